@@ -1,0 +1,1 @@
+//! Runs contests between test generators.

@@ -1,0 +1,1 @@
+//! The steps of a contest between test generators.

@@ -1,0 +1,1 @@
+//! Compiles, stabilises, covers and mutates a Java test suite.

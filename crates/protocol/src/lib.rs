@@ -1,0 +1,1 @@
+//! The runtool protocol of Java test generation contests, for both sides.

@@ -1,0 +1,1 @@
+//! Runs a process tree under limits and says how it ended.

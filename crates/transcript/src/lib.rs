@@ -1,0 +1,1 @@
+//! Reads, merges and stores the transcripts of test generation contests.
