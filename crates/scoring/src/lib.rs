@@ -1,1 +1,5 @@
 //! Scores and ranks test generators.
+
+mod row;
+
+pub use row::{COLUMNS, FORMAT, Row, Status};

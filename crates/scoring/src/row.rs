@@ -1,0 +1,229 @@
+//! One row of a transcript: what was measured of one run. This type defines the columns.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+/// The number in the `format` column. It rises when a column changes its meaning.
+pub const FORMAT: u32 = 1;
+
+/// The columns of a stored transcript, in order: JUGE's 25, then ours.
+pub const COLUMNS: [&str; 29] = [
+    "tool",
+    "benchmark",
+    "class",
+    "run",
+    "preparationTime",
+    "generationTime",
+    "executionTime",
+    "testcaseNumber",
+    "uncompilableNumber",
+    "brokenTests",
+    "failTests",
+    "linesTotal",
+    "linesCovered",
+    "linesCoverageRatio",
+    "conditionsTotal",
+    "conditionsCovered",
+    "conditionsCoverageRatio",
+    "mutantsTotal",
+    "mutantsCovered",
+    "mutantsCoverageRatio",
+    "mutantsKilled",
+    "mutantsKillRatio",
+    "mutantsAlive",
+    "timeBudget",
+    "totalTestClasses",
+    "status",
+    "ending",
+    "node",
+    "format",
+];
+
+/// One run of one tool on one benchmark. `None` means not measured.
+///
+/// Names are shared strings, because a large transcript repeats a few of them a million times.
+/// Counts are signed, because real transcripts hold impossible ones.
+///
+/// ```
+/// use tiltyard_scoring::{COLUMNS, Row};
+///
+/// let mut row = Row::new("evosuite", "GSON-1", 1, 60);
+/// row.class = Some("com.google.gson.JsonPrimitive".into());
+/// row.preparation_time = Some(250);
+///
+/// let fields = row.fields();
+/// assert_eq!(fields.len(), COLUMNS.len());
+/// assert_eq!(fields[3..6], ["1", "250", "?"]);
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The entrant.
+    pub tool: Arc<str>,
+    /// The benchmark's id, such as `GSON-1`.
+    pub benchmark: Arc<str>,
+    /// The class under test.
+    pub class: Option<Arc<str>>,
+    /// The run's number.
+    pub run: u32,
+    /// Milliseconds that the tool took to get ready.
+    pub preparation_time: Option<i64>,
+    /// Milliseconds that the tool took to write the suite.
+    pub generation_time: Option<i64>,
+    /// Milliseconds that the suite took to run.
+    pub execution_time: Option<i64>,
+    /// Tests in the suite.
+    pub testcase_number: Option<i64>,
+    /// Test classes that do not compile.
+    pub uncompilable_number: Option<i64>,
+    /// Tests that are flaky, or fail on the class that they were written for.
+    pub broken_tests: Option<i64>,
+    /// Tests that reveal a real fault.
+    pub fail_tests: Option<i64>,
+    /// Lines in the class.
+    pub lines_total: Option<i64>,
+    /// Lines that the suite reaches.
+    pub lines_covered: Option<i64>,
+    /// Percentage of lines reached.
+    pub lines_coverage_ratio: Option<f64>,
+    /// Branches in the class.
+    pub conditions_total: Option<i64>,
+    /// Branches that the suite takes.
+    pub conditions_covered: Option<i64>,
+    /// Percentage of branches taken.
+    pub conditions_coverage_ratio: Option<f64>,
+    /// Mutants of the class.
+    pub mutants_total: Option<i64>,
+    /// Mutants that the suite reaches.
+    pub mutants_covered: Option<i64>,
+    /// Percentage of mutants reached.
+    pub mutants_coverage_ratio: Option<f64>,
+    /// Mutants that the suite kills.
+    pub mutants_killed: Option<i64>,
+    /// Percentage of mutants killed.
+    pub mutants_kill_ratio: Option<f64>,
+    /// All mutants less the killed ones.
+    pub mutants_alive: Option<i64>,
+    /// Seconds that the tool was given.
+    pub time_budget: u32,
+    /// Test classes in the suite, whether or not they compile.
+    pub total_test_classes: Option<i64>,
+    /// Whether the harness did its part. JUGE's transcripts do not say.
+    pub status: Option<Status>,
+    /// How the tool's run ended.
+    pub ending: Option<Arc<str>>,
+    /// The machine that it ran on.
+    pub node: Option<Arc<str>>,
+}
+
+impl Row {
+    /// A run of which nothing has been measured yet. The budget is in seconds.
+    pub fn new(
+        tool: impl AsRef<str>,
+        benchmark: impl AsRef<str>,
+        run: u32,
+        time_budget: u32,
+    ) -> Self {
+        Self {
+            tool: tool.as_ref().into(),
+            benchmark: benchmark.as_ref().into(),
+            class: None,
+            run,
+            preparation_time: None,
+            generation_time: None,
+            execution_time: None,
+            testcase_number: None,
+            uncompilable_number: None,
+            broken_tests: None,
+            fail_tests: None,
+            lines_total: None,
+            lines_covered: None,
+            lines_coverage_ratio: None,
+            conditions_total: None,
+            conditions_covered: None,
+            conditions_coverage_ratio: None,
+            mutants_total: None,
+            mutants_covered: None,
+            mutants_coverage_ratio: None,
+            mutants_killed: None,
+            mutants_kill_ratio: None,
+            mutants_alive: None,
+            time_budget,
+            total_test_classes: None,
+            status: None,
+            ending: None,
+            node: None,
+        }
+    }
+
+    /// The CSV cells in the order of [`COLUMNS`], unquoted, with `?` for what was not measured.
+    pub fn fields(&self) -> Vec<String> {
+        vec![
+            self.tool.to_string(),
+            self.benchmark.to_string(),
+            field(self.class.as_ref()),
+            self.run.to_string(),
+            field(self.preparation_time),
+            field(self.generation_time),
+            field(self.execution_time),
+            field(self.testcase_number),
+            field(self.uncompilable_number),
+            field(self.broken_tests),
+            field(self.fail_tests),
+            field(self.lines_total),
+            field(self.lines_covered),
+            ratio_field(self.lines_coverage_ratio),
+            field(self.conditions_total),
+            field(self.conditions_covered),
+            ratio_field(self.conditions_coverage_ratio),
+            field(self.mutants_total),
+            field(self.mutants_covered),
+            ratio_field(self.mutants_coverage_ratio),
+            field(self.mutants_killed),
+            ratio_field(self.mutants_kill_ratio),
+            field(self.mutants_alive),
+            self.time_budget.to_string(),
+            field(self.total_test_classes),
+            field(self.status),
+            field(self.ending.as_ref()),
+            field(self.node.as_ref()),
+            FORMAT.to_string(),
+        ]
+    }
+}
+
+/// Whether the harness managed to measure a run. A tool's own failure is still [`Status::Ok`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The row says what the tool achieved.
+    Ok,
+    /// The harness failed, so the row says nothing about the tool.
+    Unmeasured,
+}
+
+impl Status {
+    /// The word in the `status` column.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unmeasured => "unmeasured",
+        }
+    }
+}
+
+impl Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+fn field(value: Option<impl Display>) -> String {
+    value.map_or_else(|| "?".to_owned(), |value| value.to_string())
+}
+
+/// Whole percentages keep their `.0`, as in JUGE, so that readers that guess types see fractions.
+fn ratio_field(ratio: Option<f64>) -> String {
+    let finite = ratio.filter(|ratio| ratio.is_finite());
+    field(finite.map(|ratio| format!("{ratio:?}")))
+}
