@@ -1,1 +1,3 @@
 //! The steps of a contest between test generators.
+
+pub mod benchmarks;

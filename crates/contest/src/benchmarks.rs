@@ -1,0 +1,105 @@
+//! The classes that a contest is about, read from JUGE's `benchmarks.list`.
+
+mod entries;
+mod error;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub use self::error::{Error, Problem};
+pub(crate) use self::syntax::quote;
+
+/// One class under test, and the code that it belongs to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Benchmark {
+    /// The name in transcripts; safe as part of a folder name.
+    pub id: String,
+    /// The binary name of the class, such as `com.example.Stack`.
+    pub class: String,
+    /// The absolute path of the subject's sources.
+    pub src: Utf8PathBuf,
+    /// The absolute path of the subject's compiled classes.
+    pub bin: Utf8PathBuf,
+    /// Absolute paths, as listed: `bin` is among them only if the list says so.
+    pub classpath: Vec<Utf8PathBuf>,
+}
+
+/// The benchmarks of one list: at least one, each with an id of its own.
+#[derive(Debug, Clone)]
+pub struct Benchmarks {
+    file: Utf8PathBuf,
+    benchmarks: Vec<Benchmark>,
+}
+
+impl Benchmarks {
+    /// Reads a list. Paths under `/var/benchmarks` move to `root`, if there is one.
+    ///
+    /// The paths need not exist, so that one missing subject does not block the others.
+    pub fn read(file: &Utf8Path, root: Option<&Utf8Path>) -> Result<Self, Error> {
+        let text = text::read(file)?;
+        let absolute_file = absolute(file)?;
+        let root = root.map(absolute).transpose()?;
+        let places = entries::Places {
+            base: absolute_file.parent().unwrap_or(&absolute_file),
+            root: root.as_deref(),
+        };
+        let benchmarks = syntax::parse(&text)
+            .and_then(|list| entries::expand(&text, &list, &places))
+            .map_err(|fault| Error::Invalid {
+                file: file.to_owned(),
+                line: text::line_of(&text, fault.at),
+                problem: fault.problem,
+            })?;
+        if benchmarks.is_empty() {
+            return Err(Error::Empty {
+                file: file.to_owned(),
+            });
+        }
+        Ok(Self {
+            file: file.to_owned(),
+            benchmarks,
+        })
+    }
+
+    /// The benchmarks in the order of the file.
+    pub fn iter(&self) -> std::slice::Iter<'_, Benchmark> {
+        self.benchmarks.iter()
+    }
+
+    /// How many benchmarks there are.
+    #[expect(clippy::len_without_is_empty, reason = "an empty list is refused")]
+    pub fn len(&self) -> usize {
+        self.benchmarks.len()
+    }
+
+    /// The benchmark with exactly this id, or an error that suggests the nearest.
+    pub fn get(&self, id: &str) -> Result<&Benchmark, Error> {
+        self.iter()
+            .find(|benchmark| benchmark.id == id)
+            .ok_or_else(|| Error::Unknown {
+                file: self.file.clone(),
+                id: error::excerpt(id),
+                nearest: error::nearest(id, self.iter().map(|known| known.id.as_str())).to_owned(),
+            })
+    }
+}
+
+impl<'a> IntoIterator for &'a Benchmarks {
+    type Item = &'a Benchmark;
+    type IntoIter = std::slice::Iter<'a, Benchmark>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf, Error> {
+    camino::absolute_utf8(path).map_err(|source| Error::Locate {
+        path: path.to_owned(),
+        source,
+    })
+}

@@ -1,0 +1,181 @@
+//! What entries mean: their keys and names checked, their paths resolved, a benchmark per class.
+
+use std::collections::HashMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Benchmark;
+use super::error::{Fault, Problem, excerpt, nearest};
+use super::syntax::{Entry, Field, Token};
+use super::text::line_of;
+
+/// Leaves room for a class's number and a run's in a file name of 255 bytes.
+pub(super) const MAX_ID_BYTES: usize = 128;
+/// Each class gets a copy of its entry's paths, so a small file could ask for terabytes.
+pub(super) const MAX_EXPANDED_MIB: usize = 256;
+
+const KEYS: [&str; 4] = ["src", "bin", "classes", "classpath"];
+const PUBLISHED_ROOT: &str = "/var/benchmarks";
+
+/// The absolute folders that a list's paths are resolved against.
+pub(super) struct Places<'a> {
+    pub(super) base: &'a Utf8Path,
+    pub(super) root: Option<&'a Utf8Path>,
+}
+
+impl Places<'_> {
+    fn resolve<'a>(&self, token: &Token<'a>) -> Result<Utf8PathBuf, Fault<'a>> {
+        if token.text.is_empty() {
+            return Err(token.fault(Problem::EmptyPath));
+        }
+        let path = Utf8Path::new(&token.text);
+        let resolved = match (self.root, path.strip_prefix(PUBLISHED_ROOT)) {
+            (Some(root), Ok(below)) => root.join(below),
+            _ => self.base.join(path),
+        };
+        // This drops `.` and trailing slashes. `..` stays, for it may follow a symbolic link.
+        Ok(resolved.components().collect())
+    }
+
+    /// An upper bound on the memory that [`Self::resolve`] gives out for `token`.
+    fn cost(&self, token: &Token<'_>) -> usize {
+        let root = self.root.map_or(0, |root| root.as_str().len());
+        size_of::<Utf8PathBuf>() + root.max(self.base.as_str().len()) + 1 + token.text.len()
+    }
+}
+
+/// The benchmarks of `entries`, which were parsed from `text`.
+pub(super) fn expand<'a>(
+    text: &str,
+    entries: &[Entry<'a>],
+    places: &Places<'_>,
+) -> Result<Vec<Benchmark>, Fault<'a>> {
+    let mut benchmarks = Vec::new();
+    let mut taken = HashMap::new();
+    let mut room = MAX_EXPANDED_MIB << 20;
+    for entry in entries {
+        let subject = Subject::check(text, entry)?;
+        room = room
+            .checked_sub(subject.cost(places))
+            .ok_or_else(|| entry.id.fault(Problem::TooManyPaths))?;
+        let src = places.resolve(subject.src)?;
+        let bin = places.resolve(subject.bin)?;
+        let classpath = subject.classpath.iter().map(|path| places.resolve(path));
+        let classpath = classpath.collect::<Result<Vec<_>, _>>()?;
+        for (number, class) in (1..).zip(subject.classes) {
+            let id = match subject.classes {
+                [_] => entry.id.text.to_string(),
+                _ => format!("{}-{number}", entry.id.text),
+            };
+            if let Some(first) = taken.insert(id.clone(), entry.id.at) {
+                let first_line = line_of(text, first);
+                return Err(entry.id.fault(Problem::DuplicateId { id, first_line }));
+            }
+            benchmarks.push(Benchmark {
+                id,
+                class: class.text.to_string(),
+                src: src.clone(),
+                bin: bin.clone(),
+                classpath: classpath.clone(),
+            });
+        }
+    }
+    Ok(benchmarks)
+}
+
+/// The values of an entry that has the right keys and valid names.
+struct Subject<'e, 'a> {
+    src: &'e Token<'a>,
+    bin: &'e Token<'a>,
+    classes: &'e [Token<'a>],
+    classpath: &'e [Token<'a>],
+}
+
+impl<'e, 'a> Subject<'e, 'a> {
+    fn check(text: &str, entry: &'e Entry<'a>) -> Result<Self, Fault<'a>> {
+        let id = &entry.id;
+        if !is_safe_id(&id.text) {
+            return Err(id.fault(Problem::UnsafeId(excerpt(&id.text))));
+        }
+        let [src, bin, classes, classpath] = by_key(text, &entry.fields)?;
+        let missing = |key, example| {
+            let name = id.text.to_string();
+            id.fault(Problem::MissingKey {
+                id: name,
+                key,
+                example,
+            })
+        };
+        let folder = |key, field: Option<&'e Field<'a>>| {
+            let field = field.ok_or_else(|| missing(key, "DIR"))?;
+            match field.values.as_slice() {
+                [only] => Ok(only),
+                _ => Err(field.key.fault(Problem::NotOneFolder(key))),
+            }
+        };
+        let (src, bin) = (folder("src", src)?, folder("bin", bin)?);
+        let classes = classes.ok_or_else(|| missing("classes", "( com.example.Name )"))?;
+        if classes.values.is_empty() {
+            return Err(classes.key.fault(Problem::NoClasses(id.text.to_string())));
+        }
+        if let Some(wrong) = classes.values.iter().find(|name| !is_class(&name.text)) {
+            return Err(wrong.fault(Problem::NotAClass(excerpt(&wrong.text))));
+        }
+        Ok(Self {
+            src,
+            bin,
+            classes: &classes.values,
+            classpath: classpath.map_or(&[], |field| &field.values),
+        })
+    }
+
+    fn cost(&self, places: &Places<'_>) -> usize {
+        let paths = [self.src, self.bin].into_iter().chain(self.classpath);
+        paths
+            .map(|path| places.cost(path))
+            .fold(size_of::<Benchmark>() + MAX_ID_BYTES, usize::saturating_add)
+            .saturating_mul(self.classes.len())
+    }
+}
+
+/// The fields in the order of [`KEYS`].
+fn by_key<'e, 'a>(
+    text: &str,
+    fields: &'e [Field<'a>],
+) -> Result<[Option<&'e Field<'a>>; KEYS.len()], Fault<'a>> {
+    let mut found = [None; KEYS.len()];
+    for field in fields {
+        let written = &field.key.text;
+        let Some(index) = KEYS.iter().position(|k| k.eq_ignore_ascii_case(written)) else {
+            return Err(field.key.fault(Problem::UnknownKey {
+                key: excerpt(written),
+                nearest: nearest(written, KEYS),
+            }));
+        };
+        if let Some(first) = found[index].replace(field) {
+            return Err(field.key.fault(Problem::DuplicateKey {
+                key: KEYS[index],
+                first_line: line_of(text, first.key.at),
+            }));
+        }
+    }
+    Ok(found)
+}
+
+fn is_safe_id(id: &str) -> bool {
+    id.len() <= MAX_ID_BYTES
+        && id.starts_with(char::is_alphanumeric)
+        && id
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.+".contains(c))
+}
+
+fn is_class(name: &str) -> bool {
+    let is_identifier = |part: &str| {
+        part.starts_with(|c: char| !c.is_numeric())
+            && part
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_$".contains(c))
+    };
+    name.split('.').all(is_identifier) && !name.ends_with(".java") && !name.ends_with(".class")
+}
