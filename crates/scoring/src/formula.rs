@@ -1,0 +1,245 @@
+//! The score of one run.
+
+use std::fmt::{self, Display};
+
+use crate::{Error, Row, Status};
+
+/// The penalty for a suite of which no class compiles.
+const NOTHING_COMPILES: f64 = 2.0;
+
+/// No real score comes near this, and sums of scores below it cannot overflow.
+const LARGEST_SCORE: f64 = 1e100;
+
+/// A rule that turns a row into a score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Formula {
+    /// The contest's written rule: a bonus for a real fault, and scores may be negative.
+    #[default]
+    Documented,
+    /// What JUGE's R script computes, and so the published scores since 2017: no bonus, nothing
+    /// below 0, and broken tests as a share of the tests or the classes, whichever are more.
+    Juge,
+}
+
+impl Formula {
+    /// Every formula.
+    pub const ALL: &[Self] = &[Self::Documented, Self::Juge];
+
+    /// The name on the command line and in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Documented => "documented",
+            Self::Juge => "juge",
+        }
+    }
+
+    /// Scores one run, or gives `None` if a column that this formula weighs holds no number.
+    ///
+    /// ```
+    /// use tiltyard_scoring::{Formula, Row, Weights};
+    ///
+    /// let unmeasured = Row::new("evosuite", "GSON-1", 1, 60);
+    /// assert_eq!(Formula::Documented.score(&unmeasured, &Weights::default()), None);
+    /// ```
+    pub fn score(self, row: &Row, weights: &Weights) -> Option<f64> {
+        // A tool that crashed may have no times, and that is no failure of the harness.
+        if row.status == Some(Status::Ok) && row.testcase_number == Some(0) {
+            return Some(0.0);
+        }
+        let coverage = weigh(weights.lines, row.lines_coverage_ratio)?
+            + weigh(weights.conditions, row.conditions_coverage_ratio)?
+            + weigh(weights.mutants, row.mutants_kill_ratio)?;
+        let punctuality = punctuality(row.time_budget, row.generation_time?);
+        let suite = Suite::of(row)?;
+        let score = match self {
+            Self::Documented => {
+                let found = weights.faults != 0.0 && row.fail_tests? > 0;
+                let bonus = if found { weights.faults } else { 0.0 };
+                (coverage + bonus) * punctuality - suite.penalty(suite.tests)
+            }
+            // The script divides by zero here, and clamps the infinite penalty.
+            Self::Juge if suite.classes == 0 && suite.uncompilable > 0 => 0.0,
+            Self::Juge => {
+                (coverage * punctuality - suite.penalty(suite.tests.max(suite.classes))).max(0.0)
+            }
+        };
+        let usable = coverage.is_finite() && score.abs() < LARGEST_SCORE;
+        usable.then_some(if suite.tests == 0 { 0.0 } else { score })
+    }
+}
+
+impl Display for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// What each achievement is worth. The default is the contest's: 1, 2, 4 and 4.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Weights {
+    /// For covering every line.
+    pub lines: f64,
+    /// For taking every branch.
+    pub conditions: f64,
+    /// For killing every mutant.
+    pub mutants: f64,
+    /// For revealing a real fault. [`Formula::Juge`] ignores it.
+    pub faults: f64,
+}
+
+impl Weights {
+    /// The largest weight. The smallest is 0.
+    pub const MAX: f64 = 1e6;
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        for (name, value) in [
+            ("lines", self.lines),
+            ("conditions", self.conditions),
+            ("mutants", self.mutants),
+            ("faults", self.faults),
+        ] {
+            if !(0.0..=Self::MAX).contains(&value) {
+                return Err(Error::Weight { name, value });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self {
+            lines: 1.0,
+            conditions: 2.0,
+            mutants: 4.0,
+            faults: 4.0,
+        }
+    }
+}
+
+/// A column without weight need not have been measured.
+fn weigh(weight: f64, percent: Option<f64>) -> Option<f64> {
+    if weight == 0.0 {
+        return Some(0.0);
+    }
+    Some(weight * (percent? / 100.0))
+}
+
+/// 1 within the budget, and the budget's share of the time taken beyond it.
+fn punctuality(budget_seconds: u32, taken_millis: i64) -> f64 {
+    let budget = 1000.0 * f64::from(budget_seconds);
+    let taken = taken_millis as f64;
+    if taken > budget { budget / taken } else { 1.0 }
+}
+
+/// The counts that the penalty is made of.
+struct Suite {
+    tests: i64,
+    broken: i64,
+    classes: i64,
+    uncompilable: i64,
+}
+
+impl Suite {
+    fn of(row: &Row) -> Option<Self> {
+        Some(Self {
+            tests: row.testcase_number?,
+            broken: row.broken_tests?,
+            classes: row.total_test_classes?,
+            uncompilable: row.uncompilable_number?,
+        })
+    }
+
+    fn penalty(&self, broken_out_of: i64) -> f64 {
+        if self.uncompilable == self.classes || self.classes <= 0 {
+            return NOTHING_COMPILES;
+        }
+        // Real files count -1 tests, which must not turn the penalty into a reward.
+        self.uncompilable as f64 / self.classes as f64
+            + self.broken as f64 / broken_out_of.max(1) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The documented and the JUGE score of a suite worth 0.5 + 2 x 0.25 + 4 x 0.5, once edited.
+    fn scores(weights: Weights, edit: impl Fn(&mut Row)) -> [Option<f64>; 2] {
+        let mut row = Row::new("a", "X", 1, 10);
+        row.generation_time = Some(10_000);
+        row.lines_coverage_ratio = Some(50.0);
+        row.conditions_coverage_ratio = Some(25.0);
+        row.mutants_kill_ratio = Some(50.0);
+        row.testcase_number = Some(8);
+        row.total_test_classes = Some(4);
+        row.uncompilable_number = Some(0);
+        row.broken_tests = Some(0);
+        row.fail_tests = Some(0);
+        edit(&mut row);
+        [Formula::Documented, Formula::Juge].map(|formula| formula.score(&row, &weights))
+    }
+
+    fn usual(edit: impl Fn(&mut Row)) -> [Option<f64>; 2] {
+        scores(Weights::default(), edit)
+    }
+
+    #[test]
+    fn speed_earns_nothing() {
+        assert_eq!(usual(|_| ()), [Some(3.0); 2]);
+        assert_eq!(usual(|row| row.generation_time = Some(0)), [Some(3.0); 2]);
+    }
+
+    #[test]
+    fn lateness_scales_the_bonus_but_not_the_penalty() {
+        let late = usual(|row| {
+            row.generation_time = Some(20_000);
+            row.fail_tests = Some(3);
+            row.uncompilable_number = Some(1);
+            row.broken_tests = Some(4);
+        });
+        assert_eq!(late, [Some(3.5 - 0.75), Some(1.5 - 0.75)]);
+    }
+
+    #[test]
+    fn impossible_counts_give_finite_scores() {
+        let no_classes = usual(|row| row.total_test_classes = Some(0));
+        assert_eq!(no_classes, [Some(1.0); 2]);
+        let more_than_none = usual(|row| {
+            row.total_test_classes = Some(0);
+            row.uncompilable_number = Some(1);
+        });
+        assert_eq!(more_than_none, [Some(1.0), Some(0.0)]);
+        let negative_tests = usual(|row| {
+            row.testcase_number = Some(-1);
+            row.broken_tests = Some(1);
+        });
+        assert_eq!(negative_tests, [Some(2.0), Some(2.75)]);
+    }
+
+    #[test]
+    fn only_weighed_columns_are_needed() {
+        assert_eq!(usual(|row| row.fail_tests = None), [None, Some(3.0)]);
+        assert_eq!(usual(|row| row.mutants_kill_ratio = None), [None; 2]);
+        let nan = usual(|row| row.mutants_kill_ratio = Some(f64::NAN));
+        assert_eq!(nan, [None; 2]);
+        let weights = Weights {
+            mutants: 0.0,
+            ..Weights::default()
+        };
+        let unweighed = scores(weights, |row| row.mutants_kill_ratio = None);
+        assert_eq!(unweighed, [Some(1.0); 2]);
+    }
+
+    #[test]
+    fn a_tool_that_wrote_nothing_needs_no_times() {
+        let crashed = usual(|row| {
+            row.status = Some(Status::Ok);
+            row.testcase_number = Some(0);
+            row.generation_time = None;
+        });
+        assert_eq!(crashed, [Some(0.0); 2]);
+    }
+}

@@ -1,0 +1,102 @@
+//! What a caller can choose about scoring, and which rows those choices admit.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use crate::error::short_list;
+use crate::{Error, Formula, Row, Weights};
+
+/// How to score. The default is the contest's written rule, on every row.
+///
+/// ```
+/// use tiltyard_scoring::{Formula, Options};
+///
+/// let mut options = Options::default();
+/// options.formula = Formula::Juge;
+/// options.only_budgets = vec![60, 180];
+/// assert_eq!(options.weights.mutants, 4.0);
+/// ```
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The rule for one run.
+    pub formula: Formula,
+    /// What each achievement is worth.
+    pub weights: Weights,
+    /// What becomes of rows that cannot be scored. If `None`, a row without a status counts 0,
+    /// and a row with one is left out and makes the scores provisional.
+    pub missing: Option<Missing>,
+    /// The budgets to score, in seconds; all if empty.
+    pub only_budgets: Vec<u32>,
+    /// The tools to score; all if empty.
+    pub only_tools: Vec<String>,
+    /// The benchmarks to score; all if empty.
+    pub only_benchmarks: Vec<String>,
+}
+
+impl Options {
+    /// Refuses bad weights, and filters that name something which no row has.
+    pub(crate) fn check(&self, rows: &[Row]) -> Result<(), Error> {
+        self.weights.check()?;
+        if rows.is_empty() {
+            return Err(Error::NoRows);
+        }
+        let budgets = rows.iter().map(|row| &row.time_budget);
+        check_filter("budget", self.only_budgets.iter(), budgets)?;
+        let tools = rows.iter().map(|row| &*row.tool);
+        check_filter("tool", self.only_tools.iter().map(String::as_str), tools)?;
+        let benchmarks = rows.iter().map(|row| &*row.benchmark);
+        let wanted = self.only_benchmarks.iter().map(String::as_str);
+        check_filter("benchmark", wanted, benchmarks)
+    }
+
+    pub(crate) fn admits(&self, row: &Row) -> bool {
+        let listed =
+            |names: &[String], name: &str| names.is_empty() || names.iter().any(|n| n == name);
+        (self.only_budgets.is_empty() || self.only_budgets.contains(&row.time_budget))
+            && listed(&self.only_tools, &row.tool)
+            && listed(&self.only_benchmarks, &row.benchmark)
+    }
+}
+
+/// What becomes of a row that lacks a column which the formula weighs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Missing {
+    /// It counts 0 in its cell.
+    Zero,
+    /// It is left out of its cell.
+    Drop,
+}
+
+impl Missing {
+    /// Every choice.
+    pub const ALL: &[Self] = &[Self::Zero, Self::Drop];
+
+    /// The name on the command line and in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Zero => "zero",
+            Self::Drop => "drop",
+        }
+    }
+}
+
+fn check_filter<T: Ord + Display>(
+    column: &'static str,
+    mut wanted: impl ExactSizeIterator<Item = T>,
+    present: impl Iterator<Item = T>,
+) -> Result<(), Error> {
+    if wanted.len() == 0 {
+        return Ok(());
+    }
+    let present: BTreeSet<T> = present.collect();
+    match wanted.find(|value| !present.contains(value)) {
+        None => Ok(()),
+        Some(value) => Err(Error::Unknown {
+            column,
+            value: value.to_string(),
+            known: short_list(present),
+        }),
+    }
+}

@@ -1,0 +1,248 @@
+//! Aggregation, missing rows and filters by example, and the laws that hold for any rows.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tiltyard_scoring::{Error, Formula, Missing, Options, Row, Scores, Status, Warning, score};
+
+/// A run at 10 s that scores `percent / 100`.
+fn measured(tool: &str, benchmark: &str, run: u32, percent: f64) -> Row {
+    let mut row = Row::new(tool, benchmark, run, 10);
+    row.class = Some(format!("p.{benchmark}").into());
+    row.generation_time = Some(1000);
+    row.testcase_number = Some(10);
+    row.total_test_classes = Some(1);
+    row.uncompilable_number = Some(0);
+    row.broken_tests = Some(0);
+    row.fail_tests = Some(0);
+    row.lines_coverage_ratio = Some(percent);
+    row.conditions_coverage_ratio = Some(0.0);
+    row.mutants_kill_ratio = Some(0.0);
+    row
+}
+
+fn unmeasured(tool: &str, benchmark: &str, run: u32) -> Row {
+    let mut row = Row::new(tool, benchmark, run, 10);
+    row.status = Some(Status::Unmeasured);
+    row
+}
+
+fn with(rows: &[Row], edit: impl FnOnce(&mut Options)) -> Result<Scores, Error> {
+    let mut options = Options::default();
+    edit(&mut options);
+    score(rows, &options)
+}
+
+fn totals(scores: &Scores) -> Vec<(&str, f64)> {
+    let tools = scores.tools.iter();
+    tools.map(|tool| (&*tool.tool, tool.score)).collect()
+}
+
+/// Tool `a` lacks one of its two runs on X, and its only run on Y.
+fn gaps(gap: fn(&str, &str, u32) -> Row) -> [Row; 5] {
+    [
+        measured("a", "X", 1, 100.0),
+        gap("a", "X", 2),
+        gap("a", "Y", 1),
+        measured("b", "X", 1, 25.0),
+        measured("b", "Y", 1, 50.0),
+    ]
+}
+
+#[test]
+fn a_failure_of_the_harness_never_becomes_zero_unasked() {
+    let rows = gaps(unmeasured);
+    let scores = with(&rows, |_| ()).unwrap();
+    assert!(scores.provisional);
+    assert_eq!(totals(&scores), [("a", 1.0), ("b", 0.25)]);
+    assert_eq!(scores.missing.len(), 2);
+    assert_eq!(scores.left_out[0].to_string(), "Y at 10 s");
+    let counted: Vec<_> = scores.runs.iter().map(|run| run.score).collect();
+    assert_eq!(counted, [Some(1.0), None, None, Some(0.25), None]);
+
+    let dropped = with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
+    assert!(!dropped.provisional);
+    assert_eq!(dropped.tools, scores.tools);
+
+    let zeroed = with(&rows, |o| o.missing = Some(Missing::Zero)).unwrap();
+    assert!(!zeroed.provisional);
+    assert_eq!(totals(&zeroed), [("b", 0.75), ("a", 0.5)]);
+}
+
+#[test]
+fn gaps_without_a_status_cost_other_tools_nothing() {
+    let rows = gaps(|tool, benchmark, run| Row::new(tool, benchmark, run, 10));
+    let scores = with(&rows, |_| ()).unwrap();
+    assert!(!scores.provisional);
+    assert_eq!(totals(&scores), [("b", 0.75), ("a", 0.5)]);
+
+    let dropped = with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
+    assert_eq!(totals(&dropped), [("a", 1.0), ("b", 0.75)]);
+}
+
+#[test]
+fn nobody_is_ranked_when_no_block_is_left() {
+    let rows = [unmeasured("a", "X", 1), measured("b", "X", 1, 50.0)];
+    let scores = with(&rows, |_| ()).unwrap();
+    assert!(scores.provisional);
+    assert_eq!(scores.tools, []);
+}
+
+#[test]
+fn a_budget_that_one_tool_ran_is_warned_of_and_can_be_filtered() {
+    let mut rows = [
+        measured("a", "X", 1, 75.0),
+        measured("b", "X", 1, 50.0),
+        measured("b", "X", 1, 50.0),
+    ];
+    rows[2].time_budget = 300;
+    let all = with(&rows, |_| ()).unwrap();
+    assert_eq!(totals(&all), [("b", 1.0), ("a", 0.75)]);
+    assert_eq!(all.tools[1].by_budget, [(10, 0.75), (300, 0.0)].into());
+    assert!(matches!(
+        all.warnings[..],
+        [Warning::AbsentBudget {
+            time_budget: 300,
+            ..
+        }]
+    ));
+
+    let shared = with(&rows, |o| o.only_budgets = vec![10]).unwrap();
+    assert_eq!(totals(&shared), [("a", 0.75), ("b", 0.5)]);
+    assert_eq!(shared.warnings, []);
+}
+
+#[test]
+fn options_that_make_no_sense_are_refused() {
+    let rows = [measured("a", "X", 1, 50.0), measured("b", "Y", 1, 50.0)];
+    let slip = with(&rows, |o| o.only_tools = vec!["c".into()]).unwrap_err();
+    assert_eq!(
+        slip.to_string(),
+        "no row has the tool \"c\"; choose from a, b"
+    );
+    let disjoint = with(&rows, |o| {
+        o.only_tools = vec!["a".into()];
+        o.only_benchmarks = vec!["Y".into()];
+    });
+    assert_eq!(disjoint, Err(Error::FilteredOut));
+    let nan = with(&rows, |o| o.weights.lines = f64::NAN);
+    assert!(matches!(nan, Err(Error::Weight { name: "lines", .. })));
+    assert_eq!(with(&[], |_| ()), Err(Error::NoRows));
+}
+
+#[test]
+fn a_row_without_a_class_is_missing_from_each_class_of_its_benchmark() {
+    let mut rows = [
+        measured("a", "X", 1, 100.0),
+        measured("a", "X", 1, 50.0),
+        Row::new("a", "X", 2, 10),
+    ];
+    rows[1].class = Some("p.Other".into());
+    assert_eq!(totals(&with(&rows, |_| ()).unwrap()), [("a", 0.75)]);
+
+    rows[2] = measured("a", "X", 2, 50.0);
+    rows[2].class = None;
+    assert!(matches!(with(&rows, |_| ()), Err(Error::AmbiguousClass(_))));
+}
+
+#[test]
+fn tied_tools_share_a_place() {
+    let rows = [("c", 25.0), ("b", 50.0), ("a", 50.0)].map(|(t, p)| measured(t, "X", 1, p));
+    let tools = with(&rows, |_| ()).unwrap().tools;
+    let places: Vec<_> = tools.iter().map(|t| (&*t.tool, t.place)).collect();
+    assert_eq!(places, [("a", 1), ("b", 1), ("c", 3)]);
+}
+
+/// Distinct runs with gaps, impossible counts and every kind of float.
+fn contest() -> impl Strategy<Value = Vec<Row>> {
+    let id = ("[a-d]", "[X-Z]", 1..4_u32, 0..2_u32);
+    let count = prop_oneof![20 => -1..6_i64, 1 => any::<i64>()];
+    let counts = prop::array::uniform6(prop::option::weighted(0.97, count));
+    let ratio = prop_oneof![20 => 0.0..100.0, 1 => prop::num::f64::ANY];
+    let status = prop::option::weighted(0.2, Just(Status::Unmeasured));
+    let values = (counts, prop::array::uniform3(ratio), status);
+    prop::collection::btree_map(id, values, 1..40).prop_map(|runs| {
+        let runs = runs.into_iter();
+        runs.map(
+            |((tool, benchmark, run, budget), (counts, ratios, status))| {
+                let mut row = Row::new(tool, benchmark, run, budget);
+                [
+                    row.generation_time,
+                    row.testcase_number,
+                    row.total_test_classes,
+                    row.uncompilable_number,
+                    row.broken_tests,
+                    row.fail_tests,
+                ] = counts;
+                [
+                    row.lines_coverage_ratio,
+                    row.conditions_coverage_ratio,
+                    row.mutants_kill_ratio,
+                ] = ratios.map(Some);
+                row.status = status;
+                row
+            },
+        )
+        .collect()
+    })
+}
+
+fn options() -> impl Strategy<Value = Options> {
+    let missing = prop::option::of(prop::sample::select(Missing::ALL));
+    (prop::sample::select(Formula::ALL), missing).prop_map(|(formula, missing)| {
+        let mut options = Options::default();
+        options.formula = formula;
+        options.missing = missing;
+        options
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn order_and_repetition_change_no_digit(
+        (rows, shuffled) in contest().prop_flat_map(|rows| {
+            let repeated = [&rows[..], &rows[..rows.len() / 2]].concat();
+            (Just(rows), Just(repeated).prop_shuffle())
+        }),
+        options in options(),
+    ) {
+        let (a, b) = (score(&rows, &options)?, score(&shuffled, &options)?);
+        prop_assert_eq!(a.tools, b.tools);
+        prop_assert_eq!(a.blocks, b.blocks);
+    }
+
+    #[test]
+    fn names_change_no_score(rows in contest(), options in options()) {
+        let reversed = |name: &str| (200 - name.as_bytes()[0]).to_string();
+        let mut renamed = rows.clone();
+        for row in &mut renamed {
+            row.tool = reversed(&row.tool).into();
+            row.benchmark = reversed(&row.benchmark).into();
+        }
+        let after = score(&renamed, &options)?.tools;
+        for tool in score(&rows, &options)?.tools {
+            let twin = after.iter().find(|twin| *twin.tool == reversed(&tool.tool));
+            prop_assert_eq!(
+                twin.map(|twin| (twin.place, twin.score, twin.mean_rank)),
+                Some((tool.place, tool.score, tool.mean_rank))
+            );
+        }
+    }
+
+    #[test]
+    fn scores_are_finite_and_ranks_add_up(rows in contest(), options in options()) {
+        let tools = score(&rows, &options)?.tools;
+        for tool in &tools {
+            prop_assert!(tool.score.is_finite());
+            prop_assert!(options.formula != Formula::Juge || tool.score >= 0.0);
+        }
+        let ranks: f64 = tools.iter().map(|tool| tool.mean_rank).sum();
+        prop_assert!((ranks - (1..=tools.len()).sum::<usize>() as f64).abs() < 1e-9);
+    }
+}
