@@ -1,0 +1,65 @@
+//! Puts the score files on disk, so that none is ever seen half-written.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+
+use atomic_write_file::AtomicWriteFile;
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_scoring::Scores;
+
+use crate::{json, tables};
+
+type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
+
+const FILES: [(&str, Render); 3] = [
+    ("detailed_score.csv", tables::detailed_score),
+    ("final_score.csv", tables::final_score),
+    ("scores.json", json::write),
+];
+
+/// Why scores cannot be stored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file or its folder cannot be written.
+    #[error("cannot write {path}")]
+    Write {
+        /// The file or folder.
+        path: Utf8PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+}
+
+/// Writes `detailed_score.csv`, `final_score.csv` and `scores.json` into `folder`, creating it.
+///
+/// # Errors
+///
+/// If the folder or a file cannot be written. No file is replaced until all are written, so a
+/// full disk leaves the earlier scores as they were.
+pub fn write_scores(scores: &Scores, folder: &Utf8Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(failed(folder))?;
+    let mut staged = Vec::new();
+    for (name, render) in FILES {
+        let path = folder.join(name);
+        let file = stage(&path, scores, render).map_err(failed(&path))?;
+        staged.push((path, file));
+    }
+    for (path, file) in staged {
+        file.commit().map_err(failed(&path))?;
+    }
+    Ok(())
+}
+
+fn stage(path: &Utf8Path, scores: &Scores, render: Render) -> io::Result<AtomicWriteFile> {
+    let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
+    render(scores, &mut out)?;
+    Ok(out.into_inner()?)
+}
+
+fn failed(path: &Utf8Path) -> impl FnOnce(io::Error) -> Error {
+    move |source| Error::Write {
+        path: path.to_owned(),
+        source,
+    }
+}
