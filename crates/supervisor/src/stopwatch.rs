@@ -1,0 +1,74 @@
+//! A clock that machine load cannot advance.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::time::{Duration, Instant};
+
+/// Wall time, less the time that a program's threads spent waiting for a core.
+///
+/// A busy loop and a deadlock both advance it; a crowded machine does not. Only the time between
+/// calls of [`Stopwatch::elapsed`] counts, so making one costs nothing. On a kernel without
+/// scheduler statistics it is a wall clock.
+#[derive(Debug)]
+pub struct Stopwatch {
+    pid: i32,
+    last: Option<(Instant, HashMap<OsString, Thread>)>,
+    elapsed: Duration,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Thread {
+    running: Duration,
+    waiting: Duration,
+}
+
+impl Stopwatch {
+    pub(crate) fn new(pid: i32) -> Self {
+        Self {
+            pid,
+            last: None,
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    /// Takes a reading. Call it a few times a second: threads that end take their account with them.
+    pub fn elapsed(&mut self) -> Duration {
+        let (now, threads) = (Instant::now(), self.threads());
+        if let Some((then, before)) = &self.last {
+            let (mut running, mut waiting) = (Duration::ZERO, Duration::ZERO);
+            for (id, thread) in &threads {
+                let before = before.get(id).copied().unwrap_or_default();
+                running += thread.running.saturating_sub(before.running);
+                waiting = waiting.max(thread.waiting.saturating_sub(before.waiting));
+            }
+            // A program with many busy threads waits for itself, which is not the machine's doing.
+            let wall = now - *then;
+            self.elapsed += wall.saturating_sub(waiting).max(running).min(wall);
+        }
+        self.last = Some((now, threads));
+        self.elapsed
+    }
+
+    fn threads(&self) -> HashMap<OsString, Thread> {
+        let tasks = fs::read_dir(format!("/proc/{}/task", self.pid))
+            .into_iter()
+            .flatten()
+            .flatten();
+        tasks
+            .filter_map(|task| {
+                let text = fs::read_to_string(task.path().join("schedstat")).ok()?;
+                let mut times = text
+                    .split(' ')
+                    .map(|field| field.parse().ok().map(Duration::from_nanos));
+                Some((
+                    task.file_name(),
+                    Thread {
+                        running: times.next()??,
+                        waiting: times.next()??,
+                    },
+                ))
+            })
+            .collect()
+    }
+}
