@@ -1,0 +1,149 @@
+package tiltyard.entrant.baseline;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+/** The feedback loop: composes sequences, runs them, and lets what they did steer the next. */
+final class Explorer {
+  private static final int BATCH = 40;
+
+  /** A slow call adds 1 to an operation's harm and a fatal one this much. */
+  private static final int FATAL_HARM = 4;
+
+  /** From here on an operation gets only small numbers, and is not used as an observer. */
+  private static final int SUSPECT = 2;
+
+  /** What trying one operation has brought. */
+  private static final class History {
+    int harm;
+    int successes;
+    int sinceNews;
+
+    /** An operation that has worked gets one more chance than one that never has. */
+    boolean banned() {
+      return harm >= (successes > 0 ? 3 : 2) * FATAL_HARM;
+    }
+  }
+
+  private final Catalog catalog;
+  private final Archive archive;
+  private final Stability stability;
+  private final Random random;
+  private final Set<Operation> targets;
+  private final Pool pool;
+  private final Seeds seeds;
+  private final Composer composer;
+  private final Map<String, History> histories = new HashMap<>();
+
+  Explorer(Subject subject, Catalog catalog, Archive archive, Stability stability, Random random) {
+    this.catalog = catalog;
+    this.archive = archive;
+    this.stability = stability;
+    this.random = random;
+    targets = new HashSet<>(catalog.targets);
+    pool = new Pool(subject, random);
+    seeds = new Seeds(random);
+    seeds.harvest(subject);
+    composer =
+        new Composer(
+            subject,
+            catalog,
+            pool,
+            seeds,
+            random,
+            operation -> history(operation).harm < SUSPECT && stability.mayCall(operation));
+  }
+
+  /** Explores until the deadline, or until nothing can be called; returns how much it ran. */
+  int run(Sandbox sandbox, Deadline deadline) throws IOException, InterruptedException {
+    int tried = 0;
+    while (!targets.isEmpty() && !deadline.passed()) {
+      List<Sequence> batch = batch(deadline);
+      List<List<Outcome>> results = sandbox.run(batch, true, deadline);
+      if (results.isEmpty()) {
+        break;
+      }
+      for (int i = 0; i < results.size(); i++) {
+        learn(batch.get(i), results.get(i));
+      }
+      tried += results.size();
+    }
+    return tried;
+  }
+
+  private List<Sequence> batch(Deadline deadline) {
+    List<Sequence> batch = new ArrayList<>();
+    Set<Operation> onTrial = new HashSet<>();
+    for (int attempt = 0; batch.size() < BATCH && !deadline.passed(); attempt++) {
+      if (attempt > (batch.isEmpty() ? 100_000 : 25 * BATCH)) {
+        break;
+      }
+      boolean helper = !catalog.helpers.isEmpty() && random.nextInt(3) == 0;
+      List<Operation> operations = helper ? catalog.helpers : catalog.targets;
+      Operation operation = operations.get(random.nextInt(operations.size()));
+      History history = history(operation);
+      // Time goes to operations that still bring news, and are cheap.
+      int odds = Math.min(20, 1 + history.sinceNews / 50) + history.harm * history.harm;
+      if (history.banned() || !stability.mayCall(operation) || random.nextInt(odds) > 0) {
+        continue;
+      }
+      // An operation that may well hang gets to do so only once in a batch.
+      if ((history.successes < 3 || history.harm > 0) && !onTrial.add(operation)) {
+        continue;
+      }
+      Sequence sequence = composer.compose(operation, !helper);
+      if (sequence != null) {
+        batch.add(sequence);
+      }
+    }
+    return batch;
+  }
+
+  private void learn(Sequence planned, List<Outcome> outcomes) {
+    int last = outcomes.size() - 1;
+    Outcome ending = outcomes.get(last);
+    History culprit = history(planned.steps.get(last).operation);
+    if (ending.kind == Outcome.Kind.FATAL) {
+      culprit.harm += FATAL_HARM;
+    } else if (ending.kind == Outcome.Kind.COSTLY) {
+      culprit.harm++;
+    }
+    Operation operation = planned.call().operation;
+    History history = history(operation);
+    history.sinceNews++;
+    if (!stability.compare(planned, outcomes) || last < planned.focus || !ending.usable()) {
+      return;
+    }
+    // Many good calls make up for a slow one, which may have been the machine's fault.
+    if (++history.successes % 200 == 0 && history.harm % FATAL_HARM > 0) {
+      history.harm--;
+    }
+    boolean observerThrew = last > planned.focus && !ending.returned();
+    Sequence sequence = planned.recorded(observerThrew ? outcomes.subList(0, last) : outcomes);
+    boolean news = archive.offer(sequence, targets.contains(operation));
+    if (news) {
+      history.sinceNews = 0;
+    }
+    Step call = sequence.call();
+    if (call.outcome.returned() && (news || random.nextInt(10) == 0)) {
+      List<Step> steps = sequence.steps.subList(0, sequence.focus + 1);
+      pool.add(steps, sequence.focus);
+      if (operation.hasReceiver()) {
+        pool.add(steps, call.arguments.get(0).step());
+      }
+      if (call.outcome.value instanceof String && stability.mayAssert(operation)) {
+        seeds.learn((String) call.outcome.value);
+      }
+    }
+  }
+
+  private History history(Operation operation) {
+    return histories.computeIfAbsent(operation.key, key -> new History());
+  }
+}

@@ -1,0 +1,148 @@
+package tiltyard.entrant.baseline;
+
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TimeZone;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import tiltyard.entrant.baseline.Outcome.Kind;
+
+/**
+ * The child JVM in which the subject runs. It answers each step as soon as that ends, so that the
+ * {@link Sandbox} knows which one it was if an answer fails to come.
+ */
+public final class Worker {
+  /** Starts each answer, to tell it from whatever else reaches the standard output. */
+  static final String MARK = "tiltyard:";
+
+  static final int LOAD = 0;
+  static final int RUN = 1;
+
+  private static final long SLOW_NANOS = 50_000_000;
+  private static final int MOST_PRINTED = 10_000;
+  private static final int MOST_THREADS = 64;
+
+  private final OutputStream answers = new FileOutputStream(FileDescriptor.out);
+  private Interpreter interpreter;
+
+  /** How much the current step has printed. Reading input counts as too much. */
+  private volatile long noise;
+
+  private Worker() {}
+
+  public static void main(String[] args) {
+    BlockingQueue<byte[]> requests = new LinkedBlockingQueue<>();
+    // A thread of its own sees the parent go even while the subject hangs.
+    new Thread(() -> receive(requests)).start();
+    try {
+      Worker worker = new Worker();
+      worker.divertStreams();
+      while (true) {
+        worker.serve(new DataInputStream(new ByteArrayInputStream(requests.take())));
+      }
+    } catch (Throwable e) {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static void receive(BlockingQueue<byte[]> requests) {
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)))) {
+      while (true) {
+        byte[] request = new byte[in.readInt()];
+        in.readFully(request);
+        requests.add(request);
+      }
+    } catch (Throwable e) {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private void divertStreams() {
+    OutputStream counter =
+        new OutputStream() {
+          @Override
+          public void write(int b) {
+            noise++;
+          }
+        };
+    System.setOut(new PrintStream(counter));
+    System.setErr(new PrintStream(counter));
+    System.setIn(
+        new InputStream() {
+          @Override
+          public int read() {
+            noise += MOST_PRINTED + 1;
+            return -1;
+          }
+        });
+  }
+
+  private void serve(DataInputStream request) throws IOException {
+    if (request.readByte() == LOAD) {
+      load(request);
+      answer(new Outcome(Kind.NULL, null));
+      return;
+    }
+    boolean timed = request.readBoolean();
+    List<Object> variables = new ArrayList<>();
+    for (int n = request.readInt(); n > 0; n--) {
+      Outcome outcome = step(request, variables, timed);
+      answer(outcome);
+      if (!outcome.returned()) {
+        break;
+      }
+    }
+  }
+
+  /** Starts afresh, with new static state. */
+  private void load(DataInputStream request) throws IOException {
+    Climate climate = Climate.values()[request.readByte()];
+    String target = request.readUTF();
+    List<File> classPath = new ArrayList<>();
+    for (int n = request.readInt(); n > 0; n--) {
+      classPath.add(new File(request.readUTF()));
+    }
+    TimeZone.setDefault(TimeZone.getTimeZone(climate.timeZone));
+    ClassLoader loader = new SubjectLoader(classPath, climate.skewedClock);
+    loader.setDefaultAssertionStatus(climate.assertStatements);
+    Thread.currentThread().setContextClassLoader(loader);
+    interpreter = new Interpreter(loader);
+    try {
+      // Now, so that a slow initialiser is not taken for a hang of the first call.
+      Class.forName(target, true, loader);
+    } catch (ClassNotFoundException | Error e) {
+      // Each step that needs the class will be rejected.
+    }
+  }
+
+  private Outcome step(DataInputStream request, List<Object> variables, boolean timed) {
+    noise = 0;
+    long start = System.nanoTime();
+    Outcome outcome = interpreter.step(request, variables);
+    if (Thread.activeCount() > MOST_THREADS) {
+      Runtime.getRuntime().halt(1);
+    }
+    if (Thread.interrupted() || noise > MOST_PRINTED) {
+      return new Outcome(Kind.REJECTED, null);
+    }
+    boolean slow = timed && System.nanoTime() - start > SLOW_NANOS;
+    return slow ? new Outcome(Kind.COSTLY, null) : outcome;
+  }
+
+  private void answer(Outcome outcome) throws IOException {
+    answers.write((MARK + outcome.encode() + "\n").getBytes(StandardCharsets.US_ASCII));
+  }
+}
