@@ -7,8 +7,8 @@ use crate::{Error, Row, Status};
 /// The penalty for a suite of which no class compiles.
 const NOTHING_COMPILES: f64 = 2.0;
 
-/// No real score comes near this, and sums of scores below it cannot overflow.
-const LARGEST_SCORE: f64 = 1e100;
+/// No real percentage comes near this, and scores made of smaller ones cannot overflow.
+const LARGEST_PERCENT: f64 = 1e100;
 
 /// A rule that turns a row into a score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -43,18 +43,26 @@ impl Formula {
     /// assert_eq!(Formula::Documented.score(&unmeasured, &Weights::default()), None);
     /// ```
     pub fn score(self, row: &Row, weights: &Weights) -> Option<f64> {
+        self.try_score(row, weights).ok()
+    }
+
+    /// The score, or the first column that the row lacks.
+    pub(crate) fn try_score(self, row: &Row, weights: &Weights) -> Result<f64, &'static str> {
         // A tool that crashed may have no times, and that is no failure of the harness.
         if row.status == Some(Status::Ok) && row.testcase_number == Some(0) {
-            return Some(0.0);
+            return Ok(0.0);
         }
-        let coverage = weigh(weights.lines, row.lines_coverage_ratio)?
-            + weigh(weights.conditions, row.conditions_coverage_ratio)?
-            + weigh(weights.mutants, row.mutants_kill_ratio)?;
-        let punctuality = punctuality(row.time_budget, row.generation_time?);
+        let coverage = weigh(weights.lines, row.lines_coverage_ratio)
+            .ok_or("linesCoverageRatio")?
+            + weigh(weights.conditions, row.conditions_coverage_ratio)
+                .ok_or("conditionsCoverageRatio")?
+            + weigh(weights.mutants, row.mutants_kill_ratio).ok_or("mutantsKillRatio")?;
+        let taken = row.generation_time.ok_or("generationTime")?;
+        let punctuality = punctuality(row.time_budget, taken);
         let suite = Suite::of(row)?;
         let score = match self {
             Self::Documented => {
-                let found = weights.faults != 0.0 && row.fail_tests? > 0;
+                let found = weights.faults != 0.0 && row.fail_tests.ok_or("failTests")? > 0;
                 let bonus = if found { weights.faults } else { 0.0 };
                 (coverage + bonus) * punctuality - suite.penalty(suite.tests)
             }
@@ -64,8 +72,7 @@ impl Formula {
                 (coverage * punctuality - suite.penalty(suite.tests.max(suite.classes))).max(0.0)
             }
         };
-        let usable = coverage.is_finite() && score.abs() < LARGEST_SCORE;
-        usable.then_some(if suite.tests == 0 { 0.0 } else { score })
+        Ok(if suite.tests == 0 { 0.0 } else { score })
     }
 }
 
@@ -124,7 +131,8 @@ fn weigh(weight: f64, percent: Option<f64>) -> Option<f64> {
     if weight == 0.0 {
         return Some(0.0);
     }
-    Some(weight * (percent? / 100.0))
+    let percent = percent.filter(|percent| percent.abs() < LARGEST_PERCENT)?;
+    Some(weight * (percent / 100.0))
 }
 
 /// 1 within the budget, and the budget's share of the time taken beyond it.
@@ -143,12 +151,12 @@ struct Suite {
 }
 
 impl Suite {
-    fn of(row: &Row) -> Option<Self> {
-        Some(Self {
-            tests: row.testcase_number?,
-            broken: row.broken_tests?,
-            classes: row.total_test_classes?,
-            uncompilable: row.uncompilable_number?,
+    fn of(row: &Row) -> Result<Self, &'static str> {
+        Ok(Self {
+            tests: row.testcase_number.ok_or("testcaseNumber")?,
+            broken: row.broken_tests.ok_or("brokenTests")?,
+            classes: row.total_test_classes.ok_or("totalTestClasses")?,
+            uncompilable: row.uncompilable_number.ok_or("uncompilableNumber")?,
         })
     }
 

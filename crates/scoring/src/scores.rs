@@ -102,6 +102,8 @@ pub struct RunScore {
 pub struct MissingRun {
     /// Which run.
     pub id: RunId,
+    /// The first column that it lacks.
+    pub column: &'static str,
     /// The harness is to blame. JUGE's rows have no status, so this is false for them.
     pub unmeasured: bool,
     /// What became of it.

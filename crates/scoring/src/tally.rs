@@ -72,10 +72,10 @@ impl Tally {
         let mut open: Vec<OpenBlock<'_>> = runs.blocks.iter().map(|_| BTreeMap::new()).collect();
         for run in &runs.runs {
             let cell = open[run.block].entry(&run.row.tool).or_default();
-            let counted = match formula.score(run.row, &options.weights) {
-                Some(_) if run.spread => return Err(Error::AmbiguousClass(runs.id(run))),
-                Some(score) => Some(score),
-                None => {
+            let counted = match formula.try_score(run.row, &options.weights) {
+                Ok(_) if run.spread => return Err(Error::AmbiguousClass(runs.id(run))),
+                Ok(score) => Some(score),
+                Err(column) => {
                     // In rows with a status a tool's failure is measured, so a gap is ours.
                     let unmeasured = run.row.status.is_some();
                     let treatment = match options.missing {
@@ -86,6 +86,7 @@ impl Tally {
                     cell.unmeasured |= unmeasured;
                     tally.missing.push(MissingRun {
                         id: runs.id(run),
+                        column,
                         unmeasured,
                         treatment,
                     });

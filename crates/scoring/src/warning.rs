@@ -18,6 +18,8 @@ pub enum Warning {
         count: usize,
         /// The first of them.
         example: RunId,
+        /// A column that the example lacks.
+        column: &'static str,
         /// The harness is to blame.
         unmeasured: bool,
         /// What became of them.
@@ -61,6 +63,7 @@ impl Display for Warning {
             Self::Missing {
                 count,
                 example,
+                column,
                 unmeasured,
                 treatment,
             } => {
@@ -74,7 +77,7 @@ impl Display for Warning {
                     Missing::Zero => "counted as 0",
                     Missing::Drop => "left out",
                 };
-                write!(f, "{runs} {cause} {fate}, such as {example}")
+                write!(f, "{runs} {cause} {fate}, such as {example} (no {column})")
             }
             Self::Duplicates { count } => {
                 write!(f, "{} skipped", counted(*count, "repeated row"))
@@ -109,6 +112,7 @@ pub(crate) fn about(scores: &Scores, duplicates: usize) -> Vec<Warning> {
             warnings.push(Warning::Missing {
                 count: 1 + runs.count(),
                 example: first.id.clone(),
+                column: first.column,
                 unmeasured,
                 treatment: first.treatment,
             });

@@ -26,7 +26,9 @@ pub(crate) fn read(
     };
     let number = || whole(cell).and_then(|number| u32::try_from(number).ok());
     match &KINDS[column] {
-        Kind::Name(_) if is_unknown(cell) => return Err(wrong("a name")),
+        Kind::Name(_) if is_unknown(cell) => {
+            return Err(wrong("a name, or delete the row if it is not a run"));
+        }
         Kind::Name(field) => (field.set)(row, names.share(cell)),
         Kind::Number(field) => {
             let number = number().ok_or_else(|| wrong("a whole number from 0, in plain digits"))?;

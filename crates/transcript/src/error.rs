@@ -125,7 +125,7 @@ pub enum Problem {
     #[error("the text is not UTF-8; save the file as \"CSV UTF-8\"")]
     Encoding,
     /// The header lacks some of JUGE's 25 columns.
-    #[error("no column is named {}; add it, with ? where nothing was measured", .0.join(" or "))]
+    #[error("no column is named {}; add what is missing, with ? if it was not measured", first_few(.0))]
     MissingColumns(Vec<&'static str>),
     /// The header names a column twice.
     #[error("two columns are named {0}; delete or rename one")]
@@ -168,4 +168,13 @@ pub enum Problem {
     /// A later version of Tiltyard wrote the row.
     #[error("this is transcript format {0}, and the newest known is {FORMAT}; upgrade Tiltyard")]
     NewerFormat(u32),
+}
+
+fn first_few(columns: &[&str]) -> String {
+    match columns.split_at_checked(3) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} (or {} more)", first.join(" or "), rest.len())
+        }
+        _ => columns.join(" or "),
+    }
 }

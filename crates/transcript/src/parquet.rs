@@ -2,9 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use camino::Utf8Path;
-use polars::prelude::{DataFrame, DataType, ParquetReader, ParquetWriter, SerReader};
+use polars::prelude::{
+    DataFrame, DataType, ParquetReader, ParquetWriter, PolarsError, PolarsResult, SerReader,
+};
 use tiltyard_scoring::{Row, find_conflict};
 
 use crate::column::{Names, blank_row};
@@ -27,17 +30,24 @@ pub(crate) fn read(path: &Utf8Path, file: File) -> Result<Vec<Row>, Error> {
 
     // The schema alone tells a wrong file, however large it is.
     let mut reader = ParquetReader::new(file);
-    let schema = reader.schema().map_err(damaged)?;
+    let schema = contained(|| reader.schema()).map_err(damaged)?;
     let header = Header::new(schema.iter_names().map(|name| name.as_str()))
         .map_err(|problem| invalid(Place::Schema, problem))?;
-    let frame = reader.finish().map_err(damaged)?;
+    // Columns that we ignore may be of types that this build of polars lacks.
+    let stored: Vec<_> = schema.iter_names().collect();
+    let wanted = header.columns.iter().map(|&(_, at)| stored[at].to_string());
+    let reader = reader.with_columns(Some(wanted.collect()));
+    let frame = contained(|| reader.finish()).map_err(damaged)?;
 
     let mut rows = vec![blank_row(); frame.height()];
     let mut names = Names::default();
     for (column, position) in header.columns {
         // Other programs store counts as floats, or as text with `?`. Going through text puts
         // every type under the rules of CSV, and loses no digit.
-        let texts = frame[position].cast(&DataType::String).map_err(damaged)?;
+        let texts = frame
+            .column(stored[position])
+            .and_then(|values| values.cast(&DataType::String))
+            .map_err(damaged)?;
         let cells = texts.str().map_err(damaged)?;
         for (index, (row, text)) in rows.iter_mut().zip(cells).enumerate() {
             cell::read(row, column, text.unwrap_or_default(), &mut names)
@@ -49,6 +59,12 @@ pub(crate) fn read(path: &Utf8Path, file: File) -> Result<Vec<Row>, Error> {
         Some(conflict) => Err(Error::conflict(path, conflict, |i| Place::Row(i + 1))),
         None => Ok(rows),
     }
+}
+
+/// polars panics on some damaged files, and a bad file must not end the caller.
+fn contained<T>(decode: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
+    catch_unwind(AssertUnwindSafe(decode))
+        .unwrap_or_else(|_| Err(PolarsError::ComputeError("the decoder gave up".into())))
 }
 
 pub(crate) fn write(frame: &DataFrame, out: impl Write) -> io::Result<()> {

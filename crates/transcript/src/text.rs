@@ -162,7 +162,7 @@ fn is_formula(text: &str) -> bool {
     bare.starts_with(['=', '+', '-', '@'])
 }
 
-/// A cell without the apostrophe that [`write`] guards it with.
+/// A cell without the apostrophe that [`write()`] guards it with.
 fn unguarded(cell: &str) -> Cow<'_, str> {
     let bare = cell.trim_start();
     // The csv crate takes quotes for text when a space comes before them, as in `a, "b"`.
