@@ -1,1 +1,3 @@
 //! Runs contests between test generators.
+
+pub mod score;
