@@ -1,1 +1,40 @@
-//! Compiles, stabilises, covers and mutates a Java test suite.
+//! Compiles, stabilises, covers and mutates a Java test suite, with javac, JUnit, JaCoCo and PIT.
+//!
+//! ```no_run
+//! use tiltyard_jvm::{Lab, Settings, Subject, Suite, Toolkit};
+//!
+//! let lab = Lab::open(Toolkit::obtain(None, || ())?, None, Settings::default())?;
+//! let target = lab.prepare(&Subject::new("a.b.Stack", vec!["target/classes".into()]))?;
+//! let measurement = lab.measure(&target, &Suite::new("generated-tests"))?;
+//! println!("{:?}", measurement.coverage);
+//! # Ok::<(), tiltyard_jvm::Error>(())
+//! ```
+
+mod arena;
+mod cache;
+mod compile;
+mod error;
+mod fast;
+mod jdk;
+mod lab;
+mod link;
+pub mod maven;
+mod measurement;
+mod outline;
+mod reference;
+mod service;
+mod settings;
+mod target;
+mod toolkit;
+mod trial;
+
+pub use compile::Suite;
+pub use error::Error;
+pub use jdk::Jdk;
+pub use lab::Lab;
+pub use measurement::{
+    Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Verdict,
+};
+pub use settings::{Engine, Settings};
+pub use target::{Mutant, Subject, Target};
+pub use toolkit::Toolkit;

@@ -20,6 +20,17 @@
       <artifactId>org.jacoco.core</artifactId>
       <version>0.8.13</version>
     </dependency>
+    <!-- PIT's version, or Maven would mix it with JaCoCo's older one. -->
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>9.11</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.11</version>
+    </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>

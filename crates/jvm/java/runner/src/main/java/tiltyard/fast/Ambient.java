@@ -1,0 +1,85 @@
+package tiltyard.fast;
+
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TimeZone;
+
+/** The state of the JVM itself, which a new class loader does not renew. */
+final class Ambient {
+  /** JUnit's thread for a time limit ends a moment after its test. */
+  private static final long LINGER_MILLIS = 200;
+
+  private final TimeZone zone = TimeZone.getDefault();
+  private final Properties properties = (Properties) System.getProperties().clone();
+  private final Locale locale = Locale.getDefault();
+  private final InputStream in = System.in;
+  private final PrintStream out = System.out;
+  private final PrintStream err = System.err;
+  private final Thread.UncaughtExceptionHandler handler =
+      Thread.getDefaultUncaughtExceptionHandler();
+  private final Set<Thread> threads = new HashSet<>(Arrays.asList(threads()));
+
+  /** Fails if something has changed for good. */
+  void check() throws Unsure {
+    require(System.getSecurityManager() == null, "a security manager is installed");
+    require(properties.equals(System.getProperties()), "a system property changes");
+    require(
+        locale.equals(Locale.getDefault(Locale.Category.FORMAT))
+            && locale.equals(Locale.getDefault())
+            && zone.equals(TimeZone.getDefault()),
+        "the default locale or time zone changes");
+    require(
+        in == System.in && out == System.out && err == System.err && !out.checkError(),
+        "a standard stream is replaced or closed");
+    require(
+        handler == Thread.getDefaultUncaughtExceptionHandler(),
+        "the handler of uncaught exceptions changes");
+    for (Thread thread : threads()) {
+      if (!threads.contains(thread)) {
+        // Any other thread may be doing a test's work while later tests run.
+        require(
+            thread.getName().equals("Time-limited test") && ends(thread),
+            "a thread is left running");
+      }
+    }
+  }
+
+  /** Puts back what EvoSuite's scaffolding is known to set, and sets anew for every test. */
+  void restoreAfterEvoSuite() {
+    if (System.getSecurityManager() == null) {
+      System.setProperties((Properties) properties.clone());
+      Locale.setDefault(locale);
+      TimeZone.setDefault(zone);
+      System.setIn(in);
+    }
+  }
+
+  private static boolean ends(Thread thread) {
+    try {
+      thread.join(LINGER_MILLIS);
+    } catch (InterruptedException byATest) {
+      return false;
+    }
+    return !thread.isAlive();
+  }
+
+  private static Thread[] threads() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    Thread[] all = new Thread[root.activeCount() + 16];
+    return Arrays.copyOf(all, root.enumerate(all));
+  }
+
+  private static void require(boolean same, String otherwise) throws Unsure {
+    if (!same) {
+      throw new Unsure(otherwise);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package tiltyard.reference;
+
+import java.io.IOException;
+import java.util.BitSet;
+import org.jacoco.tiltyard.Probe;
+import org.junit.runner.Description;
+import org.junit.runner.Request;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunNotifier;
+import org.junit.runners.model.TestTimedOutException;
+import tiltyard.runner.Channel;
+import tiltyard.runner.Manners;
+import tiltyard.runner.TestClass;
+
+/**
+ * The reference engine's JVM: runs the listed tests once, from the ordinary class path, and ends.
+ * It is a notifier and not a listener because JUnit would swallow a listener's failures.
+ */
+public final class Main extends RunNotifier {
+  private final Channel channel;
+  private final TestClass tests;
+  private Manners manners;
+
+  private Main(Channel channel, TestClass tests) {
+    this.channel = channel;
+    this.tests = tests;
+  }
+
+  /** Takes the list of tests and the number of mutants. */
+  public static void main(String[] args) throws IOException {
+    Channel channel = new Channel();
+    try {
+      Probe.reset(Integer.parseInt(args[1]));
+      long start = System.nanoTime();
+      for (TestClass tests : TestClass.read(args[0])) {
+        new Main(channel, tests).run();
+      }
+      channel.send("done", System.nanoTime() - start, Probe.takeCoverage(), Probe.takeHits());
+      Runtime.getRuntime().halt(0);
+    } catch (OutOfMemoryError takenDown) {
+      Runtime.getRuntime().halt(1);
+    } catch (Throwable ours) {
+      channel.send("error", Channel.describe(ours));
+    }
+  }
+
+  private void run() throws ClassNotFoundException {
+    channel.send("class", tests.first, tests.end());
+    ClassLoader loader = ClassLoader.getSystemClassLoader();
+    // EvoSuite's runner leaves its own there.
+    Thread.currentThread().setContextClassLoader(loader);
+    BitSet all = new BitSet();
+    all.set(tests.first, tests.end());
+    Manners before = new Manners();
+    try {
+      Request request = Request.aClass(Class.forName(tests.name, false, loader));
+      Runner runner = request.getRunner();
+      tests.only(all).apply(runner);
+      runner.run(this);
+    } catch (LinkageError | SecurityException | NoTestsRemainException unusable) {
+      fail(-1, unusable);
+    }
+    before.restore(channel);
+  }
+
+  @Override
+  public void fireTestStarted(Description description) {
+    int number = tests.numberOf(description);
+    if (number >= 0) {
+      channel.send("test", number, number + 1);
+    }
+    manners = new Manners();
+  }
+
+  @Override
+  public void fireTestFinished(Description description) {
+    manners.restore(channel);
+    channel.send("class", tests.first, tests.end());
+  }
+
+  @Override
+  public void fireTestFailure(Failure failure) {
+    fail(tests.numberOf(failure.getDescription()), failure.getException());
+  }
+
+  /** A failure outside any test is one of every test of the class. */
+  private void fail(int number, Throwable thrown) {
+    String kind =
+        thrown instanceof OutOfMemoryError
+            ? "memory"
+            : thrown instanceof TestTimedOutException ? "clock" : "plain";
+    int first = number < 0 ? tests.first : number;
+    channel.send(
+        "fail", first, number < 0 ? tests.end() : number + 1, kind, Channel.describe(thrown));
+  }
+}

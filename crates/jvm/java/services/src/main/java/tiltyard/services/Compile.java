@@ -1,0 +1,168 @@
+package tiltyard.services;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticListener;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.ForwardingJavaFileObject;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** Compiles as many of a suite's files as can be: drops those with errors, and tries again. */
+final class Compile {
+  private static final int MOST_MESSAGES = 10;
+  private static final int LONGEST_MESSAGE = 500;
+  private static final List<String> OPTIONS =
+      Arrays.asList("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "1000000");
+
+  List<String> files;
+  List<String> classpath;
+  String out;
+
+  static final class Reply {
+    /** The compiler's messages, by dropped file. */
+    final Map<String, List<String>> dropped = new TreeMap<>();
+
+    /** The source file of each compiled class. */
+    final Map<String, String> classes = new TreeMap<>();
+  }
+
+  Reply call() throws IOException, Refusal {
+    Reply reply = new Reply();
+    List<String> left = new ArrayList<>(files);
+    while (!left.isEmpty()) {
+      Round round = new Round(left);
+      if (round.succeeded()) {
+        round.write(reply);
+        break;
+      }
+      Map<String, List<String>> errors =
+          round.errors.isEmpty() ? crashing(left, round) : round.errors;
+      reply.dropped.putAll(errors);
+      left.removeAll(errors.keySet());
+    }
+    return reply;
+  }
+
+  /** The compiler names no file when it overflows its stack, so each is tried alone. */
+  private Map<String, List<String>> crashing(List<String> suspects, Round together)
+      throws IOException, Refusal {
+    Map<String, List<String>> errors = new TreeMap<>();
+    for (String file : suspects) {
+      Round alone = new Round(Collections.singletonList(file));
+      if (alone.overflowed()) {
+        errors.put(file, Collections.singletonList("it is nested too deeply for the compiler"));
+      }
+    }
+    if (errors.isEmpty()) {
+      String report = together.report.toString().trim();
+      throw new Refusal(
+          "javac failed: " + report.substring(0, Math.min(report.length(), LONGEST_MESSAGE)));
+    }
+    return errors;
+  }
+
+  /** One call of the compiler. Classes stay in memory, so a full disk is never a suite's error. */
+  private final class Round implements DiagnosticListener<JavaFileObject> {
+    final Map<String, List<String>> errors = new TreeMap<>();
+    final StringWriter report = new StringWriter();
+    private final Map<String, ByteArrayOutputStream> classes = new LinkedHashMap<>();
+    private final Map<String, String> sources = new LinkedHashMap<>();
+    private boolean compiled;
+
+    Round(List<String> names) throws IOException, Refusal {
+      JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+      if (javac == null) {
+        throw new Refusal("this Java has no compiler; name a full JDK");
+      }
+      try (StandardJavaFileManager manager =
+          javac.getStandardFileManager(this, Locale.ROOT, StandardCharsets.UTF_8)) {
+        List<File> entries = new ArrayList<>();
+        classpath.forEach(entry -> entries.add(new File(entry)));
+        manager.setLocation(StandardLocation.CLASS_PATH, entries);
+        // Or sources that lie among the subject's classes would be compiled too.
+        manager.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
+        manager.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(new File(out)));
+        Iterable<? extends JavaFileObject> units = manager.getJavaFileObjectsFromStrings(names);
+        compiled = javac.getTask(report, inMemory(manager), this, OPTIONS, null, units).call();
+      } catch (RuntimeException | StackOverflowError crash) {
+        report.write(crash + " " + crash.getCause());
+      }
+    }
+
+    /** An undecodable byte is reported by the file manager, and does not fail the task. */
+    boolean succeeded() {
+      return compiled && errors.isEmpty();
+    }
+
+    boolean overflowed() {
+      return report.toString().contains(StackOverflowError.class.getName());
+    }
+
+    @Override
+    public void report(Diagnostic<? extends JavaFileObject> diagnostic) {
+      if (diagnostic.getKind() != Diagnostic.Kind.ERROR) {
+        return;
+      }
+      String text = diagnostic.getMessage(Locale.ROOT);
+      text = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
+      JavaFileObject source = diagnostic.getSource();
+      if (source == null || source.getKind() != JavaFileObject.Kind.SOURCE) {
+        report.write(text + "\n");
+        return;
+      }
+      List<String> messages = errors.computeIfAbsent(source.getName(), name -> new ArrayList<>());
+      if (messages.size() < MOST_MESSAGES) {
+        messages.add("line " + diagnostic.getLineNumber() + ": " + text);
+      }
+    }
+
+    void write(Reply reply) throws IOException {
+      for (Map.Entry<String, ByteArrayOutputStream> entry : classes.entrySet()) {
+        Path file = Paths.get(out, entry.getKey().replace('.', '/') + ".class");
+        Files.createDirectories(file.getParent());
+        Files.write(file, entry.getValue().toByteArray());
+      }
+      reply.classes.putAll(sources);
+    }
+
+    private JavaFileManager inMemory(StandardJavaFileManager manager) {
+      return new ForwardingJavaFileManager<StandardJavaFileManager>(manager) {
+        @Override
+        public JavaFileObject getJavaFileForOutput(
+            Location location, String name, JavaFileObject.Kind kind, FileObject source)
+            throws IOException {
+          JavaFileObject file = super.getJavaFileForOutput(location, name, kind, source);
+          return new ForwardingJavaFileObject<JavaFileObject>(file) {
+            @Override
+            public OutputStream openOutputStream() {
+              sources.put(name, source.getName());
+              return classes.computeIfAbsent(name, key -> new ByteArrayOutputStream());
+            }
+          };
+        }
+      };
+    }
+  }
+}

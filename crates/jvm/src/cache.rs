@@ -1,0 +1,32 @@
+//! The user's cache folder, which processes side by side share.
+
+use std::fs::{self, File};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::error::{At, Error};
+
+pub(crate) fn root() -> Result<Utf8PathBuf, Error> {
+    let var = |name| {
+        std::env::var(name)
+            .ok()
+            .map(Utf8PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    let base = var("XDG_CACHE_HOME").or_else(|| Some(var("HOME")?.join(".cache")));
+    Ok(base.ok_or(Error::NoCache)?.join("tiltyard"))
+}
+
+/// Waits for the right to fill the cache, and returns it with an empty folder on the same disk.
+pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
+    fs::create_dir_all(root).at(root)?;
+    let path = root.join("lock");
+    let lock = File::create(&path).at(&path)?;
+    lock.lock().at(&path)?;
+    let work = root.join("work");
+    if work.exists() {
+        fs::remove_dir_all(&work).at(&work)?;
+    }
+    fs::create_dir(&work).at(&work)?;
+    Ok((lock, work))
+}

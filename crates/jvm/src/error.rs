@@ -1,0 +1,88 @@
+//! Failures of the harness. What a suite does wrong is part of its measurement instead.
+
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// Why something could not be set up or measured.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No JDK was named, and none was found.
+    #[error("no JDK found; install one (11 or newer), then set JAVA_HOME or pass --java HOME")]
+    NoJdk,
+    /// The folder that was named holds no working JDK.
+    #[error("{home} is not a JDK: {reason}; name the folder that holds bin/java and bin/javac")]
+    NotAJdk {
+        /// The folder.
+        home: Utf8PathBuf,
+        /// What it lacks.
+        reason: String,
+    },
+    /// PIT needs a newer JDK than any that was found.
+    #[error(
+        "PIT needs a JDK 11 or newer beside the subject's; install one and set JAVA_HOME to it"
+    )]
+    NoModernJdk,
+    /// EvoSuite 1.0 needs an older JDK than the one in use.
+    #[error("EvoSuite 1.0 runs only on JDK 8, and this is JDK {0}; {how}", how = crate::jdk::HOW_TO_GET_8)]
+    NeedsJdk8(u32),
+    /// `mvn` is not on the `PATH`.
+    #[error(
+        "Maven is needed to fetch JUnit, JaCoCo, PIT and subjects; install it so that `mvn` is on the PATH"
+    )]
+    NoMaven,
+    /// Maven failed.
+    #[error("Maven could not {task}; check the network and ~/.m2/settings.xml. It said:\n{output}")]
+    Maven {
+        /// What it was asked to do.
+        task: String,
+        /// Its first errors.
+        output: String,
+    },
+    /// A Maven coordinate is malformed.
+    #[error("`{0}` is not a Maven coordinate; write GROUP:ARTIFACT:VERSION")]
+    Coordinate(String),
+    /// There is nowhere to keep the cache.
+    #[error("there is no cache folder; set XDG_CACHE_HOME or HOME to an absolute path")]
+    NoCache,
+    /// The class under test cannot be measured, whatever the suite.
+    #[error("cannot measure {class}: {reason}")]
+    Subject {
+        /// The class.
+        class: String,
+        /// What is wrong, and the mend.
+        reason: String,
+    },
+    /// A file could not be read or written.
+    #[error("{path}: {cause}")]
+    File {
+        /// The file.
+        path: Utf8PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+    /// A process could not be run.
+    #[error(transparent)]
+    Process(#[from] tiltyard_supervisor::Error),
+    /// One of our JVMs failed, or a check on the measurement did.
+    #[error("{0}")]
+    Measuring(String),
+    /// The user asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// Names the file in a failure.
+pub(crate) trait At<T> {
+    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error> {
+        self.map_err(|cause| Error::File {
+            path: path.as_ref().to_owned(),
+            cause: cause.into(),
+        })
+    }
+}

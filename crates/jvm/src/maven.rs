@@ -1,0 +1,107 @@
+//! Artifacts, fetched through the user's own `mvn` so that mirrors and proxies work.
+
+use std::fs;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_supervisor::{Command, Ending};
+
+use crate::error::At;
+use crate::{Error, Jdk, cache};
+
+const LIMIT: Duration = Duration::from_secs(30 * 60);
+
+/// The jars of artifacts named `GROUP:ARTIFACT:VERSION`, without their dependencies. They are kept
+/// in the cache; `fetching` is called if any is not there yet.
+pub fn fetch(
+    coordinates: &[&str],
+    jdk: &Jdk,
+    fetching: impl FnOnce(),
+) -> Result<Vec<Utf8PathBuf>, Error> {
+    let root = cache::root()?;
+    let artifacts = coordinates
+        .iter()
+        .map(|text| parse(text))
+        .collect::<Result<Vec<_>, _>>()?;
+    let jars: Vec<_> = artifacts
+        .iter()
+        .map(|[group, name, version]| root.join(format!("artifacts/{group}/{name}-{version}.jar")))
+        .collect();
+    if jars.iter().all(|jar| jar.is_file()) {
+        return Ok(jars);
+    }
+    fetching();
+    let (_lock, work) = cache::lock(&root)?;
+    let items: String = (artifacts.iter().enumerate())
+        .map(|(number, [group, name, version])| {
+            format!(
+                "<artifactItem><groupId>{group}</groupId><artifactId>{name}</artifactId>\
+                 <version>{version}</version><destFileName>{number}</destFileName></artifactItem>"
+            )
+        })
+        .collect();
+    let pom = include_str!("fetch-pom.xml").replace("<!-- items -->", &items);
+    fs::write(work.join("pom.xml"), pom).at(&work)?;
+    run(
+        &work,
+        jdk,
+        &["dependency:copy"],
+        &format!("fetch {}", coordinates.join(", ")),
+    )?;
+    for (number, jar) in jars.iter().enumerate() {
+        fs::create_dir_all(jar.with_file_name("")).at(jar)?;
+        fs::rename(work.join(format!("target/dependency/{number}")), jar).at(jar)?;
+    }
+    Ok(jars)
+}
+
+/// The parts go into XML and into paths, so they may hold nothing that means something there.
+fn parse(text: &str) -> Result<[&str; 3], Error> {
+    let plain = |part: &&str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+    };
+    let parts = <[&str; 3]>::try_from(text.split(':').collect::<Vec<_>>()).ok();
+    parts
+        .filter(|parts| parts.iter().all(plain))
+        .ok_or_else(|| Error::Coordinate(text.into()))
+}
+
+pub(crate) fn run(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) -> Result<(), Error> {
+    let command = Command::new("mvn").args(["-q", "-B"]).args(goals).dir(dir);
+    let outcome = match command
+        .env("JAVA_HOME", jdk.home())
+        .inherit_env()
+        .run(LIMIT)
+    {
+        Err(tiltyard_supervisor::Error::Unavailable { .. }) => return Err(Error::NoMaven),
+        other => other?,
+    };
+    match outcome.ending {
+        Ending::Exited(0) => Ok(()),
+        Ending::Interrupted => Err(Error::Interrupted),
+        ending => {
+            let said = outcome.output.text().replace("\u{1b}[0m", "");
+            let said = said.lines().take(5).collect::<Vec<_>>().join("\n");
+            Err(Error::Maven {
+                task: task.into(),
+                output: format!("{said}\nand {ending}"),
+            })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn a_coordinate_is_three_plain_parts() {
+        assert_eq!(parse("a.b:c-d:1.0").unwrap(), ["a.b", "c-d", "1.0"]);
+        for bad in ["a:b", "a:b:c:d", "..:b:1", "a:b:<x>", "a::1", "a/b:c:1"] {
+            assert!(parse(bad).is_err(), "{bad}");
+        }
+    }
+}

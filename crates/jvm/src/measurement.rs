@@ -1,0 +1,172 @@
+//! What measuring a suite finds. A stage that could not be measured is `None`, never zero.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Engine, Jdk};
+
+/// The result of measuring one suite.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// Why the stages that are `None` could not be measured.
+    #[serde(skip)]
+    pub unmeasured: Option<String>,
+    /// The JDK that compiled and ran the tests.
+    pub jdk: Option<Jdk>,
+    /// The engine that gave the result: the reference engine steps in when the fast one fails.
+    pub engine: Engine,
+    /// What compiled.
+    pub compilation: Option<Compilation>,
+    /// Which tests are broken.
+    pub stability: Option<Stability>,
+    /// What the stable tests cover.
+    pub coverage: Option<Coverage>,
+    /// One judgement for each of the target's mutants, in their order.
+    #[serde(skip)]
+    pub judgements: Option<Vec<Judgement>>,
+    /// Why the fast engine gave up a shortcut, and how often.
+    pub fallbacks: BTreeMap<String, usize>,
+    /// Wall time by stage.
+    pub stage_ms: BTreeMap<&'static str, u128>,
+}
+
+impl Measurement {
+    pub(crate) fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        *self.stage_ms.entry(stage).or_default() += start.elapsed().as_millis();
+        result
+    }
+}
+
+/// The suite as the compiler saw it.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Compilation {
+    /// Declared tests, those in dropped files included and ignored ones not.
+    pub tests: usize,
+    /// Files that declare tests.
+    pub test_classes: usize,
+    /// Those of them that were dropped.
+    pub uncompilable: usize,
+    /// Every dropped file.
+    pub dropped: Vec<Dropped>,
+}
+
+/// A file that takes no part.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Its path within the suite.
+    pub file: String,
+    /// The compiler's first messages, or our reason.
+    pub messages: Vec<String>,
+}
+
+/// The result of running the suite until the remaining tests passed five times in a row.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Stability {
+    /// The tests that take no further part.
+    pub broken: Vec<Broken>,
+    /// What the remaining tests took in a fresh JVM, without its start.
+    pub execution_ms: u64,
+}
+
+/// A test that failed, hung or took the JVM down.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Broken {
+    /// As `class#method`.
+    pub test: String,
+    /// What happened.
+    pub reason: String,
+}
+
+/// JaCoCo's counters for the class under test.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all(deserialize = "camelCase"))]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Lines with code.
+    pub lines_total: usize,
+    /// The numbers of the lines that ran, wholly or in part.
+    pub covered_lines: Vec<u32>,
+    /// Branches.
+    pub branches_total: usize,
+    /// Branches taken.
+    pub branches_covered: usize,
+}
+
+/// What became of one mutant.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// Whether and how it was killed.
+    pub verdict: Verdict,
+    /// The test that killed it, as `class#method`; just the class if its set-up did.
+    pub killed_by: Option<String>,
+    /// How it was run; `None` if that was not needed.
+    pub isolation: Option<Isolation>,
+}
+
+impl Judgement {
+    pub(crate) const UNCOVERED: Self = Self {
+        verdict: Verdict::Uncovered,
+        killed_by: None,
+        isolation: None,
+    };
+}
+
+/// How a mutant was kept apart from the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Isolation {
+    /// Redefined in classes that were shown to be as new; it met the tests that reach it.
+    Swap,
+    /// In newly loaded classes; it met every test.
+    Reload,
+    /// In a JVM of its own; it met every test.
+    FreshJvm,
+}
+
+/// The fate of a mutant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// A test failed.
+    Killed,
+    /// The tests did not end.
+    Timeout,
+    /// The heap ran out.
+    Memory,
+    /// The JVM ended.
+    Exit,
+    /// Every test passed.
+    Survived,
+    /// The mutated instruction never runs.
+    Uncovered,
+}
+
+impl Verdict {
+    /// Whether it counts as killed, in any of the four ways.
+    pub fn is_killed(self) -> bool {
+        !matches!(self, Self::Survived | Self::Uncovered)
+    }
+
+    /// Its word in `mutants.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::Timeout => "timeout",
+            Self::Memory => "memory",
+            Self::Exit => "exit",
+            Self::Survived => "survived",
+            Self::Uncovered => "uncovered",
+        }
+    }
+}

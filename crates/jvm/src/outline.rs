@@ -1,0 +1,183 @@
+//! What a Java file declares, as far as that can be told when it does not compile.
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Outline {
+    /// The qualified names of its top-level types.
+    pub(crate) types: Vec<String>,
+    /// Its tests, but for ignored ones.
+    pub(crate) tests: usize,
+}
+
+const TEST_ANNOTATIONS: [&str; 4] = ["Test", "Theory", "ParameterizedTest", "RepeatedTest"];
+
+pub(crate) fn outline(source: &str) -> Outline {
+    let mut found = Outline::default();
+    let mut tokens = Tokens(source.trim_start_matches('\u{feff}')).peekable();
+    let (mut package, mut depth, mut junit3) = (String::new(), 0_usize, false);
+    // The annotations of the declaration that is being read.
+    let (mut test, mut ignored) = (false, false);
+    let mut ignored_below = None;
+    let mut before = ["", ""];
+    while let Some(token) = tokens.next() {
+        match token {
+            "package" if depth == 0 => package = name(&mut tokens) + ".",
+            "@" if tokens.peek() != Some(&"interface") => {
+                let name = name(&mut tokens);
+                let simple = name.rsplit('.').next().unwrap_or_default();
+                // A second one means that the first declaration was cut short.
+                found.tests += usize::from(test && TEST_ANNOTATIONS.contains(&simple) && !ignored);
+                test |= TEST_ANNOTATIONS.contains(&simple);
+                ignored |= simple == "Ignore" || simple == "Disabled";
+                skip_arguments(&mut tokens);
+            }
+            "class" | "interface" | "enum" | "record" if depth == 0 && before[1] != "." => {
+                found
+                    .types
+                    .extend(tokens.peek().map(|name| format!("{package}{name}")));
+            }
+            "TestCase" => junit3 |= before[1] == "extends" || before[1] == ".",
+            "{" | ";" | "}" => {
+                found.tests += usize::from(test && !ignored && ignored_below.is_none());
+                if token == "{" {
+                    ignored_below = ignored_below.or(ignored.then_some(depth));
+                    depth += 1;
+                } else if token == "}" {
+                    depth = depth.saturating_sub(1);
+                    ignored_below = ignored_below.filter(|&outer| depth > outer);
+                }
+                (test, ignored) = (false, false);
+            }
+            _ => test |= junit3 && before == ["public", "void"] && token.starts_with("test"),
+        }
+        before = [before[1], token];
+    }
+    found.tests += usize::from(test && !ignored && ignored_below.is_none());
+    found
+}
+
+type Stream<'a> = std::iter::Peekable<Tokens<'a>>;
+
+fn name(tokens: &mut Stream<'_>) -> String {
+    let mut name = String::from(tokens.next().unwrap_or_default());
+    while let Some(dot) = tokens.next_if_eq(&".") {
+        name += dot;
+        name += tokens.next().unwrap_or_default();
+    }
+    name
+}
+
+fn skip_arguments(tokens: &mut Stream<'_>) {
+    let mut open = usize::from(tokens.next_if_eq(&"(").is_some());
+    // A missing bracket must not swallow the rest of the file.
+    while let Some(token) = tokens.next_if(|&token| open > 0 && token != ";" && token != "void") {
+        open = open + usize::from(token == "(") - usize::from(token == ")");
+    }
+}
+
+/// Words and single marks, without comments and literals.
+struct Tokens<'a>(&'a str);
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+        loop {
+            let rest = self.0.trim_start();
+            let first = rest.chars().next()?;
+            self.0 = if let Some(comment) = rest.strip_prefix("//") {
+                comment.split_once(['\n', '\r']).unwrap_or_default().1
+            } else if let Some(comment) = rest.strip_prefix("/*") {
+                comment.split_once("*/").unwrap_or_default().1
+            } else if let Some(quote) = ["\"\"\"", "\"", "'"].iter().find(|q| rest.starts_with(**q))
+            {
+                after_literal(&rest[quote.len()..], quote)
+            } else {
+                let word = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
+                let token;
+                (token, self.0) = rest.split_at(word.max(first.len_utf8()));
+                return Some(token);
+            };
+        }
+    }
+}
+
+/// A string that is not closed ends with its line, as it does for the compiler.
+fn after_literal<'a>(text: &'a str, quote: &str) -> &'a str {
+    let mut chars = text.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '\n' if quote.len() == 1 => return &text[at..],
+            '"' | '\'' if text[at..].starts_with(quote) => return &text[at + quote.len()..],
+            _ => {}
+        }
+    }
+    ""
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::outline;
+
+    /// Members of a test class, with the tests that each declares.
+    const MEMBERS: [(&str, usize); 13] = [
+        ("@Test public void a() { int x = 1 }", 1),
+        (
+            "@org.junit.Test(timeout = 4000, expected = A.class) public void b() {}",
+            1,
+        ),
+        ("@Ignore @Test public void c() {}", 0),
+        ("@Test @org.junit.Ignore(\"why\") public void d() {}", 0),
+        (
+            "@Test @SuppressWarnings({\"a\", \"b\"}) @Ignore public void e() {}",
+            0,
+        ),
+        ("// @Test public void f() {}", 0),
+        ("/* @Test\n public void g() {} */", 0),
+        ("String s = \"@Test \\\" @Test {\"; char c = '\"';", 0),
+        ("String t = \"\"\"\n @Test \" }\n\"\"\";", 0),
+        ("@Test public void h() { String u = \"not closed;\n }", 1),
+        ("@Test(timeout = 1 public void i() {}", 1),
+        ("@Ignore static class Inner { @Test public void j() {} }", 0),
+        ("@Before public void testLike() {}", 0),
+    ];
+
+    #[test]
+    fn top_level_types_are_qualified() {
+        let source =
+            "\u{feff}package a . b; @RunWith(X.class) class A { class B {} } @interface C {}";
+        assert_eq!(outline(source).types, ["a.b.A", "a.b.C"]);
+    }
+
+    #[test]
+    fn junit_3_and_ignored_classes_are_known() {
+        let junit3 = "class A extends TestCase { public void testA() {} public void helper() {} }";
+        assert_eq!(outline(junit3).tests, 1);
+        assert_eq!(
+            outline("@Ignore class A { @Test public void a() {} }").tests,
+            0
+        );
+        assert_eq!(outline("class A { @Test public void cut(").tests, 1);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn members_count_alike_in_any_order(members in prop::collection::vec(prop::sample::select(&MEMBERS[..]), 0..12)) {
+            let body: Vec<_> = members.iter().map(|member| member.0).collect();
+            let found = outline(&format!("class A {{\n{}\n}}", body.join("\r\n")));
+            prop_assert_eq!(found.tests, members.iter().map(|member| member.1).sum::<usize>());
+            prop_assert_eq!(found.types, ["A"]);
+        }
+
+        #[test]
+        fn any_text_has_no_more_tests_than_annotations(text in "(@Test|[@(){};\"'\\\\/*. \né😀]|class|package){0,60}") {
+            prop_assert!(outline(&text).tests <= text.matches("Test").count());
+        }
+    }
+}

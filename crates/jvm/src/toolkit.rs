@@ -1,0 +1,137 @@
+//! Our Java, built from the embedded sources into the cache on first use.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
+
+use crate::error::At;
+use crate::{Error, Jdk, cache, maven};
+
+const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java.rs"));
+const MODULES: [&str; 3] = ["runner", "services", "entrants"];
+
+/// The built jars, with JUnit, JaCoCo and PIT, and a JDK that can run them all.
+#[derive(Debug, Clone)]
+pub struct Toolkit {
+    dir: Utf8PathBuf,
+    pub(crate) host: Jdk,
+    pub(crate) junit: Vec<Utf8PathBuf>,
+    pub(crate) services: Vec<Utf8PathBuf>,
+}
+
+impl Toolkit {
+    /// Finds the toolkit in the cache, or calls `building` and builds it with Maven. PIT runs on
+    /// `preferred` if that is new enough.
+    pub fn obtain(preferred: Option<&Jdk>, building: impl FnOnce()) -> Result<Self, Error> {
+        let modern = |feature| feature >= 11;
+        let host = preferred
+            .filter(|jdk| modern(jdk.feature()))
+            .cloned()
+            .or_else(|| Jdk::find(modern));
+        let Some(host) = host else {
+            return Err(if preferred.is_some() {
+                Error::NoModernJdk
+            } else {
+                Error::NoJdk
+            });
+        };
+        let root = cache::root()?;
+        let dir = root.join(format!("toolkit-{}", fingerprint()));
+        if !dir.is_dir() {
+            building();
+            let (_lock, work) = cache::lock(&root)?;
+            if !dir.is_dir() {
+                build(&work, &host, &dir)?;
+            }
+        }
+        let mut services = jars(&dir.join("services-lib"))?;
+        services.insert(0, dir.join("services.jar"));
+        Ok(Self {
+            junit: jars(&dir.join("runner-lib"))?,
+            services,
+            host,
+            dir,
+        })
+    }
+
+    /// The jar of the built-in entrants.
+    pub fn entrants(&self) -> Utf8PathBuf {
+        self.dir.join("entrants.jar")
+    }
+
+    pub(crate) fn runner(&self) -> Utf8PathBuf {
+        self.dir.join("runner.jar")
+    }
+
+    /// The versions of the libraries that decide a measurement.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        let names = self
+            .junit
+            .iter()
+            .chain(&self.services)
+            .filter_map(|jar| jar.file_stem()?.rsplit_once('-'));
+        names
+            .filter(|(name, _)| ["junit", "org.jacoco.core", "pitest"].contains(name))
+            .map(|(name, version)| {
+                (
+                    name.replace("org.jacoco.core", "jacoco"),
+                    version.to_owned(),
+                )
+            })
+            .collect()
+    }
+}
+
+fn fingerprint() -> String {
+    let mut hash = Sha256::new();
+    for (name, bytes) in SOURCES {
+        hash.update(name);
+        hash.update(bytes);
+    }
+    format!("{:.16x}", hash.finalize())
+}
+
+fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
+    for (name, bytes) in SOURCES {
+        let path = work.join(name);
+        fs::create_dir_all(path.with_file_name("")).at(&path)?;
+        fs::write(&path, bytes).at(&path)?;
+    }
+    // Single goals: `package` would download plugins that have nothing to do.
+    let modules = MODULES.join(",");
+    let goals = [
+        "-pl",
+        &modules,
+        "compiler:compile",
+        "jar:jar",
+        "dependency:copy-dependencies",
+        "-DincludeScope=runtime",
+    ];
+    maven::run(work, jdk, &goals, "build Tiltyard's Java part")?;
+    let built = work.join("built");
+    fs::create_dir(&built).at(&built)?;
+    for module in MODULES {
+        let (target, jar) = (work.join(module).join("target"), format!("{module}.jar"));
+        fs::rename(target.join(&jar), built.join(&jar)).at(&target)?;
+        if target.join("dependency").is_dir() {
+            fs::rename(
+                target.join("dependency"),
+                built.join(format!("{module}-lib")),
+            )
+            .at(&target)?;
+        }
+    }
+    fs::rename(built, dir).at(dir)
+}
+
+fn jars(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    let entries = dir
+        .read_dir_utf8()
+        .at(dir)?
+        .map(|entry| Ok(entry.at(dir)?.into_path()));
+    let mut jars = entries.collect::<Result<Vec<_>, Error>>()?;
+    jars.sort();
+    Ok(jars)
+}
