@@ -51,7 +51,7 @@ public final class Baseline implements Protocol.Generator {
       Archive archive = new Archive();
       int tried =
           new Explorer(subject, catalog, archive, stability, random).run(first, schedule.explore);
-      first.stop();
+      first.retire();
       List<Sequence> chosen = archive.select(maxTests, stability, schedule.replay);
       List<Sequence> suite =
           new Replay(stability, random).confirm(chosen, second, third, schedule.replay);

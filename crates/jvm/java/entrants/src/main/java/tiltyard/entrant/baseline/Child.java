@@ -21,6 +21,11 @@ import tiltyard.entrant.Protocol;
 final class Child {
   private static final Outcome GONE = new Outcome(Outcome.Kind.FATAL, null);
 
+  private static final Outcome WARMING = new Outcome(Outcome.Kind.NULL, null);
+
+  /** Bounds the wait for a subject that loads classes without end. */
+  private static final int MOST_EXTENSIONS = 40;
+
   private final Process process;
   private final Thread sender;
   private final BlockingQueue<byte[]> requests = new LinkedBlockingQueue<>();
@@ -38,7 +43,7 @@ final class Child {
         "-Xmx192m",
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
-        "-XX:-UsePerfData",
+        "-XX:+PerfDisableSharedMem",
         "-XX:-OmitStackTraceInFastThrow",
         "-Dfile.encoding=UTF-8",
         "-Duser.language=en",
@@ -92,10 +97,17 @@ final class Child {
     requests.add(bytes);
   }
 
-  /** The next answer; {@code FATAL} if the process has ended or stays silent. */
-  Outcome await(long millis) throws InterruptedException {
-    Outcome answer = answers.poll(millis, TimeUnit.MILLISECONDS);
-    return answer == null ? GONE : answer;
+  /** The next answer; {@code FATAL} if the process has ended or stays silent for that long. */
+  Outcome await(long patienceMillis, Deadline deadline) throws InterruptedException {
+    long limit = patienceMillis;
+    for (int extensions = 0; ; extensions++) {
+      Deadline patience = new Deadline(limit);
+      Outcome answer = answers.poll(Math.min(limit, deadline.millisLeft()), TimeUnit.MILLISECONDS);
+      if (answer != WARMING) {
+        return answer == null ? GONE : answer;
+      }
+      limit = extensions < MOST_EXTENSIONS ? patienceMillis : patience.millisLeft();
+    }
   }
 
   void kill() {
@@ -121,7 +133,9 @@ final class Child {
             new InputStreamReader(process.getInputStream(), StandardCharsets.ISO_8859_1))) {
       for (String line; (line = in.readLine()) != null; ) {
         int mark = line.lastIndexOf(Worker.MARK);
-        if (mark >= 0) {
+        if (line.endsWith(Worker.WARMING)) {
+          answers.add(WARMING);
+        } else if (mark >= 0) {
           answers.add(Outcome.decode(line.substring(mark + Worker.MARK.length())));
         }
       }

@@ -1,6 +1,7 @@
 package tiltyard.entrant.baseline;
 
 import java.lang.reflect.Type;
+import java.time.DayOfWeek;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +15,14 @@ final class Composer {
   private static final int MOST_OBSERVERS = 4;
   private static final int MOST_NESTING = 3;
   private static final Class<?>[] CLASSES = {
-    String.class, Integer.class, Object.class, int.class, int[].class, List.class, Number.class
+    String.class,
+    Integer.class,
+    Object.class,
+    int.class,
+    int[].class,
+    List.class,
+    Number.class,
+    DayOfWeek.class
   };
 
   private final Subject subject;
@@ -113,9 +121,7 @@ final class Composer {
     } else if (type.isArray()) {
       argument = array(type, nesting);
     } else if (type == Class.class || type == Type.class) {
-      boolean own = random.nextInt(4) == 0 && subject.canName(subject.target);
-      argument =
-          Argument.classLiteral(own ? subject.target : CLASSES[random.nextInt(CLASSES.length)]);
+      argument = classLiteral(Types.argument(generic, 0));
     } else if (Values.canStandFor(type)) {
       argument = anything(type, nesting);
     } else if (Containers.canMake(type)) {
@@ -144,6 +150,16 @@ final class Composer {
       box = Values.BOXES.get(random.nextInt(Values.BOXES.size()));
     }
     return scalar(box);
+  }
+
+  private Argument classLiteral(Class<?> bound) {
+    List<Class<?>> classes = new ArrayList<>();
+    Collections.addAll(classes, CLASSES);
+    Collections.addAll(classes, bound, subject.target);
+    classes.removeIf(c -> !subject.canName(c) || !bound.isAssignableFrom(Values.box(c)));
+    return classes.isEmpty()
+        ? null
+        : Argument.classLiteral(classes.get(random.nextInt(classes.size())));
   }
 
   private Argument scalar(Class<?> box) {

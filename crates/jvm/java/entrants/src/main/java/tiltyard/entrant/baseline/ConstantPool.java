@@ -23,7 +23,9 @@ final class ConstantPool {
   private static final int NAME_AND_TYPE = 12;
 
   /** The bytes that follow each tag; 0 for tags that do not exist. */
-  private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+  private static final int[] SIZES = {
+    0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2
+  };
 
   private static final int COUNT_OFFSET = 8;
 

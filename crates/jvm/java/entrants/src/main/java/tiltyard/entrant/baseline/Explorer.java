@@ -41,6 +41,9 @@ final class Explorer {
   private final Composer composer;
   private final Map<String, History> histories = new HashMap<>();
 
+  /** The names of methods that have done harm. Overloads tend to share their code. */
+  private final Set<String> risky = new HashSet<>();
+
   Explorer(Subject subject, Catalog catalog, Archive archive, Stability stability, Random random) {
     this.catalog = catalog;
     this.archive = archive;
@@ -63,21 +66,31 @@ final class Explorer {
   /** Explores until the deadline, or until nothing can be called; returns how much it ran. */
   int run(Sandbox sandbox, Deadline deadline) throws IOException, InterruptedException {
     int tried = 0;
+    long total = deadline.millisLeft();
+    long lost = 0;
     while (!targets.isEmpty() && !deadline.passed()) {
-      List<Sequence> batch = batch(deadline);
+      long left = deadline.millisLeft();
+      // Hangs may take about half of the time, unless there is nothing else to do.
+      List<Sequence> batch = batch(2 * lost <= total - left, deadline);
+      if (batch.isEmpty()) {
+        batch = batch(true, deadline);
+      }
       List<List<Outcome>> results = sandbox.run(batch, true, deadline);
       if (results.isEmpty()) {
         break;
       }
+      boolean costly = false;
       for (int i = 0; i < results.size(); i++) {
+        costly |= blame(batch.get(i), results.get(i));
         learn(batch.get(i), results.get(i));
       }
+      lost += costly ? left - deadline.millisLeft() : 0;
       tried += results.size();
     }
     return tried;
   }
 
-  private List<Sequence> batch(Deadline deadline) {
+  private List<Sequence> batch(boolean daring, Deadline deadline) {
     List<Sequence> batch = new ArrayList<>();
     Set<Operation> onTrial = new HashSet<>();
     for (int attempt = 0; batch.size() < BATCH && !deadline.passed(); attempt++) {
@@ -93,6 +106,9 @@ final class Explorer {
       if (history.banned() || !stability.mayCall(operation) || random.nextInt(odds) > 0) {
         continue;
       }
+      if (!daring && risky.contains(operation.member.getName())) {
+        continue;
+      }
       // An operation that may well hang gets to do so only once in a batch.
       if ((history.successes < 3 || history.harm > 0) && !onTrial.add(operation)) {
         continue;
@@ -105,15 +121,24 @@ final class Explorer {
     return batch;
   }
 
+  /** Notes which operation, if any, was slow or fatal, and says whether there was one. */
+  private boolean blame(Sequence planned, List<Outcome> outcomes) {
+    Outcome.Kind ending = outcomes.get(outcomes.size() - 1).kind;
+    Operation culprit = planned.steps.get(outcomes.size() - 1).operation;
+    if (ending != Outcome.Kind.FATAL && ending != Outcome.Kind.COSTLY) {
+      return false;
+    }
+    History history = history(culprit);
+    history.harm += ending == Outcome.Kind.FATAL ? FATAL_HARM : 1;
+    if (history.harm >= SUSPECT && culprit.member != null) {
+      risky.add(culprit.member.getName());
+    }
+    return true;
+  }
+
   private void learn(Sequence planned, List<Outcome> outcomes) {
     int last = outcomes.size() - 1;
     Outcome ending = outcomes.get(last);
-    History culprit = history(planned.steps.get(last).operation);
-    if (ending.kind == Outcome.Kind.FATAL) {
-      culprit.harm += FATAL_HARM;
-    } else if (ending.kind == Outcome.Kind.COSTLY) {
-      culprit.harm++;
-    }
     Operation operation = planned.call().operation;
     History history = history(operation);
     history.sinceNews++;

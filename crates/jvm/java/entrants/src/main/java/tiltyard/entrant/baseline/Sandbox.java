@@ -16,7 +16,9 @@ final class Sandbox implements Closeable {
   private final boolean alien;
   private Climate climate = Climate.PLAIN;
   private Child child;
+  private Child spare;
   private boolean loaded;
+  private int fatalities;
 
   /** Starts the JVM without waiting for it. For {@code alien}, see {@link Child}. */
   Sandbox(List<File> classPath, String target, Schedule schedule, boolean alien)
@@ -37,7 +39,7 @@ final class Sandbox implements Closeable {
   /**
    * Gives each sequence's outcomes, up to the first step that did not return. The list is shorter
    * than the batch if time ran out or the subject does not load. With {@code timed}, a slow step
-   * counts as failed.
+   * counts as failed, and a fatal one ends the batch, so that the caller can avoid its like.
    */
   List<List<Outcome>> run(List<Sequence> batch, boolean timed, Deadline deadline)
       throws IOException, InterruptedException {
@@ -54,6 +56,9 @@ final class Sandbox implements Closeable {
         }
         results.add(outcomes);
       }
+      if (timed) {
+        break;
+      }
     }
     return results;
   }
@@ -63,18 +68,21 @@ final class Sandbox implements Closeable {
     List<Outcome> outcomes = new ArrayList<>();
     Outcome outcome;
     do {
-      outcome = child.await(Math.min(patience, deadline.millisLeft()));
+      outcome = child.await(patience, deadline);
       outcomes.add(outcome);
     } while (outcome.returned() && outcomes.size() < sequence.steps.size());
     if (outcome.kind == Outcome.Kind.FATAL) {
       stop();
+      fatalities++;
     }
     return outcomes;
   }
 
   private boolean load(Deadline deadline) throws IOException, InterruptedException {
     if (child == null) {
-      child = new Child(alien);
+      child = spare != null ? spare : new Child(alien);
+      // A subject that has ended two JVMs will end more.
+      spare = fatalities > 1 ? new Child(alien) : null;
     }
     if (!loaded) {
       ByteArrayOutputStream request = new ByteArrayOutputStream();
@@ -89,7 +97,7 @@ final class Sandbox implements Closeable {
       ByteArrayOutputStream framed = new ByteArrayOutputStream();
       frame(request, framed);
       child.send(framed.toByteArray());
-      loaded = child.await(deadline.millisLeft()).returned();
+      loaded = child.await(deadline.millisLeft(), deadline).returned();
       if (!loaded) {
         stop();
       }
@@ -125,8 +133,17 @@ final class Sandbox implements Closeable {
     loaded = false;
   }
 
+  /** Ends the JVM and any spare one. */
+  void retire() {
+    stop();
+    if (spare != null) {
+      spare.kill();
+    }
+    spare = null;
+  }
+
   @Override
   public void close() {
-    stop();
+    retire();
   }
 }

@@ -10,10 +10,48 @@ import java.util.regex.Pattern;
 /** Chooses scalars: general ones, the subject's own constants, and what it has returned. */
 final class Seeds {
   private static final String[] STRINGS = {
-    "", "", " ", "a", "ab", "abc", "A", "Hello", "hello world", "One two THREE", "a,b,c", "a.b",
-    "a/b", "key=value", "0", "1", "-1", "42", "007", "1.5", "-2.5e3", "0x1F", "1/2", "true", "false",
-    "null", "a\nb", "a\r\nb\n", "\t", "  padded  ", "'a'", "\"a\"", "(a)", "[1, 2]", "{\"a\": 1}",
-    "<p>a</p>", "a\\b", "%s", "UTF-8", "2001-02-03", "caf\u00e9", "\ud83d\ude00",
+    "",
+    "",
+    " ",
+    "a",
+    "ab",
+    "abc",
+    "A",
+    "Hello",
+    "hello world",
+    "One two THREE",
+    "a,b,c",
+    "a.b",
+    "a/b",
+    "key=value",
+    "0",
+    "1",
+    "-1",
+    "42",
+    "007",
+    "1.5",
+    "-2.5e3",
+    "0x1F",
+    "1/2",
+    "true",
+    "false",
+    "null",
+    "a\nb",
+    "a\r\nb\n",
+    "\t",
+    "  padded  ",
+    "'a'",
+    "\"a\"",
+    "(a)",
+    "[1, 2]",
+    "{\"a\": 1}",
+    "<p>a</p>",
+    "a\\b",
+    "%s",
+    "UTF-8",
+    "2001-02-03",
+    "caf\u00e9",
+    "\ud83d\ude00",
     "The quick brown fox jumps over the lazy dog"
   };
   private static final String LETTERS = "abcdefghijklmnopqrstuvwxyzaeiou";
@@ -28,7 +66,7 @@ final class Seeds {
 
   /** Anything that could be an absolute path, a way up, a home folder or a URL. */
   private static final Pattern LEADS_OUTSIDE =
-      Pattern.compile("(?<![A-Za-z0-9])/|^\\s*(\\\\|~|[A-Za-z]:\\\\)|\\.\\.|(?i)file:");
+      Pattern.compile("(?<![A-Za-z0-9])/|^[\\x00- ]*(\\\\|~|[A-Za-z]:\\\\)|\\.\\.|(?i)file:");
 
   private static final int LONGEST = 80;
   private static final int MOST_LEARNED = 100;

@@ -8,7 +8,9 @@ import java.util.List;
 
 /** Writes a suite as JUnit 4 classes, named so that JUnit runs the tests in the given order. */
 final class SuiteWriter {
-  /** Keeps a class far from the limit of its constant pool, and its tests' numbers at two digits. */
+  /**
+   * Keeps a class far from the limit of its constant pool, and its tests' numbers at two digits.
+   */
   private static final int TESTS_PER_CLASS = 100;
 
   private final Subject subject;

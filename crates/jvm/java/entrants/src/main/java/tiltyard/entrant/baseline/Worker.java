@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.management.ClassLoadingMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +29,9 @@ public final class Worker {
   /** Starts each answer, to tell it from whatever else reaches the standard output. */
   static final String MARK = "tiltyard:";
 
+  /** The line that says that a step is taking long because classes are being loaded. */
+  static final String WARMING = MARK + "-";
+
   static final int LOAD = 0;
   static final int RUN = 1;
 
@@ -35,6 +40,7 @@ public final class Worker {
   private static final int MOST_THREADS = 64;
 
   private final OutputStream answers = new FileOutputStream(FileDescriptor.out);
+  private final ClassLoadingMXBean classes = ManagementFactory.getClassLoadingMXBean();
   private Interpreter interpreter;
 
   /** How much the current step has printed. Reading input counts as too much. */
@@ -49,6 +55,7 @@ public final class Worker {
     try {
       Worker worker = new Worker();
       worker.divertStreams();
+      new Thread(worker::reportWarming).start();
       while (true) {
         worker.serve(new DataInputStream(new ByteArrayInputStream(requests.take())));
       }
@@ -67,6 +74,21 @@ public final class Worker {
       }
     } catch (Throwable e) {
       Runtime.getRuntime().halt(0);
+    }
+  }
+
+  /** A cold call that was taken for a hang would be just as cold in the next JVM. */
+  private void reportWarming() {
+    try {
+      for (long seen = 0; ; Thread.sleep(50)) {
+        long loaded = classes.getTotalLoadedClassCount();
+        if (loaded != seen) {
+          say(WARMING);
+        }
+        seen = loaded;
+      }
+    } catch (Throwable e) {
+      // Without these reports the parent is only less patient.
     }
   }
 
@@ -130,6 +152,7 @@ public final class Worker {
 
   private Outcome step(DataInputStream request, List<Object> variables, boolean timed) {
     noise = 0;
+    long loaded = classes.getTotalLoadedClassCount();
     long start = System.nanoTime();
     Outcome outcome = interpreter.step(request, variables);
     if (Thread.activeCount() > MOST_THREADS) {
@@ -139,10 +162,16 @@ public final class Worker {
       return new Outcome(Kind.REJECTED, null);
     }
     boolean slow = timed && System.nanoTime() - start > SLOW_NANOS;
-    return slow ? new Outcome(Kind.COSTLY, null) : outcome;
+    return slow && loaded == classes.getTotalLoadedClassCount()
+        ? new Outcome(Kind.COSTLY, null)
+        : outcome;
   }
 
   private void answer(Outcome outcome) throws IOException {
-    answers.write((MARK + outcome.encode() + "\n").getBytes(StandardCharsets.US_ASCII));
+    say(MARK + outcome.encode());
+  }
+
+  private synchronized void say(String line) throws IOException {
+    answers.write((line + "\n").getBytes(StandardCharsets.US_ASCII));
   }
 }
