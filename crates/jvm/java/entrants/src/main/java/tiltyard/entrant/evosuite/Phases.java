@@ -12,7 +12,7 @@ final class Phases {
   /** EvoSuite's limit for one test. It starts none that close to the end of a phase. */
   private static final int TEST_TIMEOUT = 3;
 
-  private static final int SHORT_BUDGET = 60;
+  private static final int SHORT_BUDGET = 120;
 
   /** Below this, minimising tends to run out of time, and then its work is thrown away. */
   private static final int LEAST_FOR_MINIMISING = 20;
@@ -28,10 +28,10 @@ final class Phases {
     this.budget = budget;
     int usable = Math.max(0, budget - START);
     // The search goes on for a second longer than it is told to.
-    search = Math.max(1, share(usable, 55) - 1);
+    search = Math.max(1, share(usable, 60) - 1);
     minimisation =
         budget < LEAST_FOR_MINIMISING ? 0 : Math.max(TEST_TIMEOUT + 1, share(usable, 20));
-    assertions = TEST_TIMEOUT + Math.max(1, share(usable, 15));
+    assertions = TEST_TIMEOUT + Math.max(1, share(usable, 5));
     check = TEST_TIMEOUT + Math.max(2, share(usable, 10));
     writing = TEST_TIMEOUT + Math.max(2, share(usable, 5));
   }
@@ -58,16 +58,16 @@ final class Phases {
         "-Dassertion_timeout=" + assertions,
         "-Djunit_check_timeout=" + check,
         "-Dwrite_junit_timeout=" + writing,
-        "-Dextra_timeout=" + writing);
+        "-Dextra_timeout=" + writing,
+        // The default chooses assertions by mutation, and leaves none if it runs out of time.
+        "-Dassertion_strategy=UNIT",
+        // It can change what the subject returns, and UNIT would assert those results.
+        "-Dstring_replacement=false");
     if (isShort()) {
-      // The default criteria and assertions run mutants, and a first population of 50 suites
-      // outlasts the search.
+      // The default criteria run mutants, and a first population of 50 suites outlasts the search.
       Collections.addAll(
           flags,
           "-Dcriterion=LINE:BRANCH:EXCEPTION",
-          "-Dassertion_strategy=UNIT",
-          // It can change what the subject returns, and UNIT would assert those results.
-          "-Dstring_replacement=false",
           "-Dchromosome_length=10",
           "-Dpopulation=" + Math.min(50, Math.max(5, search)));
     }
