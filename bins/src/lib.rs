@@ -1,3 +1,69 @@
-//! Runs contests between test generators.
+//! What Tiltyard's binaries share: flags, the terminal and exit statuses. Not a stable interface.
 
+pub mod console;
+pub mod flags;
+pub mod merge;
 pub mod score;
+
+use std::process::ExitCode;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use tiltyard_contest::Summary;
+
+/// What shells give a process that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// Turns a command's result into its exit status, printing the error if it is one.
+pub fn exit(result: anyhow::Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        console::note(format_args!("error: {error:#}"));
+        if tiltyard_supervisor::interrupted() {
+            INTERRUPTED.into()
+        } else {
+            ExitCode::FAILURE
+        }
+    })
+}
+
+/// Makes the first signal stop the work and tidy up, and a second one end the process at once.
+pub fn catch_signals() -> std::io::Result<()> {
+    let ignored = std::fs::read_to_string("/proc/self/status")
+        .ok()
+        .and_then(|status| {
+            let mask = status
+                .lines()
+                .find_map(|line| line.strip_prefix("SigIgn:"))?;
+            u64::from_str_radix(mask.trim(), 16).ok()
+        });
+    // Under `nohup`, a closed terminal must not end a contest.
+    let under_nohup = ignored.unwrap_or(0) & (1 << (SIGHUP - 1)) != 0;
+    for signal in [SIGINT, SIGTERM]
+        .into_iter()
+        .chain((!under_nohup).then_some(SIGHUP))
+    {
+        let flag = tiltyard_supervisor::interrupt_flag();
+        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), flag.clone())?;
+        signal_hook::flag::register(signal, flag)?;
+    }
+    Ok(())
+}
+
+/// Prints what a step did to the runs in `results`. Any that it could not measure make it a failure.
+pub fn conclude(verb: &str, results: &camino::Utf8Path, summary: &Summary) -> ExitCode {
+    let Summary {
+        finished,
+        skipped,
+        unmeasured,
+        ..
+    } = summary;
+    console::say(format_args!(
+        "{results}: {finished} {verb}, {skipped} finished before"
+    ));
+    if *unmeasured == 0 {
+        return ExitCode::SUCCESS;
+    }
+    console::note(format_args!(
+        "error: {unmeasured} run(s) could not be measured; the same command tries them again"
+    ));
+    ExitCode::FAILURE
+}

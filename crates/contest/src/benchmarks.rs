@@ -9,6 +9,7 @@ mod text;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub(crate) use self::entries::is_safe_id;
 pub use self::error::{Error, Problem};
 pub(crate) use self::syntax::quote;
 
@@ -33,6 +34,14 @@ pub struct Benchmark {
 pub struct Benchmarks {
     file: Utf8PathBuf,
     benchmarks: Vec<Benchmark>,
+}
+
+impl Benchmark {
+    /// The class path with `bin` first. Lists often leave `bin` out, and some tools look nowhere else.
+    pub(crate) fn full_classpath(&self) -> Vec<Utf8PathBuf> {
+        let listed = self.classpath.iter().filter(|entry| **entry != self.bin);
+        [&self.bin].into_iter().chain(listed).cloned().collect()
+    }
 }
 
 impl Benchmarks {

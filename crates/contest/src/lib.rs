@@ -1,3 +1,19 @@
 //! The steps of a contest between test generators.
+//!
+//! Each step reads only the files that the step before it wrote, and puts a run's files in place
+//! whole or not at all. An interrupted step therefore goes on where it stopped.
 
 pub mod benchmarks;
+pub mod compute;
+pub mod demo;
+pub mod entrants;
+mod error;
+mod files;
+pub mod generate;
+pub mod merge;
+mod progress;
+mod results;
+mod staging;
+
+pub use error::Error;
+pub use progress::{Event, Progress, Summary};

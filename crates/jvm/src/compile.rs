@@ -66,7 +66,10 @@ impl Sources {
         let root = camino::absolute_utf8(&suite.dir).at(&suite.dir)?;
         let (mut files, mut bytes) = (Vec::new(), 0);
         let tree = walkdir::WalkDir::new(&root).follow_root_links(false);
-        for entry in tree.into_iter().take_while(|_| root.exists()) {
+        for entry in tree
+            .into_iter()
+            .take_while(|_| root.is_dir() && !root.is_symlink())
+        {
             let entry = entry.at(&root)?;
             let Some(path) = Utf8Path::from_path(entry.path()) else {
                 continue;

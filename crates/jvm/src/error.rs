@@ -24,9 +24,17 @@ pub enum Error {
         "PIT needs a JDK 11 or newer beside the subject's; install one and set JAVA_HOME to it"
     )]
     NoModernJdk,
-    /// EvoSuite 1.0 needs an older JDK than the one in use.
-    #[error("EvoSuite 1.0 runs only on JDK 8, and this is JDK {0}; {how}", how = crate::jdk::HOW_TO_GET_8)]
-    NeedsJdk8(u32),
+    /// EvoSuite needs an older JDK than the one in use.
+    #[error(
+        "this EvoSuite runs on no JDK newer than {newest}, and the JDK is {found}; get JDK 8 \
+         (Temurin, or `micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8`) and pass --java HOME"
+    )]
+    TooNewForEvoSuite {
+        /// The JDK's release.
+        found: u32,
+        /// The newest that works.
+        newest: u32,
+    },
     /// `mvn` is not on the `PATH`.
     #[error(
         "Maven is needed to fetch JUnit, JaCoCo, PIT and subjects; install it so that `mvn` is on the PATH"

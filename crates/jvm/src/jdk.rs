@@ -8,9 +8,6 @@ use tiltyard_supervisor::Command;
 
 use crate::Error;
 
-pub(crate) const HOW_TO_GET_8: &str = "get one (Temurin 8, or `micromamba create -p ~/.jdks/8 -c \
-    conda-forge openjdk=8`) and pass --java HOME";
-
 /// An installed JDK, version 8 or newer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Jdk {

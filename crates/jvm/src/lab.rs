@@ -149,7 +149,10 @@ impl Lab {
             return Ok(&self.jdk);
         }
         let jdk8 = self.jdk8.get_or_init(|| Jdk::find(|feature| feature == 8));
-        jdk8.as_ref().ok_or(Error::NeedsJdk8(self.jdk.feature()))
+        jdk8.as_ref().ok_or(Error::TooNewForEvoSuite {
+            found: self.jdk.feature(),
+            newest: 8,
+        })
     }
 
     pub(crate) fn jdk(&self) -> &Jdk {

@@ -162,7 +162,7 @@ fn by_key<'e, 'a>(
     Ok(found)
 }
 
-fn is_safe_id(id: &str) -> bool {
+pub(crate) fn is_safe_id(id: &str) -> bool {
     id.len() <= MAX_ID_BYTES
         && id.starts_with(char::is_alphanumeric)
         && id

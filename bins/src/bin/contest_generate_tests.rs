@@ -1,0 +1,66 @@
+//! Lets a tool generate tests, as JUGE's `contest_generate_tests.sh` does.
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, value_parser};
+use tiltyard::console::with_progress;
+use tiltyard::flags::{BenchmarkFlags, JavaFlag};
+use tiltyard_contest::generate::{Plan, generate};
+
+/// Lets the runtool in this folder generate tests for every benchmark, into results_TOOL_BUDGET/
+#[derive(Parser)]
+#[command(name = "contest_generate_tests", version)]
+#[command(
+    after_help = "Example: contest_generate_tests evosuite 10 1 60 --benchmarks ../benchmarks.list"
+)]
+struct Arguments {
+    /// The tool's name in the results
+    tool: String,
+
+    /// How many runs to make of each benchmark; finished ones are skipped
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    runs: u32,
+
+    /// The number of the first
+    #[arg(value_parser = value_parser!(u32).range(0..=1_000_000_000))]
+    first_run: u32,
+
+    /// Seconds per class; the tool is stopped at twice that
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    budget: u32,
+
+    #[command(flatten)]
+    benchmarks: BenchmarkFlags,
+
+    #[command(flatten)]
+    java: JavaFlag,
+
+    /// Runs side by side; they compete for the machine
+    #[arg(long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+
+    /// From which each run's TILTYARD_SEED is made
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+
+    /// The longest that the tool may take to get ready
+    #[arg(long, value_name = "SECONDS", default_value_t = Plan::PREPARATION_SECONDS, value_parser = value_parser!(u32).range(1..))]
+    preparation_limit: u32,
+}
+
+fn main() -> ExitCode {
+    tiltyard::exit(run(Arguments::parse()))
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    tiltyard::catch_signals()?;
+    let runs = arguments.first_run..=arguments.first_run + arguments.runs - 1;
+    let mut plan = Plan::new(".", arguments.tool, runs, arguments.budget);
+    (plan.jobs, plan.seed) = (arguments.jobs, arguments.seed);
+    plan.preparation_limit = Duration::from_secs(arguments.preparation_limit.into());
+    let (benchmarks, jdk) = (arguments.benchmarks.read()?, arguments.java.jdk()?);
+    let summary = with_progress(|progress| generate(&plan, &benchmarks, &jdk, progress))?;
+    Ok(tiltyard::conclude("generated", &plan.results(), &summary))
+}

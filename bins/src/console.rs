@@ -1,0 +1,110 @@
+//! The terminal: results on standard output, progress and warnings on standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use tiltyard_contest::Event;
+
+/// Prints a result. A reader that has gone, as `head` does, is no failure.
+pub fn say(text: impl Display) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+/// Prints a message.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Runs a step with its events drawn as a bar, or as plain lines when nobody watches.
+pub fn with_progress<T>(step: impl FnOnce(tiltyard_contest::Progress<'_>) -> T) -> T {
+    let stage = Mutex::new(Stage {
+        bar: ProgressBar::hidden(),
+        running: Vec::new(),
+    });
+    step(&|event| {
+        stage
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .show(&event)
+    })
+}
+
+struct Stage {
+    bar: ProgressBar,
+    running: Vec<String>,
+}
+
+impl Stage {
+    fn show(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Waiting(what) => self.print(&format!("{what} ...")),
+            Event::Warning(what) => self.print(&format!("warning: {what}")),
+            Event::Stage(name, total) => self.begin(name, total),
+            Event::Started(name) => self.running.push(name.into()),
+            Event::Finished(name, surprise) => self.finish(name, surprise),
+            _ => {}
+        }
+        self.bar.set_message(self.running.join(" "));
+    }
+
+    fn begin(&mut self, name: &str, total: usize) {
+        let style =
+            ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len}{left} {wide_msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar())
+                .with_key(
+                    "left",
+                    |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
+                        let _ =
+                            out.write_str(&time_left(state.elapsed(), state.pos(), state.len()));
+                    },
+                )
+                .progress_chars("=> ");
+        self.bar = ProgressBar::new(total as u64)
+            .with_style(style)
+            .with_prefix(name.to_owned())
+            .with_finish(ProgressFinish::AndClear);
+        self.bar.enable_steady_tick(Duration::from_millis(500));
+    }
+
+    fn finish(&mut self, name: &str, surprise: Option<&str>) {
+        self.running.retain(|other| other != name);
+        self.bar.inc(1);
+        if let Some(surprise) = surprise {
+            self.print(&format!("{name}: {surprise}"));
+        }
+        let (stage, done, total) = (self.bar.prefix(), self.bar.position(), self.bar.length());
+        if Some(done) == total {
+            self.bar.finish_and_clear();
+            note(format_args!(
+                "{stage}: {done} done in {:.1?}",
+                self.bar.elapsed()
+            ));
+        } else if self.bar.is_hidden() {
+            let left = time_left(self.bar.elapsed(), done, total);
+            note(format_args!(
+                "{stage}: {done}/{} ({name}){left}",
+                total.unwrap_or(done)
+            ));
+        }
+    }
+
+    /// A tool's words must not reach the terminal as commands.
+    fn print(&self, text: &str) {
+        self.bar
+            .suspend(|| note(text.replace(|c: char| c.is_control() && c != '\n', " ")));
+    }
+}
+
+/// By the mean so far: runs end in bursts, which an estimate from the recent rate follows wildly.
+fn time_left(elapsed: Duration, done: u64, total: Option<u64>) -> String {
+    match total {
+        Some(total) if done > 0 => {
+            let left = elapsed.mul_f64(total.saturating_sub(done) as f64 / done as f64);
+            format!(", about {} left", HumanDuration(left))
+        }
+        _ => String::new(),
+    }
+}

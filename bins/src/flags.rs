@@ -1,0 +1,108 @@
+//! Flags that several binaries take.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::bail;
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::value_parser;
+use tiltyard_contest::benchmarks::Benchmarks;
+use tiltyard_contest::compute;
+use tiltyard_jvm::{Engine, Jdk, Settings};
+
+const JUGES_LIST: &str = "/var/benchmarks/conf/benchmarks.list";
+
+/// Where the benchmarks are listed.
+#[derive(Debug, clap::Args)]
+pub struct BenchmarkFlags {
+    /// The benchmarks.list [default: /var/benchmarks/conf/benchmarks.list]
+    #[arg(long, value_name = "FILE", env = "TILTYARD_BENCHMARKS")]
+    benchmarks: Option<Utf8PathBuf>,
+
+    /// Where the list's paths under /var/benchmarks are on this machine
+    #[arg(long, value_name = "DIR")]
+    benchmarks_root: Option<Utf8PathBuf>,
+}
+
+impl BenchmarkFlags {
+    /// Reads the list.
+    pub fn read(&self) -> anyhow::Result<Benchmarks> {
+        if self.benchmarks.is_none() && !Utf8Path::new(JUGES_LIST).exists() {
+            bail!("no benchmarks are named; pass --benchmarks FILE, or set TILTYARD_BENCHMARKS");
+        }
+        let file = self.benchmarks.as_deref().unwrap_or(JUGES_LIST.into());
+        Ok(Benchmarks::read(file, self.benchmarks_root.as_deref())?)
+    }
+}
+
+/// The JDK to use.
+#[derive(Debug, clap::Args)]
+pub struct JavaFlag {
+    /// The JDK, version 8 or newer [default: JAVA_HOME, else the first on the PATH]
+    #[arg(long, value_name = "HOME")]
+    java: Option<Utf8PathBuf>,
+}
+
+impl JavaFlag {
+    /// The JDK, if one was named.
+    pub fn named(&self) -> anyhow::Result<Option<Jdk>> {
+        Ok(self.java.as_deref().map(Jdk::at).transpose()?)
+    }
+
+    /// The JDK that was named, or the default.
+    pub fn jdk(&self) -> anyhow::Result<Jdk> {
+        Ok(Jdk::choose(self.java.as_deref())?)
+    }
+}
+
+/// How suites are measured.
+#[derive(Debug, clap::Args)]
+pub struct MeasureFlags {
+    #[command(flatten)]
+    java: JavaFlag,
+
+    /// Suites measured side by side [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// How verdicts are reached
+    #[arg(long, value_enum, default_value = "fast")]
+    engine: EngineName,
+
+    /// The heap of a JVM that runs tests
+    #[arg(long, value_name = "MIB", default_value_t = Settings::default().heap_mib, value_parser = value_parser!(u32).range(32..))]
+    heap: u32,
+
+    /// A test that takes longer hangs, and is broken
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().test_limit.as_secs(), value_parser = value_parser!(u64).range(1..))]
+    test_limit: u64,
+
+    /// A mutant times out after this plus three times what the tests took unmutated
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().mutant_limit.as_secs(), value_parser = value_parser!(u64).range(1..))]
+    mutant_limit: u64,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum EngineName {
+    /// Shares JVMs and skips tests where it can show that no verdict changes
+    Fast,
+    /// A fresh JVM for every run and every mutant
+    Reference,
+}
+
+impl MeasureFlags {
+    /// The options that they give.
+    pub fn options(&self) -> anyhow::Result<compute::Options> {
+        let mut options = compute::Options::default();
+        options.jdk = self.java.named()?;
+        options.jobs = self.jobs.unwrap_or(options.jobs);
+        options.settings.engine = match self.engine {
+            EngineName::Fast => Engine::Fast,
+            EngineName::Reference => Engine::Reference,
+        };
+        options.settings.heap_mib = self.heap;
+        options.settings.test_limit = Duration::from_secs(self.test_limit);
+        options.settings.mutant_limit = Duration::from_secs(self.mutant_limit);
+        Ok(options)
+    }
+}

@@ -1,0 +1,160 @@
+//! The files of a run's `metrics/`.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use serde::Serialize;
+use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
+use tiltyard_scoring::{COLUMNS, Row, Status};
+
+use crate::error::{At, Error};
+use crate::files;
+use crate::results::{COMPUTED, TRANSCRIPT};
+
+/// Of `metrics.json`, and of the `mutants.csv` beside it.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Metrics<'a> {
+    format: u32,
+    status: String,
+    reason: Option<&'a str>,
+    #[serde(flatten)]
+    measurement: &'a Measurement,
+    mutants_by_isolation: BTreeMap<Isolation, usize>,
+    settings: &'a Settings,
+    versions: BTreeMap<String, String>,
+}
+
+/// Fills `dir`. An unmeasured run gets no marker, so that the next call tries again.
+pub(super) fn write(
+    dir: &Utf8Path,
+    row: Row,
+    lab: &Lab,
+    target: &Target,
+    measurement: &Measurement,
+) -> Result<(), Error> {
+    let status = if measurement.unmeasured.is_none() {
+        Status::Ok
+    } else {
+        Status::Unmeasured
+    };
+    let row = fill(row, status, target, measurement);
+    write_csv(&dir.join(TRANSCRIPT), &COLUMNS, [row.fields()])?;
+
+    let mutants = target.mutants().iter().enumerate().map(|(index, mutant)| {
+        let judgement = measurement
+            .judgements
+            .as_ref()
+            .and_then(|all| all.get(index));
+        vec![
+            (index + 1).to_string(),
+            mutant.method.clone(),
+            mutant.line.to_string(),
+            mutant.operator.clone(),
+            mutant.description.clone(),
+            judgement
+                .map_or("?", |judgement| judgement.verdict.name())
+                .into(),
+            judgement
+                .and_then(|judgement| judgement.killed_by.clone())
+                .unwrap_or_default(),
+        ]
+    });
+    let header = [
+        "id",
+        "method",
+        "line",
+        "operator",
+        "description",
+        "verdict",
+        "killedBy",
+    ];
+    write_csv(&dir.join("mutants.csv"), &header, mutants)?;
+
+    let mut metrics = Metrics {
+        format: FORMAT,
+        status: status.to_string(),
+        reason: measurement.unmeasured.as_deref(),
+        measurement,
+        mutants_by_isolation: BTreeMap::new(),
+        settings: lab.settings(),
+        versions: lab.toolkit().versions(),
+    };
+    metrics
+        .versions
+        .insert("tiltyard".into(), env!("CARGO_PKG_VERSION").into());
+    for isolation in measurement
+        .judgements
+        .iter()
+        .flatten()
+        .filter_map(|judgement| judgement.isolation)
+    {
+        *metrics.mutants_by_isolation.entry(isolation).or_default() += 1;
+    }
+    files::write_json(&dir.join("metrics.json"), &metrics)?;
+    if status == Status::Ok {
+        files::write(&dir.join(COMPUTED), "")?;
+    }
+    Ok(())
+}
+
+fn fill(mut row: Row, status: Status, target: &Target, measurement: &Measurement) -> Row {
+    let count = |count: usize| Some(count as i64);
+    let ratio = |part: usize, whole: usize| Some(100.0 * part as f64 / whole.max(1) as f64);
+    let mutants = target.mutants().len();
+    (row.status, row.mutants_total) = (Some(status), count(mutants));
+    if let Some(compilation) = &measurement.compilation {
+        row.testcase_number = count(compilation.tests);
+        row.total_test_classes = count(compilation.test_classes);
+        row.uncompilable_number = count(compilation.uncompilable);
+    }
+    if let Some(stability) = &measurement.stability {
+        row.broken_tests = count(stability.broken.len());
+        row.execution_time = Some(stability.execution_ms as i64);
+        // By definition, for a benchmark without a faulty version.
+        row.fail_tests = Some(0);
+    }
+    if let Some(coverage) = &measurement.coverage {
+        let lines = coverage.covered_lines.len();
+        (row.lines_total, row.lines_covered) = (count(coverage.lines_total), count(lines));
+        row.lines_coverage_ratio = ratio(lines, coverage.lines_total);
+        row.conditions_total = count(coverage.branches_total);
+        row.conditions_covered = count(coverage.branches_covered);
+        row.conditions_coverage_ratio = ratio(coverage.branches_covered, coverage.branches_total);
+    }
+    if let Some(judgements) = &measurement.judgements {
+        let covered = judgements
+            .iter()
+            .filter(|judgement| judgement.verdict != Verdict::Uncovered)
+            .count();
+        let killed = judgements
+            .iter()
+            .filter(|judgement| judgement.verdict.is_killed())
+            .count();
+        (row.mutants_covered, row.mutants_coverage_ratio) =
+            (count(covered), ratio(covered, mutants));
+        (row.mutants_killed, row.mutants_kill_ratio) = (count(killed), ratio(killed, mutants));
+        row.mutants_alive = count(mutants - killed);
+    }
+    row
+}
+
+fn write_csv(
+    path: &Utf8Path,
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Result<(), Error> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(header).at(path)?;
+    for row in rows {
+        table.write_record(row).at(path)?;
+    }
+    files::write(
+        path,
+        table
+            .into_inner()
+            .map_err(csv::IntoInnerError::into_error)
+            .at(path)?,
+    )
+}

@@ -1,0 +1,135 @@
+//! What is known of a run's generation, whether Tiltyard or JUGE made it.
+
+use std::fs::File;
+use std::io::Read;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_jvm::Suite;
+use tiltyard_scoring::Row;
+
+use crate::benchmarks::Benchmark;
+use crate::error::{At, Error};
+use crate::generate::Generation;
+use crate::results::{Run, TESTS, WRITTEN};
+
+const JUGES_DUMMY: &str = "SBSTDummyForCoverageAndMutationCalculation.java";
+const LONGEST_TIMING: u64 = 4096;
+
+pub(super) struct Origin {
+    class: String,
+    preparation_ms: Option<i64>,
+    generation_ms: Option<i64>,
+    record: Option<Generation>,
+}
+
+impl Origin {
+    pub(super) fn of(run: &Run, benchmark: &Benchmark) -> Result<Self, Error> {
+        let record = Generation::read(&run.dir)?;
+        let [preparation_ms, generation_ms] = match &record {
+            Some(record) if record.class != benchmark.class => {
+                let (id, listed) = (&benchmark.id, &benchmark.class);
+                let problem = format!(
+                    "its tests are for {}, but the list's {id} is {listed}; use the list that it was made with",
+                    record.class
+                );
+                return Err(Error::input(&run.dir, problem));
+            }
+            Some(record) => [Some(record.preparation_ms), Some(record.generation_ms)],
+            None => timing(&run.dir.join(TESTS).join("timing.txt"))?,
+        };
+        Ok(Self {
+            class: benchmark.class.clone(),
+            preparation_ms,
+            generation_ms,
+            record,
+        })
+    }
+
+    pub(super) fn is_juges(&self) -> bool {
+        self.record.is_none()
+    }
+
+    /// `asked` is the class path that the tool names today, for a run without a record of its own.
+    pub(super) fn suite(&self, run: &Run, asked: &[Utf8PathBuf]) -> Suite {
+        // JUGE keeps links as the tool left them.
+        let linked = run.dir.join("temp").is_symlink();
+        let mut suite = Suite::new(run.dir.join(if linked { "temp" } else { TESTS }));
+        match &self.record {
+            Some(record) => suite.classpath.extend(
+                record
+                    .extra_classpath
+                    .iter()
+                    .map(|entry| run.dir.join(entry)),
+            ),
+            None => (suite.classpath, suite.ignored) = (asked.to_vec(), vec![JUGES_DUMMY.into()]),
+        }
+        suite.files = Some(run.dir.join(WRITTEN)).filter(|dir| dir.is_dir());
+        suite
+    }
+
+    pub(super) fn row(&self, mut row: Row) -> Row {
+        row.class = Some(self.class.as_str().into());
+        (row.preparation_time, row.generation_time) = (self.preparation_ms, self.generation_ms);
+        row.ending = self
+            .record
+            .as_ref()
+            .map(|record| record.ending.name().into());
+        row.node = self
+            .record
+            .as_ref()
+            .map(|record| record.node.as_str().into());
+        row
+    }
+}
+
+/// JUGE's preparation and generation times; those that it did not write are not measured.
+fn timing(path: &Utf8Path) -> Result<[Option<i64>; 2], Error> {
+    let mut bytes = Vec::new();
+    if path.symlink_metadata().is_ok_and(|about| about.is_file()) {
+        File::open(path)
+            .and_then(|file| file.take(LONGEST_TIMING).read_to_end(&mut bytes))
+            .at(path)?;
+    }
+    let mut times = [None; 2];
+    for (number, line) in (1..).zip(encoding_rs::UTF_8.decode(&bytes).0.lines()) {
+        let (key, value) = line.split_once('=').unwrap_or_default();
+        if let Some(which) = ["prepTime", "genTime"]
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(key.trim()))
+        {
+            let problem = || {
+                format!(
+                    "line {number}: `{}` is not a time; write whole milliseconds",
+                    value.trim().escape_debug()
+                )
+            };
+            let time = value.trim().parse().ok().filter(|&time: &i64| time >= 0);
+            times[which] = Some(time.ok_or_else(|| Error::input(path, problem()))?);
+        }
+    }
+    Ok(times)
+}
+
+#[cfg(test)]
+mod tests {
+    fn timing(text: &str) -> Result<[Option<i64>; 2], String> {
+        let dir = camino_tempfile::tempdir().unwrap();
+        let path = dir.path().join("timing.txt");
+        std::fs::write(&path, text).unwrap();
+        super::timing(&path).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn juges_times_are_read_as_people_save_them() {
+        assert_eq!(
+            timing("\u{feff}genTime = 600\r\n\r\nPREPTIME=7"),
+            Ok([Some(7), Some(600)])
+        );
+        assert_eq!(timing("prepTime=7\n"), Ok([Some(7), None]));
+        assert!(
+            timing("\ngenTime=soon")
+                .unwrap_err()
+                .contains("line 2: `soon` is not a time")
+        );
+    }
+}

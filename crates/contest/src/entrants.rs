@@ -1,0 +1,128 @@
+//! The folders of the built-in entrants, which speak the protocol like anyone else's.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_jvm::{Jdk, maven};
+
+use crate::compute::toolkit;
+use crate::error::At;
+use crate::{Error, Event, Progress, files};
+
+const EVOSUITE: [&str; 2] = [
+    "org.evosuite:evosuite-master:1.0.6",
+    "org.evosuite:evosuite-standalone-runtime:1.0.6",
+];
+
+/// An entrant that comes with Tiltyard.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Builtin {
+    /// Feedback-directed random generation.
+    Baseline,
+    /// The same calls, with no assertions.
+    BaselineWithoutAssertions,
+    /// EvoSuite 1.0.6, from Maven.
+    EvoSuite,
+    /// The EvoSuite in this jar.
+    EvoSuiteJar(Utf8PathBuf),
+}
+
+/// Writes a tool's folder, which needs nothing outside itself but a JDK. EvoSuite is tied to `jdk`,
+/// or to one that it can use; the baseline runs on the contest's.
+pub fn init(
+    dir: &Utf8Path,
+    builtin: &Builtin,
+    jdk: Option<&Jdk>,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
+    if dir.join("runtool").symlink_metadata().is_ok() {
+        return Err(Error::input(
+            dir,
+            "it has a runtool already; name a new folder",
+        ));
+    }
+    const BASELINE: &str = "tiltyard.entrant.baseline.Baseline";
+    const ADAPTER: &str = r#"tiltyard.entrant.evosuite.EvoSuite --jar "$here/lib/evosuite.jar""#;
+    let (own_jdk, main) = match builtin {
+        Builtin::Baseline => (None, BASELINE.to_owned()),
+        Builtin::BaselineWithoutAssertions => (None, format!("{BASELINE} --no-assertions")),
+        Builtin::EvoSuite => (
+            Some(evosuite_jdk(jdk, 8)?),
+            format!(r#"{ADAPTER} --runtime "$here/lib/evosuite-runtime.jar""#),
+        ),
+        Builtin::EvoSuiteJar(_) => (Some(evosuite_jdk(jdk, 11)?), ADAPTER.to_owned()),
+    };
+    let jdk = jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
+    let mut jars = vec![toolkit(&jdk, progress)?.entrants()];
+    match builtin {
+        Builtin::EvoSuite => {
+            jars.extend(maven::fetch(&EVOSUITE, &jdk, || {
+                progress(Event::Waiting("fetching EvoSuite with Maven, once"))
+            })?);
+        }
+        Builtin::EvoSuiteJar(jar) => jars.push(jar.clone()),
+        _ => {}
+    }
+    let contents = jars
+        .iter()
+        .map(|jar| read_jar(jar))
+        .collect::<Result<Vec<_>, _>>()?;
+    let lib = dir.join("lib");
+    fs::create_dir_all(&lib).at(&lib)?;
+    for (name, bytes) in ["entrants.jar", "evosuite.jar", "evosuite-runtime.jar"]
+        .into_iter()
+        .zip(contents)
+    {
+        files::write(&lib.join(name), bytes)?;
+    }
+    // Last, since it is what makes the folder a tool.
+    let runtool = dir.join("runtool");
+    let mut file = atomic_write_file::OpenOptions::new()
+        .mode(0o755)
+        .open(&runtool)
+        .at(&runtool)?;
+    file.write_all(script(own_jdk.as_ref(), &main).as_bytes())
+        .at(&runtool)?;
+    file.commit().at(&runtool)
+}
+
+fn evosuite_jdk(named: Option<&Jdk>, newest: u32) -> Result<Jdk, Error> {
+    let suits = |feature| feature <= newest;
+    let jdk = named
+        .cloned()
+        .or_else(|| Jdk::find(suits))
+        .map_or_else(|| Jdk::choose(None), Ok)?;
+    if suits(jdk.feature()) {
+        return Ok(jdk);
+    }
+    Err(tiltyard_jvm::Error::TooNewForEvoSuite {
+        found: jdk.feature(),
+        newest,
+    }
+    .into())
+}
+
+fn read_jar(jar: &Utf8Path) -> Result<Vec<u8>, Error> {
+    let bytes = fs::read(jar).at(jar)?;
+    if !bytes.starts_with(b"PK") {
+        return Err(Error::input(
+            jar,
+            "it is not a jar; name EvoSuite's own, such as evosuite-1.2.0.jar",
+        ));
+    }
+    Ok(bytes)
+}
+
+fn script(own_jdk: Option<&Jdk>, main: &str) -> String {
+    let choice = own_jdk.map_or(String::new(), |jdk| {
+        let home = format!("'{}'", jdk.home().as_str().replace('\'', r"'\''"));
+        format!("# A JDK that EvoSuite can use. Where it is missing, the contest's is tried.\nown={home}\n[ -x \"$own/bin/java\" ] && JAVA_HOME=$own\n")
+    });
+    format!(
+        "#!/bin/sh\nhere=$(cd \"$(dirname \"$0\")\" && pwd)\n{choice}\
+         exec \"${{JAVA_HOME:+$JAVA_HOME/bin/}}java\" -cp \"$here/lib/entrants.jar\" {main}\n"
+    )
+}

@@ -1,0 +1,82 @@
+//! Failures of the harness. What a tool does wrong is its run's ending instead.
+
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// Why a step could not do its work.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The benchmark list is wrong, or lacks a benchmark.
+    #[error(transparent)]
+    Benchmarks(#[from] crate::benchmarks::Error),
+    /// Java, Maven or a subject is not as needed.
+    #[error(transparent)]
+    Jvm(tiltyard_jvm::Error),
+    /// A process could not be run.
+    #[error(transparent)]
+    Process(#[from] tiltyard_supervisor::Error),
+    /// A path or name cannot be sent to a tool.
+    #[error(transparent)]
+    Protocol(#[from] tiltyard_protocol::Error),
+    /// A file could not be read or written.
+    #[error("{path}: {cause}")]
+    File {
+        /// The file.
+        path: Utf8PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+    /// A file or folder that the user named is not what the step needs.
+    #[error("{path}: {problem}")]
+    Input {
+        /// The file or folder.
+        path: Utf8PathBuf,
+        /// What is wrong, and the mend.
+        problem: String,
+    },
+    /// A tool's name cannot be part of a folder's.
+    #[error(
+        "`{0}` cannot name a tool; start with a letter or digit, and use only those and - _ . +"
+    )]
+    ToolName(String),
+    /// The threads for side-by-side runs could not be started.
+    #[error("cannot start the jobs: {0}; try fewer with --jobs")]
+    Jobs(String),
+    /// The user asked to stop.
+    #[error("interrupted; the same command goes on from here")]
+    Interrupted,
+}
+
+impl Error {
+    pub(crate) fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
+        Self::Input {
+            path: path.as_ref().to_owned(),
+            problem: problem.into(),
+        }
+    }
+}
+
+impl From<tiltyard_jvm::Error> for Error {
+    fn from(error: tiltyard_jvm::Error) -> Self {
+        match error {
+            tiltyard_jvm::Error::Interrupted => Self::Interrupted,
+            other => Self::Jvm(other),
+        }
+    }
+}
+
+/// Names the file in a failure.
+pub(crate) trait At<T> {
+    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error> {
+        self.map_err(|cause| Error::File {
+            path: path.as_ref().to_owned(),
+            cause: cause.into(),
+        })
+    }
+}

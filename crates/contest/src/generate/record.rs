@@ -1,0 +1,81 @@
+//! `generation.json`: the harness's own account of a run.
+
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{At, Error};
+
+pub(super) const FILE: &str = "generation.json";
+pub(super) const FORMAT: u32 = 1;
+
+/// How a tool's run ended. Each is the tool's result, and is scored on the files that it left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Ending {
+    Ok,
+    Timeout,
+    Crash,
+    Protocol,
+    Unavailable,
+}
+
+impl Ending {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Timeout => "timeout",
+            Self::Crash => "crash",
+            Self::Protocol => "protocol",
+            Self::Unavailable => "unavailable",
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Generation {
+    pub(super) format: u32,
+    pub(crate) class: String,
+    pub(crate) ending: Ending,
+    pub(crate) detail: Option<String>,
+    pub(crate) preparation_ms: i64,
+    /// 0 if the tool never got ready.
+    pub(crate) generation_ms: i64,
+    pub(super) cpu_ms: Option<u64>,
+    pub(super) peak_memory_bytes: Option<u64>,
+    pub(super) seed: u32,
+    /// Absolute, or relative to the run's folder.
+    pub(crate) extra_classpath: Vec<Utf8PathBuf>,
+    pub(super) java_home: Utf8PathBuf,
+    pub(crate) node: String,
+}
+
+impl Generation {
+    /// The record of a run, or `None` if JUGE made it.
+    pub(crate) fn read(run: &Utf8Path) -> Result<Option<Self>, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let path = run.join(FILE);
+        let file = || fs::File::open(&path).map(io::BufReader::new);
+        let damaged = |cause| {
+            Error::input(
+                &path,
+                format!("{cause}; restore it, or remove the run and generate it again"),
+            )
+        };
+        let Versioned { format } = match file() {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => serde_json::from_reader(opened.at(&path)?).map_err(damaged)?,
+        };
+        if format > FORMAT {
+            return Err(Error::input(
+                &path,
+                format!("its format is {format}; use a newer Tiltyard"),
+            ));
+        }
+        serde_json::from_reader(file().at(&path)?).map_err(damaged)
+    }
+}

@@ -1,0 +1,94 @@
+//! Finding the runs whose transcripts are to be merged.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_scoring::{Row, Status};
+
+use crate::error::{At, Error};
+use crate::generate::Generation;
+use crate::results::{METRICS, Results, Run, TRANSCRIPT};
+
+const JUGES_TRANSCRIPT: &str = "transcript_metrics.csv";
+
+/// One run's part of a transcript.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// The run's folder.
+    pub dir: Utf8PathBuf,
+    /// Its own transcript, if it has one.
+    pub file: Option<Utf8PathBuf>,
+    /// The row of `?` that stands for it if that has no row; `None` outside a results folder.
+    pub unmeasured: Option<Row>,
+}
+
+/// Every run below `dir`, in the order of their paths.
+pub fn parts(dir: &Utf8Path) -> Result<Vec<Part>, Error> {
+    let root = dir.canonicalize_utf8().at(dir)?;
+    let mut parts = Vec::new();
+    let mut tree = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter();
+    while let Some(entry) = tree.next() {
+        let entry = entry.at(dir)?;
+        let Some(path) = Utf8Path::from_path(entry.path()).filter(|path| path.is_dir()) else {
+            continue;
+        };
+        let hidden =
+            entry.depth() > 0 && path.file_name().is_some_and(|name| name.starts_with('.'));
+        let found = match Results::at(path) {
+            _ if hidden => Vec::new(),
+            Some(results) => results
+                .runs()?
+                .iter()
+                .map(|run| part(&run.dir, Some((&results, run))))
+                .collect(),
+            None if transcript(path).is_some() => {
+                let (results, run) = (path.parent().and_then(Results::at), Run::at(path));
+                vec![part(path, results.as_ref().zip(run.as_ref()))]
+            }
+            None => continue,
+        };
+        parts.extend(found);
+        // What lies inside a run is the tool's, and may imitate anything.
+        if entry.file_type().is_dir() {
+            tree.skip_current_dir();
+        }
+    }
+    if parts.is_empty() {
+        return Err(Error::input(
+            dir,
+            "there is no run below it; name a folder that holds results_TOOL_BUDGET folders",
+        ));
+    }
+    Ok(parts)
+}
+
+fn part(dir: &Utf8Path, named: Option<(&Results, &Run)>) -> Part {
+    let file = transcript(dir);
+    let unmeasured = named.map(|(results, run)| {
+        let mut row = results.row(run);
+        row.status = Some(Status::Unmeasured);
+        if let Some(record) = file
+            .is_none()
+            .then(|| Generation::read(dir).ok().flatten())
+            .flatten()
+        {
+            (row.class, row.ending) =
+                (Some(record.class.into()), Some(record.ending.name().into()));
+        }
+        row
+    });
+    Part {
+        dir: dir.to_owned(),
+        file,
+        unmeasured,
+    }
+}
+
+fn transcript(run: &Utf8Path) -> Option<Utf8PathBuf> {
+    let metrics = run.join(METRICS);
+    let places = [
+        metrics.join(TRANSCRIPT),
+        metrics.join(JUGES_TRANSCRIPT),
+        run.join(JUGES_TRANSCRIPT),
+    ];
+    places.into_iter().find(|file| file.is_file())
+}
