@@ -25,7 +25,7 @@ pub fn exit(result: anyhow::Result<ExitCode>) -> ExitCode {
     })
 }
 
-/// Makes the first signal stop the work and tidy up, and a second one end the process at once.
+/// Makes a signal stop the work and tidy up, and a second Ctrl-C end the process at once.
 pub fn catch_signals() -> std::io::Result<()> {
     let ignored = std::fs::read_to_string("/proc/self/status")
         .ok()
@@ -37,13 +37,13 @@ pub fn catch_signals() -> std::io::Result<()> {
         });
     // Under `nohup`, a closed terminal must not end a contest.
     let under_nohup = ignored.unwrap_or(0) & (1 << (SIGHUP - 1)) != 0;
+    let flag = tiltyard_supervisor::interrupt_flag;
+    signal_hook::flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), flag())?;
     for signal in [SIGINT, SIGTERM]
         .into_iter()
         .chain((!under_nohup).then_some(SIGHUP))
     {
-        let flag = tiltyard_supervisor::interrupt_flag();
-        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), flag.clone())?;
-        signal_hook::flag::register(signal, flag)?;
+        signal_hook::flag::register(signal, flag())?;
     }
     Ok(())
 }

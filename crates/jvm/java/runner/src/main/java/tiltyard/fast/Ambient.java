@@ -40,11 +40,11 @@ final class Ambient {
         handler == Thread.getDefaultUncaughtExceptionHandler(),
         "the handler of uncaught exceptions changes");
     for (Thread thread : threads()) {
-      if (!threads.contains(thread)) {
+      if (!threads.contains(thread) && !isHousekeeping(thread)) {
         // Any other thread may be doing a test's work while later tests run.
         require(
             thread.getName().equals("Time-limited test") && ends(thread),
-            "a thread is left running");
+            "a thread is left running: " + thread.getName().replaceAll("[^A-Za-z -]+", "#"));
       }
     }
   }
@@ -57,6 +57,12 @@ final class Ambient {
       TimeZone.setDefault(zone);
       System.setIn(in);
     }
+  }
+
+  /** The JDK starts some threads on first need, such as the disposer of EvoSuite's font metrics. */
+  private static boolean isHousekeeping(Thread thread) {
+    ThreadGroup group = thread.getThreadGroup();
+    return group == null || thread.isDaemon() && group.getParent() == null;
   }
 
   private static boolean ends(Thread thread) {

@@ -69,7 +69,8 @@ final class Probes {
             count[0] = probes;
           }
         };
-    instrument(original, counting, new ClassNode());
+    // Not into a tree, which would overwrite JaCoCo's notes on the labels.
+    instrument(original, counting, new ClassWriter(0));
     return count[0];
   }
 
