@@ -1,4 +1,5 @@
 //! Real process trees that hang, flood and hide.
+#![cfg(test)]
 
 use std::fs;
 use std::time::{Duration, Instant};

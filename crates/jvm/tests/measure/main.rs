@@ -1,0 +1,9 @@
+//! Suites with known right values, each measured by both engines on real JVMs.
+#![cfg(test)]
+
+mod case;
+mod compiling;
+mod evosuite;
+mod stability;
+mod subjects;
+mod verdicts;

@@ -1,0 +1,196 @@
+//! Verdicts that an engine which shares JVMs or skips tests could get wrong.
+
+use tiltyard_jvm::{Engine, Isolation};
+
+use crate::case::{Case, TWICE, jdk};
+
+#[test]
+fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
+    let subject = "static final int[] TABLE = {1, 2}; static final java.util.Map<String, Integer> MAP = new java.util.HashMap<>();
+        public static int pick(int x) { if (x > 0) { return TABLE[0] + x; } return MAP.keySet().size() - x; }
+        public static int fails(int x) { int y = x * 2; throw new IllegalStateException(\"\" + y); }";
+    let tests = "@Test public void a() { assertEquals(3, Subject.pick(2)); }
+        @Test public void b() { try { Subject.fails(4); } catch (IllegalStateException e) { assertEquals(\"8\", e.getMessage()); } }";
+    for jdk in [jdk(8), tiltyard_jvm::Jdk::find(|feature| feature > 8)]
+        .into_iter()
+        .flatten()
+    {
+        let measured = Case::on(jdk, subject).class("T", tests).measure();
+        let expected = [
+            "pick ConditionalsBoundary survived",
+            "pick Math killed",
+            "pick Math uncovered",
+            "pick NegateConditionals killed",
+            "pick PrimitiveReturns killed",
+            "pick PrimitiveReturns uncovered",
+            // JaCoCo calls this line uncovered, since an exception leaves it.
+            "fails Math killed",
+        ];
+        assert_eq!(measured.verdicts(), expected);
+        assert_eq!(measured.isolations(), [Isolation::Swap]);
+        let judgements = measured.found.judgements.unwrap();
+        assert_eq!(judgements[6].killed_by.as_deref(), Some("p.T#b"));
+    }
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_one_kills_nothing_by_running_alone() {
+    let measured = Case::new(TWICE)
+        .class(
+            "T",
+            "static final java.util.List<String> LOG = new java.util.ArrayList<>();
+            @Test public void a() { LOG.add(\"a\"); }
+            @Test public void b() { Subject.twice(3); assertEquals(1, LOG.size()); }
+            @Test public void c() { LOG.clear(); }",
+        )
+        .measure();
+    assert_eq!(
+        measured.verdicts(),
+        ["twice Math survived", "twice PrimitiveReturns survived"]
+    );
+    assert_eq!(measured.isolations(), [Isolation::Reload]);
+}
+
+#[test]
+fn a_result_cached_by_one_test_is_checked_by_another() {
+    let subject =
+        format!("{TWICE} static Integer cache; public static void warm() {{ cache = twice(3); }}");
+    let tests = "@Test public void a() { Subject.warm(); } @Test public void b() { assertEquals(6, (int) Subject.cache); }";
+    assert_eq!(
+        Case::new(&subject).class("T", tests).measure().alive(),
+        [""; 0]
+    );
+}
+
+#[test]
+fn code_that_an_initialiser_calls_is_mutated_from_the_start() {
+    let subject = format!(
+        "{TWICE} public static final int SIX = twice(3); public static int one() {{ return 1; }}"
+    );
+    let tests = "@Test public void a() { Subject.one(); } @Test public void b() { assertEquals(6, Subject.SIX); }";
+    let measured = Case::new(&subject).class("T", tests).measure();
+    assert_eq!(measured.alive(), ["one PrimitiveReturns survived"]);
+    assert_eq!(measured.isolations(), [Isolation::Swap, Isolation::Reload]);
+}
+
+#[test]
+fn state_that_only_a_mutant_changes_reaches_later_tests_and_no_other_mutant() {
+    let subject = "static class Helper { static final int[] ERRORS = {0}; }
+        public static void check(boolean fine) { if (!fine) { Helper.ERRORS[0] = 1; } }
+        public static int idle() { return 5; }";
+    let tests = "@Test public void a() { Subject.check(true); }
+        @Test public void b() { assertEquals(0, Subject.Helper.ERRORS[0]); }
+        @Test public void c() { Subject.idle(); assertEquals(0, Subject.Helper.ERRORS[0]); }";
+    let measured = Case::new(subject).class("T", tests).measure();
+    assert_eq!(
+        measured.verdicts(),
+        [
+            "check NegateConditionals killed",
+            "idle PrimitiveReturns survived"
+        ]
+    );
+}
+
+#[test]
+fn a_mutant_that_changes_the_jvm_affects_no_other() {
+    let subject = "public static void check(boolean fine) { if (!fine) { System.setProperty(\"bad\", \"\"); } }
+        public static int idle() { return 5; }";
+    let tests = "@Test public void a() { Subject.check(true); }
+        @Test public void b() { Subject.idle(); assertNull(System.getProperty(\"bad\")); }";
+    let measured = Case::new(subject).class("T", tests).measure();
+    assert_eq!(
+        measured.verdicts(),
+        [
+            "check NegateConditionals killed",
+            "idle PrimitiveReturns survived"
+        ]
+    );
+}
+
+#[test]
+fn state_deep_in_the_jdk_is_caught_by_the_last_control() {
+    let subject = "public static void check(boolean fine) { if (!fine) { java.security.Security.setProperty(\"bad\", \"x\"); } }
+        public static int idle() { return 5; }";
+    let tests = "@Test public void a() { Subject.check(true); }
+        @Test public void b() { Subject.idle(); assertNull(java.security.Security.getProperty(\"bad\")); }";
+    let measured = Case::new(subject).class("T", tests).measure();
+    assert_eq!(
+        measured.verdicts(),
+        [
+            "check NegateConditionals killed",
+            "check VoidMethodCall uncovered",
+            "idle PrimitiveReturns survived"
+        ]
+    );
+    assert_eq!(measured.isolations(), [Isolation::FreshJvm]);
+}
+
+#[test]
+fn runaway_mutants_each_get_their_own_verdict() {
+    let subject = "public static void spin(boolean go) { if (go) { for (;;) { Thread.holdsLock(\"\"); } } }
+        public static void block(boolean go) throws Exception { if (go) { Thread.currentThread().isAlive(); new java.util.concurrent.SynchronousQueue<>().take(); } }
+        public static Object recurse(boolean go) { Object o = go ? recurse(false) : \"\"; throw new IllegalStateException(); }
+        public static void hog(boolean go) { java.util.List<long[]> all = new java.util.ArrayList<>(); if (go) { for (;;) { all.add(new long[100000]); } } }
+        public static void quit(boolean go) { if (go) { System.exit(0); } }
+        public static int idle() { return 5; }";
+    let tests =
+        "@Test public void a() { try { Subject.spin(false); } catch (Throwable swallowed) {} }
+        @Test public void b() throws Exception { Subject.block(false); }
+        @Test(expected = IllegalStateException.class) public void c() { Subject.recurse(false); }
+        @Test public void d() { Subject.hog(false); }
+        @Test public void e() { Subject.quit(false); }
+        @Test public void f() { Subject.idle(); }";
+    let case = Case::new(subject).class("T", tests);
+    let expected = [
+        "spin NegateConditionals timeout",
+        "block NegateConditionals timeout",
+        "recurse NegateConditionals killed",
+        "hog NegateConditionals memory",
+        "quit NegateConditionals exit",
+        "quit VoidMethodCall uncovered",
+        "idle PrimitiveReturns survived",
+    ];
+    for engine in [Engine::Fast, Engine::Reference] {
+        assert_eq!(case.measure_with(engine).verdicts(), expected, "{engine:?}");
+    }
+}
+
+#[test]
+fn a_suite_that_asks_the_system_loader_gets_fresh_jvms() {
+    let tests = "@Test public void a() throws Exception { assertEquals(6,
+        ClassLoader.getSystemClassLoader().loadClass(\"p.Subject\").getMethod(\"twice\", int.class).invoke(null, 3)); }";
+    let measured = Case::new(TWICE).class("T", tests).measure();
+    assert_eq!(
+        (measured.alive().len(), measured.isolations()),
+        (0, vec![Isolation::FreshJvm])
+    );
+}
+
+#[test]
+fn a_test_that_fails_only_under_our_probes_is_never_a_kill() {
+    let case = Case::new(TWICE);
+    let size = case
+        .dir
+        .path()
+        .join("classes/p/Subject.class")
+        .metadata()
+        .unwrap()
+        .len();
+    let test = format!(
+        "@Test public void a() throws Exception {{ Subject.twice(1);
+        assertEquals({size}, Subject.class.getResourceAsStream(\"Subject.class\").available()); }}"
+    );
+    let case = case.class("T", &test);
+    for engine in [Engine::Fast, Engine::Reference] {
+        let measured = case.measure_with(engine);
+        assert_eq!(measured.broken(), [""; 0]);
+        assert!(
+            measured
+                .found
+                .unmeasured
+                .unwrap()
+                .contains("p.T#a fails under coverage")
+        );
+        assert!(measured.found.coverage.is_none() && measured.found.judgements.is_none());
+    }
+}
