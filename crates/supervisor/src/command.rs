@@ -1,16 +1,21 @@
 //! What to run, and how it is wired to the caller.
 
 use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
-use std::io::{self, PipeReader, PipeWriter};
+use std::ffi::{CString, OsStr, OsString};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use rustix::io::Errno;
 
+use crate::bubblewrap::{self, Bubblewrap, Sandbox};
+use crate::cgroup::{self, Cgroup};
+use crate::confine::Confines;
 use crate::keeper::{self, Wiring};
-use crate::{Capture, Error, Outcome, Process};
+use crate::process::Parts;
+use crate::watchdog::Orders;
+use crate::{Capture, Containment, Error, Layer, Outcome, Process};
 
 /// A program with its arguments and surroundings. No shell is involved.
 #[derive(Debug, Clone)]
@@ -20,13 +25,15 @@ pub struct Command {
     dir: Option<Utf8PathBuf>,
     env: HashMap<OsString, OsString>,
     output_limit: usize,
+    containment: Option<Containment>,
 }
 
-/// The ends of the conversation that the program gets.
+/// Where the program has its side of the conversation.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Channel {
     None,
-    Standard(PipeReader, PipeWriter),
-    Aside(PipeReader, PipeWriter),
+    Standard,
+    Aside,
 }
 
 impl Command {
@@ -38,6 +45,7 @@ impl Command {
             dir: None,
             env: HashMap::new(),
             output_limit: 1 << 20,
+            containment: None,
         }
     }
 
@@ -86,100 +94,146 @@ impl Command {
         self
     }
 
+    /// Confines the tree. Without this it has a keeper, and may do whatever the caller may.
+    #[must_use]
+    pub fn contained(mut self, containment: Containment) -> Self {
+        self.containment = Some(containment);
+        self
+    }
+
     /// Runs the program without input for at most `limit`, capturing both of its streams.
     pub fn run(&self, limit: Duration) -> Result<Outcome, Error> {
-        let mut process = self.spawn(Channel::None, None)?;
-        process.wait(Instant::now().checked_add(limit))?;
-        process.stop_over_budget(Duration::from_millis(200))
+        self.run_in(self.bubblewrap(), limit)
     }
 
     /// Starts a conversation on standard input and output. Standard error is captured.
     pub fn start(&self) -> Result<Process, Error> {
-        self.converse(Channel::Standard)
+        self.spawn(self.bubblewrap(), Channel::Standard)
     }
 
     /// Starts a conversation that nothing printed can disturb. The program opens the paths in the
     /// variables `TILTYARD_REQUESTS` and `TILTYARD_REPLIES`. Both standard streams are captured.
     pub fn start_aside(&self) -> Result<Process, Error> {
-        self.converse(Channel::Aside)
+        self.spawn(self.bubblewrap(), Channel::Aside)
     }
 
-    fn converse(&self, channel: fn(PipeReader, PipeWriter) -> Channel) -> Result<Process, Error> {
-        let (its_input, requests) = io::pipe()?;
-        let (replies, its_output) = io::pipe()?;
-        self.spawn(channel(its_input, its_output), Some((requests, replies)))
-    }
-
-    fn spawn(
+    pub(crate) fn run_in(
         &self,
-        channel: Channel,
-        ours: Option<(PipeWriter, PipeReader)>,
-    ) -> Result<Process, Error> {
+        bubblewrap: Option<&Bubblewrap>,
+        limit: Duration,
+    ) -> Result<Outcome, Error> {
+        let mut process = self.spawn(bubblewrap, Channel::None)?;
+        process.wait(Instant::now().checked_add(limit))?;
+        process.stop_over_budget(Duration::from_millis(200))
+    }
+
+    fn bubblewrap(&self) -> Option<&'static Bubblewrap> {
+        let allowed = self.containment.as_ref()?.layers.allows(Layer::Bubblewrap);
+        allowed.then(bubblewrap::installed)?.ok()
+    }
+
+    fn spawn(&self, bubblewrap: Option<&Bubblewrap>, channel: Channel) -> Result<Process, Error> {
+        // A program that we have just written stays open for a moment in another thread's fork.
+        for _ in 0..100 {
+            match self.attempt(bubblewrap, channel) {
+                Err(Error::System(cause)) if cause.kind() == io::ErrorKind::ExecutableFileBusy => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                settled => return settled,
+            }
+        }
+        self.attempt(bubblewrap, channel)
+    }
+
+    fn attempt(&self, bubblewrap: Option<&Bubblewrap>, channel: Channel) -> Result<Process, Error> {
+        let containment = self.containment.as_ref();
+        let sandbox = match (containment, bubblewrap) {
+            (Some(containment), Some(bubblewrap)) => Some(bubblewrap.open(containment)?),
+            (Some(containment), None) if containment.has_overlay() => {
+                return Err(Error::Layer {
+                    layer: Layer::Bubblewrap,
+                    problem: "an overlay cannot be had without it".into(),
+                });
+            }
+            _ => None,
+        };
+        let cgroup = containment
+            .map(|containment| Cgroup::create(&cgroup::needed(containment), containment));
+        let cgroup = cgroup.transpose()?.unwrap_or_default();
+        let orders = containment.map(Orders::of).unwrap_or_default();
+
         let (its_lifeline, lifeline) = io::pipe()?;
         let (report, its_report) = io::pipe()?;
         let (output, its_output) = io::pipe()?;
-        let mut wiring = Wiring {
+        let (its_requests, requests) = io::pipe()?;
+        let (replies, its_replies) = io::pipe()?;
+        let aside = [its_requests.as_raw_fd(), its_replies.as_raw_fd()];
+        // Joining a mount namespace would leave us in its root.
+        let dir = self.dir.as_deref().or(sandbox.as_ref().map(|_| ".".into()));
+        let dir = dir.map(camino::absolute_utf8).transpose()?;
+        let wiring = Wiring {
             lifeline: its_lifeline.as_raw_fd(),
             report: its_report.as_raw_fd(),
-            inherited: None,
+            inherited: (channel == Channel::Aside).then_some(aside),
+            dir: dir
+                .map(|dir| CString::new(dir.into_string()))
+                .transpose()
+                .map_err(io::Error::from)?,
+            sandbox: sandbox.as_ref().and_then(Sandbox::entrance),
+            cgroups: cgroup.folders(),
+            confines: containment
+                .map(|containment| Confines::of(containment, &cgroup, sandbox.is_some())),
         };
         let mut env = self.env.clone();
-        let plain = duct::cmd(self.program.as_str(), &self.args);
-        let mut expression = match &channel {
-            Channel::Standard(input, replies) => plain
-                .stdin_file(input.try_clone()?)
-                .stdout_file(replies.try_clone()?),
-            _ => plain.stdin_null().stdout_file(its_output.try_clone()?),
+        let names = ["TILTYARD_REQUESTS", "TILTYARD_REPLIES"];
+        for (name, fd) in names
+            .into_iter()
+            .zip(wiring.inherited.into_iter().flatten())
+        {
+            env.insert(name.into(), format!("/proc/self/fd/{fd}").into());
+        }
+        // A relative path means the same whatever the working directory is set to.
+        let program = if self.program.as_str().contains('/') {
+            camino::absolute_utf8(&self.program)?
+        } else {
+            self.program.clone()
         };
-        if let Channel::Aside(input, replies) = &channel {
-            let fds = [input.as_raw_fd(), replies.as_raw_fd()];
-            for (name, fd) in ["TILTYARD_REQUESTS", "TILTYARD_REPLIES"]
-                .into_iter()
-                .zip(fds)
-            {
-                env.insert(name.into(), format!("/proc/self/fd/{fd}").into());
-            }
-            wiring.inherited = Some(fds);
-        }
-        if let Some(dir) = &self.dir {
-            expression = expression.dir(dir);
-        }
-        let expression = expression
+        let plain = duct::cmd(program.as_str(), &self.args);
+        let wired = if channel == Channel::Standard {
+            plain.stdin_file(its_requests).stdout_file(its_replies)
+        } else {
+            plain.stdin_null().stdout_file(its_output.try_clone()?)
+        };
+        let keeper = wired
             .stderr_file(its_output)
             .full_env(env)
             .unchecked()
             .before_spawn(move |command| {
-                keeper::install(command, wiring);
+                keeper::install(command, wiring.clone());
                 Ok(())
-            });
-        let mut keeper = expression.start();
-        // A program that we have just written stays open for a moment in another thread's fork.
-        for _ in 0..100 {
-            if !keeper
-                .as_ref()
-                .is_err_and(|cause| cause.kind() == io::ErrorKind::ExecutableFileBusy)
-            {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-            // The keeper of the failed attempt has spoken too.
-            io::Read::read_exact(&mut &report, &mut [0; keeper::SPOKEN])?;
-            keeper = expression.start();
-        }
-        let keeper = keeper.map_err(|cause| self.blame(cause))?;
-        drop((expression, its_lifeline, its_report, channel));
-        Process::new(
+            })
+            .start()
+            .map_err(|cause| self.blame(cause))?;
+        drop((its_lifeline, its_report));
+        Process::new(Parts {
             keeper,
             lifeline,
             report,
             output,
-            ours,
-            Capture::new(self.output_limit),
-        )
+            conversation: (channel != Channel::None).then_some((requests, replies)),
+            captured: Capture::new(self.output_limit),
+            cores: containment.map_or(Vec::new(), |containment| containment.cores.clone()),
+            sandbox,
+            cgroup,
+            orders,
+        })
     }
 
     /// A machine that is out of processes or memory says nothing about the program.
     fn blame(&self, cause: io::Error) -> Error {
+        if let Some(number @ keeper::OUR_FAULT..) = cause.raw_os_error() {
+            return Error::System(io::Error::from_raw_os_error(number - keeper::OUR_FAULT));
+        }
         match Errno::from_io_error(&cause) {
             Some(
                 Errno::NOENT

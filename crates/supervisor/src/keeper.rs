@@ -8,6 +8,7 @@
     reason = "forking and signal masks have no safe interface"
 )]
 
+use std::ffi::CString;
 use std::io;
 use std::mem::zeroed;
 use std::os::fd::RawFd;
@@ -15,23 +16,34 @@ use std::os::unix::process::CommandExt;
 use std::ptr::null_mut;
 use std::time::Duration;
 
+use crate::confine::{self, Confines, checked};
 use crate::proc;
 
 /// How often the keeper looks again for a process that will not die, a millisecond apart.
 const SWEEPS: u32 = 10_000;
 
-/// How many bytes a keeper writes in its life.
-pub(crate) const SPOKEN: usize = 32;
+/// On the lifeline: send SIGTERM to the program's group.
+pub(crate) const TERMINATE: u8 = b'T';
+/// On the lifeline: kill the tree. The lifeline's end means the same.
+pub(crate) const KILL: u8 = b'K';
 
-/// The descriptors that the child needs, by their numbers in the harness.
-#[derive(Clone, Copy)]
+/// Added to an error's number when it is ours, and not that of the program's `exec`.
+pub(crate) const OUR_FAULT: i32 = 10_000;
+
+/// What the child needs, with descriptors by their numbers in the harness.
+#[derive(Clone)]
 pub(crate) struct Wiring {
-    /// A byte on it asks for SIGTERM; its end, for SIGKILL.
     pub(crate) lifeline: RawFd,
     /// Gets the program's id at the start and a [`Report`] at the end, as native 64-bit words.
     pub(crate) report: RawFd,
     /// Left open for the program.
     pub(crate) inherited: Option<[RawFd; 2]>,
+    pub(crate) dir: Option<CString>,
+    /// A pidfd of the sandbox's process 1, and the namespaces of its to join.
+    pub(crate) sandbox: Option<(RawFd, i32)>,
+    /// To remove if the harness is no longer there to do it.
+    pub(crate) cgroups: Vec<(RawFd, CString)>,
+    pub(crate) confines: Option<Confines>,
 }
 
 /// What the keeper says once the tree is gone.
@@ -57,20 +69,30 @@ impl Report {
 
 /// Makes `command` start beneath a keeper.
 pub(crate) fn install(command: &mut std::process::Command, wiring: Wiring) {
+    let mut kept = vec![wiring.lifeline, wiring.report];
+    kept.extend(wiring.sandbox.map(|(pidfd, _)| pidfd));
+    kept.extend(wiring.cgroups.iter().map(|&(parent, _)| parent));
+    kept.sort_unstable();
+    let ours = |cause: io::Error| {
+        io::Error::from_raw_os_error(OUR_FAULT + cause.raw_os_error().unwrap_or(0))
+    };
     // SAFETY: `split` makes only async-signal-safe calls.
-    unsafe { command.pre_exec(move || split(wiring)) };
+    unsafe { command.pre_exec(move || split(&wiring, &kept).map_err(ours)) };
 }
 
 /// Returns in the process that will become the program, and never in the keeper.
-fn split(wiring: Wiring) -> io::Result<()> {
+fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
     // SAFETY: system calls on local values, in a process with one thread.
     unsafe {
         let (mut all, mut before) = (zeroed(), zeroed());
         libc::sigfillset(&mut all);
         libc::sigprocmask(libc::SIG_SETMASK, &all, &mut before);
         // A session of its own keeps the terminal's Ctrl-C, and signals to our group, away.
-        if libc::setsid() < 0 || libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) < 0 {
-            return Err(io::Error::last_os_error());
+        checked(libc::setsid())?;
+        checked(libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1))?;
+        // Only children enter a PID namespace, so the program cannot see or signal its keeper.
+        if let Some((pidfd, namespaces)) = wiring.sandbox {
+            checked(libc::setns(pidfd, namespaces))?;
         }
         match libc::fork() {
             -1 => Err(io::Error::last_os_error()),
@@ -80,31 +102,39 @@ fn split(wiring: Wiring) -> io::Result<()> {
                 for fd in wiring.inherited.into_iter().flatten() {
                     libc::fcntl(fd, libc::F_SETFD, 0);
                 }
+                wiring.confines.as_ref().map_or(Ok(()), Confines::apply)?;
+                confine::enter(wiring.dir.as_ref())?;
                 libc::sigprocmask(libc::SIG_SETMASK, &before, null_mut());
                 Ok(())
             }
-            program => keep(program, wiring),
+            program => keep(program, wiring, kept),
         }
     }
 }
 
-fn keep(program: i32, wiring: Wiring) -> ! {
+fn keep(program: i32, wiring: &Wiring, kept: &[RawFd]) -> ! {
     // SAFETY: system calls on local values; the closed descriptors are never used again.
     unsafe {
         // Under the harness's name, `pkill` would take the keeper with it.
         libc::prctl(libc::PR_SET_NAME, c"tree-keeper".as_ptr());
         libc::setpgid(program, program);
         send(wiring.report, &[program.into()]);
-        close_all_but([wiring.lifeline, wiring.report]);
+        close_all_but(kept);
 
         let mut status = None;
         watch(program, wiring.lifeline, &mut status);
-        sweep(program, &mut status);
+        libc::kill(-program, libc::SIGKILL);
+        let cpu = match wiring.sandbox {
+            Some((init, _)) => end_sandbox(init, program, &mut status),
+            None => sweep(program, &mut status),
+        };
+        if is_ready(wiring.lifeline, 0, 0) {
+            for (parent, name) in &wiring.cgroups {
+                libc::unlinkat(*parent, name.as_ptr(), libc::AT_REMOVEDIR);
+            }
+        }
 
-        let (mut tree, mut own): (libc::rusage, libc::rusage) = (zeroed(), zeroed());
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut tree);
-        libc::getrusage(libc::RUSAGE_SELF, &mut own);
-        let micros = |time: libc::timeval| time.tv_sec * 1_000_000 + time.tv_usec;
+        let (tree, own) = (usage(libc::RUSAGE_CHILDREN), usage(libc::RUSAGE_SELF));
         // The program's peak includes its moment as a copy of the harness, which ours measures.
         let largest = if tree.ru_maxrss > own.ru_maxrss {
             tree.ru_maxrss * 1024
@@ -112,19 +142,12 @@ fn keep(program: i32, wiring: Wiring) -> ! {
             0
         };
         let status = status.unwrap_or(libc::SIGKILL).into();
-        send(
-            wiring.report,
-            &[
-                status,
-                micros(tree.ru_utime) + micros(tree.ru_stime),
-                largest,
-            ],
-        );
+        send(wiring.report, &[status, cpu, largest]);
         libc::_exit(0)
     }
 }
 
-/// Waits until the program has exited or the lifeline has closed.
+/// Waits until the program has exited or the tree is to be killed.
 fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
     // SAFETY: system calls on local values, with their true sizes.
     unsafe {
@@ -144,7 +167,9 @@ fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
                 libc::read(signals, buffer.as_mut_ptr().cast(), buffer.len());
             }
             if fds[0].revents != 0 {
-                if libc::read(lifeline, buffer.as_mut_ptr().cast(), 1) <= 0 {
+                if libc::read(lifeline, buffer.as_mut_ptr().cast(), 1) <= 0
+                    || buffer[0] != TERMINATE
+                {
                     return;
                 }
                 libc::kill(-program, libc::SIGTERM);
@@ -153,33 +178,102 @@ fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
     }
 }
 
-/// Kills the tree. Those who left the group become our children as their parents die.
-fn sweep(program: i32, status: &mut Option<i32>) {
+/// Kills the tree, and returns its CPU time. Those who left the group become our children as their
+/// parents die.
+fn sweep(program: i32, status: &mut Option<i32>) -> i64 {
     // SAFETY: plain system calls. An unreaped child's id cannot have been given to another process.
     unsafe {
-        libc::kill(-program, libc::SIGKILL);
         let keeper = libc::getpid();
         for _ in 0..SWEEPS {
             if !reap(program, status) {
-                return;
+                break;
             }
-            proc::each(|entry| {
-                if entry.parent == keeper {
+            proc::each(|listed| {
+                if listed.read().is_some_and(|entry| entry.parent == keeper) {
                     // Its group too: one by one, a chain of forks could stay ahead of us.
-                    let group = libc::getpgid(entry.pid);
-                    libc::kill(
-                        if group > 0 && group != keeper {
-                            -group
-                        } else {
-                            entry.pid
-                        },
-                        libc::SIGKILL,
-                    );
+                    let group = libc::getpgid(listed.pid);
+                    let whole = group > 0 && group != keeper;
+                    libc::kill(if whole { -group } else { listed.pid }, libc::SIGKILL);
                 }
             });
             libc::poll(null_mut(), 0, 1);
         }
     }
+    reaped_micros()
+}
+
+/// Kills the sandbox's process 1, and with it the tree, whose CPU time it returns.
+fn end_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
+    // The kernel keeps no account of those who die with a namespace. Our `/proc` lists just them.
+    let ticks = |wanted: fn(i32) -> bool| {
+        let mut ticks = 0;
+        proc::each(|listed| {
+            let entry = wanted(listed.pid).then(|| listed.read()).flatten();
+            ticks += entry.map_or(0, |entry| entry.ticks);
+        });
+        ticks
+    };
+    let mut total = 0;
+    // Again if process 1 reaped somebody meanwhile, whom we may have missed.
+    for _ in 0..3 {
+        let before = ticks(|pid| pid == 1);
+        total = before + ticks(|pid| pid != 1);
+        if before == ticks(|pid| pid == 1) {
+            break;
+        }
+    }
+    let cpu =
+        reaped_micros() + (total * 1_000_000 / rustix::param::clock_ticks_per_second()) as i64;
+    // SAFETY: a system call without pointers but a null one.
+    unsafe {
+        libc::syscall(
+            libc::SYS_pidfd_send_signal,
+            init,
+            libc::SIGKILL,
+            null_mut::<u8>(),
+            0,
+        )
+    };
+    // Process 1 is the last to go, and waits for us to reap the program.
+    for _ in 0..SWEEPS {
+        reap(program, status);
+        if is_ready(init, libc::POLLIN, 1) {
+            break;
+        }
+    }
+    cpu
+}
+
+/// Whether `events` occur, or the other end closes, within `milliseconds`.
+fn is_ready(fd: RawFd, events: i16, milliseconds: i32) -> bool {
+    let revents = 0;
+    // SAFETY: the pointer is to one local value.
+    unsafe {
+        libc::poll(
+            &mut libc::pollfd {
+                fd,
+                events,
+                revents,
+            },
+            1,
+            milliseconds,
+        ) > 0
+    }
+}
+
+fn usage(whose: i32) -> libc::rusage {
+    // SAFETY: zeroes are a valid `rusage`, and the pointer is to it.
+    unsafe {
+        let mut usage = zeroed();
+        libc::getrusage(whose, &mut usage);
+        usage
+    }
+}
+
+fn reaped_micros() -> i64 {
+    let reaped = usage(libc::RUSAGE_CHILDREN);
+    let micros = |time: libc::timeval| time.tv_sec * 1_000_000 + time.tv_usec;
+    micros(reaped.ru_utime) + micros(reaped.ru_stime)
 }
 
 /// Collects the children that have ended, and says whether any is left.
@@ -202,9 +296,10 @@ fn send(fd: RawFd, words: &[i64]) {
 }
 
 /// Without an `exec` we would hold every pipe of the harness open, other trees' lifelines included.
-fn close_all_but([a, b]: [RawFd; 2]) {
-    let (low, high) = (a.min(b), a.max(b));
-    for (first, last) in [(0, low - 1), (low + 1, high - 1), (high + 1, RawFd::MAX)] {
+fn close_all_but(sorted: &[RawFd]) {
+    let firsts = [0].into_iter().chain(sorted.iter().map(|fd| fd + 1));
+    let lasts = sorted.iter().map(|fd| fd - 1).chain([RawFd::MAX]);
+    for (first, last) in firsts.zip(lasts) {
         // SAFETY: the keeper never returns to the code that owns these descriptors.
         unsafe {
             if first <= last && libc::syscall(libc::SYS_close_range, first, last, 0) < 0 {

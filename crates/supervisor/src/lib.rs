@@ -1,7 +1,8 @@
-//! Runs a process tree under a deadline, and says how it ended and what it used.
+//! Runs a process tree under a deadline and limits, and says how it ended and what it used.
 //!
 //! Nothing that the program starts outlives it: not after `setsid` or a double fork, and not when
-//! the calling process is killed. Linux only.
+//! the calling process is killed. A [`Containment`] adds limits, with whichever of the three
+//! [`Layer`]s the machine has. Linux only.
 //!
 //! ```
 //! use std::time::Duration;
@@ -15,18 +16,32 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("Tiltyard needs Linux: it follows process trees with a subreaper and /proc");
 
+mod bubblewrap;
 mod capture;
+mod census;
+mod cgroup;
 mod command;
+mod confine;
+mod containment;
+mod cores;
 mod interrupt;
 mod keeper;
+mod layers;
+mod limits;
+mod meter;
 mod outcome;
 mod proc;
 mod process;
 mod stopwatch;
+mod watchdog;
 
 pub use capture::Capture;
 pub use command::Command;
+pub use containment::Containment;
+pub use cores::{CorePool, Cores};
 pub use interrupt::{interrupt_flag, interrupted};
+pub use layers::{Layer, Layers};
+pub use limits::{Enforcement, Limit, Limits, Means};
 pub use outcome::{Ending, Outcome};
 pub use process::{Event, Process};
 pub use stopwatch::Stopwatch;
@@ -43,6 +58,24 @@ pub enum Error {
         /// The system's answer.
         cause: std::io::Error,
     },
+    /// A layer that the machine has could not be set up for this tree.
+    #[error(
+        "cannot set up the layer {layer}: {problem}; to go without it, name the others in TILTYARD_LAYERS"
+    )]
+    Layer {
+        /// The layer.
+        layer: Layer,
+        /// What went wrong.
+        problem: String,
+    },
+    /// A name is not that of a layer.
+    #[error(
+        "`{0}` is no layer; TILTYARD_LAYERS and --layers take keeper, cgroup and bubblewrap, between commas"
+    )]
+    UnknownLayer(String),
+    /// A metered folder's disk filled up, so what the program did says nothing about it.
+    #[error("the disk that holds {0} is full; make room, and the same command goes on from here")]
+    FullDisk(camino::Utf8PathBuf),
     /// The system refused a pipe, a process or the like.
     #[error("cannot supervise a process: {0}")]
     System(std::io::Error),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::Capture;
+use crate::{Capture, Limit};
 
 /// Why a process tree ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Ending {
         /// The time since its start.
         after: Duration,
     },
+    /// It went beyond one of its [`crate::Limits`], and was killed unless it had ended already.
+    OverLimit(Limit),
     /// It was stopped because the caller had no more use for it.
     Stopped,
     /// It was stopped because of [`crate::interrupted`].
@@ -30,6 +32,7 @@ impl fmt::Display for Ending {
             Self::Exited(status) => write!(f, "exited with status {status}"),
             Self::Signaled(signal) => write!(f, "was ended by signal {signal}"),
             Self::OverBudget { after } => write!(f, "was stopped after {after:.1?}"),
+            Self::OverLimit(limit) => write!(f, "went beyond its limit on {limit}"),
             Self::Stopped => f.write_str("was stopped"),
             Self::Interrupted => f.write_str("was interrupted"),
         }
@@ -42,7 +45,7 @@ impl fmt::Display for Ending {
 pub struct Outcome {
     /// Why it ended.
     pub ending: Ending,
-    /// User and system time of the whole tree; `None` if its keeper was killed.
+    /// User and system time of the whole tree; `None` if it had no cgroup and its keeper was killed.
     pub cpu: Option<Duration>,
     /// The larger of the biggest process's peak and the sampled sum of resident memory, in bytes;
     /// `None` if the tree was too small and too short-lived for either to be known.

@@ -1,39 +1,65 @@
 //! The process table, read from `/proc`.
 
-use std::collections::HashMap;
 use std::ffi::CStr;
 use std::io::Write;
 use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd};
 
 use rustix::fs::{Mode, OFlags, RawDir};
+use rustix::process::{Pid, Signal};
 
+const FLAGS: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC);
+
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Entry {
     pub(crate) pid: i32,
     pub(crate) parent: i32,
-    resident_pages: u64,
+    /// CPU time, its own and that of the children it has reaped.
+    pub(crate) ticks: u64,
+    pub(crate) threads: u64,
+    pub(crate) started: u64,
+    pub(crate) resident_pages: u64,
+}
+
+/// A process that has been seen and not yet read.
+pub(crate) struct Listed<'a> {
+    root: BorrowedFd<'a>,
+    pub(crate) pid: i32,
+    /// Differs when the id is given to another process.
+    pub(crate) inode: u64,
+}
+
+impl Listed<'_> {
+    pub(crate) fn read(&self) -> Option<Entry> {
+        let mut path = [0; 32];
+        write!(&mut path[..], "{}/stat", self.pid).ok()?;
+        let path = CStr::from_bytes_until_nul(&path).ok()?;
+        let file = rustix::fs::openat(self.root, path, FLAGS, Mode::empty()).ok()?;
+        let mut stat = [0; 1024];
+        let length = rustix::io::read(&file, &mut stat).ok()?;
+        parse(self.pid, &stat[..length])
+    }
 }
 
 /// Visits every process. The keeper calls this after a fork, so it must not allocate.
-pub(crate) fn each(mut visit: impl FnMut(Entry)) {
-    let flags = OFlags::RDONLY | OFlags::CLOEXEC;
-    let Ok(root) = rustix::fs::open(c"/proc", flags, Mode::empty()) else {
+pub(crate) fn each(mut visit: impl FnMut(Listed<'_>)) {
+    let Ok(root) = rustix::fs::open(c"/proc", FLAGS, Mode::empty()) else {
         return;
     };
     let mut buffer = [MaybeUninit::uninit(); 8192];
     let mut entries = RawDir::new(&root, &mut buffer);
     while let Some(Ok(entry)) = entries.next() {
-        let read = || {
-            let pid: i32 = entry.file_name().to_str().ok()?.parse().ok()?;
-            let mut path = [0; 32];
-            write!(&mut path[..], "{pid}/stat").ok()?;
-            let path = CStr::from_bytes_until_nul(&path).ok()?;
-            let file = rustix::fs::openat(&root, path, flags, Mode::empty()).ok()?;
-            let mut stat = [0; 1024];
-            let length = rustix::io::read(&file, &mut stat).ok()?;
-            parse(pid, &stat[..length])
-        };
-        if let Some(process) = read() {
-            visit(process);
+        if let Some(pid) = entry
+            .file_name()
+            .to_str()
+            .ok()
+            .and_then(|pid| pid.parse().ok())
+        {
+            visit(Listed {
+                root: root.as_fd(),
+                pid,
+                inode: entry.ino(),
+            });
         }
     }
 }
@@ -44,35 +70,41 @@ fn parse(pid: i32, stat: &[u8]) -> Option<Entry> {
     let mut fields = str::from_utf8(&stat[name_end + 1..])
         .ok()?
         .split_ascii_whitespace();
-    let parent = fields.nth(1)?.parse().ok()?;
-    let resident_pages = fields.nth(19)?.parse().ok()?;
+    let mut after = |skipped| fields.nth(skipped)?.parse::<u64>().ok();
     Some(Entry {
         pid,
-        parent,
-        resident_pages,
+        parent: after(1)? as i32,
+        ticks: after(9)? + after(0)? + after(0)? + after(0)?,
+        threads: after(2)?,
+        started: after(1)?,
+        resident_pages: after(1)?,
     })
 }
 
-/// The resident memory of everything below `root`, in bytes.
-pub(crate) fn resident_below(root: i32) -> u64 {
-    let mut children: HashMap<i32, Vec<Entry>> = HashMap::new();
-    each(|entry| children.entry(entry.parent).or_default().push(entry));
-    let (mut pages, mut parents) = (0, vec![root]);
-    while let Some(parent) = parents.pop() {
-        for child in children.remove(&parent).unwrap_or_default() {
-            pages += child.resident_pages;
-            parents.push(child.pid);
-        }
+/// A process's share of the memory that no file on a disk stands behind, in bytes.
+pub(crate) fn own_memory(pid: i32) -> Option<u64> {
+    let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+    let bytes = |key| {
+        let value = rollup.lines().find_map(|line| line.strip_prefix(key))?;
+        Some(value.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
+    };
+    Some(bytes("Pss_Anon:")? + bytes("Pss_Shmem:")? + bytes("SwapPss:")?)
+}
+
+/// Signals a process, which may have gone.
+pub(crate) fn signal(pid: i32, signal: Signal) {
+    if let Some(pid) = Pid::from_raw(pid) {
+        let _ = rustix::process::kill_process(pid, signal);
     }
-    pages * rustix::param::page_size() as u64
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn a_name_cannot_forge_the_parent() {
-        let stat = b"7 (a) S 1 \xff) R 42 7 7 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 5 4096 13 0";
+        let stat = b"7 (a) S 1 \xff) R 42 7 7 0 -1 0 0 0 0 0 1 2 4 8 20 0 3 0 5 4096 13 0";
         let entry = super::parse(7, stat).unwrap();
         assert_eq!((entry.parent, entry.resident_pages), (42, 13));
+        assert_eq!((entry.ticks, entry.threads, entry.started), (15, 3, 5));
     }
 }

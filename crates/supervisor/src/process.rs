@@ -1,22 +1,29 @@
-//! A running process tree: talking to it, draining it and ending it, all on the caller's thread.
+//! A running process tree: talking to it, draining it and ending it.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io::{ErrorKind, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal};
 
-use crate::keeper::Report;
-use crate::{Capture, Ending, Error, Outcome, Stopwatch, interrupted, proc};
+use crate::bubblewrap::Sandbox;
+use crate::census::Census;
+use crate::cgroup::Cgroup;
+use crate::cores::Pinned;
+use crate::keeper::{self, Report};
+use crate::watchdog::{Breach, Orders, Watchdog};
+use crate::{Capture, Ending, Error, Limit, Outcome, Stopwatch, interrupted, proc};
 
 /// The longest that an interrupt goes unnoticed.
 const TICK: Duration = Duration::from_millis(50);
-const MEMORY_INTERVAL: Duration = Duration::from_millis(100);
+/// Beyond this much output, we read it on the tree's own cores and not on its rivals'.
+const FLOOD: usize = 1 << 20;
 const CHUNK: usize = 64 * 1024;
 
 /// What a wait for the program's next words brought.
@@ -39,7 +46,7 @@ pub struct Process {
     keeper: duct::Handle,
     program: i32,
     started: Instant,
-    lifeline: Option<PipeWriter>,
+    lifeline: Arc<PipeWriter>,
     /// `None` once the keeper, and so the tree, is gone.
     report: Option<PipeReader>,
     reported: Vec<u8>,
@@ -49,19 +56,39 @@ pub struct Process {
     unsent: VecDeque<u8>,
     replies: Option<PipeReader>,
     buffer: Box<[u8]>,
-    peak_memory: u64,
-    next_sample: Instant,
+    heard: usize,
+    cores: Vec<usize>,
+    pinned: Option<Pinned>,
+    // Dropped in this order: a cgroup can only be removed once it is empty.
+    watchdog: Watchdog,
+    sandbox: Option<Sandbox>,
+    cgroup: Arc<Cgroup>,
+}
+
+/// A tree that has just been started.
+pub(crate) struct Parts {
+    pub(crate) keeper: duct::Handle,
+    pub(crate) lifeline: PipeWriter,
+    pub(crate) report: PipeReader,
+    pub(crate) output: PipeReader,
+    pub(crate) conversation: Option<(PipeWriter, PipeReader)>,
+    pub(crate) captured: Capture,
+    pub(crate) cores: Vec<usize>,
+    pub(crate) sandbox: Option<Sandbox>,
+    pub(crate) cgroup: Cgroup,
+    pub(crate) orders: Orders,
 }
 
 impl Process {
-    pub(crate) fn new(
-        keeper: duct::Handle,
-        lifeline: PipeWriter,
-        mut report: PipeReader,
-        output: PipeReader,
-        conversation: Option<(PipeWriter, PipeReader)>,
-        captured: Capture,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(parts: Parts) -> Result<Self, Error> {
+        let Parts {
+            keeper,
+            mut report,
+            output,
+            conversation,
+            sandbox,
+            ..
+        } = parts;
         let mut program = [0; 8];
         report.read_exact(&mut program)?;
         let (requests, replies) = conversation.unzip();
@@ -76,23 +103,32 @@ impl Process {
         {
             rustix::io::ioctl_fionbio(fd, true)?;
         }
-        let started = Instant::now();
-        Ok(Self {
+        let (lifeline, cgroup) = (Arc::new(parts.lifeline), Arc::new(parts.cgroup));
+        let mut roots: Vec<_> = keeper.pids().into_iter().map(|pid| pid as i32).collect();
+        roots.extend(sandbox.as_ref().and_then(Sandbox::init));
+        let census = Census::below(roots);
+        let mut process = Self {
             keeper,
             program: i64::from_ne_bytes(program) as i32,
-            started,
-            lifeline: Some(lifeline),
+            started: Instant::now(),
             report: Some(report),
             reported: Vec::new(),
             output: Some(output),
-            captured,
+            captured: parts.captured,
             requests,
             unsent: VecDeque::new(),
             replies,
             buffer: vec![0; CHUNK].into(),
-            peak_memory: 0,
-            next_sample: started + MEMORY_INTERVAL,
-        })
+            heard: 0,
+            cores: parts.cores,
+            pinned: None,
+            watchdog: Watchdog::new(parts.orders, census, cgroup.clone(), lifeline.clone()),
+            lifeline,
+            sandbox,
+            cgroup,
+        };
+        process.watchdog.start()?;
+        Ok(process)
     }
 
     /// Sends `bytes` without blocking. What does not fit in the pipe goes during later waits.
@@ -115,6 +151,7 @@ impl Process {
             self.step(Some(deadline), ended)?;
             let bytes = read(&mut self.replies, &mut self.buffer);
             if !bytes.is_empty() {
+                self.heard += bytes.len();
                 return Ok(Event::Received(bytes.to_vec()));
             }
             if self.replies.is_none() || ended {
@@ -126,6 +163,42 @@ impl Process {
     /// Starts a clock that stands still while the program waits for a core.
     pub fn stopwatch(&self) -> Stopwatch {
         Stopwatch::new(self.program)
+    }
+
+    /// The folder of [`crate::Containment::overlay`] as the tree sees it. It outlives the tree.
+    pub fn take_overlay(&mut self) -> Option<OwnedFd> {
+        self.sandbox.as_mut()?.overlay.take()
+    }
+
+    /// Does `work` while every process of the tree is stopped, so that its files stand still.
+    pub fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.signal_group(Signal::STOP);
+        let mut stopped = HashSet::new();
+        // Until nobody is new, since one may fork between being seen and being stopped.
+        for _ in 0..16 {
+            let mut members = self.watchdog.members();
+            members.retain(|member| stopped.insert(member.pid));
+            members
+                .iter()
+                .for_each(|member| proc::signal(member.pid, Signal::STOP));
+            if members.is_empty() {
+                break;
+            }
+        }
+        let result = work();
+        for member in self.watchdog.members() {
+            proc::signal(member.pid, Signal::CONT);
+        }
+        result
+    }
+
+    /// The limit that the tree has gone beyond, by a fresh look. If there is one, it is being killed.
+    pub fn exceeded(&self) -> Result<Option<Limit>, Error> {
+        match self.watchdog.inspect() {
+            None => Ok(None),
+            Some(Breach::Limit(limit)) => Ok(Some(limit)),
+            Some(Breach::FullDisk(folder)) => Err(Error::FullDisk(folder)),
+        }
     }
 
     /// Closes the program's input, gives it `patience` to exit by itself, and ends the tree.
@@ -162,37 +235,71 @@ impl Process {
                 reason
             }
         });
-        if let (Some(_), Some(lifeline), false) = (reason, &mut self.lifeline, grace.is_zero()) {
-            // If the keeper has just gone, there is nobody to ask.
-            let _ = lifeline.write(b"T");
+        if reason.is_some() && !grace.is_zero() {
+            self.tell_keeper(keeper::TERMINATE);
             self.wait(Some(Instant::now() + grace))?;
         }
-        (self.lifeline, self.replies) = (None, None);
-        while self.report.is_some() {
-            self.step(None, false)?;
-        }
+        self.kill()?;
         // Bounded, in case a process that escaped a killed keeper still writes.
         for _ in 0..64 {
             self.captured.push(read(&mut self.output, &mut self.buffer));
         }
         let report = Report::decode(&self.reported);
-        if let (None, Some(group)) = (&report, Pid::from_raw(self.program)) {
-            let _ = rustix::process::kill_process_group(group, Signal::KILL);
-        }
         let status = ExitStatus::from_raw(report.as_ref().map_or(libc::SIGKILL, |r| r.wait_status));
         let own = status.code().map_or(
             Ending::Signaled(status.signal().unwrap_or(0)),
             Ending::Exited,
         );
-        let peak = self
-            .peak_memory
-            .max(report.as_ref().map_or(0, |r| r.largest_process));
+        let peak = self.watchdog.peak_memory();
+        let peak = peak.max(report.as_ref().map_or(0, |r| r.largest_process));
+        let ending = match reason {
+            Some(Ending::Interrupted) => Ending::Interrupted,
+            _ => self
+                .exceeded()?
+                .map_or(reason.unwrap_or(own), Ending::OverLimit),
+        };
         Ok(Outcome {
-            ending: reason.unwrap_or(own),
-            cpu: report.map(|report| report.cpu),
+            ending,
+            cpu: self.cgroup.cpu().or(report.map(|report| report.cpu)),
             peak_memory: (peak > 0).then_some(peak),
             output: std::mem::replace(&mut self.captured, Capture::new(0)),
         })
+    }
+
+    /// Returns once nothing of the tree is left.
+    fn kill(&mut self) -> Result<(), Error> {
+        self.tell_keeper(keeper::KILL);
+        // Only afterwards, or a program in mid-sentence would die of SIGPIPE.
+        let _replies = self.replies.take();
+        while self.report.is_some() {
+            // Outside a sandbox the tree can stop its keeper.
+            for keeper in self.keeper.pids() {
+                proc::signal(keeper as i32, Signal::CONT);
+            }
+            self.step(None, false)?;
+        }
+        self.watchdog.dismiss();
+        // It can kill it too, and then those that we know of are ours to end.
+        if self.reported.is_empty() {
+            self.signal_group(Signal::KILL);
+            self.paused(|| {
+                let members = self.watchdog.members().into_iter();
+                members.for_each(|member| proc::signal(member.pid, Signal::KILL));
+            });
+        }
+        Ok(())
+    }
+
+    fn tell_keeper(&self, order: u8) {
+        // If the keeper has just gone, there is nobody to ask.
+        let _ = (&*self.lifeline).write(&[order]);
+    }
+
+    fn signal_group(&self, signal: Signal) {
+        // Once the keeper has reported, the id may be somebody else's.
+        if let (Some(group), true) = (Pid::from_raw(self.program), self.reported.is_empty()) {
+            let _ = rustix::process::kill_process_group(group, signal);
+        }
     }
 
     /// Sleeps until a pipe is ready, unless `at_once`, and serves all of them but the replies.
@@ -222,10 +329,14 @@ impl Process {
             Err(cause) => return Err(cause.into()),
         }
         self.flush();
-        self.captured.push(read(&mut self.output, &mut self.buffer));
+        let output = read(&mut self.output, &mut self.buffer);
+        self.heard += output.len();
+        self.captured.push(output);
         self.reported
             .extend(read(&mut self.report, &mut self.buffer));
-        self.sample_memory();
+        if self.heard > FLOOD && self.pinned.is_none() && !self.cores.is_empty() {
+            self.pinned = Pinned::to(&self.cores);
+        }
         Ok(())
     }
 
@@ -243,21 +354,11 @@ impl Process {
             Err(_) => self.requests = None,
         }
     }
-
-    fn sample_memory(&mut self) {
-        let now = Instant::now();
-        if let (true, Some(&keeper)) = (now >= self.next_sample, self.keeper.pids().first()) {
-            self.peak_memory = self.peak_memory.max(proc::resident_below(keeper as i32));
-            // On a machine with thousands of processes, sampling must stay a small share of a core.
-            self.next_sample =
-                now + (now.elapsed() * 100).clamp(MEMORY_INTERVAL, MEMORY_INTERVAL * 10);
-        }
-    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.lifeline = None;
+        let _ = self.kill();
         // Waiting means that the caller may remove the tree's files.
         let _ = self.keeper.wait();
     }

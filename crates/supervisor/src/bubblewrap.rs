@@ -1,0 +1,178 @@
+//! Namespaces that bubblewrap makes and a keeper then joins.
+//!
+//! The program is not bubblewrap's child, because bubblewrap turns signals into exit statuses and a
+//! failed `exec` into text. As the keeper's child it has a known id and a true ending.
+
+#![expect(unsafe_code, reason = "passing a descriptor on has no safe interface")]
+
+mod mounts;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use rustix::process::{Pid, PidfdFlags, Signal};
+
+use crate::containment::Mount;
+use crate::{Command, Containment, Ending, Error, Layer, Layers, Limits};
+
+/// Process 1 of the sandbox. It says that the mounts are made, and reaps orphans until its input
+/// ends with the harness. The kernel then kills everything in the namespace.
+const INIT: &str = "echo; until (read -r line; exit 0); do :; done";
+
+#[derive(Debug)]
+pub(crate) struct Bubblewrap {
+    program: PathBuf,
+    /// From 0.8. In a user namespace of its own a tree could mount its cgroup, and lift its limits.
+    disables_userns: bool,
+}
+
+/// The bubblewrap that works for this user, or why none does.
+pub(crate) fn installed() -> Result<&'static Bubblewrap, &'static str> {
+    static FOUND: LazyLock<Result<Bubblewrap, String>> = LazyLock::new(|| {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let program = std::env::split_paths(&path)
+            .map(|dir| dir.join("bwrap"))
+            .find(|program| program.is_absolute() && program.is_file())
+            .ok_or(
+                "there is no `bwrap` on the PATH; install bubblewrap, 0.11 or newer if you can",
+            )?;
+        let attempt = |disables_userns| {
+            let bubblewrap = Bubblewrap {
+                program: program.clone(),
+                disables_userns,
+            };
+            bubblewrap.try_out().map(|()| bubblewrap)
+        };
+        attempt(true)
+            .or_else(|_| attempt(false))
+            .map_err(|problem| {
+                format!(
+                    "`bwrap` does not work here ({problem}); it needs user namespaces and Linux 5.8"
+                )
+            })
+    });
+    FOUND.as_ref().map_err(String::as_str)
+}
+
+impl Bubblewrap {
+    fn try_out(&self) -> Result<(), String> {
+        let containment = Containment::new(Layers::KEEPER, Limits::default());
+        let command = Command::new("/bin/sh").args(["-c", ":"]);
+        let outcome = command
+            .contained(containment)
+            .run_in(Some(self), Duration::from_secs(60));
+        match outcome.map(|outcome| outcome.ending) {
+            Ok(Ending::Exited(0) | Ending::Interrupted) => Ok(()),
+            Ok(ending) => Err(format!("a shell in it {ending}")),
+            Err(Error::Layer { problem, .. }) => Err(problem),
+            Err(other) => Err(other.to_string()),
+        }
+    }
+
+    pub(crate) fn open(&self, containment: &Containment) -> Result<Sandbox, Error> {
+        self.start(containment).map_err(|cause| Error::Layer {
+            layer: Layer::Bubblewrap,
+            problem: cause.to_string(),
+        })
+    }
+
+    fn start(&self, containment: &Containment) -> io::Result<Sandbox> {
+        let (mut info, its_info) = io::pipe()?;
+        let info_fd = its_info.as_raw_fd();
+        let mut command = std::process::Command::new(&self.program);
+        command
+            .args(["--unshare-user", "--unshare-pid", "--unshare-ipc"])
+            .args((!containment.network).then_some("--unshare-net"))
+            .args(self.disables_userns.then_some("--disable-userns"))
+            .args(["--as-pid-1", "--new-session", "--cap-drop", "ALL"])
+            .args(["--info-fd", &info_fd.to_string(), "--chdir", "/"])
+            .args(mounts::arguments(containment))
+            .args(["/bin/sh", "-c", INIT])
+            .env_clear()
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        // SAFETY: one async-signal-safe call.
+        unsafe {
+            command.pre_exec(move || {
+                libc::fcntl(info_fd, libc::F_SETFD, 0);
+                Ok(())
+            });
+        }
+        let mut sandbox = Sandbox {
+            bubblewrap: command.spawn()?,
+            network: containment.network,
+            init: None,
+            overlay: None,
+        };
+        drop(its_info);
+        let (output, errors) = (
+            sandbox.bubblewrap.stdout.take(),
+            sandbox.bubblewrap.stderr.take(),
+        );
+        if output.is_none_or(|mut output| output.read_exact(&mut [0]).is_err()) {
+            let mut said = String::new();
+            errors.map(|mut errors| errors.read_to_string(&mut said));
+            return Err(io::Error::other(said.trim().to_owned()));
+        }
+        let mut text = String::new();
+        info.read_to_string(&mut text)?;
+        let pid = child_pid(&text).ok_or_else(|| io::Error::other("it named no process"))?;
+        sandbox.init = Some((pid, rustix::process::pidfd_open(pid, PidfdFlags::empty())?));
+        for (at, mount) in &containment.mounts {
+            if let Mount::Overlay { .. } = mount {
+                let (pid, at) = (pid.as_raw_pid(), at.canonicalize_utf8()?);
+                sandbox.overlay = Some(File::open(format!("/proc/{pid}/root{at}"))?.into());
+            }
+        }
+        Ok(sandbox)
+    }
+}
+
+fn child_pid(info: &str) -> Option<Pid> {
+    let rest = info.split_once("\"child-pid\":")?.1.trim_start();
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    Pid::from_raw(digits.parse().ok()?)
+}
+
+/// Live namespaces. Dropping them kills everything inside.
+#[derive(Debug)]
+pub(crate) struct Sandbox {
+    bubblewrap: Child,
+    network: bool,
+    init: Option<(Pid, OwnedFd)>,
+    pub(crate) overlay: Option<OwnedFd>,
+}
+
+impl Sandbox {
+    /// Process 1, which adopts the orphans inside.
+    pub(crate) fn init(&self) -> Option<i32> {
+        self.init.as_ref().map(|(pid, _)| pid.as_raw_pid())
+    }
+
+    /// The arguments of `setns`.
+    pub(crate) fn entrance(&self) -> Option<(RawFd, i32)> {
+        let always =
+            libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC;
+        let network = if self.network { 0 } else { libc::CLONE_NEWNET };
+        let (_, pidfd) = self.init.as_ref()?;
+        Some((pidfd.as_raw_fd(), always | network))
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        if let Some((_, pidfd)) = &self.init {
+            let _ = rustix::process::pidfd_send_signal(pidfd, Signal::KILL);
+        }
+        // This closes its input first.
+        let _ = self.bubblewrap.wait();
+    }
+}

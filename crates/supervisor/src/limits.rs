@@ -1,0 +1,82 @@
+//! How much a tree may use, and the record of how each limit was enforced.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Layer;
+
+/// What a whole tree may use. One that goes beyond a limit is killed. By default there is none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Resident memory. Address space and cached files do not count.
+    pub memory_bytes: Option<u64>,
+    /// Processes and threads at one time.
+    pub processes: Option<u64>,
+    /// Growth of the metered folders. A sparse file counts by its length.
+    pub disk_bytes: Option<u64>,
+    /// Growth of the number of files and folders in them.
+    pub files: Option<u64>,
+}
+
+/// One thing that containment restricts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Limit {
+    /// See [`Limits::memory_bytes`].
+    Memory,
+    /// Which cores it runs on.
+    Cores,
+    /// See [`Limits::processes`].
+    Processes,
+    /// See [`Limits::disk_bytes`].
+    Disk,
+    /// See [`Limits::files`].
+    Files,
+    /// No network but a loopback of its own.
+    Network,
+    /// No writing outside its own folders.
+    Writes,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Memory => "memory",
+            Self::Cores => "cores",
+            Self::Processes => "processes",
+            Self::Disk => "disk",
+            Self::Files => "files",
+            Self::Network => "network",
+            Self::Writes => "writes",
+        })
+    }
+}
+
+/// How a limit is enforced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Means {
+    /// The kernel refuses anything beyond it.
+    Kernel,
+    /// The tree is measured several times a second, and can overshoot in between.
+    Polling,
+    /// The tree starts on its cores, and leaves them only if it asks to.
+    Affinity,
+}
+
+/// What a [`crate::Containment`] amounts to on this machine, for the record.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Enforcement {
+    /// The layers in use.
+    pub layers: Vec<Layer>,
+    /// The limits that hold, and how.
+    pub enforced: BTreeMap<Limit, Means>,
+    /// The limits that were asked for and do not hold.
+    pub not_enforced: Vec<Limit>,
+}
