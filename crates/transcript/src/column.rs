@@ -1,8 +1,8 @@
 //! Each column's type, and where in a row its value lives.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use tiltyard_scoring::{COLUMNS, Row};
 
 /// The first so many columns are JUGE's, and every transcript has them.

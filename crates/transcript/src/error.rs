@@ -133,6 +133,11 @@ pub enum Problem {
     /// A run comes before the header, as in a file that was sorted.
     #[error("this looks like a run, but the header comes later; move the header to the top")]
     AboveHeader,
+    /// A record goes on for more than a megabyte.
+    #[error(
+        "no row ends within a megabyte of here; close the open quote, or delete what is not a run"
+    )]
+    Endless,
     /// A line has fewer cells than the header.
     #[error(
         "the header has {expected} cells but this line has {found}; \

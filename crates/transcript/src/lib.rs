@@ -19,9 +19,11 @@
 
 mod cell;
 mod column;
+mod contain;
 mod error;
 mod frame;
 mod header;
+mod lines;
 mod parquet;
 mod text;
 mod transcript;

@@ -1,18 +1,22 @@
 //! Transcripts as CSV. The csv crate does the reading, not polars, since errors must name lines.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use camino::Utf8Path;
 use csv::{ReaderBuilder, StringRecord};
-use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tiltyard_scoring::{COLUMNS, Row, find_conflict};
 
 use crate::column::{KINDS, Kind, Names, REQUIRED, blank_row};
 use crate::header::Header;
+use crate::lines::{Numbered, line_in};
 use crate::{Error, Place, Problem, cell};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// In bytes. Without a limit, one open quote would pull the rest of a large file into memory.
+const LONGEST_RECORD: u64 = 1 << 20;
 
 /// Where a file's table starts, and what separates its cells.
 #[derive(Clone, Copy)]
@@ -25,8 +29,14 @@ pub(crate) struct Dialect {
 impl Dialect {
     /// Finds the header in the first bytes of a file. `None` if they are blank.
     pub(crate) fn sniff(path: &Utf8Path, head: &[u8]) -> Result<Option<Self>, Error> {
-        let (text, ..) = UTF_8.decode(head);
-        if text.trim().is_empty() {
+        let mut text = Vec::new();
+        decoded(head)
+            .read_to_end(&mut text)
+            .map_err(|source| Error::Read {
+                path: path.to_owned(),
+                source,
+            })?;
+        if String::from_utf8_lossy(&text).trim().is_empty() {
             return Ok(None);
         }
         // Line by line, so that a stray quote in a title cannot swallow the header.
@@ -35,57 +45,81 @@ impl Dialect {
             let separator = SEPARATORS.into_iter().find(is_header)?;
             Some(Self { start, separator })
         });
-        if found.is_some() {
-            return Ok(found);
+        // An archive may hold a transcript as it is, and that is not the file that was meant.
+        if let Some(dialect) = found.filter(|dialect| !text[..dialect.start].contains(&0)) {
+            return dialect.check_titles(path, &text).map(|()| found);
         }
         let path = path.to_owned();
         let kind = match head {
             [b'P', b'K', 3, 4, ..] => "a zip archive, such as a jar or a spreadsheet's workbook",
             [0x1f, 0x8b, ..] => "a file compressed with gzip",
-            _ if text.contains('\0') => "binary data, or UTF-16 without a byte order mark",
+            _ if text.contains(&0) => "binary data, or UTF-16 without a byte order mark",
             _ => return Err(Error::NoHeader { path }),
         };
         Err(Error::Binary { path, kind })
     }
+
+    /// Refuses a run above the header, which would otherwise be skipped as a title.
+    fn check_titles(self, path: &Utf8Path, text: &[u8]) -> Result<(), Error> {
+        let titles = &text[..self.start];
+        let is_run = |line| filled(&cells(line, self.separator)) >= REQUIRED;
+        let Some((offset, _)) = lines(titles).find(|(_, line)| is_run(line)) else {
+            return Ok(());
+        };
+        Err(Error::Invalid {
+            path: path.to_owned(),
+            place: Place::Line(line_in(titles, offset)),
+            problem: Problem::AboveHeader,
+        })
+    }
 }
 
-/// Reads a whole file, whose first bytes gave `dialect`.
-pub(crate) fn read(path: &Utf8Path, bytes: &[u8], dialect: Dialect) -> Result<Vec<Row>, Error> {
-    let (text, _, malformed) = UTF_8.decode(bytes);
-    let invalid = |offset, problem| Error::Invalid {
+/// Streams a whole file, whose first bytes gave `dialect`, and stops at the first bad line.
+pub(crate) fn read(path: &Utf8Path, file: impl Read, dialect: Dialect) -> Result<Vec<Row>, Error> {
+    let invalid = |line, problem| Error::Invalid {
         path: path.to_owned(),
-        place: line_at(&text, offset),
+        place: Place::Line(line),
         problem,
     };
-    let (titles, table) = text.split_at(dialect.start);
-    if malformed && let Some(offset) = table.find(char::REPLACEMENT_CHARACTER) {
-        return Err(invalid(dialect.start + offset, Problem::Encoding));
-    }
-    let is_run = |line| filled(&cells(line, dialect.separator)) >= REQUIRED;
-    if let Some((offset, _)) = lines(titles).find(|(_, line)| is_run(line)) {
-        return Err(invalid(offset, Problem::AboveHeader));
-    }
+    let failed = |source| Error::Read {
+        path: path.to_owned(),
+        source,
+    };
+    let mut text = Numbered::new(decoded(file));
+    let mut titles = vec![0; dialect.start];
+    text.read_exact(&mut titles).map_err(failed)?;
 
-    let mut reader = reader(table, dialect.separator);
+    let mut reader = reader(text.take(0), dialect.separator);
     let mut record = StringRecord::new();
     let mut parser = Parser::default();
-    let (mut rows, mut offsets) = (Vec::new(), Vec::new());
-    let failed = |error: csv::Error| Error::Read {
-        path: path.to_owned(),
-        source: error.into(),
-    };
-    while reader.read_record(&mut record).map_err(failed)? {
-        let offset = dialect.start + record.position().map_or(0, |at| at.byte() as usize);
-        if let Some(row) = parser.take(&record).map_err(|e| invalid(offset, e))? {
+    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    loop {
+        let offset = dialect.start as u64 + reader.position().byte();
+        reader.get_mut().set_limit(LONGEST_RECORD);
+        let outcome = reader.read_record(&mut record);
+        let line = reader.get_mut().get_mut().line_at(offset);
+        match outcome {
+            _ if reader.get_ref().limit() == 0 => return Err(invalid(line, Problem::Endless)),
+            Err(error) if error.is_io_error() => return Err(failed(error.into())),
+            Err(_) => return Err(invalid(line, Problem::Encoding)),
+            Ok(false) => break,
+            Ok(true) => {}
+        }
+        if let Some(row) = parser.take(&record).map_err(|e| invalid(line, e))? {
             rows.push(row);
-            offsets.push(offset);
+            lines.push(line);
         }
     }
-    let place_of = |index: usize| line_at(&text, offsets[index]);
     match find_conflict(&rows) {
-        Some(conflict) => Err(Error::conflict(path, conflict, place_of)),
+        Some(conflict) => Err(Error::conflict(path, conflict, |i| Place::Line(lines[i]))),
         None => Ok(rows),
     }
+}
+
+/// UTF-8 without a byte order mark. Bytes that are not UTF-8 pass, to be refused with their line.
+fn decoded(file: impl Read) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.utf8_passthru(true).strip_bom(true).build(file)
 }
 
 pub(crate) fn write(rows: &[Row], out: impl Write) -> io::Result<()> {
@@ -176,17 +210,17 @@ fn unguarded(cell: &str) -> Cow<'_, str> {
     guarded.unwrap_or(bare).into()
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
     ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .from_reader(text.as_bytes())
+        .from_reader(text)
 }
 
-fn cells(line: &str, separator: u8) -> StringRecord {
-    let first = reader(line, separator).into_records().next();
-    first.and_then(Result::ok).unwrap_or_default()
+fn cells(line: &[u8], separator: u8) -> StringRecord {
+    let first = reader(line, separator).into_byte_records().next();
+    StringRecord::from_byte_record_lossy(first.and_then(Result::ok).unwrap_or_default())
 }
 
 fn filled<'a>(cells: impl IntoIterator<Item = &'a str>) -> usize {
@@ -195,20 +229,11 @@ fn filled<'a>(cells: impl IntoIterator<Item = &'a str>) -> usize {
 }
 
 /// The lines that are not blank, each with its offset.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut end = 0;
-    text.split_inclusive(['\r', '\n']).filter_map(move |line| {
-        end += line.len();
-        (!line.trim().is_empty()).then_some((end - line.len(), line))
-    })
-}
-
-/// The line that an editor shows for the first text at or after `offset`. The csv crate's own
-/// count misses lone carriage returns, and puts a record on the blank lines before it.
-fn line_at(text: &str, offset: usize) -> Place {
-    let bytes = text.as_bytes();
-    let is_break = |byte: &&u8| matches!(byte, b'\r' | b'\n');
-    let before = &bytes[..offset + bytes[offset..].iter().take_while(is_break).count()];
-    let pairs = before.windows(2).filter(|pair| pair == b"\r\n").count();
-    Place::Line(1 + before.iter().filter(is_break).count() - pairs)
+    text.split_inclusive(|byte| b"\r\n".contains(byte))
+        .filter_map(move |line| {
+            end += line.len();
+            (!line.trim_ascii().is_empty()).then_some((end - line.len(), line))
+        })
 }

@@ -89,6 +89,9 @@ impl Transcript {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
+/// polars panics on some damaged Parquet. The first Parquet file therefore wraps the process's
+/// panic hook in one that keeps quiet about those panics, and passes all others on.
+///
 /// # Errors
 ///
 /// If the file cannot be read, is no transcript, has a cell that makes no sense, is of a newer
@@ -98,7 +101,7 @@ pub fn read_rows(path: &Utf8Path) -> Result<Vec<Row>, Error> {
         path: path.to_owned(),
         source,
     };
-    let mut file = File::open(path).map_err(unreadable)?;
+    let file = File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
     let mut head = (&file).take(HEAD_BYTES);
     head.read_to_end(&mut bytes).map_err(unreadable)?;
@@ -108,10 +111,7 @@ pub fn read_rows(path: &Utf8Path) -> Result<Vec<Row>, Error> {
         return parquet::read(path, file);
     }
     match Dialect::sniff(path, &bytes)? {
-        Some(dialect) => {
-            file.read_to_end(&mut bytes).map_err(unreadable)?;
-            text::read(path, &bytes, dialect)
-        }
+        Some(dialect) => text::read(path, bytes.chain(file), dialect),
         None if ended => Ok(Vec::new()),
         None => Err(Error::NoHeader {
             path: path.to_owned(),
