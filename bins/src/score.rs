@@ -9,7 +9,7 @@ use tiltyard_scoring::{Formula, Missing, Options, Weights};
 
 use crate::console::{note, say};
 
-/// The flags that change a score.
+/// The flags that change a score, or what is said of it.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct ScoreOptions {
     /// The contest's written rule, or what JUGE's R script computes
@@ -48,6 +48,14 @@ pub struct ScoreOptions {
     /// Points for revealing a real fault; the juge formula gives none [default: 4]
     #[arg(long, value_name = "POINTS", value_parser = weight)]
     weight_faults: Option<f64>,
+
+    /// Contests that the bootstrap draws for the intervals; 0 for none [default: 2000]
+    #[arg(long, value_name = "COUNT", value_parser = resamples)]
+    resamples: Option<u32>,
+
+    /// Seed of the bootstrap; it changes no score and no rank [default: 1]
+    #[arg(long, value_name = "NUMBER")]
+    bootstrap_seed: Option<u64>,
 }
 
 /// Scores a transcript into `out/output/`, and prints the warnings and the leaderboard.
@@ -65,6 +73,8 @@ pub fn score(
     let rows = tiltyard_transcript::read_rows(transcript)?;
     let scores = tiltyard_scoring::score(&rows, &options.resolve())
         .with_context(|| format!("cannot score {transcript}"))?;
+    // The rows are most of the memory, and writing needs some of its own.
+    drop(rows);
     tiltyard_report::write_scores(&scores, &out.join("output"))?;
 
     for warning in tiltyard_report::warnings(&scores) {
@@ -87,6 +97,8 @@ impl ScoreOptions {
         options.only_budgets = self.only_budgets.clone();
         options.only_tools = trimmed(&self.only_tools);
         options.only_benchmarks = trimmed(&self.only_benchmarks);
+        options.resamples = self.resamples.unwrap_or(options.resamples);
+        options.seed = self.bootstrap_seed.unwrap_or(options.seed);
         let weights = &mut options.weights;
         weights.lines = self.weight_lines.unwrap_or(weights.lines);
         weights.conditions = self.weight_conditions.unwrap_or(weights.conditions);
@@ -110,6 +122,13 @@ fn one_of<T: Copy + Send + Sync>(
 fn seconds(text: &str) -> Result<u32, &'static str> {
     let parsed = text.trim().parse();
     parsed.map_err(|_| "give whole seconds, such as 60,180")
+}
+
+fn resamples(text: &str) -> Result<u32, String> {
+    let allowed = |count: &u32| *count == 0 || Options::RESAMPLES.contains(count);
+    let (least, most) = Options::RESAMPLES.into_inner();
+    let count = text.parse().ok().filter(allowed);
+    count.ok_or_else(|| format!("give 0 for none, or {least} to {most}"))
 }
 
 fn weight(text: &str) -> Result<f64, String> {

@@ -123,7 +123,10 @@ fn the_files_have_the_shapes_of_the_r_script() {
     assert_eq!(json["formula"], "documented");
     assert_eq!(json["weights"]["mutants"], 4.0);
     assert_eq!(json["tools"][1]["by_budget"], json!({"10": 0.2}));
-    assert_eq!(json.get("friedman"), Some(&Value::Null));
+    assert_eq!(json["tools"][1]["parts"]["lines"], 0.2);
+    assert_eq!(json["tools"][1]["interval"], json!([0.2, 0.2]));
+    assert_eq!(json["friedman"]["df"], 1);
+    assert_eq!(json["robustness"]["projects"]["order_survives"], true);
     let warning = "1 run with missing values counted as 0, such as run 2 of a on X at 10 s \
                    (no linesCoverageRatio)";
     assert!(scored.stderr.contains(warning), "{}", scored.stderr);
@@ -134,17 +137,162 @@ fn the_leaderboard_names_its_formula_and_a_warning_the_other() {
     let scored = Scored::new(&case("bonus"), "");
     assert_eq!(
         scored.stdout,
-        "#  tool     score  mean rank\n\
-         1  a     5.800000   1.000000\n\
-         2  b     0.200000   2.000000\n\
-         \n\
-         formula documented; weights: lines 1, conditions 2, mutants 4, faults 4\n"
+        "\
+#  tool     score  mean rank  95% interval  chance first
+1  a     5.800000   1.000000  1.80 to 9.80          >99%
+2  b     0.200000   2.000000  0.20 to 0.20           <1%
+
+formula documented; weights: lines 1, conditions 2, mutants 4, faults 4
+intervals: 2000 resamples (seed 1) of runs and only 2 benchmarks, so they may be too narrow
+Friedman: chi-squared 2.0000, df 1, p = 0.1573, over 2 blocks
+Nemenyi at 5%: critical difference 1.386 in mean rank; no pair is told apart
+Conover test: undefined, as no tool's rank ever varies
+standard deviation: undefined in 4 of 4 cells, which have one run
+other weights (each halved, doubled, zero): the order holds in all 12 cases
+leaving out a project: the order holds in all 2 cases
+"
     );
     assert_eq!(
         scored.stderr,
         "warning: the juge formula would give other totals; see --formula juge\n"
     );
     assert_eq!(Scored::new(&case("order"), "").stderr, "");
+}
+
+#[test]
+fn cells_come_in_the_order_of_the_r_script() {
+    let scored = Scored::new(&case("missing"), "");
+    assert_eq!(
+        scored.file("score_per_subject.csv"),
+        r#""","benchmark","class","tool","budget","config","score.mean","score.sd"
+"1","X","p.X","a",10,"X_p.X_10",0.9,NA
+"2","X","p.X","b",10,"X_p.X_10",0.1,NA
+"3","Y","p.Y","b",10,"Y_p.Y_10",0.1,NA
+"4","Z","p.Z","b",10,"Z_p.Z_10",0.1,NA
+"5","Y","p.Y","a",10,"Y_p.Y_10",0,0
+"6","Z","p.Z","a",10,"Z_p.Z_10",0,0
+"#
+    );
+    assert_eq!(
+        scored.file("final_ranking.txt"),
+        "\"\",\"Rank\"\n\"a\",1.66666666666667\n\"b\",1.33333333333333\n"
+    );
+}
+
+#[test]
+fn deviations_count_every_run() {
+    let scored = Scored::new(&case("sd"), "");
+    assert_eq!(
+        scored.file("average_score.csv"),
+        r#""","tool","budget","score.sum","score.sd"
+"1","a",10,0.6,0.565685424949238
+"2","b",10,0.6,0.565685424949238
+"#
+    );
+    let lone = Scored::new(&case("onerun"), "");
+    assert!(lone.file("average_score.csv").ends_with(",0.2,NA\n"));
+    assert!(
+        lone.stdout
+            .contains("standard deviation: undefined in 4 of 4 cells")
+    );
+}
+
+#[test]
+fn a_tool_that_wins_every_block_is_told_apart() {
+    let scored = Scored::new(&case("paired"), "");
+    let json = scored.json();
+    let pair = &json["nemenyi"]["pairs"][0];
+    assert_eq!((&pair["a"], &pair["b"]), (&json!("a"), &json!("b")));
+    for p in [&pair["p"], &json["friedman"]["p"]] {
+        assert_eq!(format!("{:.4e}", p.as_f64().unwrap()), "7.7442e-6");
+    }
+    assert!(scored.stdout.contains("every pair differs"));
+    let friedman = "\"Friedman chi-squared\"\n\"statistic\" \"20\"\n\"parameter\" \"1\"\n";
+    assert!(scored.file("friedman_test.txt").starts_with(friedman));
+    assert!(scored.file("kruskal.txt").starts_with("\"a\"\n\"b\" 0.79"));
+    let row = r#""1","B00","p.B00",10,"a","b",1,1,1,"large",1,1,1,"documented","lines 1, "#;
+    assert!(scored.file("pairwise.csv").contains(row));
+}
+
+#[test]
+fn tests_that_cannot_be_made_say_why() {
+    for (name, why) in [
+        ("onetool", "there are fewer than two tools"),
+        ("oneblock", "there is only one block"),
+        ("alltie", "the tools tie everywhere"),
+    ] {
+        let scored = Scored::new(&case(name), "");
+        assert!(
+            scored
+                .stdout
+                .contains(&format!("tests: undefined, as {why}"))
+        );
+        let json = scored.json();
+        for test in ["friedman", "nemenyi", "conover"] {
+            assert_eq!(
+                (json.get(test), &json["undefined"][test]),
+                (Some(&Value::Null), &json!(why))
+            );
+        }
+        assert!(
+            scored
+                .file("friedman_test.txt")
+                .contains("\"p.value\" \"undefined\"")
+        );
+    }
+}
+
+#[test]
+fn the_triangle_of_p_values_goes_by_name() {
+    // `c` is far above the others, which take turns; so name order is not score order.
+    let template = read_rows(&case("order")).unwrap().remove(0);
+    let mut rows = Vec::new();
+    for block in 0..6 {
+        for (tool, percent) in [("c", 90 + block), ("=a", 10 + block), ("B", 15 - block)] {
+            let mut row = template.clone();
+            (row.tool, row.time_budget) = (tool.into(), 10 + block);
+            row.lines_coverage_ratio = Some(percent.into());
+            rows.push(row);
+        }
+    }
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("transcript.csv");
+    Transcript::from_rows(&rows).write(&path).unwrap();
+    let triangle = Scored::new(&path, "").file("kruskal.txt");
+    let cells: Vec<_> = triangle.split_whitespace().collect();
+    assert_eq!(
+        [cells[0], cells[1], cells[2], cells[4], cells[5]],
+        ["\"'=a\"", "\"B\"", "\"B\"", "NA", "\"c\""]
+    );
+    let p = |at: usize| cells[at].parse::<f64>().unwrap();
+    assert!(p(3) == 1.0 && p(6) < 0.01 && p(6) == p(7), "{triangle}");
+}
+
+#[test]
+fn damaged_parquet_gives_one_line_and_no_panic() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("transcript.parquet");
+    Transcript::read(&case("sd")).unwrap().write(&path).unwrap();
+    let whole = fs::read(&path).unwrap();
+    let mut gave_up = 0;
+    for at in (4..whole.len()).step_by(whole.len() / 60) {
+        let mut damaged = whole.clone();
+        damaged[at] ^= 0x15;
+        fs::write(&path, damaged).unwrap();
+        let scored = Scored::new(&path, "--resamples 0");
+        assert!(
+            matches!(scored.code, Some(0 | 1)),
+            "byte {at}: {}",
+            scored.stderr
+        );
+        assert!(
+            !scored.stderr.contains("panicked"),
+            "byte {at}: {}",
+            scored.stderr
+        );
+        gave_up += usize::from(scored.stderr.contains("damaged or unsupported Parquet"));
+    }
+    assert!(gave_up > 0);
 }
 
 #[test]
@@ -160,7 +308,12 @@ fn unmeasured_runs_make_every_output_provisional() {
     assert_eq!(scored.standings(), "a 1.8 1, b 0.2 2");
     assert!(scored.stdout.contains("PROVISIONAL"));
     assert!(scored.stdout.contains("run 2 of a on X at 10 s"));
-    assert!(scored.file("final_score.csv").contains("\"provisional\""));
+    let files = scored.out.path().join("output").read_dir_utf8().unwrap();
+    let files: Vec<_> = files
+        .map(|file| scored.file(file.unwrap().file_name()))
+        .collect();
+    assert_eq!(files.len(), 9);
+    assert!(files.iter().all(|file| file.contains("\"provisional\"")));
     assert!(scored.file("detailed_score.csv").ends_with(",NA,TRUE\n"));
     assert_eq!(scored.json()["provisional"], true);
     assert_eq!(scored.json()["missing"][0]["run"], 2);
@@ -178,6 +331,7 @@ fn bad_input_gives_one_message_and_no_files() {
         ("absent", "", 1, "absent.csv"),
         ("order", "--only-budgets 60", 1, "choose from 10"),
         ("order", "--only-budgets 1m", 2, "whole seconds"),
+        ("order", "--resamples 7", 2, "100 to 100000"),
         ("order", "--formula best", 2, "documented, juge"),
         ("order", "--weight-lines nan", 2, "a number from 0"),
     ];

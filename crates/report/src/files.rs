@@ -7,13 +7,19 @@ use atomic_write_file::AtomicWriteFile;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_scoring::Scores;
 
-use crate::{json, tables};
+use crate::{json, ranking, tables};
 
 type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
 
-const FILES: [(&str, Render); 3] = [
+const FILES: [(&str, Render); 9] = [
     ("detailed_score.csv", tables::detailed_score),
+    ("score_per_subject.csv", tables::score_per_subject),
+    ("average_score.csv", tables::average_score),
     ("final_score.csv", tables::final_score),
+    ("final_ranking.txt", ranking::final_ranking),
+    ("friedman_test.txt", ranking::friedman_test),
+    ("kruskal.txt", ranking::kruskal),
+    ("pairwise.csv", tables::pairwise),
     ("scores.json", json::write),
 ];
 
@@ -31,7 +37,7 @@ pub enum Error {
     },
 }
 
-/// Writes `detailed_score.csv`, `final_score.csv` and `scores.json` into `folder`, creating it.
+/// Writes JUGE's seven files, `pairwise.csv` and `scores.json` into `folder`, creating it.
 ///
 /// # Errors
 ///
@@ -52,7 +58,7 @@ pub fn write_scores(scores: &Scores, folder: &Utf8Path) -> Result<(), Error> {
 }
 
 fn stage(path: &Utf8Path, scores: &Scores, render: Render) -> io::Result<AtomicWriteFile> {
-    let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
+    let mut out = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
     render(scores, &mut out)?;
     Ok(out.into_inner()?)
 }

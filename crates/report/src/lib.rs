@@ -14,9 +14,12 @@
 
 mod files;
 mod json;
+mod order;
 mod r_syntax;
+mod ranking;
 mod tables;
 mod text;
+mod verdict;
 
 pub use files::{Error, write_scores};
 pub use text::{leaderboard, warnings};

@@ -11,16 +11,26 @@ pub(crate) fn number(value: f64) -> String {
         return "NA".to_owned();
     };
     let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
-    let digits = mantissa.bytes().filter(u8::is_ascii_digit).count() as i32;
-    let decimals = (digits - 1 - exponent).max(0) as usize;
+    let sign = if value < 0.0 { "-" } else { "" };
+    let digits: String = mantissa.chars().filter(char::is_ascii_digit).collect();
 
-    let fixed = format!("{value:.decimals$}");
-    let scientific = format!("{mantissa}e{exponent:+03}");
-    if fixed.len() <= scientific.len() {
+    // Rounding is most of the time that a large table takes, so these digits serve both forms.
+    let fixed = match usize::try_from(exponent + 1) {
+        Ok(whole) if whole >= digits.len() => format!("{sign}{digits:0<whole$}"),
+        Ok(whole @ 1..) => [sign, &digits[..whole], ".", &digits[whole..]].concat(),
+        _ => [sign, "0.", &"0".repeat((-exponent - 1) as usize), &digits].concat(),
+    };
+    let exponent_width = if exponent.abs() < 100 { 4 } else { 5 };
+    if fixed.len() <= mantissa.len() + exponent_width {
         fixed
     } else {
-        scientific
+        format!("{mantissa}e{exponent:+03}")
     }
+}
+
+/// A number, or `NA`.
+pub(crate) fn optional(value: Option<f64>) -> String {
+    value.map_or_else(|| "NA".to_owned(), number)
 }
 
 /// Quoted text. Quotes do not stop a spreadsheet from running a formula, but an apostrophe does;
@@ -29,7 +39,7 @@ pub(crate) fn text(value: &str) -> String {
     let bare = value.trim_start_matches(|c: char| c == '\'' || c.is_whitespace());
     let is_formula = bare.starts_with(['=', '+', '-', '@']);
     let guard = if is_formula { "'" } else { "" };
-    format!("\"{guard}{}\"", value.replace('"', "\"\""))
+    ["\"", guard, &value.replace('"', "\"\""), "\""].concat()
 }
 
 #[cfg(test)]
@@ -51,6 +61,9 @@ mod tests {
             (1e-4 / 3.0, "3.33333333333333e-05"),
             (10_000.0, "10000"),
             (100_000.0, "1e+05"),
+            (-0.05, "-0.05"),
+            (1250.0, "1250"),
+            (1.5e-120, "1.5e-120"),
             (f64::NAN, "NA"),
         ] {
             assert_eq!(number(value), expected);

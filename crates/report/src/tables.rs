@@ -1,10 +1,14 @@
-//! The CSV files of JUGE's R script, in its shapes.
+//! The CSV files: those of JUGE's R script, in its shapes, and the pairwise table in the same style.
 
 use std::io::{self, Write};
 
-use tiltyard_scoring::Scores;
+use tiltyard_scoring::{BlockId, Scores};
 
-use crate::r_syntax::{number, text};
+use crate::order;
+use crate::r_syntax::{number, optional, text};
+
+/// In the `format` column of `pairwise.csv`. Rises when a column goes or changes its meaning.
+const PAIRWISE_FORMAT: &str = "1";
 
 /// Each run, in the order of the transcript. Runs that were left out appear, as `NA`, only while
 /// the scores are provisional.
@@ -16,41 +20,150 @@ pub(crate) fn detailed_score(scores: &Scores, out: &mut dyn Write) -> io::Result
         let block = &run.id.block;
         [
             text(&block.benchmark),
-            block.class.as_deref().map_or_else(not_available, text),
+            class(block),
             run.id.run.to_string(),
             block.time_budget.to_string(),
             text(&run.id.tool),
-            run.score.map_or_else(not_available, number),
+            optional(run.score),
         ]
     });
     table(scores, columns, rows, out)
 }
 
-/// Each tool's total, by name. Case counts last, as in the locales that JUGE was run in.
+/// Each cell's mean and standard deviation.
+pub(crate) fn score_per_subject(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
+    let columns = [
+        "benchmark",
+        "class",
+        "tool",
+        "budget",
+        "config",
+        "score.mean",
+        "score.sd",
+    ];
+    let rows = order::cells(scores).into_iter().map(|(block, cell)| {
+        let (benchmark, budget) = (&block.benchmark, block.time_budget);
+        let named = block.class.as_deref().unwrap_or("NA");
+        [
+            text(benchmark),
+            class(block),
+            text(&cell.tool),
+            budget.to_string(),
+            text(&format!("{benchmark}_{named}_{budget}")),
+            number(cell.mean),
+            optional(cell.sd),
+        ]
+    });
+    table(scores, columns, rows, out)
+}
+
+/// Each tool's total at each budget.
+pub(crate) fn average_score(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
+    let mut rows = Vec::new();
+    let cells = order::cells(scores);
+    let tools = order::tools_as_in(scores, cells.iter().map(|(_, cell)| &*cell.tool));
+    for &budget in scores
+        .tools
+        .iter()
+        .take(1)
+        .flat_map(|tool| tool.by_budget.keys())
+    {
+        rows.extend(tools.iter().map(|tool| {
+            [
+                text(&tool.tool),
+                budget.to_string(),
+                optional(tool.by_budget.get(&budget).copied()),
+                optional(tool.sd_by_budget.get(&budget).copied().flatten()),
+            ]
+        }));
+    }
+    table(
+        scores,
+        ["tool", "budget", "score.sum", "score.sd"],
+        rows.into_iter(),
+        out,
+    )
+}
+
+/// Each tool's total, by name.
 pub(crate) fn final_score(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
-    let mut tools: Vec<_> = scores.tools.iter().collect();
-    tools.sort_by_cached_key(|tool| (tool.tool.to_lowercase(), &tool.tool));
-    let rows = (tools.iter()).map(|tool| [text(&tool.tool), number(tool.score)]);
+    let tools = order::tools_by_name(scores)
+        .into_iter()
+        .map(|at| &scores.tools[at]);
+    let rows = tools.map(|tool| [text(&tool.tool), number(tool.score)]);
     table(scores, ["tool", "score.sum"], rows, out)
 }
 
-fn not_available() -> String {
-    "NA".to_owned()
+/// Each pair of tools in each block.
+pub(crate) fn pairwise(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
+    let columns = [
+        "benchmark",
+        "class",
+        "budget",
+        "tool.a",
+        "tool.b",
+        "runs.a",
+        "runs.b",
+        "a12",
+        "magnitude",
+        "p",
+        "p.holm",
+        "p.holm.blocks",
+        "formula",
+        "weights",
+        "format",
+    ];
+    let formula = scores.options.formula;
+    let weights = text(&formula.effective(scores.options.weights).to_string());
+    let blocks = scores.blocks.iter();
+    let pairs = blocks.flat_map(|block| std::iter::repeat(block).zip(&block.comparisons));
+    let rows = pairs.map(|(block, pair)| {
+        let (a, b) = (&block.cells[pair.a], &block.cells[pair.b]);
+        [
+            text(&block.id.benchmark),
+            class(&block.id),
+            block.id.time_budget.to_string(),
+            text(&a.tool),
+            text(&b.tool),
+            a.scores.len().to_string(),
+            b.scores.len().to_string(),
+            number(pair.effect.a12),
+            text(pair.effect.magnitude.name()),
+            optional(pair.p.map(|p| p.raw)),
+            optional(pair.p.map(|p| p.holm_in_block)),
+            optional(pair.p.map(|p| p.holm_over_blocks)),
+            text(formula.name()),
+            weights.clone(),
+            PAIRWISE_FORMAT.to_owned(),
+        ]
+    });
+    table(scores, columns, rows, out)
 }
 
-/// Provisional scores get one more column, so that a file which travels alone still says so.
-/// JUGE's transcripts are never provisional, and keep their shape.
+/// What to add to a header and to each row. Provisional scores get one more column, so that a file
+/// which travels alone still says so. JUGE's transcripts are never provisional, and keep their shape.
+pub(crate) fn provisional_column(scores: &Scores, separator: char) -> (String, String) {
+    if scores.provisional {
+        (
+            format!("{separator}\"provisional\""),
+            format!("{separator}TRUE"),
+        )
+    } else {
+        Default::default()
+    }
+}
+
+fn class(block: &BlockId) -> String {
+    block.class.as_deref().map_or_else(|| optional(None), text)
+}
+
 fn table<const N: usize>(
     scores: &Scores,
     columns: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (mark_column, mark) = if scores.provisional {
-        (",\"provisional\"", ",TRUE")
-    } else {
-        ("", "")
-    };
+    let (mark_column, mark) = provisional_column(scores, ',');
     writeln!(out, "\"\",{}{mark_column}", columns.map(text).join(","))?;
     for (index, row) in rows.enumerate() {
         writeln!(out, "\"{}\",{}{mark}", index + 1, row.join(","))?;

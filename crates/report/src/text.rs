@@ -2,13 +2,16 @@
 
 use std::fmt::Display;
 
-use tiltyard_scoring::{Formula, Options, Scores, Warning};
+use tiltyard_scoring::{Confidence, Scores, Warning};
 use unicode_width::UnicodeWidthStr;
+
+use crate::verdict;
 
 /// How many runs or blocks the leaderboard lists; `scores.json` has them all.
 const LISTED: usize = 10;
 
-/// The tools, best first, then what made the scores and what they leave out. No final newline.
+/// The tools, best first, then what made the scores, how sure they are and what they leave out.
+/// No final newline.
 pub fn leaderboard(scores: &Scores) -> String {
     let mut lines = if scores.tools.is_empty() {
         vec!["no block is left to rank the tools on".to_owned()]
@@ -17,14 +20,9 @@ pub fn leaderboard(scores: &Scores) -> String {
     };
     let options = &scores.options;
     lines.push(String::new());
-    lines.push(format!(
-        "formula {}; weights: lines {}, conditions {}, mutants {}, faults {}",
-        options.formula,
-        options.weights.lines,
-        options.weights.conditions,
-        options.weights.mutants,
-        fault_weight(options)
-    ));
+    let weights = options.formula.effective(options.weights);
+    lines.push(format!("formula {}; weights: {weights}", options.formula));
+    lines.extend(verdict::lines(scores).iter().map(|line| printable(line)));
     if scores.provisional {
         let runs = scores.missing.iter().filter(|run| run.unmeasured);
         let heading = "PROVISIONAL: the harness did not measure these runs, so they are left out:";
@@ -46,8 +44,9 @@ pub fn warnings(scores: &Scores) -> Vec<String> {
                 unmeasured: true, ..
             } if undecided => "; measure again, or choose --missing zero or --missing drop",
             Warning::Missing { .. } if undecided => "; --missing drop leaves such runs out",
-            Warning::AbsentBudget { .. } => "; --only-budgets can leave it out",
+            Warning::AbsentBudgets { .. } => "; --only-budgets can leave such budgets out",
             Warning::AbsentCells { .. } => "; --only-benchmarks can leave such benchmarks out",
+            Warning::TooManyPairs { .. } => "; --only-tools can narrow it",
             Warning::OtherFormula { formula, .. } => &format!("; see --formula {formula}"),
             _ => "",
         };
@@ -56,19 +55,15 @@ pub fn warnings(scores: &Scores) -> Vec<String> {
     scores.warnings.iter().map(line).collect()
 }
 
-/// The bonus that was in effect, whatever was asked for.
-pub(crate) fn fault_weight(options: &Options) -> f64 {
-    match options.formula {
-        Formula::Juge => 0.0,
-        _ => options.weights.faults,
-    }
-}
-
 fn table(scores: &Scores) -> Vec<String> {
     const TOOL: usize = 1;
     // With one budget its column would only repeat the score.
     let split = scores.tools.iter().any(|tool| tool.by_budget.len() > 1);
     let mut header = Vec::from(["#", "tool", "score", "mean rank"].map(String::from));
+    if scores.tools.iter().any(|tool| tool.confidence.is_some()) {
+        let interval = format!("{}% interval", 100.0 * Confidence::LEVEL);
+        header.extend([interval, "chance first".to_owned()]);
+    }
     if let Some(tool) = scores.tools.first().filter(|_| split) {
         header.extend(tool.by_budget.keys().map(|budget| format!("{budget} s")));
     }
@@ -80,6 +75,10 @@ fn table(scores: &Scores) -> Vec<String> {
             format!("{:.6}", tool.score),
             format!("{:.6}", tool.mean_rank),
         ];
+        if let Some(sure) = tool.confidence {
+            row.push(format!("{:.2} to {:.2}", sure.low, sure.high));
+            row.push(chance(sure.chance_first));
+        }
         if split {
             row.extend(tool.by_budget.values().map(|score| format!("{score:.3}")));
         }
@@ -107,6 +106,15 @@ fn table(scores: &Scores) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
+/// Resampling never shows that something is certain, so nothing is rounded to 0% or 100%.
+fn chance(share: f64) -> String {
+    match share {
+        ..0.01 => "<1%".to_owned(),
+        0.01..=0.99 => format!("{:.0}%", 100.0 * share),
+        _ => ">99%".to_owned(),
+    }
+}
+
 fn list(heading: &str, mut items: impl Iterator<Item = impl Display>) -> Vec<String> {
     let mut lines = vec![String::new(), heading.to_owned()];
     let shown = items.by_ref().take(LISTED);
@@ -125,7 +133,7 @@ fn printable(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use tiltyard_scoring::{Row, Status, score};
+    use tiltyard_scoring::{Options, Row, Status, score};
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! Why rows cannot be scored.
 
-use crate::{RunId, Weights};
+use crate::{Options, RunId, Weights};
 
 /// Why rows cannot be scored.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -29,6 +29,24 @@ pub enum Error {
         name: &'static str,
         /// What it holds.
         value: f64,
+    },
+    /// The number of resamples is out of range.
+    #[error(
+        "cannot draw {0} resamples; give 0 for none, or {least} to {most}",
+        least = Options::RESAMPLES.start(),
+        most = Options::RESAMPLES.end()
+    )]
+    Resamples(u32),
+    /// A table of every tool in every block would be vast, and mostly empty.
+    #[error(
+        "{tools} tools in {blocks} blocks are too many to compare; \
+         check that the tool column names tools, or score fewer at a time"
+    )]
+    TooManyTools {
+        /// Distinct names in the `tool` column.
+        tools: usize,
+        /// Distinct blocks.
+        blocks: usize,
     },
     /// Two rows disagree about one run.
     #[error(transparent)]

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use crate::{Error, Row, Status};
+use crate::arithmetic::sum_in_order;
+use crate::{Achievement, Row, Status, Weights};
 
 /// The penalty for a suite of which no class compiles.
 const NOTHING_COMPILES: f64 = 2.0;
@@ -43,36 +44,53 @@ impl Formula {
     /// assert_eq!(Formula::Documented.score(&unmeasured, &Weights::default()), None);
     /// ```
     pub fn score(self, row: &Row, weights: &Weights) -> Option<f64> {
-        self.try_score(row, weights).ok()
+        self.assess(row, weights).ok().map(|(score, _)| score)
     }
 
-    /// The score, or the first column that the row lacks.
-    pub(crate) fn try_score(self, row: &Row, weights: &Weights) -> Result<f64, &'static str> {
+    /// The weights as this formula applies them: [`Formula::Juge`] gives nothing for faults.
+    pub fn effective(self, weights: Weights) -> Weights {
+        match self {
+            Self::Documented => weights,
+            Self::Juge => weights.scaled(Achievement::Faults, 0.0),
+        }
+    }
+
+    /// The score and what it is made of, or the first column that the row lacks.
+    pub(crate) fn assess(self, row: &Row, weights: &Weights) -> Result<(f64, Parts), &'static str> {
         // A tool that crashed may have no times, and that is no failure of the harness.
         if row.status == Some(Status::Ok) && row.testcase_number == Some(0) {
-            return Ok(0.0);
+            return Ok(Default::default());
         }
-        let coverage = weigh(weights.lines, row.lines_coverage_ratio)
-            .ok_or("linesCoverageRatio")?
-            + weigh(weights.conditions, row.conditions_coverage_ratio)
-                .ok_or("conditionsCoverageRatio")?
-            + weigh(weights.mutants, row.mutants_kill_ratio).ok_or("mutantsKillRatio")?;
+        let lines = weigh(weights.lines, row.lines_coverage_ratio).ok_or("linesCoverageRatio")?;
+        let conditions = weigh(weights.conditions, row.conditions_coverage_ratio)
+            .ok_or("conditionsCoverageRatio")?;
+        let mutants = weigh(weights.mutants, row.mutants_kill_ratio).ok_or("mutantsKillRatio")?;
         let taken = row.generation_time.ok_or("generationTime")?;
-        let punctuality = punctuality(row.time_budget, taken);
         let suite = Suite::of(row)?;
+        let bonus = self.effective(*weights).faults;
+        let found = bonus != 0.0 && row.fail_tests.ok_or("failTests")? > 0;
+        let faults = if found { bonus } else { 0.0 };
+        if suite.tests == 0 {
+            return Ok(Default::default());
+        }
+
+        let earned = lines + conditions + mutants + faults;
+        let kept = earned * punctuality(row.time_budget, taken);
         let score = match self {
-            Self::Documented => {
-                let found = weights.faults != 0.0 && row.fail_tests.ok_or("failTests")? > 0;
-                let bonus = if found { weights.faults } else { 0.0 };
-                (coverage + bonus) * punctuality - suite.penalty(suite.tests)
-            }
+            Self::Documented => kept - suite.penalty(suite.tests),
             // The script divides by zero here, and clamps the infinite penalty.
             Self::Juge if suite.classes == 0 && suite.uncompilable > 0 => 0.0,
-            Self::Juge => {
-                (coverage * punctuality - suite.penalty(suite.tests.max(suite.classes))).max(0.0)
-            }
+            Self::Juge => (kept - suite.penalty(suite.tests.max(suite.classes))).max(0.0),
         };
-        Ok(if suite.tests == 0 { 0.0 } else { score })
+        let parts = [
+            lines,
+            conditions,
+            mutants,
+            faults,
+            kept - earned,
+            score - kept,
+        ];
+        Ok((score, Parts::from_array(parts)))
     }
 }
 
@@ -82,47 +100,51 @@ impl Display for Formula {
     }
 }
 
-/// What each achievement is worth. The default is the contest's: 1, 2, 4 and 4.
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// What a score is made of. The six add up to it.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
-pub struct Weights {
-    /// For covering every line.
+pub struct Parts {
+    /// Points for lines covered.
     pub lines: f64,
-    /// For taking every branch.
+    /// Points for branches taken.
     pub conditions: f64,
-    /// For killing every mutant.
+    /// Points for mutants killed.
     pub mutants: f64,
-    /// For revealing a real fault. [`Formula::Juge`] ignores it.
+    /// Points for real faults revealed.
     pub faults: f64,
+    /// Points lost by overrunning the budget, as a negative number.
+    pub lateness: f64,
+    /// Points lost for broken tests and classes that do not compile, as a negative number.
+    pub penalties: f64,
 }
 
-impl Weights {
-    /// The largest weight. The smallest is 0.
-    pub const MAX: f64 = 1e6;
-
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        for (name, value) in [
-            ("lines", self.lines),
-            ("conditions", self.conditions),
-            ("mutants", self.mutants),
-            ("faults", self.faults),
-        ] {
-            if !(0.0..=Self::MAX).contains(&value) {
-                return Err(Error::Weight { name, value });
-            }
-        }
-        Ok(())
+impl Parts {
+    /// Adds up each part over `items`, and divides it by `count`.
+    pub(crate) fn total(items: &[Self], count: usize) -> Self {
+        let total = |part| sum_in_order(items.iter().map(|item| item.to_array()[part]));
+        Self::from_array(std::array::from_fn(|part| total(part) / count as f64))
     }
-}
 
-impl Default for Weights {
-    fn default() -> Self {
+    fn from_array([lines, conditions, mutants, faults, lateness, penalties]: [f64; 6]) -> Self {
         Self {
-            lines: 1.0,
-            conditions: 2.0,
-            mutants: 4.0,
-            faults: 4.0,
+            lines,
+            conditions,
+            mutants,
+            faults,
+            lateness,
+            penalties,
         }
+    }
+
+    fn to_array(self) -> [f64; 6] {
+        [
+            self.lines,
+            self.conditions,
+            self.mutants,
+            self.faults,
+            self.lateness,
+            self.penalties,
+        ]
     }
 }
 

@@ -3,6 +3,9 @@
 //! A *run* is one [`Row`]. A *block* is one class of one benchmark at one budget, and a *cell* is
 //! one tool's runs in one block. A tool's score is the sum of the means of its cells.
 //!
+//! [`score`] gives the totals and ranks, how sure they are, and warnings about the data. The tests
+//! that it uses are in [`stats`], for any other numbers.
+//!
 //! ```
 //! use tiltyard_scoring::{Options, Row, score};
 //!
@@ -29,20 +32,34 @@
 //! ```
 
 mod arithmetic;
+mod audit;
+mod bootstrap;
 mod error;
 mod formula;
+mod grid;
 mod options;
+mod pairwise;
+mod robustness;
 mod row;
 mod runs;
 mod scores;
+mod significance;
+mod standings;
+pub mod stats;
 mod tally;
 mod warning;
+mod weights;
 
+pub use bootstrap::Confidence;
 pub use error::{Conflict, Error};
-pub use formula::{Formula, Weights};
+pub use formula::{Formula, Parts};
 pub use options::{Missing, Options};
+pub use pairwise::{Comparison, PValues};
+pub use robustness::{Change, Robustness, Variation};
 pub use row::{COLUMNS, FORMAT, Row, Status};
 pub use runs::{RunId, find_conflict};
 pub use scores::{Block, BlockId, Cell, MissingRun, RunScore, Scores, ToolScore};
-pub use tally::score;
+pub use significance::Tests;
+pub use standings::score;
 pub use warning::Warning;
+pub use weights::{Achievement, Weights};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use crate::error::short_list;
 use crate::{Error, Formula, Row, Weights};
@@ -16,7 +17,7 @@ use crate::{Error, Formula, Row, Weights};
 /// options.only_budgets = vec![60, 180];
 /// assert_eq!(options.weights.mutants, 4.0);
 /// ```
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// The rule for one run.
@@ -32,12 +33,38 @@ pub struct Options {
     pub only_tools: Vec<String>,
     /// The benchmarks to score; all if empty.
     pub only_benchmarks: Vec<String>,
+    /// How many contests the bootstrap draws: 2,000 by default, 0 for no bootstrap, and otherwise
+    /// within [`Self::RESAMPLES`].
+    pub resamples: u32,
+    /// The bootstrap's seed, 1 by default. It changes no score and no rank.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            formula: Formula::default(),
+            weights: Weights::default(),
+            missing: None,
+            only_budgets: Vec::new(),
+            only_tools: Vec::new(),
+            only_benchmarks: Vec::new(),
+            resamples: 2000,
+            seed: 1,
+        }
+    }
 }
 
 impl Options {
-    /// Refuses bad weights, and filters that name something which no row has.
+    /// Fewer resamples than these say nothing about the ends of a 95% interval.
+    pub const RESAMPLES: RangeInclusive<u32> = 100..=100_000;
+
+    /// Refuses numbers out of range, and filters that name something which no row has.
     pub(crate) fn check(&self, rows: &[Row]) -> Result<(), Error> {
         self.weights.check()?;
+        if self.resamples != 0 && !Self::RESAMPLES.contains(&self.resamples) {
+            return Err(Error::Resamples(self.resamples));
+        }
         if rows.is_empty() {
             return Err(Error::NoRows);
         }

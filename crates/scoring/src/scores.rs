@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use crate::{Missing, Options, RunId, Warning};
+use crate::{Comparison, Confidence, Missing, Options, Parts, Robustness, RunId, Tests, Warning};
 
 /// The outcome of a contest. Every number in it is finite.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,8 +24,24 @@ pub struct Scores {
     pub left_out: Vec<BlockId>,
     /// The harness failed to measure some runs, and nobody has chosen what becomes of them.
     pub provisional: bool,
+    /// Whether the tools differ by more than chance.
+    pub tests: Tests,
+    /// Whether their order survives other weights, and the loss of a project.
+    pub robustness: Robustness,
     /// What a reader should know before trusting the numbers.
     pub warnings: Vec<Warning>,
+}
+
+impl Scores {
+    /// The number of benchmarks in the blocks that count.
+    pub fn benchmarks(&self) -> usize {
+        by_benchmark(&self.blocks).count()
+    }
+}
+
+/// The blocks of each benchmark, given sorted blocks.
+pub(crate) fn by_benchmark(blocks: &[Block]) -> impl Iterator<Item = &[Block]> {
+    blocks.chunk_by(|a, b| a.id.benchmark == b.id.benchmark)
 }
 
 /// One line of the leaderboard.
@@ -42,6 +58,13 @@ pub struct ToolScore {
     pub mean_rank: f64,
     /// The score split by budget, in seconds.
     pub by_budget: BTreeMap<u32, f64>,
+    /// The standard deviations of its cells, added up by budget as JUGE does. Undefined if one is.
+    pub sd_by_budget: BTreeMap<u32, Option<f64>>,
+    /// The score split by what earned or cost it.
+    pub parts: Parts,
+    /// What the bootstrap says. `None` if it is switched off, or if there is one benchmark and no
+    /// cell has a second run, so that nothing can be resampled.
+    pub confidence: Option<Confidence>,
 }
 
 /// One class of one benchmark at one budget: the ground on which tools are compared.
@@ -54,6 +77,17 @@ pub struct BlockId {
     pub class: Option<Arc<str>>,
     /// The budget in seconds.
     pub time_budget: u32,
+}
+
+impl BlockId {
+    /// The benchmark's id without the number at its end: `GSON` for `GSON-1` or `GSON_1`.
+    pub fn project(&self) -> &str {
+        let numbered = |&(name, number): &(&str, &str)| {
+            !name.is_empty() && !number.is_empty() && number.bytes().all(|b| b.is_ascii_digit())
+        };
+        let split = self.benchmark.rsplit_once(['-', '_']).filter(numbered);
+        split.map_or(&self.benchmark, |(name, _)| name)
+    }
 }
 
 impl Display for BlockId {
@@ -70,6 +104,8 @@ pub struct Block {
     pub id: BlockId,
     /// A cell for every tool, by name, even if it has no run here.
     pub cells: Vec<Cell>,
+    /// Every pair of cells that both have runs, unless [`Warning::TooManyPairs`] was given.
+    pub comparisons: Vec<Comparison>,
 }
 
 /// One tool's runs in one block.
@@ -82,6 +118,10 @@ pub struct Cell {
     pub scores: Vec<f64>,
     /// Their mean, or 0 if there are none.
     pub mean: f64,
+    /// Their sample standard deviation: undefined for one run, and 0 if there are none.
+    pub sd: Option<f64>,
+    /// The index in [`Scores::runs`] of the first of them.
+    pub first_run: Option<usize>,
     /// The rank of the mean in the block: 1 is best, and ties share the mean of their places.
     pub rank: f64,
 }

@@ -1,180 +1,186 @@
-//! From runs to cells, and from cells to totals and ranks.
+//! What each run counts for under one formula and one set of weights, and which blocks count.
+//!
+//! Other formulas and weights are tried through this same code, so what is said of them is what
+//! their flags would give.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use crate::arithmetic::{mean, ranks, sum, tied};
-use crate::runs::Runs;
+use crate::arithmetic::{deviation, mean, ranks, sum};
+use crate::grid::Grid;
 use crate::{
-    Block, BlockId, Cell, Error, Formula, Missing, MissingRun, Options, Row, RunScore, Scores,
-    ToolScore, Warning, warning,
+    Block, BlockId, Cell, Error, Formula, Missing, MissingRun, Options, Parts, Row, RunScore,
+    Weights,
 };
 
-/// Scores a contest. The order of the rows changes no score and no rank.
-///
-/// See the [crate's documentation](crate) for an example.
-///
-/// # Errors
-///
-/// If no row is left to score, two rows disagree about a run, or the options make no sense.
-pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
-    options.check(rows)?;
-    let runs = Runs::of(rows, |row| options.admits(row))?;
-    if runs.runs.is_empty() {
-        return Err(Error::FilteredOut);
-    }
-    let tally = Tally::of(&runs, options.formula, options)?;
-
-    let mut scores = Scores {
-        options: options.clone(),
-        tools: totals(&tally.blocks),
-        runs: tally.run_scores(&runs),
-        provisional: options.missing.is_none() && tally.missing.iter().any(|run| run.unmeasured),
-        blocks: tally.blocks,
-        missing: tally.missing,
-        left_out: tally.left_out.into_iter().collect(),
-        warnings: Vec::new(),
-    };
-    scores.warnings = warning::about(&scores, runs.duplicates);
-    for &formula in Formula::ALL {
-        if formula != options.formula
-            && let Ok(other) = Tally::of(&runs, formula, options)
-            && !same_totals(&scores.tools, &totals(&other.blocks))
-        {
-            scores.warnings.push(Warning::OtherFormula { formula });
-        }
-    }
-    Ok(scores)
-}
-
-/// The runs, scored by one formula and gathered into blocks.
-#[derive(Default)]
-struct Tally {
+/// The runs of a grid, scored.
+pub(crate) struct Tally<'a> {
+    grid: &'a Grid<'a>,
+    options: &'a Options,
+    formula: Formula,
+    weights: Weights,
     /// For each run, what it adds to its cell.
     counted: Vec<Option<f64>>,
-    blocks: Vec<Block>,
-    missing: Vec<MissingRun>,
-    left_out: BTreeSet<BlockId>,
+    /// For each block.
+    fates: Vec<Fate>,
 }
 
-/// A cell while its runs are being gathered.
-#[derive(Default)]
-struct OpenCell {
-    scores: Vec<f64>,
-    unmeasured: bool,
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Counts,
+    /// The harness measured none of some tool's runs.
+    LeftOut,
+    /// Every run was dropped.
+    Empty,
 }
 
-type OpenBlock<'a> = BTreeMap<&'a Arc<str>, OpenCell>;
-
-impl Tally {
-    fn of(runs: &Runs<'_>, formula: Formula, options: &Options) -> Result<Self, Error> {
-        let mut tally = Self::default();
-        let mut open: Vec<OpenBlock<'_>> = runs.blocks.iter().map(|_| BTreeMap::new()).collect();
-        for run in &runs.runs {
-            let cell = open[run.block].entry(&run.row.tool).or_default();
-            let counted = match formula.try_score(run.row, &options.weights) {
-                Ok(_) if run.spread => return Err(Error::AmbiguousClass(runs.id(run))),
-                Ok(score) => Some(score),
-                Err(column) => {
-                    // In rows with a status a tool's failure is measured, so a gap is ours.
-                    let unmeasured = run.row.status.is_some();
-                    let treatment = match options.missing {
-                        Some(chosen) => chosen,
-                        None if unmeasured => Missing::Drop,
-                        None => Missing::Zero,
-                    };
-                    cell.unmeasured |= unmeasured;
-                    tally.missing.push(MissingRun {
-                        id: runs.id(run),
-                        column,
-                        unmeasured,
-                        treatment,
-                    });
-                    (treatment == Missing::Zero).then_some(0.0)
-                }
-            };
-            cell.scores.extend(counted);
-            tally.counted.push(counted);
+impl<'a> Tally<'a> {
+    pub(crate) fn new(
+        grid: &'a Grid<'a>,
+        options: &'a Options,
+        formula: Formula,
+        weights: Weights,
+    ) -> Result<Self, Error> {
+        let mut counted = Vec::with_capacity(grid.all.runs.len());
+        for run in &grid.all.runs {
+            counted.push(match formula.score(run.row, &weights) {
+                Some(_) if run.spread => return Err(Error::AmbiguousClass(grid.all.id(run))),
+                None if treatment(run.row, options) == Missing::Zero => Some(0.0),
+                score => score,
+            });
         }
-
-        let tools: BTreeSet<_> = open.iter().flat_map(|b| b.keys().copied()).collect();
-        for (id, block) in runs.blocks.iter().zip(open) {
-            let empty = |cell: &OpenCell| cell.scores.is_empty();
-            if block.values().any(|cell| cell.unmeasured && empty(cell)) {
-                tally.left_out.insert(id.clone());
-            } else if !block.values().all(empty) {
-                tally.blocks.push(close(id.clone(), block, &tools));
+        let fate = |block| {
+            let cells = (0..grid.all.tools.len()).map(|tool| grid.cell(block, tool));
+            let empty = |cell: &[usize]| cell.iter().all(|&run| counted[run].is_none());
+            let ours = |cell: &[usize]| cell.iter().any(|&run| is_ours(grid.run(run).row));
+            if cells.clone().any(|cell| empty(cell) && ours(cell)) {
+                Fate::LeftOut
+            } else if cells.clone().all(empty) {
+                Fate::Empty
+            } else {
+                Fate::Counts
             }
+        };
+        let fates = (0..grid.all.blocks.len()).map(fate).collect();
+        Ok(Self {
+            grid,
+            options,
+            formula,
+            weights,
+            counted,
+            fates,
+        })
+    }
+
+    /// Each tool's score, by name. Empty if no block counts.
+    pub(crate) fn totals(&self) -> Vec<f64> {
+        if !self.fates.contains(&Fate::Counts) {
+            return Vec::new();
         }
-        tally.blocks.sort_by(|a, b| a.id.cmp(&b.id));
-        Ok(tally)
+        let mut scores = Vec::new();
+        let total = |tool| {
+            sum(self.with_fate(Fate::Counts).map(|block| {
+                self.gather(block, tool, &mut scores);
+                mean(&scores)
+            }))
+        };
+        (0..self.grid.all.tools.len()).map(total).collect()
     }
 
-    fn run_scores(&self, runs: &Runs<'_>) -> Vec<RunScore> {
-        let counted = runs.runs.iter().zip(&self.counted);
-        counted
-            .map(|(run, score)| {
-                let id = runs.id(run);
-                let score = score.filter(|_| !self.left_out.contains(&id.block));
-                RunScore { id, score }
+    /// What a tool's score is made of.
+    pub(crate) fn parts(&self, tool: usize) -> Parts {
+        let of_cell = |block| {
+            let runs = self.counting(block, tool).map(|run| self.grid.run(run).row);
+            let assessed = runs.map(|row| self.formula.assess(row, &self.weights));
+            let parts: Vec<_> = assessed.map(|run| run.unwrap_or_default().1).collect();
+            Parts::total(&parts, parts.len().max(1))
+        };
+        let cells: Vec<_> = self.with_fate(Fate::Counts).map(of_cell).collect();
+        Parts::total(&cells, 1)
+    }
+
+    /// The blocks that count, as yet without comparisons.
+    pub(crate) fn blocks(&self) -> Vec<Block> {
+        let block = |block| {
+            let tools = 0..self.grid.all.tools.len();
+            let mut cells: Vec<_> = tools.map(|tool| self.cell(block, tool)).collect();
+            let means: Vec<f64> = cells.iter().map(|cell| cell.mean).collect();
+            for (cell, rank) in cells.iter_mut().zip(ranks(&means)) {
+                cell.rank = rank;
+            }
+            Block {
+                id: self.grid.all.blocks[block].clone(),
+                cells,
+                comparisons: Vec::new(),
+            }
+        };
+        self.with_fate(Fate::Counts).map(block).collect()
+    }
+
+    pub(crate) fn left_out(&self) -> Vec<BlockId> {
+        let blocks = self.with_fate(Fate::LeftOut);
+        blocks.map(|at| self.grid.all.blocks[at].clone()).collect()
+    }
+
+    pub(crate) fn runs(&self) -> Vec<RunScore> {
+        let counted = self.grid.all.runs.iter().zip(&self.counted);
+        let scores = counted.map(|(run, score)| RunScore {
+            id: self.grid.all.id(run),
+            score: score.filter(|_| self.fates[run.block] == Fate::Counts),
+        });
+        scores.collect()
+    }
+
+    pub(crate) fn missing(&self) -> Vec<MissingRun> {
+        let missing = self.grid.all.runs.iter().filter_map(|run| {
+            let column = self.formula.assess(run.row, &self.weights).err()?;
+            Some(MissingRun {
+                id: self.grid.all.id(run),
+                column,
+                unmeasured: is_ours(run.row),
+                treatment: treatment(run.row, self.options),
             })
-            .collect()
+        });
+        missing.collect()
     }
-}
 
-fn close(id: BlockId, mut block: OpenBlock<'_>, tools: &BTreeSet<&Arc<str>>) -> Block {
-    let mut cells = Vec::with_capacity(tools.len());
-    for &tool in tools {
-        let mut scores = block.remove(tool).unwrap_or_default().scores;
-        scores.sort_unstable_by(f64::total_cmp);
-        cells.push(Cell {
-            tool: tool.clone(),
+    fn cell(&self, block: usize, tool: usize) -> Cell {
+        let mut scores = Vec::with_capacity(self.grid.cell(block, tool).len());
+        self.gather(block, tool, &mut scores);
+        Cell {
+            tool: self.grid.all.tools[tool].clone(),
             mean: mean(&scores),
+            sd: deviation(&scores),
+            first_run: self.counting(block, tool).min(),
             scores,
             rank: 0.0,
-        });
-    }
-    let means: Vec<f64> = cells.iter().map(|cell| cell.mean).collect();
-    for (cell, rank) in cells.iter_mut().zip(ranks(&means)) {
-        cell.rank = rank;
-    }
-    Block { id, cells }
-}
-
-/// The leaderboard of some blocks.
-fn totals(blocks: &[Block]) -> Vec<ToolScore> {
-    let mut cells: BTreeMap<&Arc<str>, BTreeMap<u32, Vec<&Cell>>> = BTreeMap::new();
-    for block in blocks {
-        for cell in &block.cells {
-            let budgets = cells.entry(&cell.tool).or_default();
-            budgets.entry(block.id.time_budget).or_default().push(cell);
         }
     }
-    let mut tools: Vec<ToolScore> = cells
-        .into_iter()
-        .map(|(tool, budgets)| ToolScore {
-            tool: tool.clone(),
-            place: 0,
-            score: sum(budgets.values().flatten().map(|cell| cell.mean)),
-            mean_rank: sum(budgets.values().flatten().map(|cell| cell.rank)) / blocks.len() as f64,
-            by_budget: budgets
-                .iter()
-                .map(|(&budget, cells)| (budget, sum(cells.iter().map(|cell| cell.mean))))
-                .collect(),
-        })
-        .collect();
 
-    tools.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut place = 1;
-    for group in tools.chunk_by_mut(|a, b| tied(a.score, b.score)) {
-        group.sort_by(|a, b| a.tool.cmp(&b.tool));
-        group.iter_mut().for_each(|tool| tool.place = place);
-        place += group.len();
+    /// Replaces `scores` with a cell's, ascending.
+    fn gather(&self, block: usize, tool: usize, scores: &mut Vec<f64>) {
+        let runs = self.grid.cell(block, tool).iter();
+        scores.clear();
+        scores.extend(runs.filter_map(|&run| self.counted[run]));
+        scores.sort_unstable_by(f64::total_cmp);
     }
-    tools
+
+    fn counting(&self, block: usize, tool: usize) -> impl Iterator<Item = usize> {
+        let runs = self.grid.cell(block, tool).iter().copied();
+        runs.filter(|&run| self.counted[run].is_some())
+    }
+
+    fn with_fate(&self, fate: Fate) -> impl Iterator<Item = usize> {
+        (0..self.fates.len()).filter(move |&block| self.fates[block] == fate)
+    }
 }
 
-fn same_totals(a: &[ToolScore], b: &[ToolScore]) -> bool {
-    let same = |(a, b): (&ToolScore, &ToolScore)| a.tool == b.tool && tied(a.score, b.score);
-    a.len() == b.len() && a.iter().zip(b).all(same)
+/// In rows with a status a tool's failure is measured, so a gap there is the harness's.
+fn is_ours(row: &Row) -> bool {
+    row.status.is_some()
+}
+
+fn treatment(row: &Row, options: &Options) -> Missing {
+    match options.missing {
+        Some(chosen) => chosen,
+        None if is_ours(row) => Missing::Drop,
+        None => Missing::Zero,
+    }
 }

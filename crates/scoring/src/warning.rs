@@ -1,11 +1,10 @@
 //! What a reader should know before trusting the scores: one line for each kind of thing.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use crate::error::short_list;
-use crate::{Block, BlockId, Formula, Missing, RunId, Scores};
+use crate::{BlockId, Formula, Missing, RunId};
 
 /// Something about the rows that may have swayed the scores. It displays as one line.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,12 +30,12 @@ pub enum Warning {
         /// How many rows were skipped.
         count: usize,
     },
-    /// Some tools have no run at a budget, and so score 0 for all of it.
+    /// Some tools have no run at some budgets, and so score 0 for all of those.
     #[non_exhaustive]
-    AbsentBudget {
-        /// The budget in seconds.
-        time_budget: u32,
-        /// The tools without a run.
+    AbsentBudgets {
+        /// The budgets in seconds.
+        time_budgets: Vec<u32>,
+        /// The tools without a run at the first.
         tools: Vec<Arc<str>>,
     },
     /// Some tools lack single blocks of a budget that they ran, and score 0 there.
@@ -44,10 +43,90 @@ pub enum Warning {
     AbsentCells {
         /// How many cells are empty.
         count: usize,
+        /// How many benchmarks those are in.
+        benchmarks: usize,
         /// The tool of the first.
         tool: Arc<str>,
         /// The block of the first.
         block: BlockId,
+    },
+    /// Runs on one class disagree about how many mutants it has.
+    #[non_exhaustive]
+    MutantsVary {
+        /// How many classes.
+        count: usize,
+        /// A block of the first.
+        example: BlockId,
+        /// Its smallest `mutantsTotal`.
+        least: i64,
+        /// Its largest.
+        most: i64,
+    },
+    /// Runs cover half the lines or more of a class that has mutants, and kill none.
+    #[non_exhaustive]
+    NoKills {
+        /// How many runs.
+        count: usize,
+        /// The first of them.
+        example: RunId,
+    },
+    /// Tools nearly always kill exactly the mutants that they cover.
+    #[non_exhaustive]
+    KillsAllCovered {
+        /// How many tools.
+        count: usize,
+        /// The first of them.
+        tool: Arc<str>,
+        /// In how many runs it does.
+        runs: usize,
+        /// In how many it covers any mutant.
+        out_of: usize,
+    },
+    /// Runs have counts that cannot all be true. They are scored as written.
+    #[non_exhaustive]
+    Impossible {
+        /// How many runs.
+        count: usize,
+        /// The first of them.
+        example: RunId,
+        /// What is wrong with that one.
+        reason: String,
+    },
+    /// On some benchmarks no run of any tool gave tests that cover a line.
+    #[non_exhaustive]
+    AllFailed {
+        /// How many benchmarks.
+        count: usize,
+        /// The first of them.
+        benchmark: Arc<str>,
+    },
+    /// Names differ only in case, blanks, invisible characters or `_` for `-`. They are kept apart.
+    #[non_exhaustive]
+    SimilarNames {
+        /// `tool` or `benchmark`.
+        column: &'static str,
+        /// How many names resemble an earlier one.
+        count: usize,
+        /// The first two that are alike.
+        names: [Arc<str>; 2],
+    },
+    /// Tools made most of their runs on machines that some other tool never used.
+    #[non_exhaustive]
+    DifferentNodes {
+        /// How many tools.
+        count: usize,
+        /// The first of them.
+        tool: Arc<str>,
+        /// One such machine of that tool.
+        node: Arc<str>,
+        /// The tool that never ran there.
+        other: Arc<str>,
+    },
+    /// The tools were not compared pair by pair in each block, as that table would not fit in memory.
+    #[non_exhaustive]
+    TooManyPairs {
+        /// How many rows it would have.
+        count: usize,
     },
     /// Another formula would give other totals.
     #[non_exhaustive]
@@ -82,15 +161,95 @@ impl Display for Warning {
             Self::Duplicates { count } => {
                 write!(f, "{} skipped", counted(*count, "repeated row"))
             }
-            Self::AbsentBudget { time_budget, tools } => write!(
+            Self::AbsentBudgets {
+                time_budgets,
+                tools,
+            } => write!(
                 f,
-                "the {time_budget} s budget counts as 0 for tools without a run there: {}",
+                "{} that only some tools ran: {} s; at {} s, {} scored 0 without a run",
+                counted(time_budgets.len(), "budget"),
+                short_list(time_budgets),
+                short_list(time_budgets.first()),
                 short_list(tools)
             ),
-            Self::AbsentCells { count, tool, block } => write!(
+            Self::AbsentCells {
+                count,
+                benchmarks,
+                tool,
+                block,
+            } => write!(
                 f,
-                "{} without a run counted as 0, such as {tool} on {block}",
+                "{} that only some tools ran: {} without a run counted as 0, such as {tool} on {block}",
+                counted(*benchmarks, "benchmark"),
                 counted(*count, "cell")
+            ),
+            Self::MutantsVary {
+                count,
+                example,
+                least,
+                most,
+            } => write!(
+                f,
+                "{} whose mutantsTotal varies between runs, such as {} ({least} to {most}); \
+                 those runs did not face the same mutants",
+                counted(*count, "class"),
+                example.benchmark
+            ),
+            Self::NoKills { count, example } => write!(
+                f,
+                "{} covered half the lines or more and killed no mutant, such as {example}; \
+                 the mutation analysis may have failed",
+                counted(*count, "run")
+            ),
+            Self::KillsAllCovered {
+                count,
+                tool,
+                runs,
+                out_of,
+            } => write!(
+                f,
+                "{} nearly always killed exactly the mutants covered, such as {tool} \
+                 ({runs} of {out_of} runs); its tests may fail whatever the mutant",
+                counted(*count, "tool")
+            ),
+            Self::Impossible {
+                count,
+                example,
+                reason,
+            } => write!(
+                f,
+                "{} with impossible counts scored as written, such as {example} ({reason})",
+                counted(*count, "run")
+            ),
+            Self::AllFailed { count, benchmark } => write!(
+                f,
+                "{} on which every tool failed, such as {benchmark}; its class path may be wrong",
+                counted(*count, "benchmark")
+            ),
+            Self::SimilarNames {
+                column,
+                count,
+                names: [a, b],
+            } => write!(
+                f,
+                "{} named almost like another and scored apart, such as {a:?} and {b:?}; \
+                 if they are one, spell them alike",
+                counted(*count, column)
+            ),
+            Self::DifferentNodes {
+                count,
+                tool,
+                node,
+                other,
+            } => write!(
+                f,
+                "{} ran mostly on machines that another never used, such as {tool} on {node}, \
+                 unlike {other}; budgets compare only on equal hardware",
+                counted(*count, "tool")
+            ),
+            Self::TooManyPairs { count } => write!(
+                f,
+                "the pairwise table is left empty, as it would have {count} rows"
             ),
             Self::OtherFormula { formula } => {
                 write!(f, "the {formula} formula would give other totals")
@@ -100,60 +259,10 @@ impl Display for Warning {
 }
 
 fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The warnings that can be read from finished scores.
-pub(crate) fn about(scores: &Scores, duplicates: usize) -> Vec<Warning> {
-    let mut warnings = Vec::new();
-    for unmeasured in [true, false] {
-        let mut runs = (scores.missing.iter()).filter(|run| run.unmeasured == unmeasured);
-        if let Some(first) = runs.next() {
-            warnings.push(Warning::Missing {
-                count: 1 + runs.count(),
-                example: first.id.clone(),
-                column: first.column,
-                unmeasured,
-                treatment: first.treatment,
-            });
-        }
-    }
-    if duplicates > 0 {
-        warnings.push(Warning::Duplicates { count: duplicates });
-    }
-    warnings.extend(absences(&scores.blocks));
-    warnings
-}
-
-fn absences(blocks: &[Block]) -> Vec<Warning> {
-    let cells = || {
-        let blocks = blocks.iter();
-        blocks.flat_map(|block| block.cells.iter().map(|cell| (&block.id, cell)))
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
     };
-    let mut ran = BTreeSet::new();
-    for (block, cell) in cells().filter(|(_, cell)| !cell.scores.is_empty()) {
-        ran.insert((block.time_budget, &cell.tool));
-    }
-
-    let mut budgets: BTreeMap<u32, BTreeSet<Arc<str>>> = BTreeMap::new();
-    let mut gaps = Vec::new();
-    for (block, cell) in cells().filter(|(_, cell)| cell.scores.is_empty()) {
-        if ran.contains(&(block.time_budget, &cell.tool)) {
-            gaps.push((block, cell));
-        } else {
-            let tools = budgets.entry(block.time_budget).or_default();
-            tools.insert(cell.tool.clone());
-        }
-    }
-
-    let budgets = budgets.into_iter().map(|(time_budget, tools)| {
-        let tools = tools.into_iter().collect();
-        Warning::AbsentBudget { time_budget, tools }
-    });
-    let gaps = gaps.first().map(|&(block, cell)| Warning::AbsentCells {
-        count: gaps.len(),
-        tool: cell.tool.clone(),
-        block: block.clone(),
-    });
-    budgets.chain(gaps).collect()
+    format!("{count} {noun}{ending}")
 }

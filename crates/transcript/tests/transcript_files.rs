@@ -6,7 +6,7 @@ use std::fs;
 use camino_tempfile::tempdir;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tiltyard_scoring::{COLUMNS, Status};
+use tiltyard_scoring::{COLUMNS, Options, Status, score};
 use tiltyard_transcript::polars::prelude::{Column, DataFrame, DataType, ParquetWriter};
 use tiltyard_transcript::{Row, Transcript, read_rows};
 
@@ -172,6 +172,10 @@ fn different_rows_for_one_run_name_both_lines() {
 #[test]
 fn wrong_files_are_refused_as_what_they_are() {
     assert!(read(b"PK\x03\x04").unwrap_err().contains("a jar"));
+    let archive = format!("t.csv\0\0\0\n{}", clean());
+    assert!(read(archive).unwrap_err().contains("binary data"));
+    let endless = format!("{}\"{}", clean(), "x,\n".repeat(400_000));
+    assert!(read(endless).unwrap_err().contains("line 4: no row ends"));
     assert!(read(FIRST).unwrap_err().contains("lost its header"));
     let whole = written(&read(clean()).unwrap(), "t.parquet");
     assert!(read(&whole[..200]).unwrap_err().contains("damaged"));
@@ -183,6 +187,17 @@ fn parquet_from_other_programs_follows_the_same_rules() {
     let mut frame = Transcript::from_rows(&rows).frame().clone();
     let floats = frame["linesTotal"].cast(&DataType::Float64).unwrap();
     frame.with_column(floats).unwrap();
+    for (name, narrow) in [
+        ("run", DataType::UInt8),
+        ("timeBudget", DataType::UInt16),
+        ("brokenTests", DataType::Int8),
+        ("linesCovered", DataType::Int16),
+        ("mutantsKillRatio", DataType::Float32),
+    ] {
+        frame
+            .with_column(frame[name].cast(&narrow).unwrap())
+            .unwrap();
+    }
     let texts = Column::new("failTests".into(), ["8", "?"]);
     frame.with_column(texts).unwrap();
     assert_eq!(read(parquet(frame.clone())), Ok(rows));
@@ -231,6 +246,31 @@ proptest! {
         for name in ["t.csv", "t.parquet"] {
             prop_assert_eq!(read(written(&rows, name)), Ok(rows.clone()));
         }
+    }
+
+    #[test]
+    fn the_split_into_files_changes_no_score(
+        runs in prop::collection::btree_map(
+            ("[a-c]", "[X-Z]", 1..4_u32),
+            (0.0..100.0, 0..3_usize),
+            1..20,
+        ),
+    ) {
+        let template = read(clean()).unwrap().remove(0);
+        let (mut whole, mut files) = (Vec::new(), [const { Vec::new() }; 3]);
+        for ((tool, benchmark, run), (percent, file)) in runs {
+            let mut row = template.clone();
+            (row.tool, row.benchmark, row.run) = (tool.into(), benchmark.into(), run);
+            row.mutants_kill_ratio = Some(percent);
+            files[file].push(row.clone());
+            whole.push(row);
+        }
+        let joined = [written(&files[0], "t.csv"), written(&files[1], "t.csv")].concat();
+        let merged = [read(written(&files[2], "t.parquet")).unwrap(), read(joined).unwrap()].concat();
+        let mut options = Options::default();
+        options.resamples = 100;
+        let (a, b) = (score(&whole, &options)?, score(&merged, &options)?);
+        prop_assert_eq!((a.tools, a.tests), (b.tools, b.tests));
     }
 
     #[test]

@@ -1,36 +1,11 @@
 //! Aggregation, missing rows and filters by example, and the laws that hold for any rows.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use tiltyard_scoring::{Error, Formula, Missing, Options, Row, Scores, Status, Warning, score};
+use tiltyard_scoring::{
+    Achievement, Change, Error, Formula, Missing, Options, Row, Scores, Status, Warning, score,
+};
 
-/// A run at 10 s that scores `percent / 100`.
-fn measured(tool: &str, benchmark: &str, run: u32, percent: f64) -> Row {
-    let mut row = Row::new(tool, benchmark, run, 10);
-    row.class = Some(format!("p.{benchmark}").into());
-    row.generation_time = Some(1000);
-    row.testcase_number = Some(10);
-    row.total_test_classes = Some(1);
-    row.uncompilable_number = Some(0);
-    row.broken_tests = Some(0);
-    row.fail_tests = Some(0);
-    row.lines_coverage_ratio = Some(percent);
-    row.conditions_coverage_ratio = Some(0.0);
-    row.mutants_kill_ratio = Some(0.0);
-    row
-}
-
-fn unmeasured(tool: &str, benchmark: &str, run: u32) -> Row {
-    let mut row = Row::new(tool, benchmark, run, 10);
-    row.status = Some(Status::Unmeasured);
-    row
-}
-
-fn with(rows: &[Row], edit: impl FnOnce(&mut Options)) -> Result<Scores, Error> {
-    let mut options = Options::default();
-    edit(&mut options);
-    score(rows, &options)
-}
+use crate::rows::{measured, seeded, unmeasured, with};
 
 fn totals(scores: &Scores) -> Vec<(&str, f64)> {
     let tools = scores.tools.iter();
@@ -99,11 +74,8 @@ fn a_budget_that_one_tool_ran_is_warned_of_and_can_be_filtered() {
     assert_eq!(totals(&all), [("b", 1.0), ("a", 0.75)]);
     assert_eq!(all.tools[1].by_budget, [(10, 0.75), (300, 0.0)].into());
     assert!(matches!(
-        all.warnings[..],
-        [Warning::AbsentBudget {
-            time_budget: 300,
-            ..
-        }]
+        &all.warnings[..],
+        [Warning::AbsentBudgets { time_budgets, .. }] if time_budgets == &[300]
     ));
 
     let shared = with(&rows, |o| o.only_budgets = vec![10]).unwrap();
@@ -126,6 +98,7 @@ fn options_that_make_no_sense_are_refused() {
     assert_eq!(disjoint, Err(Error::FilteredOut));
     let nan = with(&rows, |o| o.weights.lines = f64::NAN);
     assert!(matches!(nan, Err(Error::Weight { name: "lines", .. })));
+    assert_eq!(with(&rows, |o| o.resamples = 5), Err(Error::Resamples(5)));
     assert_eq!(with(&[], |_| ()), Err(Error::NoRows));
 }
 
@@ -142,6 +115,41 @@ fn a_row_without_a_class_is_missing_from_each_class_of_its_benchmark() {
     rows[2] = measured("a", "X", 2, 50.0);
     rows[2].class = None;
     assert!(matches!(with(&rows, |_| ()), Err(Error::AmbiguousClass(_))));
+}
+
+#[test]
+fn a_tool_column_of_serial_numbers_is_refused() {
+    let rows: Vec<_> = (0..2000)
+        .map(|n| Row::new(n.to_string(), "X", 1, 10))
+        .collect();
+    assert!(matches!(
+        with(&rows, |_| ()),
+        Err(Error::TooManyTools { tools: 2000, .. })
+    ));
+}
+
+#[test]
+fn a_score_is_split_into_what_earned_and_cost_it() {
+    let mut late = measured("a", "X", 1, 100.0);
+    (late.conditions_coverage_ratio, late.mutants_kill_ratio) = (Some(25.0), Some(50.0));
+    (late.fail_tests, late.broken_tests) = (Some(1), Some(5));
+    late.generation_time = Some(20_000);
+    let tool = &with(&[late, Row::new("a", "X", 2, 10)], |_| ())
+        .unwrap()
+        .tools[0];
+    let p = tool.parts;
+    assert_eq!(
+        [
+            p.lines,
+            p.conditions,
+            p.mutants,
+            p.faults,
+            p.lateness,
+            p.penalties,
+            tool.score
+        ],
+        [0.5, 0.25, 1.0, 2.0, -1.875, -0.25, 1.625]
+    );
 }
 
 #[test]
@@ -192,17 +200,13 @@ fn options() -> impl Strategy<Value = Options> {
         let mut options = Options::default();
         options.formula = formula;
         options.missing = missing;
+        options.resamples = 100;
         options
     })
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 128,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn order_and_repetition_change_no_digit(
@@ -212,7 +216,12 @@ proptest! {
         }),
         options in options(),
     ) {
-        let (a, b) = (score(&rows, &options)?, score(&shuffled, &options)?);
+        let (mut a, mut b) = (score(&rows, &options)?, score(&shuffled, &options)?);
+        for block in a.blocks.iter_mut().chain(&mut b.blocks) {
+            block.cells.iter_mut().for_each(|cell| cell.first_run = None);
+        }
+        prop_assert_eq!(a.tests, b.tests);
+        prop_assert_eq!(a.robustness, b.robustness);
         prop_assert_eq!(a.tools, b.tools);
         prop_assert_eq!(a.blocks, b.blocks);
     }
@@ -223,15 +232,32 @@ proptest! {
         let mut renamed = rows.clone();
         for row in &mut renamed {
             row.tool = reversed(&row.tool).into();
-            row.benchmark = reversed(&row.benchmark).into();
+            row.benchmark = row.benchmark.to_lowercase().into();
         }
         let after = score(&renamed, &options)?.tools;
         for tool in score(&rows, &options)?.tools {
             let twin = after.iter().find(|twin| *twin.tool == reversed(&tool.tool));
             prop_assert_eq!(
-                twin.map(|twin| (twin.place, twin.score, twin.mean_rank)),
-                Some((tool.place, tool.score, tool.mean_rank))
+                twin.map(|twin| (twin.place, twin.score, twin.mean_rank, twin.confidence)),
+                Some((tool.place, tool.score, tool.mean_rank, tool.confidence))
             );
+        }
+    }
+
+    #[test]
+    fn other_weights_give_what_asking_for_them_gives(rows in contest(), options in options()) {
+        let scores = score(&rows, &options)?;
+        for variation in &scores.robustness.weights {
+            let mut asked = options.clone();
+            match variation.change {
+                Change::Weight(Achievement::Lines, factor) => asked.weights.lines *= factor,
+                Change::Weight(Achievement::Faults, factor) => asked.weights.faults *= factor,
+                _ => continue,
+            }
+            for tool in score(&rows, &asked)?.tools {
+                let at = scores.tools.iter().position(|own| own.tool == tool.tool).unwrap();
+                prop_assert_eq!((variation.scores[at], variation.places[at]), (tool.score, tool.place));
+            }
         }
     }
 
@@ -240,6 +266,10 @@ proptest! {
         let tools = score(&rows, &options)?.tools;
         for tool in &tools {
             prop_assert!(tool.score.is_finite());
+            let p = tool.parts;
+            let parts = [p.lines, p.conditions, p.mutants, p.faults, p.lateness, p.penalties];
+            let size: f64 = parts.iter().map(|part| part.abs()).sum();
+            prop_assert!((parts.iter().sum::<f64>() - tool.score).abs() <= 1e-12 * (1.0 + size));
             prop_assert!(options.formula != Formula::Juge || tool.score >= 0.0);
         }
         let ranks: f64 = tools.iter().map(|tool| tool.mean_rank).sum();

@@ -1,10 +1,14 @@
 //! `scores.json`. These types are the format, so a change in the scoring crate cannot alter it.
 
+mod certainty;
+
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
 use tiltyard_scoring::{BlockId, Missing, MissingRun, Options, Scores, ToolScore};
+
+use certainty::Certainty;
 
 /// Rises when a field goes or changes its meaning, not when one is added.
 const FORMAT: u32 = 1;
@@ -20,8 +24,8 @@ pub(crate) fn write(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
         provisional: scores.provisional,
         tools: scores.tools.iter().map(Tool::from).collect(),
         blocks: scores.blocks.len(),
-        friedman: (),
-        nemenyi: (),
+        benchmarks: scores.benchmarks(),
+        certainty: scores.into(),
         missing: scores.missing.iter().map(Run::from).collect(),
         left_out: scores.left_out.iter().map(Block::from).collect(),
         warnings: crate::warnings(scores),
@@ -40,9 +44,9 @@ struct Document<'a> {
     provisional: bool,
     tools: Vec<Tool<'a>>,
     blocks: usize,
-    // A test that was not made is null.
-    friedman: (),
-    nemenyi: (),
+    benchmarks: usize,
+    #[serde(flatten)]
+    certainty: Certainty<'a>,
     missing: Vec<Run<'a>>,
     left_out: Vec<Block<'a>>,
     warnings: Vec<String>,
@@ -58,11 +62,12 @@ struct Weights {
 
 impl From<&Options> for Weights {
     fn from(options: &Options) -> Self {
+        let weights = options.formula.effective(options.weights);
         Self {
-            lines: options.weights.lines,
-            conditions: options.weights.conditions,
-            mutants: options.weights.mutants,
-            faults: crate::text::fault_weight(options),
+            lines: weights.lines,
+            conditions: weights.conditions,
+            mutants: weights.mutants,
+            faults: weights.faults,
         }
     }
 }
@@ -91,6 +96,19 @@ struct Tool<'a> {
     score: f64,
     mean_rank: f64,
     by_budget: &'a BTreeMap<u32, f64>,
+    parts: Parts,
+    interval: Option<[f64; 2]>,
+    chance_first: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Parts {
+    lines: f64,
+    conditions: f64,
+    mutants: f64,
+    faults: f64,
+    lateness: f64,
+    penalties: f64,
 }
 
 impl<'a> From<&'a ToolScore> for Tool<'a> {
@@ -101,6 +119,16 @@ impl<'a> From<&'a ToolScore> for Tool<'a> {
             score: tool.score,
             mean_rank: tool.mean_rank,
             by_budget: &tool.by_budget,
+            parts: Parts {
+                lines: tool.parts.lines,
+                conditions: tool.parts.conditions,
+                mutants: tool.parts.mutants,
+                faults: tool.parts.faults,
+                lateness: tool.parts.lateness,
+                penalties: tool.parts.penalties,
+            },
+            interval: tool.confidence.map(|sure| [sure.low, sure.high]),
+            chance_first: tool.confidence.map(|sure| sure.chance_first),
         }
     }
 }

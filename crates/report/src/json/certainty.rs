@@ -1,0 +1,169 @@
+//! The parts of `scores.json` that say how sure the ranking is.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tiltyard_scoring::{self as scoring, Change, Confidence, Scores, stats};
+
+use crate::verdict::reason;
+
+#[derive(Serialize)]
+pub(super) struct Certainty<'a> {
+    friedman: Option<Friedman>,
+    nemenyi: Option<Nemenyi<'a>>,
+    conover: Option<Conover<'a>>,
+    /// Why each test that is null cannot be made.
+    undefined: BTreeMap<&'a str, String>,
+    bootstrap: Option<Bootstrap>,
+    robustness: Robustness<'a>,
+}
+
+impl<'a> From<&'a Scores> for Certainty<'a> {
+    fn from(scores: &'a Scores) -> Self {
+        let tests = &scores.tests;
+        let pairs =
+            |pairs: &[stats::Pair]| pairs.iter().map(|pair| Pair::new(pair, scores)).collect();
+        let failures = [
+            ("friedman", tests.friedman.as_ref().err()),
+            ("nemenyi", tests.nemenyi.as_ref().err()),
+            ("conover", tests.conover.as_ref().err()),
+            ("kruskal", tests.kruskal.as_ref().err()),
+        ];
+        let failures = failures
+            .into_iter()
+            .filter_map(|(test, why)| Some((test, reason(*why?))));
+        let resampled = scores.tools.iter().any(|tool| tool.confidence.is_some());
+        Self {
+            friedman: tests.friedman.ok().map(|test| Friedman {
+                statistic: test.statistic,
+                df: test.df,
+                p: test.p,
+            }),
+            nemenyi: tests.nemenyi.as_ref().ok().map(|test| Nemenyi {
+                alpha: stats::Nemenyi::ALPHA,
+                critical_difference: test.critical_difference,
+                pairs: pairs(&test.pairs),
+            }),
+            conover: tests.conover.as_ref().ok().map(|test| Conover {
+                adjustment: "holm",
+                pairs: pairs(test),
+            }),
+            undefined: failures.collect(),
+            bootstrap: resampled.then_some(Bootstrap {
+                resamples: scores.options.resamples,
+                seed: scores.options.seed,
+                level: Confidence::LEVEL,
+            }),
+            robustness: Robustness {
+                weights: Trials::new(&scores.robustness.weights),
+                projects: Trials::new(&scores.robustness.projects),
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Friedman {
+    statistic: f64,
+    df: usize,
+    p: f64,
+}
+
+#[derive(Serialize)]
+struct Nemenyi<'a> {
+    alpha: f64,
+    critical_difference: f64,
+    pairs: Vec<Pair<'a>>,
+}
+
+#[derive(Serialize)]
+struct Conover<'a> {
+    adjustment: &'a str,
+    pairs: Vec<Pair<'a>>,
+}
+
+#[derive(Serialize)]
+struct Pair<'a> {
+    a: &'a str,
+    b: &'a str,
+    statistic: f64,
+    p: f64,
+}
+
+impl<'a> Pair<'a> {
+    fn new(pair: &stats::Pair, scores: &'a Scores) -> Self {
+        Self {
+            a: &scores.tools[pair.a].tool,
+            b: &scores.tools[pair.b].tool,
+            statistic: pair.statistic,
+            p: pair.p,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Bootstrap {
+    resamples: u32,
+    seed: u64,
+    level: f64,
+}
+
+#[derive(Serialize)]
+struct Robustness<'a> {
+    weights: Option<Trials<'a>>,
+    projects: Option<Trials<'a>>,
+}
+
+#[derive(Serialize)]
+struct Trials<'a> {
+    order_survives: bool,
+    winner_survives: bool,
+    variations: Vec<Variation<'a>>,
+}
+
+impl<'a> Trials<'a> {
+    /// What was not tried has not survived, so it is null.
+    fn new(tried: &'a [scoring::Variation]) -> Option<Self> {
+        (!tried.is_empty()).then(|| Self {
+            order_survives: tried.iter().all(|one| one.same_order),
+            winner_survives: tried.iter().all(|one| one.same_winner),
+            variations: tried.iter().map(Variation::from).collect(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Variation<'a> {
+    #[serde(flatten)]
+    change: Option<Changed<'a>>,
+    same_order: bool,
+    same_winner: bool,
+    scores: &'a [f64],
+    places: &'a [usize],
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Changed<'a> {
+    Weight { weight: &'a str, factor: f64 },
+    Without { without: &'a str },
+}
+
+impl<'a> From<&'a scoring::Variation> for Variation<'a> {
+    fn from(variation: &'a scoring::Variation) -> Self {
+        Self {
+            change: match &variation.change {
+                &Change::Weight(achievement, factor) => Some(Changed::Weight {
+                    weight: achievement.name(),
+                    factor,
+                }),
+                Change::Without(project) => Some(Changed::Without { without: project }),
+                _ => None,
+            },
+            same_order: variation.same_order,
+            same_winner: variation.same_winner,
+            scores: &variation.scores,
+            places: &variation.places,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Each pair of tools in each block: how large the difference is, and whether chance explains it.
+
+use crate::arithmetic::ranks;
+use crate::stats::{Alternative, Effect, MannWhitney, Method, holm, vargha_delaney};
+use crate::{Block, Cell, Warning};
+
+/// This many comparisons take a third of a gigabyte.
+const MOST_PAIRS: usize = 5_000_000;
+
+/// The runs of two tools in one block, compared.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The index of one tool in [`Block::cells`].
+    pub a: usize,
+    /// The index of the other, which is the larger.
+    pub b: usize,
+    /// A12 of `a` over `b`.
+    pub effect: Effect,
+    /// The Mann-Whitney test, which is undefined if all runs of both have the same score.
+    pub p: Option<PValues>,
+}
+
+/// A two-sided p-value, alone and as one of many.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PValues {
+    /// By [`Method::Auto`], and not adjusted.
+    pub raw: f64,
+    /// Adjusted by Holm among the pairs of this block. With two tools that changes nothing.
+    pub holm_in_block: f64,
+    /// Adjusted by Holm among all the blocks of this pair.
+    pub holm_over_blocks: f64,
+}
+
+/// Fills in the comparisons of each block.
+pub(crate) fn compare(blocks: &mut [Block]) -> Result<(), Warning> {
+    let count = blocks.iter().map(pairs_in).sum();
+    if count > MOST_PAIRS {
+        return Err(Warning::TooManyPairs { count });
+    }
+    let mut tester = MannWhitney::default();
+    for block in &mut *blocks {
+        block.comparisons = Vec::with_capacity(pairs_in(block));
+        let samples = samples(&block.cells);
+        for (at, (a, x)) in samples.iter().enumerate() {
+            let each = samples[at + 1..].iter().filter_map(|(b, y)| {
+                let test = tester.test(x, y, Alternative::TwoSided, Method::Auto);
+                let p = test.ok().map(|test| PValues {
+                    raw: test.p,
+                    holm_in_block: test.p,
+                    holm_over_blocks: test.p,
+                });
+                let effect = vargha_delaney(x, y).ok()?;
+                Some(Comparison {
+                    a: *a,
+                    b: *b,
+                    effect,
+                    p,
+                })
+            });
+            block.comparisons.extend(each);
+        }
+        let family = block
+            .comparisons
+            .iter_mut()
+            .filter_map(|pair| pair.p.as_mut());
+        adjust(family.map(|p| &mut p.holm_in_block).collect());
+    }
+
+    let mut families: foldhash::HashMap<_, Vec<_>> = Default::default();
+    for pair in blocks.iter_mut().flat_map(|block| &mut block.comparisons) {
+        let family = families.entry((pair.a, pair.b)).or_default();
+        family.extend(pair.p.as_mut().map(|p| &mut p.holm_over_blocks));
+    }
+    families.into_values().for_each(adjust);
+    Ok(())
+}
+
+fn pairs_in(block: &Block) -> usize {
+    let ran = block
+        .cells
+        .iter()
+        .filter(|cell| !cell.scores.is_empty())
+        .count();
+    ran * ran.saturating_sub(1) / 2
+}
+
+/// The cells that have runs, by index. Each score is replaced by its standing in the block, which
+/// keeps the order and makes equals of scores that differ by rounding only.
+fn samples(cells: &[Cell]) -> Vec<(usize, Vec<f64>)> {
+    let scores: Vec<f64> = cells
+        .iter()
+        .flat_map(|cell| &cell.scores)
+        .copied()
+        .collect();
+    let mut standings = ranks(&scores).into_iter().map(|rank| -rank);
+    let ran = cells
+        .iter()
+        .enumerate()
+        .filter(|(_, cell)| !cell.scores.is_empty());
+    ran.map(|(at, cell)| (at, standings.by_ref().take(cell.scores.len()).collect()))
+        .collect()
+}
+
+fn adjust(family: Vec<&mut f64>) {
+    let raw: Vec<f64> = family.iter().map(|p| **p).collect();
+    for (p, adjusted) in family.into_iter().zip(holm(&raw).into_iter().flatten()) {
+        *p = adjusted;
+    }
+}

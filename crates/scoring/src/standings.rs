@@ -1,0 +1,99 @@
+//! From rows to finished scores, step by step.
+
+use std::collections::BTreeMap;
+
+use crate::arithmetic::{places, sum, tied};
+use crate::grid::Grid;
+use crate::runs::Runs;
+use crate::tally::Tally;
+use crate::{
+    Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Tests, ToolScore, Warning,
+    audit, bootstrap, pairwise,
+};
+
+/// Scores a contest. The order of the rows changes no number, and the names of the tools change
+/// no score and no rank.
+///
+/// See the [crate's documentation](crate) for an example.
+///
+/// # Errors
+///
+/// If no row is left to score, two rows disagree about a run, there are more than 1,000 tools, or
+/// the options make no sense.
+pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
+    options.check(rows)?;
+    let grid = Grid::new(Runs::of(rows, |row| options.admits(row))?)?;
+    let tally = Tally::new(&grid, options, options.formula, options.weights)?;
+    let (totals, mut blocks, missing) = (tally.totals(), tally.blocks(), tally.missing());
+
+    // Cells are by name. `order` has their indices, best first.
+    let places = places(&totals);
+    let mut order: Vec<usize> = (0..totals.len()).collect();
+    order.sort_by_key(|&tool| places[tool]);
+    let confidence = bootstrap::run(&blocks, options);
+    let line = |&tool: &usize| ToolScore {
+        tool: grid.all.tools[tool].clone(),
+        place: places[tool],
+        score: totals[tool],
+        mean_rank: sum(blocks.iter().map(|block| block.cells[tool].rank)) / blocks.len() as f64,
+        by_budget: by_budget(&blocks, tool, |cells| {
+            sum(cells.iter().map(|cell| cell.mean))
+        }),
+        sd_by_budget: by_budget(&blocks, tool, |cells| {
+            let each: Option<Vec<f64>> = cells.iter().map(|cell| cell.sd).collect();
+            each.map(sum)
+        }),
+        parts: tally.parts(tool),
+        confidence: confidence.as_ref().map(|tools| tools[tool]),
+    };
+    let tools: Vec<_> = order.iter().map(line).collect();
+
+    let totals_by = |formula, weights| {
+        let other = Tally::new(&grid, options, formula, weights);
+        other.ok().map(|other| other.totals())
+    };
+    let reweighed = |weights| totals_by(options.formula, weights);
+    let weights = options.formula.effective(options.weights);
+    let robustness = Robustness::of(&blocks, &tools, &order, weights, reweighed);
+
+    let mut warnings = audit::of(&grid.all, &blocks, &missing);
+    warnings.extend(pairwise::compare(&mut blocks).err());
+    for &formula in Formula::ALL {
+        if formula != options.formula
+            && totals_by(formula, options.weights).is_some_and(|other| !same(&totals, &other))
+        {
+            warnings.push(Warning::OtherFormula { formula });
+        }
+    }
+
+    Ok(Scores {
+        options: options.clone(),
+        tools,
+        tests: Tests::of(&blocks, &order),
+        robustness,
+        blocks,
+        runs: tally.runs(),
+        provisional: options.missing.is_none() && missing.iter().any(|run| run.unmeasured),
+        missing,
+        left_out: tally.left_out(),
+        warnings,
+    })
+}
+
+fn by_budget<T>(blocks: &[Block], tool: usize, total: impl Fn(&[&Cell]) -> T) -> BTreeMap<u32, T> {
+    let mut cells: BTreeMap<u32, Vec<&Cell>> = BTreeMap::new();
+    for block in blocks {
+        cells
+            .entry(block.id.time_budget)
+            .or_default()
+            .push(&block.cells[tool]);
+    }
+    cells
+        .iter()
+        .map(|(&budget, cells)| (budget, total(cells)))
+        .collect()
+}
+
+fn same(a: &[f64], b: &[f64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| tied(a, b))
+}

@@ -1,0 +1,9 @@
+//! The scoring crate, as a researcher would call it.
+#![cfg(test)]
+
+mod certainty;
+mod laws;
+mod rows;
+mod totals;
+mod vectors;
+mod warnings;

@@ -1,0 +1,207 @@
+//! Each fault in the data gives its one line, and sound data gives none.
+
+use tiltyard_scoring::{Row, Status, Warning};
+
+use crate::rows::{measured, unmeasured, with};
+
+/// Two tools, each with three runs on two benchmarks, taking turns on two machines.
+fn sound() -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (tool, benchmark) in [("a", "X"), ("a", "Y"), ("b", "X"), ("b", "Y")] {
+        for run in 1..=3 {
+            let mut row = measured(tool, benchmark, run, 50.0);
+            (row.lines_total, row.lines_covered) = (Some(40), Some(20));
+            (row.mutants_total, row.mutants_covered) = (Some(10), Some(5));
+            kill(&mut row, 3);
+            row.node = Some(format!("n{}", run % 2).into());
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+fn kill(row: &mut Row, killed: u8) {
+    row.mutants_killed = Some(killed.into());
+    row.mutants_kill_ratio = Some(10.0 * f64::from(killed));
+}
+
+fn fail(row: &mut Row) {
+    (
+        row.testcase_number,
+        row.lines_covered,
+        row.lines_coverage_ratio,
+    ) = (Some(0), Some(0), Some(0.0));
+    (row.mutants_total, row.mutants_covered) = (Some(0), Some(0));
+    kill(row, 0);
+}
+
+fn warnings(edit: impl FnOnce(&mut Vec<Row>)) -> Vec<String> {
+    let mut rows = sound();
+    edit(&mut rows);
+    let all = with(&rows, |o| o.resamples = 0).unwrap().warnings;
+    let about_data = all
+        .iter()
+        .filter(|w| !matches!(w, Warning::OtherFormula { .. }));
+    about_data.map(Warning::to_string).collect()
+}
+
+#[track_caller]
+fn assert_warns(edit: impl FnOnce(&mut Vec<Row>), count: &str, example: &str) {
+    let lines = warnings(edit);
+    assert!(
+        matches!(&lines[..], [line] if line.starts_with(count) && line.contains(example)),
+        "{lines:?}"
+    );
+}
+
+#[track_caller]
+fn assert_quiet(edit: impl FnOnce(&mut Vec<Row>)) {
+    assert_eq!(warnings(edit), [""; 0]);
+}
+
+#[test]
+fn mutants_that_vary() {
+    let vary = |rows: &mut Vec<Row>| {
+        for row in &mut rows[2..4] {
+            (row.mutants_total, row.mutants_killed, row.mutants_covered) =
+                (Some(20), Some(6), Some(9));
+        }
+    };
+    assert_warns(vary, "2 classes whose mutantsTotal varies", "X (10 to 20)");
+    assert_quiet(|rows| fail(&mut rows[0]));
+}
+
+#[test]
+fn coverage_without_kills() {
+    assert_warns(
+        |rows| rows[4..6].iter_mut().for_each(|row| kill(row, 0)),
+        "2 runs covered half",
+        "run 2 of a on Y",
+    );
+    assert_quiet(|rows| {
+        for row in rows {
+            (row.mutants_total, row.mutants_covered) = (Some(0), Some(0));
+            kill(row, 0);
+        }
+    });
+}
+
+#[test]
+fn kills_of_everything_covered() {
+    assert_warns(
+        |rows| rows[6..].iter_mut().for_each(|row| kill(row, 5)),
+        "1 tool nearly always",
+        "b (6 of 6 runs)",
+    );
+    assert_quiet(|rows| rows[8..].iter_mut().for_each(|row| kill(row, 5)));
+}
+
+#[test]
+fn impossible_counts() {
+    let check = |edit: fn(&mut Row), reason| {
+        assert_warns(
+            |rows| rows[..2].iter_mut().for_each(edit),
+            "2 runs with impossible",
+            reason,
+        );
+    };
+    check(|row| row.testcase_number = Some(-1), "testcaseNumber is -1");
+    check(
+        |row| row.broken_tests = Some(11),
+        "brokenTests is 11, but testcaseNumber is 10",
+    );
+    check(
+        |row| row.uncompilable_number = Some(2),
+        "totalTestClasses is 1",
+    );
+    check(|row| row.testcase_number = Some(0), "lines are covered");
+    check(|row| kill(row, 6), "mutantsCovered is 5");
+    check(
+        |row| row.lines_coverage_ratio = Some(0.5),
+        "is 0.5 for 20 of 40",
+    );
+    check(
+        |row| row.conditions_coverage_ratio = Some(101.0),
+        "Ratio is 101",
+    );
+}
+
+#[test]
+fn ground_that_only_some_tools_ran() {
+    assert_warns(
+        |rows| rows.truncate(9),
+        "1 benchmark that only some",
+        "b on Y at 10 s",
+    );
+    let extra = |rows: &mut Vec<Row>| {
+        for budget in [60, 300] {
+            let mut row = rows[0].clone();
+            row.time_budget = budget;
+            rows.push(row);
+        }
+    };
+    assert_warns(
+        extra,
+        "2 budgets that only some",
+        "60, 300 s; at 60 s, b scored 0",
+    );
+}
+
+#[test]
+fn a_benchmark_that_defeats_every_tool() {
+    let fail_on_y = |rows: &mut Vec<Row>| {
+        rows.iter_mut()
+            .filter(|r| &*r.benchmark == "Y")
+            .for_each(fail)
+    };
+    assert_warns(
+        fail_on_y,
+        "1 benchmark on which every tool failed",
+        "such as Y",
+    );
+    let not_all_known = |rows: &mut Vec<Row>| {
+        fail_on_y(rows);
+        rows.iter_mut()
+            .for_each(|row| row.status = Some(Status::Ok));
+        rows.push(unmeasured("a", "Y", 4));
+    };
+    assert_warns(
+        not_all_known,
+        "1 run that the harness did not measure",
+        "run 4",
+    );
+}
+
+#[test]
+fn names_that_look_alike() {
+    for twin in ["Evo-Suite", "evo -suite", "evo_suite", "evo-suite\u{200b}"] {
+        let rename = |rows: &mut Vec<Row>| {
+            for (at, row) in rows.iter_mut().enumerate() {
+                row.tool = if at < 6 { "evo-suite" } else { twin }.into();
+            }
+        };
+        assert_warns(
+            rename,
+            "1 tool named almost like another",
+            &format!("{twin:?}"),
+        );
+    }
+}
+
+#[test]
+fn tools_on_different_machines() {
+    let moved = |count: usize| {
+        move |rows: &mut Vec<Row>| {
+            rows[..count]
+                .iter_mut()
+                .for_each(|row| row.node = Some("big".into()));
+        }
+    };
+    assert_warns(
+        moved(4),
+        "1 tool ran mostly on machines",
+        "a on big, unlike b",
+    );
+    assert_quiet(moved(2));
+    assert_quiet(|rows| rows[..6].iter_mut().for_each(|row| row.node = None));
+}
