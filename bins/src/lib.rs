@@ -1,9 +1,12 @@
 //! What Tiltyard's binaries share: flags, the terminal and exit statuses. Not a stable interface.
 
+pub mod check;
 pub mod console;
 pub mod flags;
+pub mod init;
 pub mod merge;
 pub mod score;
+pub mod terms;
 
 use std::process::ExitCode;
 

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{Parser, value_parser};
 use tiltyard::console::with_progress;
 use tiltyard::flags::{BenchmarkFlags, JavaFlag};
-use tiltyard_contest::generate::{Plan, generate};
+use tiltyard::terms::TermFlags;
+use tiltyard_contest::generate::{Plan, Settings, generate};
 
 /// Lets the runtool in this folder generate tests for every benchmark, into results_TOOL_BUDGET/
 #[derive(Parser)]
@@ -27,7 +27,7 @@ struct Arguments {
     #[arg(value_parser = value_parser!(u32).range(0..=1_000_000_000))]
     first_run: u32,
 
-    /// Seconds per class; the tool is stopped at twice that
+    /// Seconds per class; the tool is stopped at twice that, but see --late
     #[arg(value_parser = value_parser!(u32).range(1..))]
     budget: u32,
 
@@ -37,17 +37,28 @@ struct Arguments {
     #[command(flatten)]
     java: JavaFlag,
 
-    /// Runs side by side; they compete for the machine
+    /// Runs side by side, each on cores of its own
     #[arg(long, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
+
+    /// Let runs share cores when there are too few, although that makes their times unfair
+    #[arg(long)]
+    oversubscribe: bool,
+
+    /// Give one process all the classes of a subject, and restart it only if it fails
+    #[arg(long)]
+    multi_class: bool,
 
     /// From which each run's TILTYARD_SEED is made
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 
     /// The longest that the tool may take to get ready
-    #[arg(long, value_name = "SECONDS", default_value_t = Plan::PREPARATION_SECONDS, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::PREPARATION_SECONDS, value_parser = value_parser!(u32).range(1..))]
     preparation_limit: u32,
+
+    #[command(flatten)]
+    terms: TermFlags,
 }
 
 fn main() -> ExitCode {
@@ -57,9 +68,11 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     tiltyard::catch_signals()?;
     let runs = arguments.first_run..=arguments.first_run + arguments.runs - 1;
-    let mut plan = Plan::new(".", arguments.tool, runs, arguments.budget);
+    let mut settings = arguments.terms.settings(arguments.preparation_limit);
+    settings.multi_class = arguments.multi_class;
+    let mut plan = Plan::new(".", arguments.tool, runs, arguments.budget, settings);
     (plan.jobs, plan.seed) = (arguments.jobs, arguments.seed);
-    plan.preparation_limit = Duration::from_secs(arguments.preparation_limit.into());
+    plan.oversubscribe = arguments.oversubscribe;
     let (benchmarks, jdk) = (arguments.benchmarks.read()?, arguments.java.jdk()?);
     let summary = with_progress(|progress| generate(&plan, &benchmarks, &jdk, progress))?;
     Ok(tiltyard::conclude("generated", &plan.results(), &summary))

@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use tiltyard::console::{note, say, with_progress};
-use tiltyard::flags::{JavaFlag, MeasureFlags};
+use clap::{Parser, Subcommand};
+use tiltyard::check::CheckTool;
+use tiltyard::console::{note, with_progress};
+use tiltyard::flags::MeasureFlags;
+use tiltyard::init::InitTool;
 use tiltyard::score::{ScoreOptions, score};
 use tiltyard_contest::demo;
-use tiltyard_contest::entrants::{self, Builtin};
 
 /// Runs contests between test generators
 #[derive(Parser)]
@@ -27,39 +27,18 @@ enum Command {
     /// Writes something to start from
     #[command(subcommand)]
     Init(Init),
+    /// Tries a tool on a built-in class, and says what to mend; exits with 1 if it is not fit to enter
+    #[command(after_help = "Example: tiltyard check --tool tools/mine")]
+    Check(CheckTool),
 }
 
 #[derive(Subcommand)]
 enum Init {
-    /// Writes the folder of a built-in entrant
-    #[command(after_help = "Example: tiltyard init tool tools/evosuite --builtin evosuite")]
-    Tool {
-        /// The folder to write
-        dir: Utf8PathBuf,
-
-        /// The entrant
-        #[arg(long, value_name = "NAME")]
-        builtin: Name,
-
-        /// For baseline: make the same calls, but assert nothing
-        #[arg(long)]
-        no_assertions: bool,
-
-        /// For evosuite: use this jar, not 1.0.6 from Maven
-        #[arg(long, value_name = "JAR")]
-        jar: Option<Utf8PathBuf>,
-
-        #[command(flatten)]
-        java: JavaFlag,
-    },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Name {
-    /// Feedback-directed random generation, on any JDK
-    Baseline,
-    /// EvoSuite; 1.0.6 needs JDK 8
-    Evosuite,
+    /// Writes a tool's folder: a built-in entrant, or a small one to build on
+    #[command(
+        after_help = "Examples:\n  tiltyard init tool tools/evosuite --builtin evosuite\n  tiltyard init tool tools/mine --language python"
+    )]
+    Tool(InitTool),
 }
 
 fn main() -> ExitCode {
@@ -73,36 +52,13 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             let options = measure.options()?;
             with_progress(|progress| demo::run(&out, &options, progress))?;
             let transcript = out.join("transcript.csv");
-            tiltyard::merge::merge(&out.join("tools"), &transcript)?;
+            tiltyard::merge::merge(&out.join("tools"), &transcript, false)?;
             note(format_args!(
                 "the tests, transcript and scores are in {out}\n"
             ));
             score(&transcript, &out, &ScoreOptions::default())
         }
-        Command::Init(Init::Tool {
-            dir,
-            builtin,
-            no_assertions,
-            jar,
-            java,
-        }) => {
-            let builtin = match (builtin, no_assertions, jar) {
-                (Name::Baseline, false, None) => Builtin::Baseline,
-                (Name::Baseline, true, None) => Builtin::BaselineWithoutAssertions,
-                (Name::Evosuite, false, jar) => jar.map_or(Builtin::EvoSuite, Builtin::EvoSuiteJar),
-                _ => Command::command()
-                    .error(
-                        ErrorKind::ArgumentConflict,
-                        "--no-assertions is for baseline, and --jar for evosuite",
-                    )
-                    .exit(),
-            };
-            let jdk = java.named()?;
-            with_progress(|progress| entrants::init(&dir, &builtin, jdk.as_ref(), progress))?;
-            say(format_args!(
-                "{dir} is ready; in it, run contest_generate_tests NAME RUNS FIRST_RUN BUDGET"
-            ));
-            Ok(ExitCode::SUCCESS)
-        }
+        Command::Init(Init::Tool(init)) => init.run(),
+        Command::Check(check) => check.run(),
     }
 }

@@ -1,8 +1,13 @@
 //! The step binaries, run as an organiser runs them, on fake and real entrants.
 #![cfg(test)]
 
+mod adapters;
+mod authors;
+mod conditions;
 mod endings;
 mod entrants;
+mod fairness;
+mod hostile;
 mod refusals;
 mod resuming;
 mod yard;

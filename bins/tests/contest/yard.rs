@@ -114,6 +114,11 @@ impl Yard {
         let binary = Utf8Path::new(env!("CARGO_BIN_EXE_tiltyard"));
         let mut command = Command::new(binary.with_file_name(words.next().unwrap()));
         command.args(words).current_dir(self.path(dir));
+        // Tests run side by side, and must not queue for cores.
+        command.args(
+            line.starts_with("contest_generate_tests")
+                .then_some("--oversubscribe"),
+        );
         command.env("TILTYARD_BENCHMARKS", self.path("benchmarks.list"));
         command
     }
@@ -138,13 +143,18 @@ impl Yard {
         self.rows(&transcript).remove(0)
     }
 
-    /// The command lines of living processes that name this yard.
+    /// The command lines of living processes that name this yard there, or in their environment.
     pub(crate) fn processes(&self) -> Vec<String> {
         let all = fs::read_dir("/proc").unwrap().flatten();
-        all.filter_map(|process| fs::read(process.path().join("cmdline")).ok())
-            .map(|line| String::from_utf8_lossy(&line).replace('\0', " "))
-            .filter(|line| line.contains(self.dir.path().as_str()))
-            .collect()
+        all.filter_map(|process| {
+            let [line, environment] = ["cmdline", "environ"].map(|file| {
+                let bytes = fs::read(process.path().join(file)).unwrap_or_default();
+                String::from_utf8_lossy(&bytes).replace('\0', " ")
+            });
+            let ours = |text: &str| text.contains(self.dir.path().as_str());
+            (ours(&line) || ours(&environment)).then_some(line)
+        })
+        .collect()
     }
 }
 

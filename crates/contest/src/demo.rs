@@ -11,7 +11,7 @@ use crate::benchmarks::{Benchmarks, quote};
 use crate::compute::{self, compute};
 use crate::entrants::{self, Builtin};
 use crate::error::At;
-use crate::generate::{Plan, generate};
+use crate::generate::{Plan, Settings, generate};
 use crate::staging::Staging;
 use crate::{Error, Event, Progress, files};
 
@@ -78,8 +78,9 @@ pub fn run(
         )),
     }
     for (name, builtin, own_jdk) in tools {
-        let mut plan = Plan::new(out.join("tools").join(name), name, 1..=1, BUDGET);
-        plan.jobs = options.jobs;
+        let dir = out.join("tools").join(name);
+        let mut plan = Plan::new(dir, name, 1..=1, BUDGET, Settings::from_env()?);
+        plan.jobs = options.jobs().min(compute::Options::default().jobs());
         if !plan.dir.join("runtool").exists() {
             entrants::init(
                 &plan.dir,

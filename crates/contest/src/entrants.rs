@@ -1,8 +1,6 @@
 //! The folders of the built-in entrants, which speak the protocol like anyone else's.
 
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jvm::{Jdk, maven};
@@ -38,12 +36,7 @@ pub fn init(
     jdk: Option<&Jdk>,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
-    if dir.join("runtool").symlink_metadata().is_ok() {
-        return Err(Error::input(
-            dir,
-            "it has a runtool already; name a new folder",
-        ));
-    }
+    refuse_to_replace(dir, ["runtool"])?;
     const BASELINE: &str = "tiltyard.entrant.baseline.Baseline";
     const ADAPTER: &str = r#"tiltyard.entrant.evosuite.EvoSuite --jar "$here/lib/evosuite.jar""#;
     let (own_jdk, main) = match builtin {
@@ -79,14 +72,23 @@ pub fn init(
         files::write(&lib.join(name), bytes)?;
     }
     // Last, since it is what makes the folder a tool.
-    let runtool = dir.join("runtool");
-    let mut file = atomic_write_file::OpenOptions::new()
-        .mode(0o755)
-        .open(&runtool)
-        .at(&runtool)?;
-    file.write_all(script(own_jdk.as_ref(), &main).as_bytes())
-        .at(&runtool)?;
-    file.commit().at(&runtool)
+    files::write_program(&dir.join("runtool"), &script(own_jdk.as_ref(), &main))
+}
+
+pub(crate) fn refuse_to_replace<'a>(
+    dir: &Utf8Path,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Result<(), Error> {
+    match names
+        .into_iter()
+        .find(|name| dir.join(name).symlink_metadata().is_ok())
+    {
+        Some(name) => Err(Error::input(
+            dir,
+            format!("it has a {name} already; name a new folder"),
+        )),
+        None => Ok(()),
+    }
 }
 
 fn evosuite_jdk(named: Option<&Jdk>, newest: u32) -> Result<Jdk, Error> {

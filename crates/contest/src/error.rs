@@ -44,6 +44,16 @@ pub enum Error {
     /// The threads for side-by-side runs could not be started.
     #[error("cannot start the jobs: {0}; try fewer with --jobs")]
     Jobs(String),
+    /// Side-by-side runs could not have cores of their own.
+    #[error(
+        "the runs need {wanted} cores at a time, and there are {cores}; lower --jobs or --cores, or insist with --oversubscribe"
+    )]
+    TooFewCores {
+        /// The jobs times the cores of each.
+        wanted: usize,
+        /// How many this process can keep busy.
+        cores: usize,
+    },
     /// The user asked to stop.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,

@@ -1,8 +1,8 @@
-//! Writing, copying and removing files, some of which a tool made.
+//! Writing and removing files, some of which a tool made.
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -18,6 +18,13 @@ pub(crate) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Erro
     file.commit().at(path)
 }
 
+/// Like [`write`], for a file that is to be run.
+pub(crate) fn write_program(path: &Utf8Path, text: &str) -> Result<(), Error> {
+    let mut file = AtomicWriteFile::options().mode(0o755).open(path).at(path)?;
+    file.write_all(text.as_bytes()).at(path)?;
+    file.commit().at(path)
+}
+
 pub(crate) fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<(), Error> {
     write(path, serde_json::to_string_pretty(value).at(path)? + "\n")
 }
@@ -27,57 +34,46 @@ pub(crate) fn is_real_dir(path: impl AsRef<Path>) -> bool {
     fs::symlink_metadata(path).is_ok_and(|about| about.is_dir())
 }
 
-/// Copies the plain files and folders of a tool's making; links, pipes and files that the tool made
-/// unreadable are left out. A file that is there already, perhaps shared with other runs, stays.
-pub(crate) fn copy_plain(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
-    let ours = |cause: &io::Error| {
-        !matches!(
-            cause.kind(),
-            io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename
-        )
-    };
-    for entry in walkdir::WalkDir::new(from)
-        .follow_root_links(false)
-        .into_iter()
-        .flatten()
-    {
-        let within = entry.path().strip_prefix(from).unwrap_or(entry.path());
-        let copy = if entry.depth() == 0 {
-            to.into()
-        } else {
-            to.as_std_path().join(within)
-        };
-        let copied = match entry.file_type() {
-            kind if kind.is_dir() => fs::create_dir_all(copy),
-            kind if kind.is_file() && !copy.exists() => fs::copy(entry.path(), copy).map(drop),
-            _ => Ok(()),
-        };
-        copied
-            .or_else(|cause| if ours(&cause) { Err(cause) } else { Ok(()) })
-            .at(to)?;
-    }
-    Ok(())
-}
-
-/// Removes a tree if it is there, even where its maker took the permissions away.
+/// Removes a file or a tree if it is there, however deep, and whatever its permissions.
 pub(crate) fn remove(path: &Utf8Path) -> Result<(), Error> {
-    fn unlock(dir: &Path) {
-        let _ = fs::set_permissions(dir, fs::Permissions::from_mode(0o700));
-        let children = fs::read_dir(dir)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        children
-            .filter(|child| is_real_dir(child))
-            .for_each(|child| unlock(&child));
-    }
-    match fs::remove_dir_all(path) {
+    let removed = if is_real_dir(path) {
+        empty(path)?;
+        fs::remove_dir(path)
+    } else {
+        fs::remove_file(path)
+    };
+    match removed {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && is_real_dir(path) => {
-            unlock(path.as_ref());
-            fs::remove_dir_all(path).at(path)
-        }
         other => other.at(path),
     }
+}
+
+/// Removes what is in a folder. No link is followed.
+pub(crate) fn empty(root: &Utf8Path) -> Result<(), Error> {
+    /// What lies deeper is moved to the top for the next pass, which keeps paths and the stack short.
+    const DEEPEST: usize = 8;
+    /// Returns whether anything was moved.
+    fn pass(dir: &Path, root: &Utf8Path, depth: usize) -> io::Result<bool> {
+        // A folder that is not ours may be open to us all the same.
+        let _ = fs::set_permissions(dir, fs::Permissions::from_mode(0o700));
+        if depth == DEEPEST {
+            fs::rename(dir, camino_tempfile::tempdir_in(root)?.keep())?;
+            return Ok(true);
+        }
+        let mut moved = false;
+        for entry in fs::read_dir(dir)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                moved |= pass(&entry.path(), root, depth + 1)?;
+            } else {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        if depth > 0 {
+            fs::remove_dir(dir)?;
+        }
+        Ok(moved)
+    }
+    while pass(root.as_ref(), root, 0).at(root)? {}
+    Ok(())
 }

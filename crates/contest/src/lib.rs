@@ -4,6 +4,7 @@
 //! whole or not at all. An interrupted step therefore goes on where it stopped.
 
 pub mod benchmarks;
+pub mod check;
 pub mod compute;
 pub mod demo;
 pub mod entrants;
@@ -14,6 +15,7 @@ pub mod merge;
 mod progress;
 mod results;
 mod staging;
+pub mod templates;
 
 pub use error::Error;
 pub use progress::{Event, Progress, Summary};

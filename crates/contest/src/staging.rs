@@ -39,7 +39,7 @@ impl Staging {
             if entry.file_name().starts_with(PREFIX)
                 && lock().is_ok_and(|lock| lock.try_lock().is_ok())
             {
-                files::remove(entry.path())?;
+                remove(entry.path())?;
             }
         }
         Ok(())
@@ -75,6 +75,16 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         // What cannot be removed now is left for the next sweep.
-        let _ = files::remove(&self.path);
+        let _ = remove(&self.path);
     }
+}
+
+/// The lock goes last, so that a sweep still knows the folder if we are killed half way.
+fn remove(staging: &Utf8Path) -> Result<(), Error> {
+    for entry in staging.read_dir_utf8().into_iter().flatten().flatten() {
+        if entry.file_name() != "lock" {
+            files::remove(entry.path())?;
+        }
+    }
+    files::remove(staging)
 }

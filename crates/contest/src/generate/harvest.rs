@@ -1,117 +1,155 @@
-//! Keeping what a run left in its view, so that it can be measured later and elsewhere.
+//! Copying what a tool left into a run's folder: plain files only, and only so many.
 
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use sha2::{Digest, Sha256};
+use rustix::fs::FileType;
+use tiltyard_supervisor::Limits;
 
-use super::view::View;
+use super::folder::{Entry, Folder, Then};
 use crate::error::{At, Error};
-use crate::files;
-use crate::results::{TESTS, WRITTEN};
 
-/// In a results folder: one copy of each jar, which the runs' `extra/` folders link to.
-const STORE: &str = ".extra";
+/// What is kept of a run that broke its limit on the disk. It may do so a thousand times.
+const SALVAGE: (u64, u64) = (64 << 20, 1000);
+const MOST_NOTES: usize = 20;
+/// Beyond this many files, flushing the whole disk once is quicker than flushing each.
+const MOST_FLUSHES: u64 = 64;
+/// A path must leave room for that of wherever the results are moved to.
+const LONGEST_PATH: usize = 2048;
 
-pub(super) fn keep_files(
-    view: &View,
-    taken_tests: Option<&Utf8Path>,
-    run: &Utf8Path,
-) -> Result<(), Error> {
-    let tests = taken_tests
-        .map(Utf8Path::to_owned)
-        .or_else(|| view.temp(TESTS));
-    for (folder, source) in [(TESTS, tests), ("temp/data", view.temp("temp/data"))] {
-        fs::create_dir_all(run.join(folder)).at(run)?;
-        if let Some(source) = source {
-            files::copy_plain(&source, &run.join(folder))?;
-        }
-    }
-    for file in view.written() {
-        let copy = run.join(WRITTEN).join(&file);
-        fs::create_dir_all(copy.with_file_name("")).at(&copy)?;
-        files::copy_plain(&view.dir.join(file), &copy)?;
-    }
-    Ok(())
+/// One run's folder in the making.
+pub(super) struct Harvest {
+    pub(super) dir: Utf8PathBuf,
+    bytes_left: u64,
+    files_left: u64,
+    files_kept: u64,
+    /// The first few things that were not kept, and why.
+    pub(super) left_out: Vec<String>,
 }
 
-/// What exists of one announced entry, read as `java -cp` would: `a:b` is two, and `lib/*` its jars.
-pub(super) fn resolve(view: &View, entry: &Utf8Path) -> Vec<Utf8PathBuf> {
-    // The view's own path may hold a colon.
-    let whole = view.dir.join(entry);
-    let parts = if whole.exists() {
-        vec![entry.as_str()]
-    } else {
-        entry.as_str().split(':').collect()
-    };
-    let mut found = Vec::new();
-    for path in parts
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .map(|part| view.dir.join(part))
-    {
-        if path.file_name() == Some("*") {
-            let beside = path
-                .with_file_name("")
-                .read_dir_utf8()
-                .into_iter()
-                .flatten()
-                .flatten();
-            let mut jars: Vec<_> = beside.map(camino::Utf8DirEntry::into_path).collect();
-            jars.retain(|jar| {
-                jar.extension()
-                    .is_some_and(|kind| kind.eq_ignore_ascii_case("jar"))
-            });
-            jars.sort();
-            found.extend(jars);
+impl Harvest {
+    pub(super) fn new(dir: Utf8PathBuf, limits: &Limits) -> Self {
+        Self {
+            dir,
+            bytes_left: limits.disk_bytes.unwrap_or(u64::MAX),
+            files_left: limits.files.unwrap_or(u64::MAX),
+            files_kept: 0,
+            left_out: Vec::new(),
+        }
+    }
+
+    /// Keeps only a little from now on.
+    pub(super) fn salvage(&mut self) {
+        self.bytes_left = self.bytes_left.min(SALVAGE.0);
+        self.files_left = self.files_left.min(SALVAGE.1);
+    }
+
+    /// Makes room for more.
+    pub(super) fn allow(&mut self, bytes: u64, files: u64) {
+        self.bytes_left = self.bytes_left.saturating_add(bytes);
+        self.files_left = self.files_left.saturating_add(files);
+    }
+
+    /// Keeps the folder `path` of `root` under the same path, as an empty one if it is gone.
+    pub(super) fn folder(&mut self, root: &Folder, path: &str) -> Result<(), Error> {
+        fs::create_dir_all(self.dir.join(path)).at(&self.dir)?;
+        match root.child(path) {
+            Some(folder) => self.tree(&folder, path.into(), &|_| Some(true)),
+            None => {
+                self.note(Path::new(path), "it is no longer a folder");
+                Ok(())
+            }
+        }
+    }
+
+    /// Keeps the entries for which `wanted` is true. Where it is `None`, nothing below is looked at.
+    pub(super) fn tree(
+        &mut self,
+        from: &Folder,
+        to: &Utf8Path,
+        wanted: &dyn Fn(&Entry<'_>) -> Option<bool>,
+    ) -> Result<(), Error> {
+        let walked = from.walk(&mut |entry| match wanted(entry) {
+            None => Ok(Then::Skip),
+            Some(false) => Ok(Then::Descend),
+            Some(true) => self.entry(entry, &to.as_std_path().join(entry.path)),
+        });
+        walked.at(self.dir.join(to))
+    }
+
+    pub(super) fn has_room(&self, bytes: u64, to: &Path) -> bool {
+        bytes <= self.bytes_left && self.files_left > 0 && to.as_os_str().len() <= LONGEST_PATH
+    }
+
+    /// Keeps an open file, and says whether it is there now.
+    pub(super) fn file(&mut self, file: File, to: &Path) -> io::Result<bool> {
+        let about = file.metadata()?;
+        if !self.has_room(about.len(), to) {
+            self.note(to, "it is beyond the limits");
+            return Ok(false);
+        }
+        let path = self.dir.as_std_path().join(to);
+        fs::create_dir_all(path.with_file_name(""))?;
+        let mode = if about.mode() & 0o100 == 0 {
+            0o666
         } else {
-            found.push(path);
-        }
-    }
-    let real = found
-        .into_iter()
-        .filter_map(|path| path.canonicalize_utf8().ok());
-    real.filter(|path| path.is_file() || path.is_dir())
-        .collect()
-}
-
-/// Copies the entries that lie in the view to `run/extra/`, and returns them all, those relative.
-pub(super) fn keep_classpath(
-    view: &View,
-    announced: &[Utf8PathBuf],
-    run: &Utf8Path,
-    results: Option<&Utf8Path>,
-) -> Result<Vec<Utf8PathBuf>, Error> {
-    let mut kept = Vec::new();
-    for entry in announced.iter().flat_map(|entry| resolve(view, entry)) {
-        let Ok(within) = entry.strip_prefix(&view.dir) else {
-            kept.push(entry);
-            continue;
+            0o777
         };
-        let relative = Utf8Path::new("extra").join(within);
-        let copy = run.join(&relative);
-        fs::create_dir_all(copy.with_file_name("")).at(&copy)?;
-        match results {
-            Some(results) if entry.is_file() => share(&entry, &copy, results)?,
-            _ => files::copy_plain(&entry, &copy)?,
+        let mut copy = match File::options()
+            .write(true)
+            .create_new(true)
+            .mode(mode)
+            .open(path)
+        {
+            // One class path entry can lie in another, and the file may be shared with other runs.
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Ok(true),
+            created => created?,
+        };
+        self.bytes_left -= io::copy(&mut file.take(about.len()), &mut copy)?;
+        (self.files_left, self.files_kept) = (self.files_left - 1, self.files_kept + 1);
+        if self.files_kept <= MOST_FLUSHES {
+            copy.sync_data()?;
         }
-        kept.push(relative);
+        Ok(true)
     }
-    Ok(kept)
-}
 
-/// EvoSuite's runtime is 21 MB, and a contest has thousands of runs.
-fn share(file: &Utf8Path, copy: &Utf8Path, results: &Utf8Path) -> Result<(), Error> {
-    let Ok(mut source) = fs::File::open(file) else {
-        return Ok(());
-    };
-    let mut hash = Sha256::new();
-    io::copy(&mut source, &mut hash).at(file)?;
-    let stored = results.join(STORE).join(format!("{:x}", hash.finalize()));
-    if fs::hard_link(&stored, copy).is_err() {
-        files::copy_plain(file, copy)?;
-        // Without links on this disk, every run simply has its own.
-        let _ = fs::create_dir_all(results.join(STORE)).and_then(|()| fs::hard_link(copy, stored));
+    /// Has everything on the disk, as it must be before a marker says that the run is finished.
+    pub(super) fn flush(&self) -> Result<(), Error> {
+        if self.files_kept > MOST_FLUSHES {
+            rustix::fs::syncfs(File::open(&self.dir).at(&self.dir)?).at(&self.dir)?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn entry(&mut self, entry: &Entry<'_>, to: &Path) -> io::Result<Then> {
+        if self.files_left == 0 {
+            self.note(to, "it and all after it are beyond the limit on files");
+            return Ok(Then::Stop);
+        }
+        if let Some(file) = entry.file() {
+            self.file(file, to)?;
+        } else if entry.folder().is_some() && to.as_os_str().len() <= LONGEST_PATH {
+            self.files_left -= 1;
+            fs::create_dir_all(self.dir.as_std_path().join(to))?;
+            return Ok(Then::Descend);
+        } else {
+            let why = match entry.kind() {
+                FileType::Symlink => "it is a link",
+                FileType::RegularFile | FileType::Directory => "it is unreadable or lies too deep",
+                _ => "it is not a plain file",
+            };
+            self.note(to, why);
+        }
+        Ok(Then::Skip)
+    }
+
+    fn note(&mut self, path: &Path, why: &str) {
+        if self.left_out.len() < MOST_NOTES {
+            let path = path.to_string_lossy().escape_debug().to_string();
+            self.left_out.push(format!("{path:.200}: {why}"));
+        }
+    }
 }

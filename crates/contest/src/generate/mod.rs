@@ -1,29 +1,36 @@
 //! The generation step: a tool meets every benchmark, once per run.
 
+mod classpath;
 mod conversation;
+mod entrant;
+mod folder;
 mod harvest;
+mod original;
 mod record;
+mod seating;
+mod settings;
 mod view;
+pub(crate) mod warnings;
 
 use std::fs;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 use tiltyard_jvm::Jdk;
 
-use self::conversation::Conversation;
-pub(crate) use self::record::{Ending, Generation};
-use self::view::View;
+pub(crate) use self::conversation::Voice;
+pub(crate) use self::entrant::{Entrant, Task, Turn, check_runtool};
+pub(crate) use self::record::{ERRORS, Ending, Generation};
+pub(crate) use self::seating::Seating;
+pub use self::settings::{Late, Settings, Viewing};
 use crate::benchmarks::{Benchmark, Benchmarks, is_safe_id};
 use crate::error::At;
 use crate::progress::each;
-use crate::results::{self, GENERATED, Results, Run};
+use crate::results::Results;
 use crate::staging::Staging;
-use crate::{Error, Progress, Summary, files};
+use crate::{Error, Progress, Summary};
 
 /// What to generate.
 #[derive(Debug, Clone)]
@@ -35,35 +42,36 @@ pub struct Plan {
     pub tool: String,
     /// The numbers of the runs.
     pub runs: RangeInclusive<u32>,
-    /// Seconds per class. The tool is stopped at twice that.
+    /// Seconds per class.
     pub budget: u32,
-    /// The longest that the tool may take to get ready.
-    pub preparation_limit: Duration,
+    /// The terms on which the tool runs.
+    pub settings: Settings,
     /// From which, with the benchmark and the run's number, each run's seed is made.
     pub seed: u64,
     /// Runs side by side.
     pub jobs: NonZeroUsize,
+    /// Whether runs may share cores when there are too few.
+    pub oversubscribe: bool,
 }
 
 impl Plan {
-    /// The default of [`Plan::preparation_limit`], in seconds.
-    pub const PREPARATION_SECONDS: u32 = 300;
-
     /// One run at a time, with seed 1.
     pub fn new(
         dir: impl Into<Utf8PathBuf>,
         tool: impl Into<String>,
         runs: RangeInclusive<u32>,
         budget: u32,
+        settings: Settings,
     ) -> Self {
         Self {
             dir: dir.into(),
             tool: tool.into(),
             runs,
             budget,
-            preparation_limit: Duration::from_secs(Self::PREPARATION_SECONDS.into()),
+            settings,
             seed: 1,
             jobs: NonZeroUsize::MIN,
+            oversubscribe: false,
         }
     }
 
@@ -85,96 +93,62 @@ pub fn generate(
     }
     let dir = plan.dir.canonicalize_utf8().at(&plan.dir)?;
     check_runtool(&dir)?;
-    let results = Results::within(&dir, &plan.tool, plan.budget);
-    let planned = plan
-        .runs
-        .clone()
-        .flat_map(|number| benchmarks.iter().map(move |benchmark| (benchmark, number)));
-    let (finished, open): (Vec<_>, Vec<_>) = planned
-        .map(|(benchmark, number)| (benchmark, results.run(&benchmark.id, number)))
-        .partition(|(_, run)| run.is_generated());
+    let settings = &plan.settings;
+    if settings.view == Viewing::InPlace && plan.jobs.get() > 1 {
+        return Err(Error::input(
+            dir,
+            "runs in place go one at a time; leave out --jobs or --in-place",
+        ));
+    }
+    let seating = Seating::new(plan.jobs, settings.cores, plan.oversubscribe)?;
     benchmarks.iter().try_for_each(check_paths)?;
-    fs::create_dir_all(&results.dir).at(&results.dir)?;
-    Staging::sweep(&results.dir)?;
-
-    let stage = format!("generating with {}", plan.tool);
-    each(
-        &stage,
-        &open,
-        plan.jobs,
-        progress,
-        |(_, run)| run.name(),
-        |(benchmark, run)| {
-            let record = make_run(plan, &dir, &results, benchmark, run, jdk)?;
-            let surprise = record.detail.filter(|_| record.ending != Ending::Ok);
-            Ok((
-                (),
-                surprise.map(|detail| {
-                    format!(
-                        "{}: {detail}; see {}/log_detailed.txt",
-                        record.ending.name(),
-                        run.dir
-                    )
-                }),
-            ))
-        },
-    )?;
-    Ok(Summary {
+    let results = Results::within(&dir, &plan.tool, plan.budget);
+    let planned = plan.runs.clone().flat_map(|number| {
+        let results = &results;
+        benchmarks.iter().map(move |benchmark| Task {
+            benchmark,
+            run: results.run(&benchmark.id, number),
+            seed: seed(plan.seed, &benchmark.id, number),
+        })
+    });
+    let (finished, open): (Vec<_>, Vec<_>) = planned.partition(|task| task.run.is_generated());
+    let summary = Summary {
         finished: open.len(),
         skipped: finished.len(),
-        unmeasured: 0,
-    })
-}
-
-fn make_run(
-    plan: &Plan,
-    tool: &Utf8Path,
-    results: &Results,
-    benchmark: &Benchmark,
-    run: &Run,
-    jdk: &Jdk,
-) -> Result<Generation, Error> {
-    let staging = Staging::new(&results.dir)?;
-    let view = View::of(tool, &staging)?;
-    let seed = seed(plan.seed, &benchmark.id, run.number);
-    let mut conversation = Conversation::start(&view, benchmark, jdk, seed, 1)?;
-    let preparation = conversation.prepare(plan.preparation_limit)?;
-    let generation = conversation.challenge(&benchmark.class, plan.budget)?;
-    // A tool that has said READY must not add tests while it is being given time to exit.
-    let tests = if conversation.is_sound() {
-        view.take_tests(&staging)?
-    } else {
-        None
+        ..Summary::default()
     };
-    let account = conversation.end()?;
+    fs::create_dir_all(&results.dir).at(&results.dir)?;
+    Staging::sweep(&results.dir)?;
+    if open.is_empty() {
+        return Ok(summary);
+    }
+    warnings::about_benchmarks(benchmarks, progress);
+    warnings::about_machine(settings, plan.jobs.get(), &results.dir, progress);
+    let entrant = Entrant::open(&dir, &results.dir, settings, jdk, progress)?;
 
-    let made = staging.dir("run")?;
-    harvest::keep_files(&view, tests.as_deref(), &made)?;
-    let record = Generation {
-        format: record::FORMAT,
-        class: benchmark.class.clone(),
-        ending: account.ending,
-        detail: account.detail,
-        preparation_ms: preparation.as_millis() as i64,
-        generation_ms: generation.as_millis() as i64,
-        cpu_ms: account.cpu.map(|cpu| cpu.as_millis() as u64),
-        peak_memory_bytes: account.peak_memory,
-        seed,
-        extra_classpath: harvest::keep_classpath(
-            &view,
-            &account.classpath,
-            &made,
-            Some(&results.dir),
-        )?,
-        java_home: jdk.home().to_owned(),
-        node: results::node(),
+    let batches: Vec<_> = open
+        .chunk_by(|a, b| settings.multi_class && can_share_a_process(a, b))
+        .collect();
+    let name = |batch: &&[Task<'_>]| match batch.len() - 1 {
+        0 => batch[0].run.name(),
+        more => format!("{} and {more} more", batch[0].run.name()),
     };
-    files::write(&made.join("log.txt"), account.log)?;
-    files::write(&made.join("log_detailed.txt"), account.errors)?;
-    files::write_json(&made.join(record::FILE), &record)?;
-    files::write(&made.join(GENERATED), "")?;
-    staging.publish(&made, &run.dir, GENERATED)?;
-    Ok(record)
+    let work = |batch: &&[Task<'_>]| {
+        let turn = Turn {
+            budget: plan.budget,
+            cores: &seating.seat(progress)?,
+            progress,
+            listener: &|_, _, _| (),
+        };
+        let records = entrant.run(batch, turn)?.into_iter().zip(*batch);
+        let surprises: Vec<_> = records
+            .filter_map(|(record, task)| surprise(&record, &task.run.dir))
+            .collect();
+        Ok(((), (!surprises.is_empty()).then(|| surprises.join("\n"))))
+    };
+    let stage = format!("generating with {}", plan.tool);
+    each(&stage, &batches, plan.jobs, progress, name, work)?;
+    Ok(summary)
 }
 
 /// Asks a tool, with no class to follow, what its tests need. The entries live as long as `staging`.
@@ -184,55 +158,26 @@ pub(crate) fn ask_classpath(
     jdk: &Jdk,
     staging: &Staging,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
-    let viewing = Staging::new(&staging.dir("views")?)?;
-    let view = View::of(tool, &viewing)?;
-    let mut conversation = Conversation::start(&view, benchmark, jdk, 0, 0)?;
-    conversation.prepare(Duration::from_secs(Plan::PREPARATION_SECONDS.into()))?;
-    let account = conversation.end()?;
-    let refuse = |problem| {
-        Error::input(
-            tool.join("runtool"),
-            format!("asked for its tests' class path, {problem}"),
-        )
-    };
-    if account.ending != Ending::Ok {
-        let said = account
-            .errors
-            .lines()
-            .last()
-            .map(|line| format!(" (it said: {line:.300})"));
-        return Err(refuse(
-            account.detail.unwrap_or_default() + &said.unwrap_or_default(),
-        ));
-    }
-    // Measuring without one would blame the tool for tests that no longer compile.
-    if let Some(gone) = account
-        .classpath
-        .iter()
-        .find(|entry| harvest::resolve(&view, entry).is_empty())
-    {
-        return Err(refuse(format!(
-            "it names {gone}, which does not exist; put it back"
-        )));
-    }
-    let kept = staging.dir(&benchmark.id)?;
-    let entries = harvest::keep_classpath(&view, &account.classpath, &kept, None)?;
-    Ok(entries.into_iter().map(|entry| kept.join(entry)).collect())
+    let settings = Settings::from_env()?;
+    let entrant = Entrant::open(tool, &staging.dir(".views")?, &settings, jdk, &|_| ())?;
+    entrant.ask_classpath(benchmark, &staging.dir(&benchmark.id)?)
 }
 
-pub(crate) fn check_runtool(dir: &Utf8Path) -> Result<(), Error> {
-    let runtool = dir.join("runtool");
-    match runtool.metadata() {
-        Ok(about) if about.is_file() && about.permissions().mode() & 0o111 != 0 => Ok(()),
-        Ok(about) if about.is_file() => Err(Error::input(
-            runtool,
-            "it is not executable; run `chmod +x` on it",
-        )),
-        _ => Err(Error::input(
-            dir,
-            "there is no `runtool` here; use a tool's folder, or make one with `tiltyard init tool`",
-        )),
-    }
+fn can_share_a_process(a: &Task<'_>, b: &Task<'_>) -> bool {
+    let (one, other) = (a.benchmark, b.benchmark);
+    a.run.number == b.run.number
+        && (&one.src, &one.bin, &one.classpath) == (&other.src, &other.bin, &other.classpath)
+}
+
+fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
+    let detail = record
+        .detail
+        .as_ref()
+        .filter(|_| record.ending != Ending::Ok)?;
+    Some(format!(
+        "{}: {detail}; see {run}/{ERRORS}",
+        record.ending.name()
+    ))
 }
 
 /// Real adapters stop at a path that does not exist, and the fault would not be theirs.

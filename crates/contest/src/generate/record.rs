@@ -4,10 +4,13 @@ use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use tiltyard_supervisor::{Enforcement, Limits};
 
+use super::{Late, Viewing, classpath};
 use crate::error::{At, Error};
 
 pub(super) const FILE: &str = "generation.json";
+pub(crate) const ERRORS: &str = "log_detailed.txt";
 pub(super) const FORMAT: u32 = 1;
 
 /// How a tool's run ended. Each is the tool's result, and is scored on the files that it left.
@@ -16,6 +19,9 @@ pub(super) const FORMAT: u32 = 1;
 pub(crate) enum Ending {
     Ok,
     Timeout,
+    Memory,
+    Processes,
+    Disk,
     Crash,
     Protocol,
     Unavailable,
@@ -26,6 +32,9 @@ impl Ending {
         match self {
             Self::Ok => "ok",
             Self::Timeout => "timeout",
+            Self::Memory => "memory",
+            Self::Processes => "processes",
+            Self::Disk => "disk",
             Self::Crash => "crash",
             Self::Protocol => "protocol",
             Self::Unavailable => "unavailable",
@@ -44,11 +53,36 @@ pub(crate) struct Generation {
     pub(crate) generation_ms: i64,
     pub(super) cpu_ms: Option<u64>,
     pub(super) peak_memory_bytes: Option<u64>,
+    /// Set if the harness was held up even when the run was repeated: the times may be that far off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) harness_absent_ms: Option<u64>,
     pub(super) seed: u32,
     /// Absolute, or relative to the run's folder.
     pub(crate) extra_classpath: Vec<Utf8PathBuf>,
+    /// Entries that the tool named and that did not exist.
+    #[serde(default)]
+    pub(crate) missing_classpath: Vec<Utf8PathBuf>,
+    /// The first few files that were not kept, and why.
+    #[serde(default)]
+    pub(crate) left_out: Vec<String>,
     pub(super) java_home: Utf8PathBuf,
     pub(crate) node: String,
+    #[serde(flatten)]
+    pub(super) terms: Option<Terms>,
+}
+
+/// The conditions under which the tool ran.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Terms {
+    pub(super) view: Viewing,
+    pub(super) late: Late,
+    pub(super) limits: Limits,
+    pub(super) cores: Vec<usize>,
+    pub(super) cores_shared: bool,
+    pub(super) network: bool,
+    /// CPU time, memory and the logs are those of the whole process.
+    pub(super) classes_in_process: usize,
+    pub(super) containment: Enforcement,
 }
 
 impl Generation {
@@ -76,6 +110,14 @@ impl Generation {
                 format!("its format is {format}; use a newer Tiltyard"),
             ));
         }
-        serde_json::from_reader(file().at(&path)?).map_err(damaged)
+        let mut record: Self = serde_json::from_reader(file().at(&path)?).map_err(damaged)?;
+        // The original comes first where it still is, since its manifest may name its neighbours.
+        for entry in &mut record.extra_classpath {
+            let spare = classpath::spare(entry);
+            if entry.is_absolute() && !entry.exists() && run.join(&spare).is_file() {
+                *entry = spare;
+            }
+        }
+        Ok(Some(record))
     }
 }

@@ -1,151 +1,238 @@
-//! A run's private copy of the tool's folder, so that its writes reach no other run.
+//! What one process of a tool sees as its folder, and as the folders for temporary files.
 
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
-use std::os::unix::fs::{MetadataExt, symlink};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::os::fd::OwnedFd;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use walkdir::WalkDir;
+use rustix::fs::{CWD, FileType, Mode, XattrFlags};
+use tiltyard_supervisor::Containment;
 
+use super::Viewing;
+use super::folder::{Entry, Folder, Then};
+use super::harvest::Harvest;
+use super::original::Original;
 use crate::error::{At, Error};
-use crate::results::{Results, TESTS};
+use crate::files;
+use crate::results::{TESTS, WRITTEN};
 use crate::staging::Staging;
 
-/// Beyond this many, the neighbours of a tool's folder are not worth a link each for every run.
-const MOST_NEIGHBOURS: usize = 1000;
+pub(super) const DATA: &str = "temp/data";
+/// What a sandboxed tool gets folders of its own for. Java ignores `TMPDIR`.
+const SHARED: [(&str, &str); 3] = [
+    ("tmp", "/tmp"),
+    ("var-tmp", "/var/tmp"),
+    ("shm", "/dev/shm"),
+];
 
-pub(super) struct View {
-    pub(super) dir: Utf8PathBuf,
-    pub(super) tmp: Utf8PathBuf,
-    copied: HashSet<Stamp>,
+pub(super) struct View<'a> {
+    /// First, so that the run's litter is gone before closing an overlay flushes the disk.
+    staging: Staging,
+    original: &'a Original,
+    kind: Viewing,
+    sandboxed: bool,
+    /// The tool's working directory, by the path that it sees.
+    pub(super) at: Utf8PathBuf,
+    /// Likewise, its `TMPDIR`.
+    pub(super) tmp_at: Utf8PathBuf,
+    /// Where its writes land.
+    backing: Utf8PathBuf,
+    pub(super) root: Folder,
+    tmp: Folder,
+    /// The files that were in `backing` before it started.
+    before: HashSet<Stamp>,
 }
 
-/// A file's path, size and time of change.
-type Stamp = (PathBuf, u64, i64, i64);
+/// A file's identity, size, and the time of its last change, which a tool cannot set back.
+type Stamp = [i128; 6];
 
-fn stamp(path: &Path, about: &Metadata) -> Stamp {
-    (
-        path.to_owned(),
-        about.len(),
-        about.mtime(),
-        about.mtime_nsec(),
-    )
+fn stamp(Entry { stat, .. }: &Entry<'_>) -> Stamp {
+    [
+        stat.st_ino.into(),
+        stat.st_size.into(),
+        stat.st_mtime.into(),
+        stat.st_mtime_nsec.into(),
+        stat.st_ctime.into(),
+        stat.st_ctime_nsec.into(),
+    ]
 }
 
-impl View {
-    pub(super) fn of(tool: &Utf8Path, staging: &Staging) -> Result<Self, Error> {
-        let parent = staging.dir("view")?.canonicalize_utf8().at(tool)?;
-        let dir = parent.join(tool.file_name().unwrap_or("tool"));
-        let mut copied = HashSet::new();
-        let left_out =
-            |path: &Utf8Path| path.file_name() == Some("temp") || Results::at(path).is_some();
-        let tree = WalkDir::new(tool).into_iter().filter_entry(|entry| {
-            entry.depth() == 0
-                || !Utf8Path::from_path(entry.path()).is_some_and(|path| {
-                    // Results may be kept anywhere below the tool, and the view is among them.
-                    entry.depth() == 1 && left_out(path)
-                        || entry.file_type().is_dir() && dir.starts_with(path)
-                })
+impl<'a> View<'a> {
+    /// In a sandbox every kind of view appears at the original's own path.
+    pub(super) fn of(
+        original: &'a Original,
+        kind: Viewing,
+        sandboxed: bool,
+    ) -> Result<Self, Error> {
+        let staging = Staging::new(&original.results)?;
+        let tool = &original.dir;
+        let backing = match kind {
+            Viewing::Overlay => staging.dir("upper")?,
+            Viewing::Copy => staging
+                .dir("view")?
+                .join(tool.file_name().unwrap_or("tool")),
+            Viewing::InPlace => tool.clone(),
+        };
+        let at = if sandboxed { tool } else { &backing }.clone();
+        match kind {
+            Viewing::Overlay => mask(original, &backing)?,
+            Viewing::Copy => original.copy(&backing, &at)?,
+            Viewing::InPlace => files::remove(&tool.join("temp"))?,
+        }
+        if at != *tool {
+            original.link_neighbours(&staging.dir("view")?)?;
+        }
+        for folder in [DATA, TESTS] {
+            fs::create_dir_all(backing.join(folder)).at(&backing)?;
+        }
+        let tmp = staging.dir(SHARED[0].0)?;
+        let mut view = Self {
+            root: Folder::open(&backing)?,
+            tmp: Folder::open(&tmp)?,
+            tmp_at: if sandboxed { SHARED[0].1.into() } else { tmp },
+            before: HashSet::new(),
+            staging,
+            original,
+            kind,
+            sandboxed,
+            at,
+            backing,
+        };
+        let mut before = HashSet::new();
+        let noted = view.root.walk(&mut |entry| {
+            before.insert(stamp(entry));
+            Ok(if view.leaves_out("".into(), entry) {
+                Then::Skip
+            } else {
+                Then::Descend
+            })
         });
-        for entry in tree {
-            let entry = entry.at(tool)?;
-            let copy = dir
-                .as_std_path()
-                .join(entry.path().strip_prefix(tool).unwrap_or(entry.path()));
-            let mut make = || {
-                let kind = entry.file_type();
-                if kind.is_dir() {
-                    fs::create_dir(&copy)?;
-                } else if kind.is_symlink() {
-                    symlink(relink(entry.path(), tool.as_ref(), dir.as_ref())?, &copy)?;
-                } else if kind.is_file() {
-                    fs::copy(entry.path(), &copy)?;
-                    // Builds go by the times of files, and so does telling what a run wrote.
-                    fs::File::open(&copy)?.set_modified(entry.metadata()?.modified()?)?;
-                    copied.insert(stamp(&copy, &copy.metadata()?));
-                }
-                std::io::Result::Ok(())
-            };
-            make().at(&*entry.path().to_string_lossy())?;
-        }
-        for folder in ["temp/data", TESTS] {
-            fs::create_dir_all(dir.join(folder)).at(&dir)?;
-        }
-        // Adapters reach for `../lib` and the like.
-        let neighbours = tool
-            .parent()
-            .and_then(|parent| fs::read_dir(parent).ok())
-            .into_iter()
-            .flatten();
-        for neighbour in neighbours
-            .flatten()
-            .take(MOST_NEIGHBOURS)
-            .filter(|entry| entry.path() != tool)
-        {
-            symlink(
-                neighbour.path(),
-                parent.as_std_path().join(neighbour.file_name()),
-            )
-            .at(&parent)?;
-        }
-        Ok(Self {
+        noted.at(&view.backing)?;
+        view.before = before;
+        Ok(view)
+    }
+
+    /// Adds the view's folders to a containment.
+    pub(super) fn furnish(&self, containment: Containment) -> Result<Containment, Error> {
+        let Original {
             dir,
-            tmp: staging.dir("tmp")?,
-            copied,
+            results,
+            linked,
+            ..
+        } = self.original;
+        let backing = &self.backing;
+        let mut containment = match self.kind {
+            Viewing::Overlay => containment.overlay(dir, backing, self.staging.dir("work")?),
+            Viewing::Copy => containment.writable_at(backing, dir).metered(backing),
+            // The folder itself holds the results of thousands of runs.
+            Viewing::InPlace => {
+                let folders = self.original.result_folders()?.into_iter();
+                let own = containment.writable_at(dir, dir).metered(dir.join("temp"));
+                folders
+                    .filter(|path| files::is_real_dir(path))
+                    .fold(own, Containment::hidden)
+            }
+        };
+        if !results.starts_with(dir) {
+            containment = containment.hidden(results);
+        }
+        for (name, shared) in SHARED {
+            if name == SHARED[0].0 || self.sandboxed && Utf8Path::new(shared).is_dir() {
+                containment = containment.private(self.staging.dir(name)?, shared);
+            }
+        }
+        Ok(linked
+            .iter()
+            .chain([dir])
+            .fold(containment, Containment::read_only))
+    }
+
+    /// Reads through the mounted overlay from now on, and so sees what the tool sees.
+    pub(super) fn look_through(&mut self, overlay: OwnedFd) {
+        self.root = Folder(overlay);
+    }
+
+    /// If a path of the tool's is private: its folder, a name for that, and the path within it.
+    pub(super) fn place<'p>(
+        &self,
+        path: &'p Utf8Path,
+    ) -> Option<(&Folder, &'static str, &'p Utf8Path)> {
+        if let Ok(within) = path.strip_prefix(&self.at) {
+            return Some((&self.root, "", within));
+        }
+        let within = path.strip_prefix(&self.tmp_at).ok()?;
+        // What the sandbox brought back from the real folder has only an empty mount point here.
+        let top = within.iter().next()?;
+        let is_hollow = match self.tmp.child(top) {
+            Some(folder) => folder.path().read_dir().ok()?.next().is_none(),
+            None => self.tmp.path().join(top).symlink_metadata().ok()?.len() == 0,
+        };
+        let is_restored = self.sandboxed && is_hollow && self.tmp_at.join(top).exists();
+        (!is_restored).then_some((&self.tmp, ".tmp", within))
+    }
+
+    /// Our path to what the tool saw at `path`, in which there must be no link but the last name.
+    pub(super) fn reach(&self, path: &Utf8Path) -> Utf8PathBuf {
+        self.place(path)
+            .map_or(path.to_owned(), |(root, _, within)| {
+                root.path().join(within)
+            })
+    }
+
+    /// Whether an entry, met on a walk that began at `start` in the view, holds results.
+    pub(super) fn leaves_out(&self, start: &Utf8Path, entry: &Entry<'_>) -> bool {
+        let at_the_top = start == "" && entry.path.iter().count() == 1;
+        at_the_top && self.original.holds_results(entry.path.as_os_str())
+    }
+
+    /// Keeps the files outside `temp/` that the tool made or changed.
+    pub(super) fn keep_written(&self, harvest: &mut Harvest) -> Result<(), Error> {
+        // In an overlay that is the upper folder alone, where a device marks what was removed.
+        harvest.tree(&Folder::open(&self.backing)?, WRITTEN.into(), &|entry| {
+            let skipped = entry.path.as_os_str() == "temp" || self.leaves_out("".into(), entry);
+            let is_content = !matches!(
+                entry.kind(),
+                FileType::Directory | FileType::CharacterDevice
+            );
+            (!skipped).then(|| is_content && !self.before.contains(&stamp(entry)))
         })
     }
 
-    /// A folder of the view's `temp/`, unless the tool has removed it or put a link in its way.
-    pub(super) fn temp(&self, folder: &str) -> Option<Utf8PathBuf> {
-        let path = self.dir.join(folder);
-        path.canonicalize_utf8()
-            .is_ok_and(|real| real == path && real.is_dir())
-            .then_some(path)
-    }
-
-    /// Moves the tests out of the tool's reach.
-    pub(super) fn take_tests(&self, staging: &Staging) -> Result<Option<Utf8PathBuf>, Error> {
-        let taken = staging.dir("taken")?.join("testcases");
-        Ok(self.temp(TESTS).and_then(|tests| {
-            fs::rename(&tests, &taken).ok()?;
-            // The protocol leaves the tool an empty folder.
-            let _ = fs::create_dir(tests);
-            Some(taken)
-        }))
-    }
-
-    /// The plain files outside `temp/` that the tool made or changed, relative to the view.
-    pub(super) fn written(&self) -> Vec<Utf8PathBuf> {
-        let tree = WalkDir::new(&self.dir).follow_root_links(false).into_iter();
-        let entries = tree
-            .filter_entry(|entry| entry.depth() != 1 || entry.file_name() != "temp")
-            .flatten();
-        entries
-            .filter(|entry| entry.file_type().is_file())
-            .filter(|entry| {
-                entry
-                    .metadata()
-                    .is_ok_and(|about| !self.copied.contains(&stamp(entry.path(), &about)))
-            })
-            .filter_map(|entry| {
-                Some(
-                    Utf8Path::from_path(entry.path())?
-                        .strip_prefix(&self.dir)
-                        .ok()?
-                        .to_owned(),
-                )
-            })
-            .collect()
+    /// Leaves the tool an empty `temp/testcases/` for its next class.
+    pub(super) fn empty_tests(&self) -> Result<(), Error> {
+        if let Some(tests) = self.root.child(TESTS) {
+            // The same folder, since the tool may be standing in it.
+            return files::empty(&tests.path());
+        }
+        if let Some(temp) = self.root.child("temp") {
+            let tests = temp.path().join("testcases");
+            // What the tool has broken in `temp/` is its own loss.
+            let _ = files::remove(&tests).map(|()| fs::create_dir(tests));
+        }
+        Ok(())
     }
 }
 
-/// Where a link's copy must point: into the view if it pointed into the tool, else where it did.
-fn relink(link: &Path, tool: &Path, view: &Path) -> std::io::Result<PathBuf> {
-    match link.canonicalize() {
-        Ok(real) => Ok(real
-            .strip_prefix(tool)
-            .map_or(real.clone(), |within| view.join(within))),
-        Err(_) => fs::read_link(link),
+/// Prepares an overlay's upper folder to hide the original's results and its `temp/`.
+fn mask(original: &Original, upper: &Utf8Path) -> Result<(), Error> {
+    for folder in original.result_folders()? {
+        let whiteout = upper.join(folder.file_name().unwrap_or_default());
+        rustix::fs::mknodat(
+            CWD,
+            whiteout.as_str(),
+            FileType::CharacterDevice,
+            Mode::empty(),
+            0,
+        )
+        .at(&whiteout)?;
     }
+    let temp = upper.join("temp");
+    fs::create_dir(&temp).at(&temp)?;
+    rustix::fs::setxattr(
+        temp.as_str(),
+        "user.overlay.opaque",
+        b"y",
+        XattrFlags::empty(),
+    )
+    .at(&temp)
 }

@@ -1,0 +1,106 @@
+//! Flags for the terms on which a tool runs.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::value_parser;
+use tiltyard_contest::generate::{Late, Settings, Viewing};
+use tiltyard_supervisor::Layers;
+
+/// What a tool may use, and how it is timed.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Terms of a run")]
+pub struct TermFlags {
+    /// Cores for each run
+    #[arg(long, value_name = "N", default_value = "1")]
+    cores: NonZeroUsize,
+
+    /// Resident memory of all its processes together
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Settings::MEMORY), value_parser = size::<{ 16 << 20 }>)]
+    memory: ByteSize,
+
+    /// Processes and threads at one time
+    #[arg(long, value_name = "N", default_value_t = Settings::PROCESSES, value_parser = value_parser!(u64).range(4..))]
+    processes: u64,
+
+    /// What it may write
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Settings::DISK), value_parser = size::<{ 64 << 10 }>)]
+    disk: ByteSize,
+
+    /// Files and folders that it may make
+    #[arg(long, value_name = "N", default_value_t = Settings::FILES, value_parser = value_parser!(u64).range(1..))]
+    files: u64,
+
+    /// How much is kept of each of its two logs
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Settings::OUTPUT as u64), value_parser = size::<1000>)]
+    output: ByteSize,
+
+    /// Let it reach the network
+    #[arg(long)]
+    network: bool,
+
+    /// What becomes of a tool that is still working when its budget ends
+    #[arg(long, value_enum, default_value = "scale")]
+    late: LateName,
+
+    /// Run in the tool's folder itself, one run at a time; its temp/ is emptied
+    #[arg(long, conflicts_with = "copy")]
+    in_place: bool,
+
+    /// Give each run a copy of the tool's folder, even where an overlay would work
+    #[arg(long)]
+    copy: bool,
+
+    /// The layers of containment to use where the machine has them
+    #[arg(
+        long,
+        value_name = "NAMES",
+        env = "TILTYARD_LAYERS",
+        default_value = "keeper,cgroup,bubblewrap"
+    )]
+    layers: Layers,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum LateName {
+    /// It may go on for as long again, and its score is scaled down
+    Scale,
+    /// It is stopped, and its tests are taken as they stand
+    Ignore,
+}
+
+impl TermFlags {
+    /// The settings that they give.
+    pub fn settings(&self, preparation_seconds: u32) -> Settings {
+        let mut settings = Settings::new(self.layers);
+        settings.limits.memory_bytes = Some(self.memory.as_u64());
+        settings.limits.processes = Some(self.processes);
+        settings.limits.disk_bytes = Some(self.disk.as_u64());
+        settings.limits.files = Some(self.files);
+        settings.output_bytes = self.output.as_u64().try_into().unwrap_or(usize::MAX);
+        (settings.cores, settings.network) = (self.cores, self.network);
+        settings.preparation_limit = Duration::from_secs(preparation_seconds.into());
+        settings.late = match self.late {
+            LateName::Scale => Late::Scale,
+            LateName::Ignore => Late::Ignore,
+        };
+        settings.view = match (self.in_place, self.copy) {
+            (true, _) => Viewing::InPlace,
+            (_, true) => Viewing::Copy,
+            _ => Viewing::Overlay,
+        };
+        settings
+    }
+}
+
+/// A number without a unit is bytes, so `--memory 512` is a slip.
+fn size<const LEAST: u64>(text: &str) -> Result<ByteSize, String> {
+    let size = text.parse().ok().filter(|&size| size >= ByteSize(LEAST));
+    size.ok_or_else(|| {
+        format!(
+            "write a size of at least {}, such as 512MiB or 4GiB",
+            ByteSize(LEAST)
+        )
+    })
+}

@@ -1,0 +1,48 @@
+//! What a check remembers of the conversation, however long that is.
+
+use crate::generate::Voice;
+
+/// How many lines that the protocol does not expect are shown.
+const MOST_SHOWN: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Heard {
+    /// How many `READY`s were accepted.
+    pub(super) answers: usize,
+    pub(super) skipped: usize,
+    /// The last skipped line since the last answer that looks like a keyword.
+    pub(super) near_miss: Option<String>,
+    /// A line that had no line feed when the time was up.
+    pub(super) unfinished: Option<String>,
+    /// A `CLASSPATH` was skipped.
+    pub(super) stray_classpath: Option<String>,
+}
+
+impl Heard {
+    pub(super) fn note(&mut self, voice: Voice, line: &str, entry: &str, echo: &dyn Fn(&str)) {
+        match voice {
+            Voice::Tool if line == "READY" => {
+                (self.answers, self.near_miss) = (self.answers + 1, None)
+            }
+            Voice::Unfinished => self.unfinished = Some(line.into()),
+            Voice::Skipped => {
+                self.skipped += 1;
+                if line.to_ascii_uppercase().contains("READY") {
+                    self.near_miss = Some(line.into());
+                } else if line.trim().eq_ignore_ascii_case("CLASSPATH")
+                    || line.starts_with("CLASSPATH ")
+                {
+                    self.stray_classpath = Some(line.into());
+                }
+                if self.skipped == MOST_SHOWN + 1 {
+                    echo("          ? [more such lines are not shown]");
+                }
+                if self.skipped > MOST_SHOWN {
+                    return;
+                }
+            }
+            _ => {}
+        }
+        echo(entry);
+    }
+}

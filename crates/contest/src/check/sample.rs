@@ -1,0 +1,49 @@
+//! The built-in class on which tools are tried.
+
+use std::fs;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use tiltyard_jvm::Jdk;
+use tiltyard_supervisor::Ending;
+
+use crate::benchmarks::Benchmark;
+use crate::error::At;
+use crate::{Error, files};
+
+/// Writes and compiles it below `dir`.
+pub(super) fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
+    let [src, bin, lib] = ["src", "classes", "lib"].map(|name| dir.join(name));
+    for folder in [&src.join("sample"), &bin, &lib] {
+        fs::create_dir_all(folder).at(folder)?;
+    }
+    let source = src.join("sample/Purse.java");
+    files::write(&source, include_str!("Purse.java"))?;
+    // For Java 8, which every tool reads.
+    let release: &[&str] = if jdk.feature() > 8 {
+        &["--release", "8"]
+    } else {
+        &[]
+    };
+    let javac =
+        jdk.command("javac")
+            .args(release)
+            .args(["-g", "-d", bin.as_str(), source.as_str()]);
+    let outcome = javac.run(Duration::from_secs(300))?;
+    match outcome.ending {
+        Ending::Exited(0) => Ok(Benchmark {
+            faulty: Vec::new(),
+            id: "SAMPLE".into(),
+            class: "sample.Purse".into(),
+            // A second entry shows up a tool that does not read N.
+            classpath: vec![bin.clone(), lib],
+            src,
+            bin,
+        }),
+        Ending::Interrupted => Err(Error::Interrupted),
+        ending => Err(Error::input(
+            jdk.home(),
+            format!("its javac {ending}: {}", outcome.output.text()),
+        )),
+    }
+}

@@ -1,0 +1,166 @@
+//! A tool's extra class path entries, kept so that they resolve later and on another machine.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Seek};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
+
+use super::folder::Folder;
+use super::harvest::Harvest;
+use super::view::View;
+use crate::error::{At, Error};
+
+const EXTRA: &str = "extra";
+/// In a results folder: one copy of each jar, which the runs' `extra/` folders link to.
+const STORE: &str = ".extra";
+/// As many as the kernel follows.
+const MOST_LINKS: usize = 40;
+
+/// An entry that exists.
+pub(super) struct Found {
+    /// As the tool sees it, without links.
+    path: Utf8PathBuf,
+    /// One of the tool's own links led there.
+    linked: bool,
+}
+
+/// Where a run keeps its spare copy of a jar that lay outside its view.
+pub(super) fn spare(outside: &Utf8Path) -> Utf8PathBuf {
+    format!("{EXTRA}/.outside{outside}").into()
+}
+
+/// What exists of one announced entry, read as `java -cp` would: `a:b` is two, and `lib/*` its jars.
+pub(super) fn resolve(view: &View, entry: &Utf8Path) -> Vec<Found> {
+    // The view's own path may hold a colon.
+    if let Some(whole) = find(view, entry) {
+        return vec![whole];
+    }
+    let mut found = Vec::new();
+    for part in entry.as_str().split(':').filter(|part| !part.is_empty()) {
+        let part = Utf8Path::new(part);
+        if part.file_name() == Some("*") {
+            let folder = part.with_file_name(".");
+            let listing =
+                find(view, &folder).and_then(|real| view.reach(&real.path).read_dir_utf8().ok());
+            let names = listing.into_iter().flatten().flatten();
+            let mut jars: Vec<_> = names.map(|name| folder.join(name.file_name())).collect();
+            jars.retain(|jar| is_jar(jar));
+            jars.sort();
+            found.extend(jars.iter().filter_map(|jar| find(view, jar)));
+        } else {
+            found.extend(find(view, part));
+        }
+    }
+    found
+}
+
+/// Keeps the entries in `extra/`, and returns them: relative to the run if they lay in its view.
+pub(super) fn keep(
+    view: &View,
+    announced: &[Utf8PathBuf],
+    harvest: &mut Harvest,
+    results: Option<&Utf8Path>,
+) -> Result<Vec<Utf8PathBuf>, Error> {
+    let (mut kept, mut seen) = (Vec::new(), HashSet::new());
+    for Found { path, linked } in announced.iter().flat_map(|entry| resolve(view, entry)) {
+        if kept.len() == tiltyard_protocol::MAX_CLASSPATH_ENTRIES {
+            break;
+        }
+        if !seen.insert(path.clone()) {
+            continue;
+        }
+        let Some((root, label, within)) = view.place(&path) else {
+            if results.is_some() && !linked && is_jar(&path) {
+                let root = Folder::open("/".into())?;
+                if let Some(jar) = open(&root, path.strip_prefix("/").unwrap_or(&path)) {
+                    share(jar, &spare(&path), harvest, results).at(&path)?;
+                }
+            }
+            kept.push(path);
+            continue;
+        };
+        let copy: Utf8PathBuf = Utf8Path::new(EXTRA)
+            .join(label)
+            .join(within)
+            .components()
+            .collect();
+        if let Some(folder) = root.child(within) {
+            fs::create_dir_all(harvest.dir.join(&copy)).at(&harvest.dir)?;
+            harvest.tree(&folder, &copy, &|entry| {
+                (!view.leaves_out(within, entry)).then_some(true)
+            })?;
+            kept.push(copy);
+        } else if let Some(file) = open(root, within)
+            && share(file, &copy, harvest, results).at(&harvest.dir)?
+        {
+            kept.push(copy);
+        }
+    }
+    Ok(kept)
+}
+
+fn open(root: &Folder, within: &Utf8Path) -> Option<File> {
+    root.child(within.parent()?)?.file(within.file_name()?)
+}
+
+fn is_jar(path: &Utf8Path) -> bool {
+    path.extension()
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("jar"))
+}
+
+/// Resolves a path as the kernel would have for the tool, whose mounts were not ours.
+fn find(view: &View, entry: &Utf8Path) -> Option<Found> {
+    let reversed = |path: &Utf8Path| path.iter().rev().map(String::from).collect::<Vec<_>>();
+    let (mut path, mut left) = (view.at.clone(), reversed(entry));
+    let (mut links, mut linked) = (0, false);
+    while let Some(name) = left.pop() {
+        match name.as_str() {
+            "." => continue,
+            ".." => {
+                path.pop();
+                continue;
+            }
+            name => path.push(name),
+        }
+        let reached = view.reach(&path);
+        let kind = reached.symlink_metadata().ok()?.file_type();
+        if kind.is_symlink() && links < MOST_LINKS {
+            (links, linked) = (links + 1, linked || view.place(&path).is_some());
+            left.extend(reversed(&reached.read_link_utf8().ok()?));
+            path.pop();
+        } else if !kind.is_dir() && !kind.is_file() {
+            return None;
+        }
+    }
+    Some(Found { path, linked })
+}
+
+/// EvoSuite's runtime is 21 MB, and a contest has thousands of runs.
+fn share(
+    mut file: File,
+    to: &Utf8Path,
+    harvest: &mut Harvest,
+    results: Option<&Utf8Path>,
+) -> io::Result<bool> {
+    let (Some(results), true) = (
+        results,
+        harvest.has_room(file.metadata()?.len(), to.as_ref()),
+    ) else {
+        return harvest.file(file, to.as_ref());
+    };
+    let mut hash = Sha256::new();
+    io::copy(&mut file, &mut hash)?;
+    file.rewind()?;
+    let (store, copy) = (results.join(STORE), harvest.dir.join(to));
+    let stored = store.join(format!("{:x}", hash.finalize()));
+    fs::create_dir_all(copy.with_file_name(""))?;
+    if fs::hard_link(&stored, &copy).is_ok() {
+        return Ok(true);
+    }
+    let kept = harvest.file(file, to.as_ref())?;
+    // Without links on this disk, every run simply has its own.
+    let _ = fs::create_dir_all(store).and_then(|()| fs::hard_link(copy, stored));
+    Ok(kept)
+}

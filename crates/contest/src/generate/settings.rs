@@ -1,0 +1,97 @@
+//! The terms on which a tool runs.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tiltyard_supervisor::{Layers, Limits};
+
+/// What a tool may use, and how it is timed.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// For one process of the tool, with all that it starts.
+    pub limits: Limits,
+    /// How many cores a run has to itself.
+    pub cores: NonZeroUsize,
+    /// How much is kept of each of its two logs.
+    pub output_bytes: usize,
+    /// Whether it can reach the network.
+    pub network: bool,
+    /// The layers of containment to use, where the machine has them.
+    pub layers: Layers,
+    /// The longest that it may take to get ready.
+    pub preparation_limit: Duration,
+    /// What happens when its budget ends.
+    pub late: Late,
+    /// The view of its folder that is wanted. An overlay falls back to a copy.
+    pub view: Viewing,
+    /// Whether one process gets all the classes of a subject.
+    pub multi_class: bool,
+}
+
+/// What becomes of a tool that is still working when its budget ends.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Late {
+    /// It may go on for as long again, and its score is scaled down.
+    #[default]
+    Scale,
+    /// Its tests are taken as they stand.
+    Ignore,
+}
+
+/// How a run sees its tool's folder.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Viewing {
+    /// Through an overlay that takes its writes.
+    #[default]
+    Overlay,
+    /// As a copy of its own.
+    Copy,
+    /// As it is, one run at a time.
+    InPlace,
+}
+
+impl Settings {
+    /// The default limit on memory, in bytes.
+    pub const MEMORY: u64 = 4 << 30;
+    /// The default limit on processes and threads.
+    pub const PROCESSES: u64 = 4096;
+    /// The default limit on what a run writes, in bytes.
+    pub const DISK: u64 = 2 << 30;
+    /// The default limit on the files that a run makes.
+    pub const FILES: u64 = 100_000;
+    /// The default of [`Settings::output_bytes`].
+    pub const OUTPUT: usize = 1 << 20;
+    /// The default of [`Settings::preparation_limit`], in seconds.
+    pub const PREPARATION_SECONDS: u32 = 300;
+
+    /// The defaults, with the layers that `TILTYARD_LAYERS` allows.
+    pub fn from_env() -> Result<Self, crate::Error> {
+        Ok(Self::new(Layers::from_env()?))
+    }
+
+    /// The defaults, with these layers.
+    pub fn new(layers: Layers) -> Self {
+        let mut limits = Limits::default();
+        limits.memory_bytes = Some(Self::MEMORY);
+        limits.processes = Some(Self::PROCESSES);
+        limits.disk_bytes = Some(Self::DISK);
+        limits.files = Some(Self::FILES);
+        Self {
+            limits,
+            cores: NonZeroUsize::MIN,
+            output_bytes: Self::OUTPUT,
+            network: false,
+            layers,
+            preparation_limit: Duration::from_secs(Self::PREPARATION_SECONDS.into()),
+            late: Late::default(),
+            view: Viewing::default(),
+            multi_class: false,
+        }
+    }
+}

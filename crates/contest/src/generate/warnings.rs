@@ -1,0 +1,90 @@
+//! What an organiser should know before a budget is spent.
+
+use bytesize::ByteSize;
+use camino::Utf8Path;
+use tiltyard_supervisor::Layer;
+
+use super::Settings;
+use super::original::Original;
+use crate::benchmarks::Benchmarks;
+use crate::{Event, Progress};
+
+/// Below both, a copy for each run costs too little to mention.
+const CHEAP_COPY: (u64, u64) = (100 << 20, 2000);
+
+/// Warns of limits that this machine cannot enforce, or cannot honour for `jobs` runs at once.
+pub(crate) fn about_machine(
+    settings: &Settings,
+    jobs: usize,
+    results: &Utf8Path,
+    progress: Progress<'_>,
+) {
+    let warn = |text: String| progress(Event::Warning(&text));
+    if !settings.layers.has(Layer::Bubblewrap) {
+        let allowed = settings.layers.allows(Layer::Bubblewrap);
+        let obstacle = allowed.then(|| Layer::Bubblewrap.obstacle()).flatten();
+        let network = if settings.network {
+            ""
+        } else {
+            "reach the network, and "
+        };
+        warn(format!(
+            "not enforced: tools can {network}write wherever you can, since {}",
+            obstacle.unwrap_or("bubblewrap is not among the layers")
+        ));
+    }
+    let system = rustix::system::sysinfo();
+    let memory = (system.totalram as u64).saturating_mul(system.mem_unit.into());
+    let disk = rustix::fs::statvfs(results.as_str()).ok();
+    let disk = disk.map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+    for (limit, there, what, flag) in [
+        (
+            settings.limits.memory_bytes,
+            Some(memory),
+            "memory",
+            "--memory",
+        ),
+        (settings.limits.disk_bytes, disk, "free disk", "--disk"),
+    ] {
+        if let Some((limit, there)) = limit.zip(there)
+            && limit.saturating_mul(jobs as u64) > there
+        {
+            let (limit, there) = (ByteSize(limit), ByteSize(there));
+            warn(format!(
+                "{jobs} run(s) at a time may use {limit} each, and the machine has {there} of {what}; lower {flag}"
+            ));
+        }
+    }
+}
+
+/// Warns once of each thing that real adapters refuse, and that would be scored as their failure.
+pub(super) fn about_benchmarks(benchmarks: &Benchmarks, progress: Progress<'_>) {
+    let odd_entry = benchmarks.iter().find_map(|benchmark| {
+        let is_odd =
+            |entry: &&camino::Utf8PathBuf| !entry.is_dir() && entry.extension() != Some("jar");
+        let entry = benchmark.classpath.iter().find(is_odd)?;
+        Some(format!(
+            "{}: {entry} is neither a folder nor a .jar",
+            benchmark.id
+        ))
+    });
+    let nested = benchmarks
+        .iter()
+        .find(|benchmark| benchmark.class.contains('$'));
+    let nested = nested.map(|benchmark| format!("{}: {} has a `$`", benchmark.id, benchmark.class));
+    for oddity in odd_entry.into_iter().chain(nested) {
+        progress(Event::Warning(&format!(
+            "{oddity}, which most tools refuse"
+        )));
+    }
+}
+
+pub(super) fn about_copying(original: &Original, obstacle: &str, progress: Progress<'_>) {
+    let Original { bytes, files, .. } = *original;
+    if bytes > CHEAP_COPY.0 || files > CHEAP_COPY.1 {
+        progress(Event::Warning(&format!(
+            "each run copies the tool's {} in {files} files, since {obstacle}",
+            ByteSize(bytes)
+        )));
+    }
+}
