@@ -193,6 +193,23 @@ fn one_that_leaves_links_and_a_fifo() {
 }
 
 #[test]
+fn one_that_removes_or_locks_its_own_folder() {
+    in_every_condition("vanishes", |bout| {
+        for view in ["60", "60 --copy"] {
+            bout.ends(view, "crash");
+            assert_eq!(bout.list("run/temp/testcases"), "");
+        }
+    });
+}
+
+#[test]
+fn one_whose_wildcards_stand_for_billions_of_entries() {
+    let bout = Bout::new("sprawls");
+    let record = bout.ends("300 --preparation-limit 300", "ok");
+    assert_eq!(record["extra_classpath"].as_array().unwrap().len(), 1000);
+}
+
+#[test]
 fn one_that_writes_and_connects_where_it_should_not() {
     in_every_condition("trespasses", |bout| {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();

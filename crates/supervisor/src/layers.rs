@@ -67,10 +67,10 @@ impl Layers {
 
     /// Those that `TILTYARD_LAYERS` names, or all of them.
     pub fn from_env() -> Result<Self, Error> {
-        match std::env::var_os(VARIABLE).filter(|names| !names.is_empty()) {
-            Some(names) => names.to_string_lossy().parse(),
-            None => Ok(Self::ALL),
-        }
+        std::env::var_os(VARIABLE)
+            .unwrap_or_default()
+            .to_string_lossy()
+            .parse()
     }
 
     /// Whether `layer` is among them.
@@ -92,6 +92,9 @@ impl FromStr for Layers {
     type Err = Error;
 
     fn from_str(names: &str) -> Result<Self, Error> {
+        if names.is_empty() {
+            return Ok(Self::ALL);
+        }
         let mut layers = Self::KEEPER;
         for name in names.split(',').map(str::trim) {
             match Layer::ALL.into_iter().find(|l| l.to_string() == name) {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Seek};
+use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
@@ -17,9 +18,19 @@ const EXTRA: &str = "extra";
 const STORE: &str = ".extra";
 /// As many as the kernel follows.
 const MOST_LINKS: usize = 40;
+/// How many names are looked at for a whole class path. Wildcards could make it billions.
+const MOST_STEPS: usize = 250_000;
+
+/// What the announced entries amount to.
+#[derive(Default)]
+pub(super) struct Resolved {
+    found: Vec<Found>,
+    /// Those of which nothing exists.
+    pub(super) missing: Vec<Utf8PathBuf>,
+}
 
 /// An entry that exists.
-pub(super) struct Found {
+struct Found {
     /// As the tool sees it, without links.
     path: Utf8PathBuf,
     /// One of the tool's own links led there.
@@ -31,54 +42,50 @@ pub(super) fn spare(outside: &Utf8Path) -> Utf8PathBuf {
     format!("{EXTRA}/.outside{outside}").into()
 }
 
-/// What exists of one announced entry, read as `java -cp` would: `a:b` is two, and `lib/*` its jars.
-pub(super) fn resolve(view: &View, entry: &Utf8Path) -> Vec<Found> {
-    // The view's own path may hold a colon.
-    if let Some(whole) = find(view, entry) {
-        return vec![whole];
-    }
-    let mut found = Vec::new();
-    for part in entry.as_str().split(':').filter(|part| !part.is_empty()) {
-        let part = Utf8Path::new(part);
-        if part.file_name() == Some("*") {
-            let folder = part.with_file_name(".");
-            let listing =
-                find(view, &folder).and_then(|real| view.reach(&real.path).read_dir_utf8().ok());
-            let names = listing.into_iter().flatten().flatten();
-            let mut jars: Vec<_> = names.map(|name| folder.join(name.file_name())).collect();
-            jars.retain(|jar| is_jar(jar));
-            jars.sort();
-            found.extend(jars.iter().filter_map(|jar| find(view, jar)));
-        } else {
-            found.extend(find(view, part));
+/// Reads the entries as `java -cp` would: `a:b` is two, and `lib/*` its jars.
+pub(super) fn resolve(view: &View, announced: &[Utf8PathBuf]) -> Resolved {
+    let (mut resolved, mut steps) = (Resolved::default(), 0..MOST_STEPS);
+    for entry in announced {
+        // The view's own path may hold a colon.
+        let mut found = Vec::from_iter(find(view, entry, &mut steps));
+        if found.is_empty() {
+            for part in entry.as_str().split(':').filter(|part| !part.is_empty()) {
+                let paths = expand(view, part.into(), &mut steps);
+                found.extend(paths.iter().filter_map(|path| find(view, path, &mut steps)));
+            }
         }
+        resolved
+            .missing
+            .extend(found.is_empty().then(|| entry.clone()));
+        resolved.found.extend(found);
     }
-    found
+    let mut seen = HashSet::new();
+    resolved
+        .found
+        .retain(|found| seen.insert(found.path.clone()));
+    resolved
+        .found
+        .truncate(tiltyard_protocol::MAX_CLASSPATH_ENTRIES);
+    resolved
 }
 
 /// Keeps the entries in `extra/`, and returns them: relative to the run if they lay in its view.
 pub(super) fn keep(
     view: &View,
-    announced: &[Utf8PathBuf],
+    resolved: &Resolved,
     harvest: &mut Harvest,
     results: Option<&Utf8Path>,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
-    let (mut kept, mut seen) = (Vec::new(), HashSet::new());
-    for Found { path, linked } in announced.iter().flat_map(|entry| resolve(view, entry)) {
-        if kept.len() == tiltyard_protocol::MAX_CLASSPATH_ENTRIES {
-            break;
-        }
-        if !seen.insert(path.clone()) {
-            continue;
-        }
-        let Some((root, label, within)) = view.place(&path) else {
-            if results.is_some() && !linked && is_jar(&path) {
+    let mut kept = Vec::new();
+    for Found { path, linked } in &resolved.found {
+        let Some((root, label, within)) = view.place(path) else {
+            if results.is_some() && !linked && is_jar(path) {
                 let root = Folder::open("/".into())?;
-                if let Some(jar) = open(&root, path.strip_prefix("/").unwrap_or(&path)) {
-                    share(jar, &spare(&path), harvest, results).at(&path)?;
+                if let Some(jar) = open(&root, path.strip_prefix("/").unwrap_or(path)) {
+                    share(jar, &spare(path), harvest, results).at(path)?;
                 }
             }
-            kept.push(path);
+            kept.push(path.clone());
             continue;
         };
         let copy: Utf8PathBuf = Utf8Path::new(EXTRA)
@@ -101,6 +108,24 @@ pub(super) fn keep(
     Ok(kept)
 }
 
+fn expand(view: &View, part: &Utf8Path, steps: &mut Range<usize>) -> Vec<Utf8PathBuf> {
+    if part.file_name() != Some("*") {
+        return vec![part.to_owned()];
+    }
+    let folder = part.with_file_name(".");
+    let listing =
+        find(view, &folder, steps).and_then(|real| view.reach(&real.path).read_dir_utf8().ok());
+    let names = listing
+        .into_iter()
+        .flatten()
+        .zip(steps)
+        .filter_map(|(name, _)| name.ok());
+    let mut jars: Vec<_> = names.map(|name| folder.join(name.file_name())).collect();
+    jars.retain(|jar| is_jar(jar));
+    jars.sort();
+    jars
+}
+
 fn open(root: &Folder, within: &Utf8Path) -> Option<File> {
     root.child(within.parent()?)?.file(within.file_name()?)
 }
@@ -111,11 +136,12 @@ fn is_jar(path: &Utf8Path) -> bool {
 }
 
 /// Resolves a path as the kernel would have for the tool, whose mounts were not ours.
-fn find(view: &View, entry: &Utf8Path) -> Option<Found> {
+fn find(view: &View, entry: &Utf8Path, steps: &mut Range<usize>) -> Option<Found> {
     let reversed = |path: &Utf8Path| path.iter().rev().map(String::from).collect::<Vec<_>>();
     let (mut path, mut left) = (view.at.clone(), reversed(entry));
     let (mut links, mut linked) = (0, false);
     while let Some(name) = left.pop() {
+        steps.next()?;
         match name.as_str() {
             "." => continue,
             ".." => {

@@ -9,7 +9,8 @@ use tiltyard_jvm::Jdk;
 use tiltyard_protocol::Subject;
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Cores, Enforcement, Layer};
 
-use super::conversation::{Account, Conversation, Listener};
+use super::classpath::Resolved;
+use super::conversation::{Conversation, Listener};
 use super::harvest::Harvest;
 use super::original::Original;
 use super::record::{self, Terms};
@@ -134,14 +135,15 @@ impl<'a> Entrant<'a> {
             ));
         }
         // Measuring without one would blame the tool for tests that no longer compile.
-        if let Some(gone) = missing(&view, &account).first() {
+        let resolved = classpath::resolve(&view, &account.classpath);
+        if let Some(gone) = resolved.missing.first() {
             return Err(refuse(format!(
                 "it names {gone}, which does not exist; put it back"
             )));
         }
         let mut harvest = Harvest::new(kept.to_owned(), &self.settings.limits);
         harvest.allow(self.original.bytes, self.original.files);
-        let entries = classpath::keep(&view, &account.classpath, &mut harvest, None)?;
+        let entries = classpath::keep(&view, &resolved, &mut harvest, None)?;
         Ok(entries.into_iter().map(|entry| kept.join(entry)).collect())
     }
 
@@ -203,11 +205,15 @@ impl<'a> Entrant<'a> {
             containment,
         };
         cores.confine(move || {
+            let resolved = classpath::resolve(&view, &account.classpath);
             let mut records = Vec::new();
             for (task, Answer { mut harvest, time }) in tasks.iter().zip(answers) {
                 let is_last = records.len() + 1 == terms.classes_in_process;
                 let ending = if is_last { account.ending } else { Ending::Ok };
-                let extra_classpath = self.keep(&view, &account, ending, &mut harvest)?;
+                if account.ending == Ending::Disk {
+                    harvest.salvage();
+                }
+                let extra_classpath = self.keep(&view, &resolved, ending, &mut harvest)?;
                 let record = Generation {
                     format: record::FORMAT,
                     class: task.benchmark.class.clone(),
@@ -221,7 +227,7 @@ impl<'a> Entrant<'a> {
                         .then_some(account.longest_absence.as_millis() as u64),
                     seed,
                     extra_classpath,
-                    missing_classpath: missing(&view, &account),
+                    missing_classpath: resolved.missing.clone(),
                     left_out: harvest.left_out,
                     java_home: self.jdk.home().to_owned(),
                     node: results::node(),
@@ -243,25 +249,17 @@ impl<'a> Entrant<'a> {
     fn keep(
         &self,
         view: &View<'_>,
-        account: &Account,
+        resolved: &Resolved,
         ending: Ending,
         harvest: &mut Harvest,
     ) -> Result<Vec<Utf8PathBuf>, Error> {
-        if account.ending == Ending::Disk {
-            harvest.salvage();
-        }
         if ending != Ending::Ok {
             harvest.folder(&view.root, TESTS)?;
         }
         // The tool's own jars are no part of what it wrote.
         let mut extra = Harvest::new(harvest.dir.clone(), &self.settings.limits);
         extra.allow(self.original.bytes, self.original.files);
-        let entries = classpath::keep(
-            view,
-            &account.classpath,
-            &mut extra,
-            Some(&self.original.results),
-        )?;
+        let entries = classpath::keep(view, resolved, &mut extra, Some(&self.original.results))?;
         extra.flush()?;
         harvest.left_out.append(&mut extra.left_out);
         view.keep_written(harvest)?;
@@ -362,15 +360,6 @@ impl<'a> Entrant<'a> {
             Err(other) => Err(other.to_string()),
         }
     }
-}
-
-/// The announced entries of which nothing exists.
-fn missing(view: &View<'_>, account: &Account) -> Vec<Utf8PathBuf> {
-    let entries = account.classpath.iter();
-    entries
-        .filter(|entry| classpath::resolve(view, entry).is_empty())
-        .cloned()
-        .collect()
 }
 
 fn lock(dir: &Utf8Path) -> Result<File, Error> {

@@ -98,6 +98,7 @@ impl Harvest {
         } else {
             0o777
         };
+        self.files_left -= 1;
         let mut copy = match File::options()
             .write(true)
             .create_new(true)
@@ -109,7 +110,7 @@ impl Harvest {
             created => created?,
         };
         self.bytes_left -= io::copy(&mut file.take(about.len()), &mut copy)?;
-        (self.files_left, self.files_kept) = (self.files_left - 1, self.files_kept + 1);
+        self.files_kept += 1;
         if self.files_kept <= MOST_FLUSHES {
             copy.sync_data()?;
         }

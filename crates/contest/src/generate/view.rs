@@ -37,6 +37,8 @@ pub(super) struct View<'a> {
     pub(super) tmp_at: Utf8PathBuf,
     /// Where its writes land.
     backing: Utf8PathBuf,
+    /// The same, held from the start, since the tool may remove or rename it.
+    landing: Folder,
     pub(super) root: Folder,
     tmp: Folder,
     /// The files that were in `backing` before it started.
@@ -88,6 +90,7 @@ impl<'a> View<'a> {
         let tmp = staging.dir(SHARED[0].0)?;
         let mut view = Self {
             root: Folder::open(&backing)?,
+            landing: Folder::open(&backing)?,
             tmp: Folder::open(&tmp)?,
             tmp_at: if sandboxed { SHARED[0].1.into() } else { tmp },
             before: HashSet::new(),
@@ -137,7 +140,8 @@ impl<'a> View<'a> {
             containment = containment.hidden(results);
         }
         for (name, shared) in SHARED {
-            if name == SHARED[0].0 || self.sandboxed && Utf8Path::new(shared).is_dir() {
+            let is_seen = name == SHARED[0].0 || self.sandboxed && Utf8Path::new(shared).is_dir();
+            if is_seen && dir != shared {
                 containment = containment.private(self.staging.dir(name)?, shared);
             }
         }
@@ -158,7 +162,9 @@ impl<'a> View<'a> {
         path: &'p Utf8Path,
     ) -> Option<(&Folder, &'static str, &'p Utf8Path)> {
         if let Ok(within) = path.strip_prefix(&self.at) {
-            return Some((&self.root, "", within));
+            // Names with a leading dot are ours in `extra/`.
+            let may_clash = within == "" || within.as_str().starts_with('.');
+            return Some((&self.root, if may_clash { ".view" } else { "" }, within));
         }
         let within = path.strip_prefix(&self.tmp_at).ok()?;
         // What the sandbox brought back from the real folder has only an empty mount point here.
@@ -188,7 +194,7 @@ impl<'a> View<'a> {
     /// Keeps the files outside `temp/` that the tool made or changed.
     pub(super) fn keep_written(&self, harvest: &mut Harvest) -> Result<(), Error> {
         // In an overlay that is the upper folder alone, where a device marks what was removed.
-        harvest.tree(&Folder::open(&self.backing)?, WRITTEN.into(), &|entry| {
+        harvest.tree(&self.landing, WRITTEN.into(), &|entry| {
             let skipped = entry.path.as_os_str() == "temp" || self.leaves_out("".into(), entry);
             let is_content = !matches!(
                 entry.kind(),
