@@ -1,5 +1,6 @@
 //! Flags that several binaries take.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::compute;
-use tiltyard_jvm::{Engine, Jdk, Settings};
+use tiltyard_jvm::{Engine, Jdk, Sample, Settings};
 
 const JUGES_LIST: &str = "/var/benchmarks/conf/benchmarks.list";
 
@@ -61,13 +62,42 @@ pub struct MeasureFlags {
     #[command(flatten)]
     java: JavaFlag,
 
-    /// Suites measured side by side [default: one for each core]
+    /// Suites measured side by side [default: one for each core, as the memory allows]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
     /// How verdicts are reached
     #[arg(long, value_enum, default_value = "fast")]
     engine: EngineName,
+
+    /// Find every test that kills each mutant, and write them to metrics/kills.csv
+    #[arg(long, conflicts_with = "skip_mutation")]
+    full_matrix: bool,
+
+    /// Judge at most N mutants of each class, the same for every suite
+    #[arg(long, value_name = "N", conflicts_with = "skip_mutation", value_parser = value_parser!(u32).range(1..))]
+    mutant_sample: Option<u32>,
+
+    /// Chooses the samples of mutants
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    sample_seed: u32,
+
+    /// Leave the mutants unmeasured
+    #[arg(long)]
+    skip_mutation: bool,
+
+    /// Cover and mutate the classes nested in the class under test too
+    #[arg(long)]
+    nested: bool,
+
+    /// PIT's operators or groups, such as MATH,NULL_RETURNS or STRONGER [default: those that PIT applies unasked]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        conflicts_with = "skip_mutation"
+    )]
+    operators: Vec<String>,
 
     /// The heap of a JVM that runs tests
     #[arg(long, value_name = "MIB", default_value_t = Settings::default().heap_mib, value_parser = value_parser!(u32).range(32..))]
@@ -91,15 +121,26 @@ enum EngineName {
 }
 
 impl MeasureFlags {
+    /// So many mutants, chosen by the seed.
+    pub fn sample(&self, size: u32) -> Sample {
+        Sample::new(size, self.sample_seed)
+    }
+
     /// The options that they give.
     pub fn options(&self) -> anyhow::Result<compute::Options> {
         let mut options = compute::Options::default();
         options.jdk = self.java.named()?;
-        options.jobs = self.jobs.unwrap_or(options.jobs);
+        options.jobs = self.jobs;
         options.settings.engine = match self.engine {
             EngineName::Fast => Engine::Fast,
             EngineName::Reference => Engine::Reference,
         };
+        options.settings.full_matrix = self.full_matrix;
+        options.settings.mutant_sample = self.mutant_sample.map(|size| self.sample(size));
+        options.settings.skip_mutation = self.skip_mutation;
+        options.settings.nested = self.nested;
+        let operators = self.operators.iter().map(|name| name.trim().to_uppercase());
+        options.settings.operators = Vec::from_iter(BTreeSet::from_iter(operators));
         options.settings.heap_mib = self.heap;
         options.settings.test_limit = Duration::from_secs(self.test_limit);
         options.settings.mutant_limit = Duration::from_secs(self.mutant_limit);

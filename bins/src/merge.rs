@@ -8,9 +8,15 @@ use tiltyard_transcript::{Transcript, read_rows};
 use crate::console::note;
 
 /// Merges the transcripts below `dir` into `file`, and returns the number of rows.
-pub fn merge(dir: &Utf8Path, file: &Utf8Path) -> anyhow::Result<usize> {
+pub fn merge(dir: &Utf8Path, file: &Utf8Path, allow_mixed: bool) -> anyhow::Result<usize> {
+    let parts = tiltyard_contest::merge::parts(dir)?;
+    match tiltyard_contest::merge::mismatch(&parts)? {
+        Some(mismatch) if allow_mixed => note(format_args!("warning: {mismatch}")),
+        Some(mismatch) => bail!("{mismatch}; measure them alike, or pass --allow-mixed"),
+        None => {}
+    }
     let (mut rows, mut origins) = (Vec::new(), Vec::new());
-    for part in tiltyard_contest::merge::parts(dir)? {
+    for part in parts {
         let own = part
             .file
             .as_deref()

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard::console::with_progress;
+use tiltyard::console::{say, with_progress};
 use tiltyard::flags::{BenchmarkFlags, MeasureFlags};
-use tiltyard_contest::compute::compute;
+use tiltyard_contest::compute::{audit, compute};
 
 /// Compiles, stabilises, covers and mutates each run that has no finished metrics/
 #[derive(Parser)]
@@ -23,6 +23,10 @@ struct Arguments {
 
     #[command(flatten)]
     measure: MeasureFlags,
+
+    /// Then judge N verdicts of each finished run again with the reference engine; exit 1 on any difference
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    audit: Option<u32>,
 }
 
 fn main() -> ExitCode {
@@ -34,5 +38,23 @@ fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let (benchmarks, options) = (arguments.benchmarks.read()?, arguments.measure.options()?);
     let summary =
         with_progress(|progress| compute(&arguments.results, &benchmarks, &options, progress))?;
-    Ok(tiltyard::conclude("measured", &arguments.results, &summary))
+    let status = tiltyard::conclude("measured", &arguments.results, &summary);
+    let Some(sample) = arguments.audit.map(|size| arguments.measure.sample(size)) else {
+        return Ok(status);
+    };
+    let found = with_progress(|progress| {
+        audit(&arguments.results, &benchmarks, &options, sample, progress)
+    })?;
+    for difference in &found.differences {
+        say(format_args!("{difference}"));
+    }
+    let (verdicts, runs, differ) = (found.verdicts, found.runs, found.differences.len());
+    say(format_args!(
+        "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
+    ));
+    Ok(if differ == 0 {
+        status
+    } else {
+        ExitCode::FAILURE
+    })
 }

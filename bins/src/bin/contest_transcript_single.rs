@@ -16,12 +16,22 @@ struct Arguments {
     /// The file to write: Parquet if it ends in .parquet, else CSV
     #[arg(short, long, value_name = "FILE", default_value = "results.tmp")]
     output: Utf8PathBuf,
+
+    /// Merge runs that were measured with different settings, with a warning
+    #[arg(long)]
+    allow_mixed: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { dir, output } = Arguments::parse();
-    tiltyard::exit(tiltyard::merge::merge(&dir, &output).map(|rows| {
-        tiltyard::console::say(format_args!("{output}: {rows} rows"));
-        ExitCode::SUCCESS
-    }))
+    let Arguments {
+        dir,
+        output,
+        allow_mixed,
+    } = Arguments::parse();
+    tiltyard::exit(
+        tiltyard::merge::merge(&dir, &output, allow_mixed).map(|rows| {
+            tiltyard::console::say(format_args!("{output}: {rows} rows"));
+            ExitCode::SUCCESS
+        }),
+    )
 }

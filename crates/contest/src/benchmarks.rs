@@ -27,6 +27,8 @@ pub struct Benchmark {
     pub bin: Utf8PathBuf,
     /// Absolute paths, as listed: `bin` is among them only if the list says so.
     pub classpath: Vec<Utf8PathBuf>,
+    /// The class path of the version before a fix, if there is one. No tool gets to see it.
+    pub faulty: Vec<Utf8PathBuf>,
 }
 
 /// The benchmarks of one list: at least one, each with an id of its own.
@@ -37,6 +39,12 @@ pub struct Benchmarks {
 }
 
 impl Benchmark {
+    pub(crate) fn subject(&self) -> tiltyard_jvm::Subject {
+        let mut subject = tiltyard_jvm::Subject::new(&self.class, self.full_classpath());
+        subject.faulty.clone_from(&self.faulty);
+        subject
+    }
+
     /// The class path with `bin` first. Lists often leave `bin` out, and some tools look nowhere else.
     pub(crate) fn full_classpath(&self) -> Vec<Utf8PathBuf> {
         let listed = self.classpath.iter().filter(|entry| **entry != self.bin);

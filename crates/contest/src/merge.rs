@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_scoring::{Row, Status};
 
+use crate::compute::Record;
 use crate::error::{At, Error};
 use crate::generate::Generation;
 use crate::results::{METRICS, Results, Run, TRANSCRIPT};
@@ -59,6 +60,30 @@ pub fn parts(dir: &Utf8Path) -> Result<Vec<Part>, Error> {
         ));
     }
     Ok(parts)
+}
+
+/// Two runs whose numbers cannot be compared, and why, if there are such.
+pub fn mismatch(parts: &[Part]) -> Result<Option<String>, Error> {
+    let mut first: Option<(&Utf8Path, Option<Record>)> = None;
+    for part in parts.iter().filter(|part| part.file.is_some()) {
+        let record = Record::read(&part.dir)?;
+        let Some((dir, model)) = &first else {
+            first = Some((&part.dir, record));
+            continue;
+        };
+        let difference = match (model, &record) {
+            (Some(model), Some(record)) => model.difference(record),
+            (None, None) => None,
+            _ => Some("only one of them by Tiltyard; JUGE has other mutants".into()),
+        };
+        if let Some(difference) = difference {
+            return Ok(Some(format!(
+                "{dir} and {} were measured differently ({difference})",
+                part.dir
+            )));
+        }
+    }
+    Ok(None)
 }
 
 fn part(dir: &Utf8Path, named: Option<(&Results, &Run)>) -> Part {

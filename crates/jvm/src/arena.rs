@@ -1,16 +1,17 @@
 //! The folders and the command line of one JVM that runs tests.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use tiltyard_supervisor::Command;
 
-use crate::Error;
 use crate::error::At;
+use crate::load::Attempt;
+use crate::settings::PINNED;
 use crate::target::Version;
 use crate::trial::{Test, Trial};
+use crate::{Error, folders};
 
 pub(crate) const JVM_OPTIONS: [&str; 5] = [
     // Our JVMs live for seconds and have one core each.
@@ -23,139 +24,122 @@ pub(crate) const JVM_OPTIONS: [&str; 5] = [
     "-Xrs",
 ];
 
+/// The head of the class path, which holds a version of the class under test.
+const SLOT: &str = "slot";
+const WORK: &str = "work";
+const TMP: &str = "tmp";
+/// Stands for `/tmp` under bubblewrap. Agents attach through it, and some tests hard-code it.
+const SYSTEM_TMP: &str = "system-tmp";
+
 pub(crate) struct Arena<'a> {
     trial: &'a Trial<'a>,
     dir: Utf8TempDir,
-    /// The class under test's file in the first folder of the class path.
-    pub(crate) slot: Utf8PathBuf,
+    in_slot: Version,
 }
 
 impl<'a> Arena<'a> {
     pub(crate) fn new(trial: &'a Trial<'a>, tests: &[Test]) -> Result<Self, Error> {
-        let dir = trial.lab.scratch()?;
-        let slot = dir.path().join(format!(
-            "slot/{}.class",
-            trial.target.subject.class.replace('.', "/")
-        ));
-        for folder in [
-            slot.with_file_name(""),
-            dir.path().join("work"),
-            dir.path().join("tmp"),
-        ] {
-            fs::create_dir_all(&folder).at(&folder)?;
+        let arena = Self {
+            trial,
+            dir: trial.lab.scratch()?,
+            in_slot: Version::Untouched,
+        };
+        for folder in [SLOT, WORK, TMP, SYSTEM_TMP] {
+            fs::create_dir(arena.path(folder)).at(arena.path(folder))?;
         }
-        let list: String = tests
+        let lines = tests
             .iter()
-            .map(|test| format!("{}\t{}\n", test.class, test.method))
-            .collect();
-        fs::write(dir.path().join("tests"), list).at(dir.path())?;
-        Ok(Self { trial, dir, slot })
+            .map(|test| format!("{}\t{}\t{}\n", test.class, test.method, test.junit));
+        fs::write(arena.path("tests"), lines.collect::<String>()).at(arena.path("tests"))?;
+        Ok(arena)
     }
 
-    /// Makes the folders as new and fills the slot. A JVM cannot change its working directory, so
-    /// the folders are emptied, not replaced.
-    pub(crate) fn reset(&self, version: Version) -> Result<(), Error> {
-        let work = self.dir.path().join("work");
-        for folder in [&work, &self.dir.path().join("tmp")] {
-            empty(folder.as_ref()).at(folder)?;
+    fn path(&self, name: &str) -> Utf8PathBuf {
+        self.dir.path().join(name)
+    }
+
+    /// Makes the tests' folders as new. A JVM cannot change its working directory, so they are
+    /// emptied, not replaced.
+    pub(crate) fn reset(&self) -> Result<(), Error> {
+        folders::empty(&self.path(TMP))?;
+        folders::empty(&self.path(WORK))?;
+        self.trial
+            .files()
+            .map_or(Ok(()), |files| folders::copy(files, &self.path(WORK)))
+    }
+
+    pub(crate) fn fill_slot(&mut self, version: Version) -> Result<(), Error> {
+        if std::mem::replace(&mut self.in_slot, version) == version {
+            return Ok(());
         }
-        if let Some(files) = self.trial.files {
-            copy(files, &work)?;
-        }
-        if self.slot.exists() {
-            fs::remove_file(&self.slot).at(&self.slot)?;
-        }
-        if let Some(file) = self.trial.target.file(version) {
-            fs::copy(&file, &self.slot).at(&file)?;
+        folders::empty(&self.path(SLOT))?;
+        for (class, bytes) in self.trial.target.files(self.trial.lab, version)? {
+            let file = self.path(SLOT).join(class.replace('.', "/") + ".class");
+            fs::create_dir_all(file.with_file_name("")).at(&file)?;
+            fs::write(&file, bytes).at(&file)?;
         }
         Ok(())
     }
 
+    /// How many things lie in the JVM's `/tmp`, which has mount points and so cannot be emptied.
+    pub(crate) fn litter(&self) -> usize {
+        let entries = fs::read_dir(self.path(SYSTEM_TMP))
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries
+            .filter(|entry| {
+                !entry
+                    .file_name()
+                    .as_encoded_bytes()
+                    .starts_with(b".java_pid")
+            })
+            .count()
+    }
+
     /// The JVM for one of the runner's main classes, with the arguments that they all take.
-    pub(crate) fn command(&self, options: &[String], main: &str) -> Result<Command, Error> {
+    pub(crate) fn command(&self, options: &[String], main: &str, attempt: Attempt) -> Command {
         let Trial {
             lab,
             jdk,
             target,
+            suite,
+            entries,
             classpath,
             ..
         } = self.trial;
-        let [slot, work, tmp, tests] =
-            ["slot", "work", "tmp", "tests"].map(|name| self.dir.path().join(name));
-        let classpath = join(
-            [&slot]
-                .into_iter()
-                .chain(classpath)
-                .chain([&lab.toolkit().runner()]),
-        )?;
-        Ok(jdk
-            .command("java")
+        let [slot, work, tmp, tests] = [SLOT, WORK, TMP, "tests"].map(|name| self.path(name));
+        let runner = lab.toolkit().runner();
+        let containment = (entries.iter())
+            .fold(lab.containment(suite), |all, entry| all.read_only(entry))
+            .read_only(jdk.home())
+            .read_only(&runner)
+            .private(self.path(SYSTEM_TMP), "/tmp")
+            .writable(&work)
+            .writable(&tmp);
+        jdk.command("java")
             .args(JVM_OPTIONS)
-            .args(lab.settings().jvm_options())
+            .args(PINNED)
             .args([
+                format!("-Xmx{}m", lab.settings().heap_mib),
                 format!("-Djava.io.tmpdir={tmp}"),
                 format!("-Duser.home={work}"),
             ])
             .args(options)
             .args([
                 "-cp",
-                &classpath,
+                &format!("{slot}:{classpath}:{runner}"),
                 main,
                 tests.as_str(),
-                &target.mutants().len().to_string(),
+            ])
+            .args([
+                target.mutants().len().to_string(),
+                attempt.patience.to_string(),
             ])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)
             .dir(work)
-            .output_limit(600))
+            .contained(containment)
+            .output_limit(600)
     }
-}
-
-/// A class path as `-cp` takes it.
-pub(crate) fn join<'p>(
-    entries: impl IntoIterator<Item = &'p Utf8PathBuf>,
-) -> Result<String, Error> {
-    let entries: Vec<_> = entries.into_iter().map(|entry| entry.as_str()).collect();
-    match entries.iter().find(|entry| entry.contains(':')) {
-        Some(entry) => Err(Error::Measuring(format!(
-            "Java cannot have {entry} on a class path; rename it without `:`"
-        ))),
-        None => Ok(entries.join(":")),
-    }
-}
-
-/// Tests take away permissions, and leave links and names that are not UTF-8.
-fn empty(folder: &std::path::Path) -> std::io::Result<()> {
-    if !fs::symlink_metadata(folder)?.is_dir() {
-        return Err(std::io::ErrorKind::NotADirectory.into());
-    }
-    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            empty(&entry.path())?;
-            fs::remove_dir(entry.path())?;
-        } else {
-            fs::remove_file(entry.path())?;
-        }
-    }
-    Ok(())
-}
-
-fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
-    for entry in walkdir::WalkDir::new(from)
-        .min_depth(1)
-        .follow_root_links(false)
-    {
-        let entry = entry.at(from)?;
-        let copy = to
-            .as_std_path()
-            .join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy).at(to)?;
-        } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), copy).at(to)?;
-        }
-    }
-    Ok(())
 }

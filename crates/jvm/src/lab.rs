@@ -1,23 +1,22 @@
-//! What the measurements of one step share, and the order of a measurement's stages.
+//! What the measurements of one step share.
 
 use std::collections::HashMap;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tiltyard_supervisor::{Containment, Enforcement, Layers};
 
-use crate::compile::Sources;
+use crate::digest::Digests;
 use crate::error::At;
+use crate::load::Floor;
+use crate::scratch::Scratch;
 use crate::service::Services;
-use crate::trial::Trial;
 use crate::{
-    Engine, Error, Jdk, Measurement, Settings, Subject, Suite, Target, Toolkit, fast, reference,
+    Broken, Error, Jdk, Judgement, Measurement, Settings, Subject, Suite, Target, Toolkit, stages,
 };
-
-/// How often a run that load may have spoilt is repeated on a quiet machine.
-const QUIET_TRIES: usize = 2;
 
 /// Measures suites, any number at a time. One suite's mutants spread over the idle threads of the
 /// rayon pool that it is called in.
@@ -27,19 +26,17 @@ pub struct Lab {
     /// Looked for on first need, and only if the user named no JDK.
     jdk8: OnceLock<Option<Jdk>>,
     settings: Settings,
+    layers: Layers,
     services: Services,
-    /// Shared by every run of tests, and held alone by one that needs the machine quiet.
-    quiet: RwLock<()>,
-    scratch: Utf8TempDir,
+    digests: Digests,
+    floor: Floor,
+    scratch: Scratch,
 }
 
 impl Lab {
     /// Tests are compiled and run on `jdk`. Without one, they get the default JDK, or a JDK 8 if
     /// they need EvoSuite 1.0.
     pub fn open(toolkit: Toolkit, jdk: Option<Jdk>, settings: Settings) -> Result<Self, Error> {
-        let scratch = camino_tempfile::Builder::new()
-            .prefix("tiltyard-")
-            .tempdir();
         Ok(Self {
             toolkit,
             jdk8: if jdk.is_some() {
@@ -49,10 +46,18 @@ impl Lab {
             },
             jdk: jdk.map_or_else(|| Jdk::choose(None), Ok)?,
             settings,
+            layers: Layers::from_env()?,
             services: Services::default(),
-            quiet: RwLock::default(),
-            scratch: scratch.at(&*std::env::temp_dir().to_string_lossy())?,
+            digests: Digests::default(),
+            floor: Floor::default(),
+            scratch: Scratch::new()?,
         })
+    }
+
+    /// Contains the tests with these layers only, and not with those that the environment allows.
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
     }
 
     /// The settings of every measurement.
@@ -65,7 +70,7 @@ impl Lab {
         &self.toolkit
     }
 
-    /// Checks a subject and makes its mutants.
+    /// Checks a subject and makes its mutants, or finds them in the cache.
     pub fn prepare(&self, subject: &Subject) -> Result<Target, Error> {
         Target::prepare(self, subject)
     }
@@ -75,9 +80,10 @@ impl Lab {
     pub fn measure(&self, target: &Target, suite: &Suite) -> Result<Measurement, Error> {
         let mut measurement = Measurement {
             engine: self.settings.engine,
+            containment: Some(self.enforcement(suite)),
             ..Measurement::default()
         };
-        match self.stages(target, suite, &mut measurement) {
+        match stages::measure(self, target, suite, &mut measurement) {
             Ok(()) => {}
             Err(Error::Interrupted) => return Err(Error::Interrupted),
             Err(failure) => measurement.unmeasured = Some(failure.to_string()),
@@ -85,60 +91,33 @@ impl Lab {
         Ok(measurement)
     }
 
-    fn stages(&self, target: &Target, suite: &Suite, out: &mut Measurement) -> Result<(), Error> {
-        let sources = Sources::of(suite)?;
-        let extra = if sources.is_empty() {
-            &[][..]
-        } else {
-            &suite.classpath
-        };
-        if let Some(entry) = extra.iter().find(|entry| !entry.exists()) {
-            return Err(Error::Measuring(format!(
-                "the tool's class path entry {entry} is gone; put it back"
-            )));
-        }
-        let jdk = self.jdk_for(extra)?;
-        out.jdk = Some(jdk.clone());
-        let newer_junit = self.locate(extra, "org/junit/function/ThrowingRunnable.class")?;
-        let (junit, others) = extra
+    /// The reference engine's judgements on some mutants, given by their places in
+    /// [`Target::mutants`], for a suite whose broken tests are known.
+    pub fn audit(
+        &self,
+        target: &Target,
+        suite: &Suite,
+        broken: &[Broken],
+        mutants: &[usize],
+    ) -> Result<Vec<Judgement>, Error> {
+        match mutants
             .iter()
-            .partition::<Vec<_>, _>(|entry| newer_junit.contains_key(*entry));
-        let subject = target.subject.classpath.iter();
-        let mut classpath: Vec<_> = subject
-            .chain(junit)
-            .chain(&self.toolkit.junit)
-            .chain(others)
-            .cloned()
-            .collect();
-
-        let classes = self.scratch()?;
-        let (compilation, tests) = out.timed("compile", || {
-            sources.compile(self, jdk, &target.subject.class, &classpath, classes.path())
-        })?;
-        out.compilation = Some(compilation);
-
-        classpath.insert(0, classes.path().to_owned());
-        let trial = Trial {
-            lab: self,
-            jdk,
-            target,
-            classpath,
-            files: suite.files.as_deref(),
-        };
-        if self.settings.engine == Engine::Fast {
-            match fast::measure(&trial, tests.clone(), out)? {
-                fast::Finish::Measured => return Ok(()),
-                fast::Finish::ControlFailed(reason) => {
-                    *out.fallbacks.entry(reason).or_default() += 1
-                }
-            }
-            (out.engine, out.stability, out.coverage) = (Engine::Reference, None, None);
+            .find(|&&mutant| mutant >= target.mutants().len())
+        {
+            Some(mutant) => Err(Error::Measuring(format!(
+                "there is no mutant in place {mutant}"
+            ))),
+            None => stages::audit(self, target, suite, broken, mutants),
         }
-        reference::measure(&trial, tests, out)
+    }
+
+    /// A hash of all in a suite that can change its measurement, wherever its files lie.
+    pub fn digest(&self, suite: &Suite) -> Result<String, Error> {
+        suite.digest(&self.digests)
     }
 
     /// On a newer JDK every test of EvoSuite 1.0 would be broken, through no fault of the tool's.
-    fn jdk_for(&self, extra: &[Utf8PathBuf]) -> Result<&Jdk, Error> {
+    pub(crate) fn jdk_for(&self, extra: &[Utf8PathBuf]) -> Result<&Jdk, Error> {
         let evosuite = "META-INF/maven/org.evosuite/evosuite-runtime/pom.properties";
         let old = |properties: &String| {
             properties
@@ -157,6 +136,27 @@ impl Lab {
 
     pub(crate) fn jdk(&self) -> &Jdk {
         &self.jdk
+    }
+
+    pub(crate) fn digests(&self) -> &Digests {
+        &self.digests
+    }
+
+    pub(crate) fn floor(&self) -> &Floor {
+        &self.floor
+    }
+
+    /// For a JVM that runs a suite's tests, short of its own folders.
+    pub(crate) fn containment(&self, suite: &Suite) -> Containment {
+        Containment::new(self.layers, self.settings.limits())
+            .network(suite.network)
+            .read_only(self.scratch.path())
+    }
+
+    fn enforcement(&self, suite: &Suite) -> Enforcement {
+        self.containment(suite)
+            .writable(self.scratch.path())
+            .enforcement()
     }
 
     pub(crate) fn scratch(&self) -> Result<Utf8TempDir, Error> {
@@ -194,27 +194,5 @@ impl Lab {
             "locate",
             &json!({ "entries": entries, "resource": resource }),
         )
-    }
-
-    /// Runs tests beside the other runs of tests.
-    pub(crate) fn alongside<T>(&self, run: impl FnOnce() -> T) -> T {
-        let _shared = self.quiet.read().unwrap_or_else(PoisonError::into_inner);
-        run()
-    }
-
-    /// Runs tests, and again with all other runs held back while load may have spoilt the result.
-    pub(crate) fn despite_load<T>(
-        &self,
-        run: impl Fn() -> Result<T, Error>,
-        doubtful: impl Fn(&T) -> bool,
-    ) -> Result<T, Error> {
-        let mut result = self.alongside(&run)?;
-        for _ in 0..QUIET_TRIES {
-            if doubtful(&result) {
-                let _alone = self.quiet.write().unwrap_or_else(PoisonError::into_inner);
-                result = run()?;
-            }
-        }
-        Ok(result)
     }
 }

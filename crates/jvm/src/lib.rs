@@ -12,29 +12,37 @@
 
 mod arena;
 mod cache;
+mod checkpoint;
 mod compile;
+mod digest;
 mod error;
 mod fast;
+mod folders;
 mod jdk;
 mod lab;
 mod link;
+mod load;
 pub mod maven;
 mod measurement;
 mod outline;
 mod reference;
+mod scratch;
 mod service;
 mod settings;
+mod shelf;
+mod stages;
+mod suite;
 mod target;
 mod toolkit;
 mod trial;
 
-pub use compile::Suite;
 pub use error::Error;
 pub use jdk::Jdk;
 pub use lab::Lab;
 pub use measurement::{
     Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Verdict,
 };
-pub use settings::{Engine, Settings};
+pub use settings::{Engine, Sample, Settings};
+pub use suite::Suite;
 pub use target::{Mutant, Subject, Target};
 pub use toolkit::Toolkit;

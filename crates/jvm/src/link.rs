@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use tiltyard_supervisor::{Command, Ending, Event, Process, Stopwatch};
 
 use crate::Error;
+use crate::load::{Attempt, Doubt, TELLING};
 
 /// Between readings of the clock.
 const TICK: Duration = Duration::from_millis(200);
@@ -33,6 +34,7 @@ pub(crate) struct Mark {
 pub(crate) struct Link {
     process: Option<Process>,
     stopwatch: Stopwatch,
+    started: Mark,
     reading: Mark,
     received: VecDeque<u8>,
     line: Vec<u8>,
@@ -49,6 +51,7 @@ impl Link {
         Ok(Self {
             process: Some(process),
             stopwatch,
+            started: reading,
             reading,
             received: VecDeque::new(),
             line: Vec::new(),
@@ -64,23 +67,42 @@ impl Link {
     /// Now, to within a tick.
     pub(crate) fn mark(&mut self) -> Mark {
         if self.reading.wall.elapsed() >= TICK {
-            self.reading = Mark {
-                wall: Instant::now(),
-                fair: self.stopwatch.elapsed(),
-            };
+            self.read_clock();
         }
         self.reading
     }
 
-    /// Whether the JVM can be shown to have had the cores it wanted since `mark`.
-    pub(crate) fn was_unhindered(&mut self, since: Mark) -> bool {
-        let now = self.mark();
-        let wall = now.wall - since.wall;
-        wall >= TICK * 5 && now.fair - since.fair >= wall.mul_f64(0.9)
+    fn read_clock(&mut self) {
+        self.reading = Mark {
+            wall: Instant::now(),
+            fair: self.stopwatch.elapsed(),
+        };
+    }
+
+    /// Whether load may be why a test that began at `since` has just run out of its own limit.
+    pub(crate) fn doubt(&mut self, since: Mark, attempt: Attempt, stretch: u32) -> Option<Doubt> {
+        self.read_clock();
+        let telling = self.reading.wall - since.wall >= TELLING;
+        let from = if telling { since } else { self.started };
+        let share = (self.reading.fair - from.fair).div_duration_f64(self.reading.wall - from.wall);
+        attempt.doubt(stretch, share, telling)
     }
 
     /// The next line, unless `limit` passes first, counted from `since`.
     pub(crate) fn listen(&mut self, since: Mark, limit: Duration) -> Result<Heard, Error> {
+        loop {
+            // What has been said comes first: it may be this process that was held up.
+            let late = (self.mark().fair - since.fair).saturating_sub(TICK) > limit;
+            match self.listen_briefly(if late { Duration::from_millis(1) } else { TICK })? {
+                Heard::Silence if !late => {}
+                heard => return Ok(heard),
+            }
+        }
+    }
+
+    /// The next line, if it comes within `patience` on the wall clock.
+    pub(crate) fn listen_briefly(&mut self, patience: Duration) -> Result<Heard, Error> {
+        let deadline = Instant::now() + patience;
         loop {
             // Reading from memory cannot fail.
             let _ = self.received.read_until(b'\n', &mut self.line);
@@ -88,18 +110,14 @@ impl Link {
                 let line = std::mem::take(&mut self.line);
                 return Ok(Heard::Line(String::from_utf8_lossy(&line).into_owned()));
             }
-            let now = self.mark();
-            if (now.fair - since.fair).saturating_sub(TICK) > limit {
-                return Ok(Heard::Silence);
-            }
             let Some(process) = &mut self.process else {
                 return self.gone();
             };
-            match process.receive(now.wall + TICK)? {
+            match process.receive(deadline)? {
                 Event::Received(bytes) => self.received.extend(bytes),
                 Event::Closed => return self.gone(),
                 Event::Interrupted => return Err(Error::Interrupted),
-                _ => {}
+                _ => return Ok(Heard::Silence),
             }
         }
     }
@@ -108,7 +126,7 @@ impl Link {
         let process = self
             .process
             .take()
-            .ok_or_else(|| Error::Measuring("a JVM was used after its end".into()))?;
+            .ok_or_else(|| Error::Measuring("the JVM has ended".into()))?;
         let outcome = process.finish(Duration::from_secs(10))?;
         let account = format!(
             "the JVM {} {}",

@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use tiltyard_supervisor::Enforcement;
+
 use crate::{Engine, Jdk};
 
 /// The result of measuring one suite.
@@ -16,6 +18,10 @@ pub struct Measurement {
     pub unmeasured: Option<String>,
     /// The JDK that compiled and ran the tests.
     pub jdk: Option<Jdk>,
+    /// The options that pinned its locale, time zone and encoding.
+    pub jvm_options: &'static [&'static str],
+    /// What held the tests to their limits.
+    pub containment: Option<Enforcement>,
     /// The engine that gave the result: the reference engine steps in when the fast one fails.
     pub engine: Engine,
     /// What compiled.
@@ -24,6 +30,11 @@ pub struct Measurement {
     pub stability: Option<Stability>,
     /// What the stable tests cover.
     pub coverage: Option<Coverage>,
+    /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
+    pub faults: Option<Vec<Broken>>,
+    /// With a full matrix, the tests that met the mutants, as `class#method`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stable_tests: Option<Vec<String>>,
     /// One judgement for each of the target's mutants, in their order.
     #[serde(skip)]
     pub judgements: Option<Vec<Judgement>>,
@@ -43,7 +54,7 @@ impl Measurement {
 }
 
 /// The suite as the compiler saw it.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Compilation {
     /// Declared tests, those in dropped files included and ignored ones not.
@@ -57,7 +68,7 @@ pub struct Compilation {
 }
 
 /// A file that takes no part.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dropped {
     /// Its path within the suite.
@@ -67,7 +78,7 @@ pub struct Dropped {
 }
 
 /// The result of running the suite until the remaining tests passed five times in a row.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stability {
     /// The tests that take no further part.
@@ -77,7 +88,7 @@ pub struct Stability {
 }
 
 /// A test that failed, hung or took the JVM down.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Broken {
     /// As `class#method`.
@@ -88,7 +99,6 @@ pub struct Broken {
 
 /// JaCoCo's counters for the class under test.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all(deserialize = "camelCase"))]
 #[non_exhaustive]
 pub struct Coverage {
     /// Lines with code.
@@ -99,6 +109,8 @@ pub struct Coverage {
     pub branches_total: usize,
     /// Branches taken.
     pub branches_covered: usize,
+    /// Instructions that ran, which a class without line numbers has too.
+    pub instructions_covered: usize,
 }
 
 /// What became of one mutant.
@@ -109,16 +121,25 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// The test that killed it, as `class#method`; just the class if its set-up did.
     pub killed_by: Option<String>,
+    /// With a full matrix, every test that kills it, in the order of their names.
+    pub killers: Vec<String>,
+    /// Whether it timed out by the count of its loop iterations, and not by the clock.
+    pub by_loop_count: bool,
     /// How it was run; `None` if that was not needed.
     pub isolation: Option<Isolation>,
 }
 
 impl Judgement {
-    pub(crate) const UNCOVERED: Self = Self {
-        verdict: Verdict::Uncovered,
-        killed_by: None,
-        isolation: None,
-    };
+    /// A verdict that names no test.
+    pub(crate) fn bare(verdict: Verdict, isolation: Option<Isolation>) -> Self {
+        Self {
+            verdict,
+            killed_by: None,
+            killers: Vec::new(),
+            by_loop_count: false,
+            isolation,
+        }
+    }
 }
 
 /// How a mutant was kept apart from the others.
@@ -126,8 +147,8 @@ impl Judgement {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Isolation {
-    /// Redefined in classes that were shown to be as new; it met the tests that reach it.
-    Swap,
+    /// Switched on in classes that were shown to be as new; it met the tests that reach it.
+    Switch,
     /// In newly loaded classes; it met every test.
     Reload,
     /// In a JVM of its own; it met every test.
@@ -156,6 +177,19 @@ impl Verdict {
     /// Whether it counts as killed, in any of the four ways.
     pub fn is_killed(self) -> bool {
         !matches!(self, Self::Survived | Self::Uncovered)
+    }
+
+    /// Whether two engines agree. They may differ in which of the four ways a mutant is killed.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self == other || self.is_killed() && other.is_killed()
+    }
+
+    /// The verdict with this word.
+    pub fn named(word: &str) -> Option<Self> {
+        use Verdict::{Exit, Killed, Memory, Survived, Timeout, Uncovered};
+        [Killed, Timeout, Memory, Exit, Survived, Uncovered]
+            .into_iter()
+            .find(|verdict| verdict.name() == word)
     }
 
     /// Its word in `mutants.csv`.

@@ -1,19 +1,29 @@
-//! The warm JVMs that compile and analyse: as many as are ever needed at once.
+//! The warm JVMs that compile and analyse. Each serves several threads at once, since warming one
+//! up costs more than most suites take to compile.
 
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
-use crate::arena::{JVM_OPTIONS, join};
+use crate::arena::JVM_OPTIONS;
 use crate::link::{Heard, Link};
 use crate::{Error, Jdk, Toolkit};
 
-const LIMIT: Duration = Duration::from_secs(30 * 60);
+const LIMIT: Duration = Duration::from_secs(60 * 60);
+/// Its collector stops all threads, so more would only wait for each other.
+const CLIENTS_PER_JVM: usize = 4;
+/// How long a client listens before the others get their turn.
+const TURN: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
-pub(crate) struct Services {
-    idle: Mutex<Vec<(Jdk, Link)>>,
+pub(crate) struct Services(Mutex<Vec<(Jdk, Arc<Mutex<Service>>)>>);
+
+struct Service {
+    link: Link,
+    tickets: u64,
+    replies: HashMap<String, String>,
 }
 
 impl Services {
@@ -25,33 +35,72 @@ impl Services {
         operation: &str,
         request: &serde_json::Value,
     ) -> Result<T, Error> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let warm = idle().extract_if(.., |(its, _)| its == jdk).next();
-        let mut link = match warm {
-            Some((_, link)) => link,
-            None => Link::start(&jdk.command("java").args(JVM_OPTIONS).args([
-                // javac recurses through long expressions.
-                "-Xss16m",
-                "-Xms256m",
-                "-cp",
-                &join(&toolkit.services)?,
-                "tiltyard.services.Service",
-            ]))?,
-        };
-        link.send(&format!("{operation} {request}"));
-        let since = link.mark();
-        let failed =
-            |how: String| Error::Measuring(format!("the step `{operation}` failed: {how}"));
-        let reply: Result<T, String> = match link.listen(since, LIMIT)? {
-            Heard::Line(line) => {
-                serde_json::from_str(&line).map_err(|error| failed(error.to_string()))?
+        let service = self.lend(toolkit, jdk)?;
+        let failed = |how| Error::Measuring(format!("the step `{operation}` failed: {how}"));
+        let line = ask(&service, &format!("{operation} {request}")).map_err(|error| {
+            let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            all.retain(|(_, other)| !Arc::ptr_eq(other, &service));
+            match error {
+                Error::Measuring(how) => failed(how),
+                other => other,
             }
-            Heard::Silence => return Err(failed(format!("it took over {LIMIT:?}"))),
-            Heard::Gone(how) => return Err(failed(how)),
-        };
-        if reply.is_ok() {
-            idle().push((jdk.clone(), link));
-        }
+        })?;
+        let reply: Result<T, String> =
+            serde_json::from_str(&line).map_err(|error| failed(error.to_string()))?;
         reply.map_err(Error::Measuring)
     }
+
+    fn lend(&self, toolkit: &Toolkit, jdk: &Jdk) -> Result<Arc<Mutex<Service>>, Error> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let free = |service| Arc::strong_count(service) <= CLIENTS_PER_JVM;
+        if let Some((_, service)) = all
+            .iter()
+            .find(|(its, service)| its == jdk && free(service))
+        {
+            return Ok(service.clone());
+        }
+        let entries: Vec<_> = toolkit.services.iter().map(|jar| jar.as_str()).collect();
+        let link = Link::start(&jdk.command("java").args(JVM_OPTIONS).args([
+            // javac recurses through long expressions.
+            "-Xss16m",
+            "-Xms384m",
+            "-cp",
+            &entries.join(":"),
+            "tiltyard.services.Service",
+        ]))?;
+        let service = Arc::new(Mutex::new(Service {
+            link,
+            tickets: 0,
+            replies: HashMap::new(),
+        }));
+        all.push((jdk.clone(), service.clone()));
+        Ok(service)
+    }
+}
+
+fn ask(service: &Mutex<Service>, request: &str) -> Result<String, Error> {
+    let hold = || service.lock().unwrap_or_else(PoisonError::into_inner);
+    let (start, mut held) = (Instant::now(), hold());
+    held.tickets += 1;
+    let ticket = held.tickets.to_string();
+    held.link.send(&format!("{ticket} {request}"));
+    while start.elapsed() < LIMIT {
+        match held.link.listen_briefly(TURN)? {
+            Heard::Line(line) => {
+                let (whose, reply) = line.split_once(' ').unwrap_or_default();
+                held.replies.insert(whose.into(), reply.into());
+            }
+            Heard::Gone(how) => return Err(Error::Measuring(how)),
+            Heard::Silence => {
+                // The lock is not fair: without a pause, this thread would take it again.
+                drop(held);
+                std::thread::sleep(TURN / 2);
+                held = hold();
+            }
+        }
+        if let Some(reply) = held.replies.remove(&ticket) {
+            return Ok(reply);
+        }
+    }
+    Err(Error::Measuring(format!("it took over {LIMIT:?}")))
 }

@@ -2,10 +2,25 @@
 
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use tiltyard_supervisor::Limits;
+
+/// The options that pin locale, time zone and encoding.
+pub(crate) const PINNED: [&str; 5] = [
+    "-Dfile.encoding=UTF-8",
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Duser.timezone=UTC",
+    "-Djava.awt.headless=true",
+];
+
+/// What a JVM and the processes that its tests start may hold beside the heap.
+const OFF_HEAP_LIMIT_MIB: u64 = 2048;
+/// What a JVM commonly does hold beside it.
+const USUAL_OFF_HEAP_MIB: u64 = 256;
 
 /// How verdicts are reached.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Engine {
@@ -16,48 +31,92 @@ pub enum Engine {
     Reference,
 }
 
-/// The engine and its limits. Times are on a clock that machine load does not advance.
-#[derive(Debug, Clone, Serialize)]
+/// A seeded choice among a class's mutants, the same for every suite.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// How many to keep, at most.
+    pub size: u32,
+    /// Chooses them.
+    pub seed: u32,
+}
+
+impl Sample {
+    /// At most `size` mutants of each class.
+    pub fn new(size: u32, seed: u32) -> Self {
+        Self { size, seed }
+    }
+}
+
+/// The engine, the mutants and the limits. Times are on a clock that machine load does not advance.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
     /// Which engine measures.
     pub engine: Engine,
+    /// Whether every test that kills a mutant is found, and not just the first.
+    pub full_matrix: bool,
+    /// Whether mutants are left unmeasured.
+    pub skip_mutation: bool,
+    /// Whether the classes nested in the class under test are covered and mutated with it.
+    pub nested: bool,
+    /// PIT's names of operators or groups; if none, those that PIT applies unasked.
+    pub operators: Vec<String>,
+    /// If given, only some of the mutants count.
+    pub mutant_sample: Option<Sample>,
     /// The heap of a JVM that runs tests.
     pub heap_mib: u32,
     /// A test that takes longer hangs, and is broken.
-    #[serde(rename = "test_limit_seconds", serialize_with = "seconds")]
+    #[serde(rename = "test_limit_seconds", with = "seconds")]
     pub test_limit: Duration,
     /// A mutant times out after this plus three times what the tests took unmutated.
-    #[serde(rename = "mutant_limit_seconds", serialize_with = "seconds")]
+    #[serde(rename = "mutant_limit_seconds", with = "seconds")]
     pub mutant_limit: Duration,
-    /// The options that pin locale, time zone and encoding.
-    pinned: [&'static str; 5],
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             engine: Engine::Fast,
+            full_matrix: false,
+            skip_mutation: false,
+            nested: false,
+            operators: Vec::new(),
+            mutant_sample: None,
             heap_mib: 1024,
             test_limit: Duration::from_secs(10),
             mutant_limit: Duration::from_secs(10),
-            pinned: [
-                "-Dfile.encoding=UTF-8",
-                "-Duser.language=en",
-                "-Duser.country=US",
-                "-Duser.timezone=UTC",
-                "-Djava.awt.headless=true",
-            ],
         }
     }
 }
 
 impl Settings {
-    pub(crate) fn jvm_options(&self) -> impl Iterator<Item = String> {
-        self.pinned
-            .map(String::from)
-            .into_iter()
-            .chain([format!("-Xmx{}m", self.heap_mib)])
+    /// The first setting that differs and can change a count, as in `nested: false and true`.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let [ours, theirs] = [self, other].map(|settings| {
+            serde_json::json!(Self {
+                engine: Engine::Fast,
+                full_matrix: false,
+                ..settings.clone()
+            })
+        });
+        let mut fields = ours.as_object()?.iter();
+        let (name, value) = fields.find(|(name, value)| theirs[name] != **value)?;
+        Some(format!("{name}: {value} and {}", theirs[name]))
+    }
+
+    /// The memory to allow for each job: a JVM with its heap full.
+    pub fn bytes_per_job(&self) -> u64 {
+        (u64::from(self.heap_mib) + USUAL_OFF_HEAP_MIB) << 20
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.memory_bytes = Some((u64::from(self.heap_mib) + OFF_HEAP_LIMIT_MIB) << 20);
+        limits.processes = Some(2048);
+        (limits.disk_bytes, limits.files) = (Some(2 << 30), Some(200_000));
+        limits
     }
 
     /// For what a class does outside its tests. EvoSuite's set-up rewrites much of the subject.
@@ -70,6 +129,17 @@ impl Settings {
     }
 }
 
-fn seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(time.as_secs_f64())
+mod seconds {
+    use std::time::Duration;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_f64(time.as_secs_f64())
+    }
+
+    pub(super) fn deserialize<'d, D: Deserializer<'d>>(from: D) -> Result<Duration, D::Error> {
+        Duration::try_from_secs_f64(f64::deserialize(from)?).map_err(D::Error::custom)
+    }
 }

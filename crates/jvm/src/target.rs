@@ -1,12 +1,16 @@
 //! A class under test, with its mutants and instrumented copies, made once for all its suites.
 
+use base64::Engine as _;
 use camino::Utf8PathBuf;
-use camino_tempfile::Utf8TempDir;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::error::At;
-use crate::{Coverage, Engine, Error, Lab};
+use crate::shelf::Shelf;
+use crate::{Coverage, Error, Lab, cache, digest};
+
+/// For the instrumented copies of all classes; a class takes about eight times its own size.
+const CACHE_BYTES: u64 = 256 << 20;
 
 /// A class and all that it needs.
 #[derive(Debug, Clone)]
@@ -16,6 +20,8 @@ pub struct Subject {
     pub class: String,
     /// Folders and jars, among them the class's own.
     pub classpath: Vec<Utf8PathBuf>,
+    /// The version before a fix, if there is one. What it lacks is taken from `classpath`.
+    pub faulty: Vec<Utf8PathBuf>,
 }
 
 impl Subject {
@@ -24,6 +30,7 @@ impl Subject {
         Self {
             class: class.into(),
             classpath,
+            faulty: Vec::new(),
         }
     }
 }
@@ -32,7 +39,9 @@ impl Subject {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub struct Mutant {
-    /// The name of the method that it is in.
+    /// Its number among all the class's mutants, from 1, which sampling does not change.
+    pub id: usize,
+    /// The name of the method that it is in; in a nested class, as in `$Inner.run`.
     pub method: String,
     /// Its source line, or 0 without debug information.
     pub line: u32,
@@ -40,18 +49,39 @@ pub struct Mutant {
     pub operator: String,
     /// PIT's account of the change.
     pub description: String,
+    site: Value,
+    /// Whether [`Version::Schema`] has it.
+    pub(crate) switchable: bool,
 }
 
 /// A subject that is ready for suites to be measured against it.
 #[derive(Debug)]
 pub struct Target {
     pub(crate) subject: Subject,
-    mutants: Vec<Mutant>,
-    dir: Utf8TempDir,
+    /// A hash of the subject's content and of all that decides its mutants.
+    pub(crate) key: String,
+    made: Made,
 }
 
-/// Which bytes stand for the class under test.
-#[derive(Clone, Copy)]
+#[derive(Debug, Deserialize)]
+struct Made {
+    classes: Vec<Copies>,
+    mutants: Vec<Mutant>,
+    missing: Vec<String>,
+}
+
+/// One class, in Base64.
+#[derive(Debug, Deserialize)]
+struct Copies {
+    name: String,
+    original: String,
+    coverage: String,
+    reach: String,
+    schema: String,
+}
+
+/// Which bytes stand for the class under test. A mutant is given by its place in the list.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Version {
     /// The subject's own file, with nothing of ours in its way.
     Untouched,
@@ -60,6 +90,8 @@ pub(crate) enum Version {
     Coverage,
     /// Reports the mutants whose instructions run, and its loops.
     Reach,
+    /// The same, and has the mutants compiled in, to be switched on one at a time.
+    Schema,
     /// As PIT makes it.
     Mutant(usize),
     /// Reports that it ran, and its loops.
@@ -68,66 +100,152 @@ pub(crate) enum Version {
 
 impl Target {
     pub(crate) fn prepare(lab: &Lab, subject: &Subject) -> Result<Self, Error> {
-        let refuse = |reason| Error::Subject {
-            class: subject.class.clone(),
-            reason,
+        Self::admit(lab, subject).map_err(|error| match error {
+            Error::Measuring(reason) => Error::Subject {
+                class: subject.class.clone(),
+                reason,
+            },
+            other => other,
+        })
+    }
+
+    fn admit(lab: &Lab, given: &Subject) -> Result<Self, Error> {
+        let subject = Subject {
+            class: given.class.clone(),
+            classpath: located(&given.classpath)?,
+            faulty: located(&given.faulty)?,
         };
-        let mut classpath = Vec::new();
-        for entry in &subject.classpath {
-            if !entry.exists() {
-                return Err(refuse(format!(
-                    "its class path entry {entry} does not exist"
-                )));
+        if !subject.faulty.is_empty() {
+            let file = subject.class.replace('.', "/") + ".class";
+            if lab.locate(&subject.faulty, &file)?.is_empty() {
+                return Err(Error::Measuring(
+                    "it is not on the `faulty` class path; name the version before the fix".into(),
+                ));
             }
-            classpath.push(camino::absolute_utf8(entry).at(entry)?);
         }
-        let dir = lab.scratch()?;
-        let request = json!({
+        let settings = lab.settings();
+        let mut request = json!({
             "name": subject.class,
-            "classpath": classpath,
-            "platform": lab.jdk().platform(),
             "java": lab.jdk().feature(),
-            "guarded": lab.settings().engine == Engine::Fast,
-            "out": dir.path(),
+            "nested": settings.nested,
+            "mutate": !settings.skip_mutation,
+            "operators": settings.operators,
+            "sample": settings.mutant_sample,
         });
-        match lab.analyse("prepare", &request) {
-            Ok(mutants) => Ok(Self {
-                subject: Subject::new(&subject.class, classpath),
-                mutants,
-                dir,
-            }),
-            Err(Error::Measuring(reason)) => Err(refuse(reason)),
-            Err(other) => Err(other),
-        }
-    }
+        let content = subject
+            .classpath
+            .iter()
+            .map(|entry| lab.digests().of(entry, true));
+        let content = content.collect::<Result<Vec<_>, _>>()?;
+        let key = json!([request, content, lab.toolkit().name()]);
+        let key = digest::of_bytes(key.to_string());
+        request["classpath"] = json!(analysed(lab, &subject));
 
-    /// The mutants, which depend on the class alone, in the order of its lines.
-    pub fn mutants(&self) -> &[Mutant] {
-        &self.mutants
-    }
-
-    pub(crate) fn file(&self, version: Version) -> Option<Utf8PathBuf> {
-        let name = match version {
-            Version::Untouched => return None,
-            Version::Original => "original".into(),
-            Version::Coverage => "coverage".into(),
-            Version::Reach => "reach".into(),
-            Version::Mutant(id) => id.to_string(),
-            Version::Guarded(id) => format!("guarded-{id}"),
+        let shelf = Shelf {
+            dir: cache::root()?.join("classes"),
+            most_bytes: CACHE_BYTES,
         };
-        Some(self.dir.path().join(name + ".class"))
+        let kept = shelf
+            .get(&key)
+            .and_then(|text| serde_json::from_str(&text).ok());
+        let made = match kept {
+            Some(made) => made,
+            None => {
+                let reply: Value = lab.analyse("prepare", &request)?;
+                // A cache that cannot be written costs only time.
+                let _ = shelf.put(&key, &reply.to_string());
+                serde_json::from_value(reply).at(&shelf.dir)?
+            }
+        };
+        Ok(Self { subject, key, made })
     }
 
-    /// The probe of [`Version::Reach`] that fires whenever any of the class's code runs.
+    /// The mutants, which depend on the class and the settings alone, in the order of its lines.
+    pub fn mutants(&self) -> &[Mutant] {
+        &self.made.mutants
+    }
+
+    /// Classes that code which the class calls may need, and that its class path lacks, in words.
+    /// They may be optional, so this is no refusal.
+    pub fn missing(&self) -> &[String] {
+        &self.made.missing
+    }
+
+    /// The class under test, then the nested classes that are measured with it.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
+        self.made.classes.iter().map(|class| class.name.as_str())
+    }
+
+    /// The class files of a version, each with its class's name.
+    pub(crate) fn files(&self, lab: &Lab, version: Version) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+        let copy: fn(&Copies) -> &str = match version {
+            Version::Untouched => return Ok(Vec::new()),
+            Version::Original => |class| &class.original,
+            Version::Coverage => |class| &class.coverage,
+            Version::Reach => |class| &class.reach,
+            Version::Schema => |class| &class.schema,
+            Version::Mutant(mutant) => return self.mutate(lab, mutant, None),
+            Version::Guarded(mutant) => return self.mutate(lab, mutant, Some(mutant)),
+        };
+        let classes = self.made.classes.iter();
+        classes
+            .map(|class| Ok((class.name.as_str(), decode(copy(class))?)))
+            .collect()
+    }
+
+    fn mutate(
+        &self,
+        lab: &Lab,
+        mutant: usize,
+        probe: Option<usize>,
+    ) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+        let site = &self.made.mutants[mutant].site;
+        let request = json!({
+            "classpath": analysed(lab, &self.subject),
+            "java": lab.jdk().feature(),
+            "operators": lab.settings().operators,
+            "site": site,
+            "probe": probe,
+        });
+        let bytes = decode(&lab.analyse::<String>("mutate", &request)?)?;
+        Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])
+    }
+
+    /// The probe that fires whenever any of the class's code runs, in the versions that report reach.
     pub(crate) fn control_probe(&self) -> usize {
-        self.mutants.len()
+        self.made.mutants.len()
     }
 
     /// JaCoCo's counters, given the probes of [`Version::Coverage`] that were set.
     pub(crate) fn count(&self, lab: &Lab, probes: &[usize]) -> Result<Coverage, Error> {
-        lab.analyse(
-            "count",
-            &json!({ "file": self.file(Version::Original), "probes": probes }),
-        )
+        let classes: Vec<_> = self
+            .made
+            .classes
+            .iter()
+            .map(|class| &class.original)
+            .collect();
+        lab.analyse("count", &json!({ "classes": classes, "probes": probes }))
     }
+}
+
+fn located(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
+    let locate = |entry: &Utf8PathBuf| {
+        if entry.exists() {
+            return camino::absolute_utf8(entry).at(entry);
+        }
+        Err(Error::Measuring(format!(
+            "its class path entry {entry} does not exist"
+        )))
+    };
+    entries.iter().map(locate).collect()
+}
+
+/// With the class library of a JDK 8, which has classes that the analyser's JDK has lost.
+fn analysed(lab: &Lab, subject: &Subject) -> Vec<Utf8PathBuf> {
+    [subject.classpath.clone(), lab.jdk().platform()].concat()
+}
+
+fn decode(text: &str) -> Result<Vec<u8>, Error> {
+    let bytes = base64::prelude::BASE64_STANDARD.decode(text);
+    bytes.map_err(|cause| Error::Measuring(format!("a class file is garbled: {cause}")))
 }

@@ -6,6 +6,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 
+use crate::digest::Digests;
 use crate::error::At;
 use crate::{Error, Jdk, cache, maven};
 
@@ -18,6 +19,7 @@ pub struct Toolkit {
     dir: Utf8PathBuf,
     pub(crate) host: Jdk,
     pub(crate) junit: Vec<Utf8PathBuf>,
+    pub(crate) jupiter: Vec<Utf8PathBuf>,
     pub(crate) services: Vec<Utf8PathBuf>,
 }
 
@@ -39,17 +41,25 @@ impl Toolkit {
         };
         let root = cache::root()?;
         let dir = root.join(format!("toolkit-{}", fingerprint()));
-        if !dir.is_dir() {
+        if !is_whole(&dir) {
             building();
             let (_lock, work) = cache::lock(&root)?;
-            if !dir.is_dir() {
+            if !is_whole(&dir) {
                 build(&work, &host, &dir)?;
             }
         }
         let mut services = jars(&dir.join("services-lib"))?;
         services.insert(0, dir.join("services.jar"));
+        let of_junit_4 = |jar: &Utf8PathBuf| {
+            let name = jar.file_name().unwrap_or_default();
+            name.starts_with("junit-4") || name.starts_with("hamcrest")
+        };
+        let (junit, jupiter) = jars(&dir.join("runner-lib"))?
+            .into_iter()
+            .partition(of_junit_4);
         Ok(Self {
-            junit: jars(&dir.join("runner-lib"))?,
+            junit,
+            jupiter,
             services,
             host,
             dir,
@@ -61,6 +71,11 @@ impl Toolkit {
         self.dir.join("entrants.jar")
     }
 
+    /// Changes with any of its sources.
+    pub(crate) fn name(&self) -> &str {
+        self.dir.file_name().unwrap_or_default()
+    }
+
     pub(crate) fn runner(&self) -> Utf8PathBuf {
         self.dir.join("runner.jar")
     }
@@ -70,10 +85,13 @@ impl Toolkit {
         let names = self
             .junit
             .iter()
+            .chain(&self.jupiter)
             .chain(&self.services)
             .filter_map(|jar| jar.file_stem()?.rsplit_once('-'));
         names
-            .filter(|(name, _)| ["junit", "org.jacoco.core", "pitest"].contains(name))
+            .filter(|(name, _)| {
+                ["junit", "junit-jupiter-engine", "org.jacoco.core", "pitest"].contains(name)
+            })
             .map(|(name, version)| {
                 (
                     name.replace("org.jacoco.core", "jacoco"),
@@ -123,7 +141,21 @@ fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
             .at(&target)?;
         }
     }
+    fs::write(seal(dir), Digests::default().of(&built, false)?).at(seal(dir))?;
+    if dir.exists() {
+        fs::rename(dir, work.join("damaged")).at(dir)?;
+    }
     fs::rename(built, dir).at(dir)
+}
+
+/// The file with the hash of a toolkit as it was built.
+fn seal(dir: &Utf8Path) -> Utf8PathBuf {
+    dir.with_extension("sha256")
+}
+
+fn is_whole(dir: &Utf8Path) -> bool {
+    let built = fs::read_to_string(seal(dir)).ok();
+    built.is_some() && built == Digests::default().of(dir, false).ok()
 }
 
 fn jars(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {

@@ -1,60 +1,129 @@
 //! One compiled suite against one target: what either engine is given.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use camino_tempfile::Utf8TempDir;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use crate::{Broken, Jdk, Lab, Target};
+use crate::{Broken, Error, Jdk, Lab, Suite, Target};
 
 /// How often in a row the stable tests must pass.
 pub(crate) const STABLE_RUNS: usize = 5;
+
+/// Linux takes no argument of over 128 KiB.
+const LONGEST_CLASSPATH: usize = 100_000;
 
 pub(crate) struct Trial<'a> {
     pub(crate) lab: &'a Lab,
     pub(crate) jdk: &'a Jdk,
     pub(crate) target: &'a Target,
+    pub(crate) suite: &'a Suite,
     /// The compiled tests, the subject, JUnit and the tool's entries.
-    pub(crate) classpath: Vec<Utf8PathBuf>,
-    pub(crate) files: Option<&'a Utf8Path>,
+    pub(crate) entries: Vec<Utf8PathBuf>,
+    /// The same as `-cp` takes them.
+    pub(crate) classpath: String,
+    _pathing: Option<Utf8TempDir>,
+}
+
+impl<'a> Trial<'a> {
+    pub(crate) fn new(
+        lab: &'a Lab,
+        jdk: &'a Jdk,
+        target: &'a Target,
+        suite: &'a Suite,
+        entries: Vec<Utf8PathBuf>,
+    ) -> Result<Self, Error> {
+        let names: Vec<_> = entries.iter().map(|entry| entry.as_str()).collect();
+        let (mut classpath, mut pathing) = (names.join(":"), None);
+        if classpath.len() > LONGEST_CLASSPATH || names.iter().any(|name| name.contains(':')) {
+            let jar = pathing.insert(lab.scratch()?).path().join("classpath.jar");
+            lab.analyse::<bool>("pathing", &json!({ "entries": entries, "out": jar }))?;
+            classpath = jar.into();
+        }
+        Ok(Self {
+            lab,
+            jdk,
+            target,
+            suite,
+            entries,
+            classpath,
+            _pathing: pathing,
+        })
+    }
+
+    /// The same tests, with other classes before the subject's.
+    pub(crate) fn with(&self, first: &[Utf8PathBuf]) -> Result<Self, Error> {
+        let (tests, rest) = self.entries.split_at(1);
+        Self::new(
+            self.lab,
+            self.jdk,
+            self.target,
+            self.suite,
+            [tests, first, rest].concat(),
+        )
+    }
+
+    /// The folder whose files the tests find in their working directory.
+    pub(crate) fn files(&self) -> Option<&Utf8Path> {
+        self.suite.files.as_deref()
+    }
 }
 
 /// A test method as JUnit runs it on one class.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Test {
     pub(crate) class: String,
     pub(crate) method: String,
     /// Differs from `class` if the method is inherited.
     pub(crate) declarer: String,
+    /// 4, which runs JUnit 3's tests too, or 5.
+    pub(crate) junit: u8,
+}
+
+impl Test {
+    pub(crate) fn name(&self) -> String {
+        format!("{}#{}", self.class, self.method)
+    }
+
+    /// A declared test is one test, however many classes inherit it.
+    fn declared(&self) -> String {
+        format!("{}#{}", self.declarer, self.method)
+    }
 }
 
 /// The name of one test, or of the class of several.
 pub(crate) fn name(tests: &[Test], range: &Range<usize>) -> Option<String> {
     match tests.get(range.clone())? {
-        [test] => Some(format!("{}#{}", test.class, test.method)),
+        [test] => Some(test.name()),
         several => several.first().map(|test| test.class.clone()),
     }
 }
 
-/// Removes the tests that went wrong. A declared test is one test, however many classes inherit it.
-pub(crate) fn discard(
-    tests: &mut Vec<Test>,
+/// The declared tests that went wrong, by name, each with its first fault.
+pub(crate) fn blame(
+    tests: &[Test],
     faults: impl IntoIterator<Item = (Range<usize>, String)>,
 ) -> Vec<Broken> {
-    let declared = |test: &Test| format!("{}#{}", test.declarer, test.method);
     let mut reasons = HashMap::new();
     for (range, reason) in faults {
         for test in tests.get(range).unwrap_or_default() {
             reasons
-                .entry(declared(test))
+                .entry(test.declared())
                 .or_insert_with(|| reason.clone());
         }
     }
-    tests.retain(|test| !reasons.contains_key(&declared(test)));
     let mut broken: Vec<_> = reasons
         .into_iter()
         .map(|(test, reason)| Broken { test, reason })
         .collect();
     broken.sort_by(|a, b| a.test.cmp(&b.test));
     broken
+}
+
+pub(crate) fn discard(tests: &mut Vec<Test>, broken: &[Broken]) {
+    let names: HashSet<_> = broken.iter().map(|broken| &broken.test).collect();
+    tests.retain(|test| !names.contains(&test.declared()));
 }

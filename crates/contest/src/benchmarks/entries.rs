@@ -14,7 +14,7 @@ pub(super) const MAX_ID_BYTES: usize = 128;
 /// Each class gets a copy of its entry's paths, so a small file could ask for terabytes.
 pub(super) const MAX_EXPANDED_MIB: usize = 256;
 
-const KEYS: [&str; 4] = ["src", "bin", "classes", "classpath"];
+const KEYS: [&str; 5] = ["src", "bin", "classes", "classpath", "faulty"];
 const PUBLISHED_ROOT: &str = "/var/benchmarks";
 
 /// The absolute folders that a list's paths are resolved against.
@@ -60,8 +60,13 @@ pub(super) fn expand<'a>(
             .ok_or_else(|| entry.id.fault(Problem::TooManyPaths))?;
         let src = places.resolve(subject.src)?;
         let bin = places.resolve(subject.bin)?;
-        let classpath = subject.classpath.iter().map(|path| places.resolve(path));
-        let classpath = classpath.collect::<Result<Vec<_>, _>>()?;
+        let resolve_all = |paths: &[Token<'a>]| -> Result<Vec<_>, _> {
+            paths.iter().map(|path| places.resolve(path)).collect()
+        };
+        let (classpath, faulty) = (
+            resolve_all(subject.classpath)?,
+            resolve_all(subject.faulty)?,
+        );
         for (number, class) in (1..).zip(subject.classes) {
             let id = match subject.classes {
                 [_] => entry.id.text.to_string(),
@@ -77,6 +82,7 @@ pub(super) fn expand<'a>(
                 src: src.clone(),
                 bin: bin.clone(),
                 classpath: classpath.clone(),
+                faulty: faulty.clone(),
             });
         }
     }
@@ -89,6 +95,7 @@ struct Subject<'e, 'a> {
     bin: &'e Token<'a>,
     classes: &'e [Token<'a>],
     classpath: &'e [Token<'a>],
+    faulty: &'e [Token<'a>],
 }
 
 impl<'e, 'a> Subject<'e, 'a> {
@@ -97,7 +104,7 @@ impl<'e, 'a> Subject<'e, 'a> {
         if !is_safe_id(&id.text) {
             return Err(id.fault(Problem::UnsafeId(excerpt(&id.text))));
         }
-        let [src, bin, classes, classpath] = by_key(text, &entry.fields)?;
+        let [src, bin, classes, classpath, faulty] = by_key(text, &entry.fields)?;
         let missing = |key, example| {
             let name = id.text.to_string();
             id.fault(Problem::MissingKey {
@@ -126,11 +133,15 @@ impl<'e, 'a> Subject<'e, 'a> {
             bin,
             classes: &classes.values,
             classpath: classpath.map_or(&[], |field| &field.values),
+            faulty: faulty.map_or(&[], |field| &field.values),
         })
     }
 
     fn cost(&self, places: &Places<'_>) -> usize {
-        let paths = [self.src, self.bin].into_iter().chain(self.classpath);
+        let paths = [self.src, self.bin]
+            .into_iter()
+            .chain(self.classpath)
+            .chain(self.faulty);
         paths
             .map(|path| places.cost(path))
             .fold(size_of::<Benchmark>() + MAX_ID_BYTES, usize::saturating_add)

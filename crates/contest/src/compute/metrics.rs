@@ -7,21 +7,22 @@ use serde::Serialize;
 use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
 use tiltyard_scoring::{COLUMNS, Row, Status};
 
+use super::record::{FORMAT, MUTANTS, RECORD};
 use crate::error::{At, Error};
 use crate::files;
 use crate::results::{COMPUTED, TRANSCRIPT};
-
-/// Of `metrics.json`, and of the `mutants.csv` beside it.
-const FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Metrics<'a> {
     format: u32,
     status: String,
     reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    same_as: Option<String>,
     #[serde(flatten)]
     measurement: &'a Measurement,
     mutants_by_isolation: BTreeMap<Isolation, usize>,
+    timeouts_by_loop_count: Vec<usize>,
     settings: &'a Settings,
     versions: BTreeMap<String, String>,
 }
@@ -33,13 +34,15 @@ pub(super) fn write(
     lab: &Lab,
     target: &Target,
     measurement: &Measurement,
+    same_as: Option<String>,
 ) -> Result<(), Error> {
     let status = if measurement.unmeasured.is_none() {
         Status::Ok
     } else {
         Status::Unmeasured
     };
-    let row = fill(row, status, target, measurement);
+    let mutants = (!lab.settings().skip_mutation).then(|| target.mutants().len());
+    let row = fill(row, status, mutants, measurement);
     write_csv(&dir.join(TRANSCRIPT), &COLUMNS, [row.fields()])?;
 
     let mutants = target.mutants().iter().enumerate().map(|(index, mutant)| {
@@ -48,7 +51,7 @@ pub(super) fn write(
             .as_ref()
             .and_then(|all| all.get(index));
         vec![
-            (index + 1).to_string(),
+            mutant.id.to_string(),
             mutant.method.clone(),
             mutant.line.to_string(),
             mutant.operator.clone(),
@@ -70,9 +73,26 @@ pub(super) fn write(
         "verdict",
         "killedBy",
     ];
-    write_csv(&dir.join("mutants.csv"), &header, mutants)?;
+    write_csv(&dir.join(MUTANTS), &header, mutants)?;
 
+    let judged = || {
+        target
+            .mutants()
+            .iter()
+            .zip(measurement.judgements.iter().flatten())
+    };
+    if measurement.stable_tests.is_some() {
+        let kills = judged().flat_map(|(mutant, judgement)| {
+            let killers = judgement.killers.iter();
+            killers.map(|test| vec![mutant.id.to_string(), test.clone()])
+        });
+        write_csv(&dir.join("kills.csv"), &["id", "test"], kills)?;
+    }
+
+    let by_loop_count = judged().filter(|(_, judgement)| judgement.by_loop_count);
     let mut metrics = Metrics {
+        same_as,
+        timeouts_by_loop_count: by_loop_count.map(|(mutant, _)| mutant.id).collect(),
         format: FORMAT,
         status: status.to_string(),
         reason: measurement.unmeasured.as_deref(),
@@ -92,18 +112,21 @@ pub(super) fn write(
     {
         *metrics.mutants_by_isolation.entry(isolation).or_default() += 1;
     }
-    files::write_json(&dir.join("metrics.json"), &metrics)?;
+    files::write_json(&dir.join(RECORD), &metrics)?;
     if status == Status::Ok {
         files::write(&dir.join(COMPUTED), "")?;
     }
     Ok(())
 }
 
-fn fill(mut row: Row, status: Status, target: &Target, measurement: &Measurement) -> Row {
+fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Measurement) -> Row {
     let count = |count: usize| Some(count as i64);
     let ratio = |part: usize, whole: usize| Some(100.0 * part as f64 / whole.max(1) as f64);
-    let mutants = target.mutants().len();
-    (row.status, row.mutants_total) = (Some(status), count(mutants));
+    (row.status, row.mutants_total) = (Some(status), mutants.and_then(count));
+    row.fail_tests = measurement
+        .faults
+        .as_ref()
+        .and_then(|failing| count(failing.len()));
     if let Some(compilation) = &measurement.compilation {
         row.testcase_number = count(compilation.tests);
         row.total_test_classes = count(compilation.test_classes);
@@ -112,8 +135,6 @@ fn fill(mut row: Row, status: Status, target: &Target, measurement: &Measurement
     if let Some(stability) = &measurement.stability {
         row.broken_tests = count(stability.broken.len());
         row.execution_time = Some(stability.execution_ms as i64);
-        // By definition, for a benchmark without a faulty version.
-        row.fail_tests = Some(0);
     }
     if let Some(coverage) = &measurement.coverage {
         let lines = coverage.covered_lines.len();
@@ -124,6 +145,7 @@ fn fill(mut row: Row, status: Status, target: &Target, measurement: &Measurement
         row.conditions_coverage_ratio = ratio(coverage.branches_covered, coverage.branches_total);
     }
     if let Some(judgements) = &measurement.judgements {
+        let mutants = judgements.len();
         let covered = judgements
             .iter()
             .filter(|judgement| judgement.verdict != Verdict::Uncovered)

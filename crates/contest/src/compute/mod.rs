@@ -1,43 +1,47 @@
 //! The measuring step: every generated run gets its `metrics/`.
 
+mod audit;
 mod metrics;
 mod origin;
+mod record;
+mod schedule;
+mod setup;
 
-use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Jdk, Lab, Settings, Subject, Toolkit};
+use camino::Utf8Path;
+use tiltyard_jvm::{Jdk, Settings, Toolkit};
 
-use self::origin::Origin;
-use crate::benchmarks::{Benchmark, Benchmarks};
+pub use self::audit::{Audit, Difference, audit};
+pub(crate) use self::record::Record;
+use self::setup::{Entry, Setup};
+use crate::benchmarks::Benchmarks;
 use crate::error::At;
-use crate::generate::{ask_classpath, check_runtool};
 use crate::progress::each;
 use crate::results::{COMPUTED, METRICS, Results, Run};
 use crate::staging::Staging;
-use crate::{Error, Event, Progress, Summary};
+use crate::{Error, Event, Progress, Summary, files};
+
+/// In a run's folder, the stages that an attempt had finished when it failed.
+const CHECKPOINT: &str = ".unfinished-metrics";
 
 /// How to measure.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The JDK that compiles and runs the tests; see [`Lab::open`].
+    /// The JDK that compiles and runs the tests; see [`tiltyard_jvm::Lab::open`].
     pub jdk: Option<Jdk>,
-    /// The engine and its limits.
+    /// The engine, the mutants and the limits.
     pub settings: Settings,
-    /// Runs side by side; by default one for each core.
-    pub jobs: NonZeroUsize,
+    /// JVMs side by side; by default one for each core, as far as the memory allows.
+    pub jobs: Option<NonZeroUsize>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let jobs = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self {
-            jdk: None,
-            settings: Settings::default(),
-            jobs,
-        }
+impl Options {
+    /// How many JVMs will run side by side.
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.jobs
+            .unwrap_or_else(|| schedule::jobs(self.settings.bytes_per_job()))
     }
 }
 
@@ -52,6 +56,68 @@ pub fn compute(
     progress: Progress<'_>,
 ) -> Result<Summary, Error> {
     let results = open(dir)?;
+    let (finished, runs): (Vec<_>, Vec<_>) = generated(&results, progress)?
+        .into_iter()
+        .partition(Run::is_computed);
+    if let Some(run) = finished.first() {
+        check_settings(run, &options.settings, !runs.is_empty(), progress)?;
+    }
+    let mut summary = Summary {
+        skipped: finished.len(),
+        ..Summary::default()
+    };
+    if runs.is_empty() {
+        return Ok(summary);
+    }
+    let entries = Entry::all(runs, benchmarks)?;
+    let setup = Setup::new(&results, &entries, benchmarks, options, progress)?;
+    let failed = each(
+        &format!("measuring {}", results.tool),
+        &schedule::groups(&setup, &entries),
+        options.jobs(),
+        progress,
+        |group| group[0].run.name(),
+        |group| {
+            let failure = measure(&setup, &results, group)?;
+            let failed = if failure.is_some() { group.len() } else { 0 };
+            Ok((
+                failed,
+                failure.map(|reason| format!("not measured: {reason}")),
+            ))
+        },
+    )?;
+    summary.unmeasured = failed.into_iter().sum();
+    summary.finished = entries.len() - summary.unmeasured;
+    Ok(summary)
+}
+
+/// Measures the first of some runs with identical suites, for them all. Returns why not, if not.
+fn measure(setup: &Setup, results: &Results, group: &[&Entry]) -> Result<Option<String>, Error> {
+    let (first, target) = (group[0], setup.target(group[0]));
+    let mut suite = setup.suite(first);
+    suite.checkpoint = Some(first.run.dir.join(CHECKPOINT));
+    let measurement = setup.lab.measure(target, &suite)?;
+    for (number, Entry { run, origin }) in group.iter().enumerate() {
+        let staging = Staging::new(&results.dir)?;
+        let made = staging.dir(METRICS)?;
+        let same_as = (number > 0).then(|| first.run.name());
+        metrics::write(
+            &made,
+            origin.row(results.row(run)),
+            &setup.lab,
+            target,
+            &measurement,
+            same_as,
+        )?;
+        staging.publish(&made, &run.dir.join(METRICS), COMPUTED)?;
+        if measurement.unmeasured.is_none() {
+            files::remove(&run.dir.join(CHECKPOINT))?;
+        }
+    }
+    Ok(measurement.unmeasured)
+}
+
+fn generated(results: &Results, progress: Progress<'_>) -> Result<Vec<Run>, Error> {
     let (runs, ungenerated): (Vec<_>, Vec<_>) =
         results.runs()?.into_iter().partition(Run::is_generated);
     if let Some(run) = ungenerated.first() {
@@ -62,99 +128,39 @@ pub fn compute(
         )));
     } else if runs.is_empty() {
         return Err(Error::input(
-            dir,
+            &results.dir,
             "it holds no run; fill it with contest_generate_tests",
         ));
     }
-    let (finished, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_computed);
-    if runs.is_empty() {
-        return Ok(Summary {
-            skipped: finished.len(),
-            ..Summary::default()
-        });
+    Ok(runs)
+}
+
+/// A folder's runs must be comparable, and a flag that changes nothing must not pass unnoticed.
+fn check_settings(
+    finished: &Run,
+    wanted: &Settings,
+    adding: bool,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
+    let Some(record) = Record::read(&finished.dir)? else {
+        return Ok(());
+    };
+    let mend = "pass the same flags, or remove the runs' metrics/ to measure them again";
+    match record.settings.difference(wanted) {
+        Some(difference) if adding => {
+            let problem =
+                format!("it was measured with other settings than these ({difference}); {mend}");
+            return Err(Error::input(&finished.dir, problem));
+        }
+        _ if record.settings != *wanted && *wanted != Settings::default() => {
+            progress(Event::Warning(&format!(
+                "finished runs such as {} keep the settings that they were measured with; {mend}",
+                finished.name()
+            )));
+        }
+        _ => {}
     }
-    let with_origin = |run: Run| Ok((Origin::of(&run, benchmarks.get(&run.benchmark)?)?, run));
-    let runs = runs
-        .into_iter()
-        .map(with_origin)
-        .collect::<Result<Vec<_>, Error>>()?;
-    let ids: BTreeSet<_> = runs.iter().map(|(_, run)| run.benchmark.as_str()).collect();
-    let needed = ids
-        .into_iter()
-        .map(|id| benchmarks.get(id))
-        .collect::<Result<Vec<_>, _>>()?;
-    let to_ask: BTreeSet<_> = runs
-        .iter()
-        .filter(|(origin, _)| origin.is_juges())
-        .map(|(_, run)| &run.benchmark)
-        .collect();
-    let tool = if to_ask.is_empty() {
-        None
-    } else {
-        Some(tool_folder(&results)?)
-    };
-
-    let jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
-    let lab = Lab::open(
-        toolkit(&jdk, progress)?,
-        options.jdk.clone(),
-        options.settings.clone(),
-    )?;
-    Staging::sweep(&results.dir)?;
-    let asked = Staging::new(&results.dir)?;
-    let prepare = |benchmark: &&Benchmark| {
-        let extra = match tool.as_ref().filter(|_| to_ask.contains(&benchmark.id)) {
-            Some(tool) => ask_classpath(tool, benchmark, &jdk, &asked)?,
-            None => Vec::new(),
-        };
-        let target = lab.prepare(&Subject::new(&benchmark.class, benchmark.full_classpath()))?;
-        Ok(((benchmark.id.clone(), (target, extra)), None))
-    };
-    let prepared = each(
-        "making mutants",
-        &needed,
-        options.jobs,
-        progress,
-        |benchmark| benchmark.id.clone(),
-        prepare,
-    )?;
-    let prepared: HashMap<_, _> = prepared.into_iter().collect();
-
-    let measure = |(origin, run): &(Origin, Run)| {
-        let (target, extra) = &prepared[&run.benchmark];
-        let measurement = lab.measure(target, &origin.suite(run, extra))?;
-        let staging = Staging::new(&results.dir)?;
-        let made = staging.dir(METRICS)?;
-        metrics::write(
-            &made,
-            origin.row(results.row(run)),
-            &lab,
-            target,
-            &measurement,
-        )?;
-        staging.publish(&made, &run.dir.join(METRICS), COMPUTED)?;
-        Ok((
-            measurement.unmeasured.is_some(),
-            measurement
-                .unmeasured
-                .map(|reason| format!("not measured: {reason}")),
-        ))
-    };
-    let stage = format!("measuring {}", results.tool);
-    let failed = each(
-        &stage,
-        &runs,
-        options.jobs,
-        progress,
-        |(_, run)| run.name(),
-        measure,
-    )?;
-    let unmeasured = failed.into_iter().filter(|&failed| failed).count();
-    Ok(Summary {
-        finished: runs.len() - unmeasured,
-        skipped: finished.len(),
-        unmeasured,
-    })
+    Ok(())
 }
 
 pub(crate) fn toolkit(jdk: &Jdk, progress: Progress<'_>) -> Result<Toolkit, Error> {
@@ -171,21 +177,4 @@ fn open(dir: &Utf8Path) -> Result<Results, Error> {
         dir: real,
         ..named.ok_or_else(|| Error::input(dir, problem))?
     })
-}
-
-/// JUGE keeps no record of a tool's class path, so its `runtool` must be asked.
-fn tool_folder(results: &Results) -> Result<Utf8PathBuf, Error> {
-    let here = Utf8Path::new(".").canonicalize_utf8().at(".")?;
-    let candidates = [results.dir.parent().map(Utf8Path::to_owned), Some(here)];
-    let Some(dir) = candidates
-        .into_iter()
-        .flatten()
-        .find(|dir| dir.join("runtool").exists())
-    else {
-        let problem = "JUGE made these runs, so the tool must be asked for their class path, and there is no \
-            `runtool` beside them or here; run this in the tool's folder";
-        return Err(Error::input(&results.dir, problem));
-    };
-    check_runtool(&dir)?;
-    Ok(dir)
 }

@@ -15,6 +15,22 @@
       <artifactId>junit</artifactId>
       <version>${junit.version}</version>
     </dependency>
+    <!-- On the class path only of suites that use it. Version 6 needs Java 17. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-engine</artifactId>
+      <version>5.13.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-params</artifactId>
+      <version>5.13.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <version>1.13.4</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -25,7 +41,6 @@
           <archive>
             <manifestEntries>
               <Premain-Class>tiltyard.fast.Agent</Premain-Class>
-              <Can-Redefine-Classes>true</Can-Redefine-Classes>
             </manifestEntries>
           </archive>
         </configuration>

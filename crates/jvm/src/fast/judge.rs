@@ -1,89 +1,72 @@
-//! Verdicts. Each mutant gets the cheapest isolation that can be trusted with it: a swap, else a
+//! Verdicts. Each mutant gets the cheapest isolation that can be trusted with it: a switch, else a
 //! reload, else a JVM of its own.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::rehearsal::Profile;
-use super::worker::{Kind, Mode, Pass, State, Worker};
+use super::docket::Docket;
+use super::pass::{Failure, Kind, Mode, Pass, Request, State};
+use super::profile::Profile;
+use super::session::Session;
+use super::worker::Worker;
+use crate::Isolation::{FreshJvm, Reload, Switch};
 use crate::target::Version;
 use crate::trial::{self, Test, Trial};
 use crate::{Error, Isolation, Judgement, Verdict};
-
-/// The work that the judges of one suite share.
-#[derive(Default)]
-struct Docket {
-    to_swap: VecDeque<usize>,
-    to_reload: VecDeque<usize>,
-    to_isolate: VecDeque<usize>,
-    judgements: Vec<Judgement>,
-    fallbacks: BTreeMap<String, usize>,
-    judged: u32,
-    spent: Duration,
-    failure: Option<Error>,
-}
-
-/// By mutant, the tests that reach it; `None` if code outside the tests does, such as an initialiser.
-type Reach = Vec<Option<Vec<usize>>>;
 
 struct Judge<'a> {
     trial: &'a Trial<'a>,
     tests: &'a [Test],
     profile: &'a Profile,
     docket: &'a Mutex<Docket>,
-    worker: Option<Worker<'a>>,
-    /// Present while the worker's classes are as new.
-    reach: Option<Reach>,
-    /// The mutants that this worker has judged.
-    unconfirmed: Vec<usize>,
+    session: Session<'a>,
+    /// The mutants that the session's JVM has judged. They stand once it has passed a last control.
+    unconfirmed: Vec<(usize, Isolation)>,
+    /// Those whose JVM was spent before that.
+    retried: HashSet<usize>,
 }
 
-/// Judges every mutant. Without a warm worker, the suite cannot share a JVM.
+/// Judges every mutant. Without a session, the suite cannot share a JVM.
 pub(super) fn all<'a>(
     trial: &'a Trial<'a>,
     tests: &'a [Test],
     profile: &'a Profile,
-    worker: Option<Worker<'a>>,
+    session: Option<Session<'a>>,
 ) -> Result<(Vec<Judgement>, BTreeMap<String, usize>), Error> {
-    let mut docket = Docket {
-        judgements: vec![Judgement::UNCOVERED; profile.reached.len()],
-        ..Docket::default()
-    };
-    let queue = if worker.is_some() {
-        &mut docket.to_swap
-    } else {
-        &mut docket.to_isolate
-    };
-    queue.extend((0..profile.reached.len()).filter(|&mutant| profile.reached[mutant]));
+    let mut docket = Docket::new(profile, if session.is_some() { Switch } else { FreshJvm });
+    if let Some(reason) = session
+        .as_ref()
+        .and_then(|session| session.restless.as_ref())
+    {
+        docket.stop_switching(reason);
+    }
     let docket = Mutex::new(docket);
-    let sit = |worker| {
+    let sit = |session: Option<_>| {
         let mut judge = Judge {
             trial,
             tests,
             profile,
             docket: &docket,
-            worker,
-            reach: None,
+            session: session.unwrap_or_else(|| Session::new(trial)),
             unconfirmed: Vec::new(),
+            retried: HashSet::new(),
         };
         if let Err(failure) = judge.sit() {
-            *judge.docket() = Docket {
-                failure: Some(failure),
-                ..Docket::default()
-            };
+            judge.docket().fail(failure);
         }
     };
     rayon::scope(|scope| {
         // Only a thread with no suite of its own picks these up.
-        for _ in 1..rayon::current_num_threads() {
-            scope.spawn(|_| {
-                if worth_joining(&docket, profile) {
+        for helpers in 1..rayon::current_num_threads() {
+            let (docket, sit) = (&docket, &sit);
+            scope.spawn(move |_| {
+                if worth_joining(docket, profile, helpers as u32) {
                     sit(None);
                 }
             });
         }
-        sit(worker);
+        sit(session);
     });
     let docket = docket.into_inner().unwrap_or_else(PoisonError::into_inner);
     docket
@@ -91,20 +74,18 @@ pub(super) fn all<'a>(
         .map_or(Ok((docket.judgements, docket.fallbacks)), Err)
 }
 
-/// Waits until it is clear whether the work left outweighs warming up another JVM.
-fn worth_joining(docket: &Mutex<Docket>, profile: &Profile) -> bool {
-    let warm_up = profile.took * 3 + Duration::from_millis(300);
+/// Waits until it is clear whether so many helpers are needed.
+fn worth_joining(docket: &Mutex<Docket>, profile: &Profile, helpers: u32) -> bool {
+    let warm_up = (profile.took * 3 + Duration::from_millis(300)) * helpers;
     loop {
-        let docket = docket.lock().unwrap_or_else(PoisonError::into_inner);
-        let left = (docket.to_swap.len() + docket.to_reload.len()) as u32;
-        if !docket.to_isolate.is_empty() || docket.spent * left > warm_up * docket.judged.max(1) {
-            return true;
+        let needed = docket
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .needs_help(warm_up);
+        match needed {
+            Some(needed) => return needed,
+            None => std::thread::sleep(Duration::from_millis(20)),
         }
-        if left == 0 {
-            return false;
-        }
-        drop(docket);
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -113,207 +94,191 @@ impl<'a> Judge<'a> {
         self.docket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn next(&self, queue: fn(&mut Docket) -> &mut VecDeque<usize>) -> Option<usize> {
-        queue(&mut self.docket()).pop_front()
+    fn next(&self, among: &[Isolation]) -> Option<(usize, Isolation)> {
+        self.docket().next(among)
     }
 
     fn sit(&mut self) -> Result<(), Error> {
-        while let Some(mutant) = self.next(|docket| &mut docket.to_swap) {
-            self.swap(mutant)?;
-        }
-        while let Some(mutant) = self.next(|docket| &mut docket.to_reload) {
-            self.reach = None;
-            self.try_shared(mutant, Mode::Reload)?;
+        while let Some((mutant, isolation)) = self.next(&[Switch, Reload]) {
+            match isolation {
+                Switch => self.switch(mutant)?,
+                _ => self.try_shared(mutant, Reload, &[])?,
+            }
+            if !self.session.is_running() {
+                self.retry();
+            }
         }
         self.confirm()?;
-        while let Some(mutant) = self.next(|docket| &mut docket.to_isolate) {
+        while let Some((mutant, _)) = self.next(&[FreshJvm]) {
             self.isolate(mutant)?;
         }
         Ok(())
     }
 
-    fn swap(&mut self, mutant: usize) -> Result<(), Error> {
-        if self.reach.is_none()
-            && let Some(flaw) = self.settle()?
-        {
-            let mut docket = self.docket();
-            let rest = std::mem::take(&mut docket.to_swap);
-            *docket.fallbacks.entry(flaw).or_default() += 1 + rest.len();
-            docket.to_reload.push_back(mutant);
-            docket.to_reload.extend(rest);
+    fn switch(&mut self, mutant: usize) -> Result<(), Error> {
+        if !self.trial.target.mutants()[mutant].switchable {
+            self.docket()
+                .defer(mutant, Reload, "the mutant cannot be put behind a switch");
             return Ok(());
         }
-        match self
-            .reach
-            .as_ref()
-            .and_then(|reach| reach.get(mutant).cloned().flatten())
+        if !self.session.is_settled()
+            && let Some(flaw) = self.session.settle(self.tests)?.flaw()
         {
-            Some(tests) if !tests.is_empty() => self.try_shared(mutant, Mode::Swap(&tests))?,
-            _ => self.defer(
-                mutant,
-                Isolation::Reload,
-                "the mutant runs outside the tests",
-            ),
+            self.docket().queue(mutant, Switch);
+            self.docket().stop_switching(&flaw);
+            return Ok(());
+        }
+        match self.session.reach(mutant) {
+            Some(tests) => self.try_shared(mutant, Switch, &tests)?,
+            None => self
+                .docket()
+                .defer(mutant, Reload, "the mutant runs outside the tests"),
         }
         Ok(())
     }
 
-    /// Loads classes to keep, and shows that the tests leave them as new. Returns why not, if not.
-    fn settle(&mut self) -> Result<Option<String>, Error> {
-        // The worker learns from a plain pass which classes it must settle.
-        if self.worker.is_none()
-            && let Some(flaw) = self.pass(Mode::Reload, Version::Reach, false)?.flaw()
-        {
-            return Ok(Some(flaw));
+    fn request<'r>(&self, mutant: usize, mode: Mode, tests: &'r [usize]) -> Request<'r>
+    where
+        'a: 'r,
+    {
+        let switchable = self.trial.target.mutants()[mutant].switchable && mode != Mode::Direct;
+        Request {
+            mode,
+            version: if switchable {
+                Version::Schema
+            } else {
+                Version::Guarded(mutant)
+            },
+            mutant: Some(mutant),
+            tests,
+            limits: Some(&self.profile.limits),
         }
-        let pass = self.pass(Mode::Settle, Version::Reach, false)?;
-        if let Some(flaw) = pass.flaw() {
-            return Ok(Some(flaw));
-        }
-        let mut reach: Reach = vec![Some(Vec::new()); self.profile.reached.len()];
-        for stretch in &pass.stretches {
-            for &mutant in &stretch.hits {
-                match (reach.get_mut(mutant), stretch.test) {
-                    (Some(Some(tests)), Some(test)) => tests.push(test),
-                    (Some(tests), None) => *tests = None,
-                    _ => {}
-                }
-            }
-        }
-        self.reach = Some(reach);
-        Ok(if self.unconfirmed.is_empty() {
-            self.control()?
-        } else {
-            None
-        })
     }
 
-    /// Sends the unmutated class down the path that mutants take.
-    fn control(&mut self) -> Result<Option<String>, Error> {
-        let all: Vec<_> = (0..self.tests.len()).collect();
-        let mode = if self.reach.is_some() {
-            Mode::Swap(&all)
+    fn try_shared(
+        &mut self,
+        mutant: usize,
+        isolation: Isolation,
+        tests: &[usize],
+    ) -> Result<(), Error> {
+        let start = Instant::now();
+        let mode = if isolation == Switch {
+            Mode::Switch
         } else {
             Mode::Reload
         };
-        let flaw = self.pass(mode, Version::Reach, true)?.flaw();
-        if flaw.is_some() {
-            self.reach = None;
+        let pass = self
+            .session
+            .pass(self.tests, self.request(mutant, mode, tests))?;
+        if let Some((next, reason)) = self.distrust(&pass, isolation) {
+            self.docket().defer(mutant, next, reason);
+            return Ok(());
         }
-        Ok(flaw)
+        self.record(mutant, &pass.failures, isolation);
+        // The mutant that spends a JVM does so by its own doing, and would spend the next one too.
+        if self.session.is_running() {
+            self.unconfirmed.push((mutant, isolation));
+            self.docket().note_pace(start.elapsed());
+        }
+        Ok(())
+    }
+
+    /// Why a pass in a shared JVM may not give a fresh JVM's verdict, and what to try next.
+    fn distrust<'p>(&self, pass: &'p Pass, isolation: Isolation) -> Option<(Isolation, &'p str)> {
+        let matrix = self.trial.lab.settings().full_matrix;
+        let deciding =
+            &pass.failures[..pass.failures.len().min(if matrix { usize::MAX } else { 1 })];
+        let any = |kind| deciding.iter().any(|failure| failure.kind == kind);
+        // A test that fails began in a clean state, so its failure stands whatever it leaves behind.
+        let decided = !matrix && !deciding.is_empty();
+        match &pass.state {
+            _ if any(Kind::Hang) && decided => None,
+            _ if any(Kind::Death) => Some((FreshJvm, "the JVM ends")),
+            _ if any(Kind::Linkage) => Some((FreshJvm, "a class fails to load")),
+            _ if pass.doubt.is_some() => Some((FreshJvm, "a test times out under load")),
+            // A switch skips tests, which is sound only while nothing changes.
+            State::Dirty(reason) if !decided => Some((Reload, reason)),
+            State::Spent(reason) if !decided => Some((FreshJvm, reason)),
+            _ if !pass.met => Some((FreshJvm, "the tests did not meet the mutant")),
+            _ if matrix && isolation == Reload && any(Kind::Loop) => {
+                Some((FreshJvm, "later tests follow an endless loop"))
+            }
+            _ => None,
+        }
+    }
+
+    /// The JVM is gone without its last control, so what it judged is judged again.
+    fn retry(&mut self) {
+        for (mutant, isolation) in std::mem::take(&mut self.unconfirmed) {
+            if self.retried.insert(mutant) {
+                self.docket().queue(mutant, isolation);
+            } else {
+                self.docket()
+                    .defer(mutant, FreshJvm, "no JVM lasts until its control");
+            }
+        }
     }
 
     /// A last control, against state in the JDK that no check sees.
     fn confirm(&mut self) -> Result<(), Error> {
-        let judged = std::mem::take(&mut self.unconfirmed);
-        if !judged.is_empty() && self.control()?.is_some() {
-            for mutant in judged {
-                self.defer(
-                    mutant,
-                    Isolation::FreshJvm,
-                    "the control fails after the mutants",
-                );
+        if !self.unconfirmed.is_empty()
+            && self
+                .session
+                .control(self.tests, &self.profile.limits)?
+                .flaw()
+                .is_some()
+        {
+            for (mutant, _) in &self.unconfirmed {
+                self.docket()
+                    .defer(*mutant, FreshJvm, "the control fails after the mutants");
             }
         }
-        self.worker = None;
+        self.session = Session::new(self.trial);
         Ok(())
     }
 
-    fn pass(&mut self, mode: Mode<'_>, version: Version, limited: bool) -> Result<Pass, Error> {
-        let mut worker = self
-            .worker
-            .take()
-            .map_or_else(|| Worker::start(self.trial, self.tests), Ok)?;
-        let pass = worker.pass(mode, version, limited.then_some(&self.profile.limits))?;
-        match pass.state {
-            State::Clean => self.worker = Some(worker),
-            State::Dirty(_) => (self.worker, self.reach) = (Some(worker), None),
-            State::Spent(_) => (self.reach, self.unconfirmed) = (None, Vec::new()),
-        }
-        Ok(pass)
-    }
-
-    fn try_shared(&mut self, mutant: usize, mode: Mode<'_>) -> Result<(), Error> {
-        let start = Instant::now();
-        let pass = self.pass(mode, Version::Guarded(mutant), true)?;
-        let isolation = if matches!(mode, Mode::Swap(_)) {
-            Isolation::Swap
-        } else {
-            Isolation::Reload
-        };
-        let doubt = match (
-            pass.failures.first().map(|failure| failure.kind),
-            &pass.state,
-        ) {
-            (Some(Kind::Hang), _) => None,
-            (Some(Kind::Death), _) => Some((Isolation::FreshJvm, "the JVM ends")),
-            (Some(Kind::Linkage), _) => Some((Isolation::FreshJvm, "a class fails to load")),
-            (Some(Kind::DoubtfulClock), _) => {
-                Some((Isolation::FreshJvm, "a test times out under load"))
-            }
-            // A swap skips tests, which is sound only while nothing changes. A test that fails
-            // began in a clean state, so its failure stands whatever it leaves behind.
-            (None, State::Dirty(reason)) => Some((Isolation::Reload, reason.as_str())),
-            (None, State::Spent(reason)) => Some((Isolation::FreshJvm, reason.as_str())),
-            _ if !pass.hit(mutant) => {
-                Some((Isolation::FreshJvm, "the tests did not meet the mutant"))
-            }
-            _ => None,
-        };
-        if let Some((next, reason)) = doubt {
-            self.defer(mutant, next, reason);
-            return Ok(());
-        }
-        self.record(mutant, &pass, isolation);
-        if self.worker.is_some() {
-            self.unconfirmed.push(mutant);
-        }
-        let mut docket = self.docket();
-        docket.judged += 1;
-        docket.spent += start.elapsed();
-        Ok(())
-    }
-
+    /// For a full matrix, the other tests run again without one that does not end.
     fn isolate(&self, mutant: usize) -> Result<(), Error> {
-        let pass = Worker::apart(
-            self.trial,
-            self.tests,
-            Version::Guarded(mutant),
-            Some(&self.profile.limits),
-        )?;
-        self.record(mutant, &pass, Isolation::FreshJvm);
+        let (mut failures, mut left) = (Vec::new(), Vec::from_iter(0..self.tests.len()));
+        while !left.is_empty() {
+            let request = self.request(mutant, Mode::Direct, &left);
+            let mut pass = Worker::apart(self.trial, self.tests, request)?;
+            let (before, fatal) = (left.len(), pass.failures.iter().position(Failure::is_fatal));
+            if let Some(fatal) = fatal {
+                pass.failures.truncate(fatal + 1);
+                left.retain(|test| !pass.failures[fatal].tests.contains(test));
+            }
+            failures.extend(pass.failures);
+            if left.len() == before || !self.trial.lab.settings().full_matrix {
+                break;
+            }
+        }
+        self.record(mutant, &failures, FreshJvm);
         Ok(())
     }
 
-    fn defer(&self, mutant: usize, to: Isolation, reason: &str) {
-        let mut docket = self.docket();
-        *docket.fallbacks.entry(reason.into()).or_default() += 1;
-        let queue = if to == Isolation::Reload {
-            &mut docket.to_reload
-        } else {
-            &mut docket.to_isolate
-        };
-        queue.push_back(mutant);
-    }
-
-    fn record(&self, mutant: usize, pass: &Pass, isolation: Isolation) {
-        let failure = pass.failures.first();
-        let verdict = match failure.map(|failure| failure.kind) {
-            Some(Kind::Plain | Kind::Linkage | Kind::Clock | Kind::DoubtfulClock) => {
-                Verdict::Killed
-            }
+    fn record(&self, mutant: usize, failures: &[Failure], isolation: Isolation) {
+        let kind = failures.first().map(|failure| failure.kind);
+        let verdict = match kind {
+            Some(Kind::Plain | Kind::Linkage) => Verdict::Killed,
             Some(Kind::Loop | Kind::Hang) => Verdict::Timeout,
             Some(Kind::Memory) => Verdict::Memory,
             Some(Kind::Death) => Verdict::Exit,
             None => Verdict::Survived,
         };
-        let killed_by = failure.and_then(|failure| trial::name(self.tests, &failure.tests));
-        if let Some(judgement) = self.docket().judgements.get_mut(mutant) {
-            *judgement = Judgement {
-                verdict,
-                killed_by,
-                isolation: Some(isolation),
-            };
+        let mut judgement = Judgement::bare(verdict, Some(isolation));
+        judgement.by_loop_count = kind == Some(Kind::Loop);
+        judgement.killed_by = failures
+            .first()
+            .and_then(|first| trial::name(self.tests, &first.tests));
+        if self.trial.lab.settings().full_matrix {
+            let killers = failures
+                .iter()
+                .filter_map(|failure| self.tests.get(failure.tests.clone()));
+            judgement.killers = killers.flatten().map(Test::name).collect();
+            judgement.killers.sort();
+            judgement.killers.dedup();
         }
+        self.docket().judgements[mutant] = judgement;
     }
 }

@@ -1,13 +1,18 @@
 //! The fast engine: the reference engine's verdicts, without a JVM per mutant.
 //!
-//! A shortcut is taken only where it can be shown to change nothing; see `docs/measurement.md`.
+//! A shortcut is taken only where it can be shown to change nothing; see `docs/engines.md`.
 
+mod docket;
 mod judge;
+mod pass;
+mod profile;
 mod rehearsal;
+mod session;
 mod worker;
 
+use self::rehearsal::Rehearsal;
 use crate::trial::{Test, Trial};
-use crate::{Error, Measurement, Stability};
+use crate::{Error, Measurement};
 
 pub(crate) enum Finish {
     Measured,
@@ -15,39 +20,21 @@ pub(crate) enum Finish {
     ControlFailed(String),
 }
 
+/// Does the stages that `out` lacks.
 pub(crate) fn measure(
     trial: &Trial<'_>,
     mut tests: Vec<Test>,
     out: &mut Measurement,
 ) -> Result<Finish, Error> {
-    let mut broken = Vec::new();
-    let mut shared = out.timed("stabilise", || rehearsal::shared(trial, &tests))?;
-    if shared.is_err() {
-        // Only fresh JVMs may call a test broken.
-        broken = out.timed("stabilise", || rehearsal::stabilise(trial, &mut tests))?;
-        if !broken.is_empty() {
-            shared = out.timed("stabilise", || rehearsal::shared(trial, &tests))?;
-        }
-    }
-    let (profile, worker) = match shared {
-        Ok(shared) => shared,
-        Err(reason) => {
-            out.fallbacks.insert(reason, 1);
-            match out.timed("coverage", || rehearsal::apart(trial, &tests))? {
-                Ok(profile) => (profile, None),
-                Err(reason) => return Ok(Finish::ControlFailed(reason)),
-            }
-        }
+    let (profile, session) = match rehearsal::rehearse(trial, &mut tests, out)? {
+        Ok(Rehearsal { profile, session }) => (profile, session),
+        Err(reason) => return Ok(Finish::ControlFailed(reason)),
     };
-    out.stability = Some(Stability {
-        broken,
-        execution_ms: profile.took.as_millis() as u64,
-    });
-    out.coverage = Some(trial.target.count(trial.lab, &profile.coverage)?);
-
-    let (judgements, fallbacks) =
-        out.timed("mutants", || judge::all(trial, &tests, &profile, worker))?;
-    out.judgements = Some(judgements);
-    out.fallbacks.extend(fallbacks);
+    if !trial.lab.settings().skip_mutation {
+        let (judgements, fallbacks) =
+            out.timed("mutants", || judge::all(trial, &tests, &profile, session))?;
+        out.judgements = Some(judgements);
+        out.fallbacks.extend(fallbacks);
+    }
     Ok(Finish::Measured)
 }

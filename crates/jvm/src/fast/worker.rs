@@ -3,172 +3,97 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::pass::{Failure, Kind, Mode, Pass, Request, State, Stretch};
 use crate::Error;
 use crate::arena::Arena;
 use crate::link::{Heard, Link, START_LIMIT, garbled, number, numbers};
-use crate::target::Version;
+use crate::load::Attempt;
 use crate::trial::{Test, Trial};
-
-/// How a worker loads the classes for a pass; `Worker.java` has the details.
-#[derive(Clone, Copy)]
-pub(super) enum Mode<'a> {
-    Direct,
-    Reload,
-    Settle,
-    Swap(&'a [usize]),
-}
-
-/// The limits under which a mutant runs. Its pass stops at the first failure.
-pub(super) struct Limits {
-    pub(super) time: Duration,
-    /// By test, and lastly for code outside tests.
-    pub(super) iterations: Vec<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Plain,
-    /// A class is missing, which an earlier mutant's failed initialisation can cause.
-    Linkage,
-    Memory,
-    Loop,
-    /// A test's own time limit ran out.
-    Clock,
-    /// The same, and the machine's load may be why.
-    DoubtfulClock,
-    Hang,
-    Death,
-}
-
-pub(super) struct Failure {
-    pub(super) tests: Range<usize>,
-    pub(super) kind: Kind,
-    pub(super) reason: String,
-}
-
-/// What a worker is good for after a pass.
-#[derive(Default)]
-pub(super) enum State {
-    #[default]
-    Clean,
-    /// Its loaded classes are no longer as new.
-    Dirty(String),
-    /// Nor is the JVM.
-    Spent(String),
-}
-
-#[derive(Default)]
-pub(super) struct Pass {
-    pub(super) failures: Vec<Failure>,
-    pub(super) state: State,
-    pub(super) took: Duration,
-    pub(super) coverage: Vec<usize>,
-    /// Stretches of the pass, in order.
-    pub(super) stretches: Vec<Stretch>,
-}
-
-/// One test, or some code outside the tests.
-pub(super) struct Stretch {
-    pub(super) test: Option<usize>,
-    pub(super) iterations: u64,
-    pub(super) hits: Vec<usize>,
-}
-
-impl Pass {
-    pub(super) fn hit(&self, probe: usize) -> bool {
-        self.stretches
-            .iter()
-            .any(|stretch| stretch.hits.contains(&probe))
-    }
-
-    /// What is wrong with a pass in which nothing should be.
-    pub(super) fn flaw(&self) -> Option<String> {
-        match (&self.state, self.failures.first()) {
-            (_, Some(failure)) => Some(format!("a stable test fails: {}", failure.reason)),
-            (State::Dirty(reason) | State::Spent(reason), None) => Some(reason.clone()),
-            (State::Clean, None) => None,
-        }
-    }
-}
 
 pub(super) struct Worker<'a> {
     trial: &'a Trial<'a>,
     // Before the arena, so that the JVM is gone when its folders are removed.
     link: Link,
     arena: Arena<'a>,
+    attempt: Attempt,
+    litter: usize,
     has_limits: bool,
 }
 
 impl<'a> Worker<'a> {
     /// A worker for any number of passes.
     pub(super) fn start(trial: &'a Trial<'a>, tests: &[Test]) -> Result<Self, Error> {
-        Self::with(
-            trial,
-            tests,
-            &[format!("-javaagent:{}", trial.lab.toolkit().runner())],
-        )
+        let agent = format!("-javaagent:{}", trial.lab.toolkit().runner());
+        Self::with(trial, tests, &[agent], Attempt::FIRST)
     }
 
     /// One pass in a JVM of its own, repeated if load may have spoilt it.
     pub(super) fn apart(
         trial: &'a Trial<'a>,
         tests: &[Test],
-        version: Version,
-        limits: Option<&Limits>,
+        request: Request<'_>,
     ) -> Result<Pass, Error> {
-        trial.lab.despite_load(
-            || Self::with(trial, tests, &[])?.request(Mode::Direct, version, limits),
-            |pass| {
-                pass.failures
-                    .iter()
-                    .any(|failure| failure.kind == Kind::DoubtfulClock)
-            },
+        trial.lab.floor().despite_load(
+            |attempt| Self::with(trial, tests, &[], attempt)?.ask(request),
+            |pass| pass.doubt,
         )
     }
 
-    fn with(trial: &'a Trial<'a>, tests: &[Test], options: &[String]) -> Result<Self, Error> {
+    fn with(
+        trial: &'a Trial<'a>,
+        tests: &[Test],
+        options: &[String],
+        attempt: Attempt,
+    ) -> Result<Self, Error> {
         let arena = Arena::new(trial, tests)?;
-        let command = arena.command(options, "tiltyard.fast.Worker")?;
-        let link = Link::start(&command.arg(&trial.target.subject.class).arg(&arena.slot))?;
+        let command = arena.command(options, "tiltyard.fast.Worker", attempt);
+        let link = Link::start(&command.args(trial.target.classes()))?;
         Ok(Self {
             trial,
             link,
+            litter: arena.litter(),
             arena,
+            attempt,
             has_limits: false,
         })
     }
 
-    pub(super) fn pass(
-        &mut self,
-        mode: Mode<'_>,
-        version: Version,
-        limits: Option<&Limits>,
-    ) -> Result<Pass, Error> {
-        self.trial
-            .lab
-            .alongside(|| self.request(mode, version, limits))
+    pub(super) fn pass(&mut self, request: Request<'_>) -> Result<Pass, Error> {
+        let mut pass = self.trial.lab.floor().alongside(|| self.ask(request))?;
+        if self.arena.litter() != self.litter {
+            pass.state = State::Spent("a test leaves a file in /tmp".into());
+        }
+        Ok(pass)
     }
 
-    fn request(
-        &mut self,
-        mode: Mode<'_>,
-        version: Version,
-        limits: Option<&Limits>,
-    ) -> Result<Pass, Error> {
-        self.arena.reset(version)?;
-        if let (Some(limits), false) = (limits, self.has_limits) {
+    fn ask(&mut self, request: Request<'_>) -> Result<Pass, Error> {
+        // A generation is kept only while its tests have left the folders as they were.
+        if request.mode != Mode::Switch {
+            self.arena.reset()?;
+            self.arena.fill_slot(request.version)?;
+        }
+        if let (Some(limits), false) = (request.limits, self.has_limits) {
             self.link
                 .send(&format!("limits{}", fields(&limits.iterations)));
             self.has_limits = true;
         }
-        let purpose = if limits.is_some() { "judge" } else { "observe" };
-        self.link.send(&match mode {
-            Mode::Direct => format!("direct\t{purpose}"),
-            Mode::Reload => format!("reload\t{purpose}"),
-            Mode::Settle => format!("settle\t{purpose}"),
-            Mode::Swap(tests) => format!("swap\t{purpose}{}", fields(tests)),
-        });
-        self.gather(limits.map(|limits| limits.time))
+        let mode = match request.mode {
+            Mode::Direct => "direct",
+            Mode::Reload => "reload",
+            Mode::Settle => "settle",
+            Mode::Switch => "switch",
+        };
+        let purpose = match request.limits {
+            None => "OBSERVE",
+            Some(_) if self.trial.lab.settings().full_matrix => "MATRIX",
+            Some(_) => "JUDGE",
+        };
+        let mutant = request.mutant.map_or(-1, |mutant| mutant as i64);
+        self.link.send(&format!(
+            "{mode}\t{purpose}\t{mutant}{}",
+            fields(request.tests)
+        ));
+        self.gather(request.limits.map(|limits| limits.time))
     }
 
     fn gather(&mut self, limit: Option<Duration>) -> Result<Pass, Error> {
@@ -192,50 +117,49 @@ impl<'a> Worker<'a> {
             };
             match *line.split('\t').collect::<Vec<_>>() {
                 ["class", first, end] => {
-                    since = self.link.mark();
+                    (test, since) = (None, self.link.mark());
                     if class.replace(number(first)?..number(end)?).is_none() {
                         begun = since;
                     }
                 }
                 ["test", started] => (test, since) = (Some(number(started)?), self.link.mark()),
-                [what @ ("end" | "outside"), iterations, hits] => {
-                    let test = test.take().filter(|_| what == "end");
+                [what @ ("end" | "outside"), iterations, hits, grazes] => {
                     pass.stretches.push(Stretch {
-                        test,
+                        test: test.take().filter(|_| what == "end"),
                         iterations: number(iterations)?,
                         hits: numbers(hits)?,
+                        grazes: numbers(grazes)?,
                     });
                     since = self.link.mark();
                 }
-                ["fail", first, end, kind, reason] => {
+                ["fail", first, end, kind, stretch, reason] => {
+                    if stretch != "0" {
+                        let doubt = self.link.doubt(since, self.attempt, number(stretch)?);
+                        pass.doubt = pass.doubt.max(doubt);
+                    }
                     let kind = match kind {
                         "linkage" => Kind::Linkage,
                         "memory" => Kind::Memory,
                         "loop" => Kind::Loop,
-                        "clock" if self.link.was_unhindered(since) => Kind::Clock,
-                        "clock" => Kind::DoubtfulClock,
                         _ => Kind::Plain,
                     };
+                    let tests = number(first)?..number(end)?;
                     pass.failures.push(Failure {
-                        tests: number(first)?..number(end)?,
+                        tests,
                         kind,
                         reason: reason.into(),
                     });
                 }
                 ["down", reason] => break (Kind::Death, reason.into()),
-                ["done", state, reason, nanos, coverage] => {
-                    let state = match state {
+                ["done", state, reason, nanos, met, coverage] => {
+                    pass.state = match state {
                         "clean" => State::Clean,
                         "dirty" => State::Dirty(reason.into()),
                         _ => State::Spent(reason.into()),
                     };
-                    let took = Duration::from_nanos(number(nanos)?);
-                    return Ok(Pass {
-                        state,
-                        took,
-                        coverage: numbers(coverage)?,
-                        ..pass
-                    });
+                    pass.took = Duration::from_nanos(number(nanos)?);
+                    (pass.met, pass.coverage) = (met == "true", numbers(coverage)?);
+                    return Ok(pass);
                 }
                 _ => return Err(garbled(&line)),
             }
@@ -248,10 +172,8 @@ impl<'a> Worker<'a> {
             kind,
             reason,
         });
-        Ok(Pass {
-            state: State::Spent("the JVM hangs or ends".into()),
-            ..pass
-        })
+        pass.state = State::Spent("the JVM hangs or ends".into());
+        Ok(pass)
     }
 }
 

@@ -82,7 +82,7 @@ fn scaffolded_and_plain_classes_mix_on_the_fast_path() {
     );
     assert_eq!(
         measured.isolations(),
-        [Isolation::Swap],
+        [Isolation::Switch],
         "{:?}",
         measured.found.fallbacks
     );

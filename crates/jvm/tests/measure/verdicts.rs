@@ -27,7 +27,7 @@ fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
             "fails Math killed",
         ];
         assert_eq!(measured.verdicts(), expected);
-        assert_eq!(measured.isolations(), [Isolation::Swap]);
+        assert_eq!(measured.isolations(), [Isolation::Switch]);
         let judgements = measured.found.judgements.unwrap();
         assert_eq!(judgements[6].killed_by.as_deref(), Some("p.T#b"));
     }
@@ -70,7 +70,10 @@ fn code_that_an_initialiser_calls_is_mutated_from_the_start() {
     let tests = "@Test public void a() { Subject.one(); } @Test public void b() { assertEquals(6, Subject.SIX); }";
     let measured = Case::new(&subject).class("T", tests).measure();
     assert_eq!(measured.alive(), ["one PrimitiveReturns survived"]);
-    assert_eq!(measured.isolations(), [Isolation::Swap, Isolation::Reload]);
+    assert_eq!(
+        measured.isolations(),
+        [Isolation::Switch, Isolation::Reload]
+    );
 }
 
 #[test]

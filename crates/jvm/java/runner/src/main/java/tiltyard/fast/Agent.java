@@ -1,9 +1,7 @@
 package tiltyard.fast;
 
-import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
-import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.Collections;
 import java.util.Map;
@@ -11,7 +9,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** The JVM's own account of which loader defined which class, and the means to swap one. */
+/** The JVM's own account of which loader defined which class. */
 public final class Agent implements ClassFileTransformer {
   private static final Queue<Definition> DEFINED = new ConcurrentLinkedQueue<>();
   private static Instrumentation instrumentation;
@@ -49,11 +47,6 @@ public final class Agent implements ClassFileTransformer {
   /** The oldest definition that has not been asked for, or null. */
   static Definition next() {
     return DEFINED.poll();
-  }
-
-  static void redefine(Class<?> type, byte[] bytes)
-      throws ClassNotFoundException, UnmodifiableClassException {
-    instrumentation.redefineClasses(new ClassDefinition(type, bytes));
   }
 
   /** Opens a JDK class to our reflection. Tests are in other loaders, so not to theirs. */

@@ -24,8 +24,15 @@ final class Ambient {
       Thread.getDefaultUncaughtExceptionHandler();
   private final Set<Thread> threads = new HashSet<>(Arrays.asList(threads()));
 
+  private final Thread main = Thread.currentThread();
+  private final String name = main.getName();
+  private final int priority = main.getPriority();
+
   /** Fails if something has changed for good. */
   void check() throws Unsure {
+    require(
+        main.getName().equals(name) && main.getPriority() == priority,
+        "the main thread's name or priority changes");
     require(System.getSecurityManager() == null, "a security manager is installed");
     require(properties.equals(System.getProperties()), "a system property changes");
     require(
@@ -45,6 +52,20 @@ final class Ambient {
         require(
             thread.getName().equals("Time-limited test") && ends(thread),
             "a thread is left running: " + thread.getName().replaceAll("[^A-Za-z -]+", "#"));
+      }
+    }
+  }
+
+  /** JUnit 4.12 leaves a thread group behind for every test with a time limit. */
+  void dropThreadGroups() {
+    ThreadGroup[] groups = new ThreadGroup[main.getThreadGroup().activeGroupCount()];
+    for (int i = main.getThreadGroup().enumerate(groups, false) - 1; i >= 0; i--) {
+      try {
+        if (groups[i].getName().equals("FailOnTimeoutGroup") && groups[i].activeCount() == 0) {
+          groups[i].destroy();
+        }
+      } catch (IllegalThreadStateException | SecurityException | NoSuchMethodError staysThen) {
+        return;
       }
     }
   }

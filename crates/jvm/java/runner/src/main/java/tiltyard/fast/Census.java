@@ -9,14 +9,15 @@ import java.util.Set;
 
 /** Learns from the JVM's class definitions which classes have state, and who loads the target. */
 final class Census {
-  private final String target;
+  private final Set<String> targets;
   private final Map<String, Set<String>> statefulByRealm = new HashMap<>();
-  private final List<ClassLoader> targetLoaders = new ArrayList<>();
+  private boolean realmHasTarget;
+  private boolean hasForeignAgent;
   private boolean systemHasTarget;
   private boolean strangerHasTarget;
 
-  Census(String target) {
-    this.target = target;
+  Census(Set<String> targets) {
+    this.targets = targets;
   }
 
   /** Takes in what has been defined, and returns the new classes with state. */
@@ -24,9 +25,11 @@ final class Census {
     List<Agent.Definition> stateful = new ArrayList<>();
     for (Agent.Definition defined; (defined = Agent.next()) != null; ) {
       String realm = generation.realms.get(defined.loader);
-      if (defined.name.equals(target)) {
+      // Mockito's agent rewrites classes of the JDK too, and stays for good.
+      hasForeignAgent |= defined.name.endsWith("bytebuddy.agent.Installer");
+      if (targets.contains(defined.name)) {
         if (realm != null) {
-          targetLoaders.add(defined.loader);
+          realmHasTarget = true;
         } else if (defined.loader == ClassLoader.getSystemClassLoader()) {
           systemHasTarget = true;
         } else {
@@ -53,18 +56,16 @@ final class Census {
     return names;
   }
 
-  /** The loaders of the current generation that have defined the class under test. */
-  List<ClassLoader> targetLoaders() {
-    return targetLoaders;
-  }
-
   /** Fails if tests may be using a copy of the class under test that we cannot renew. */
   void check(Generation generation) throws Unsure {
     if (generation.hasForeignAgent) {
       throw new Unsure("EvoSuite runs without its separate class loader");
     }
+    if (hasForeignAgent) {
+      throw new Unsure("the suite attaches an agent to the JVM");
+    }
     // EvoSuite loads a serializable class a second time, only to read its serial number.
-    boolean excused = generation.usesEvoSuite() && !targetLoaders.isEmpty();
+    boolean excused = generation.usesEvoSuite() && realmHasTarget;
     if (strangerHasTarget || systemHasTarget && !excused) {
       throw new Unsure("the class under test is loaded by a class loader that is not ours");
     }

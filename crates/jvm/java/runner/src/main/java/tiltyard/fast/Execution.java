@@ -9,7 +9,6 @@ import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runner.notification.StoppedByUserException;
-import org.junit.runners.model.TestTimedOutException;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Manners;
 import tiltyard.runner.TestClass;
@@ -25,28 +24,46 @@ final class Execution extends RunNotifier {
   private final Generation generation;
   private final Ambient ambient;
   private final Watch watch;
+  private final Purpose purpose;
   private final long[] loopLimits;
   private boolean failed;
   private TestClass tests;
   private ClassLoader loader;
   private Manners manners;
 
+  /** What a pass is for. */
+  enum Purpose {
+    /** To learn what each test reaches and loops. */
+    OBSERVE,
+    /** To find a mutant's first failure. */
+    JUDGE,
+    /** To find all its failures. */
+    MATRIX
+  }
+
   /**
-   * With loop limits, which are by test and lastly for code outside tests, this judges a mutant and
-   * stops at the first failure. Both they and the watch may be null.
+   * Loop limits are by test and lastly for code outside tests, and do not apply when observing. The
+   * ambient and the watch may be null.
    */
   Execution(
-      Channel channel, Generation generation, Ambient ambient, Watch watch, long[] loopLimits) {
+      Channel channel,
+      Generation generation,
+      Ambient ambient,
+      Watch watch,
+      Purpose purpose,
+      long[] loopLimits) {
     this.channel = channel;
     this.generation = generation;
     this.ambient = ambient;
     this.watch = watch;
+    this.purpose = purpose;
     this.loopLimits = loopLimits;
   }
 
   void run(List<TestClass> classes, BitSet wanted) throws ReflectiveOperationException {
     for (TestClass next : classes) {
-      if (!wanted.get(next.first, next.end()).isEmpty() && !isOver()) {
+      int first = wanted.nextSetBit(next.first);
+      if (first >= 0 && first < next.end() && !isOver()) {
         tests = next;
         runClass(wanted);
       }
@@ -61,10 +78,9 @@ final class Execution extends RunNotifier {
     Thread.currentThread().setContextClassLoader(loader);
     settle();
     try {
-      Runner runner = generation.runner(tests.name);
+      Runner runner = generation.runner(tests, wanted);
       loader = generation.loaderOf(runner);
       Thread.currentThread().setContextClassLoader(loader);
-      tests.only(wanted).apply(runner);
       runner.run(this);
     } catch (StoppedByUserException over) {
       // The class's tear-down has run all the same.
@@ -107,25 +123,29 @@ final class Execution extends RunNotifier {
   }
 
   private boolean isOver() {
-    return disturbed != null || failed && (loopLimits != null || watch != null);
+    return disturbed != null
+        || failed && (purpose == Purpose.JUDGE || purpose == Purpose.OBSERVE && watch != null);
   }
 
   /** Reports what the test that has ended, or the code outside tests (-1), reached and looped. */
   private void account(int ended, int next) {
-    long iterations = Probe.restartCount(limit(next));
     if (Probe.tripped()) {
       fail(ended, null);
     }
-    String hits = Probe.takeHits();
-    if (ended >= 0) {
-      channel.send("end", iterations, hits);
-    } else if (iterations > 0 || !hits.isEmpty()) {
-      channel.send("outside", iterations, hits);
+    long iterations = Probe.restartCount(limit(next));
+    if (purpose == Purpose.OBSERVE) {
+      String hits = Probe.takeHits();
+      String grazes = Probe.takeGrazes();
+      if (ended >= 0 || iterations > 0 || !hits.isEmpty() || !grazes.isEmpty()) {
+        channel.send(ended >= 0 ? "end" : "outside", iterations, hits, grazes);
+      }
+    } else if (purpose == Purpose.MATRIX && ended >= 0) {
+      channel.send("end", 0, "", "");
     }
   }
 
   private long limit(int test) {
-    return loopLimits == null
+    return purpose == Purpose.OBSERVE
         ? Long.MAX_VALUE
         : loopLimits[test < 0 ? loopLimits.length - 1 : test];
   }
@@ -139,6 +159,7 @@ final class Execution extends RunNotifier {
           test < 0 ? tests.first : test,
           test < 0 ? tests.end() : test + 1,
           endless ? "loop" : kind(thrown),
+          endless ? 0 : generation.patience.of(thrown),
           endless ? "" : Channel.describe(thrown));
     }
     failed = true;
@@ -147,9 +168,6 @@ final class Execution extends RunNotifier {
   private static String kind(Throwable thrown) {
     if (thrown instanceof OutOfMemoryError) {
       return "memory";
-    }
-    if (thrown instanceof TestTimedOutException) {
-      return "clock";
     }
     Throwable cause = thrown;
     for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {

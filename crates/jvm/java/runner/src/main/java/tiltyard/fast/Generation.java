@@ -1,21 +1,30 @@
 package tiltyard.fast;
 
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
-import org.junit.runner.Request;
 import org.junit.runner.Runner;
+import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runners.BlockJUnit4ClassRunner;
 import org.junit.runners.ParentRunner;
+import org.junit.runners.model.FrameworkMethod;
+import tiltyard.runner.Children;
+import tiltyard.runner.Patience;
+import tiltyard.runner.TestClass;
 
 /** One set of loaded classes: what a fresh JVM would have, without starting one. */
 final class Generation {
   /** The name of the realm of all test classes that have no loader of their own. */
   static final String PLAIN = "";
 
+  private static final String EVO_RUNNER = "org.evosuite.runtime.EvoRunner";
+  private static final String EVO_LOADER = "org.evosuite.runtime.instrumentation.EvoClassLoader";
+
   final ClassLoader loader;
+  final Patience patience;
 
   /**
    * Each loader that holds a copy of the subject, by a name that is the same in every generation.
@@ -25,10 +34,17 @@ final class Generation {
   /** Whether EvoSuite has attached its agent, which cannot be undone. */
   boolean hasForeignAgent;
 
-  private final Map<String, Runner> runners = new HashMap<>();
+  private final Map<TestClass, Kept> kept = new IdentityHashMap<>();
 
-  Generation(ClassLoader loader) {
+  /** A runner that is known to hold no state, with all the tests that it was made for. */
+  private static final class Kept {
+    Runner runner;
+    List<Object> methods;
+  }
+
+  Generation(ClassLoader loader, Patience patience) {
     this.loader = loader;
+    this.patience = patience;
     realms.put(loader, PLAIN);
   }
 
@@ -36,33 +52,49 @@ final class Generation {
     return realms.size() > 1;
   }
 
-  /** An unfiltered runner, made only now: making EvoSuite's changes the settings of its runtime. */
-  Runner runner(String testClass) throws ReflectiveOperationException {
-    Runner runner = runners.get(testClass);
-    if (runner != null) {
-      Field selection = ParentRunner.class.getDeclaredField("filteredChildren");
-      selection.setAccessible(true);
-      selection.set(runner, null);
-      return runner;
-    }
-    runner = Request.aClass(Class.forName(testClass, false, loader)).getRunner();
-    if (EvoSuite.isRunner(runner)) {
-      ClassLoader own = EvoSuite.loaderOf(runner);
-      hasForeignAgent |= own == null;
-      if (own != null) {
-        realms.put(own, testClass);
-        runners.put(testClass, runner);
+  /**
+   * A runner, made only now: making EvoSuite's changes the settings of its runtime. A later call
+   * may want no test that the first did not.
+   */
+  Runner runner(TestClass tests, BitSet wanted)
+      throws ReflectiveOperationException, NoTestsRemainException {
+    Kept known = kept.get(tests);
+    if (known != null) {
+      List<Object> methods = new ArrayList<>();
+      for (Object method : known.methods) {
+        if (wanted.get(tests.numberOf(((FrameworkMethod) method).getName()))) {
+          methods.add(method);
+        }
       }
-    } else if (runner.getClass() == BlockJUnit4ClassRunner.class) {
-      runners.put(testClass, runner);
+      Children.set(known.runner, methods);
+      return known.runner;
+    }
+    Runner runner = tests.runner(loader, wanted, patience);
+    ClassLoader own = loaderOf(runner);
+    if (own != loader) {
+      realms.put(own, tests.name);
+    }
+    hasForeignAgent |= isEvoSuites(runner) && own == loader;
+    if (own != loader || runner.getClass() == BlockJUnit4ClassRunner.class) {
+      known = new Kept();
+      known.runner = runner;
+      known.methods = new ArrayList<>(Children.of(runner));
+      kept.put(tests, known);
     }
     return runner;
   }
 
-  /** The loader in which a runner's tests run. */
+  /** The loader in which a runner's tests run. EvoSuite makes one unless it uses an agent. */
   ClassLoader loaderOf(Runner runner) {
-    ClassLoader own = EvoSuite.isRunner(runner) ? EvoSuite.loaderOf(runner) : null;
-    return own != null ? own : loader;
+    if (!isEvoSuites(runner)) {
+      return loader;
+    }
+    ClassLoader own = ((ParentRunner<?>) runner).getTestClass().getJavaClass().getClassLoader();
+    return own.getClass().getName().equals(EVO_LOADER) ? own : loader;
+  }
+
+  private static boolean isEvoSuites(Runner runner) {
+    return runner.getClass().getName().equals(EVO_RUNNER);
   }
 
   void close() throws IOException {

@@ -1,6 +1,7 @@
 package tiltyard.fast;
 
 import java.lang.ref.Reference;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
@@ -72,8 +73,8 @@ final class Shape {
 
   /** The fields of an object, or null if {@link #read} needs none. */
   Field[] fieldsOf(Object owner) throws Unsure {
-    if (owner instanceof ThreadLocal || owner instanceof Thread) {
-      throw new Unsure("a thread or a thread-local variable is static state");
+    if (owner instanceof Thread) {
+      throw new Unsure("a thread is static state");
     }
     if (owner.getClass().isArray() || owner instanceof Reference) {
       return null;
@@ -81,7 +82,10 @@ final class Shape {
     Field[] known = instanceFields.get(owner.getClass());
     if (known == null) {
       List<Field> all = new ArrayList<>();
-      for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      // A ThreadLocal's own field is only its place in the threads' tables.
+      for (Class<?> type = owner.getClass();
+          type != null && type != ThreadLocal.class;
+          type = type.getSuperclass()) {
         all.addAll(fields(type, false));
       }
       known = all.toArray(new Field[0]);
@@ -95,12 +99,16 @@ final class Shape {
     if (fields == null) {
       return owner instanceof Reference ? new Object[] {((Reference<?>) owner).get()} : owner;
     }
-    Object[] values = new Object[fields.length];
+    boolean local = owner instanceof ThreadLocal;
+    Object[] values = new Object[fields.length + (local ? 1 : 0)];
     try {
+      if (local) {
+        values[fields.length] = Locals.valueOf((ThreadLocal<?>) owner);
+      }
       for (int i = 0; i < fields.length; i++) {
         values[i] = fields[i].get(owner);
       }
-    } catch (IllegalAccessException closed) {
+    } catch (ReflectiveOperationException closed) {
       throw new Unsure("static state cannot be read: " + closed.getMessage());
     }
     return values;
@@ -126,12 +134,13 @@ final class Shape {
     return VIEWS.contains(field.getName()) && !field.getType().isArray();
   }
 
-  private static void open(Field field) throws ReflectiveOperationException {
+  static <T extends AccessibleObject & Member> T open(T field) throws ReflectiveOperationException {
     try {
       field.setAccessible(true);
     } catch (RuntimeException inAClosedModule) {
       Agent.open(field.getDeclaringClass());
       field.setAccessible(true);
     }
+    return field;
   }
 }

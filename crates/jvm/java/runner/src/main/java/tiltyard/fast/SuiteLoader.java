@@ -8,7 +8,13 @@ import java.net.URLClassLoader;
 /** Defines the whole class path anew, but for the few frameworks that we share with the tests. */
 final class SuiteLoader extends URLClassLoader {
   private static final String[] SHARED = {
-    "org.junit.", "junit.", "org.hamcrest.", "org.evosuite.", "org.jacoco.tiltyard."
+    "org.junit.",
+    "junit.",
+    "org.hamcrest.",
+    "org.opentest4j.",
+    "org.apiguardian.",
+    "org.evosuite.",
+    "org.jacoco.tiltyard."
   };
   private static final String CLASS_PATH = System.getProperty("java.class.path");
 

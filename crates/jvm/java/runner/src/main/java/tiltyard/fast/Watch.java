@@ -101,6 +101,10 @@ final class Watch {
   private static void list(File folder, Set<String> found) {
     File[] children = folder.listFiles();
     for (File child : children == null ? new File[0] : children) {
+      // EvoSuite's mock streams must open something real, and all open this one empty file.
+      if (child.getName().startsWith("EvosuiteTmpFile") && child.length() == 0) {
+        continue;
+      }
       found.add(child + " " + child.length() + " " + child.lastModified());
       if (child.isDirectory() && !Files.isSymbolicLink(child.toPath())) {
         list(child, found);

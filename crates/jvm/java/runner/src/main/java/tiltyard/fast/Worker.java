@@ -1,35 +1,37 @@
 package tiltyard.fast;
 
 import java.io.IOException;
-import java.lang.instrument.UnmodifiableClassException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import org.jacoco.tiltyard.Probe;
 import tiltyard.runner.Channel;
+import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
 /**
  * The fast engine's JVM. The harness puts a version of the class under test in the slot, a folder
- * at the head of the class path, and asks for a run:
+ * at the head of the class path, and asks for a pass, with its purpose, the mutant to switch on and
+ * the tests (all, if none is listed):
  *
  * <ul>
- *   <li>{@code direct}: every test, from the ordinary class path; good once per JVM.
- *   <li>{@code reload}: every test, in a new generation.
+ *   <li>{@code direct}: from the ordinary class path; good once per JVM.
+ *   <li>{@code reload}: in a new generation.
  *   <li>{@code settle}: the same, under a {@link Watch}, and the generation is kept.
- *   <li>{@code swap}: the listed tests, after redefining the class in the kept generation.
+ *   <li>{@code switch}: in the kept generation.
  * </ul>
  *
- * <p>A run ends with {@code done} and a state: {@code clean}, {@code dirty} (the generation is
+ * <p>A pass ends with {@code done} and a state: {@code clean}, {@code dirty} (the generation is
  * lost) or {@code spent} (so is the JVM).
  */
 public final class Worker {
+  private static final int FIRST_TEST_FIELD = 3;
+
   private final Channel channel;
   private final List<TestClass> classes;
   private final int mutants;
-  private final String target;
-  private final String slot;
+  private final Patience patience;
   private final Census census;
   private final Ambient ambient = new Ambient();
   private long[] loopLimits;
@@ -40,14 +42,11 @@ public final class Worker {
     this.channel = channel;
     classes = TestClass.read(args[0]);
     mutants = Integer.parseInt(args[1]);
-    target = args[2];
-    slot = args[3];
-    census = new Census(target);
+    patience = new Patience(Integer.parseInt(args[2]));
+    census = new Census(new HashSet<>(Arrays.asList(args).subList(3, args.length)));
   }
 
-  /**
-   * Takes the list of tests, the number of mutants, the class under test and its file in the slot.
-   */
+  /** Takes the list of tests, the number of mutants, the patience and the classes under test. */
   public static void main(String[] args) throws IOException {
     Channel channel = new Channel();
     try {
@@ -72,57 +71,35 @@ public final class Worker {
       }
       return;
     }
-    Probe.reset(mutants);
+    Probe.reset(mutants, Integer.parseInt(request[2]));
     BitSet wanted = new BitSet();
-    if (mode.equals("swap")) {
-      for (int i = 2; i < request.length; i++) {
-        wanted.set(Integer.parseInt(request[i]));
-      }
-      if (!swap()) {
-        channel.send("done", "dirty", "the class cannot be redefined", 0, "");
-        return;
-      }
-    } else {
+    for (int i = FIRST_TEST_FIELD; i < request.length; i++) {
+      wanted.set(Integer.parseInt(request[i]));
+    }
+    if (wanted.isEmpty()) {
       wanted.set(0, classes.get(classes.size() - 1).end());
+    }
+    if (!mode.equals("switch")) {
       renew(mode);
     }
-    run(wanted, request[1].equals("judge"), mode.equals("direct"));
+    run(wanted, Execution.Purpose.valueOf(request[1]), mode.equals("direct"));
   }
 
   private void renew(String mode) throws IOException {
     if (generation != null) {
       census.update(generation);
-      census.targetLoaders().clear();
       generation.close();
     }
-    generation =
-        new Generation(
-            mode.equals("direct") ? ClassLoader.getSystemClassLoader() : new SuiteLoader());
+    ClassLoader loader =
+        mode.equals("direct") ? ClassLoader.getSystemClassLoader() : new SuiteLoader();
+    generation = new Generation(loader, patience);
     watch = mode.equals("settle") ? new Watch(generation, census, ambient) : null;
   }
 
-  private boolean swap() throws IOException {
-    byte[] bytes = Files.readAllBytes(Paths.get(slot));
-    try {
-      for (ClassLoader loader : census.targetLoaders()) {
-        Agent.redefine(
-            Class.forName(target, false, loader),
-            loader == generation.loader ? bytes : EvoSuite.rewrite(loader, target, bytes));
-      }
-      return true;
-    } catch (ReflectiveOperationException
-        | UnmodifiableClassException
-        | UnsupportedOperationException
-        | LinkageError refused) {
-      return false;
-    }
-  }
-
-  private void run(BitSet wanted, boolean judge, boolean direct)
+  private void run(BitSet wanted, Execution.Purpose purpose, boolean direct)
       throws ReflectiveOperationException {
     Execution execution =
-        new Execution(
-            channel, generation, direct ? null : ambient, watch, judge ? loopLimits : null);
+        new Execution(channel, generation, direct ? null : ambient, watch, purpose, loopLimits);
     if (watch != null) {
       watch.begin();
     }
@@ -136,6 +113,7 @@ public final class Worker {
         census.update(generation);
         census.check(generation);
         ambient.check();
+        ambient.dropThreadGroups();
         checkHeap();
       }
     } catch (Unsure spent) {
@@ -143,7 +121,7 @@ public final class Worker {
       why = spent;
     }
     String reason = why == null ? "" : why.getMessage();
-    channel.send("done", state, reason, took, Probe.takeCoverage());
+    channel.send("done", state, reason, took, Probe.met(), Probe.takeCoverage());
   }
 
   /** What earlier runs leave on the heap must not make a later one run out of it. */

@@ -4,14 +4,12 @@ import java.io.IOException;
 import java.util.BitSet;
 import org.jacoco.tiltyard.Probe;
 import org.junit.runner.Description;
-import org.junit.runner.Request;
-import org.junit.runner.Runner;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
-import org.junit.runners.model.TestTimedOutException;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Manners;
+import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
 /**
@@ -21,21 +19,24 @@ import tiltyard.runner.TestClass;
 public final class Main extends RunNotifier {
   private final Channel channel;
   private final TestClass tests;
+  private final Patience patience;
   private Manners manners;
 
-  private Main(Channel channel, TestClass tests) {
+  private Main(Channel channel, TestClass tests, Patience patience) {
+    this.patience = patience;
     this.channel = channel;
     this.tests = tests;
   }
 
-  /** Takes the list of tests and the number of mutants. */
+  /** Takes the list of tests, the number of mutants and the patience. */
   public static void main(String[] args) throws IOException {
     Channel channel = new Channel();
     try {
-      Probe.reset(Integer.parseInt(args[1]));
+      Probe.reset(Integer.parseInt(args[1]), -1);
+      Patience patience = new Patience(Integer.parseInt(args[2]));
       long start = System.nanoTime();
       for (TestClass tests : TestClass.read(args[0])) {
-        new Main(channel, tests).run();
+        new Main(channel, tests, patience).run();
       }
       channel.send("done", System.nanoTime() - start, Probe.takeCoverage(), Probe.takeHits());
       Runtime.getRuntime().halt(0);
@@ -46,7 +47,7 @@ public final class Main extends RunNotifier {
     }
   }
 
-  private void run() throws ClassNotFoundException {
+  private void run() throws ReflectiveOperationException {
     channel.send("class", tests.first, tests.end());
     ClassLoader loader = ClassLoader.getSystemClassLoader();
     // EvoSuite's runner leaves its own there.
@@ -55,10 +56,7 @@ public final class Main extends RunNotifier {
     all.set(tests.first, tests.end());
     Manners before = new Manners();
     try {
-      Request request = Request.aClass(Class.forName(tests.name, false, loader));
-      Runner runner = request.getRunner();
-      tests.only(all).apply(runner);
-      runner.run(this);
+      tests.runner(loader, all, patience).run(this);
     } catch (LinkageError | SecurityException | NoTestsRemainException unusable) {
       fail(-1, unusable);
     }
@@ -87,12 +85,14 @@ public final class Main extends RunNotifier {
 
   /** A failure outside any test is one of every test of the class. */
   private void fail(int number, Throwable thrown) {
-    String kind =
-        thrown instanceof OutOfMemoryError
-            ? "memory"
-            : thrown instanceof TestTimedOutException ? "clock" : "plain";
+    String kind = thrown instanceof OutOfMemoryError ? "memory" : "plain";
     int first = number < 0 ? tests.first : number;
     channel.send(
-        "fail", first, number < 0 ? tests.end() : number + 1, kind, Channel.describe(thrown));
+        "fail",
+        first,
+        number < 0 ? tests.end() : number + 1,
+        kind,
+        patience.of(thrown),
+        Channel.describe(thrown));
   }
 }

@@ -6,10 +6,15 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.runner.Description;
+import org.junit.runner.Request;
+import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.NoTestsRemainException;
 
 /** One class of the harness's list of tests, in which a test's number is its line. */
 public final class TestClass {
@@ -19,26 +24,28 @@ public final class TestClass {
   /** The number of its first test. */
   public final int first;
 
+  private final boolean jupiter;
   private final Map<String, Integer> numbers = new HashMap<>();
 
-  private TestClass(String name, int first) {
+  private TestClass(String name, boolean jupiter, int first) {
     this.name = name;
+    this.jupiter = jupiter;
     this.first = first;
   }
 
-  /** Reads lines of class and method, grouped by class. */
+  /** Reads lines of class, method and JUnit version, grouped by class. */
   public static List<TestClass> read(String file) throws IOException {
     List<TestClass> classes = new ArrayList<>();
     TestClass current = null;
     int number = 0;
     for (String line : Files.readAllLines(Paths.get(file))) {
-      int tab = line.indexOf('\t');
-      String name = line.substring(0, tab);
-      if (current == null || !current.name.equals(name)) {
-        current = new TestClass(name, number);
+      String[] fields = line.split("\t");
+      boolean jupiter = fields[2].equals("5");
+      if (current == null || !current.name.equals(fields[0]) || current.jupiter != jupiter) {
+        current = new TestClass(fields[0], jupiter, number);
         classes.add(current);
       }
-      current.numbers.put(line.substring(tab + 1), number++);
+      current.numbers.put(fields[1], number++);
     }
     return classes;
   }
@@ -56,12 +63,33 @@ public final class TestClass {
     while (length < text.length() && Character.isJavaIdentifierPart(text.charAt(length))) {
       length++;
     }
-    Integer number = numbers.get(text.substring(0, length));
-    return number != null && text.startsWith(name, text.length() - name.length() - 1) ? number : -1;
+    return text.startsWith(name, text.length() - name.length() - 1)
+        ? numberOf(text.substring(0, length))
+        : -1;
   }
 
-  /** A filter for those of its tests whose numbers are given. */
-  public Filter only(BitSet wanted) {
+  /** The number of one of its methods, or -1. */
+  public int numberOf(String method) {
+    Integer number = numbers.get(method);
+    return number == null ? -1 : number;
+  }
+
+  /** A runner for those of its tests whose numbers are given. */
+  public Runner runner(ClassLoader loader, BitSet wanted, Patience patience)
+      throws ReflectiveOperationException, NoTestsRemainException {
+    Class<?> type = Class.forName(name, false, loader);
+    if (jupiter) {
+      Set<String> methods = new HashSet<>(numbers.keySet());
+      methods.removeIf(method -> !wanted.get(numbers.get(method)));
+      return Jupiter.of(type, methods);
+    }
+    Runner runner = Request.aClass(type).getRunner();
+    only(wanted).apply(runner);
+    patience.apply(runner);
+    return runner;
+  }
+
+  private Filter only(BitSet wanted) {
     return new Filter() {
       @Override
       public boolean shouldRun(Description description) {

@@ -31,6 +31,7 @@ import javax.tools.ToolProvider;
 
 /** Compiles as many of a suite's files as can be: drops those with errors, and tries again. */
 final class Compile {
+  private static final long BATCH_BYTES = 4 << 20;
   private static final int MOST_MESSAGES = 10;
   private static final int LONGEST_MESSAGE = 500;
   private static final List<String> OPTIONS =
@@ -50,9 +51,10 @@ final class Compile {
 
   Reply call() throws IOException, Refusal {
     Reply reply = new Reply();
-    List<String> left = new ArrayList<>(files);
+    classpath.add(0, out);
+    List<String> left = inBatches(reply);
     while (!left.isEmpty()) {
-      Round round = new Round(left);
+      Round round = new Round(left, reply);
       if (round.succeeded()) {
         round.write(reply);
         break;
@@ -65,12 +67,42 @@ final class Compile {
     return reply;
   }
 
+  /**
+   * The compiler needs fifty times the size of its sources, so a large suite goes in batches.
+   * Returns the files that are left: those of a small suite, or those that may need a later batch.
+   */
+  private List<String> inBatches(Reply reply) throws IOException, Refusal {
+    if (files.stream().mapToLong(file -> new File(file).length()).sum() <= 2 * BATCH_BYTES) {
+      return new ArrayList<>(files);
+    }
+    List<String> left = new ArrayList<>();
+    for (int next = 0; next < files.size(); ) {
+      List<String> batch = new ArrayList<>();
+      for (long bytes = 0; bytes < BATCH_BYTES && next < files.size(); next++) {
+        batch.add(files.get(next));
+        bytes += new File(files.get(next)).length();
+      }
+      while (!batch.isEmpty()) {
+        Round round = new Round(batch, reply);
+        List<String> failed =
+            new ArrayList<>(round.errors.isEmpty() ? batch : round.errors.keySet());
+        if (round.succeeded()) {
+          round.write(reply);
+        } else {
+          left.addAll(failed);
+        }
+        batch.removeAll(failed);
+      }
+    }
+    return left;
+  }
+
   /** The compiler names no file when it overflows its stack, so each is tried alone. */
   private Map<String, List<String>> crashing(List<String> suspects, Round together)
       throws IOException, Refusal {
     Map<String, List<String>> errors = new TreeMap<>();
     for (String file : suspects) {
-      Round alone = new Round(Collections.singletonList(file));
+      Round alone = new Round(Collections.singletonList(file), new Reply());
       if (alone.overflowed()) {
         errors.put(file, Collections.singletonList("it is nested too deeply for the compiler"));
       }
@@ -91,7 +123,7 @@ final class Compile {
     private final Map<String, String> sources = new LinkedHashMap<>();
     private boolean compiled;
 
-    Round(List<String> names) throws IOException, Refusal {
+    Round(List<String> names, Reply earlier) throws IOException, Refusal {
       JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
       if (javac == null) {
         throw new Refusal("this Java has no compiler; name a full JDK");
@@ -109,6 +141,15 @@ final class Compile {
       } catch (RuntimeException | StackOverflowError crash) {
         report.write(crash + " " + crash.getCause());
       }
+      if (report.toString().contains(OutOfMemoryError.class.getName())) {
+        throw new Refusal("the compiler ran out of memory");
+      }
+      sources.forEach(
+          (name, file) -> {
+            if (earlier.classes.containsKey(name)) {
+              errors.putIfAbsent(file, Collections.singletonList("duplicate class: " + name));
+            }
+          });
     }
 
     /** An undecodable byte is reported by the file manager, and does not fail the task. */

@@ -1,47 +1,60 @@
 package tiltyard.services;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import org.jacoco.core.analysis.Analyzer;
 import org.jacoco.core.analysis.CoverageBuilder;
-import org.jacoco.core.analysis.IClassCoverage;
+import org.jacoco.core.analysis.ICoverageNode;
 import org.jacoco.core.data.ExecutionData;
 import org.jacoco.core.data.ExecutionDataStore;
+import org.jacoco.core.internal.analysis.SourceNodeImpl;
 import org.jacoco.core.internal.data.CRC64;
 import org.objectweb.asm.ClassReader;
 
-/** JaCoCo's line and branch counters for one class, given the probes that were set. */
+/** JaCoCo's counters for the classes of one source file, given the probes that were set. */
 final class Count {
-  String file;
+  /** In Base64. */
+  List<String> classes;
+
+  /** Pairs of a class's number and a probe's. */
   List<Integer> probes;
 
   static final class Reply {
     int linesTotal;
     int branchesTotal;
     int branchesCovered;
+    int instructionsCovered;
     final List<Integer> coveredLines = new ArrayList<>();
   }
 
   Reply call() throws IOException {
-    byte[] bytes = Files.readAllBytes(Paths.get(file));
-    boolean[] set = new boolean[Probes.coverageProbes(bytes)];
-    probes.forEach(probe -> set[probe] = true);
     ExecutionDataStore store = new ExecutionDataStore();
-    store.put(new ExecutionData(CRC64.classId(bytes), new ClassReader(bytes).getClassName(), set));
     CoverageBuilder builder = new CoverageBuilder();
-    new Analyzer(store, builder).analyzeClass(bytes, file);
-    Reply reply = new Reply();
-    for (IClassCoverage type : builder.getClasses()) {
-      reply.linesTotal = type.getLineCounter().getTotalCount();
-      reply.branchesTotal = type.getBranchCounter().getTotalCount();
-      reply.branchesCovered = type.getBranchCounter().getCoveredCount();
-      for (int line = type.getFirstLine(); line <= type.getLastLine(); line++) {
-        if (type.getLine(line).getInstructionCounter().getCoveredCount() > 0) {
-          reply.coveredLines.add(line);
+    for (int number = 0; number < classes.size(); number++) {
+      byte[] bytes = Base64.getDecoder().decode(classes.get(number));
+      boolean[] set = new boolean[Jacoco.probes(bytes)];
+      for (int i = 0; i < probes.size(); i += 2) {
+        if (probes.get(i) == number) {
+          set[probes.get(i + 1)] = true;
         }
+      }
+      String name = new ClassReader(bytes).getClassName();
+      store.put(new ExecutionData(CRC64.classId(bytes), name, set));
+      new Analyzer(store, builder).analyzeClass(bytes, name);
+    }
+    // A line that two classes share counts once.
+    SourceNodeImpl all = new SourceNodeImpl(ICoverageNode.ElementType.SOURCEFILE, "");
+    builder.getClasses().forEach(type -> all.increment(type));
+    Reply reply = new Reply();
+    reply.linesTotal = all.getLineCounter().getTotalCount();
+    reply.branchesTotal = all.getBranchCounter().getTotalCount();
+    reply.branchesCovered = all.getBranchCounter().getCoveredCount();
+    reply.instructionsCovered = all.getInstructionCounter().getCoveredCount();
+    for (int line = all.getFirstLine(); line <= all.getLastLine(); line++) {
+      if (all.getLine(line).getInstructionCounter().getCoveredCount() > 0) {
+        reply.coveredLines.add(line);
       }
     }
     return reply;

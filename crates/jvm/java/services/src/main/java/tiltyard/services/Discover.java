@@ -2,6 +2,7 @@ package tiltyard.services;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,12 +17,15 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Finds the tests in a suite's class files, without running any of its code. */
 final class Discover {
-  private static final String IGNORE = "Lorg/junit/Ignore;";
+  private static final String IGNORE = "org/junit/Ignore";
+  private static final String DISABLED = "org/junit/jupiter/api/Disabled";
+  private static final String TESTABLE = "org/junit/platform/commons/annotation/Testable";
 
   List<String> classes;
   List<String> classpath;
 
   private final transient Map<String, ClassNode> nodes = new HashMap<>();
+  private transient ClassPath path;
 
   static final class Found {
     String name;
@@ -29,45 +33,53 @@ final class Discover {
     /** The tests that this class declares. */
     final List<String> declared = new ArrayList<>();
 
-    /** The tests that JUnit runs on this class, each with the class that declares it. */
+    /** The tests that JUnit 4 runs on this class, each with the class that declares it. */
     final Map<String, String> runs = new TreeMap<>();
 
-    boolean jupiter;
+    /** The same for JUnit 5. */
+    final Map<String, String> jupiter = new TreeMap<>();
   }
 
   List<Found> call() throws IOException {
     List<Found> all = new ArrayList<>();
-    try (ClassPath path = new ClassPath(classpath)) {
+    try (ClassPath opened = new ClassPath(classpath, 8)) {
+      path = opened;
       for (String name : classes) {
-        all.add(examine(name, lineage(name, path)));
+        all.add(examine(name));
       }
     }
     return all;
   }
 
-  private static Found examine(String name, List<ClassNode> lineage) {
+  private Found examine(String name) {
     Found found = new Found();
     found.name = name;
+    List<ClassNode> lineage = new ArrayList<>();
+    addLineage(name.replace('.', '/'), lineage);
     ClassNode own = lineage.get(0);
-    if (annotation(own.visibleAnnotations, IGNORE) != null) {
-      return found;
-    }
     boolean junit3 =
-        lineage.stream().anyMatch(node -> node.name.equals("junit/framework/TestCase"));
+        lineage.stream().anyMatch(node -> node.name.equals("junit/framework/TestCase"))
+            && lineage.stream()
+                .noneMatch(node -> has(node.visibleAnnotations, "org/junit/runner/RunWith"));
+    boolean ignored = has(own.visibleAnnotations, IGNORE);
+    boolean disabled = isDisabled(own.name);
     Set<String> overridden = new HashSet<>();
     for (ClassNode node : lineage) {
-      AnnotationNode runWith = annotation(node.visibleAnnotations, "Lorg/junit/runner/RunWith;");
-      junit3 &= runWith == null;
+      boolean inClass = (node.access & Opcodes.ACC_INTERFACE) == 0;
       for (MethodNode method : node.methods) {
-        found.jupiter |= isJupiter(method);
-        if (isTest(method, junit3)
+        List<AnnotationNode> marks = method.visibleAnnotations;
+        boolean jupiter = has(marks, TESTABLE);
+        boolean skipped =
+            jupiter ? disabled || has(marks, DISABLED) : ignored || !junit3 && has(marks, IGNORE);
+        if ((method.access & Opcodes.ACC_SYNTHETIC) == 0
+            && (jupiter || inClass && isTest(method, junit3))
             && overridden.add(method.name)
-            && (junit3 || annotation(method.visibleAnnotations, IGNORE) == null)) {
+            && !skipped) {
           if (node == own) {
             found.declared.add(method.name);
           }
           if ((own.access & Opcodes.ACC_ABSTRACT) == 0) {
-            found.runs.put(method.name, node.name.replace('/', '.'));
+            (jupiter ? found.jupiter : found.runs).put(method.name, node.name.replace('/', '.'));
           }
         }
       }
@@ -75,46 +87,60 @@ final class Discover {
     return found;
   }
 
-  /** The class and its superclasses, short of the JDK's. */
-  private List<ClassNode> lineage(String name, ClassPath path) {
-    List<ClassNode> lineage = new ArrayList<>();
-    for (String next = name.replace('.', '/'); next != null && path.has(next); ) {
-      ClassNode node = nodes.computeIfAbsent(next, key -> read(path.bytes(key).get()));
+  /** The class and its supertypes, short of the JDK's. */
+  private void addLineage(String name, List<ClassNode> lineage) {
+    ClassNode node = node(name);
+    if (node != null && !lineage.contains(node)) {
       lineage.add(node);
-      next = node.superName;
+      addLineage(node.superName, lineage);
+      node.interfaces.forEach(parent -> addLineage(parent, lineage));
     }
-    return lineage;
   }
 
-  private static ClassNode read(byte[] bytes) {
-    ClassNode node = new ClassNode();
-    new ClassReader(bytes).accept(node, ClassReader.SKIP_CODE);
-    return node;
+  /** JUnit 5 disables a class's nested classes with it. */
+  private boolean isDisabled(String name) {
+    ClassNode node = node(name);
+    int nesting = name.lastIndexOf('$');
+    return node != null && has(node.visibleAnnotations, DISABLED)
+        || nesting > 0 && isDisabled(name.substring(0, nesting));
   }
 
-  private static boolean isTest(MethodNode method, boolean junit3) {
-    if ((method.access & Opcodes.ACC_SYNTHETIC) != 0) {
-      return false;
+  private ClassNode node(String name) {
+    if (!nodes.containsKey(name)) {
+      ClassNode node = null;
+      if (name != null && path.has(name)) {
+        node = new ClassNode();
+        new ClassReader(path.bytes(name).get()).accept(node, ClassReader.SKIP_CODE);
+      }
+      nodes.put(name, node);
     }
+    return nodes.get(name);
+  }
+
+  private boolean isTest(MethodNode method, boolean junit3) {
     if (junit3) {
       return method.name.startsWith("test")
           && method.desc.equals("()V")
           && (method.access & Opcodes.ACC_PUBLIC) != 0;
     }
-    return annotation(method.visibleAnnotations, "Lorg/junit/Test;") != null
-        || annotation(method.visibleAnnotations, "Lorg/junit/experimental/theories/Theory;")
-            != null;
+    return has(method.visibleAnnotations, "org/junit/Test")
+        || has(method.visibleAnnotations, "org/junit/experimental/theories/Theory");
   }
 
-  private static boolean isJupiter(MethodNode method) {
-    return method.visibleAnnotations != null
-        && method.visibleAnnotations.stream()
-            .anyMatch(a -> a.desc.startsWith("Lorg/junit/jupiter/"));
+  private boolean has(List<AnnotationNode> annotations, String wanted) {
+    return has(annotations, wanted, new HashSet<>());
   }
 
-  private static AnnotationNode annotation(List<AnnotationNode> annotations, String descriptor) {
-    return annotations == null
-        ? null
-        : annotations.stream().filter(a -> a.desc.equals(descriptor)).findAny().orElse(null);
+  /** JUnit 5 looks at the annotations of annotations too. */
+  private boolean has(List<AnnotationNode> annotations, String wanted, Set<String> seen) {
+    for (AnnotationNode each :
+        annotations == null ? Collections.<AnnotationNode>emptyList() : annotations) {
+      String name = each.desc.substring(1, each.desc.length() - 1);
+      ClassNode node = seen.add(name) ? node(name) : null;
+      if (name.equals(wanted) || node != null && has(node.visibleAnnotations, wanted, seen)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

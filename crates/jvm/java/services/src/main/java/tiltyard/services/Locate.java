@@ -15,7 +15,7 @@ final class Locate {
   Map<String, String> call() throws IOException {
     Map<String, String> holders = new HashMap<>();
     for (String entry : entries) {
-      try (ClassPath path = new ClassPath(Collections.singletonList(entry))) {
+      try (ClassPath path = new ClassPath(Collections.singletonList(entry), 8)) {
         path.load(resource)
             .ifPresent(bytes -> holders.put(entry, new String(bytes, StandardCharsets.ISO_8859_1)));
       }

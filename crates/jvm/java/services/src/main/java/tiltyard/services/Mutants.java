@@ -1,9 +1,19 @@
 package tiltyard.services;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 import org.pitest.bytecode.analysis.ClassTree;
 import org.pitest.classinfo.ClassByteArraySource;
 import org.pitest.classinfo.ClassName;
@@ -14,19 +24,36 @@ import org.pitest.mutationtest.config.SettingsFactory;
 import org.pitest.mutationtest.engine.Mutater;
 import org.pitest.mutationtest.engine.MutationDetails;
 import org.pitest.mutationtest.engine.gregor.GregorMutater;
+import org.pitest.mutationtest.engine.gregor.MethodMutatorFactory;
 import org.pitest.mutationtest.engine.gregor.config.Mutator;
 
-/** The mutants of one class: PIT's engine, with the operators and filters that it uses unasked. */
+/** The mutants of one class: PIT's engine, with the filters that it uses unasked. */
 final class Mutants {
-  /** In the order of the class's lines. */
-  final List<MutationDetails> details = new ArrayList<>();
+  final byte[] original;
 
-  private final Mutater mutater;
+  private final ClassName name;
+  private final ClassPath path;
+  private final Collection<MethodMutatorFactory> operators;
+  private final Map<String, Mutater> byMethod = new HashMap<>();
 
-  Mutants(String name, byte[] bytes, ClassPath path) {
-    ClassByteArraySource source = path::bytes;
+  /** With no operators named, those that PIT applies then. */
+  Mutants(String name, List<String> operators, ClassPath path) throws Refusal {
+    this.name = ClassName.fromString(name);
+    this.path = path;
+    original = path.bytes(name).get();
+    Collection<String> known = new TreeSet<>(Mutator.allMutatorIds());
+    for (String operator : operators) {
+      if (!known.contains(operator)) {
+        throw new Refusal("PIT has no operator " + operator + "; choose among " + known);
+      }
+    }
     // The group that PIT calls DEFAULTS is another set.
-    mutater = new GregorMutater(source, method -> true, Mutator.newDefaults());
+    this.operators = operators.isEmpty() ? Mutator.newDefaults() : Mutator.fromStrings(operators);
+  }
+
+  /** In the order of the class's lines. */
+  List<MutationDetails> find() {
+    Mutater mutater = mutater(original);
     ReportOptions options = new ReportOptions();
     // As on PIT's command line; without it every copy of a finally block is mutated apart.
     options.setDetectInlinedCode(true);
@@ -34,17 +61,54 @@ final class Mutants {
     MutationInterceptor filters =
         new SettingsFactory(options, PluginServices.makeForContextLoader())
             .getInterceptor()
-            .createInterceptor(options, null, source, null, null, null);
+            .createInterceptor(options, null, path::bytes, null, null, null);
     filters.initialise(null);
-    filters.begin(ClassTree.fromBytes(bytes));
-    details.addAll(filters.intercept(mutater.findMutations(ClassName.fromString(name)), mutater));
+    filters.begin(ClassTree.fromBytes(original));
+    List<MutationDetails> found =
+        new ArrayList<>(filters.intercept(mutater.findMutations(name), mutater));
     filters.end();
-    details.sort(
+    found.sort(
         Comparator.comparingInt(MutationDetails::getLineNumber)
             .thenComparing(MutationDetails::getId));
+    return found;
   }
 
-  byte[] bytes(MutationDetails mutant) {
-    return mutater.getMutation(mutant.getId()).getBytes();
+  /** The mutated class. */
+  byte[] whole(Site site) {
+    return mutater(original).getMutation(site.id()).getBytes();
+  }
+
+  /** The same without its other methods, so that a class's cost does not grow as a square. */
+  byte[] methodAlone(Site site) {
+    Mutater mutater =
+        byMethod.computeIfAbsent(site.method + site.descriptor, key -> mutater(only(site)));
+    return mutater.getMutation(site.id()).getBytes();
+  }
+
+  private Mutater mutater(byte[] bytes) {
+    ClassByteArraySource source =
+        asked ->
+            asked.replace('/', '.').equals(name.asJavaName())
+                ? Optional.of(bytes)
+                : path.bytes(asked);
+    return new GregorMutater(source, method -> true, operators);
+  }
+
+  private byte[] only(Site site) {
+    ClassReader reader = new ClassReader(original);
+    // A writer that knows the reader copies code byte for byte, so PIT's indexes hold.
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String method, String descriptor, String signature, String[] thrown) {
+            return site.isIn(method, descriptor)
+                ? super.visitMethod(access, method, descriptor, signature, thrown)
+                : null;
+          }
+        },
+        0);
+    return writer.toByteArray();
   }
 }

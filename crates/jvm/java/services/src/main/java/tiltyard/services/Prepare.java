@@ -1,112 +1,123 @@
 package tiltyard.services;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.zip.ZipException;
-import java.util.zip.ZipFile;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import org.pitest.mutationtest.engine.MutationDetails;
 
-/**
- * Writes every version of a class that measuring needs: {@code original}, {@code coverage}, {@code
- * reach}, and each mutant under its number.
- */
+/** Finds a subject's mutants, and makes the instrumented copies of its classes. */
 final class Prepare {
-  private static final int MAJOR_OF_JAVA_0 = 44;
-
   String name;
-  List<String> classpath;
 
-  /** The class library of a JDK 8, which has classes that ours has lost. */
-  List<String> platform;
+  /** The subject's entries, then the class library of a JDK 8, which has classes that ours lost. */
+  List<String> classpath;
 
   /** The version of the JDK that will run the class. */
   int java;
 
-  /** Whether each mutant also gets a copy that counts its loops and says that it ran. */
-  boolean guarded;
+  boolean nested;
+  boolean mutate;
+  List<String> operators;
+  Sample sample;
 
-  String out;
+  static final class Sample {
+    int size;
+    long seed;
+  }
+
+  static final class Reply {
+    final List<Copies> classes = new ArrayList<>();
+    List<Mutant> mutants = new ArrayList<>();
+    List<String> missing;
+  }
+
+  /** One class, in Base64. */
+  static final class Copies {
+    String name;
+    String original;
+    String coverage;
+    String reach;
+    String schema;
+  }
 
   static final class Mutant {
+    int id;
     String method;
     int line;
     String operator;
     String description;
+    Site site;
+    boolean switchable;
   }
 
-  List<Mutant> call() throws IOException, Refusal {
-    checkArchives();
-    List<String> entries = new ArrayList<>(classpath);
-    entries.addAll(platform);
-    try (ClassPath path = new ClassPath(entries)) {
-      byte[] original = original(path);
-      Mutants mutants = new Mutants(name, original, path);
-      write("original", original);
-      write("coverage", Probes.coverage(original));
-      write("reach", Probes.reach(original, mutants.details));
-      List<Mutant> made = new ArrayList<>();
-      for (MutationDetails details : mutants.details) {
-        byte[] bytes = mutants.bytes(details);
-        int id = made.size();
-        write(Integer.toString(id), bytes);
-        if (guarded) {
-          write("guarded-" + id, Probes.guarded(bytes, details, id));
-        }
-        made.add(describe(details));
-      }
-      return made;
-    }
-  }
-
-  /** A class loader passes over a damaged jar in silence. */
-  private void checkArchives() throws IOException, Refusal {
-    for (String entry : classpath) {
-      if (entry.endsWith(".jar") && Files.isRegularFile(Paths.get(entry))) {
-        try {
-          new ZipFile(entry).close();
-        } catch (ZipException damaged) {
-          throw new Refusal(entry + " is not a readable jar; fetch or build it again");
+  Reply call() throws IOException, Refusal {
+    Admission.checkArchives(classpath);
+    try (ClassPath path = new ClassPath(classpath, java)) {
+      List<String> names = Admission.classes(name, nested, java, path);
+      Reply reply = new Reply();
+      reply.missing = new Dependencies(path, java).check(names);
+      Map<String, Mutants> makers = new LinkedHashMap<>();
+      for (String each : names) {
+        makers.put(each, new Mutants(each, operators, path));
+        if (mutate) {
+          makers.get(each).find().forEach(found -> add(found, reply.mutants));
         }
       }
+      reply.mutants = sampled(reply.mutants);
+      makers.forEach((each, maker) -> reply.classes.add(copies(each, maker, reply, path)));
+      return reply;
     }
   }
 
-  private byte[] original(ClassPath path) throws Refusal {
-    if (path.jdkHas(name)) {
-      throw new Refusal("the JDK has a class of that name, which always wins over the subject's");
-    }
-    byte[] bytes = path.bytes(name).orElse(null);
-    if (bytes == null) {
-      throw new Refusal("it is not on the subject's class path; check its name and `bin`");
-    }
-    if (bytes.length < 8 || bytes[0] != (byte) 0xca || bytes[1] != (byte) 0xfe) {
-      throw new Refusal("its class file is damaged; build the subject again");
-    }
-    int needed = (bytes[7] & 0xff) - MAJOR_OF_JAVA_0;
-    if (needed > java) {
-      throw new Refusal(
-          "it was compiled for Java "
-              + needed
-              + ", and the JDK is "
-              + java
-              + "; name a newer one with --java");
-    }
-    return bytes;
-  }
-
-  private static Mutant describe(MutationDetails details) {
+  private void add(MutationDetails details, List<Mutant> all) {
     Mutant mutant = new Mutant();
-    mutant.method = details.getMethod();
+    mutant.id = all.size() + 1;
+    mutant.site = Site.of(details.getId());
+    String inner = mutant.site.type.substring(name.length());
+    mutant.method = (inner.isEmpty() ? "" : inner + ".") + details.getMethod();
     mutant.line = details.getLineNumber();
     mutant.operator = details.getMutator().substring(details.getMutator().lastIndexOf('.') + 1);
     mutant.description = details.getDescription();
-    return mutant;
+    all.add(mutant);
   }
 
-  private void write(String version, byte[] bytes) throws IOException {
-    Files.write(Paths.get(out, version + ".class"), bytes);
+  /** The JDK specifies both the generator and the shuffle, so a seed means the same everywhere. */
+  private List<Mutant> sampled(List<Mutant> all) {
+    if (sample == null || sample.size >= all.size()) {
+      return all;
+    }
+    Collections.shuffle(all, new Random(sample.seed * 31 + name.hashCode()));
+    List<Mutant> some = new ArrayList<>(all.subList(0, sample.size));
+    some.sort(Comparator.comparingInt(mutant -> mutant.id));
+    return some;
+  }
+
+  /** A mutant's probe is its place in the list. */
+  private static Copies copies(String type, Mutants maker, Reply reply, ClassPath path) {
+    List<Mutant> mutants = reply.mutants;
+    Map<Integer, Site> sites = new TreeMap<>();
+    for (int probe = 0; probe < mutants.size(); probe++) {
+      if (mutants.get(probe).site.type.equals(type)) {
+        sites.put(probe, mutants.get(probe).site);
+      }
+    }
+    Schema schema = new Schema(maker, sites, mutants.size(), path);
+    schema.switchable.stream().forEach(probe -> mutants.get(probe).switchable = true);
+    Base64.Encoder base64 = Base64.getEncoder();
+    Copies copies = new Copies();
+    copies.name = type;
+    copies.original = base64.encodeToString(maker.original);
+    copies.coverage =
+        base64.encodeToString(Jacoco.instrument(maker.original, reply.classes.size()));
+    copies.reach = base64.encodeToString(Probes.reach(maker.original, sites, mutants.size()));
+    copies.schema = base64.encodeToString(schema.bytes);
+    return copies;
   }
 }

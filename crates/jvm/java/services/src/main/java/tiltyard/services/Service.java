@@ -1,6 +1,8 @@
 package tiltyard.services;
 
+import com.google.gson.FieldNamingPolicy;
 import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -11,13 +13,14 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 
 /**
- * A JVM that stays warm between suites. A request is a line with an operation and its JSON, and the
- * reply a line of JSON, either {@code {"Ok": ...}} or {@code {"Err": "..."}}.
+ * A JVM that stays warm between suites. A request is a line with a ticket, an operation and its
+ * JSON; the reply has the ticket and either {@code {"Ok": ...}} or {@code {"Err": "..."}}. Requests
+ * are served side by side, so that they share one warming up.
  *
  * <p>Only {@code compile} may be asked of JDK 8; the rest loads PIT, which needs 11.
  */
 public final class Service {
-  private static final Gson GSON = new Gson();
+  private static final Gson GSON = new GsonBuilder().setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES).disableHtmlEscaping().create();
 
   private Service() {}
 
@@ -30,18 +33,30 @@ public final class Service {
                     StandardCharsets.UTF_8));
         OutputStream replies = new FileOutputStream(System.getenv("TILTYARD_REPLIES"))) {
       for (String line; (line = requests.readLine()) != null; ) {
-        String[] request = line.split(" ", 2);
-        Object reply;
-        try {
-          reply = Collections.singletonMap("Ok", serve(request[0], request[1]));
-        } catch (Refusal refusal) {
-          reply = Collections.singletonMap("Err", refusal.getMessage());
-        } catch (IOException | RuntimeException | LinkageError | VirtualMachineError failure) {
-          Throwable cause = failure.getCause();
-          reply = Collections.singletonMap("Err", failure + (cause == null ? "" : ": " + cause));
-        }
-        replies.write((GSON.toJson(reply) + "\n").getBytes(StandardCharsets.UTF_8));
+        String[] request = line.split(" ", 3);
+        new Thread(() -> answer(request, replies)).start();
       }
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  private static void answer(String[] request, OutputStream replies) {
+    String reply;
+    try {
+      reply = GSON.toJson(Collections.singletonMap("Ok", serve(request[1], request[2])));
+    } catch (Refusal refusal) {
+      reply = GSON.toJson(Collections.singletonMap("Err", refusal.getMessage()));
+    } catch (IOException | RuntimeException | Error failure) {
+      Throwable cause = failure.getCause();
+      String text = failure + (cause == null ? "" : ": " + cause);
+      reply = GSON.toJson(Collections.singletonMap("Err", text));
+    }
+    try {
+      synchronized (replies) {
+        replies.write((request[0] + " " + reply + "\n").getBytes(StandardCharsets.UTF_8));
+      }
+    } catch (IOException harnessGone) {
+      Runtime.getRuntime().halt(1);
     }
   }
 
@@ -53,8 +68,12 @@ public final class Service {
         return GSON.fromJson(json, Discover.class).call();
       case "locate":
         return GSON.fromJson(json, Locate.class).call();
+      case "pathing":
+        return GSON.fromJson(json, Pathing.class).call();
       case "prepare":
         return GSON.fromJson(json, Prepare.class).call();
+      case "mutate":
+        return GSON.fromJson(json, Mutate.class).call();
       case "count":
         return GSON.fromJson(json, Count.class).call();
       default:

@@ -1,5 +1,7 @@
 package org.jacoco.tiltyard;
 
+import java.util.Arrays;
+
 /**
  * What instrumented copies of the class under test call.
  *
@@ -10,30 +12,82 @@ package org.jacoco.tiltyard;
 public final class Probe {
   private static final Error ENDLESS = new Error("endless loop");
 
-  private static boolean[] coverage;
+  // The state of a conditional jump: how its operands relate, and what follows from that.
+  private static final int LESS = 1;
+  private static final int EQUAL = 2;
+  private static final int GREATER = 4;
+  private static final int RELATIONS = LESS | EQUAL | GREATER;
+  private static final int TAKEN_UNMUTATED = 8;
+  private static final int TAKEN = 16;
+
+  private static volatile boolean[][] coverage = new boolean[0][];
   private static boolean[] hits = new boolean[0];
+  private static boolean[] grazes = new boolean[0];
+  private static int active = -1;
   private static long iterations;
   private static long limit = Long.MAX_VALUE;
   private static volatile boolean tripped;
 
   private Probe() {}
 
-  /** JaCoCo's probe array. */
-  public static boolean[] coverage(int size) {
-    boolean[] probes = coverage;
-    return probes != null ? probes : allocate(size);
+  /** JaCoCo's probe array for one of the measured classes. */
+  public static boolean[] coverage(int type, int size) {
+    boolean[][] all = coverage;
+    return type < all.length && all[type] != null ? all[type] : allocate(type, size);
   }
 
-  private static synchronized boolean[] allocate(int size) {
-    if (coverage == null) {
-      coverage = new boolean[size];
+  private static synchronized boolean[] allocate(int type, int size) {
+    boolean[][] all = Arrays.copyOf(coverage, Math.max(coverage.length, type + 1));
+    if (all[type] == null) {
+      all[type] = new boolean[size];
     }
-    return coverage;
+    coverage = all;
+    return all[type];
   }
 
   /** Notes that the place of this mutant was reached. */
   public static void hit(int mutant) {
     hits[mutant] = true;
+  }
+
+  /** The same, and says whether the mutant is the one that is switched on. */
+  public static boolean on(int mutant) {
+    hits[mutant] = true;
+    return mutant == active;
+  }
+
+  /** The state of a jump that is taken in the given relations. */
+  public static int compare(int a, int b, int relations) {
+    int relation = a < b ? LESS : a == b ? EQUAL : GREATER;
+    return (relation & relations) == 0 ? relation : relation | TAKEN_UNMUTATED | TAKEN;
+  }
+
+  /** The same, against zero. */
+  public static int compare(int a, int relations) {
+    return compare(a, 0, relations);
+  }
+
+  /** The same, for identity. */
+  public static int compare(Object a, Object b, int relations) {
+    return compare(a == b ? 0 : 1, 0, relations);
+  }
+
+  /** The same, against null. */
+  public static int compare(Object a, int relations) {
+    return compare(a == null ? 0 : 1, 0, relations);
+  }
+
+  /**
+   * The state of a jump after one of its mutants, given as its number above the relations in which
+   * it jumps. A mutant that would decide as the original does is only grazed.
+   */
+  public static int branch(int state, int code) {
+    int mutant = code >> 3;
+    if (((state & code & RELATIONS) == 0) == ((state & TAKEN_UNMUTATED) == 0)) {
+      grazes[mutant] = true;
+      return state;
+    }
+    return on(mutant) ? state ^ TAKEN : state;
   }
 
   /** Counts one iteration of a loop. Tests catch anything, so the flag is what counts. */
@@ -44,11 +98,15 @@ public final class Probe {
     }
   }
 
-  /** Forgets everything, before a run. The number after the last mutant's is the control's. */
-  public static void reset(int mutants) {
-    coverage = null;
+  /**
+   * Forgets everything before a run, and switches one mutant on, or none (-1). The number after the
+   * last mutant's is the control's.
+   */
+  public static void reset(int mutants, int on) {
+    coverage = new boolean[0][];
     hits = new boolean[mutants + 1];
-    tripped = false;
+    grazes = new boolean[mutants + 1];
+    active = on;
     restartCount(Long.MAX_VALUE);
   }
 
@@ -57,30 +115,46 @@ public final class Probe {
     long counted = iterations;
     iterations = 0;
     limit = newLimit;
+    tripped = false;
     return counted;
   }
 
-  /** Whether a limit was passed since the last reset. */
+  /** Whether the limit was passed since the count was restarted. */
   public static boolean tripped() {
     return tripped;
   }
 
-  /** The mutants hit since the last call, comma-separated. */
+  /** Whether the mutant that is switched on has been hit. */
+  public static boolean met() {
+    return active >= 0 && hits[active];
+  }
+
+  /** The mutants hit since the last call, each followed by a comma. */
   public static String takeHits() {
-    return take(hits);
+    return take(hits, "");
   }
 
-  /** The JaCoCo probes set since the last call, comma-separated. */
+  /** The same for those grazed. */
+  public static String takeGrazes() {
+    return take(grazes, "");
+  }
+
+  /** The same for JaCoCo's probes, each after its class's number. */
   public static String takeCoverage() {
-    return coverage == null ? "" : take(coverage);
+    StringBuilder list = new StringBuilder();
+    boolean[][] all = coverage;
+    for (int type = 0; type < all.length; type++) {
+      list.append(all[type] == null ? "" : take(all[type], type + ","));
+    }
+    return list.toString();
   }
 
-  private static String take(boolean[] flags) {
+  private static String take(boolean[] flags, String prefix) {
     StringBuilder list = new StringBuilder();
     for (int i = 0; i < flags.length; i++) {
       if (flags[i]) {
         flags[i] = false;
-        list.append(list.length() == 0 ? "" : ",").append(i);
+        list.append(prefix).append(i).append(',');
       }
     }
     return list.toString();

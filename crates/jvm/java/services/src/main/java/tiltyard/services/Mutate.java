@@ -1,0 +1,24 @@
+package tiltyard.services;
+
+import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
+
+/** Makes one mutant as a class file of its own. */
+final class Mutate {
+  List<String> classpath;
+  int java;
+  List<String> operators;
+  Site site;
+
+  /** If given, the mutant counts its loops, and sets this probe when its method runs. */
+  Integer probe;
+
+  String call() throws IOException, Refusal {
+    try (ClassPath path = new ClassPath(classpath, java)) {
+      byte[] bytes = new Mutants(site.type, operators, path).whole(site);
+      return Base64.getEncoder()
+          .encodeToString(probe == null ? bytes : Probes.guarded(bytes, site, probe));
+    }
+  }
+}

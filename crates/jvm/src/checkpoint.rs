@@ -1,0 +1,93 @@
+//! The stages that a failed measurement had finished, kept for the next attempt.
+
+use std::fs;
+
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::error::At;
+use crate::trial::Test;
+use crate::{
+    Broken, Compilation, Coverage, Error, Jdk, Lab, Measurement, Stability, Suite, Target, digest,
+    folders,
+};
+
+const FORMAT: u32 = 1;
+const RECORD: &str = "stages.json";
+
+pub(crate) struct Checkpoint<'a> {
+    pub(crate) lab: &'a Lab,
+    pub(crate) jdk: &'a Jdk,
+    pub(crate) target: &'a Target,
+    pub(crate) suite: &'a Suite,
+    /// Where the compiled tests are while they run.
+    pub(crate) classes: &'a Utf8Path,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stages {
+    format: u32,
+    /// Of all that the stages depend on, and of the compiled tests.
+    key: String,
+    tests: Vec<Test>,
+    compilation: Option<Compilation>,
+    stability: Option<Stability>,
+    coverage: Option<Coverage>,
+    faults: Option<Vec<Broken>>,
+}
+
+impl Checkpoint<'_> {
+    pub(crate) fn save(&self, out: &Measurement, tests: Vec<Test>) -> Result<(), Error> {
+        let Some(dir) = &self.suite.checkpoint else {
+            return Ok(());
+        };
+        let classes = dir.join("classes");
+        fs::create_dir_all(&classes).at(dir)?;
+        folders::empty(&classes)?;
+        folders::copy(self.classes, &classes)?;
+        let stages = Stages {
+            format: FORMAT,
+            key: self.key(&classes)?,
+            tests,
+            compilation: out.compilation.clone(),
+            stability: out.stability.clone(),
+            coverage: out.coverage.clone(),
+            faults: out.faults.clone(),
+        };
+        // Half a file does not parse, and so counts as none.
+        fs::write(dir.join(RECORD), json!(stages).to_string()).at(dir)
+    }
+
+    /// Fills `out` and the folder of classes, and returns the tests, unless anything has changed.
+    pub(crate) fn restore(&self, out: &mut Measurement) -> Option<Vec<Test>> {
+        let dir = self.suite.checkpoint.as_ref()?;
+        let stages: Stages = serde_json::from_slice(&fs::read(dir.join(RECORD)).ok()?).ok()?;
+        if stages.format != FORMAT || stages.key != self.key(&dir.join("classes")).ok()? {
+            return None;
+        }
+        folders::copy(&dir.join("classes"), self.classes).ok()?;
+        (out.compilation, out.stability) = (stages.compilation, stages.stability);
+        (out.coverage, out.faults) = (stages.coverage, stages.faults);
+        Some(stages.tests)
+    }
+
+    fn key(&self, classes: &Utf8Path) -> Result<String, Error> {
+        let digests = self.lab.digests();
+        let faulty = self
+            .target
+            .subject
+            .faulty
+            .iter()
+            .map(|entry| digests.of(entry, true));
+        let inputs = json!([
+            self.target.key,
+            faulty.collect::<Result<Vec<_>, _>>()?,
+            self.suite.digest(digests)?,
+            digests.of(classes, false)?,
+            self.lab.settings(),
+            self.jdk,
+        ]);
+        Ok(digest::of_bytes(inputs.to_string()))
+    }
+}
