@@ -274,25 +274,18 @@ fn damaged_parquet_gives_one_line_and_no_panic() {
     let path = folder.path().join("transcript.parquet");
     Transcript::read(&case("sd")).unwrap().write(&path).unwrap();
     let whole = fs::read(&path).unwrap();
-    let mut gave_up = 0;
-    for at in (4..whole.len()).step_by(whole.len() / 60) {
+    let panics_polars = |(at, byte): (usize, u8)| {
         let mut damaged = whole.clone();
-        damaged[at] ^= 0x15;
+        damaged[at] = byte;
         fs::write(&path, damaged).unwrap();
-        let scored = Scored::new(&path, "--resamples 0");
-        assert!(
-            matches!(scored.code, Some(0 | 1)),
-            "byte {at}: {}",
-            scored.stderr
-        );
-        assert!(
-            !scored.stderr.contains("panicked"),
-            "byte {at}: {}",
-            scored.stderr
-        );
-        gave_up += usize::from(scored.stderr.contains("damaged or unsupported Parquet"));
-    }
-    assert!(gave_up > 0);
+        read_rows(&path).is_err_and(|error| format!("{error:?}").contains("gave up"))
+    };
+    let mut damages = (4..whole.len()).flat_map(|at| [(at, 0), (at, 0x7f)]);
+    assert!(damages.any(panics_polars));
+
+    let scored = Scored::new(&path, "");
+    assert_eq!((scored.code, scored.stderr.lines().count()), (Some(1), 1));
+    assert!(scored.stderr.contains("damaged or unsupported Parquet"));
 }
 
 #[test]

@@ -100,7 +100,8 @@ pub enum Warning {
         /// The first of them.
         benchmark: Arc<str>,
     },
-    /// Names differ only in case, blanks, invisible characters or `_` for `-`. They are kept apart.
+    /// Names differ only in case, blanks, their Unicode form, a final stop or `_` for `-`. They are
+    /// kept apart.
     #[non_exhaustive]
     SimilarNames {
         /// `tool` or `benchmark`.

@@ -40,13 +40,16 @@ impl Dialect {
             return Ok(None);
         }
         // Line by line, so that a stray quote in a title cannot swallow the header.
-        let found = lines(&text).take(200).find_map(|(start, line)| {
-            let is_header = |&separator: &u8| Header::is_meant(&cells(line, separator));
-            let separator = SEPARATORS.into_iter().find(is_header)?;
-            Some(Self { start, separator })
-        });
-        // An archive may hold a transcript as it is, and that is not the file that was meant.
-        if let Some(dialect) = found.filter(|dialect| !text[..dialect.start].contains(&0)) {
+        // An archive may hold a transcript as it is, so the search ends where binary data starts.
+        let top = lines(&text).take(200);
+        let found = top
+            .take_while(|(_, line)| !line.contains(&0))
+            .find_map(|(start, line)| {
+                let is_header = |&separator: &u8| Header::is_meant(&cells(line, separator));
+                let separator = SEPARATORS.into_iter().find(is_header)?;
+                Some(Self { start, separator })
+            });
+        if let Some(dialect) = found {
             return dialect.check_titles(path, &text).map(|()| found);
         }
         let path = path.to_owned();

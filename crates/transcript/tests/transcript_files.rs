@@ -172,7 +172,7 @@ fn different_rows_for_one_run_name_both_lines() {
 #[test]
 fn wrong_files_are_refused_as_what_they_are() {
     assert!(read(b"PK\x03\x04").unwrap_err().contains("a jar"));
-    let archive = format!("t.csv\0\0\0\n{}", clean());
+    let archive = format!("t.csv\0\0\0{}", clean());
     assert!(read(archive).unwrap_err().contains("binary data"));
     let endless = format!("{}\"{}", clean(), "x,\n".repeat(400_000));
     assert!(read(endless).unwrap_err().contains("line 4: no row ends"));

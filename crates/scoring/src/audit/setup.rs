@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::count_and_first;
 use crate::Warning;
@@ -33,12 +34,15 @@ pub(super) fn similar_names<'a>(
 fn look(name: &str) -> String {
     let invisible = |c: char| {
         c.is_whitespace()
+            || c.is_control()
             || matches!(
                 c,
                 '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'
             )
     };
-    name.replace(invisible, "").replace('_', "-").to_lowercase()
+    let visible: String = name.nfkc().filter(|&c| !invisible(c)).collect();
+    let bare = visible.trim_end_matches(['.', ',', ';']);
+    bare.replace('_', "-").to_lowercase()
 }
 
 /// A cluster deals its nodes out at random, so only a tool that mostly kept apart is named.

@@ -133,14 +133,23 @@ fn range_tail(width: f64, groups: f64) -> f64 {
     if width > WIDEST {
         return 0.0;
     }
+    // The chance of a narrower range is less than this power, and here lost in rounding.
+    if width.powf(groups - 1.0) < 1e-17 {
+        return 1.0;
+    }
     let step = 0.3 / (2.0 * groups.ln()).sqrt();
     let (first, others) = (width / 2.0 - 9.0, groups - 1.0);
     let nodes = (0..(22.0 / step) as u32).map(|node| first + f64::from(node) * step);
     let terms = nodes.map(|z| {
-        let below = normal_below(z);
+        let beyond = normal_below(-z.abs());
+        let (below, ln_below) = if z < 0.0 {
+            (beyond, beyond.ln())
+        } else {
+            (1.0 - beyond, (-beyond).ln_1p())
+        };
         let far_below = (normal_below(z - width) / below).min(1.0);
         let any_far_below = -(others * (-far_below).ln_1p()).exp_m1();
-        (others * (-normal_below(-z)).ln_1p() - z * z / 2.0).exp() * any_far_below
+        (others * ln_below - z * z / 2.0).exp() * any_far_below
     });
     (terms.sum::<f64>() * step * groups / TAU.sqrt()).min(1.0)
 }

@@ -78,7 +78,7 @@ fn r_error(function: &str, df: f64) -> f64 {
 fn check_rank_test(
     case: &Value,
     key: &str,
-    test: fn(&[f64], &[f64], Alternative, Method) -> Result<RankTest, Undefined>,
+    test: impl Fn(&[f64], &[f64], Alternative, Method) -> Result<RankTest, Undefined>,
 ) {
     let (x, y, expected) = (numbers(&case["x"]), numbers(&case["y"]), &case[key]);
     for (field, alternative, method) in [

@@ -174,7 +174,13 @@ fn a_benchmark_that_defeats_every_tool() {
 
 #[test]
 fn names_that_look_alike() {
-    for twin in ["Evo-Suite", "evo -suite", "evo_suite", "evo-suite\u{200b}"] {
+    for twin in [
+        "Evo-Suite",
+        "evo -suite",
+        "evo_suite.",
+        "ｅvo-suite",
+        "evo-suite\u{200b}",
+    ] {
         let rename = |rows: &mut Vec<Row>| {
             for (at, row) in rows.iter_mut().enumerate() {
                 row.tool = if at < 6 { "evo-suite" } else { twin }.into();
