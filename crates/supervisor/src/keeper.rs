@@ -222,8 +222,9 @@ fn end_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
             break;
         }
     }
-    let cpu =
-        reaped_micros() + (total * 1_000_000 / rustix::param::clock_ticks_per_second()) as i64;
+    // SAFETY: it reads a constant. Before Linux 6.4 rustix would ask `/proc/self`, which is gone.
+    let per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) };
+    let cpu = reaped_micros() + total as i64 * 1_000_000 / per_second;
     // SAFETY: a system call without pointers but a null one.
     unsafe {
         libc::syscall(

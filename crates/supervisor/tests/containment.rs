@@ -175,8 +175,10 @@ fn the_cpu_of_those_who_are_killed_is_counted() {
         "until read -a s </proc/self/stat; ((s[13] + s[14] >= 20)); do :; done; echo; sleep 30";
     for layers in choices() {
         let contained = Containment::new(layers, limits(|l| l.processes = Some(50)));
+        let start = Instant::now();
         let cpu = run(&format!("read < <(setsid bash -c '{burn}' &)"), contained).cpu;
-        let expected = Duration::from_millis(190)..Duration::from_millis(390);
+        // Little of it runs side by side, so much more than the time that passed is counted twice.
+        let expected = Duration::from_millis(190)..start.elapsed() * 3 / 2;
         assert!(expected.contains(&cpu.unwrap()), "{layers:?} {cpu:?}");
     }
 }
