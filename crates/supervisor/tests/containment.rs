@@ -256,6 +256,26 @@ fn in_a_sandbox_only_the_named_folders_can_be_written() {
 }
 
 #[test]
+fn a_sandbox_puts_the_harness_and_the_cgroup_out_of_reach() {
+    if !has(Layer::Bubblewrap) {
+        return;
+    }
+    let harness = std::process::id();
+    let script = format!(
+        "kill -0 {harness} && echo signals; find /sys/fs/cgroup -writable ! -type l -print -quit; \
+         unshare --user true && echo namespaces"
+    );
+    let reached = |layers| {
+        let contained = Containment::new(layers, Limits::default());
+        run(&format!("exec 2>/dev/null; {script}"), contained)
+            .output
+            .text()
+    };
+    assert!(reached(Layers::KEEPER).starts_with("signals"));
+    assert_eq!(reached(Layers::ALL), "");
+}
+
+#[test]
 fn the_network_is_there_only_when_granted() {
     if !has(Layer::Bubblewrap) {
         return;
