@@ -8,6 +8,7 @@ mod endings;
 mod entrants;
 mod fairness;
 mod hostile;
+mod measuring;
 mod refusals;
 mod resuming;
 mod yard;

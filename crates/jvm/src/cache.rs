@@ -30,3 +30,14 @@ pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
     fs::create_dir(&work).at(&work)?;
     Ok((lock, work))
 }
+
+/// What a folder holds, in order.
+pub(crate) fn listing(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    let entries = dir
+        .read_dir_utf8()
+        .at(dir)?
+        .map(|entry| Ok(entry.at(dir)?.into_path()));
+    let mut jars = entries.collect::<Result<Vec<_>, Error>>()?;
+    jars.sort();
+    Ok(jars)
+}

@@ -4,6 +4,7 @@
   <artifactId>fetch</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
+  <dependencies><!-- dependencies --></dependencies>
   <build>
     <plugins>
       <plugin>

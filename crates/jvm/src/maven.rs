@@ -9,6 +9,7 @@ use tiltyard_supervisor::{Command, Ending};
 use crate::error::At;
 use crate::{Error, Jdk, cache};
 
+const POM: &str = include_str!("fetch-pom.xml");
 const LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// The jars of artifacts named `GROUP:ARTIFACT:VERSION`, without their dependencies. They are kept
@@ -40,7 +41,7 @@ pub fn fetch(
             )
         })
         .collect();
-    let pom = include_str!("fetch-pom.xml").replace("<!-- items -->", &items);
+    let pom = POM.replace("<!-- items -->", &items);
     fs::write(work.join("pom.xml"), pom).at(&work)?;
     run(
         &work,
@@ -53,6 +54,48 @@ pub fn fetch(
         fs::rename(work.join(format!("target/dependency/{number}")), jar).at(jar)?;
     }
     Ok(jars)
+}
+
+/// An artifact's jar, then those that it needs at run time, in Maven's order. They are kept in the
+/// cache; `fetching` is called if they are not there yet.
+pub fn resolve(
+    coordinate: &str,
+    jdk: &Jdk,
+    fetching: impl FnOnce(),
+) -> Result<Vec<Utf8PathBuf>, Error> {
+    let (root, [group, name, version]) = (cache::root()?, parse(coordinate)?);
+    let dir = root.join(format!("resolved/{group}/{name}-{version}"));
+    if !dir.is_dir() {
+        fetching();
+        let (_lock, work) = cache::lock(&root)?;
+        if !dir.is_dir() {
+            let dependency = format!(
+                "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>\
+                 <version>{version}</version></dependency>"
+            );
+            let pom = POM.replace("<!-- dependencies -->", &dependency);
+            fs::write(work.join("pom.xml"), pom).at(&work)?;
+            let goal = [
+                "dependency:build-classpath",
+                "-Dmdep.outputFile=list",
+                "-DincludeScope=runtime",
+            ];
+            run(&work, jdk, &goal, &format!("fetch {coordinate}"))?;
+            let (list, jars) = (work.join("list"), work.join("jars"));
+            fs::create_dir(&jars).at(&jars)?;
+            for (number, jar) in fs::read_to_string(&list)
+                .at(&list)?
+                .split_terminator(':')
+                .enumerate()
+            {
+                let name = Utf8Path::new(jar).file_name().unwrap_or_default();
+                fs::copy(jar, jars.join(format!("{number:04}-{name}"))).at(jar)?;
+            }
+            fs::create_dir_all(dir.with_file_name("")).at(&dir)?;
+            fs::rename(jars, &dir).at(&dir)?;
+        }
+    }
+    cache::listing(&dir)
 }
 
 /// The parts go into XML and into paths, so they may hold nothing that means something there.

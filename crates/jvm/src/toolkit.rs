@@ -48,13 +48,13 @@ impl Toolkit {
                 build(&work, &host, &dir)?;
             }
         }
-        let mut services = jars(&dir.join("services-lib"))?;
+        let mut services = cache::listing(&dir.join("services-lib"))?;
         services.insert(0, dir.join("services.jar"));
         let of_junit_4 = |jar: &Utf8PathBuf| {
             let name = jar.file_name().unwrap_or_default();
             name.starts_with("junit-4") || name.starts_with("hamcrest")
         };
-        let (junit, jupiter) = jars(&dir.join("runner-lib"))?
+        let (junit, jupiter) = cache::listing(&dir.join("runner-lib"))?
             .into_iter()
             .partition(of_junit_4);
         Ok(Self {
@@ -156,14 +156,4 @@ fn seal(dir: &Utf8Path) -> Utf8PathBuf {
 fn is_whole(dir: &Utf8Path) -> bool {
     let built = fs::read_to_string(seal(dir)).ok();
     built.is_some() && built == Digests::default().of(dir, false).ok()
-}
-
-fn jars(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
-    let entries = dir
-        .read_dir_utf8()
-        .at(dir)?
-        .map(|entry| Ok(entry.at(dir)?.into_path()));
-    let mut jars = entries.collect::<Result<Vec<_>, Error>>()?;
-    jars.sort();
-    Ok(jars)
 }

@@ -10,7 +10,7 @@ mod setup;
 use std::num::NonZeroUsize;
 
 use camino::Utf8Path;
-use tiltyard_jvm::{Jdk, Settings, Toolkit};
+use tiltyard_jvm::{Jdk, Settings, Subject, Suite, Toolkit};
 
 pub use self::audit::{Audit, Difference, audit};
 pub(crate) use self::record::Record;
@@ -89,6 +89,23 @@ pub fn compute(
     summary.unmeasured = failed.into_iter().sum();
     summary.finished = entries.len() - summary.unmeasured;
     Ok(summary)
+}
+
+/// Lends out each generated run's name, subject and suite, for benchmarks against other pipelines.
+#[doc(hidden)]
+pub fn with_suites<T>(
+    dir: &Utf8Path,
+    benchmarks: &Benchmarks,
+    visit: impl FnOnce(Vec<(String, Subject, Suite)>) -> T,
+) -> Result<T, Error> {
+    let (results, quiet) = (open(dir)?, &|_: Event<'_>| ());
+    let entries = Entry::all(generated(&results, quiet)?, benchmarks)?;
+    let setup = Setup::new(&results, &entries, benchmarks, &Options::default(), quiet)?;
+    let suites = entries.iter().map(|entry| {
+        let subject = benchmarks.get(&entry.run.benchmark)?.subject();
+        Ok((entry.run.name(), subject, setup.suite(entry)))
+    });
+    Ok(visit(suites.collect::<Result<_, Error>>()?))
 }
 
 /// Measures the first of some runs with identical suites, for them all. Returns why not, if not.

@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io::Write;
-use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use tiltyard_jvm::{
-    Engine, Isolation, Jdk, Lab, Measurement, Mutant, Settings, Subject, Suite, Toolkit,
+    Engine, Isolation, Jdk, Lab, Measurement, Mutant, Settings, Subject, Suite, Toolkit, maven,
 };
-use tiltyard_supervisor::{Command, Ending};
+use tiltyard_supervisor::{Command, Ending, Layers};
 
 pub(crate) const IMPORTS: &str = "import org.junit.*; import static org.junit.Assert.*;";
+
+/// Each holds a JVM or two.
+const MOST_LABS: usize = 6;
 
 /// Two lines, two mutants.
 pub(crate) const TWICE: &str = "public static int twice(int x) { return x + x; }";
@@ -21,49 +24,35 @@ pub(crate) const TWICE: &str = "public static int twice(int x) { return x + x; }
 pub(crate) struct Case {
     pub(crate) dir: Utf8TempDir,
     pub(crate) jdk: Jdk,
+    pub(crate) subject: Subject,
     pub(crate) suite: Suite,
+    pub(crate) settings: Settings,
+    /// `KEEPER` lets a test keep notes outside its folders.
+    pub(crate) layers: Layers,
 }
 
 pub(crate) struct Measured {
     pub(crate) found: Measurement,
-    mutants: Vec<Mutant>,
+    pub(crate) mutants: Vec<Mutant>,
 }
 
-/// A JDK of this release. Without one the test says that it is skipped, except in CI.
+/// Says that this test is skipped for want of something, which CI must have.
+pub(crate) fn skip(needs: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must have {needs}");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(std::io::stderr(), "skipped {test}: it needs {needs}").unwrap();
+}
+
 pub(crate) fn jdk(release: u32) -> Option<Jdk> {
     let found = Jdk::find(|feature| feature == release);
     if found.is_none() {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "CI must have a JDK {release}"
-        );
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(
-            std::io::stderr(),
-            "skipped {test}: it needs a JDK {release}"
-        )
-        .unwrap();
+        skip(&format!("a JDK {release}"));
     }
     found
 }
 
-/// Tests that overlap share warm compilers.
-pub(crate) fn lab(jdk: &Jdk, engine: Engine) -> Arc<Lab> {
-    static LABS: LazyLock<Mutex<HashMap<String, Weak<Lab>>>> = LazyLock::new(Mutex::default);
-    let mut labs = LABS.lock().unwrap();
-    let slot = labs
-        .entry(format!("{} {engine:?}", jdk.home()))
-        .or_default();
-    slot.upgrade().unwrap_or_else(|| {
-        let mut settings = Settings::default();
-        (settings.engine, settings.heap_mib) = (engine, 128);
-        (settings.test_limit, settings.mutant_limit) =
-            (Duration::from_secs(2), Duration::from_secs(2));
-        let toolkit = Toolkit::obtain(Some(jdk), || ()).unwrap();
-        let lab = Arc::new(Lab::open(toolkit, Some(jdk.clone()), settings).unwrap());
-        *slot = Arc::downgrade(&lab);
-        lab
-    })
+pub(crate) fn fetch(coordinates: &[&str]) -> Vec<Utf8PathBuf> {
+    maven::fetch(coordinates, &Jdk::choose(None).unwrap(), || ()).unwrap()
 }
 
 impl Case {
@@ -77,7 +66,14 @@ impl Case {
             .prefix("café au lait ")
             .tempdir()
             .unwrap();
+        let mut settings = Settings::default();
+        settings.heap_mib = 128;
+        (settings.test_limit, settings.mutant_limit) =
+            (Duration::from_secs(2), Duration::from_secs(2));
         let case = Self {
+            subject: Subject::new("p.Subject", vec![dir.path().join("classes")]),
+            settings,
+            layers: Layers::ALL,
             suite: Suite::new(dir.path().join("tests")),
             dir,
             jdk,
@@ -98,20 +94,27 @@ impl Case {
         );
         fs::write(&file, source).unwrap();
         fs::create_dir_all(&out).unwrap();
-        let javac: Command = self.jdk.command("javac").args([
-            "-J-XX:TieredStopAtLevel=1",
-            "-d",
-            out.as_str(),
-            file.as_str(),
-        ]);
-        let outcome = javac.run(Duration::from_secs(120)).unwrap();
+        self.run(
+            "javac",
+            &["-cp", out.as_str(), "-d", out.as_str(), file.as_str()],
+        );
+        out
+    }
+
+    /// Runs one of the JDK's programs in the case's folder.
+    pub(crate) fn run(&self, program: &str, arguments: &[&str]) {
+        let command: Command = self.jdk.command(program).arg("-J-XX:TieredStopAtLevel=1");
+        let outcome = command
+            .args(arguments)
+            .dir(self.dir.path())
+            .run(Duration::from_secs(120))
+            .unwrap();
         assert_eq!(
             outcome.ending,
             Ending::Exited(0),
             "{}",
             outcome.output.text()
         );
-        out
     }
 
     pub(crate) fn file(self, path: &str, content: impl AsRef<[u8]>) -> Self {
@@ -128,13 +131,27 @@ impl Case {
         self.file(&format!("p/{name}.java"), source)
     }
 
-    pub(crate) fn subject(&self) -> Subject {
-        Subject::new("p.Subject", vec![self.dir.path().join("classes")])
+    /// Tests with the same settings share a lab, and so its warm compiler.
+    pub(crate) fn lab(&self, engine: Engine) -> Arc<Lab> {
+        static LABS: LazyLock<Mutex<HashMap<String, Arc<Lab>>>> = LazyLock::new(Mutex::default);
+        let mut settings = self.settings.clone();
+        settings.engine = engine;
+        let key = format!("{} {settings:?} {:?}", self.jdk.home(), self.layers);
+        let mut labs = LABS.lock().unwrap();
+        if labs.len() >= MOST_LABS && !labs.contains_key(&key) {
+            labs.retain(|_, lab| Arc::strong_count(lab) > 1);
+        }
+        let open = || {
+            let toolkit = Toolkit::obtain(Some(&self.jdk), || ()).unwrap();
+            let lab = Lab::open(toolkit, Some(self.jdk.clone()), settings).unwrap();
+            Arc::new(lab.with_layers(self.layers))
+        };
+        labs.entry(key).or_insert_with(open).clone()
     }
 
     pub(crate) fn measure_with(&self, engine: Engine) -> Measured {
-        let lab = lab(&self.jdk, engine);
-        let target = lab.prepare(&self.subject()).unwrap();
+        let lab = self.lab(engine);
+        let target = lab.prepare(&self.subject).unwrap();
         Measured {
             found: lab.measure(&target, &self.suite).unwrap(),
             mutants: target.mutants().to_vec(),
@@ -143,7 +160,6 @@ impl Case {
 
     /// Measures with both engines, which must agree.
     pub(crate) fn measure(&self) -> Measured {
-        let _warm = [Engine::Fast, Engine::Reference].map(|engine| lab(&self.jdk, engine));
         let [fast, reference] =
             [Engine::Fast, Engine::Reference].map(|engine| self.measure_with(engine));
         assert_eq!(
@@ -158,6 +174,8 @@ impl Case {
         );
         assert_eq!(fast.counts(), reference.counts());
         assert_eq!(fast.broken(), reference.broken());
+        assert_eq!(fast.faults(), reference.faults());
+        assert_eq!(fast.killers(), reference.killers());
         assert_eq!(fast.found.coverage, reference.found.coverage);
         assert_eq!(
             fast.alive(),
@@ -198,12 +216,27 @@ impl Measured {
         names
     }
 
+    pub(crate) fn faults(&self) -> Vec<&str> {
+        let failing = self.found.faults.as_ref().unwrap().iter();
+        failing
+            .map(|test| test.test.trim_start_matches("p."))
+            .collect()
+    }
+
+    /// By mutant, with a full matrix.
+    pub(crate) fn killers(&self) -> Vec<String> {
+        let judgements = self.found.judgements.iter().flatten();
+        judgements
+            .map(|judgement| judgement.killers.join(" ").replace("p.T#", ""))
+            .collect()
+    }
+
     /// Every mutant, as `method operator verdict`.
     pub(crate) fn verdicts(&self) -> Vec<String> {
         let judged = self
             .mutants
             .iter()
-            .zip(self.found.judgements.as_ref().unwrap());
+            .zip(self.found.judgements.iter().flatten());
         judged
             .map(|(mutant, judgement)| {
                 let operator = mutant.operator.replace("Mutator", "");

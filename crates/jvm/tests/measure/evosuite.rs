@@ -1,8 +1,8 @@
 //! Suites on EvoSuite's real runtime, with a model-written scaffolding of the usual form.
 
-use tiltyard_jvm::{Engine, Isolation, Jdk, maven};
+use tiltyard_jvm::{Engine, Isolation, Jdk};
 
-use crate::case::{Case, IMPORTS, jdk};
+use crate::case::{Case, IMPORTS, fetch, jdk};
 
 const SUBJECT: &str = "static final int[] START = {1};
     public static int twice(int x) { return x + x; }
@@ -35,7 +35,7 @@ const SCAFFOLDING: &str = "import org.evosuite.runtime.*; import org.evosuite.ru
 
 fn scaffolded(mut case: Case, name: &str, separate: bool, tests: &str) -> Case {
     let runtime = "org.evosuite:evosuite-standalone-runtime:1.0.6";
-    case.suite.classpath = maven::fetch(&[runtime], &Jdk::choose(None).unwrap(), || ()).unwrap();
+    case.suite.classpath = fetch(&[runtime]);
     let class = format!(
         "@org.junit.runner.RunWith(org.evosuite.runtime.EvoRunner.class)
         @org.evosuite.runtime.EvoRunnerParameters(mockJVMNonDeterminism = true, useVFS = true,

@@ -4,6 +4,11 @@
 mod case;
 mod compiling;
 mod evosuite;
+mod failures;
+mod frameworks;
+mod jdks;
+mod options;
 mod stability;
 mod subjects;
+mod traps;
 mod verdicts;

@@ -56,7 +56,8 @@ fn a_test_that_needed_a_broken_one_is_broken_too() {
 fn a_test_that_fails_only_on_its_fifth_run_is_broken() {
     use tiltyard_jvm::Engine;
     for engine in [Engine::Fast, Engine::Reference] {
-        let case = Case::new(TWICE);
+        let mut case = Case::new(TWICE);
+        case.layers = tiltyard_supervisor::Layers::KEEPER;
         let tally = format!(
             "java.io.File tally = new java.io.File({:?});",
             case.dir.path().join("tally")
@@ -66,7 +67,13 @@ fn a_test_that_fails_only_on_its_fifth_run_is_broken() {
             "T",
             &format!("@Test public void a() throws Exception {{ {tally} {body} }}"),
         );
-        assert_eq!(case.measure_with(engine).broken(), ["T#a"], "{engine:?}");
+        let measured = case.measure_with(engine);
+        assert_eq!(measured.broken(), ["T#a"], "{engine:?}");
+        assert!(
+            measured.found.stability.unwrap().broken[0]
+                .reason
+                .contains("AssertionError")
+        );
     }
 }
 
@@ -103,6 +110,37 @@ fn every_execution_starts_in_fresh_folders_with_the_runs_files() {
     case.suite.files = Some(files);
     let measured = case.measure();
     assert_eq!(measured.broken(), [""; 0]);
+    assert_eq!(
+        measured.verdicts(),
+        ["twice Math survived", "twice PrimitiveReturns survived"]
+    );
+}
+
+#[test]
+fn a_security_manager_left_installed_changes_nothing() {
+    let Some(jdk8) = crate::case::jdk(8) else {
+        return;
+    };
+    let tests = "@Test public void a() { System.setSecurityManager(new SecurityManager() {
+            public void checkPermission(java.security.Permission p) { if (p instanceof java.io.FilePermission) throw new SecurityException(); } }); }
+        @Test public void b() throws Exception { assertTrue(new java.io.File(\"x\").createNewFile()); assertEquals(6, Subject.twice(3)); }";
+    let measured = Case::on(jdk8, TWICE).class("T", tests).measure();
+    assert_eq!((measured.broken().len(), measured.alive().len()), (0, 0));
+}
+
+#[test]
+fn tests_cannot_write_to_the_subject_and_each_has_a_new_tmp() {
+    if let Some(obstacle) = tiltyard_supervisor::Layer::Bubblewrap.obstacle() {
+        return crate::case::skip(&format!("bubblewrap ({obstacle})"));
+    }
+    let case = Case::new(TWICE);
+    let tests = format!(
+        "@Test public void a() throws Exception {{ new java.io.FileOutputStream({:?}).close(); }}
+        @Test public void b() throws Exception {{ assertTrue(new java.io.File(\"/tmp/hard-coded\").createNewFile()); Subject.twice(3); }}",
+        case.subject.classpath[0].join("p/Subject.class")
+    );
+    let measured = case.class("T", &tests).measure();
+    assert_eq!(measured.broken(), ["T#a"]);
     assert_eq!(
         measured.verdicts(),
         ["twice Math survived", "twice PrimitiveReturns survived"]

@@ -1,13 +1,13 @@
 //! Subjects that are refused, and subjects that are among our own libraries.
 
-use tiltyard_jvm::{Engine, Subject, maven};
+use tiltyard_jvm::{Engine, Sample, Subject};
 
-use crate::case::{Case, TWICE, lab};
+use crate::case::{Case, TWICE, fetch};
 
 #[test]
 fn a_subject_that_cannot_be_measured_is_refused_by_name() {
     let case = Case::new(TWICE);
-    let lab = lab(&case.jdk, Engine::Fast);
+    let lab = case.lab(Engine::Fast);
     let refusal = |subject: &Subject| lab.prepare(subject).unwrap_err().to_string();
     let classes = case.dir.path().join("classes");
 
@@ -27,10 +27,24 @@ fn a_subject_that_cannot_be_measured_is_refused_by_name() {
     std::fs::write(jar, "PK").unwrap();
     assert!(refusal(&with_jar).contains("cut.jar is not a readable jar"));
 
+    case.build(
+        "classes",
+        "Plain",
+        "package p; public interface Plain { int size(); }",
+    );
+    assert!(
+        refusal(&Subject::new("p.Plain", vec![classes.clone()]))
+            .contains("p.Plain: it has no code")
+    );
+
+    let mut unfixed = case.subject.clone();
+    unfixed.faulty = vec![case.build("old", "Other", "package p; class Other {}")];
+    assert!(refusal(&unfixed).contains("not on the `faulty` class path"));
+
     let mut bytes = std::fs::read(classes.join("p/Subject.class")).unwrap();
     bytes[7] = 44 + 99;
     std::fs::write(classes.join("p/Subject.class"), bytes).unwrap();
-    assert!(refusal(&case.subject()).contains("compiled for Java 99"));
+    assert!(refusal(&case.subject).contains("compiled for Java 99"));
 }
 
 #[test]
@@ -48,7 +62,132 @@ fn tests_see_none_of_our_libraries() {
 fn a_newer_junit_4_among_the_tools_entries_replaces_ours() {
     let test = "@Test public void a() { assertThrows(Error.class, () -> assertEquals(0, Subject.twice(3))); }";
     let mut case = Case::new(TWICE).class("T", test);
-    case.suite.classpath = maven::fetch(&["junit:junit:4.13.2"], &case.jdk, || ()).unwrap();
+    case.suite.classpath = fetch(&["junit:junit:4.13.2"]);
     let measured = case.measure();
     assert_eq!((measured.counts(), measured.alive().len()), ([1, 1, 0], 0));
+}
+
+#[test]
+fn a_missing_dependency_is_refused_if_the_class_names_it_and_reported_if_a_helper_does() {
+    let case = Case::new(TWICE);
+    let classes = case.build(
+        "classes",
+        "Gone",
+        "package lib; public class Gone { public static void go() {} }",
+    );
+    let sources = [
+        (
+            "Helper",
+            "static void help() { lib.Gone.go(); } static void idle() {}",
+        ),
+        ("Near", "void run() { lib.Gone.go(); }"),
+        ("Far", "void run() { Helper.help(); }"),
+        (
+            "Clear",
+            "void run() { Helper.idle(); try { lib.Gone.go(); } catch (LinkageError e) {} }",
+        ),
+    ];
+    for (name, members) in sources {
+        case.build(
+            "classes",
+            name,
+            &format!("package p; class {name} {{ {members} }}"),
+        );
+    }
+    std::fs::remove_dir_all(classes.join("lib")).unwrap();
+    let prepare = |class| {
+        case.lab(Engine::Fast)
+            .prepare(&Subject::new(class, vec![classes.clone()]))
+    };
+    let refusal = prepare("p.Near").unwrap_err().to_string();
+    assert!(
+        refusal.contains("p.Near needs lib.Gone, which is missing"),
+        "{refusal}"
+    );
+    assert_eq!(
+        prepare("p.Far").unwrap().missing(),
+        ["p.Helper needs lib.Gone, which is missing"]
+    );
+    assert_eq!(prepare("p.Clear").unwrap().missing(), [""; 0]);
+}
+
+#[test]
+fn a_subject_that_pit_depends_on_is_the_one_mutated() {
+    // PIT's own, newer WordUtils has more methods; with its bytes every mutant would be killed.
+    let test = "@Test public void a() throws Exception { Class<?> type = org.apache.commons.text.WordUtils.class;
+        assertEquals(0, type.getDeclaredFields().length);
+        for (java.lang.reflect.Method method : type.getMethods()) assertNotEquals(\"isDelimiter\", method.getName());
+        org.apache.commons.text.WordUtils.swapCase(\"a b\"); }";
+    let mut case = Case::new(TWICE).class("T", test);
+    let jars = fetch(&[
+        "org.apache.commons:commons-text:1.1",
+        "org.apache.commons:commons-lang3:3.12.0",
+    ]);
+    case.subject = Subject::new("org.apache.commons.text.WordUtils", jars);
+    case.settings.mutant_sample = Some(Sample::new(12, 1));
+    let measured = case.measure();
+    assert_eq!(measured.broken(), [""; 0]);
+    assert!(measured.alive().len() >= 10, "{:?}", measured.verdicts());
+}
+
+#[test]
+fn the_subjects_libraries_come_before_the_tools_among_thousands_of_entries() {
+    let test = "@Test public void a() { assertEquals(6, Subject.twice(lib.Version.get() + last.Entry.get())); }";
+    let mut case = Case::new(TWICE).class("T", test);
+    let library = |package, name, value| {
+        format!(
+            "package {package}; public class {name} {{ public static int get() {{ return {value}; }} }}"
+        )
+    };
+    case.subject
+        .classpath
+        .push(case.build("ours", "Version", &library("lib", "Version", 1)));
+    case.suite
+        .classpath
+        .push(case.build("theirs", "Version", &library("lib", "Version", 9)));
+    for number in 0..2000 {
+        let entry = case
+            .dir
+            .path()
+            .join(format!("a rather long name for entry {number}"));
+        std::fs::create_dir(&entry).unwrap();
+        case.suite.classpath.push(entry);
+    }
+    case.suite
+        .classpath
+        .push(case.build("c:d", "Entry", &library("last", "Entry", 2)));
+    let measured = case.measure();
+    assert_eq!(
+        (
+            measured.counts(),
+            measured.broken().len(),
+            measured.alive().len()
+        ),
+        ([1, 1, 0], 0, 0)
+    );
+}
+
+#[test]
+fn methods_near_64_kb_change_nothing() {
+    // The class's own is too large for all its mutants at once, and the other for any probe.
+    let own = format!(
+        "{TWICE} public static int large(int x) {{ long y = 0; {} return x + 1; }}",
+        "y = 123456789L;".repeat(9_000)
+    );
+    let case = Case::new(&own);
+    let other = format!(
+        "package p; class Other {{ static void run(int x) {{ {} }} }}",
+        "if (x > 0) x++;".repeat(9_350)
+    );
+    case.build("classes", "Other", &other);
+    let test = "@Test public void a() { Other.run(1); Subject.twice(3); assertEquals(2, Subject.large(1)); }";
+    let measured = case.class("T", test).measure();
+    assert_eq!(
+        measured.alive(),
+        ["twice Math survived", "twice PrimitiveReturns survived"]
+    );
+    assert_eq!(
+        measured.found.fallbacks["the mutant cannot be put behind a switch"],
+        2
+    );
 }

@@ -1,0 +1,94 @@
+//! JUnit 5 and Mockito.
+
+use tiltyard_jvm::{Isolation, Jdk};
+
+use crate::case::{Case, TWICE, fetch, jdk};
+
+const JUPITER: &str =
+    "package p; import org.junit.jupiter.api.*; import org.junit.jupiter.params.*;
+    import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
+
+#[test]
+fn junit_5_is_measured_like_junit_4_and_beside_it() {
+    let subject = "public static int a() { return 1; } public static int b(int x) { return x; }
+        public static int c() { return 3; } public static int d() { return 4; } public static int e() { return 5; }";
+    let class = "class T {
+        @Test void plain() { assertEquals(1, Subject.a()); }
+        @ParameterizedTest @ValueSource(ints = {0, 2}) void cases(int x) { assertEquals(x, Subject.b(x)); }
+        @ParameterizedTest @ValueSource(ints = {5, 6}) void oneCaseFails(int x) { assertEquals(x, Subject.e()); }
+        @TestFactory java.util.List<DynamicTest> made() {
+            return java.util.Arrays.asList(DynamicTest.dynamicTest(\"x\", () -> assertEquals(3, Subject.c()))); }
+        @Nested class Inner { @RepeatedTest(2) void again() { Subject.d(); } }
+        @Test void assumes() { Assumptions.assumeTrue(false); }
+        @Test void exits() { System.exit(1); }
+        @Test private void hidden() {}
+        @Disabled @Test void disabled() { fail(); }
+        @org.junit.Test public void ignoredByJupiter() {} }";
+    let set_up = "class SetUp { @BeforeAll static void up() { fail(); } @Test void a() {} }";
+    for jdk in [jdk(8), Jdk::find(|feature| feature > 8)]
+        .into_iter()
+        .flatten()
+    {
+        let measured = Case::on(jdk, subject)
+            .file("p/T.java", format!("{JUPITER} public {class}"))
+            .file("p/SetUp.java", format!("{JUPITER} {set_up}"))
+            .measure();
+        assert_eq!(measured.counts(), [10, 2, 0]);
+        assert_eq!(
+            measured.broken(),
+            ["SetUp#a", "T#exits", "T#hidden", "T#oneCaseFails"]
+        );
+        assert_eq!(
+            measured.alive(),
+            [
+                "d PrimitiveReturns survived",
+                "e PrimitiveReturns uncovered"
+            ]
+        );
+        assert_eq!(
+            measured.isolations(),
+            [Isolation::Switch],
+            "{:?}",
+            measured.found.fallbacks
+        );
+    }
+}
+
+fn mocking(mockito: &str, mocked: &str) -> Vec<Isolation> {
+    let subject = format!(
+        "{TWICE} public static final class Source {{ public int get() {{ return 0; }} }}
+        public static int read(Object source) {{ return source.hashCode(); }}"
+    );
+    let test = format!(
+        "@Test public void a() {{ {mocked} source = org.mockito.Mockito.mock({mocked}.class);
+        org.mockito.Mockito.when(source.get()).thenReturn(3); assertEquals(6, Subject.twice((Integer) source.get())); }}"
+    );
+    let mut case = Case::on(Jdk::find(|feature| feature > 8).unwrap(), &subject).class("T", &test);
+    case.settings.test_limit *= 10;
+    case.settings.mutant_limit *= 10;
+    case.suite.classpath = fetch(&[
+        mockito,
+        "net.bytebuddy:byte-buddy:1.17.7",
+        "net.bytebuddy:byte-buddy-agent:1.17.7",
+        "org.objenesis:objenesis:3.3",
+    ]);
+    let measured = case.measure();
+    assert_eq!(measured.broken(), [""; 0], "{:?}", measured.found.stability);
+    assert_eq!(measured.alive(), ["read PrimitiveReturns uncovered"]);
+    measured.isolations()
+}
+
+#[test]
+fn mocks_by_subclass_share_a_jvm() {
+    let isolations = mocking(
+        "org.mockito:mockito-core:4.11.0",
+        "java.util.function.Supplier",
+    );
+    assert!(!isolations.contains(&Isolation::FreshJvm));
+}
+
+#[test]
+fn mocks_by_an_agent_get_fresh_jvms() {
+    let isolations = mocking("org.mockito:mockito-core:5.19.0", "Subject.Source");
+    assert_eq!(isolations, [Isolation::FreshJvm]);
+}

@@ -1,0 +1,117 @@
+//! Ways in which a warm or a busy JVM differs from a fresh and quiet one.
+
+use tiltyard_jvm::{Engine, Isolation};
+
+use crate::case::{Case, TWICE, skip};
+
+const SURVIVE: [&str; 2] = ["twice Math survived", "twice PrimitiveReturns survived"];
+
+#[test]
+fn load_does_not_make_a_tests_own_time_limit_kill() {
+    if !std::path::Path::new("/usr/bin/taskset").exists() {
+        return skip("taskset");
+    }
+    // On one mutant, the test shares a core with five busy loops and works for a third of its limit.
+    let crowd = "core=$(cut -d' ' -f39 /proc/self/stat); taskset -a -p -c $core $PPID; \
+        for i in 1 2 3 4 5; do taskset -c $core timeout 20 sh -c 'while :; do :; done' & done";
+    let test = format!(
+        "@Test(timeout = 1200) public void a() throws Exception {{ if (Subject.one() == 1) return;
+        new ProcessBuilder(\"sh\", \"-c\", {crowd:?}).start().waitFor();
+        while (java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < 400e6) {{}} }}"
+    );
+    let case = Case::new("public static int one() { return 1; }").class("T", &test);
+    assert_eq!(case.measure().verdicts(), ["one PrimitiveReturns survived"]);
+}
+
+#[test]
+fn a_tests_own_time_limit_kills_a_mutant_that_waits() {
+    let test = "@Test(timeout = 300) public void a() throws Exception { if (Subject.one() != 1) Thread.sleep(60000); }";
+    let case = Case::new("public static int one() { return 1; }").class("T", test);
+    assert_eq!(case.measure().alive(), [""; 0]);
+}
+
+#[test]
+fn a_hot_exception_keeps_its_stack_trace() {
+    let test = "static int length(String text) { return text.length(); }
+        @Test public void a() { Subject.twice(3); for (int i = 0; i < 100000; i++) {
+        try { length(null); } catch (NullPointerException e) { if (i % 1000 == 0) assertTrue(e.getStackTrace().length > 0); } } }";
+    let measured = Case::new(TWICE).class("T", test).measure();
+    assert_eq!(
+        (measured.verdicts(), measured.isolations()),
+        (SURVIVE.map(String::from).into(), vec![Isolation::Switch])
+    );
+}
+
+#[test]
+fn a_suite_that_sees_it_is_not_the_jvms_first_gets_fresh_jvms() {
+    // Like identity hashes, thread numbers repeat between fresh JVMs and not within one.
+    let test = "@Test public void a() { Subject.twice(3); assertEquals(\"Thread-0\", new Thread().getName()); }";
+    let measured = Case::new(TWICE).class("T", test).measure();
+    assert_eq!(
+        (measured.verdicts(), measured.isolations()),
+        (SURVIVE.map(String::from).into(), vec![Isolation::FreshJvm])
+    );
+}
+
+#[test]
+fn a_thread_local_variable_is_state_on_the_main_thread_only() {
+    let subject = format!(
+        "{TWICE} public static final ThreadLocal<int[]> CALLS = ThreadLocal.withInitial(() -> new int[1]);"
+    );
+    let isolations = [("@Test", 2), ("@Test(timeout = 60000)", 1)].map(|(test, calls)| {
+        let tests = format!(
+            "{test} public void a() {{ Subject.CALLS.get()[0]++; }}
+            {test} public void b() {{ Subject.twice(3); assertEquals({calls}, ++Subject.CALLS.get()[0]); }}"
+        );
+        let measured = Case::new(&subject).class("T", &tests).measure();
+        assert_eq!(measured.alive(), SURVIVE);
+        measured.isolations()
+    });
+    assert_eq!(isolations, [[Isolation::Reload], [Isolation::Switch]]);
+}
+
+#[test]
+fn verdicts_are_not_kept_from_a_jvm_that_ends_before_its_last_control() {
+    let subject = "public static void check(boolean fine) { if (!fine) { java.security.Security.setProperty(\"bad\", \"x\"); throw new Error(); } }
+        public static int idle() { return 5; }
+        public static void quit(boolean go) { if (go) { System.exit(0); } }";
+    let tests = "@Test public void a() { Subject.check(true); }
+        @Test public void b() { Subject.idle(); assertNull(java.security.Security.getProperty(\"bad\")); }
+        @Test public void c() { Subject.quit(false); }";
+    let measured = Case::new(subject)
+        .class("T", tests)
+        .measure_with(Engine::Fast);
+    assert!(
+        measured
+            .alive()
+            .contains(&"idle PrimitiveReturns survived".into()),
+        "{:?}",
+        measured.verdicts()
+    );
+}
+
+#[test]
+fn a_boundary_that_no_test_touches_survives_without_a_run() {
+    let subject = "public static boolean near(int x) { return x < 5; }\npublic static boolean far(int x) { return x < 50; }";
+    let test =
+        "@Test public void a() { assertFalse(Subject.near(5)); assertTrue(Subject.far(5)); }";
+    let measured = Case::new(subject).class("T", test).measure();
+    let judged = measured
+        .verdicts()
+        .into_iter()
+        .zip(measured.found.judgements.unwrap());
+    let boundaries: Vec<_> = judged
+        .filter(|(name, _)| name.contains("Boundary"))
+        .map(|(name, judgement)| (name, judgement.isolation))
+        .collect();
+    assert_eq!(
+        boundaries,
+        [
+            (
+                "near ConditionalsBoundary killed".into(),
+                Some(Isolation::Switch)
+            ),
+            ("far ConditionalsBoundary survived".into(), None)
+        ]
+    );
+}

@@ -1,0 +1,176 @@
+//! Seeded classes full of static state, initialisers, loops and exits, with suites that pass.
+
+use std::fs;
+
+use camino::Utf8Path;
+use fastrand::Rng;
+use tiltyard_jvm::{Jdk, Subject, Suite};
+
+use super::Case;
+use super::features::{QUIET, RESTLESS};
+use crate::tools::{SHORT_LIVED, javac, remove, succeed, write};
+
+const MEMBERS: usize = 11;
+const CLASSES: usize = 2;
+const TESTS: usize = 12;
+
+/// A call, and whether the test asserts its result.
+type Step = (String, bool);
+
+pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case> {
+    let mut rng = Rng::with_seed(seed);
+    // Most classes are quiet, since only those let the fast engine take all its shortcuts.
+    let restless = [0, 0, 1, 3][seed as usize % 4];
+    let members = (0..MEMBERS).map(|number| {
+        let choices = if number < restless {
+            &RESTLESS[..]
+        } else {
+            &QUIET
+        };
+        fill(choices[rng.usize(..choices.len())], number, &mut rng)
+    });
+    let members: Vec<_> = members.collect();
+    let tests: Vec<Vec<Step>> = (0..CLASSES * TESTS)
+        .map(|_| {
+            (0..rng.usize(1..5))
+                .map(|_| step(&members, seed % 8 == 7, &mut rng))
+                .collect()
+        })
+        .collect();
+    let source = format!(
+        "public class Subject {{\n{}\n}}\n",
+        members.join("\n").replace("; ", ";\n")
+    );
+    let stateful = [
+        "static final",
+        "static class",
+        "static int ",
+        "static boolean",
+        "enum",
+    ];
+    let stateful = members.iter().any(|member| {
+        stateful.iter().any(|start| {
+            member.trim_start_matches("public ").starts_with(start)
+                && !member.starts_with("public static int f")
+        })
+    });
+
+    let dir = root.join(format!("generated-{seed}"));
+    let (recorder, stamp) = (recorder(&tests), dir.join("made"));
+    let made = format!("{source}{recorder}{tests:?}");
+    if fs::read_to_string(&stamp).ok().as_ref() != Some(&made) {
+        remove(&dir)?;
+        write(&dir.join("src/Subject.java"), &source)?;
+        write(&dir.join("src/Recorder.java"), &recorder)?;
+        write(
+            &dir.join("src/Notes.java"),
+            "public class Notes { public static int count; }",
+        )?;
+        succeed(&javac(jdk, &dir.join("src"), &[], &dir.join("classes"))?)?;
+        let values = succeed(
+            &jdk.command("java")
+                .args(SHORT_LIVED)
+                .args(["-cp", "classes", "Recorder"])
+                .dir(&dir),
+        )?;
+        let mut values = values.lines();
+        for (number, tests) in tests.chunks(TESTS).enumerate() {
+            write(
+                &dir.join(format!("tests/Test{number}.java")),
+                class(number, tests, &mut values),
+            )?;
+        }
+        write(&stamp, made)?;
+    }
+    Ok(Case {
+        kind: if stateful {
+            "generated classes with static state"
+        } else {
+            "generated classes without"
+        },
+        subject: Subject::new("Subject", vec![dir.join("classes")]),
+        suite: Suite::new(dir.join("tests")),
+        dir,
+    })
+}
+
+/// Replaces the capitals that stand alone, and an `N` that ends a name.
+fn fill(template: &str, number: usize, rng: &mut Rng) -> String {
+    let words = template.split_inclusive(|c: char| !c.is_alphanumeric());
+    let fill_word = |piece: &str| {
+        let (word, after) = piece.split_at(
+            piece
+                .find(|c: char| !c.is_alphanumeric())
+                .unwrap_or(piece.len()),
+        );
+        let word = match word {
+            "A" | "B" => rng.u8(1..8).to_string(),
+            "E" => expression(2, rng),
+            "SEEN" => word.into(),
+            _ => word
+                .strip_suffix('N')
+                .map_or(word.into(), |stem| format!("{stem}{number}")),
+        };
+        word + after
+    };
+    words.map(fill_word).collect()
+}
+
+fn expression(depth: u32, rng: &mut Rng) -> String {
+    if depth == 0 || rng.u8(..3) == 0 {
+        return "x".into();
+    }
+    let operator = ["+", "-", "*", "%", "&", "^"][rng.usize(..6)];
+    format!(
+        "({} {operator} {})",
+        expression(depth - 1, rng),
+        rng.u8(2..9)
+    )
+}
+
+/// With `notes`, tests depend on their order through state of their own too.
+fn step(members: &[String], notes: bool, rng: &mut Rng) -> Step {
+    let number = rng.usize(..members.len());
+    let call = if notes && rng.u8(..6) == 0 {
+        "Notes.count++".into()
+    } else if members[number].contains(&format!(" g{number}()")) && rng.bool() {
+        format!("Subject.g{number}()")
+    } else {
+        format!("Subject.f{number}({})", rng.u8(..10))
+    };
+    let asserted = rng.u8(..10) < if call.starts_with("Subject.f") { 4 } else { 9 };
+    (call, asserted)
+}
+
+/// A program that prints what each step returns.
+fn recorder(tests: &[Vec<Step>]) -> String {
+    let steps = tests
+        .iter()
+        .flatten()
+        .map(|(call, _)| format!("System.out.println({call});\n"));
+    format!(
+        "class Recorder {{ public static void main(String[] args) {{\n{}}} }}",
+        String::from_iter(steps)
+    )
+}
+
+fn class<'v>(
+    number: usize,
+    tests: &[Vec<Step>],
+    values: &mut impl Iterator<Item = &'v str>,
+) -> String {
+    let mut source = format!(
+        "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)\npublic class Test{number} {{\n"
+    );
+    for (test, steps) in tests.iter().enumerate() {
+        source += &format!("  @org.junit.Test public void t{test:02}() {{\n");
+        for ((call, asserted), value) in steps.iter().zip(&mut *values) {
+            source += &match asserted {
+                true => format!("    org.junit.Assert.assertEquals({value}, {call});\n"),
+                false => format!("    {call};\n"),
+            };
+        }
+        source += "  }\n";
+    }
+    source + "}\n"
+}

@@ -1,0 +1,32 @@
+//! Benchmarks and checks for those who work on Tiltyard: `cargo xtask --help`.
+#![expect(clippy::print_stdout, reason = "this is a terminal program")]
+
+mod bench;
+mod differ;
+mod scale;
+mod timed;
+mod tools;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Times Tiltyard, the stock pipeline and a plain run on the same results folders
+    Bench(bench::Arguments),
+    /// Times endless loops, and ever larger suites and folders
+    Scale(scale::Arguments),
+    /// Compares the fast engine with the reference engine on seeded classes and suites
+    Differ(differ::Arguments),
+    #[command(hide = true)]
+    Measure(timed::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(arguments) => bench::run(&arguments),
+        Task::Scale(arguments) => scale::run(&arguments),
+        Task::Differ(arguments) => differ::run(&arguments),
+        Task::Measure(arguments) => timed::serve(&arguments),
+    }
+}

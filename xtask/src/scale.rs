@@ -1,0 +1,117 @@
+//! How the measuring step's time and memory grow, and what an endless loop costs it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use camino::Utf8Path;
+use tiltyard_jvm::Jdk;
+
+use crate::timed::{self, Metrics, Timed};
+use crate::tools::{javac, succeed, write};
+
+const METHODS: usize = 20;
+const TESTS_PER_FILE: usize = 500;
+const RUNTOOL: &str = "#!/bin/sh\necho READY\ncat >/dev/null\n";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The tests of the largest suite
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    tests: usize,
+    /// The suites of the largest folder
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    suites: usize,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let scratch = camino_tempfile::tempdir()?;
+    let dir = scratch.path();
+    write(&dir.join("runtool"), RUNTOOL)?;
+    fs::set_permissions(dir.join("runtool"), fs::Permissions::from_mode(0o755))?;
+    let list = "{ Sum= { src=src bin=classes classes=( Sum ) } Spin= { src=src bin=classes classes=( Spin ) } }";
+    write(&dir.join("benchmarks.list"), list)?;
+    for (class, body) in [
+        ("Sum", "return x > 5 ? x + 1 : x * 2;"),
+        (
+            "Spin",
+            "int sum = 0; while (x != 0) { sum ^= x; x = x / 2; } return sum;",
+        ),
+    ] {
+        let methods = (0..METHODS).map(|n| format!("public static int m{n}(int x) {{ {body} }}\n"));
+        write(
+            &dir.join(format!("src/{class}.java")),
+            format!("public class {class} {{\n{}}}", String::from_iter(methods)),
+        )?;
+    }
+    succeed(&javac(
+        &Jdk::choose(None)?,
+        &dir.join("src"),
+        &[],
+        &dir.join("classes"),
+    )?)?;
+
+    let (_, metrics) = measure(dir, "Spin", 1, METHODS, |n| {
+        format!("Spin.m{n}(9); Spin.m{n}(0);")
+    })?;
+    let endless = metrics.timeouts_by_loop_count.len();
+    let each = metrics.seconds(&["mutants"]) * 1000.0 / endless as f64;
+    println!("{endless} endless mutants: at most {each:.0} ms each");
+
+    // The checks let one mutant of each method survive, which then meets all of that method's tests.
+    let test = |n: usize| {
+        format!(
+            "int y = Sum.m{0}({1}); org.junit.Assert.assertTrue(y > 0);",
+            n % METHODS,
+            1 + n % 11
+        )
+    };
+    let Arguments { tests, suites } = *arguments;
+    for series in [
+        [(1, tests / 100), (1, tests / 10), (1, tests)].as_slice(),
+        &[(suites / 10, 100), (suites, 100)],
+    ] {
+        let mut before = None;
+        for &(suites, tests) in series {
+            let (Timed { wall, peak_mib }, _) = measure(dir, "Sum", suites, tests, test)?;
+            let growth = before
+                .replace(wall)
+                .map(|before| wall.div_duration_f64(before));
+            let growth = growth
+                .map(|growth| format!(" ({growth:.1} times)"))
+                .unwrap_or_default();
+            println!(
+                "{suites} suite(s) of {tests} tests: {wall:.1?}{growth}, harness {peak_mib:.0} MiB"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Writes a results folder of different suites, and measures it.
+fn measure(
+    dir: &Utf8Path,
+    benchmark: &str,
+    suites: usize,
+    tests: usize,
+    test: impl Fn(usize) -> String,
+) -> anyhow::Result<(Timed, Metrics)> {
+    let results = dir.join(format!("results_{benchmark}-{suites}-{tests}_1"));
+    for suite in 1..=suites {
+        let run = results.join(format!("{benchmark}_{suite}"));
+        for first in (0..tests).step_by(TESTS_PER_FILE) {
+            let numbers = first..tests.min(first + TESTS_PER_FILE);
+            let methods =
+                numbers.map(|n| format!("@org.junit.Test public void t{n}() {{ {} }}\n", test(n)));
+            let class = format!("Suite{suite}From{first}");
+            let source = format!("public class {class} {{\n{}}}", String::from_iter(methods));
+            write(&run.join(format!("temp/testcases/{class}.java")), source)?;
+        }
+        write(&run.join("GENERATION_FINISHED.txt"), "")?;
+    }
+    timed::start_cold()?;
+    let timed = timed::measure(&dir.join("benchmarks.list"), &results, dir, &[])?;
+    Ok((
+        timed,
+        Metrics::read(&results.join(format!("{benchmark}_1")))?,
+    ))
+}
