@@ -20,17 +20,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = camino_tempfile::tempdir()?;
     let file = folder.path().join("transcript.csv");
     println!("{TOOLS} tools, {RUNS} runs, budgets {BUDGETS:?}, rows shuffled; medians in seconds");
-    println!("     rows    read   score   write   total   ratio  peak MB");
+    println!("     rows    read   score   write   total   ratio     CPU  peak MB");
     let mut smallest = None;
     for (rows, repeats) in [(10_000, 11), (1_000_000, 3)] {
         write_contest(&file, rows)?;
+        let cpu_before = cpu_seconds();
         let times = (0..repeats).map(|_| time(&file, folder.path()));
         let mut times = times.collect::<Result<Vec<_>, _>>()?;
+        let cpu = cpu_seconds().zip(cpu_before);
+        let cpu = cpu.map(|(after, before)| format!("{:.3}", (after - before) / repeats as f64));
+        let cpu = cpu.unwrap_or("?".to_owned());
         times.sort_by(|a, b| a[3].total_cmp(&b[3]));
         let [read, score, write, total] = times[repeats / 2];
         let ratio = total / *smallest.get_or_insert(total);
         let peak = peak_megabytes().map_or("?".to_owned(), |peak| peak.to_string());
-        println!("{rows:9} {read:7.3} {score:7.3} {write:7.3} {total:7.3} {ratio:7.1} {peak:>8}");
+        println!(
+            "{rows:9} {read:7.3} {score:7.3} {write:7.3} {total:7.3} {ratio:7.1} {cpu:>7} {peak:>8}"
+        );
     }
     Ok(())
 }
@@ -98,6 +104,13 @@ fn made_up(number: u32, random: &mut Pcg64Mcg) -> Row {
         row.mutants_kill_ratio,
     ) = measure();
     row
+}
+
+/// The time that this thread, which does all the work, has had a processor, where Linux says.
+fn cpu_seconds() -> Option<f64> {
+    let counters = fs::read_to_string("/proc/self/schedstat").ok()?;
+    let nanoseconds: f64 = counters.split_whitespace().next()?.parse().ok()?;
+    Some(nanoseconds / 1e9)
 }
 
 /// The most memory that this process has held so far, where Linux says.

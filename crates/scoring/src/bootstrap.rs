@@ -37,16 +37,26 @@ pub(crate) fn run(blocks: &[Block], options: &Options) -> Option<Vec<Confidence>
         return None;
     }
 
-    // Tool by tool, so that one tool's scores stay in the processor's cache.
-    let totals_of = |tool| Urn::new(blocks, tool).totals(options);
-    let mut totals: Vec<Vec<f64>> = (0..cells.len()).map(totals_of).collect();
-
-    let mut wins = vec![0.0; totals.len()];
-    for resample in 0..options.resamples as usize {
-        let places = places(&totals.iter().map(|tool| tool[resample]).collect::<Vec<_>>());
+    let urns: Vec<_> = (0..cells.len())
+        .map(|tool| Urn::new(blocks, tool))
+        .collect();
+    let mut for_benchmarks = Pcg64Mcg::seed_from_u64(options.seed);
+    let mut for_runs: Vec<_> = urns.iter().map(|urn| urn.stream(options.seed)).collect();
+    let mut totals = vec![Vec::new(); urns.len()];
+    let mut wins = vec![0.0; urns.len()];
+    for _ in 0..options.resamples {
+        let drawn = draw_ascending(benchmarks, &mut for_benchmarks);
+        let each = urns.iter().zip(&mut for_runs);
+        let contest: Vec<_> = each
+            .map(|(urn, random)| urn.total(&drawn, random))
+            .collect();
+        let places = places(&contest);
         let winners = (0..places.len()).filter(|&tool| places[tool] == 1);
         let share = 1.0 / winners.clone().count() as f64;
         winners.for_each(|tool| wins[tool] += share);
+        for (totals, total) in totals.iter_mut().zip(contest) {
+            totals.push(total);
+        }
     }
     let summary = |(totals, wins): (&mut Vec<f64>, f64)| {
         totals.sort_unstable_by(f64::total_cmp);
@@ -97,47 +107,68 @@ impl Urn {
         urn
     }
 
-    fn totals(&self, options: &Options) -> Vec<f64> {
-        // Every tool starts this stream afresh, and so meets the same benchmarks.
-        let mut for_benchmarks = Pcg64Mcg::seed_from_u64(options.seed);
-        // This one follows the tool's scores, so that neither its name nor its rivals sway it.
-        let mut for_runs = Pcg64Mcg::seed_from_u64(self.fingerprint(options.seed));
-        let total = |_| {
-            let draws = self.benchmarks.iter().map(|_| {
-                let benchmark = pick(&self.benchmarks, for_benchmarks.next_u32());
-                let cells = self.cells[benchmark.cells.clone()].iter();
-                let redrawn = cells.map(|cell| redraw(&self.scores[cell.clone()], &mut for_runs));
-                benchmark.fixed + redrawn.sum::<f64>()
-            });
-            draws.sum()
-        };
-        (0..options.resamples).map(total).collect()
+    fn total(&self, drawn: &[u32], random: &mut Pcg64Mcg) -> f64 {
+        let scores = drawn.iter().map(|&benchmark| {
+            let benchmark = &self.benchmarks[benchmark as usize];
+            let cells = self.cells[benchmark.cells.clone()].iter();
+            let redrawn = cells.map(|cell| redraw(&self.scores[cell.clone()], random));
+            benchmark.fixed + redrawn.sum::<f64>()
+        });
+        scores.sum()
     }
 
-    fn fingerprint(&self, seed: u64) -> u64 {
+    /// Random numbers that follow the tool's scores, so that neither its name nor its rivals sway
+    /// them.
+    fn stream(&self, seed: u64) -> Pcg64Mcg {
         let fixed = self.benchmarks.iter().map(|benchmark| &benchmark.fixed);
-        let mix =
-            |state: u64, value: &f64| Pcg64Mcg::seed_from_u64(state ^ value.to_bits()).next_u64();
-        fixed.chain(&self.scores).fold(!seed, mix)
+        let mix = |mut random: Pcg64Mcg, value: &f64| {
+            Pcg64Mcg::seed_from_u64(random.next_u64() ^ value.to_bits())
+        };
+        fixed
+            .chain(&self.scores)
+            .fold(Pcg64Mcg::seed_from_u64(!seed), mix)
     }
+}
+
+/// Draws `count` numbers below `count`. Sorted, they walk a large contest's memory from end to
+/// end, which is several times as fast as jumping about in it.
+fn draw_ascending(count: usize, random: &mut Pcg64Mcg) -> Vec<u32> {
+    let mut times = vec![0_u32; count];
+    for _ in 0..count {
+        times[below(count, random.next_u32())] += 1;
+    }
+    // Marks where each number's draws end, then counts the marks: no branch to mispredict.
+    let (mut drawn, mut end) = (vec![0_u32; count + 1], 0);
+    for times in times {
+        end += times as usize;
+        drawn[end] += 1;
+    }
+    drawn.pop();
+    let mut passed = 0;
+    for marks in &mut drawn {
+        passed += *marks;
+        *marks = passed;
+    }
+    drawn
 }
 
 /// The sum of as many draws as there are scores. Each random number serves for two.
 fn redraw(scores: &[f64], random: &mut Pcg64Mcg) -> f64 {
+    let pick = |bits| scores[below(scores.len(), bits)];
     let mut sum = 0.0;
     for _ in 0..scores.len() / 2 {
         let bits = random.next_u64();
-        sum += pick(scores, bits as u32) + pick(scores, (bits >> 32) as u32);
+        sum += pick(bits as u32) + pick((bits >> 32) as u32);
     }
     if scores.len() % 2 == 1 {
-        sum += pick(scores, random.next_u32());
+        sum += pick(random.next_u32());
     }
     sum
 }
 
-/// No item's chance is off by more than 2⁻³², which no number of resamples would show.
-fn pick<T>(items: &[T], random: u32) -> &T {
-    &items[((u64::from(random) * items.len() as u64) >> 32) as usize]
+/// No number's chance is off by more than 2⁻³², which no number of resamples would show.
+fn below(limit: usize, random: u32) -> usize {
+    ((u64::from(random) * limit as u64) >> 32) as usize
 }
 
 /// Interpolates between neighbours, as R and NumPy do by default.
