@@ -11,7 +11,11 @@ use tiltyard_supervisor::{Command, Ending};
 pub(crate) const PATIENCE: Duration = Duration::from_secs(4 * 3600);
 
 /// What suits a JVM that lives for seconds. Tiltyard's own get the same.
-pub(crate) const SHORT_LIVED: [&str; 2] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"];
+pub(crate) const SHORT_LIVED: [&str; 3] = [
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:MetaspaceSize=128m",
+];
 
 /// A folder that lasts until `cargo clean`.
 pub(crate) fn kept(name: &str) -> Utf8PathBuf {

@@ -13,11 +13,13 @@ use crate::target::Version;
 use crate::trial::{Test, Trial};
 use crate::{Error, folders};
 
-pub(crate) const JVM_OPTIONS: [&str; 5] = [
+pub(crate) const JVM_OPTIONS: [&str; 6] = [
     // Our JVMs live for seconds and have one core each.
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
     "-XX:-UsePerfData",
+    // Or loading classes would cause one full collection after another.
+    "-XX:MetaspaceSize=128m",
     // Tests observe messages and stack traces, which a warm JIT would drop.
     "-XX:-OmitStackTraceInFastThrow",
     // A signal from outside must end the JVM as a signal, not look like a test's `exit`.
@@ -122,6 +124,8 @@ impl<'a> Arena<'a> {
             .args(PINNED)
             .args([
                 format!("-Xmx{}m", lab.settings().heap_mib),
+                // Or it would depend on the machine's memory, and on whether there is a cgroup.
+                format!("-Xms{}m", lab.settings().heap_mib.min(256)),
                 format!("-Djava.io.tmpdir={tmp}"),
                 format!("-Duser.home={work}"),
             ])

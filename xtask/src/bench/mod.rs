@@ -47,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         .build_global()?;
     let list = camino::absolute_utf8(&arguments.benchmarks)?;
     let mut flags = vec![format!("--jobs={jobs}")];
-    for home in &arguments.java {
+    if let Some(home) = &arguments.java {
         flags.push(format!("--java={}", camino::absolute_utf8(home)?));
     }
     let mut table = Table::default();

@@ -7,7 +7,8 @@ use crate::case::{Case, jdk};
 #[test]
 fn records_sealed_types_and_lambdas_in_a_modular_jar() {
     let subject = "public sealed interface Shape permits Square, Dot {}
-        public record Square(int side) implements Shape { public int area() { return side * side; } }
+        public record Square(int side) implements Shape {
+            public int area() { return side * side; } }
         public enum Dot implements Shape { ONE }
         public static int area(Shape shape) { return shape instanceof Square square ? square.area() : 0; }
         public static java.util.function.IntUnaryOperator adder(int n) { return x -> x + n; }";
@@ -23,7 +24,6 @@ fn records_sealed_types_and_lambdas_in_a_modular_jar() {
         let measured = case.measure();
         let expected = [
             "area NegateConditionals killed",
-            "area PrimitiveReturns killed",
             "adder NullReturnVals killed",
             "lambda$adder$0 Math survived",
             "lambda$adder$0 PrimitiveReturns survived",

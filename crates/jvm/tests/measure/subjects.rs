@@ -113,11 +113,10 @@ fn a_missing_dependency_is_refused_if_the_class_names_it_and_reported_if_a_helpe
 
 #[test]
 fn a_subject_that_pit_depends_on_is_the_one_mutated() {
-    // PIT's own, newer WordUtils has more methods; with its bytes every mutant would be killed.
-    let test = "@Test public void a() throws Exception { Class<?> type = org.apache.commons.text.WordUtils.class;
-        assertEquals(0, type.getDeclaredFields().length);
-        for (java.lang.reflect.Method method : type.getMethods()) assertNotEquals(\"isDelimiter\", method.getName());
-        org.apache.commons.text.WordUtils.swapCase(\"a b\"); }";
+    // PIT's own, newer WordUtils has this method; with its bytes every mutant would be killed.
+    let test = "@Test public void a() { org.apache.commons.text.WordUtils.swapCase(\"a b\");
+        for (java.lang.reflect.Method method : org.apache.commons.text.WordUtils.class.getDeclaredMethods())
+            assertNotEquals(\"generateIsDelimiterFunction\", method.getName()); }";
     let mut case = Case::new(TWICE).class("T", test);
     let jars = fetch(&[
         "org.apache.commons:commons-text:1.1",

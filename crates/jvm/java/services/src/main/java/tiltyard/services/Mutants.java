@@ -42,6 +42,7 @@ final class Mutants {
     this.path = path;
     original = path.bytes(name).get();
     Collection<String> known = new TreeSet<>(Mutator.allMutatorIds());
+    known.add("ALL");
     for (String operator : operators) {
       if (!known.contains(operator)) {
         throw new Refusal("PIT has no operator " + operator + "; choose among " + known);

@@ -1,0 +1,187 @@
+//! One case under both engines.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::ensure;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tiltyard_jvm::{Engine, Jdk, Lab, Measurement, Sample, Settings, Target, Toolkit, Verdict};
+
+use super::Case;
+use crate::tools::write;
+
+pub(super) const DISAGREEMENTS: &str = "disagreements";
+const RANDOM: &str = "excused: the reference engine itself gives both answers";
+const ENDS: &str = "excused: past the loop count, but then ends by itself";
+
+/// Of one class, so that many classes get their turn.
+const MOST_MUTANTS: u32 = 90;
+/// How often the reference engine is asked again, since some subjects draw random numbers.
+const SECOND_OPINIONS: usize = 6;
+
+pub(super) struct Labs {
+    pub(super) fast: Lab,
+    reference: Lab,
+    without_mutants: Lab,
+}
+
+/// What the engines must agree on.
+#[derive(Serialize, Deserialize)]
+struct Findings {
+    /// What they were made from.
+    key: Value,
+    suite: Value,
+    verdicts: Vec<String>,
+}
+
+impl Labs {
+    pub(super) fn open(jdk: &Jdk) -> anyhow::Result<Self> {
+        let open = |engine, skip_mutation| {
+            let mut settings = Settings::default();
+            (settings.engine, settings.heap_mib) = (engine, 256);
+            settings.skip_mutation = skip_mutation;
+            settings.mutant_sample = Some(Sample::new(MOST_MUTANTS, 1));
+            settings.mutant_limit = Duration::from_secs(2);
+            Lab::open(
+                Toolkit::obtain(Some(jdk), || ())?,
+                Some(jdk.clone()),
+                settings,
+            )
+        };
+        Ok(Self {
+            fast: open(Engine::Fast, false)?,
+            reference: open(Engine::Reference, false)?,
+            without_mutants: open(Engine::Reference, true)?,
+        })
+    }
+
+    /// Prints each disagreement, and returns a label for everything that is to be counted.
+    pub(super) fn compare(&self, case: &Case) -> anyhow::Result<Vec<String>> {
+        let target = self.fast.prepare(&case.subject)?;
+        let truth = self.truth(case, &target)?;
+        let measurement = self.fast.measure(&target, &case.suite)?;
+        let found = findings(case, &measurement, Value::Null)?;
+
+        let mut labels = Vec::new();
+        let mut disagree = |random: bool, what: String| {
+            if !random {
+                println!("{}: {what}", case.dir);
+            }
+            labels.push(if random { RANDOM } else { DISAGREEMENTS }.to_owned());
+        };
+        if measurement.engine != Engine::Fast {
+            disagree(
+                false,
+                format!("the fast engine gave up: {:?}", measurement.fallbacks),
+            );
+        }
+        if found.suite != truth.suite {
+            let random = ever(|| {
+                let again = self.without_mutants.measure(&target, &case.suite)?;
+                Ok(findings(case, &again, Value::Null)?.suite != truth.suite)
+            })?;
+            disagree(
+                random,
+                format!("{}, and {} by reference", found.suite, truth.suite),
+            );
+        }
+        let (mut counted, broken) = (Vec::new(), measurement.stability.unwrap_or_default().broken);
+        let judged = target
+            .mutants()
+            .iter()
+            .zip(measurement.judgements.iter().flatten());
+        for (place, ((mutant, judgement), truth)) in judged.zip(&truth.verdicts).enumerate() {
+            let how = judgement
+                .isolation
+                .map_or("no run".into(), |how| format!("{how:?}"));
+            counted.extend([
+                "mutants".into(),
+                format!("mutants in {}", case.kind),
+                format!("mutants judged by {how}"),
+            ]);
+            match Verdict::named(truth) {
+                Some(truth) if truth.agrees_with(judgement.verdict) => {}
+                Some(Verdict::Survived) if judgement.by_loop_count => counted.push(ENDS.into()),
+                _ => {
+                    let random = ever(|| {
+                        let again =
+                            self.reference
+                                .audit(&target, &case.suite, &broken, &[place])?;
+                        Ok(again
+                            .iter()
+                            .any(|again| again.verdict.agrees_with(judgement.verdict)))
+                    })?;
+                    let (id, verdict) = (mutant.id, judgement.verdict.name());
+                    let place = format!("{}:{}", mutant.method, mutant.line);
+                    disagree(
+                        random,
+                        format!(
+                            "mutant {id} at {place} is {verdict} by {how}, and {truth} by reference"
+                        ),
+                    );
+                }
+            }
+        }
+        Ok([labels, counted].concat())
+    }
+
+    /// The reference engine's findings, from the case's folder if they are still valid.
+    fn truth(&self, case: &Case, target: &Target) -> anyhow::Result<Findings> {
+        let lab = &self.reference;
+        let changes = Vec::from_iter(
+            target
+                .mutants()
+                .iter()
+                .map(|mutant| (mutant.id, &mutant.description)),
+        );
+        let key = json!([
+            changes,
+            lab.digest(&case.suite)?,
+            lab.settings(),
+            lab.toolkit().versions()
+        ]);
+        let file = case.dir.join("reference.json");
+        let stored = fs::read(&file)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some(stored) = stored.filter(|stored: &Findings| stored.key == key) {
+            return Ok(stored);
+        }
+        let truth = findings(case, &lab.measure(target, &case.suite)?, key)?;
+        write(&file, serde_json::to_vec(&truth)?)?;
+        Ok(truth)
+    }
+}
+
+fn ever(holds: impl Fn() -> anyhow::Result<bool>) -> anyhow::Result<bool> {
+    for _ in 0..SECOND_OPINIONS {
+        if holds()? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn findings(case: &Case, found: &Measurement, key: Value) -> anyhow::Result<Findings> {
+    ensure!(
+        found.unmeasured.is_none(),
+        "{} is not measured: {:?}",
+        case.dir,
+        found.unmeasured
+    );
+    let broken = found
+        .stability
+        .iter()
+        .flat_map(|stability| &stability.broken);
+    let mut broken = Vec::from_iter(broken.map(|broken| &broken.test));
+    broken.sort();
+    let judgements = found.judgements.iter().flatten();
+    Ok(Findings {
+        key,
+        suite: json!({ "broken": broken, "coverage": found.coverage }),
+        verdicts: judgements
+            .map(|judgement| judgement.verdict.name().into())
+            .collect(),
+    })
+}
