@@ -107,8 +107,12 @@ impl Link {
             // Reading from memory cannot fail.
             let _ = self.received.read_until(b'\n', &mut self.line);
             if self.line.pop_if(|last| *last == b'\n').is_some() {
-                let line = std::mem::take(&mut self.line);
-                return Ok(Heard::Line(String::from_utf8_lossy(&line).into_owned()));
+                let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
+                // This fails if the disk is full through no fault of the tests'.
+                if let (Some(process), true) = (&mut self.process, line.contains("No space left")) {
+                    process.exceeded()?;
+                }
+                return Ok(Heard::Line(line));
             }
             let Some(process) = &mut self.process else {
                 return self.gone();
@@ -135,8 +139,12 @@ impl Link {
         );
         match outcome.ending {
             Ending::Interrupted => Err(Error::Interrupted),
-            // SIGHUP, SIGINT, SIGKILL and SIGTERM come from outside, and must never pass for a kill.
-            Ending::Signaled(1 | 2 | 9 | 15) => Err(Error::Measuring(account.trim().into())),
+            // SIGHUP, SIGINT, SIGBUS, SIGKILL and SIGTERM come from outside, and must never pass
+            // for a kill. Nor must a machine that is out of memory.
+            Ending::Signaled(1 | 2 | 7 | 9 | 15) => Err(Error::Measuring(account.trim().into())),
+            Ending::Exited(1) if account.contains("insufficient memory for the Java Runtime") => {
+                Err(Error::Measuring(account.trim().into()))
+            }
             _ => Ok(Heard::Gone(account.trim().into())),
         }
     }

@@ -206,6 +206,7 @@ impl Target {
             "operators": lab.settings().operators,
             "site": site,
             "probe": probe,
+            "control": self.control_probe(),
         });
         let bytes = decode(&lab.analyse::<String>("mutate", &request)?)?;
         Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])

@@ -1,5 +1,6 @@
 //! Judging a sample of finished verdicts again, with the reference engine.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use camino::Utf8Path;
@@ -69,15 +70,16 @@ pub fn audit(
 ) -> Result<Audit, Error> {
     let results = open(dir)?;
     let (mut runs, mut options) = (Vec::<Run>::new(), options.clone());
+    let mut homes = BTreeSet::new();
     for run in results.runs()?.into_iter().filter(Run::is_computed) {
         let Some(record) = Record::read(&run.dir)? else {
             continue;
         };
+        homes.extend(record.jdk.map(|jdk| jdk.home));
         match (runs.first(), record.settings.difference(&options.settings)) {
             (None, _) => {
                 options.settings = record.settings;
                 options.settings.full_matrix = false;
-                options.jdk = options.jdk.or_else(|| Jdk::at(&record.jdk?.home).ok());
             }
             (Some(first), Some(difference)) => {
                 let problem = format!(
@@ -95,6 +97,10 @@ pub fn audit(
             dir,
             "it has no verdict of Tiltyard's to audit; measure its mutants first",
         ));
+    }
+    // Several mean that none was named, and EvoSuite's suites got a JDK 8; they will again.
+    if let (Some(home), 1) = (homes.first(), homes.len()) {
+        options.jdk = options.jdk.or_else(|| Jdk::at(home).ok());
     }
     let entries = Entry::all(runs, benchmarks)?;
     let setup = Setup::new(&results, &entries, benchmarks, &options, progress)?;

@@ -1,7 +1,7 @@
 //! Verdicts. Each mutant gets the cheapest isolation that can be trusted with it: a switch, else a
 //! reload, else a JVM of its own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,16 +15,19 @@ use crate::target::Version;
 use crate::trial::{self, Test, Trial};
 use crate::{Error, Isolation, Judgement, Verdict};
 
+/// Once a mutant has ended a JVM, others may too, and few verdicts are left at risk.
+const CAUTIOUS_BATCH: usize = 16;
+
 struct Judge<'a> {
     trial: &'a Trial<'a>,
     tests: &'a [Test],
     profile: &'a Profile,
     docket: &'a Mutex<Docket>,
     session: Session<'a>,
-    /// The mutants that the session's JVM has judged. They stand once it has passed a last control.
+    /// The mutants that the session's JVM has judged. They stand once it has passed a control.
     unconfirmed: Vec<(usize, Isolation)>,
-    /// Those whose JVM was spent before that.
-    retried: HashSet<usize>,
+    /// How many may wait for a control.
+    batch: usize,
 }
 
 /// Judges every mutant. Without a session, the suite cannot share a JVM.
@@ -50,7 +53,7 @@ pub(super) fn all<'a>(
             docket: &docket,
             session: session.unwrap_or_else(|| Session::new(trial)),
             unconfirmed: Vec::new(),
-            retried: HashSet::new(),
+            batch: usize::MAX,
         };
         if let Err(failure) = judge.sit() {
             judge.docket().fail(failure);
@@ -106,9 +109,12 @@ impl<'a> Judge<'a> {
             }
             if !self.session.is_running() {
                 self.retry();
+            } else if self.unconfirmed.len() >= self.batch {
+                self.confirm()?;
             }
         }
         self.confirm()?;
+        self.session = Session::new(self.trial);
         while let Some((mutant, _)) = self.next(&[FreshJvm]) {
             self.isolate(mutant)?;
         }
@@ -207,33 +213,32 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The JVM is gone without its last control, so what it judged is judged again.
+    /// The JVM is gone without its control, so what it judged is judged again.
     fn retry(&mut self) {
+        self.batch = CAUTIOUS_BATCH;
         for (mutant, isolation) in std::mem::take(&mut self.unconfirmed) {
-            if self.retried.insert(mutant) {
-                self.docket().queue(mutant, isolation);
-            } else {
-                self.docket()
-                    .defer(mutant, FreshJvm, "no JVM lasts until its control");
-            }
+            self.docket().queue(mutant, isolation);
         }
     }
 
-    /// A last control, against state in the JDK that no check sees.
+    /// A control after the mutants, against state in the JDK that no check sees.
     fn confirm(&mut self) -> Result<(), Error> {
-        if !self.unconfirmed.is_empty()
-            && self
-                .session
-                .control(self.tests, &self.profile.limits)?
-                .flaw()
-                .is_some()
-        {
-            for (mutant, _) in &self.unconfirmed {
-                self.docket()
-                    .defer(*mutant, FreshJvm, "the control fails after the mutants");
-            }
+        let (judged, limits) = (std::mem::take(&mut self.unconfirmed), &self.profile.limits);
+        if judged.is_empty() || self.session.control(self.tests, limits)?.flaw().is_none() {
+            return Ok(());
         }
         self.session = Session::new(self.trial);
+        let control = Request {
+            limits: Some(limits),
+            ..Request::observe(Mode::Direct, Version::Reach)
+        };
+        if let Some(flaw) = Worker::apart(self.trial, self.tests, control)?.flaw() {
+            return Err(Error::Measuring(format!("without any mutant, {flaw}")));
+        }
+        for (mutant, _) in judged {
+            self.docket()
+                .defer(mutant, FreshJvm, "the control fails after the mutants");
+        }
         Ok(())
     }
 

@@ -89,6 +89,8 @@ pub(super) struct Pass {
     pub(super) took: Duration,
     /// Whether the mutant that was asked for ran.
     pub(super) met: bool,
+    /// Whether the suite may use collections whose order differs from one JVM to the next.
+    pub(super) salted: bool,
     pub(super) coverage: Vec<usize>,
     /// Stretches of the pass, in order.
     pub(super) stretches: Vec<Stretch>,

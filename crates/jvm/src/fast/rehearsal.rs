@@ -147,6 +147,11 @@ fn observe(
         last = run(version)?;
         match (last.flaw(), version) {
             (Some(flaw), _) => return Ok(Err(flaw)),
+            (None, Version::Untouched) if last.salted && trial.jdk.feature() > 8 => {
+                return Ok(Err(
+                    "only fresh JVMs can show that the tests are stable".into()
+                ));
+            }
             (None, Version::Untouched) => findings.took = Some(last.took),
             (None, Version::Coverage) => findings.probes = Some(last.coverage.clone()),
             (None, _) => {}

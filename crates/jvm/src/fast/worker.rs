@@ -151,7 +151,7 @@ impl<'a> Worker<'a> {
                     });
                 }
                 ["down", reason] => break (Kind::Death, reason.into()),
-                ["done", state, reason, nanos, met, coverage] => {
+                ["done", state, reason, nanos, met, salted, coverage] => {
                     pass.state = match state {
                         "clean" => State::Clean,
                         "dirty" => State::Dirty(reason.into()),
@@ -159,6 +159,7 @@ impl<'a> Worker<'a> {
                     };
                     pass.took = Duration::from_nanos(number(nanos)?);
                     (pass.met, pass.coverage) = (met == "true", numbers(coverage)?);
+                    pass.salted = salted == "true";
                     return Ok(pass);
                 }
                 _ => return Err(garbled(&line)),

@@ -1,8 +1,8 @@
-//! JUnit 5 and Mockito.
+//! JUnit 3, old and new JUnit 4, JUnit 5, and Mockito.
 
 use tiltyard_jvm::{Isolation, Jdk};
 
-use crate::case::{Case, TWICE, fetch, jdk};
+use crate::case::{Case, IMPORTS, TWICE, fetch, jdk};
 
 const JUPITER: &str =
     "package p; import org.junit.jupiter.api.*; import org.junit.jupiter.params.*;
@@ -59,11 +59,13 @@ fn mocking(mockito: &str, mocked: &str) -> Vec<Isolation> {
         "{TWICE} public static final class Source {{ public int get() {{ return 0; }} }}
         public static int read(Object source) {{ return source.hashCode(); }}"
     );
-    let test = format!(
-        "@Test public void a() {{ {mocked} source = org.mockito.Mockito.mock({mocked}.class);
-        org.mockito.Mockito.when(source.get()).thenReturn(3); assertEquals(6, Subject.twice((Integer) source.get())); }}"
+    let test = "() { org.mockito.Mockito.when(source.get()).thenReturn(3); assertEquals(6, Subject.twice((Integer) source.get())); }";
+    let class = format!(
+        "package p; {IMPORTS} @org.junit.runner.RunWith(org.mockito.junit.MockitoJUnitRunner.class) public class T {{
+        @org.mockito.Mock {mocked} source; @Test public void a{test} @Test public void b{test} }}"
     );
-    let mut case = Case::on(Jdk::find(|feature| feature > 8).unwrap(), &subject).class("T", &test);
+    let mut case =
+        Case::on(Jdk::find(|feature| feature > 8).unwrap(), &subject).file("p/T.java", class);
     case.settings.test_limit *= 10;
     case.settings.mutant_limit *= 10;
     case.suite.classpath = fetch(&[
@@ -91,4 +93,55 @@ fn mocks_by_subclass_share_a_jvm() {
 fn mocks_by_an_agent_get_fresh_jvms() {
     let isolations = mocking("org.mockito:mockito-core:5.19.0", "Subject.Source");
     assert_eq!(isolations, [Isolation::FreshJvm]);
+}
+
+#[test]
+fn tests_that_share_an_instance_or_a_parameter_are_not_run_without_each_other() {
+    let subject =
+        "public int size; public void push() { size = size + 1; } public int top() { return 7; }";
+    let second = "subject.top(); assertEquals(1, subject.size);";
+    let jupiter = format!(
+        "{JUPITER} @TestInstance(TestInstance.Lifecycle.PER_CLASS) @TestMethodOrder(MethodOrderer.MethodName.class)
+        class T {{ Subject subject = new Subject(); @Test void a() {{ subject.push(); }} @Test void b() {{ {second} }} }}"
+    );
+    let parameterised = format!(
+        "package p; {IMPORTS} import org.junit.runners.*; @org.junit.runner.RunWith(Parameterized.class)
+        @FixMethodOrder(MethodSorters.NAME_ASCENDING) public class T {{ @Parameterized.Parameter public Subject subject;
+        @Parameterized.Parameters public static Object[] all() {{ return new Object[] {{new Subject()}}; }}
+        @Test public void a() {{ subject.push(); }} @Test public void b() {{ {second} }} }}"
+    );
+    for class in [jupiter, parameterised] {
+        let measured = Case::new(subject)
+            .file("p/T.java", class)
+            .measure_with(tiltyard_jvm::Engine::Fast);
+        assert_eq!(
+            measured.verdicts(),
+            ["push Math killed", "top PrimitiveReturns survived"]
+        );
+    }
+}
+
+#[test]
+fn a_decorated_junit_3_suite_loses_only_its_broken_test() {
+    let class = "package p; import junit.framework.*; public class T extends TestCase {
+        public static Test suite() { TestSuite all = new TestSuite(); all.addTestSuite(T.class); return new junit.extensions.TestSetup(all); }
+        public void testA() { assertEquals(1, Subject.a()); } public void testB() { assertEquals(0, Subject.b()); } }";
+    let subject = "public static int a() { return 1; } public static int b() { return 2; }";
+    let measured = Case::new(subject).file("p/T.java", class).measure();
+    assert_eq!(measured.broken(), ["T#testB"]);
+    assert_eq!(
+        measured.verdicts(),
+        ["a PrimitiveReturns killed", "b PrimitiveReturns uncovered"]
+    );
+}
+
+#[test]
+fn a_subject_may_bring_an_older_junit() {
+    let mut case = Case::new(TWICE).class("T", "@Test public void a() { assertEquals(6, Subject.twice(3)); } @Test public void b() { fail(); }");
+    case.subject.classpath.extend(fetch(&["junit:junit:4.11"]));
+    let measured = case.measure();
+    assert_eq!(
+        (measured.broken(), measured.alive().len()),
+        (vec!["T#b"], 0)
+    );
 }

@@ -115,3 +115,44 @@ fn a_boundary_that_no_test_touches_survives_without_a_run() {
         ]
     );
 }
+
+#[test]
+fn an_order_that_each_jvm_draws_anew_is_tried_in_fresh_jvms() {
+    // Whichever order a JVM has, its first element passes there five times.
+    let names: Vec<_> = (0..40).map(|n| format!("\"{n}\"")).collect();
+    let tests = names.iter().enumerate().map(|(n, name)| {
+        format!("@Test public void t{n}() {{ assertEquals({name}, Subject.first()); }}")
+    });
+    let subject = format!(
+        "public static String first() {{ return java.util.Set.of({}).iterator().next(); }}",
+        names.join(", ")
+    );
+    let jdk = tiltyard_jvm::Jdk::find(|feature| feature > 8).unwrap();
+    let case = Case::on(jdk.clone(), &subject).class("T", &String::from_iter(tests));
+    assert_eq!(case.measure_with(Engine::Fast).broken().len(), 40);
+
+    // A suite that passes in most JVMs shows by their number that fresh ones were used.
+    let mut case = Case::on(jdk, &subject);
+    case.layers = tiltyard_supervisor::Layers::KEEPER;
+    let jvms = case.dir.path().join("jvms");
+    std::fs::create_dir(&jvms).unwrap();
+    let test = format!(
+        "@Test public void a() throws Exception {{ Subject.first(); new java.io.File({jvms:?}, \"\" + ProcessHandle.current().pid()).createNewFile(); }}"
+    );
+    let case = case.class("T", &test);
+    let measured = case.measure_with(Engine::Fast);
+    assert_eq!(measured.isolations(), [Isolation::Switch]);
+    assert!(jvms.read_dir().unwrap().count() >= 5);
+}
+
+#[test]
+fn an_endless_loop_outside_the_class_is_found_by_its_calls() {
+    let test = "@Test public void a() { while (!Subject.done()) {} }";
+    let mut case = Case::new("public static boolean done() { return true; }").class("T", test);
+    case.settings.mutant_limit *= 10;
+    let judgements = case.measure_with(Engine::Fast).found.judgements.unwrap();
+    assert!(
+        judgements.len() == 1 && judgements[0].by_loop_count,
+        "{judgements:?}"
+    );
+}

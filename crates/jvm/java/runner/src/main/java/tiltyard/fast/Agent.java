@@ -14,6 +14,9 @@ public final class Agent implements ClassFileTransformer {
   private static final Queue<Definition> DEFINED = new ConcurrentLinkedQueue<>();
   private static Instrumentation instrumentation;
 
+  /** Whether a class may use collections whose order the JDK draws once in each JVM. */
+  static volatile boolean salted;
+
   /** A class that some loader has defined. */
   static final class Definition {
     final ClassLoader loader;
@@ -32,6 +35,7 @@ public final class Agent implements ClassFileTransformer {
     instrumentation = given;
     // Whatever the transformer needs must be loaded before it sees its first class.
     new Definition(null, "", ClassFile.hasState(new byte[0]));
+    salted = SuiteLoader.class.isInstance(given) || ClassFile.maySaltCollections(new byte[0]);
     given.addTransformer(new Agent());
   }
 
@@ -39,6 +43,7 @@ public final class Agent implements ClassFileTransformer {
   public byte[] transform(
       ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
     if (loader != null && name != null && redefined == null) {
+      salted |= loader instanceof SuiteLoader && ClassFile.maySaltCollections(bytes);
       DEFINED.add(new Definition(loader, name.replace('/', '.'), ClassFile.hasState(bytes)));
     }
     return null;

@@ -1,6 +1,7 @@
 package tiltyard.fast;
 
 import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
 
 /**
  * Reads just enough of a class file to say whether the class has static state. Reflection would
@@ -50,6 +51,16 @@ final class ClassFile {
     } catch (ArrayIndexOutOfBoundsException unreadable) {
       return true;
     }
+  }
+
+  /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */
+  static boolean maySaltCollections(byte[] bytes) {
+    String text = new String(bytes, StandardCharsets.ISO_8859_1);
+    boolean factory =
+        text.contains("\0\2of") || text.contains("\0\6copyOf") || text.contains("\0\tofEntries");
+    return factory && (text.contains(")Ljava/util/Set;") || text.contains(")Ljava/util/Map;"))
+        || text.contains("toUnmodifiableSet")
+        || text.contains("toUnmodifiableMap");
   }
 
   private static boolean namesInitialiser(byte[] bytes, int at) {

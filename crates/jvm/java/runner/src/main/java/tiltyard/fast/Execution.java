@@ -108,10 +108,13 @@ final class Execution extends RunNotifier {
       channel.send("test", number);
     }
     manners = new Manners();
+    // Runners add listeners of their own; Mockito's renews its mocks by one.
+    super.fireTestStarted(description);
   }
 
   @Override
   public void fireTestFinished(Description description) {
+    super.fireTestFinished(description);
     manners.restore(channel);
     account(tests.numberOf(description), -1);
     check();
@@ -119,7 +122,10 @@ final class Execution extends RunNotifier {
 
   @Override
   public void fireTestFailure(Failure failure) {
-    fail(tests.numberOf(failure.getDescription()), failure.getException());
+    super.fireTestFailure(failure);
+    if (!tests.isDiscarded(failure.getDescription())) {
+      fail(tests.numberOf(failure.getDescription()), failure.getException());
+    }
   }
 
   private boolean isOver() {

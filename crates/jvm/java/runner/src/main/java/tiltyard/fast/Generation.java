@@ -2,13 +2,15 @@ package tiltyard.fast;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.runner.Runner;
 import org.junit.runner.manipulation.NoTestsRemainException;
-import org.junit.runners.BlockJUnit4ClassRunner;
 import org.junit.runners.ParentRunner;
 import org.junit.runners.model.FrameworkMethod;
 import tiltyard.runner.Children;
@@ -23,6 +25,9 @@ final class Generation {
   private static final String EVO_RUNNER = "org.evosuite.runtime.EvoRunner";
   private static final String EVO_LOADER = "org.evosuite.runtime.instrumentation.EvoClassLoader";
 
+  private static final List<String> PLAIN_RUNNERS =
+      Arrays.asList("org.junit.runners.BlockJUnit4ClassRunner", "org.junit.runners.JUnit4");
+
   final ClassLoader loader;
   final Patience patience;
 
@@ -35,6 +40,9 @@ final class Generation {
   boolean hasForeignAgent;
 
   private final Map<TestClass, Kept> kept = new IdentityHashMap<>();
+
+  /** Classes whose tests may share objects that no static field leads to, and so run together. */
+  private final Set<TestClass> entangled = new HashSet<>();
 
   /** A runner that is known to hold no state, with all the tests that it was made for. */
   private static final class Kept {
@@ -69,17 +77,25 @@ final class Generation {
       Children.set(known.runner, methods);
       return known.runner;
     }
-    Runner runner = tests.runner(loader, wanted, patience);
+    BitSet chosen = wanted;
+    if (entangled.contains(tests)) {
+      chosen = new BitSet();
+      chosen.set(tests.first, tests.end());
+    }
+    Runner runner = tests.runner(loader, chosen, patience);
     ClassLoader own = loaderOf(runner);
     if (own != loader) {
       realms.put(own, tests.name);
     }
     hasForeignAgent |= isEvoSuites(runner) && own == loader;
-    if (own != loader || runner.getClass() == BlockJUnit4ClassRunner.class) {
+    boolean plain = PLAIN_RUNNERS.contains(runner.getClass().getName());
+    if ((own != loader || plain) && Children.exist(runner)) {
       known = new Kept();
       known.runner = runner;
       known.methods = new ArrayList<>(Children.of(runner));
       kept.put(tests, known);
+    } else if (!TestClass.keepsTestsApart(runner)) {
+      entangled.add(tests);
     }
     return runner;
   }

@@ -121,7 +121,7 @@ public final class Worker {
       why = spent;
     }
     String reason = why == null ? "" : why.getMessage();
-    channel.send("done", state, reason, took, Probe.met(), Probe.takeCoverage());
+    channel.send("done", state, reason, took, Probe.met(), Agent.salted, Probe.takeCoverage());
   }
 
   /** What earlier runs leave on the heap must not make a later one run out of it. */

@@ -70,17 +70,23 @@ public final class Main extends RunNotifier {
       channel.send("test", number, number + 1);
     }
     manners = new Manners();
+    // Runners add listeners of their own; Mockito's renews its mocks by one.
+    super.fireTestStarted(description);
   }
 
   @Override
   public void fireTestFinished(Description description) {
+    super.fireTestFinished(description);
     manners.restore(channel);
     channel.send("class", tests.first, tests.end());
   }
 
   @Override
   public void fireTestFailure(Failure failure) {
-    fail(tests.numberOf(failure.getDescription()), failure.getException());
+    super.fireTestFailure(failure);
+    if (!tests.isDiscarded(failure.getDescription())) {
+      fail(tests.numberOf(failure.getDescription()), failure.getException());
+    }
   }
 
   /** A failure outside any test is one of every test of the class. */

@@ -8,29 +8,33 @@ import org.junit.runners.ParentRunner;
 
 /** The tests that a filtered runner will run, which JUnit gives no way to set twice. */
 public final class Children {
-  private static Field field;
+  private static final Field FIELD = field();
 
   private Children() {}
 
-  static boolean exist(Runner runner) throws ReflectiveOperationException {
-    return runner instanceof ParentRunner && of(runner) != null;
+  /** Whether a filtered runner has any that we can reach. */
+  public static boolean exist(Runner runner) throws ReflectiveOperationException {
+    return runner instanceof ParentRunner && FIELD != null && of(runner) != null;
   }
 
   /** In JUnit's order. */
   public static Collection<?> of(Runner runner) throws ReflectiveOperationException {
-    return (Collection<?>) field().get(runner);
+    return (Collection<?>) FIELD.get(runner);
   }
 
   /** Replaces them. */
   public static void set(Runner runner, List<?> children) throws ReflectiveOperationException {
-    field().set(runner, children);
+    FIELD.set(runner, children);
   }
 
-  private static Field field() throws NoSuchFieldException {
-    if (field == null) {
-      field = ParentRunner.class.getDeclaredField("filteredChildren");
-      field.setAccessible(true);
+  /** A subject may bring a JUnit from before 4.12, in which the name has a prefix. */
+  private static Field field() {
+    for (Field field : ParentRunner.class.getDeclaredFields()) {
+      if (field.getName().endsWith("ilteredChildren")) {
+        field.setAccessible(true);
+        return field;
+      }
     }
-    return field;
+    return null;
   }
 }

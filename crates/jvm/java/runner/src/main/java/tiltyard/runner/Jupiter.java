@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -39,6 +42,17 @@ final class Jupiter extends Runner {
   /** Not a constructor, or the verifier would load this class for suites without JUnit 5. */
   static Runner of(Class<?> type, Set<String> methods) {
     return new Jupiter(type, methods);
+  }
+
+  /** Extensions can keep state in the class's store, as a shared instance can in its fields. */
+  boolean keepsTestsApart() {
+    for (Class<?> each = type; each != null; each = each.getEnclosingClass()) {
+      if (AnnotationSupport.isAnnotated(each, TestInstance.class)
+          || !AnnotationSupport.findRepeatableAnnotations(each, ExtendWith.class).isEmpty()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

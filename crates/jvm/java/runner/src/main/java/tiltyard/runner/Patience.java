@@ -51,11 +51,12 @@ public final class Patience {
       long millis = TimeUnit.MILLISECONDS.convert(late.getTimeout(), late.getTimeUnit());
       return stretched.contains(millis) ? percent : NONE;
     }
-    // JUnit 5's @Timeout and assertTimeout.
-    boolean jupiters =
+    // JUnit 5's @Timeout and assertTimeout, and the limits of JUnit before 4.12.
+    boolean byText =
         thrown instanceof TimeoutException
+            || thrown.getClass() == Exception.class
             || thrown.getClass().getName().equals("org.opentest4j.AssertionFailedError");
-    String text = jupiters ? Channel.describe(thrown) : "";
+    String text = byText ? Channel.describe(thrown) : "";
     return text.contains(" timed out after ") || text.contains("exceeded timeout of") ? NONE : 0;
   }
 

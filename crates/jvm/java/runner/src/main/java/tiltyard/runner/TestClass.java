@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.internal.runners.SuiteMethod;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
 import org.junit.runner.Runner;
@@ -68,6 +69,22 @@ public final class TestClass {
         : -1;
   }
 
+  /** Whether JUnit describes a test that is not listed, which a runner that cannot filter runs. */
+  public boolean isDiscarded(Description description) {
+    String text = description.getDisplayName();
+    return numberOf(description) < 0
+        && text.endsWith("(" + name + ")")
+        && !text.startsWith("initializationError");
+  }
+
+  /** Whether the runner is known to give each test an instance and arguments of its own. */
+  public static boolean keepsTestsApart(Runner runner) {
+    String kind = runner.getClass().getName();
+    return kind.equals("tiltyard.runner.Jupiter")
+        ? ((Jupiter) runner).keepsTestsApart()
+        : kind.equals("org.junit.internal.runners.JUnit38ClassRunner");
+  }
+
   /** The number of one of its methods, or -1. */
   public int numberOf(String method) {
     Integer number = numbers.get(method);
@@ -84,7 +101,11 @@ public final class TestClass {
       return Jupiter.of(type, methods);
     }
     Runner runner = Request.aClass(type).getRunner();
-    only(wanted).apply(runner);
+    if (runner instanceof SuiteMethod) {
+      Vintage.filter(runner, only(wanted));
+    } else {
+      only(wanted).apply(runner);
+    }
     patience.apply(runner);
     return runner;
   }

@@ -61,14 +61,18 @@ final class Discover {
         lineage.stream().anyMatch(node -> node.name.equals("junit/framework/TestCase"))
             && lineage.stream()
                 .noneMatch(node -> has(node.visibleAnnotations, "org/junit/runner/RunWith"));
-    boolean ignored = has(own.visibleAnnotations, IGNORE);
-    boolean disabled = isDisabled(own.name);
+    boolean concrete = (own.access & Opcodes.ACC_ABSTRACT) == 0;
+    // Neither annotation is inherited.
+    boolean ignored = concrete && has(own.visibleAnnotations, IGNORE);
+    boolean disabled = concrete && isDisabled(own.name);
+    Set<String> signatures = new HashSet<>();
     Set<String> overridden = new HashSet<>();
     for (ClassNode node : lineage) {
       boolean inClass = (node.access & Opcodes.ACC_INTERFACE) == 0;
       for (MethodNode method : node.methods) {
         List<AnnotationNode> marks = method.visibleAnnotations;
-        boolean jupiter = has(marks, TESTABLE);
+        // In JUnit 5, but not in 4, a method that overrides a test is none unless it says so.
+        boolean jupiter = signatures.add(method.name + method.desc) && has(marks, TESTABLE);
         boolean skipped =
             jupiter ? disabled || has(marks, DISABLED) : ignored || !junit3 && has(marks, IGNORE);
         if ((method.access & Opcodes.ACC_SYNTHETIC) == 0
@@ -78,7 +82,7 @@ final class Discover {
           if (node == own) {
             found.declared.add(method.name);
           }
-          if ((own.access & Opcodes.ACC_ABSTRACT) == 0) {
+          if (concrete) {
             (jupiter ? found.jupiter : found.runs).put(method.name, node.name.replace('/', '.'));
           }
         }

@@ -14,11 +14,14 @@ final class Mutate {
   /** If given, the mutant counts its loops, and sets this probe when its method runs. */
   Integer probe;
 
+  /** The probe that its other methods then set. */
+  int control;
+
   String call() throws IOException, Refusal {
     try (ClassPath path = new ClassPath(classpath, java)) {
       byte[] bytes = new Mutants(site.type, operators, path).whole(site);
       return Base64.getEncoder()
-          .encodeToString(probe == null ? bytes : Probes.guarded(bytes, site, probe));
+          .encodeToString(probe == null ? bytes : Probes.guarded(bytes, site, probe, control));
     }
   }
 }

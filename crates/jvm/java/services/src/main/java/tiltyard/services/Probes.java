@@ -42,12 +42,10 @@ final class Probes {
   /**
    * A mutant that says when its method runs, so that we know it was met, with its loops counted.
    */
-  static byte[] guarded(byte[] mutated, Site site, int probe) {
+  static byte[] guarded(byte[] mutated, Site site, int probe, int control) {
     ClassNode type = read(mutated);
     for (MethodNode method : type.methods) {
-      if (site.isIn(method.name, method.desc)) {
-        markEntry(method, probe);
-      }
+      markEntry(method, site.isIn(method.name, method.desc) ? probe : control);
     }
     return withLoopsCounted(type, new ClassWriter(0));
   }
@@ -61,7 +59,8 @@ final class Probes {
 
   static void markEntry(MethodNode method, int probe) {
     if (method.instructions.size() > 0) {
-      method.instructions.insert(hit(probe));
+      method.instructions.insert(call("enter", "(I)V"));
+      method.instructions.insert(new LdcInsnNode(probe));
     }
   }
 

@@ -12,6 +12,9 @@ import java.util.Arrays;
 public final class Probe {
   private static final Error ENDLESS = new Error("endless loop");
 
+  /** So many calls count as one iteration. */
+  private static final int CALLS_PER_ITERATION = 10;
+
   // The state of a conditional jump: how its operands relate, and what follows from that.
   private static final int LESS = 1;
   private static final int EQUAL = 2;
@@ -26,6 +29,8 @@ public final class Probe {
   private static int active = -1;
   private static long iterations;
   private static long limit = Long.MAX_VALUE;
+  private static long calls;
+  private static long callLimit = Long.MAX_VALUE;
   private static volatile boolean tripped;
 
   private Probe() {}
@@ -90,6 +95,15 @@ public final class Probe {
     return on(mutant) ? state ^ TAKEN : state;
   }
 
+  /** Opens every method. It counts the calls, since an endless loop may lie in another class. */
+  public static void enter(int probe) {
+    hits[probe] = true;
+    if (++calls > callLimit) {
+      tripped = true;
+      throw ENDLESS;
+    }
+  }
+
   /** Counts one iteration of a loop. Tests catch anything, so the flag is what counts. */
   public static void tick() {
     if (++iterations > limit) {
@@ -112,7 +126,9 @@ public final class Probe {
 
   /** Returns the iterations so far, and counts anew up to the given limit. */
   public static long restartCount(long newLimit) {
-    long counted = iterations;
+    long counted = Math.max(iterations, calls / CALLS_PER_ITERATION);
+    calls = 0;
+    callLimit = Math.min(newLimit, Long.MAX_VALUE / CALLS_PER_ITERATION) * CALLS_PER_ITERATION;
     iterations = 0;
     limit = newLimit;
     tripped = false;
