@@ -1,14 +1,16 @@
-//! `tiltyard check --tool`.
+//! `tiltyard check`.
 
 use std::process::ExitCode;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use clap::value_parser;
 use tiltyard_contest::check::{self, Finding};
 use tiltyard_jvm::Measurement;
 
+use crate::campaign::CampaignFlags;
 use crate::console::{say, with_progress};
-use crate::flags::JavaFlag;
 use crate::terms::TermFlags;
 
 /// How many of the last lines of the tool's standard error are shown.
@@ -16,32 +18,53 @@ const LAST_ERRORS: usize = 20;
 
 /// Its arguments.
 #[derive(Debug, clap::Args)]
-pub struct CheckTool {
-    /// The folder that holds the runtool
-    #[arg(long, value_name = "DIR")]
-    tool: Utf8PathBuf,
+pub struct Check {
+    #[command(flatten)]
+    campaign: CampaignFlags,
+
+    /// Try only the runtool in this folder, on a built-in class
+    #[arg(long, value_name = "DIR", help_heading = "One tool", conflicts_with_all = ["file", "jobs", "benchmarks_root"])]
+    tool: Option<Utf8PathBuf>,
 
     /// The budget for the class
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", help_heading = "One tool", requires = "tool", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     budget: u32,
 
     /// The longest that the tool may take to get ready
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", help_heading = "One tool", requires = "tool", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     preparation_limit: u32,
-
-    #[command(flatten)]
-    java: JavaFlag,
 
     #[command(flatten)]
     terms: TermFlags,
 }
 
-impl CheckTool {
+impl Check {
+    /// Tries the tool, or else the campaign. `given` has the arguments as they were parsed.
+    pub fn run(&self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+        if let Some(tool) = &self.tool {
+            return self.tool(tool);
+        }
+        let terms = <TermFlags as clap::Args>::augment_args(clap::Command::new("terms"));
+        let is_given = |flag: &&clap::Arg| {
+            given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        if let Some(flag) = terms
+            .get_arguments()
+            .find(is_given)
+            .and_then(clap::Arg::get_long)
+        {
+            let conflict =
+                format!("--{flag} goes with --tool; a campaign has its terms in its file\n");
+            clap::Error::raw(ErrorKind::ArgumentConflict, conflict).exit()
+        }
+        self.campaign.check()
+    }
+
     /// Prints the conversation as it goes, and then what came of it.
-    pub fn run(&self) -> anyhow::Result<ExitCode> {
+    fn tool(&self, tool: &Utf8Path) -> anyhow::Result<ExitCode> {
         let (settings, jdk) = (
             self.terms.settings(self.preparation_limit),
-            self.java.named()?,
+            self.campaign.options()?.jdk,
         );
         let heading = std::sync::Once::new();
         let echo = |line: &str| {
@@ -49,14 +72,7 @@ impl CheckTool {
             say(printable(line));
         };
         let report = with_progress(|progress| {
-            check::tool(
-                &self.tool,
-                self.budget,
-                &settings,
-                jdk.as_ref(),
-                &echo,
-                progress,
-            )
+            check::tool(tool, self.budget, &settings, jdk.as_ref(), &echo, progress)
         })?;
         let errors: Vec<_> = report.errors.lines().collect();
         if !errors.is_empty() {
@@ -76,15 +92,15 @@ impl CheckTool {
         ));
         report.findings.iter().for_each(show);
         if report.passed() {
-            say(format_args!("\n{} is fit to enter", self.tool));
+            say(format_args!("\n{tool} is fit to enter"));
             return Ok(ExitCode::SUCCESS);
         }
-        say(format_args!("\n{} is not fit to enter yet", self.tool));
+        say(format_args!("\n{tool} is not fit to enter yet"));
         Ok(ExitCode::FAILURE)
     }
 }
 
-fn summary(measurement: &Measurement) -> String {
+pub(crate) fn summary(measurement: &Measurement) -> String {
     let Measurement {
         compilation,
         stability,

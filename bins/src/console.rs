@@ -47,7 +47,7 @@ impl Stage {
             Event::Finished(name, surprise) => self.finish(name, surprise),
             _ => {}
         }
-        self.bar.set_message(self.running.join(" "));
+        self.bar.set_message(self.running.join(", "));
     }
 
     fn begin(&mut self, name: &str, total: usize) {

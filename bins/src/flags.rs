@@ -8,15 +8,17 @@ use anyhow::bail;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
 use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::compute;
+use tiltyard_contest::{campaign, compute};
 use tiltyard_jvm::{Engine, Jdk, Sample, Settings};
+
+use crate::console::with_progress;
 
 const JUGES_LIST: &str = "/var/benchmarks/conf/benchmarks.list";
 
 /// Where the benchmarks are listed.
 #[derive(Debug, clap::Args)]
 pub struct BenchmarkFlags {
-    /// The benchmarks.list [default: /var/benchmarks/conf/benchmarks.list]
+    /// A benchmarks.list or a campaign file [default: ./tiltyard.toml, else /var/benchmarks/conf/benchmarks.list]
     #[arg(long, value_name = "FILE", env = "TILTYARD_BENCHMARKS")]
     benchmarks: Option<Utf8PathBuf>,
 
@@ -26,13 +28,26 @@ pub struct BenchmarkFlags {
 }
 
 impl BenchmarkFlags {
-    /// Reads the list.
+    /// Reads the list. A campaign's subjects are fetched or built if need be.
     pub fn read(&self) -> anyhow::Result<Benchmarks> {
-        if self.benchmarks.is_none() && !Utf8Path::new(JUGES_LIST).exists() {
+        let usual = [campaign::FILE, JUGES_LIST]
+            .map(Utf8Path::new)
+            .into_iter()
+            .find(|file| file.exists());
+        let Some(file) = self.benchmarks.as_deref().or(usual) else {
             bail!("no benchmarks are named; pass --benchmarks FILE, or set TILTYARD_BENCHMARKS");
+        };
+        if !file
+            .extension()
+            .is_some_and(|kind| kind.eq_ignore_ascii_case("toml"))
+        {
+            return Ok(Benchmarks::read(file, self.benchmarks_root.as_deref())?);
         }
-        let file = self.benchmarks.as_deref().unwrap_or(JUGES_LIST.into());
-        Ok(Benchmarks::read(file, self.benchmarks_root.as_deref())?)
+        let mut options = campaign::Options::default();
+        options.benchmarks_root.clone_from(&self.benchmarks_root);
+        Ok(with_progress(|progress| {
+            campaign::benchmarks(file, &options, progress)
+        })?)
     }
 }
 

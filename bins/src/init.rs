@@ -1,17 +1,18 @@
-//! `tiltyard init tool`.
+//! `tiltyard init`.
 
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
-use clap::{ArgGroup, ValueEnum};
+use clap::{ArgGroup, ValueEnum, value_parser};
+use tiltyard_contest::campaign::{self, Draft};
 use tiltyard_contest::entrants::{self, Builtin};
 use tiltyard_contest::templates::{self, Language};
 
 use crate::console::{say, with_progress};
 use crate::flags::JavaFlag;
 
-/// Its arguments.
+/// The arguments of `init tool`.
 #[derive(Debug, clap::Args)]
 #[command(group(ArgGroup::new("kind").required(true)))]
 pub struct InitTool {
@@ -87,6 +88,72 @@ impl InitTool {
         with_progress(|progress| entrants::init(dir, &builtin, jdk.as_ref(), progress))?;
         say(format_args!(
             "{dir} is ready; in it, run contest_generate_tests NAME RUNS FIRST_RUN BUDGET"
+        ));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The arguments of `init campaign`.
+#[derive(Debug, clap::Args)]
+pub struct InitCampaign {
+    /// The file to write
+    #[arg(default_value = campaign::FILE)]
+    file: Utf8PathBuf,
+
+    /// A library to choose classes from; may be repeated
+    #[arg(long, value_name = "GROUP:ARTIFACT:VERSION")]
+    maven: Vec<String>,
+
+    /// A local Maven project to choose classes from; may be repeated
+    #[arg(long, value_name = "DIR")]
+    project: Vec<Utf8PathBuf>,
+
+    /// How many classes to choose of each
+    #[arg(long, value_name = "N", default_value_t = Draft::default().classes, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
+    classes: usize,
+
+    /// The fewest branches that a class may have
+    #[arg(long, value_name = "N", default_value_t = Draft::default().least_branches)]
+    min_branches: usize,
+
+    /// Chooses the classes, and is the campaign's seed
+    #[arg(long, value_name = "N", default_value_t = Draft::default().seed, value_parser = value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: u64,
+
+    /// Runs of each tool on each class
+    #[arg(long, value_name = "N", default_value_t = Draft::default().runs, value_parser = value_parser!(u32).range(1..=100_000))]
+    runs: u32,
+
+    /// Seconds for a class, separated by commas
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',', default_values_t = Draft::default().budgets, value_parser = value_parser!(u32).range(1..=31_536_000))]
+    budgets: Vec<u32>,
+
+    #[command(flatten)]
+    java: JavaFlag,
+}
+
+impl InitCampaign {
+    /// Writes the file, and says what to do next.
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let (mut draft, file, jdk) = (Draft::default(), self.file, self.java.named()?);
+        (draft.maven, draft.projects) = (self.maven, self.project);
+        (draft.classes, draft.least_branches) = (self.classes, self.min_branches);
+        (draft.seed, draft.runs, draft.budgets) = (self.seed, self.runs, self.budgets);
+        let drafted =
+            with_progress(|progress| campaign::init(&file, &draft, jdk.as_ref(), progress))?;
+        let (classes, tools) = (drafted.classes, drafted.tools.join(" and "));
+        let first = if classes == 0 {
+            "add a [[subject]], then "
+        } else {
+            ""
+        };
+        let named = if file == campaign::FILE {
+            String::new()
+        } else {
+            format!(" {file}")
+        };
+        say(format_args!(
+            "{file} has {tools} on {classes} class(es); {first}try it with: tiltyard check{named}"
         ));
         Ok(ExitCode::SUCCESS)
     }

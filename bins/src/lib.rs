@@ -1,11 +1,14 @@
 //! What Tiltyard's binaries share: flags, the terminal and exit statuses. Not a stable interface.
 
+pub mod campaign;
 pub mod check;
 pub mod console;
 pub mod flags;
 pub mod init;
 pub mod merge;
 pub mod score;
+pub mod scripts;
+pub mod status;
 pub mod terms;
 
 use std::process::ExitCode;
@@ -54,19 +57,20 @@ pub fn catch_signals() -> std::io::Result<()> {
 /// Prints what a step did to the runs in `results`. Any that it could not measure make it a failure.
 pub fn conclude(verb: &str, results: &camino::Utf8Path, summary: &Summary) -> ExitCode {
     let Summary {
-        finished,
-        skipped,
-        unmeasured,
-        ..
+        finished, skipped, ..
     } = summary;
     console::say(format_args!(
         "{results}: {finished} {verb}, {skipped} finished before"
     ));
-    if *unmeasured == 0 {
-        return ExitCode::SUCCESS;
-    }
-    console::note(format_args!(
-        "error: {unmeasured} run(s) could not be measured; the same command tries them again"
-    ));
-    ExitCode::FAILURE
+    report_unmeasured(summary).unwrap_or(ExitCode::SUCCESS)
+}
+
+/// Says so, and gives the exit status, if any run could not be measured.
+fn report_unmeasured(Summary { unmeasured, .. }: &Summary) -> Option<ExitCode> {
+    (*unmeasured > 0).then(|| {
+        console::note(format_args!(
+            "error: {unmeasured} run(s) could not be measured; the same command tries them again"
+        ));
+        ExitCode::FAILURE
+    })
 }

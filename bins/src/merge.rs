@@ -1,15 +1,18 @@
 //! The merging step: the contest crate finds the runs, and the transcript crate reads and writes them.
 
 use anyhow::bail;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_scoring::{Status, find_conflict};
 use tiltyard_transcript::{Transcript, read_rows};
 
 use crate::console::note;
 
-/// Merges the transcripts below `dir` into `file`, and returns the number of rows.
-pub fn merge(dir: &Utf8Path, file: &Utf8Path, allow_mixed: bool) -> anyhow::Result<usize> {
-    let parts = tiltyard_contest::merge::parts(dir)?;
+/// Merges the transcripts below `dirs` into `file`, and returns the number of rows.
+pub fn merge(dirs: &[Utf8PathBuf], file: &Utf8Path, allow_mixed: bool) -> anyhow::Result<usize> {
+    let mut parts = Vec::new();
+    for dir in dirs {
+        parts.extend(tiltyard_contest::merge::parts(dir)?);
+    }
     match tiltyard_contest::merge::mismatch(&parts)? {
         Some(mismatch) if allow_mixed => note(format_args!("warning: {mismatch}")),
         Some(mismatch) => bail!("{mismatch}; measure them alike, or pass --allow-mixed"),

@@ -29,7 +29,7 @@ fn main() -> ExitCode {
         allow_mixed,
     } = Arguments::parse();
     tiltyard::exit(
-        tiltyard::merge::merge(&dir, &output, allow_mixed).map(|rows| {
+        tiltyard::merge::merge(&[dir], &output, allow_mixed).map(|rows| {
             tiltyard::console::say(format_args!("{output}: {rows} rows"));
             ExitCode::SUCCESS
         }),

@@ -3,13 +3,10 @@
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use clap::{Parser, Subcommand};
-use tiltyard::check::CheckTool;
-use tiltyard::console::{note, with_progress};
-use tiltyard::flags::MeasureFlags;
-use tiltyard::init::InitTool;
-use tiltyard::score::{ScoreOptions, score};
-use tiltyard_contest::demo;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tiltyard::campaign::{MachineFlags, Run};
+use tiltyard::check::Check;
+use tiltyard::init::{InitCampaign, InitTool};
 
 /// Runs contests between test generators
 #[derive(Parser)]
@@ -17,23 +14,45 @@ use tiltyard_contest::demo;
 enum Command {
     /// Runs a small contest on real libraries, and prints the leaderboard
     Demo {
-        /// The folder for its subjects, tools and results
+        /// The folder for its campaign file and results
         #[arg(long, value_name = "DIR", default_value = "tiltyard-demo")]
         out: Utf8PathBuf,
 
         #[command(flatten)]
-        measure: MeasureFlags,
+        machine: MachineFlags,
     },
     /// Writes something to start from
     #[command(subcommand)]
     Init(Init),
-    /// Tries a tool on a built-in class, and says what to mend; exits with 1 if it is not fit to enter
-    #[command(after_help = "Example: tiltyard check --tool tools/mine")]
-    Check(CheckTool),
+    /// Tries a campaign or one tool, and says what to mend; exits with 1 if anything would fail
+    #[command(after_help = "Examples:\n  tiltyard check\n  tiltyard check --tool tools/mine")]
+    Check(Check),
+    /// Generates, measures and scores a campaign, and goes on where it was stopped
+    #[command(after_help = "Example: tiltyard run --out out")]
+    Run(Run),
+    /// Says what of a campaign is done, running, failed and left
+    Status {
+        /// The campaign's --out
+        dir: Utf8PathBuf,
+
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Makes the names of JUGE's scripts point at the step binaries
+    LinkScripts {
+        /// The folder for the links
+        dir: Utf8PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
 enum Init {
+    /// Writes a campaign file, with classes chosen from libraries or projects
+    #[command(
+        after_help = "Example: tiltyard init campaign --maven com.google.code.gson:gson:2.10.1"
+    )]
+    Campaign(InitCampaign),
     /// Writes a tool's folder: a built-in entrant, or a small one to build on
     #[command(
         after_help = "Examples:\n  tiltyard init tool tools/evosuite --builtin evosuite\n  tiltyard init tool tools/mine --language python"
@@ -42,23 +61,23 @@ enum Init {
 }
 
 fn main() -> ExitCode {
-    tiltyard::exit(run(Command::parse()))
+    let given = Command::command().get_matches();
+    let command = Command::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
+    tiltyard::exit(run(
+        command,
+        given.subcommand().map_or(&given, |(_, own)| own),
+    ))
 }
 
-fn run(command: Command) -> anyhow::Result<ExitCode> {
+fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
     tiltyard::catch_signals()?;
     match command {
-        Command::Demo { out, measure } => {
-            let options = measure.options()?;
-            with_progress(|progress| demo::run(&out, &options, progress))?;
-            let transcript = out.join("transcript.csv");
-            tiltyard::merge::merge(&out.join("tools"), &transcript, false)?;
-            note(format_args!(
-                "the tests, transcript and scores are in {out}\n"
-            ));
-            score(&transcript, &out, &ScoreOptions::default())
-        }
+        Command::Demo { out, machine } => machine.demo(&out),
+        Command::Init(Init::Campaign(init)) => init.run(),
         Command::Init(Init::Tool(init)) => init.run(),
-        Command::Check(check) => check.run(),
+        Command::Check(check) => check.run(given),
+        Command::Run(run) => run.run(),
+        Command::Status { dir, json } => tiltyard::status::show(&dir, json),
+        Command::LinkScripts { dir } => tiltyard::scripts::link(&dir),
     }
 }

@@ -9,9 +9,10 @@ mod text;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub(crate) use self::entries::is_safe_id;
+pub(crate) use self::entries::{is_class, is_safe_id};
 pub use self::error::{Error, Problem};
-pub(crate) use self::syntax::quote;
+pub(crate) use self::error::{excerpt, nearest};
+pub(crate) use self::text::read as read_text;
 
 /// One class under test, and the code that it belongs to.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,6 +54,13 @@ impl Benchmark {
 }
 
 impl Benchmarks {
+    pub(crate) fn new(file: &Utf8Path, benchmarks: Vec<Benchmark>) -> Self {
+        Self {
+            file: file.to_owned(),
+            benchmarks,
+        }
+    }
+
     /// Reads a list. Paths under `/var/benchmarks` move to `root`, if there is one.
     ///
     /// The paths need not exist, so that one missing subject does not block the others.

@@ -28,6 +28,21 @@ pub enum Builtin {
     EvoSuiteJar(Utf8PathBuf),
 }
 
+impl Builtin {
+    /// `preferred` if the entrant runs on it, else a JDK that it does run on.
+    pub(crate) fn jdk(&self, preferred: &Jdk) -> Result<Jdk, Error> {
+        let newest = match self {
+            Self::EvoSuite => 8,
+            Self::EvoSuiteJar(_) => 11,
+            Self::Baseline | Self::BaselineWithoutAssertions => u32::MAX,
+        };
+        evosuite_jdk(
+            Some(preferred).filter(|jdk| jdk.feature() <= newest),
+            newest,
+        )
+    }
+}
+
 /// Writes a tool's folder, which needs nothing outside itself but a JDK. EvoSuite is tied to `jdk`,
 /// or to one that it can use; the baseline runs on the contest's.
 pub fn init(

@@ -11,6 +11,9 @@ pub enum Error {
     /// The benchmark list is wrong, or lacks a benchmark.
     #[error(transparent)]
     Benchmarks(#[from] crate::benchmarks::Error),
+    /// A campaign has mistakes.
+    #[error("{0}")]
+    Campaign(crate::campaign::Problems),
     /// Java, Maven or a subject is not as needed.
     #[error(transparent)]
     Jvm(tiltyard_jvm::Error),

@@ -4,7 +4,9 @@
 //! whole or not at all. An interrupted step therefore goes on where it stopped.
 
 pub mod benchmarks;
+pub mod campaign;
 pub mod check;
+pub mod chores;
 pub mod compute;
 pub mod demo;
 pub mod entrants;

@@ -108,7 +108,7 @@ fn part(dir: &Utf8Path, named: Option<(&Results, &Run)>) -> Part {
     }
 }
 
-fn transcript(run: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(crate) fn transcript(run: &Utf8Path) -> Option<Utf8PathBuf> {
     let metrics = run.join(METRICS);
     let places = [
         metrics.join(TRANSCRIPT),

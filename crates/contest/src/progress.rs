@@ -37,10 +37,7 @@ pub struct Summary {
     pub unmeasured: usize,
 }
 
-/// Does `work` on every item, beginning them in order, and stops at the first error.
-///
-/// Each thread takes items until none is left, and only then helps with other threads' nested
-/// rayon jobs: sharing one item costs more than starting the next.
+/// Does `work` on every item as one stage, and reports each under its name.
 pub(crate) fn each<T: Sync, R: Send>(
     stage: &str,
     items: &[T],
@@ -49,6 +46,27 @@ pub(crate) fn each<T: Sync, R: Send>(
     name: impl Fn(&T) -> String + Sync,
     work: impl Fn(&T) -> Result<(R, Option<String>), Error> + Sync,
 ) -> Result<Vec<R>, Error> {
+    if !items.is_empty() {
+        progress(Event::Stage(stage, items.len()));
+    }
+    spread(items, jobs, |item| {
+        let name = name(item);
+        progress(Event::Started(&name));
+        let (result, surprise) = work(item)?;
+        progress(Event::Finished(&name, surprise.as_deref()));
+        Ok(result)
+    })
+}
+
+/// Does `work` on every item, beginning them in order, and stops at the first error.
+///
+/// Each thread takes items until none is left, and only then helps with other threads' nested
+/// rayon jobs: sharing one item costs more than starting the next.
+pub(crate) fn spread<T: Sync, R: Send>(
+    items: &[T],
+    jobs: NonZeroUsize,
+    work: impl Fn(&T) -> Result<R, Error> + Sync,
+) -> Result<Vec<R>, Error> {
     if items.is_empty() {
         return Ok(Vec::new());
     }
@@ -56,7 +74,6 @@ pub(crate) fn each<T: Sync, R: Send>(
         .num_threads(jobs.get())
         .build();
     let pool = pool.map_err(|cause| Error::Jobs(cause.to_string()))?;
-    progress(Event::Stage(stage, items.len()));
     let (next, failure, results) = (AtomicUsize::new(0), OnceLock::new(), Mutex::new(Vec::new()));
     pool.broadcast(|_| {
         while failure.get().is_none() {
@@ -64,16 +81,11 @@ pub(crate) fn each<T: Sync, R: Send>(
             let Some(item) = items.get(number) else {
                 return;
             };
-            let name = name(item);
-            progress(Event::Started(&name));
             match work(item) {
-                Ok((result, surprise)) => {
-                    results
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .push((number, result));
-                    progress(Event::Finished(&name, surprise.as_deref()));
-                }
+                Ok(result) => results
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((number, result)),
                 Err(error) => drop(failure.set(error)),
             }
         }

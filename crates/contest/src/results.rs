@@ -45,6 +45,10 @@ impl Results {
         })
     }
 
+    pub(crate) fn name(&self) -> String {
+        format!("results_{}_{}", self.tool, self.budget)
+    }
+
     pub(crate) fn run(&self, benchmark: &str, number: u32) -> Run {
         Run {
             dir: self.dir.join(format!("{benchmark}_{number}")),

@@ -32,6 +32,7 @@ mod settings;
 mod shelf;
 mod stages;
 mod suite;
+mod survey;
 mod target;
 mod toolkit;
 mod trial;
@@ -44,5 +45,6 @@ pub use measurement::{
 };
 pub use settings::{Engine, Sample, Settings};
 pub use suite::Suite;
+pub use survey::{Class, declared_types};
 pub use target::{Mutant, Subject, Target};
 pub use toolkit::Toolkit;

@@ -1,15 +1,22 @@
 //! Artifacts, fetched through the user's own `mvn` so that mirrors and proxies work.
 
+mod subject;
+
 use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_supervisor::{Command, Ending};
 
+pub use self::subject::{
+    Library, Project, attachment, library, no_sources, project, unpacked, versions,
+};
 use crate::error::At;
 use crate::{Error, Jdk, cache};
 
 const POM: &str = include_str!("fetch-pom.xml");
+/// As in [`POM`], for projects that are not ours.
+const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 const LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// The jars of artifacts named `GROUP:ARTIFACT:VERSION`, without their dependencies. They are kept
@@ -63,6 +70,39 @@ pub fn resolve(
     jdk: &Jdk,
     fetching: impl FnOnce(),
 ) -> Result<Vec<Utf8PathBuf>, Error> {
+    fetch_and_resolve(coordinate, false, jdk, fetching)
+}
+
+/// Whether a text has the form `GROUP:ARTIFACT:VERSION`.
+pub fn is_coordinate(text: &str) -> bool {
+    parse(text).is_ok()
+}
+
+/// Whether Maven failed since the repositories, which it reached, lack this very jar. The
+/// `classifier` of an artifact's own jar is empty.
+pub fn is_absent(error: &Error, coordinate: &str, classifier: &str) -> bool {
+    let (Error::Maven { output, .. }, Ok([group, name, version])) = (error, parse(coordinate))
+    else {
+        return false;
+    };
+    let jar = format!("{group}:{name}:jar:{classifier}:{version}").replace("::", ":");
+    // The first answer, and those from Maven's memory of it.
+    [
+        format!("not find artifact {jar} "),
+        format!("{jar} was not found"),
+        format!("Failure to find {jar} "),
+    ]
+    .iter()
+    .any(|words| output.contains(words))
+}
+
+/// Starting Maven takes longer than most downloads, so the sources can come in the same call.
+fn fetch_and_resolve(
+    coordinate: &str,
+    with_sources: bool,
+    jdk: &Jdk,
+    fetching: impl FnOnce(),
+) -> Result<Vec<Utf8PathBuf>, Error> {
     let (root, [group, name, version]) = (cache::root()?, parse(coordinate)?);
     let dir = root.join(format!("resolved/{group}/{name}-{version}"));
     if !dir.is_dir() {
@@ -73,22 +113,27 @@ pub fn resolve(
                 "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>\
                  <version>{version}</version></dependency>"
             );
-            let pom = POM.replace("<!-- dependencies -->", &dependency);
+            let pom = POM.replace("<!-- dependencies -->", &dependency).replace(
+                "<!-- items -->",
+                &subject::attached_item(coordinate, "sources")?,
+            );
             fs::write(work.join("pom.xml"), pom).at(&work)?;
-            let goal = [
+            let mut goals = vec![
                 "dependency:build-classpath",
                 "-Dmdep.outputFile=list",
                 "-DincludeScope=runtime",
             ];
-            run(&work, jdk, &goal, &format!("fetch {coordinate}"))?;
-            let (list, jars) = (work.join("list"), work.join("jars"));
+            goals.extend(with_sources.then_some("dependency:copy"));
+            let fetched = run(&work, jdk, &goals, &format!("fetch {coordinate}"));
+            if with_sources {
+                subject::keep_attached(fetched, &work, coordinate, "sources")?;
+            } else {
+                fetched?;
+            }
+            let jars = work.join("jars");
             fs::create_dir(&jars).at(&jars)?;
-            for (number, jar) in fs::read_to_string(&list)
-                .at(&list)?
-                .split_terminator(':')
-                .enumerate()
-            {
-                let name = Utf8Path::new(jar).file_name().unwrap_or_default();
+            for (number, jar) in read_classpath(&work.join("list"))?.iter().enumerate() {
+                let name = jar.file_name().unwrap_or_default();
                 fs::copy(jar, jars.join(format!("{number:04}-{name}"))).at(jar)?;
             }
             fs::create_dir_all(dir.with_file_name("")).at(&dir)?;
@@ -96,6 +141,11 @@ pub fn resolve(
         }
     }
     cache::listing(&dir)
+}
+
+fn read_classpath(file: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    let text = fs::read_to_string(file).at(file)?;
+    Ok(text.split_terminator(':').map(Utf8PathBuf::from).collect())
 }
 
 /// The parts go into XML and into paths, so they may hold nothing that means something there.

@@ -181,7 +181,7 @@ pub(crate) fn is_safe_id(id: &str) -> bool {
             .all(|c| c.is_alphanumeric() || "-_.+".contains(c))
 }
 
-fn is_class(name: &str) -> bool {
+pub(crate) fn is_class(name: &str) -> bool {
     let is_identifier = |part: &str| {
         part.starts_with(|c: char| !c.is_numeric())
             && part

@@ -158,7 +158,7 @@ pub(super) struct Fault<'a> {
 }
 
 /// `text` as a message can show it: short, and with invisible characters spelled out.
-pub(super) fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     let mut characters = text.chars();
     let mut shown = String::new();
     for character in characters.by_ref().take(EXCERPT_CHARS) {
@@ -174,7 +174,7 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 /// The first of the candidates that are most like `word`, whatever their case.
-pub(super) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &'a str {
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &'a str {
     let word = excerpt(word).to_lowercase();
     candidates
         .into_iter()

@@ -62,16 +62,6 @@ pub(super) fn parse(text: &str) -> Result<Vec<Entry<'_>>, Fault<'_>> {
     })
 }
 
-/// Writes `token` so that a list gives it back unchanged, whatever is in it.
-pub(crate) fn quote(token: &str) -> String {
-    let escaped = token
-        .replace('\\', r"\\")
-        .replace('"', "\\\"")
-        .replace('\n', r"\n")
-        .replace('\r', r"\r");
-    format!("\"{escaped}\"")
-}
-
 /// Where parsing stopped, and what would have let it go on.
 struct Stop<'a> {
     at: &'a str,

@@ -194,6 +194,16 @@ fn a_long_list_is_read_in_linear_time() {
     assert!(start.elapsed() < Duration::from_secs(30));
 }
 
+/// Writes `token` so that a list gives it back unchanged, whatever is in it.
+fn quote(token: &str) -> String {
+    let escaped = token
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('\n', r"\n")
+        .replace('\r', r"\r");
+    format!("\"{escaped}\"")
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),

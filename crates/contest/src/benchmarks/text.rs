@@ -10,7 +10,7 @@ use super::{Error, Problem};
 pub(super) const MAX_FILE_MIB: u64 = 8;
 
 /// Reads UTF-8, or the encoding that a byte order mark names.
-pub(super) fn read(file: &Utf8Path) -> Result<String, Error> {
+pub(crate) fn read(file: &Utf8Path) -> Result<String, Error> {
     // The limit is on what is read, since a pipe or a device has no size to ask for.
     let limit = MAX_FILE_MIB << 20;
     let mut bytes = Vec::new();

@@ -1,24 +1,18 @@
 //! Trying a tool on a built-in class, before any budget is spent.
 
+mod attempt;
 mod findings;
 mod heard;
-mod sample;
+pub(crate) mod sample;
 
-use std::fs;
-use std::num::NonZeroUsize;
-use std::sync::{Mutex, PoisonError};
+use camino::Utf8Path;
+use tiltyard_jvm::{Jdk, Lab, Measurement};
 
-use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Jdk, Lab, Measurement, Subject, Suite};
-
-use self::findings::Evidence;
+pub(crate) use self::attempt::{Attempt, Scratch, Trial};
 pub use self::findings::Finding;
-use self::heard::Heard;
 use crate::compute::toolkit;
-use crate::error::At;
-use crate::generate::{ERRORS, Entrant, Seating, Settings, Task, Turn, check_runtool, warnings};
-use crate::results::{Results, TESTS, WRITTEN};
-use crate::{Error, Progress, files};
+use crate::generate::{Settings, check_runtool, warnings};
+use crate::{Error, Progress};
 
 /// What a tool did with the built-in class.
 #[derive(Debug)]
@@ -57,76 +51,12 @@ pub fn tool(
         jdk.cloned(),
         tiltyard_jvm::Settings::default(),
     )?;
-    let scratch = Scratch::new()?;
-    let benchmark = sample::build(&scratch.0, &tools_jdk)?;
-    let results = Results::within(&scratch.0, "check", budget);
-    fs::create_dir(&results.dir).at(&results.dir)?;
-    warnings::about_machine(settings, 1, &results.dir, progress);
-
-    let run = results.run(&benchmark.id, 1);
-    let heard = Mutex::new(Heard::default());
-    // A check is no contest, and need not wait for one to end.
-    let cores = Seating::new(NonZeroUsize::MIN, settings.cores, true)?.seat(&|_| ())?;
-    let turn = Turn {
+    warnings::about_machine(settings, 1, &Scratch::new()?.0, progress);
+    let trial = Trial {
+        dir,
         budget,
-        cores: &cores,
-        progress,
-        listener: &|voice, line, entry| {
-            let mut heard = heard.lock().unwrap_or_else(PoisonError::into_inner);
-            heard.note(voice, line, entry, echo);
-        },
+        settings,
+        jdk: &tools_jdk,
     };
-    let task = Task {
-        benchmark: &benchmark,
-        run: run.clone(),
-        seed: 1,
-    };
-    let entrant = Entrant::open(dir, &results.dir, settings, &tools_jdk, progress)?;
-    let record = entrant.run(&[task], turn)?.remove(0);
-    drop(cores);
-
-    let mut suite = Suite::new(run.dir.join(TESTS));
-    suite.classpath = record
-        .extra_classpath
-        .iter()
-        .map(|entry| run.dir.join(entry))
-        .collect();
-    suite.files = Some(run.dir.join(WRITTEN)).filter(|dir| dir.is_dir());
-    let target = lab.prepare(&Subject::new(&benchmark.class, benchmark.full_classpath()))?;
-    let measurement = lab.measure(&target, &suite)?;
-    let errors = fs::read_to_string(run.dir.join(ERRORS)).at(&run.dir)?;
-    let evidence = Evidence {
-        tool: dir,
-        run: &run.dir,
-        budget,
-        record: &record,
-        heard: &heard.into_inner().unwrap_or_else(PoisonError::into_inner),
-        errors: &errors,
-        measurement: &measurement,
-    };
-    Ok(Report {
-        findings: evidence.findings(),
-        errors,
-        measurement,
-    })
-}
-
-/// A temporary folder that goes whatever a tool has put in it.
-struct Scratch(Utf8PathBuf);
-
-impl Scratch {
-    fn new() -> Result<Self, Error> {
-        let made = camino_tempfile::Builder::new()
-            .prefix("tiltyard-check-")
-            .tempdir();
-        Ok(Self(
-            made.at(&*std::env::temp_dir().to_string_lossy())?.keep(),
-        ))
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = files::remove(&self.0);
-    }
+    sample::put_to(trial, &lab, echo, progress)
 }

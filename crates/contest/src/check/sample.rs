@@ -4,15 +4,29 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use tiltyard_jvm::Jdk;
+use tiltyard_jvm::{Jdk, Lab};
 use tiltyard_supervisor::Ending;
 
+use super::{Report, Scratch, Trial};
 use crate::benchmarks::Benchmark;
 use crate::error::At;
-use crate::{Error, files};
+use crate::{Error, Progress, files};
+
+/// Takes a tool through one run on it, and measures that.
+pub(crate) fn put_to(
+    trial: Trial<'_>,
+    lab: &Lab,
+    echo: &(dyn Fn(&str) + Sync),
+    progress: Progress<'_>,
+) -> Result<Report, Error> {
+    let scratch = Scratch::new()?;
+    let benchmark = build(&scratch.0, trial.jdk)?;
+    let attempt = trial.attempt(&benchmark, echo, progress)?;
+    attempt.judge(lab, &lab.prepare(&benchmark.subject())?)
+}
 
 /// Writes and compiles it below `dir`.
-pub(super) fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
+fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
     let [src, bin, lib] = ["src", "classes", "lib"].map(|name| dir.join(name));
     for folder in [&src.join("sample"), &bin, &lib] {
         fs::create_dir_all(folder).at(folder)?;

@@ -1,6 +1,7 @@
 //! The measuring step: every generated run gets its `metrics/`.
 
 mod audit;
+mod batch;
 mod metrics;
 mod origin;
 mod record;
@@ -13,17 +14,16 @@ use camino::Utf8Path;
 use tiltyard_jvm::{Jdk, Settings, Subject, Suite, Toolkit};
 
 pub use self::audit::{Audit, Difference, audit};
+pub(crate) use self::batch::{Piece, measure_all};
+pub(crate) use self::origin::{JUGES_DUMMY, Origin, timing};
 pub(crate) use self::record::Record;
-use self::setup::{Entry, Setup};
+pub(crate) use self::schedule::jobs as jobs_that_fit;
+pub(crate) use self::setup::Entry;
+use self::setup::Setup;
 use crate::benchmarks::Benchmarks;
 use crate::error::At;
-use crate::progress::each;
-use crate::results::{COMPUTED, METRICS, Results, Run};
-use crate::staging::Staging;
-use crate::{Error, Event, Progress, Summary, files};
-
-/// In a run's folder, the stages that an attempt had finished when it failed.
-const CHECKPOINT: &str = ".unfinished-metrics";
+use crate::results::{Results, Run};
+use crate::{Error, Event, Progress, Summary};
 
 /// How to measure.
 #[derive(Debug, Clone, Default)]
@@ -56,9 +56,24 @@ pub fn compute(
     progress: Progress<'_>,
 ) -> Result<Summary, Error> {
     let results = open(dir)?;
-    let (finished, runs): (Vec<_>, Vec<_>) = generated(&results, progress)?
-        .into_iter()
-        .partition(Run::is_computed);
+    runs(
+        &results,
+        generated(&results, progress)?,
+        benchmarks,
+        options,
+        progress,
+    )
+}
+
+/// Measures those of some runs of one tool and budget that have no finished `metrics/`.
+pub(crate) fn runs(
+    results: &Results,
+    runs: Vec<Run>,
+    benchmarks: &Benchmarks,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Summary, Error> {
+    let (finished, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_computed);
     if let Some(run) = finished.first() {
         check_settings(run, &options.settings, !runs.is_empty(), progress)?;
     }
@@ -70,23 +85,20 @@ pub fn compute(
         return Ok(summary);
     }
     let entries = Entry::all(runs, benchmarks)?;
-    let setup = Setup::new(&results, &entries, benchmarks, options, progress)?;
-    let failed = each(
+    let setup = Setup::new(results, &entries, benchmarks, options, progress)?;
+    let pieces = Vec::from_iter(entries.iter().map(|entry| Piece {
+        label: entry.run.name(),
+        lab: &setup.lab,
+        target: setup.target(entry),
+        suite: setup.suite(entry),
+        results,
+        entry,
+    }));
+    progress(Event::Stage(
         &format!("measuring {}", results.tool),
-        &schedule::groups(&setup, &entries),
-        options.jobs(),
-        progress,
-        |group| group[0].run.name(),
-        |group| {
-            let failure = measure(&setup, &results, group)?;
-            let failed = if failure.is_some() { group.len() } else { 0 };
-            Ok((
-                failed,
-                failure.map(|reason| format!("not measured: {reason}")),
-            ))
-        },
-    )?;
-    summary.unmeasured = failed.into_iter().sum();
+        pieces.len(),
+    ));
+    summary.unmeasured = measure_all(&pieces, options.jobs(), progress)?;
     summary.finished = entries.len() - summary.unmeasured;
     Ok(summary)
 }
@@ -106,32 +118,6 @@ pub fn with_suites<T>(
         Ok((entry.run.name(), subject, setup.suite(entry)))
     });
     Ok(visit(suites.collect::<Result<_, Error>>()?))
-}
-
-/// Measures the first of some runs with identical suites, for them all. Returns why not, if not.
-fn measure(setup: &Setup, results: &Results, group: &[&Entry]) -> Result<Option<String>, Error> {
-    let (first, target) = (group[0], setup.target(group[0]));
-    let mut suite = setup.suite(first);
-    suite.checkpoint = Some(first.run.dir.join(CHECKPOINT));
-    let measurement = setup.lab.measure(target, &suite)?;
-    for (number, Entry { run, origin }) in group.iter().enumerate() {
-        let staging = Staging::new(&results.dir)?;
-        let made = staging.dir(METRICS)?;
-        let same_as = (number > 0).then(|| first.run.name());
-        metrics::write(
-            &made,
-            origin.row(results.row(run)),
-            &setup.lab,
-            target,
-            &measurement,
-            same_as,
-        )?;
-        staging.publish(&made, &run.dir.join(METRICS), COMPUTED)?;
-        if measurement.unmeasured.is_none() {
-            files::remove(&run.dir.join(CHECKPOINT))?;
-        }
-    }
-    Ok(measurement.unmeasured)
 }
 
 fn generated(results: &Results, progress: Progress<'_>) -> Result<Vec<Run>, Error> {
@@ -185,7 +171,7 @@ pub(crate) fn toolkit(jdk: &Jdk, progress: Progress<'_>) -> Result<Toolkit, Erro
     Ok(Toolkit::obtain(Some(jdk), building)?)
 }
 
-fn open(dir: &Utf8Path) -> Result<Results, Error> {
+pub(crate) fn open(dir: &Utf8Path) -> Result<Results, Error> {
     let real = dir.canonicalize_utf8().at(dir)?;
     // A link's own name counts, and `.` has its folder's.
     let named = Results::at(dir).or_else(|| Results::at(&real));

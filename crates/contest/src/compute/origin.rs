@@ -12,10 +12,10 @@ use crate::error::{At, Error};
 use crate::generate::Generation;
 use crate::results::{Run, TESTS, WRITTEN};
 
-const JUGES_DUMMY: &str = "SBSTDummyForCoverageAndMutationCalculation.java";
+pub(crate) const JUGES_DUMMY: &str = "SBSTDummyForCoverageAndMutationCalculation.java";
 const LONGEST_TIMING: u64 = 4096;
 
-pub(super) struct Origin {
+pub(crate) struct Origin {
     class: String,
     preparation_ms: Option<i64>,
     generation_ms: Option<i64>,
@@ -23,7 +23,7 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    pub(super) fn of(run: &Run, benchmark: &Benchmark) -> Result<Self, Error> {
+    pub(crate) fn of(run: &Run, benchmark: &Benchmark) -> Result<Self, Error> {
         let record = Generation::read(&run.dir)?;
         let [preparation_ms, generation_ms] = match &record {
             Some(record) if record.class != benchmark.class => {
@@ -50,7 +50,7 @@ impl Origin {
     }
 
     /// `asked` is the class path that the tool names today, for a run without a record of its own.
-    pub(super) fn suite(&self, run: &Run, asked: &[Utf8PathBuf]) -> Suite {
+    pub(crate) fn suite(&self, run: &Run, asked: &[Utf8PathBuf]) -> Suite {
         // JUGE keeps links as the tool left them.
         let linked = run.dir.join("temp").is_symlink();
         let mut suite = Suite::new(run.dir.join(if linked { "temp" } else { TESTS }));
@@ -63,6 +63,7 @@ impl Origin {
             ),
             None => (suite.classpath, suite.ignored) = (asked.to_vec(), vec![JUGES_DUMMY.into()]),
         }
+        suite.network = self.record.as_ref().is_some_and(|record| record.network);
         suite.files = Some(run.dir.join(WRITTEN)).filter(|dir| dir.is_dir());
         suite
     }
@@ -83,7 +84,7 @@ impl Origin {
 }
 
 /// JUGE's preparation and generation times; those that it did not write are not measured.
-fn timing(path: &Utf8Path) -> Result<[Option<i64>; 2], Error> {
+pub(crate) fn timing(path: &Utf8Path) -> Result<[Option<i64>; 2], Error> {
     let mut bytes = Vec::new();
     if path.symlink_metadata().is_ok_and(|about| about.is_file()) {
         File::open(path)

@@ -7,34 +7,36 @@ use std::num::NonZeroUsize;
 
 use camino::Utf8Path;
 
-use super::setup::{Entry, Setup};
+use super::Piece;
 
 /// For the compiler, the analyser and the harness itself.
 const SHARED_BYTES: u64 = 1 << 30;
 
 /// Runs with identical suites together, and the longest first so that no core waits at the end.
-pub(super) fn groups<'a>(setup: &Setup, entries: &'a [Entry]) -> Vec<Vec<&'a Entry>> {
+pub(super) fn groups<'p, 'a>(pieces: &'p [Piece<'a>]) -> Vec<Vec<&'p Piece<'a>>> {
     // A suite that cannot be read is reported when it is measured.
     let mut by_size: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for entry in entries {
-        let bytes = setup.suite(entry).bytes().unwrap_or(0);
-        let work = bytes.saturating_mul(setup.target(entry).mutants().len() as u64 + 1);
+    for piece in pieces {
+        let bytes = piece.suite.bytes().unwrap_or(0);
+        let work = bytes.saturating_mul(piece.target.mutants().len() as u64 + 1);
         by_size
-            .entry((Reverse(work), &entry.run.benchmark))
+            .entry((Reverse(work), &piece.entry.run.benchmark))
             .or_default()
-            .push(entry);
+            .push(piece);
     }
     let mut groups: Vec<Vec<_>> = Vec::new();
     for alike in by_size.into_values() {
         let mut seen = HashMap::new();
-        for &entry in &alike {
-            let digest = (alike.len() > 1).then(|| setup.lab.digest(&setup.suite(entry)).ok());
-            let group = digest
-                .flatten()
-                .map(|digest| *seen.entry(digest).or_insert(groups.len()));
+        for &piece in &alike {
+            let digest = (alike.len() > 1).then(|| piece.lab.digest(&piece.suite).ok());
+            let group = digest.flatten().map(|digest| {
+                *seen
+                    .entry((digest, std::ptr::from_ref(piece.lab)))
+                    .or_insert(groups.len())
+            });
             match group.and_then(|group| groups.get_mut(group)) {
-                Some(group) => group.push(entry),
-                None => groups.push(vec![entry]),
+                Some(group) => group.push(piece),
+                None => groups.push(vec![piece]),
             }
         }
     }
@@ -42,7 +44,7 @@ pub(super) fn groups<'a>(setup: &Setup, entries: &'a [Entry]) -> Vec<Vec<&'a Ent
 }
 
 /// One for each core, as far as the memory allows.
-pub(super) fn jobs(bytes_per_job: u64) -> NonZeroUsize {
+pub(crate) fn jobs(bytes_per_job: u64) -> NonZeroUsize {
     let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     fit(cores, free_memory(), bytes_per_job)
 }

@@ -23,9 +23,9 @@ pub(super) struct Setup {
 }
 
 /// A run, and what is known of its generation.
-pub(super) struct Entry {
-    pub(super) run: Run,
-    pub(super) origin: Origin,
+pub(crate) struct Entry {
+    pub(crate) run: Run,
+    pub(crate) origin: Origin,
 }
 
 impl Entry {

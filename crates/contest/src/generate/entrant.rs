@@ -32,6 +32,8 @@ pub(crate) struct Entrant<'a> {
     settings: &'a Settings,
     jdk: &'a Jdk,
     view: Viewing,
+    /// Folders that it must not read, beside its own results.
+    hidden: Vec<Utf8PathBuf>,
     /// Held on a folder that is used in place.
     _lock: Option<File>,
 }
@@ -72,6 +74,7 @@ impl<'a> Entrant<'a> {
             settings,
             jdk,
             view: settings.view,
+            hidden: Vec::new(),
             _lock: (settings.view == Viewing::InPlace)
                 .then(|| lock(dir))
                 .transpose()?,
@@ -83,6 +86,14 @@ impl<'a> Entrant<'a> {
             super::warnings::about_copying(&entrant.original, &obstacle, progress);
         }
         Ok(entrant)
+    }
+
+    /// Shows it these folders as empty, where there is a sandbox.
+    pub(crate) fn hiding(self, hidden: &[Utf8PathBuf]) -> Self {
+        Self {
+            hidden: hidden.to_vec(),
+            ..self
+        }
     }
 
     /// Makes and publishes runs of one subject. One process gets them all, until it fails on one.
@@ -200,7 +211,6 @@ impl<'a> Entrant<'a> {
             limits: self.settings.limits,
             cores: cores.numbers().to_vec(),
             cores_shared: cores.are_shared(),
-            network: self.settings.network,
             classes_in_process: answers.len(),
             containment,
         };
@@ -231,13 +241,13 @@ impl<'a> Entrant<'a> {
                     left_out: harvest.left_out,
                     java_home: self.jdk.home().to_owned(),
                     node: results::node(),
+                    network: self.settings.network,
                     terms: Some(terms.clone()),
                 };
                 let made = &harvest.dir;
                 files::write(&made.join("log.txt"), &account.log)?;
                 files::write(&made.join(record::ERRORS), &account.errors)?;
-                files::write_json(&made.join(record::FILE), &record)?;
-                files::write(&made.join(GENERATED), "")?;
+                record.finish(made)?;
                 staging.publish(made, &task.run.dir, GENERATED)?;
                 records.push(record);
             }
@@ -299,6 +309,12 @@ impl<'a> Entrant<'a> {
         let containment = Containment::new(settings.layers, settings.limits)
             .cores(cores)
             .network(settings.network);
+        let tool = &self.original.dir;
+        let secret = (self.hidden.iter().chain(&benchmark.faulty))
+            .filter(|dir| !subject.classpath.contains(dir))
+            .filter_map(|dir| dir.canonicalize_utf8().ok())
+            .filter(|dir| dir.is_dir() && !dir.starts_with(tool) && !tool.starts_with(dir));
+        let containment = secret.fold(containment, Containment::hidden);
         let containment = programs
             .chain(
                 subject

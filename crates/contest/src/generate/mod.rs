@@ -1,5 +1,6 @@
 //! The generation step: a tool meets every benchmark, once per run.
 
+mod assembly;
 mod classpath;
 mod conversation;
 mod entrant;
@@ -20,6 +21,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 use tiltyard_jvm::Jdk;
 
+pub(crate) use self::assembly::{Assembly, Sources, sources};
 pub(crate) use self::conversation::Voice;
 pub(crate) use self::entrant::{Entrant, Task, Turn, check_runtool};
 pub(crate) use self::record::{ERRORS, Ending, Generation};
@@ -122,7 +124,7 @@ pub fn generate(
     if open.is_empty() {
         return Ok(summary);
     }
-    warnings::about_benchmarks(benchmarks, progress);
+    warnings::about_benchmarks(benchmarks.iter(), progress);
     warnings::about_machine(settings, plan.jobs.get(), &results.dir, progress);
     let entrant = Entrant::open(&dir, &results.dir, settings, jdk, progress)?;
 
@@ -169,7 +171,7 @@ fn can_share_a_process(a: &Task<'_>, b: &Task<'_>) -> bool {
         && (&one.src, &one.bin, &one.classpath) == (&other.src, &other.bin, &other.classpath)
 }
 
-fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
+pub(crate) fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
     let detail = record
         .detail
         .as_ref()
@@ -181,7 +183,7 @@ fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
 }
 
 /// Real adapters stop at a path that does not exist, and the fault would not be theirs.
-fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
+pub(crate) fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
     match [&benchmark.src, &benchmark.bin]
         .into_iter()
         .chain(&benchmark.classpath)
@@ -199,7 +201,7 @@ fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
 }
 
 /// The same for every tool, and small enough for a Java `int`.
-fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
+pub(crate) fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
     let hash = Sha256::digest(format!("{contest} {benchmark} {run}"));
     u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1
 }

@@ -8,6 +8,8 @@ use tiltyard_supervisor::{Enforcement, Limits};
 
 use super::{Late, Viewing, classpath};
 use crate::error::{At, Error};
+use crate::files;
+use crate::results::GENERATED;
 
 pub(super) const FILE: &str = "generation.json";
 pub(crate) const ERRORS: &str = "log_detailed.txt";
@@ -67,6 +69,10 @@ pub(crate) struct Generation {
     pub(crate) left_out: Vec<String>,
     pub(super) java_home: Utf8PathBuf,
     pub(crate) node: String,
+    /// Whether the tool could reach the network, and so its tests can.
+    #[serde(default)]
+    pub(crate) network: bool,
+    /// None if no tool ran here.
     #[serde(flatten)]
     pub(super) terms: Option<Terms>,
 }
@@ -79,13 +85,24 @@ pub(super) struct Terms {
     pub(super) limits: Limits,
     pub(super) cores: Vec<usize>,
     pub(super) cores_shared: bool,
-    pub(super) network: bool,
     /// CPU time, memory and the logs are those of the whole process.
     pub(super) classes_in_process: usize,
     pub(super) containment: Enforcement,
 }
 
 impl Generation {
+    /// Completes a run's folder. The marker names an ending other than `ok`, so that its size
+    /// alone tells a campaign's status that all went well.
+    pub(super) fn finish(&self, run: &Utf8Path) -> Result<(), Error> {
+        files::write_json(&run.join(FILE), self)?;
+        let ending = if self.ending == Ending::Ok {
+            ""
+        } else {
+            self.ending.name()
+        };
+        files::write(&run.join(GENERATED), ending)
+    }
+
     /// The record of a run, or `None` if JUGE made it.
     pub(crate) fn read(run: &Utf8Path) -> Result<Option<Self>, Error> {
         #[derive(Deserialize)]

@@ -6,7 +6,7 @@ use tiltyard_supervisor::Layer;
 
 use super::Settings;
 use super::original::Original;
-use crate::benchmarks::Benchmarks;
+use crate::benchmarks::Benchmark;
 use crate::{Event, Progress};
 
 /// Below both, a copy for each run costs too little to mention.
@@ -58,8 +58,11 @@ pub(crate) fn about_machine(
 }
 
 /// Warns once of each thing that real adapters refuse, and that would be scored as their failure.
-pub(super) fn about_benchmarks(benchmarks: &Benchmarks, progress: Progress<'_>) {
-    let odd_entry = benchmarks.iter().find_map(|benchmark| {
+pub(crate) fn about_benchmarks<'a>(
+    mut benchmarks: impl Iterator<Item = &'a Benchmark> + Clone,
+    progress: Progress<'_>,
+) {
+    let odd_entry = benchmarks.clone().find_map(|benchmark| {
         let is_odd =
             |entry: &&camino::Utf8PathBuf| !entry.is_dir() && entry.extension() != Some("jar");
         let entry = benchmark.classpath.iter().find(is_odd)?;
@@ -68,9 +71,7 @@ pub(super) fn about_benchmarks(benchmarks: &Benchmarks, progress: Progress<'_>) 
             benchmark.id
         ))
     });
-    let nested = benchmarks
-        .iter()
-        .find(|benchmark| benchmark.class.contains('$'));
+    let nested = benchmarks.find(|benchmark| benchmark.class.contains('$'));
     let nested = nested.map(|benchmark| format!("{}: {} has a `$`", benchmark.id, benchmark.class));
     for oddity in odd_entry.into_iter().chain(nested) {
         progress(Event::Warning(&format!(

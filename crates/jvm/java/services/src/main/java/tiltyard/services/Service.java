@@ -20,7 +20,11 @@ import java.util.Collections;
  * <p>Only {@code compile} may be asked of JDK 8; the rest loads PIT, which needs 11.
  */
 public final class Service {
-  private static final Gson GSON = new GsonBuilder().setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES).disableHtmlEscaping().create();
+  private static final Gson GSON =
+      new GsonBuilder()
+          .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+          .disableHtmlEscaping()
+          .create();
 
   private Service() {}
 
@@ -76,6 +80,8 @@ public final class Service {
         return GSON.fromJson(json, Mutate.class).call();
       case "count":
         return GSON.fromJson(json, Count.class).call();
+      case "survey":
+        return GSON.fromJson(json, Survey.class).call();
       default:
         throw new Refusal("unknown operation " + operation);
     }

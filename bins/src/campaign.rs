@@ -1,0 +1,150 @@
+//! `tiltyard run`, `demo`, and `check` on a campaign.
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_contest::campaign::{self, Checked, Options};
+use tiltyard_contest::demo;
+
+use crate::console::{note, say, with_progress};
+use crate::flags::JavaFlag;
+use crate::score::{ScoreOptions, score};
+
+/// How this machine is used.
+#[derive(Debug, clap::Args)]
+pub struct MachineFlags {
+    /// Runs side by side [default: as many as the cores and the memory allow]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Let runs share cores when there are too few, although that makes their times unfair
+    #[arg(long)]
+    oversubscribe: bool,
+
+    #[command(flatten)]
+    java: JavaFlag,
+}
+
+/// A campaign on this machine.
+#[derive(Debug, clap::Args)]
+pub struct CampaignFlags {
+    /// The campaign file
+    #[arg(default_value = campaign::FILE)]
+    file: Utf8PathBuf,
+
+    /// Where the paths under /var/benchmarks in its benchmarks.list are on this machine
+    #[arg(long, value_name = "DIR")]
+    benchmarks_root: Option<Utf8PathBuf>,
+
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+/// The arguments of `run`.
+#[derive(Debug, clap::Args)]
+pub struct Run {
+    /// The folder for the results, the transcript and the scores
+    #[arg(long, value_name = "DIR")]
+    out: Utf8PathBuf,
+
+    /// Make again the finished runs that match, such as mine, 'GSON-*', mine/GSON-1_3 or ending=crash; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    redo: Vec<String>,
+
+    #[command(flatten)]
+    campaign: CampaignFlags,
+}
+
+impl MachineFlags {
+    /// Runs the demo's campaign in `out`.
+    pub fn demo(&self, out: &Utf8Path) -> anyhow::Result<ExitCode> {
+        let options = self.options()?;
+        let file = with_progress(|progress| demo::write(out, options.jdk.as_ref(), progress))?;
+        run(&file, out, &options)
+    }
+
+    fn options(&self) -> anyhow::Result<Options> {
+        let mut options = Options::default();
+        (options.jobs, options.oversubscribe) = (self.jobs, self.oversubscribe);
+        options.jdk = self.java.named()?;
+        Ok(options)
+    }
+}
+
+impl CampaignFlags {
+    pub(crate) fn options(&self) -> anyhow::Result<Options> {
+        let mut options = self.machine.options()?;
+        options.benchmarks_root.clone_from(&self.benchmarks_root);
+        Ok(options)
+    }
+
+    pub(crate) fn check(&self) -> anyhow::Result<ExitCode> {
+        let (file, options) = (&self.file, self.options()?);
+        let Checked {
+            classes,
+            mutants,
+            runs,
+            trials,
+            estimate,
+            ..
+        } = with_progress(|progress| campaign::check(file, &options, progress))?;
+        say(format_args!(
+            "{classes} class(es) load, with {mutants} mutants"
+        ));
+        for (tool, benchmark, measurement) in &trials {
+            say(format_args!(
+                "{tool} on {benchmark}, tests: {}",
+                crate::check::summary(measurement)
+            ));
+        }
+        say(format_args!(
+            "\n{runs} run(s), {} at a time, going by these trials:\n  generating  about {}, and at most {}\n  measuring   about {}\n  disk        about {}\n",
+            estimate.jobs,
+            span(estimate.generating),
+            span(estimate.generating_at_most),
+            span(estimate.measuring),
+            ByteSize(estimate.disk_bytes)
+        ));
+        let named = if file == campaign::FILE {
+            String::new()
+        } else {
+            format!(" {file}")
+        };
+        say(format_args!(
+            "{file} is ready; start it with: tiltyard run{named} --out DIR"
+        ));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Run {
+    /// Runs the campaign, and prints the leaderboard.
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let mut options = self.campaign.options()?;
+        options.redo = self.redo;
+        run(&self.campaign.file, &self.out, &options)
+    }
+}
+
+fn run(file: &Utf8Path, out: &Utf8Path, options: &Options) -> anyhow::Result<ExitCode> {
+    let outcome = with_progress(|progress| campaign::run(file, out, options, progress))?;
+    let (summary, transcript) = (&outcome.summary, out.join("transcript.csv"));
+    crate::merge::merge(&outcome.results, &transcript, false)?;
+    note(format_args!(
+        "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",
+        summary.finished, summary.skipped
+    ));
+    let status = score(&transcript, out, &ScoreOptions::default())?;
+    Ok(crate::report_unmeasured(summary).unwrap_or(status))
+}
+
+fn span(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 90.0 => format!("{:.0} s", seconds.ceil()),
+        seconds if seconds < 5400.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
+    }
+}

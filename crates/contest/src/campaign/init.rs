@@ -1,0 +1,267 @@
+//! Writing a first campaign file, with classes chosen as the SBST/SBFT contests choose theirs.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
+use tiltyard_jvm::{Class, Jdk, Lab, Settings, Subject};
+
+use super::Problems;
+use super::file::Origin;
+use super::problem::Placed;
+use super::subjects::Finder;
+use crate::error::At;
+use crate::{Error, Event, Progress, compute, files};
+
+/// What a new campaign is to have.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Draft {
+    /// Libraries, as `GROUP:ARTIFACT:VERSION`.
+    pub maven: Vec<String>,
+    /// Folders of local Maven projects.
+    pub projects: Vec<Utf8PathBuf>,
+    /// How many classes to choose of each.
+    pub classes: usize,
+    /// The fewest branches that a class may have.
+    pub least_branches: usize,
+    /// Chooses the classes, and is the campaign's.
+    pub seed: u64,
+    /// The campaign's runs.
+    pub runs: u32,
+    /// Its budgets.
+    pub budgets: Vec<u32>,
+}
+
+/// What was written.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Drafted {
+    /// How many classes it has.
+    pub classes: usize,
+    /// The names of its tools.
+    pub tools: Vec<&'static str>,
+}
+
+impl Default for Draft {
+    fn default() -> Self {
+        Self {
+            maven: Vec::new(),
+            projects: Vec::new(),
+            classes: 4,
+            least_branches: 20,
+            seed: 1,
+            runs: 3,
+            budgets: vec![10],
+        }
+    }
+}
+
+/// Writes a commented campaign file, which must not exist yet.
+pub fn init(
+    file: &Utf8Path,
+    draft: &Draft,
+    jdk: Option<&Jdk>,
+    progress: Progress<'_>,
+) -> Result<Drafted, Error> {
+    if file.symlink_metadata().is_ok() {
+        return Err(Error::input(
+            file,
+            "it exists already; edit it, or name another file",
+        ));
+    }
+    let (mut subjects, mut chosen, mut ids) = (String::new(), Vec::new(), HashSet::new());
+    let (problems, origins) = (Problems::of_arguments(), origins(file, draft)?);
+    if !origins.is_empty() {
+        let jdk = &jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
+        let lab = Lab::open(
+            compute::toolkit(jdk, progress)?,
+            Some(jdk.clone()),
+            Settings::default(),
+        )?;
+        for Named { name, key, origin } in origins {
+            let Some(code) = (Finder {
+                jdk,
+                problems: &problems,
+                progress,
+            })
+            .code(&origin)?
+            else {
+                continue;
+            };
+            let all = lab.survey(&code.bin)?;
+            let (classes, fitting) = choose(&all, &code.classpath, draft, &lab)?;
+            let which = format!(
+                "public, concrete classes with {} branches or more",
+                draft.least_branches
+            );
+            if classes.is_empty() {
+                problems.add(None, format_args!("{name} has {fitting} {which}, and none that loads; lower --min-branches, or take another"));
+            } else if classes.len() < draft.classes {
+                progress(Event::Warning(&format!(
+                    "{name} has only {} {which} that load",
+                    classes.len()
+                )));
+            }
+            let id = unused_id(&name, &mut ids);
+            let _ = write!(
+                subjects,
+                "\n[[subject]]\nid = \"{id}\"\n{key}\n# {} of its {fitting} {which}. Add new ones at the end.\nclasses = [\n",
+                classes.len()
+            );
+            for Class { name, branches, .. } in &classes {
+                let _ = writeln!(subjects, "    {},  # {branches} branches", quoted(name));
+            }
+            subjects += "]\n";
+            chosen.extend(classes);
+        }
+    }
+    problems.settle()?;
+    let obstacle = if chosen.iter().any(|class| class.java > 8) {
+        Some("some of the classes need a newer Java than 8")
+    } else {
+        Jdk::find(|feature| feature == 8)
+            .is_none()
+            .then_some("no JDK 8 was found; put one in ~/.jdks")
+    };
+    let mut evosuite =
+        String::from("[[tool]]\nname = \"evosuite\"\ndriver = \"evosuite\"\njava = 8");
+    if let Some(obstacle) = obstacle {
+        progress(Event::Warning(&format!(
+            "EvoSuite 1.0.6 is left out, since {obstacle}"
+        )));
+        evosuite = format!(
+            "# Left out, since {obstacle}.\n# {}",
+            evosuite.replace('\n', "\n# ")
+        );
+    }
+    let mut budgets = draft.budgets.clone();
+    budgets.sort_unstable();
+    budgets.dedup();
+    let Draft { runs, seed, .. } = draft;
+    let text = format!(
+        include_str!("../../templates/tiltyard.toml.txt"),
+        runs = runs,
+        budgets = budgets,
+        seed = seed,
+        evosuite = evosuite,
+        subjects = subjects
+    );
+    files::write(file, text)?;
+    Ok(Drafted {
+        classes: chosen.len(),
+        tools: ["baseline"]
+            .into_iter()
+            .chain(obstacle.is_none().then_some("evosuite"))
+            .collect(),
+    })
+}
+
+/// A subject of the command line, with the line of TOML that names it.
+struct Named {
+    name: String,
+    key: String,
+    origin: Origin,
+}
+
+fn origins(file: &Utf8Path, draft: &Draft) -> Result<Vec<Named>, Error> {
+    let mut all = Vec::new();
+    for coordinate in &draft.maven {
+        all.push(Named {
+            name: coordinate.split(':').nth(1).unwrap_or_default().into(),
+            key: format!("maven = {}", quoted(coordinate)),
+            origin: Origin::Maven(Placed {
+                value: coordinate.clone(),
+                line: 0,
+            }),
+        });
+    }
+    let folder = camino::absolute_utf8(file).at(file)?.with_file_name("");
+    let folder = folder.canonicalize_utf8().at(&folder)?;
+    for project in &draft.projects {
+        let dir = project.canonicalize_utf8().at(project)?;
+        // Relative, so that the two can move together.
+        let common = folder
+            .iter()
+            .zip(dir.iter())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let up = folder.iter().skip(common).map(|_| "..");
+        let path = Utf8PathBuf::from_iter(up.chain(dir.iter().skip(common)));
+        all.push(Named {
+            name: dir.file_name().unwrap_or_default().into(),
+            key: format!(
+                "project = {}",
+                quoted(if path == "" { "." } else { path.as_str() })
+            ),
+            origin: Origin::Project(
+                Placed {
+                    value: dir,
+                    line: 0,
+                },
+                None,
+            ),
+        });
+    }
+    let mut seen = HashSet::new();
+    all.retain(|named| seen.insert(named.key.clone()));
+    Ok(all)
+}
+
+/// A seeded sample of the classes that load with all they refer to, and how many fit the criteria.
+fn choose(
+    all: &[Class],
+    classpath: &[Utf8PathBuf],
+    draft: &Draft,
+    lab: &Lab,
+) -> Result<(Vec<Class>, usize), Error> {
+    // Most tools refuse a nested class.
+    let fits = |class: &&Class| {
+        class.is_public_and_concrete
+            && !class.name.contains('$')
+            && class.branches >= draft.least_branches
+    };
+    let mut fitting = Vec::from_iter(all.iter().filter(fits));
+    fitting.sort_by_cached_key(|class| {
+        <[u8; 32]>::from(Sha256::digest(format!("{} {}", draft.seed, class.name)))
+    });
+    let mut chosen = Vec::new();
+    for &class in &fitting {
+        if chosen.len() == draft.classes {
+            break;
+        }
+        match lab.prepare(&Subject::new(&class.name, classpath.to_vec())) {
+            Ok(target) if target.missing().is_empty() => chosen.push(class.clone()),
+            Ok(_) | Err(tiltyard_jvm::Error::Subject { .. }) => {}
+            Err(other) => return Err(other.into()),
+        }
+    }
+    Ok((chosen, fitting.len()))
+}
+
+fn unused_id(name: &str, taken: &mut HashSet<String>) -> String {
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let stem = format!("{:.100}", Vec::from_iter(words).join("-").to_uppercase());
+    let stem = if stem.is_empty() {
+        "SUBJECT".into()
+    } else {
+        stem
+    };
+    let mut id = stem.clone();
+    // Not `-2`, which is a benchmark of the first.
+    for number in 2.. {
+        if taken.insert(id.clone()) {
+            break;
+        }
+        id = format!("{stem}.{number}");
+    }
+    id
+}
+
+/// JSON's escapes are TOML's too.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

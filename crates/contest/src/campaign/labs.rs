@@ -1,0 +1,145 @@
+//! What all of a campaign's measurements share: a lab for each JDK, and its prepared classes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::num::NonZeroUsize;
+
+use tiltyard_jvm::{Jdk, Lab, Target, Toolkit};
+
+use super::field::Field;
+use super::problem::Problems;
+use super::subjects::Class;
+use crate::benchmarks::nearest;
+use crate::progress::spread;
+use crate::{Error, Event, Progress};
+
+pub(super) struct Labs<'a> {
+    field: &'a Field<'a>,
+    /// The default JDK's is first.
+    labs: Vec<(&'a Jdk, Lab)>,
+    /// By the places of the lab and of the class.
+    targets: HashMap<(usize, usize), Target>,
+}
+
+impl<'a> Labs<'a> {
+    /// No JVM starts until one is needed.
+    pub(super) fn open(field: &'a Field<'a>, toolkit: &Toolkit) -> Result<Self, Error> {
+        let mut labs = Vec::new();
+        for jdk in [&field.jdk]
+            .into_iter()
+            .chain(field.contestants.iter().map(|contestant| &contestant.jdk))
+        {
+            if labs.iter().all(|(known, _)| *known != jdk) {
+                // Left to itself, a lab finds the JDK 8 that suites of EvoSuite 1.0 need.
+                let named = (field.jdk_is_named || *jdk != field.jdk).then(|| jdk.clone());
+                labs.push((
+                    jdk,
+                    Lab::open(toolkit.clone(), named, field.campaign.measure.clone())?,
+                ));
+            }
+        }
+        Ok(Self {
+            field,
+            labs,
+            targets: HashMap::new(),
+        })
+    }
+
+    /// Loads classes, given by their places, for some JDKs. What cannot be measured goes to `problems`.
+    pub(super) fn prepare<'j>(
+        &mut self,
+        wanted: impl IntoIterator<Item = (&'j Jdk, usize)>,
+        jobs: NonZeroUsize,
+        problems: &Problems,
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        let wanted = wanted
+            .into_iter()
+            .map(|(jdk, class)| (self.place(jdk), class));
+        let open = Vec::from_iter(BTreeSet::from_iter(
+            wanted.filter(|key| !self.targets.contains_key(key)),
+        ));
+        if open.is_empty() {
+            return Ok(());
+        }
+        progress(Event::Stage("loading classes", open.len()));
+        let prepared = spread(&open, jobs, |&(lab, class)| {
+            let (class, (jdk, lab)) = (&self.field.classes[class], &self.labs[lab]);
+            progress(Event::Started(&class.benchmark.id));
+            let target = load(lab, jdk, class, problems)?;
+            let missing = target.as_ref().and_then(|target| target.missing().first());
+            let mend = "unless it is optional, add its library to the subject's `dependencies`";
+            let remark = missing.map(|missing| format!("{missing}; {mend}"));
+            progress(Event::Finished(&class.benchmark.id, remark.as_deref()));
+            Ok(target)
+        })?;
+        self.targets.extend(
+            open.into_iter()
+                .zip(prepared)
+                .filter_map(|(key, target)| Some((key, target?))),
+        );
+        Ok(())
+    }
+
+    /// Like [`Labs::prepare`] without a stage of its own, for classes that have been measured before.
+    pub(super) fn prepare_quietly<'j>(
+        &mut self,
+        wanted: impl IntoIterator<Item = (&'j Jdk, usize)>,
+        jobs: NonZeroUsize,
+        problems: &Problems,
+    ) -> Result<(), Error> {
+        self.prepare(wanted, jobs, problems, &|_| ())?;
+        problems.settle()
+    }
+
+    pub(super) fn lab(&self, jdk: &Jdk) -> &Lab {
+        &self.labs[self.place(jdk)].1
+    }
+
+    pub(super) fn target(&self, jdk: &Jdk, class: usize) -> Option<&Target> {
+        self.targets.get(&(self.place(jdk), class))
+    }
+
+    fn place(&self, jdk: &Jdk) -> usize {
+        self.labs
+            .iter()
+            .position(|(known, _)| *known == jdk)
+            .unwrap_or(0)
+    }
+}
+
+fn load(
+    lab: &Lab,
+    jdk: &Jdk,
+    Class {
+        benchmark, line, ..
+    }: &Class,
+    problems: &Problems,
+) -> Result<Option<Target>, Error> {
+    let (id, class) = (&benchmark.id, &benchmark.class);
+    let reason = match lab.prepare(&benchmark.subject()) {
+        Err(tiltyard_jvm::Error::Subject { reason, .. }) => reason,
+        other => return problems.note(*line, other),
+    };
+    let known = lab.survey(&benchmark.bin).unwrap_or_default();
+    let own = known.iter().find(|known| known.name == *class);
+    // A name in the wrong package is as likely as a slip in it.
+    let simple = |name: &str| name.rsplit('.').next().map(str::to_lowercase);
+    let names = || known.iter().map(|known| known.name.as_str());
+    let moved = names().find(|name| simple(name) == simple(class));
+    let is_listed = |entry: &camino::Utf8PathBuf| {
+        lab.survey(entry)
+            .is_ok_and(|all| all.iter().any(|one| one.name == *class))
+    };
+    problems.add(*line, match own {
+        Some(own) if own.java > jdk.feature() => format!(
+            "{id}: {class} was compiled for Java {}, and a tool has JDK {}; give that tool a newer `java`, or take an older release of the subject",
+            own.java,
+            jdk.feature()
+        ),
+        None if !known.is_empty() && !benchmark.classpath.iter().any(is_listed) => {
+            format!("{id}: its subject has no class {class}; the nearest is {}", moved.unwrap_or_else(|| nearest(class, names())))
+        }
+        _ => format!("{id}: cannot measure {class}: {reason}"),
+    });
+    Ok(None)
+}

@@ -1,0 +1,323 @@
+//! `manifest.json`: what a campaign's runs were made with, and so must go on with.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::ErrorKind;
+
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tiltyard_jvm::Toolkit;
+
+use super::field::{Contestant, Field, Means};
+use super::file::{Campaign, Driver};
+use super::fingerprint::Fingerprints;
+use super::ledger::{Metrics, Standing};
+use super::problem::Problems;
+use crate::benchmarks::is_safe_id;
+use crate::entrants::Builtin;
+use crate::error::At;
+use crate::results::Results;
+use crate::{Error, files};
+
+const FILE: &str = "manifest.json";
+const FORMAT: u32 = 1;
+const CONTENT: &str = "sha256";
+
+/// Named values, of which none may change. More may be added.
+type Facts = BTreeMap<String, Value>;
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    format: u32,
+    /// The version that last extended the campaign.
+    tiltyard: String,
+    pub(super) runs: u32,
+    pub(super) budgets: Vec<u32>,
+    generation: Facts,
+    measurement: Facts,
+    pub(super) benchmarks: BTreeMap<String, Facts>,
+    pub(super) tools: BTreeMap<String, Facts>,
+}
+
+/// What the runs in a folder rest on.
+#[derive(Default)]
+pub(super) struct Basis<'a> {
+    tools: BTreeSet<&'a str>,
+    benchmarks: BTreeSet<&'a str>,
+    budgets: BTreeSet<u32>,
+    last_number: u32,
+    any_measured: bool,
+}
+
+impl Manifest {
+    pub(super) fn of(
+        field: &Field<'_>,
+        toolkit: &Toolkit,
+        out: &Utf8Path,
+        prints: &mut Fingerprints,
+    ) -> Result<Self, Error> {
+        let Campaign {
+            terms, seed, file, ..
+        } = field.campaign;
+        prints.refresh();
+        let mut generation = facts(json!({
+            "seed": seed,
+            "cores": terms.cores,
+            "late": terms.late,
+            "preparation_limit_seconds": terms.preparation_limit.as_secs(),
+        }));
+        generation.extend(facts(json!(terms.limits)));
+        let mut measurement = facts(json!(field.campaign.measure));
+        // The engines give the same verdicts, and each run records its own.
+        measurement.remove("engine");
+        measurement.extend(facts(json!(toolkit.versions())));
+        let mut benchmarks = BTreeMap::new();
+        for class in &field.classes {
+            let benchmark = &class.benchmark;
+            benchmarks.insert(benchmark.id.clone(), facts(json!({
+                "class": benchmark.class,
+                "maven": class.maven,
+                CONTENT: prints.of_all(&benchmark.full_classpath())?,
+                "sources_sha256": prints.of(&benchmark.src)?,
+                "faulty_sha256": (!benchmark.faulty.is_empty()).then(|| prints.of_all(&benchmark.faulty)).transpose()?,
+            })));
+        }
+        let mut tools = BTreeMap::new();
+        for contestant in &field.contestants {
+            tools.insert(
+                contestant.tool.name.clone(),
+                tool_facts(contestant, &[file, out], prints)?,
+            );
+        }
+        Ok(Self {
+            format: FORMAT,
+            tiltyard: env!("CARGO_PKG_VERSION").into(),
+            runs: field.campaign.runs,
+            budgets: field.campaign.budgets.clone(),
+            generation,
+            measurement,
+            benchmarks,
+            tools,
+        })
+    }
+
+    pub(super) fn read(out: &Utf8Path) -> Result<Option<Self>, Error> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        let path = out.join(FILE);
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+            other => other.at(&path)?,
+        };
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::input(
+                &path,
+                format!(
+                    "it is not a campaign's manifest ({cause}); restore it, or name another folder"
+                ),
+            )
+        };
+        let Head { format } = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
+        if format != FORMAT {
+            return Err(Error::input(
+                &path,
+                format!("its format is {format}; use a newer Tiltyard"),
+            ));
+        }
+        let manifest: Self = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
+        match manifest
+            .tools
+            .keys()
+            .chain(manifest.benchmarks.keys())
+            .find(|name| !is_safe_id(name))
+        {
+            Some(name) => Err(damaged(&format_args!("{name:?} cannot name a folder"))),
+            None => Ok(Some(manifest)),
+        }
+    }
+
+    pub(super) fn write(&self, out: &Utf8Path) -> Result<(), Error> {
+        files::write_json(&out.join(FILE), self)
+    }
+
+    /// Names each difference from `old` that the runs of `basis` forbid.
+    pub(super) fn compare(
+        &self,
+        old: &Self,
+        basis: &Basis<'_>,
+        field: &Field<'_>,
+        problems: &Problems,
+    ) {
+        let tool_line = |name: &str| {
+            let contestant = field.contestants.iter().find(|one| one.tool.name == name);
+            contestant.map(|one| one.tool.driver.line)
+        };
+        let class_line = |id: &str| {
+            field
+                .classes
+                .iter()
+                .find(|class| class.benchmark.id == id)
+                .map(|class| class.line)
+        };
+        let lines: [&dyn Fn(&str) -> Option<usize>; 2] = [&tool_line, &class_line];
+        let kinds = [
+            ("tool", &basis.tools, &old.tools, &self.tools),
+            (
+                "benchmark",
+                &basis.benchmarks,
+                &old.benchmarks,
+                &self.benchmarks,
+            ),
+        ];
+        for ((kind, names, was, is), line) in kinds.into_iter().zip(lines) {
+            for &name in names {
+                let redo = format!("set its runs aside with --redo '{name}'");
+                let text = match (was.get(name), is.get(name)) {
+                    (Some(was), Some(is)) => match change(was, is) {
+                        Some(change) => format!(
+                            "has changed since its runs were made ({change}); restore it, enter it under a new name, or {redo}"
+                        ),
+                        None => continue,
+                    },
+                    (Some(_), None) => {
+                        format!("has runs, and is no longer in the file; put it back, or {redo}")
+                    }
+                    (None, _) => format!(
+                        "has runs in the folder that this campaign did not make; name another folder, or {redo}"
+                    ),
+                };
+                problems.add(line(name), format_args!("the {kind} `{name}` {text}"));
+            }
+        }
+        for budget in basis
+            .budgets
+            .iter()
+            .filter(|budget| !self.budgets.contains(budget))
+        {
+            problems.add(None, format_args!("the budget {budget} has runs, and is no longer in `budgets`; put it back, or set them aside with --redo 'results_*_{budget}'"));
+        }
+        if basis.last_number > self.runs {
+            problems.add(
+                None,
+                format_args!(
+                    "`runs` is {}, and run {} is made already; raise it again",
+                    self.runs, basis.last_number
+                ),
+            );
+        }
+        if let Some(change) =
+            change(&old.generation, &self.generation).filter(|_| !basis.tools.is_empty())
+        {
+            problems.add(
+                None,
+                format_args!(
+                    "runs were made on other terms ({change}); restore them, or name another folder"
+                ),
+            );
+        }
+        if let Some(change) =
+            change(&old.measurement, &self.measurement).filter(|_| basis.any_measured)
+        {
+            problems.add(None, format_args!("runs were measured otherwise ({change}); restore that, or have all measured again with contest_clean_metrics"));
+        }
+    }
+
+    /// The first tool or benchmark that differs from the same campaign's a while ago.
+    pub(super) fn drift(&self, before: &Self) -> Option<&str> {
+        let tools = self.tools.iter().zip(before.tools.values());
+        let mut all = tools.chain(self.benchmarks.iter().zip(before.benchmarks.values()));
+        all.find(|((_, is), was)| is != was)
+            .map(|((name, _), _)| name.as_str())
+    }
+}
+
+impl<'a> Basis<'a> {
+    /// Runs of tools that neither manifest knows, such as a combination, are no part of it.
+    pub(super) fn of(
+        runs: impl Iterator<Item = (&'a Results, &'a Standing)>,
+        manifests: [&Manifest; 2],
+    ) -> Self {
+        let mut basis = Self::default();
+        for (results, Standing { run, metrics, .. }) in runs {
+            if manifests
+                .iter()
+                .any(|manifest| manifest.tools.contains_key(&results.tool))
+            {
+                basis.tools.insert(&results.tool);
+                basis.benchmarks.insert(&run.benchmark);
+                basis.budgets.insert(results.budget);
+                basis.last_number = basis.last_number.max(run.number);
+                basis.any_measured |= *metrics == Metrics::Done;
+            }
+        }
+        basis
+    }
+}
+
+fn tool_facts(
+    contestant: &Contestant<'_>,
+    ours: &[&Utf8Path],
+    prints: &mut Fingerprints,
+) -> Result<Facts, Error> {
+    let Contestant {
+        tool, jdk, means, ..
+    } = contestant;
+    let driver = match &tool.driver.value {
+        Driver::Folder(_) => "runtool",
+        Driver::Builtin(Builtin::Baseline) => "baseline",
+        Driver::Builtin(Builtin::BaselineWithoutAssertions) => "baseline without assertions",
+        Driver::Builtin(Builtin::EvoSuite | Builtin::EvoSuiteJar(_)) => "evosuite",
+        Driver::Suites(suites) if suites.template.is_none() => "developers",
+        Driver::Suites(_) => "suites",
+    };
+    let mut all = facts(json!({
+        "driver": driver,
+        "java": jdk.feature(),
+        "network": tool.network,
+        "multi_class": tool.multi_class,
+    }));
+    match means {
+        Means::Runtool(dir) => all.extend(facts(json!({ CONTENT: prints.of_tool(dir, ours)? }))),
+        Means::Existing(existing) => {
+            all.extend(facts(json!({
+                "suites": existing.suites.template,
+                "only": existing.suites.only,
+                "classpath_sha256": prints.of_all(&existing.classpath)?,
+            })));
+            for (key, folder) in &existing.folders {
+                all.insert(format!("{key} {CONTENT}"), prints.of(folder)?.into());
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn facts(object: Value) -> Facts {
+    match object {
+        Value::Object(fields) => fields.into_iter().collect(),
+        _ => Facts::new(),
+    }
+}
+
+/// The first fact that differs, in words. A setting says more than the hash that follows from it.
+fn change(was: &Facts, is: &Facts) -> Option<String> {
+    let both = was
+        .iter()
+        .filter_map(|(name, was)| Some((name, was, is.get(name)?)));
+    let (name, was, is) = both
+        .filter(|(_, was, is)| was != is)
+        .min_by_key(|(name, ..)| name.ends_with(CONTENT))?;
+    Some(
+        match name
+            .strip_suffix(CONTENT)
+            .map(|part| part.trim_end_matches(['_', ' ']))
+        {
+            Some("") => "its files differ".into(),
+            Some(part) => format!("the files of `{part}` differ"),
+            None => format!("`{name}` was {was}, and is {is}"),
+        },
+    )
+}

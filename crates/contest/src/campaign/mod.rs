@@ -1,0 +1,74 @@
+//! A whole contest from one file: checking it, running it, and saying how far it is.
+
+mod agenda;
+mod check;
+mod estimate;
+mod existing;
+mod field;
+mod file;
+mod fingerprint;
+mod init;
+mod labs;
+mod ledger;
+mod manifest;
+mod presence;
+mod problem;
+mod redo;
+mod run;
+mod status;
+mod subjects;
+
+use std::num::NonZeroUsize;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_jvm::Jdk;
+
+pub use self::check::{Checked, check};
+pub use self::estimate::Estimate;
+pub use self::init::{Draft, Drafted, init};
+pub use self::problem::Problems;
+pub use self::run::{Outcome, run};
+pub use self::status::{Counts, Failure, Status, ToolStatus, status};
+use crate::benchmarks::Benchmarks;
+use crate::{Error, Progress};
+
+/// The name that commands look for when they are given none.
+pub const FILE: &str = "tiltyard.toml";
+
+/// What is particular to a machine or to one call, and so is not in the file.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Takes the place of the file's `java`.
+    pub jdk: Option<Jdk>,
+    /// Takes the place of the file's `benchmarks_root`.
+    pub benchmarks_root: Option<Utf8PathBuf>,
+    /// Runs side by side; by default as many as the cores and the memory allow.
+    pub jobs: Option<NonZeroUsize>,
+    /// Whether runs may share cores when there are too few.
+    pub oversubscribe: bool,
+    /// Patterns for finished runs that are to be made again.
+    pub redo: Vec<String>,
+}
+
+/// A campaign file's benchmarks, fetched and built if need be, for the single steps.
+pub fn benchmarks(
+    file: &Utf8Path,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Benchmarks, Error> {
+    let problems = Problems::new(file);
+    let campaign = file::Campaign::read(file, &problems)?;
+    let jdk = field::default_jdk(&campaign, options, &problems)?;
+    let finder = subjects::Finder {
+        jdk: &jdk,
+        problems: &problems,
+        progress,
+    };
+    let classes = finder.classes(&campaign, options.benchmarks_root.as_deref())?;
+    problems.settle()?;
+    Ok(Benchmarks::new(
+        file,
+        classes.into_iter().map(|class| class.benchmark).collect(),
+    ))
+}

@@ -1,0 +1,80 @@
+//! Giving a run another number.
+
+use std::fs;
+
+use camino::Utf8Path;
+
+use crate::error::{At, Error};
+use crate::{compute, files, merge};
+
+/// Turns run `from` of every benchmark in a results folder into run `to`, in its folder's name and
+/// in its transcript. Returns how many it renamed. If any has a run `to`, nothing is changed.
+pub fn renumber(dir: &Utf8Path, from: u32, to: u32) -> Result<usize, Error> {
+    let results = compute::open(dir)?;
+    let mut runs = results.runs()?;
+    let numbers = std::collections::BTreeSet::from_iter(runs.iter().map(|run| run.number));
+    runs.retain(|run| run.number == from);
+    if runs.is_empty() {
+        let nearest = numbers.iter().min_by_key(|number| number.abs_diff(from));
+        let hint = nearest
+            .map(|number| format!("; the nearest is {number}"))
+            .unwrap_or_default();
+        return Err(Error::input(dir, format!("it has no run {from}{hint}")));
+    }
+    let mut moves = Vec::new();
+    for run in &runs {
+        let new = results.run(&run.benchmark, to).dir;
+        if new.symlink_metadata().is_ok() {
+            return Err(Error::input(
+                new,
+                "it exists already; choose a free number, or renumber that run first",
+            ));
+        }
+        let rewritten =
+            merge::transcript(&run.dir).map(|file| Ok::<_, Error>((with_number(&file, to)?, file)));
+        moves.push((&run.dir, new, rewritten.transpose()?));
+    }
+    // The folder last, so that the same call finishes what an interrupted one began.
+    for (old, new, rewritten) in moves {
+        if let Some((bytes, file)) = rewritten {
+            files::write(&file, bytes)?;
+        }
+        fs::rename(old, new).at(old)?;
+    }
+    Ok(runs.len())
+}
+
+fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_path(transcript);
+    let mut writer = csv::WriterBuilder::new()
+        .flexible(true)
+        .from_writer(Vec::new());
+    let (mut column, number) = (None, number.to_string());
+    for row in reader.at(transcript)?.into_byte_records() {
+        let row = row.at(transcript)?;
+        let is_run = |field: &[u8]| field.trim_ascii().eq_ignore_ascii_case(b"run");
+        column = column.or_else(|| row.iter().position(is_run));
+        let Some(column) = column else {
+            return Err(Error::input(
+                transcript,
+                "line 1 has no column `run`; measure the run again",
+            ));
+        };
+        // JUGE repeats its header.
+        let fields = row.iter().enumerate().map(|(place, field)| {
+            if place == column && !is_run(field) {
+                number.as_bytes()
+            } else {
+                field
+            }
+        });
+        writer.write_record(fields).at(transcript)?;
+    }
+    writer
+        .into_inner()
+        .map_err(csv::IntoInnerError::into_error)
+        .at(transcript)
+}
