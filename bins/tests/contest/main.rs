@@ -3,12 +3,15 @@
 
 mod adapters;
 mod authors;
+mod campaigns;
 mod conditions;
 mod endings;
 mod entrants;
 mod fairness;
 mod hostile;
+mod killing;
 mod measuring;
 mod refusals;
 mod resuming;
+mod workflow;
 mod yard;

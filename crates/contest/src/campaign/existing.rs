@@ -12,6 +12,9 @@ use crate::error::At;
 use crate::generate::{Assembly, Sources, sources};
 use crate::results::{Run, TESTS};
 
+/// One slip in a template makes every run's folder missing.
+const MOST_MISSING: usize = 10;
+
 pub(super) struct Existing<'a> {
     pub(super) suites: &'a Suites,
     pub(super) classpath: Vec<Utf8PathBuf>,
@@ -31,7 +34,7 @@ impl<'a> Existing<'a> {
         finder: Finder<'_>,
     ) -> Result<Option<Self>, Error> {
         let classpath = finder.classpath(&suites.classpath, &suites.dependencies)?;
-        let mut whole = classpath.is_some();
+        let (has_classpath, mut missing) = (classpath.is_some(), 0);
         let mut existing = Self {
             classpath: classpath.unwrap_or_default(),
             folders: BTreeMap::new(),
@@ -56,12 +59,15 @@ impl<'a> Existing<'a> {
                         }
                         None => existing.developers(class, line, finder)?,
                     };
-                    whole &= folder.is_some();
+                    missing += usize::from(folder.is_none());
+                    if missing == MOST_MISSING {
+                        return Ok(None);
+                    }
                     existing.folders.extend(folder.map(|folder| (key, folder)));
                 }
             }
         }
-        Ok(whole.then_some(existing))
+        Ok((has_classpath && missing == 0).then_some(existing))
     }
 
     /// Makes a run of the suite for its class, budget and number.

@@ -64,12 +64,13 @@ impl<'a> Labs<'a> {
         progress(Event::Stage("loading classes", open.len()));
         let prepared = spread(&open, jobs, |&(lab, class)| {
             let (class, (jdk, lab)) = (&self.field.classes[class], &self.labs[lab]);
-            progress(Event::Started(&class.benchmark.id));
+            let name = format!("{} on JDK {}", class.benchmark.id, jdk.feature());
+            progress(Event::Started(&name));
             let target = load(lab, jdk, class, problems)?;
             let missing = target.as_ref().and_then(|target| target.missing().first());
             let mend = "unless it is optional, add its library to the subject's `dependencies`";
             let remark = missing.map(|missing| format!("{missing}; {mend}"));
-            progress(Event::Finished(&class.benchmark.id, remark.as_deref()));
+            progress(Event::Finished(&name, remark.as_deref()));
             Ok(target)
         })?;
         self.targets.extend(

@@ -113,16 +113,22 @@ pub fn run(
             2 * total - agenda.generated() - skipped,
         ));
     }
+    let mut refuse_drift = || match Manifest::of(field, &toolkit, out, &mut prints)?
+        .drift(&manifest)
+    {
+        Some(name) => Err(Error::input(
+            file,
+            format!(
+                "`{name}` was changed while the campaign ran; make its runs again with --redo '{name}'"
+            ),
+        )),
+        None => Ok(()),
+    };
     let mut unmeasured = 0;
     // No JVM of ours works while a tool's clock runs, on any core: they share caches and memory.
     for wave in agenda.waves(WAVE.saturating_mul(jobs.get())) {
         crew.generate(&wave.generate)?;
-        if let Some(name) = Manifest::of(field, &toolkit, out, &mut prints)?.drift(&manifest) {
-            let problem = format!(
-                "`{name}` was changed while the campaign ran; make its runs again with --redo '{name}'"
-            );
-            return Err(Error::input(file, problem));
-        }
+        refuse_drift()?;
         labs.prepare_quietly(
             wave.measure
                 .iter()
@@ -131,6 +137,7 @@ pub fn run(
             problems,
         )?;
         unmeasured += crew.measure(&wave.measure, &labs)?;
+        refuse_drift()?;
     }
     let results = crew
         .folders()

@@ -6,6 +6,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
+use super::harvest::MOST_FLUSHES;
 use super::{Ending, Generation, record};
 use crate::compute::{JUGES_DUMMY, timing};
 use crate::error::{At, Error};
@@ -69,10 +70,18 @@ impl Assembly {
     }
 
     pub(crate) fn add_sources(&self, below: &str, sources: &Sources) -> Result<(), Error> {
+        let is_large = sources.len() as u64 > MOST_FLUSHES;
         for (path, bytes) in sources {
             let file = self.dir.join(TESTS).join(below).join(path);
             fs::create_dir_all(file.with_file_name("")).at(&file)?;
-            crate::files::write(&file, bytes)?;
+            if is_large {
+                fs::write(&file, bytes).at(&file)?;
+            } else {
+                crate::files::write(&file, bytes)?;
+            }
+        }
+        if is_large {
+            rustix::fs::syncfs(fs::File::open(&self.dir).at(&self.dir)?).at(&self.dir)?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use crate::error::{At, Error};
 const SALVAGE: (u64, u64) = (64 << 20, 1000);
 const MOST_NOTES: usize = 20;
 /// Beyond this many files, flushing the whole disk once is quicker than flushing each.
-const MOST_FLUSHES: u64 = 64;
+pub(super) const MOST_FLUSHES: u64 = 64;
 /// A path must leave room for that of wherever the results are moved to.
 const LONGEST_PATH: usize = 2048;
 

@@ -43,7 +43,7 @@ pub fn library(coordinate: &str, jdk: &Jdk, fetching: impl Fn()) -> Result<Optio
     let Some(own) = jars.next() else {
         return Ok(None);
     };
-    let src = attachment(coordinate, "sources", jdk, || ())?;
+    let src = attachment(coordinate, "sources", jdk, &fetching)?;
     Ok(Some(Library {
         src: src.map_or_else(no_sources, Ok)?,
         bin: unpacked(&own, jdk)?,
