@@ -18,7 +18,7 @@ const ENDS: &str = "excused: past the loop count, but then ends by itself";
 /// Of one class, so that many classes get their turn.
 const MOST_MUTANTS: u32 = 90;
 /// How often the reference engine is asked again, since some subjects draw random numbers.
-const SECOND_OPINIONS: usize = 6;
+const SECOND_OPINIONS: usize = 25;
 
 pub(super) struct Labs {
     pub(super) fast: Lab,

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
  * load the types of its fields, and no bytecode library may be in the subject's JVM.
  */
 final class ClassFile {
+  private static final int JAVA_9 = 53;
   private static final String INITIALISER = "<clinit>";
 
   /** The size of a constant after its tag, by tag; a text's is its length field's. */
@@ -55,6 +56,9 @@ final class ClassFile {
 
   /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */
   static boolean maySaltCollections(byte[] bytes) {
+    if (bytes.length > 8 && u2(bytes, 6) < JAVA_9) {
+      return false;
+    }
     String text = new String(bytes, StandardCharsets.ISO_8859_1);
     boolean factory =
         text.contains("\0\2of") || text.contains("\0\6copyOf") || text.contains("\0\tofEntries");
