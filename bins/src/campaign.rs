@@ -56,6 +56,9 @@ pub struct Run {
 
     #[command(flatten)]
     campaign: CampaignFlags,
+
+    #[command(flatten, next_help_heading = "Scoring")]
+    scoring: ScoreOptions,
 }
 
 impl MachineFlags {
@@ -63,7 +66,7 @@ impl MachineFlags {
     pub fn demo(&self, out: &Utf8Path) -> anyhow::Result<ExitCode> {
         let options = self.options()?;
         let file = with_progress(|progress| demo::write(out, options.jdk.as_ref(), progress))?;
-        run(&file, out, &options)
+        run(&file, out, &options, &ScoreOptions::default())
     }
 
     fn options(&self) -> anyhow::Result<Options> {
@@ -125,11 +128,16 @@ impl Run {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut options = self.campaign.options()?;
         options.redo = self.redo;
-        run(&self.campaign.file, &self.out, &options)
+        run(&self.campaign.file, &self.out, &options, &self.scoring)
     }
 }
 
-fn run(file: &Utf8Path, out: &Utf8Path, options: &Options) -> anyhow::Result<ExitCode> {
+fn run(
+    file: &Utf8Path,
+    out: &Utf8Path,
+    options: &Options,
+    scoring: &ScoreOptions,
+) -> anyhow::Result<ExitCode> {
     let outcome = with_progress(|progress| campaign::run(file, out, options, progress))?;
     let (summary, transcript) = (&outcome.summary, out.join("transcript.csv"));
     crate::merge::merge(&outcome.results, &transcript, false)?;
@@ -137,7 +145,7 @@ fn run(file: &Utf8Path, out: &Utf8Path, options: &Options) -> anyhow::Result<Exi
         "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",
         summary.finished, summary.skipped
     ));
-    let status = score(&transcript, out, &ScoreOptions::default())?;
+    let status = score(&transcript, out, scoring)?;
     Ok(crate::report_unmeasured(summary).unwrap_or(status))
 }
 

@@ -383,3 +383,40 @@ fn a_tool_can_read_neither_other_tools_results_nor_the_faulty_version() {
         );
     }
 }
+
+#[test]
+fn one_process_can_get_all_classes_and_the_results_can_lie_among_the_sources() {
+    let yard = campaign(&["persists"]);
+    let twin = "[[subject]]\nid = \"H\"\nbin = \"subject/classes\"\nclasses = \"p.Gauge\"\n";
+    append(
+        &yard,
+        &format!("multi_class = true\n{twin}[measure]\nskip_mutation = true\n"),
+    );
+    edit(&yard, "tiltyard.toml", "bin =", "src = \".\"\nbin =");
+    yard.run(".", &format!("{RUN} --weight-mutants 0"));
+    assert_eq!(
+        yard.json("out/results_persists_30/H-1_1/generation.json")["classes_in_process"],
+        2
+    );
+    assert_eq!(table(&yard, "status mutantsKilled"), ["ok ?"; 2]);
+}
+
+#[test]
+fn a_tool_that_is_edited_while_it_runs_stops_the_campaign() {
+    let yard = campaign(&["sleeps"]);
+    yard.write("sleeps/seconds", "0 3");
+    let harness = yard
+        .command(".", RUN)
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until("the campaign is frozen", || {
+        yard.path("out/manifest.json").exists()
+    });
+    yard.write("sleeps/patch", "");
+    let said = String::from_utf8(harness.wait_with_output().unwrap().stderr).unwrap();
+    assert!(
+        said.contains("`sleeps` was changed while the campaign ran"),
+        "{said}"
+    );
+}

@@ -55,6 +55,7 @@ pub fn check(file: &Utf8Path, options: &Options, progress: Progress<'_>) -> Resu
         Seating::new(jobs[0], campaign.terms.cores, options.oversubscribe),
     )?;
     warnings::about_benchmarks(field.classes.iter().map(|class| &class.benchmark), progress);
+    warnings::about_load(progress);
     warnings::about_machine(&campaign.terms, jobs[0].get(), &campaign.file, progress);
     let mut labs = Labs::open(field, &compute::toolkit(&field.jdk, progress)?)?;
     let mut jdks = Vec::from_iter(field.contestants.iter().map(|contestant| &contestant.jdk));

@@ -21,9 +21,21 @@ type Stamp = [i128; 4];
 pub(super) struct Fingerprints {
     files: HashMap<PathBuf, (Stamp, [u8; 32])>,
     roots: HashMap<Utf8PathBuf, String>,
+    ours: Vec<PathBuf>,
 }
 
 impl Fingerprints {
+    /// Leaves out the campaign's own paths, which may lie in a tool's or a subject's folder.
+    pub(super) fn without(ours: &[&Utf8Path]) -> Self {
+        Self {
+            ours: ours
+                .iter()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect(),
+            ..Self::default()
+        }
+    }
+
     /// Makes the next calls look at the disk again.
     pub(super) fn refresh(&mut self) {
         self.roots.clear();
@@ -50,14 +62,11 @@ impl Fingerprints {
         Ok(format!("{:x}", hash.finalize()))
     }
 
-    /// Of a tool's folder, without what runs do not see, Git's records and the paths that are `ours`.
-    pub(super) fn of_tool(&mut self, dir: &Utf8Path, ours: &[&Utf8Path]) -> Result<String, Error> {
-        let ours = Vec::from_iter(ours.iter().filter_map(|path| path.canonicalize().ok()));
-        self.tree(&dir.canonicalize_utf8().at(dir)?, |entry| {
+    /// Of a tool's folder, without what runs do not see.
+    pub(super) fn of_tool(&mut self, dir: &Utf8Path) -> Result<String, Error> {
+        self.tree(dir, |entry| {
             let name = entry.file_name().to_str().unwrap_or_default();
-            let is_leftover =
-                entry.depth() == 1 && (name == "temp" || Results::at(name.into()).is_some());
-            !is_leftover && name != ".git" && !ours.iter().any(|path| path == entry.path())
+            entry.depth() != 1 || name != "temp" && Results::at(name.into()).is_none()
         })
     }
 
@@ -66,6 +75,12 @@ impl Fingerprints {
         root: &Utf8Path,
         counts: impl Fn(&DirEntry) -> bool,
     ) -> Result<String, Error> {
+        let (root, ours) = (&root.canonicalize_utf8().at(root)?, self.ours.clone());
+        let counts = |entry: &DirEntry| {
+            let is_ours =
+                entry.file_name() == ".git" || ours.iter().any(|path| path == entry.path());
+            entry.depth() == 0 || !is_ours && counts(entry)
+        };
         let mut hash = Sha256::new();
         for entry in WalkDir::new(root)
             .sort_by_file_name()
@@ -80,7 +95,7 @@ impl Fingerprints {
                     .file(path, &about)
                     .at(&*path.to_string_lossy())?
                     .to_vec(),
-                _ if entry.depth() > 0 && entry.path_is_symlink() => fs::read_link(path)
+                _ if entry.path_is_symlink() => fs::read_link(path)
                     .at(root)?
                     .into_os_string()
                     .into_encoded_bytes(),

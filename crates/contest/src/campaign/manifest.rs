@@ -54,12 +54,9 @@ impl Manifest {
     pub(super) fn of(
         field: &Field<'_>,
         toolkit: &Toolkit,
-        out: &Utf8Path,
         prints: &mut Fingerprints,
     ) -> Result<Self, Error> {
-        let Campaign {
-            terms, seed, file, ..
-        } = field.campaign;
+        let Campaign { terms, seed, .. } = field.campaign;
         prints.refresh();
         let mut generation = facts(json!({
             "seed": seed,
@@ -87,7 +84,7 @@ impl Manifest {
         for contestant in &field.contestants {
             tools.insert(
                 contestant.tool.name.clone(),
-                tool_facts(contestant, &[file, out], prints)?,
+                tool_facts(contestant, prints)?,
             );
         }
         Ok(Self {
@@ -162,7 +159,7 @@ impl Manifest {
                 .find(|class| class.benchmark.id == id)
                 .map(|class| class.line)
         };
-        let lines: [&dyn Fn(&str) -> Option<usize>; 2] = [&tool_line, &class_line];
+        let lines = [&tool_line as &dyn Fn(&str) -> _, &class_line];
         let kinds = [
             ("tool", &basis.tools, &old.tools, &self.tools),
             (
@@ -257,11 +254,7 @@ impl<'a> Basis<'a> {
     }
 }
 
-fn tool_facts(
-    contestant: &Contestant<'_>,
-    ours: &[&Utf8Path],
-    prints: &mut Fingerprints,
-) -> Result<Facts, Error> {
+fn tool_facts(contestant: &Contestant<'_>, prints: &mut Fingerprints) -> Result<Facts, Error> {
     let Contestant {
         tool, jdk, means, ..
     } = contestant;
@@ -280,7 +273,7 @@ fn tool_facts(
         "multi_class": tool.multi_class,
     }));
     match means {
-        Means::Runtool(dir) => all.extend(facts(json!({ CONTENT: prints.of_tool(dir, ours)? }))),
+        Means::Runtool(dir) => all.extend(facts(json!({ CONTENT: prints.of_tool(dir)? }))),
         Means::Existing(existing) => {
             all.extend(facts(json!({
                 "suites": existing.suites.template,

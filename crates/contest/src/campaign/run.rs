@@ -70,10 +70,10 @@ pub fn run(
         problems.settle()?;
     }
 
-    let mut prints = Fingerprints::default();
+    let mut prints = Fingerprints::without(&[file, out]);
     let (old, manifest) = (
         Manifest::read(out)?.unwrap_or_default(),
-        Manifest::of(field, &toolkit, out, &mut prints)?,
+        Manifest::of(field, &toolkit, &mut prints)?,
     );
     let mut ledger = Ledger::read(out)?;
     let redone = redo::choose(&mut ledger, &options.redo, out)?;
@@ -113,9 +113,7 @@ pub fn run(
             2 * total - agenda.generated() - skipped,
         ));
     }
-    let mut refuse_drift = || match Manifest::of(field, &toolkit, out, &mut prints)?
-        .drift(&manifest)
-    {
+    let mut refuse_drift = || match Manifest::of(field, &toolkit, &mut prints)?.drift(&manifest) {
         Some(name) => Err(Error::input(
             file,
             format!(

@@ -11,6 +11,8 @@ use crate::{Event, Progress};
 
 /// Below both, a copy for each run costs too little to mention.
 const CHEAP_COPY: (u64, u64) = (100 << 20, 2000);
+/// Load per core. A campaign that was stopped a moment ago leaves about 1.
+const BUSY: f64 = 1.5;
 
 /// Warns of limits that this machine cannot enforce, or cannot honour for `jobs` runs at once.
 pub(crate) fn about_machine(
@@ -54,6 +56,22 @@ pub(crate) fn about_machine(
                 "{jobs} run(s) at a time may use {limit} each, and the machine has {there} of {what}; lower {flag}"
             ));
         }
+    }
+}
+
+/// Warns if other work is queueing for the cores, which no claim on them keeps off.
+pub(crate) fn about_load(progress: Progress<'_>) {
+    let read = |file| std::fs::read_to_string(file).unwrap_or_default();
+    // The load is the whole machine's, even in a container, and so are these.
+    let cores = read("/proc/stat").matches("\ncpu").count();
+    let load = read("/proc/loadavg")
+        .split(' ')
+        .next()
+        .and_then(|load| load.parse::<f64>().ok());
+    if let Some(load) = load.filter(|&load| cores > 0 && load > BUSY * cores as f64) {
+        progress(Event::Warning(&format!(
+            "the load of the last minute is {load:.1} on {cores} core(s); tools that compete with other work run late and lose points"
+        )));
     }
 }
 

@@ -79,6 +79,7 @@ impl<'a> Crew<'a> {
                 field.classes.iter().map(|class| &class.benchmark),
                 progress,
             );
+            warnings::about_load(progress);
             warnings::about_machine(terms, jobs[0].get(), out, progress);
         }
         Ok(Self {
