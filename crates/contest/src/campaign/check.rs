@@ -20,6 +20,8 @@ use crate::{Error, Event, Progress};
 
 /// The budget of a trial, in seconds, unless the campaign has a shorter one.
 const LONGEST_TRIAL: u32 = 10;
+/// Likewise, for a tool that has failed its trial.
+const LONGEST_RETRIAL: u32 = 120;
 
 /// A campaign in which nothing was found wrong.
 #[derive(Debug)]
@@ -231,9 +233,12 @@ impl<'a> Examiner<'a> {
 
     /// Whether a tool passes on the built-in class. If not, its faults are among the problems.
     fn on_the_sample(&self, contestant: &'a Contestant<'a>) -> Result<bool, Error> {
-        let Some(trial) = self.trial(contestant) else {
+        let Some(mut trial) = self.trial(contestant) else {
             return Ok(true);
         };
+        // A tool that is slow to start is unfit only if the campaign's own budget is too short.
+        let shortest = self.field.campaign.budgets.iter().copied().min();
+        trial.budget = shortest.unwrap_or(trial.budget).min(LONGEST_RETRIAL);
         let (name, line) = (&contestant.tool.name, contestant.tool.driver.line);
         let tried = sample::put_to(
             trial,
