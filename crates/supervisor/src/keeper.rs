@@ -80,6 +80,21 @@ pub(crate) fn install(command: &mut std::process::Command, wiring: Wiring) {
     unsafe { command.pre_exec(move || split(&wiring, &kept).map_err(ours)) };
 }
 
+/// Many kernels share the cores between sessions first, so a new session would undo `nice`.
+fn stay_nice() {
+    // SAFETY: system calls on local values.
+    unsafe {
+        let nice = libc::getpriority(libc::PRIO_PROCESS, 0);
+        if nice > 0 {
+            let digits = [b'0' + nice as u8 / 10, b'0' + nice as u8 % 10];
+            let text = &digits[usize::from(nice < 10)..];
+            let file = libc::open(c"/proc/self/autogroup".as_ptr(), libc::O_WRONLY);
+            libc::write(file, text.as_ptr().cast(), text.len());
+            libc::close(file);
+        }
+    }
+}
+
 /// Returns in the process that will become the program, and never in the keeper.
 fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
     // SAFETY: system calls on local values, in a process with one thread.
@@ -89,6 +104,7 @@ fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
         libc::sigprocmask(libc::SIG_SETMASK, &all, &mut before);
         // A session of its own keeps the terminal's Ctrl-C, and signals to our group, away.
         checked(libc::setsid())?;
+        stay_nice();
         checked(libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1))?;
         // Only children enter a PID namespace, so the program cannot see or signal its keeper.
         if let Some((pidfd, namespaces)) = wiring.sandbox {

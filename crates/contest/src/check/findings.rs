@@ -149,7 +149,7 @@ impl Evidence<'_> {
                 before it; if the tool is only slow, raise --preparation-limit"
                 .into(),
             _ => "flush standard output after `READY`, and stop when the budget ends; \
-                if the tool needs longer, raise --budget"
+                if the tool needs longer, raise its budget (--budget with --tool)"
                 .into(),
         }
     }
