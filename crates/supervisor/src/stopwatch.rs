@@ -21,6 +21,7 @@ pub struct Stopwatch {
 struct Thread {
     running: Duration,
     waiting: Duration,
+    runnable: bool,
 }
 
 impl Stopwatch {
@@ -40,10 +41,14 @@ impl Stopwatch {
             for (id, thread) in &threads {
                 let before = before.get(id).copied().unwrap_or_default();
                 running += thread.running.saturating_sub(before.running);
-                waiting = waiting.max(thread.waiting.saturating_sub(before.waiting));
+                waiting += thread.waiting.saturating_sub(before.waiting);
+            }
+            // The kernel books a wait only at its end, which on a crowded machine is seconds later.
+            let wall = now - *then;
+            if threads.values().any(|thread| thread.runnable) {
+                waiting = wall;
             }
             // A program with many busy threads waits for itself, which is not the machine's doing.
-            let wall = now - *then;
             self.elapsed += wall.saturating_sub(waiting).max(running).min(wall);
         }
         self.last = Some((now, threads));
@@ -58,6 +63,7 @@ impl Stopwatch {
         tasks
             .filter_map(|task| {
                 let text = fs::read_to_string(task.path().join("schedstat")).ok()?;
+                let stat = fs::read_to_string(task.path().join("stat")).ok()?;
                 let mut times = text
                     .split(' ')
                     .map(|field| field.parse().ok().map(Duration::from_nanos));
@@ -66,6 +72,7 @@ impl Stopwatch {
                     Thread {
                         running: times.next()??,
                         waiting: times.next()??,
+                        runnable: stat.rsplit_once(") ")?.1.starts_with('R'),
                     },
                 ))
             })

@@ -174,8 +174,9 @@ fn the_stopwatch_stands_still_for_a_starved_program_but_not_for_a_sleeping_one()
     let crowd: Vec<_> = (0..6).map(|_| pinned(spin)).collect();
     let sleeper = shell("exec sleep 600").start().unwrap();
     let mut clocks = [crowd[0].stopwatch(), sleeper.stopwatch()];
-    for _ in 0..6 {
-        std::thread::sleep(Duration::from_millis(200));
+    // More often than it gets its turn, so that most readings fall in the middle of a wait.
+    for _ in 0..400 {
+        std::thread::sleep(Duration::from_millis(3));
         clocks.iter_mut().for_each(|clock| _ = clock.elapsed());
     }
     let [starved, sleeping] = clocks.map(|mut clock| clock.elapsed());
