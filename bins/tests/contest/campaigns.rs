@@ -347,7 +347,7 @@ fn a_tool_can_read_neither_other_tools_results_nor_the_faulty_version() {
         return skip("bubblewrap");
     }
     // Tools have a /tmp of their own, which would hide these anyway.
-    let open = camino_tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let open = camino_tempfile::tempdir_in("/var/tmp").unwrap();
     let (yard, open) = (campaign(&["sound"]), open.path());
     fs::create_dir_all(open.join("faulty/p")).unwrap();
     fs::copy(

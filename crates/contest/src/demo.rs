@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jvm::Jdk;
 
 use crate::error::At;
-use crate::{Error, Event, Progress, campaign, files};
+use crate::{Error, Event, Progress, campaign, compute, files};
 
 const CAMPAIGN: &str = include_str!("../templates/demo.toml");
 const EVOSUITE: &str = "\n[[tool]]\nname = \"evosuite\"\ndriver = \"evosuite\"\n";
@@ -32,6 +32,11 @@ pub fn write(
             "it holds other files; name a new folder with --out",
         ));
     }
+    // A machine without a JDK or Maven is refused before anything is written.
+    compute::toolkit(
+        &jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?,
+        progress,
+    )?;
     let has_jdk_8 =
         jdk.is_some_and(|jdk| jdk.feature() == 8) || Jdk::find(|feature| feature == 8).is_some();
     if !has_jdk_8 {
