@@ -346,9 +346,9 @@ fn a_tool_can_read_neither_other_tools_results_nor_the_faulty_version() {
     if !Layers::from_env().unwrap().has(Layer::Bubblewrap) {
         return skip("bubblewrap");
     }
-    // Tools have a /tmp of their own, which would hide these anyway.
-    let open = camino_tempfile::tempdir_in("/var/tmp").unwrap();
-    let (yard, open) = (campaign(&["sound"]), open.path());
+    // Tools have a /tmp of their own, in which only the folder that holds the subject shows.
+    let yard = campaign(&["sound"]);
+    let open = &yard.path("open");
     fs::create_dir_all(open.join("faulty/p")).unwrap();
     fs::copy(
         yard.path("subject/classes/p/Gauge.class"),
