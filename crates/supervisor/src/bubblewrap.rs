@@ -84,7 +84,9 @@ impl Bubblewrap {
 
     fn start(&self, containment: &Containment) -> io::Result<Sandbox> {
         let (mut info, its_info) = io::pipe()?;
-        let info_fd = its_info.as_raw_fd();
+        // It holds the reading end too. Otherwise our death would end it with SIGPIPE before it has
+        // released its child, which would then wait for ever.
+        let (info_fd, reading_fd) = (its_info.as_raw_fd(), info.as_raw_fd());
         let mut command = std::process::Command::new(&self.program);
         command
             .args(["--unshare-user", "--unshare-pid", "--unshare-ipc"])
@@ -99,10 +101,11 @@ impl Bubblewrap {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        // SAFETY: one async-signal-safe call.
+        // SAFETY: async-signal-safe calls.
         unsafe {
             command.pre_exec(move || {
                 libc::fcntl(info_fd, libc::F_SETFD, 0);
+                libc::fcntl(reading_fd, libc::F_SETFD, 0);
                 Ok(())
             });
         }
