@@ -23,7 +23,7 @@ const FILES: [(&str, Render); 9] = [
     ("scores.json", json::write),
 ];
 
-/// Why scores cannot be stored.
+/// Why scores or a page cannot be stored.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -35,6 +35,9 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// A page cannot be put together, which is a defect of Tiltyard.
+    #[error("cannot put the page together")]
+    Render(#[source] Box<dyn std::error::Error + Send + Sync>),
 }
 
 /// Writes JUGE's seven files, `pairwise.csv` and `scores.json` into `folder`, creating it.
@@ -55,6 +58,17 @@ pub fn write_scores(scores: &Scores, folder: &Utf8Path) -> Result<(), Error> {
         file.commit().map_err(failed(&path))?;
     }
     Ok(())
+}
+
+/// Replaces a file at once, creating its folder.
+pub(crate) fn write(path: &Utf8Path, text: &str) -> Result<(), Error> {
+    let store = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    };
+    store().map_err(failed(path))
 }
 
 fn stage(path: &Utf8Path, scores: &Scores, render: Render) -> io::Result<AtomicWriteFile> {

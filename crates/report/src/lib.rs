@@ -12,9 +12,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod buckets;
+mod figure;
 mod files;
 mod json;
 mod order;
+mod page;
 mod r_syntax;
 mod ranking;
 mod tables;

@@ -107,7 +107,7 @@ fn table(scores: &Scores) -> Vec<String> {
 }
 
 /// Resampling never shows that something is certain, so nothing is rounded to 0% or 100%.
-fn chance(share: f64) -> String {
+pub(crate) fn chance(share: f64) -> String {
     match share {
         ..0.01 => "<1%".to_owned(),
         0.01..=0.99 => format!("{:.0}%", 100.0 * share),
@@ -127,7 +127,7 @@ fn list(heading: &str, mut items: impl Iterator<Item = impl Display>) -> Vec<Str
 }
 
 /// Names come from other people's files, and must not move the cursor.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 

@@ -1,0 +1,49 @@
+//! What every page shares: one offline file, light and dark, in which no text becomes markup.
+
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use serde::Serialize;
+
+use crate::Error;
+
+/// Fills `template`, which extends `page.html`, from `context`. Values are escaped unless the
+/// template marks them `safe`, and a name that the context lacks is an error.
+pub(crate) fn render(template: &str, context: impl Serialize) -> Result<String, Error> {
+    let fill = || {
+        let mut environment = Environment::new();
+        environment.set_auto_escape_callback(|_| AutoEscape::Html);
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_trim_blocks(true);
+        environment.set_lstrip_blocks(true);
+        environment.add_filter("fixed", fixed);
+        environment.add_global("version", env!("CARGO_PKG_VERSION"));
+        environment.add_global("shared_style", include_str!("style.css"));
+        environment.add_template("page.html", include_str!("page.html"))?;
+        environment.render_str(template, context)
+    };
+    fill().map_err(|cause| Error::Render(cause.into()))
+}
+
+/// So many decimals, with a real minus sign, and none before a zero.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    let negative = value < 0.0 && digits.bytes().any(|digit| digit > b'0');
+    format!("{}{digits}", if negative { "−" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_stay_text() {
+        let template = r#"{% extends "page.html" %}{% block title %}{{ name }}{% endblock %}"#;
+        let page = render(template, minijinja::context!(name => "</title><b a=\"")).unwrap();
+        assert!(page.contains("&lt;b a=&quot;") && !page.contains("<b a"));
+        assert!(render(template, ()).is_err());
+    }
+
+    #[test]
+    fn zero_has_no_sign() {
+        assert_eq!([-0.001, -0.01].map(|v| fixed(v, 2)), ["0.00", "−0.01"]);
+    }
+}
