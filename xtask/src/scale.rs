@@ -53,9 +53,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let (_, metrics) = measure(dir, "Spin", 1, METHODS, |n| {
         format!("Spin.m{n}(9); Spin.m{n}(0);")
     })?;
-    let endless = metrics.timeouts_by_loop_count.len();
-    let each = metrics.seconds(&["mutants"]) * 1000.0 / endless as f64;
-    println!("{endless} endless mutants: at most {each:.0} ms each");
+    println!("{}", timed::endless_loops(metrics.endless_loop_ms));
 
     // The checks let one mutant of each method survive, which then meets all of that method's tests.
     let test = |n: usize| {

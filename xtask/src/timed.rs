@@ -36,12 +36,24 @@ pub(crate) struct Timed {
 pub(crate) struct Metrics {
     pub(crate) stage_ms: BTreeMap<String, u64>,
     pub(crate) jdk: JdkUsed,
-    pub(crate) timeouts_by_loop_count: Vec<usize>,
+    pub(crate) endless_loop_ms: Vec<u64>,
 }
 
 #[derive(Deserialize)]
 pub(crate) struct JdkUsed {
     pub(crate) home: Utf8PathBuf,
+}
+
+/// What the mutants with endless loops cost.
+pub(crate) fn endless_loops(mut costs_ms: Vec<u64>) -> String {
+    costs_ms.sort_unstable();
+    match (costs_ms.get(costs_ms.len() / 2), costs_ms.last()) {
+        (Some(median), Some(most)) => {
+            let count = costs_ms.len();
+            format!("{count} endless mutants: median {median} ms, at most {most} ms")
+        }
+        _ => "no endless mutant".into(),
+    }
 }
 
 impl Metrics {

@@ -75,12 +75,8 @@ impl<'a> Arena<'a> {
             return Ok(());
         }
         folders::empty(&self.path(SLOT))?;
-        for (class, bytes) in self.trial.target.files(self.trial.lab, version)? {
-            let file = self.path(SLOT).join(class.replace('.', "/") + ".class");
-            fs::create_dir_all(file.with_file_name("")).at(&file)?;
-            fs::write(&file, bytes).at(&file)?;
-        }
-        Ok(())
+        let Trial { lab, target, .. } = self.trial;
+        target.install(lab, version, &self.path(SLOT))
     }
 
     /// How many things lie in the JVM's `/tmp`, which has mount points and so cannot be emptied.

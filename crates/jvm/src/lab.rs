@@ -14,8 +14,10 @@ use crate::error::At;
 use crate::load::Floor;
 use crate::scratch::Scratch;
 use crate::service::Services;
+use crate::target::Version;
 use crate::{
-    Broken, Error, Jdk, Judgement, Measurement, Settings, Subject, Suite, Target, Toolkit, stages,
+    Broken, Error, Jdk, Judgement, Measurement, Settings, Subject, Suite, Target, Toolkit, foreign,
+    stages,
 };
 
 /// Measures suites, any number at a time. One suite's mutants spread over the idle threads of the
@@ -83,7 +85,11 @@ impl Lab {
             containment: Some(self.enforcement(suite)),
             ..Measurement::default()
         };
-        match stages::measure(self, target, suite, &mut measurement) {
+        let result = match &suite.executor {
+            Some(executor) => foreign::measure(self, target, suite, &**executor, &mut measurement),
+            None => stages::measure(self, target, suite, &mut measurement),
+        };
+        match result {
             Ok(()) => {}
             Err(Error::Interrupted) => return Err(Error::Interrupted),
             Err(failure) => measurement.unmeasured = Some(failure.to_string()),
@@ -100,15 +106,20 @@ impl Lab {
         broken: &[Broken],
         mutants: &[usize],
     ) -> Result<Vec<Judgement>, Error> {
-        match mutants
-            .iter()
-            .find(|&&mutant| mutant >= target.mutants().len())
-        {
-            Some(mutant) => Err(Error::Measuring(format!(
-                "there is no mutant in place {mutant}"
-            ))),
+        for &mutant in mutants {
+            target.place(mutant)?;
+        }
+        match &suite.executor {
+            Some(executor) => foreign::audit(self, target, suite, &**executor, broken, mutants),
             None => stages::audit(self, target, suite, broken, mutants),
         }
+    }
+
+    /// The binary name and the class file of the mutant in a place of [`Target::mutants`].
+    pub fn mutated(&self, target: &Target, place: usize) -> Result<(String, Vec<u8>), Error> {
+        let mut files = target.files(self, Version::Mutant(target.place(place)?))?;
+        let (class, bytes) = files.swap_remove(0);
+        Ok((class.into(), bytes))
     }
 
     /// A hash of all in a suite that can change its measurement, wherever its files lie.

@@ -18,6 +18,7 @@ mod digest;
 mod error;
 mod fast;
 mod folders;
+mod foreign;
 mod jdk;
 mod lab;
 mod link;
@@ -35,16 +36,20 @@ mod suite;
 mod survey;
 mod target;
 mod toolkit;
+mod trace;
 mod trial;
 
 pub use error::Error;
+pub use foreign::{Build, Executed, Executor};
 pub use jdk::Jdk;
 pub use lab::Lab;
 pub use measurement::{
-    Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Verdict,
+    Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Standing,
+    TestRecord, Verdict,
 };
 pub use settings::{Engine, Sample, Settings};
 pub use suite::Suite;
 pub use survey::{Class, declared_types};
 pub use target::{Mutant, Subject, Target};
 pub use toolkit::Toolkit;
+pub use trace::Trace;

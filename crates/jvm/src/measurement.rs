@@ -1,13 +1,13 @@
 //! What measuring a suite finds. A stage that could not be measured is `None`, never zero.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use tiltyard_supervisor::Enforcement;
 
-use crate::{Engine, Jdk};
+use crate::{Engine, Jdk, Trace};
 
 /// The result of measuring one suite.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -32,9 +32,9 @@ pub struct Measurement {
     pub coverage: Option<Coverage>,
     /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
     pub faults: Option<Vec<Broken>>,
-    /// With a full matrix, the tests that met the mutants, as `class#method`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stable_tests: Option<Vec<String>>,
+    /// Every test that could be run, once all stages are finished.
+    #[serde(skip)]
+    pub tests: Option<Vec<TestRecord>>,
     /// One judgement for each of the target's mutants, in their order.
     #[serde(skip)]
     pub judgements: Option<Vec<Judgement>>,
@@ -97,6 +97,50 @@ pub struct Broken {
     pub reason: String,
 }
 
+/// One test's part in a measurement.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestRecord {
+    /// As `class#method`, or as its driver names it.
+    pub name: String,
+    /// How it fared on the subject.
+    pub standing: Standing,
+    /// How it fared on the faulty version, if there is one and it is stable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_faulty: Option<Standing>,
+    /// What it runs; known of a stable test under a full matrix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+    /// The ids of the mutants on which its driver gave no verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undecided: Vec<usize>,
+}
+
+impl TestRecord {
+    pub(crate) fn new(name: String, standing: Standing) -> Self {
+        Self {
+            name,
+            standing,
+            on_faulty: None,
+            trace: None,
+            undecided: Vec::new(),
+        }
+    }
+}
+
+/// How a test fared on an unmutated version.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Standing {
+    /// It passed every time.
+    Passes,
+    /// It failed, hung or ended the JVM.
+    Fails,
+    /// Its driver gave no verdict.
+    Undecided,
+}
+
 /// JaCoCo's counters for the class under test.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -105,10 +149,21 @@ pub struct Coverage {
     pub lines_total: usize,
     /// The numbers of the lines that ran, wholly or in part.
     pub covered_lines: Vec<u32>,
+    /// The numbers of the other lines with code.
+    #[serde(default)]
+    pub missed_lines: Vec<u32>,
+    /// The methods that ran, with their descriptors, as in `add(I)V` or `$Inner.run()V`.
+    #[serde(default)]
+    pub covered_methods: Vec<String>,
+    /// The other methods with code.
+    #[serde(default)]
+    pub missed_methods: Vec<String>,
     /// Branches.
     pub branches_total: usize,
     /// Branches taken.
     pub branches_covered: usize,
+    /// Numbers for those, the same for every suite; `None` if they could not be told apart.
+    pub covered_branches: Option<Vec<u32>>,
     /// Instructions that ran, which a class without line numbers has too.
     pub instructions_covered: usize,
 }
@@ -125,6 +180,8 @@ pub struct Judgement {
     pub killers: Vec<String>,
     /// Whether it timed out by the count of its loop iterations, and not by the clock.
     pub by_loop_count: bool,
+    /// The wall time of the run that decided it, in a shared JVM.
+    pub took: Option<Duration>,
     /// How it was run; `None` if that was not needed.
     pub isolation: Option<Isolation>,
 }
@@ -137,6 +194,7 @@ impl Judgement {
             killed_by: None,
             killers: Vec::new(),
             by_loop_count: false,
+            took: None,
             isolation,
         }
     }

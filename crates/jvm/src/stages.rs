@@ -1,14 +1,62 @@
 //! The order of a measurement's stages, whichever engine does them.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::HashSet;
+
+use camino::Utf8PathBuf;
+use camino_tempfile::Utf8TempDir;
 
 use crate::checkpoint::Checkpoint;
 use crate::compile::compile;
 use crate::suite::Sources;
 use crate::trial::{self, Test, Trial};
 use crate::{
-    Broken, Engine, Error, Jdk, Judgement, Lab, Measurement, Suite, Target, fast, reference,
+    Broken, Compilation, Engine, Error, Jdk, Judgement, Lab, Measurement, Standing, Suite, Target,
+    TestRecord, fast, reference, trace,
 };
+
+/// A suite's sources, with all that they are compiled and run with.
+struct Workbench<'a> {
+    lab: &'a Lab,
+    target: &'a Target,
+    suite: &'a Suite,
+    jdk: &'a Jdk,
+    sources: Sources,
+    classpath: Vec<Utf8PathBuf>,
+    classes: Utf8TempDir,
+}
+
+impl<'a> Workbench<'a> {
+    fn new(lab: &'a Lab, target: &'a Target, suite: &'a Suite) -> Result<Self, Error> {
+        let sources = Sources::read(suite)?;
+        let (jdk, classpath) = surroundings(lab, target, suite, &sources)?;
+        Ok(Self {
+            lab,
+            target,
+            suite,
+            jdk,
+            sources,
+            classpath,
+            classes: lab.scratch()?,
+        })
+    }
+
+    fn compile(&self) -> Result<(Compilation, Vec<Test>), Error> {
+        let (class, out) = (&self.target.subject.class, self.classes.path());
+        compile(
+            self.lab,
+            self.jdk,
+            &self.sources,
+            class,
+            &self.classpath,
+            out,
+        )
+    }
+
+    fn trial(&self) -> Result<Trial<'a>, Error> {
+        let entries = [&[self.classes.path().to_owned()], &self.classpath[..]].concat();
+        Trial::new(self.lab, self.jdk, self.target, self.suite, entries)
+    }
+}
 
 pub(crate) fn measure(
     lab: &Lab,
@@ -16,36 +64,24 @@ pub(crate) fn measure(
     suite: &Suite,
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let sources = Sources::read(suite)?;
-    let (jdk, classpath) = surroundings(lab, target, suite, &sources)?;
-    (out.jdk, out.jvm_options) = (Some(jdk.clone()), &crate::settings::PINNED);
-    let classes = lab.scratch()?;
+    let bench = Workbench::new(lab, target, suite)?;
+    (out.jdk, out.jvm_options) = (Some(bench.jdk.clone()), &crate::settings::PINNED);
     let checkpoint = Checkpoint {
         lab,
-        jdk,
+        jdk: bench.jdk,
         target,
         suite,
-        classes: classes.path(),
+        classes: bench.classes.path(),
     };
     let tests = match checkpoint.restore(out) {
         Some(tests) => tests,
         None => {
-            let (compilation, tests) = out.timed("compile", || {
-                compile(
-                    lab,
-                    jdk,
-                    &sources,
-                    &target.subject.class,
-                    &classpath,
-                    classes.path(),
-                )
-            })?;
+            let (compilation, tests) = out.timed("compile", || bench.compile())?;
             out.compilation = Some(compilation);
             tests
         }
     };
-    let result = trial(lab, jdk, target, suite, classes.path(), classpath)
-        .and_then(|trial| run(&trial, &tests, out));
+    let result = bench.trial().and_then(|trial| run(&trial, &tests, out));
     if result.is_err() {
         // Without it, the next call only does more.
         let _ = checkpoint.save(out, tests);
@@ -60,23 +96,10 @@ pub(crate) fn audit(
     broken: &[Broken],
     mutants: &[usize],
 ) -> Result<Vec<Judgement>, Error> {
-    let sources = Sources::read(suite)?;
-    let (jdk, classpath) = surroundings(lab, target, suite, &sources)?;
-    let classes = lab.scratch()?;
-    let (_, mut tests) = compile(
-        lab,
-        jdk,
-        &sources,
-        &target.subject.class,
-        &classpath,
-        classes.path(),
-    )?;
+    let bench = Workbench::new(lab, target, suite)?;
+    let (_, mut tests) = bench.compile()?;
     trial::discard(&mut tests, broken);
-    reference::audit(
-        &trial(lab, jdk, target, suite, classes.path(), classpath)?,
-        &tests,
-        mutants,
-    )
+    reference::audit(&bench.trial()?, &tests, mutants)
 }
 
 /// Each engine does the stages that `out` lacks.
@@ -113,22 +136,40 @@ fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Err
             })?,
         });
     }
-    if settings.full_matrix && result.is_ok() {
-        out.stable_tests = Some(stable(out).iter().map(Test::name).collect());
+    result?;
+    let mut records = records(trial, all, out);
+    if settings.full_matrix {
+        let tests = stable(out);
+        let traces = out.timed("traces", || {
+            let footprints = reference::footprints(trial, &tests)?;
+            trace::explain(trial.lab, trial.target, &footprints)
+        });
+        match traces {
+            Ok(traces) => trace::attach(traces, &mut records),
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            // No count depends on them, and the verdicts were dear.
+            Err(failure) => drop(out.fallbacks.insert(format!("no traces: {failure}"), 1)),
+        }
     }
-    result
+    out.tests = Some(records);
+    Ok(())
 }
 
-fn trial<'a>(
-    lab: &'a Lab,
-    jdk: &'a Jdk,
-    target: &'a Target,
-    suite: &'a Suite,
-    classes: &Utf8Path,
-    mut classpath: Vec<Utf8PathBuf>,
-) -> Result<Trial<'a>, Error> {
-    classpath.insert(0, classes.to_owned());
-    Trial::new(lab, jdk, target, suite, classpath)
+fn records(trial: &Trial<'_>, all: &[Test], out: &Measurement) -> Vec<TestRecord> {
+    let broken = out.stability.iter().flat_map(|found| &found.broken);
+    let broken: HashSet<_> = broken.map(|broken| &broken.test).collect();
+    let failing: HashSet<_> = out.faults.iter().flatten().map(|it| &it.test).collect();
+    let record = |test: &Test| {
+        let by = |names: &HashSet<&String>| match names.contains(&test.declared()) {
+            true => Standing::Fails,
+            false => Standing::Passes,
+        };
+        let mut record = TestRecord::new(test.name(), by(&broken));
+        let tried = record.standing == Standing::Passes && !trial.target.subject.faulty.is_empty();
+        record.on_faulty = tried.then(|| by(&failing));
+        record
+    };
+    all.iter().map(record).collect()
 }
 
 /// The JDK, and the class path in its order: the subject, JUnit, the tool's entries.

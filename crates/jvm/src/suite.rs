@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
+use crate::Executor;
 use crate::digest::{self, Digests};
 use crate::error::{At, Error};
 use crate::outline::{Outline, outline};
@@ -30,6 +32,8 @@ pub struct Suite {
     /// A folder in which a measurement that fails leaves its finished stages, and from which the
     /// next one goes on. The caller removes it.
     pub checkpoint: Option<Utf8PathBuf>,
+    /// What lists and runs the tests, if they are not JUnit's. Nothing is compiled then.
+    pub executor: Option<Arc<dyn Executor>>,
 }
 
 impl Suite {
@@ -42,6 +46,7 @@ impl Suite {
             files: None,
             network: false,
             checkpoint: None,
+            executor: None,
         }
     }
 
@@ -61,6 +66,9 @@ impl Suite {
         }
         for entry in &self.classpath {
             parts.push(json!([entry.exists(), digests.of(entry, true)?]));
+        }
+        if let Some(executor) = &self.executor {
+            parts.push(json!([executor.identity(), digests.of(&root, false)?]));
         }
         let written = self.files.as_ref().map(|dir| digests.of(dir, false));
         let all = json!([parts, written.transpose()?, self.network]);

@@ -1,7 +1,9 @@
 //! A class under test, with its mutants and instrumented copies, made once for all its suites.
 
+use std::fs;
+
 use base64::Engine as _;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -165,6 +167,12 @@ impl Target {
         &self.made.mutants
     }
 
+    /// A place in [`Self::mutants`] that came from outside.
+    pub(crate) fn place(&self, place: usize) -> Result<usize, Error> {
+        let missing = || Error::Measuring(format!("there is no mutant in place {place}"));
+        (self.made.mutants.get(place).map(|_| place)).ok_or_else(missing)
+    }
+
     /// Classes that code which the class calls may need, and that its class path lacks, in words.
     /// They may be optional, so this is no refusal.
     pub fn missing(&self) -> &[String] {
@@ -174,6 +182,16 @@ impl Target {
     /// The class under test, then the nested classes that are measured with it.
     pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
         self.made.classes.iter().map(|class| class.name.as_str())
+    }
+
+    /// Writes the class files of a version into a folder for the class path.
+    pub(crate) fn install(&self, lab: &Lab, version: Version, dir: &Utf8Path) -> Result<(), Error> {
+        for (class, bytes) in self.files(lab, version)? {
+            let file = dir.join(class.replace('.', "/") + ".class");
+            fs::create_dir_all(file.with_file_name("")).at(&file)?;
+            fs::write(&file, bytes).at(&file)?;
+        }
+        Ok(())
     }
 
     /// The class files of a version, each with its class's name.
@@ -219,13 +237,13 @@ impl Target {
 
     /// JaCoCo's counters, given the probes of [`Version::Coverage`] that were set.
     pub(crate) fn count(&self, lab: &Lab, probes: &[usize]) -> Result<Coverage, Error> {
-        let classes: Vec<_> = self
-            .made
-            .classes
-            .iter()
-            .map(|class| &class.original)
-            .collect();
-        lab.analyse("count", &json!({ "classes": classes, "probes": probes }))
+        let request = json!({ "classes": self.originals(), "probes": probes });
+        lab.analyse("count", &request)
+    }
+
+    /// In Base64.
+    pub(crate) fn originals(&self) -> Vec<&String> {
+        Vec::from_iter(self.made.classes.iter().map(|class| &class.original))
     }
 }
 

@@ -89,7 +89,7 @@ impl Test {
     }
 
     /// A declared test is one test, however many classes inherit it.
-    fn declared(&self) -> String {
+    pub(crate) fn declared(&self) -> String {
         format!("{}#{}", self.declarer, self.method)
     }
 }

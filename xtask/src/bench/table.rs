@@ -1,12 +1,13 @@
 //! The benchmark's times and ratios.
 
-use crate::timed::Metrics;
+use crate::timed::{self, Metrics};
 
 /// One suite, in seconds of one job.
 pub(super) struct Line {
     name: String,
     /// Compiling, the unmutated runs, the mutants, and a share of all else.
     ours: [f64; 4],
+    endless_loop_ms: Vec<u64>,
     pub(super) plain: f64,
     pub(super) stock: f64,
 }
@@ -25,6 +26,7 @@ impl Line {
         Self {
             name,
             ours: stages.map(|stages| metrics.seconds(stages)),
+            endless_loop_ms: metrics.endless_loop_ms.clone(),
             plain: 0.0,
             stock: 0.0,
         }
@@ -87,5 +89,7 @@ impl Table {
             "wall clock",
             cells(stages.map(|seconds| seconds * to_wall), self.walls),
         );
+        let endless = self.lines.iter().flat_map(|line| &line.endless_loop_ms);
+        println!("{}", timed::endless_loops(endless.copied().collect()));
     }
 }

@@ -181,6 +181,7 @@ impl<'a> Judge<'a> {
             return Ok(());
         }
         self.record(mutant, &pass.failures, isolation);
+        self.docket().judgements[mutant].took = Some(start.elapsed());
         // The mutant that spends a JVM does so by its own doing, and would spend the next one too.
         if self.session.is_running() {
             self.unconfirmed.push((mutant, isolation));

@@ -5,12 +5,14 @@
 
 mod run;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use self::run::{Fault, Run, Until, run};
 use crate::target::Version;
+use crate::trace::Footprint;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
 use crate::{Broken, Error, Isolation, Judgement, Measurement, Stability, Verdict};
 
@@ -27,7 +29,8 @@ pub(crate) fn measure(
         let covering = out.timed("coverage", || {
             passing(trial, &tests, Version::Coverage, "under coverage")
         })?;
-        out.coverage = Some(trial.target.count(trial.lab, &covering.coverage)?);
+        let probes = Footprint::of_all(covering.footprints.values()).probes();
+        out.coverage = Some(trial.target.count(trial.lab, &probes)?);
     }
     if !trial.lab.settings().skip_mutation {
         let ran = out
@@ -60,6 +63,19 @@ pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Broken>, 
     ))
 }
 
+/// What each of the stable tests runs, in its place among the others.
+pub(crate) fn footprints(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Footprint>, Error> {
+    let mut all = vec![Footprint::default(); tests.len()];
+    for version in [Version::Coverage, Version::Reach] {
+        for (range, footprint) in passing(trial, tests, version, "under probes")?.footprints {
+            for test in all.get_mut(range).unwrap_or_default() {
+                test.add(&footprint);
+            }
+        }
+    }
+    Ok(all)
+}
+
 /// Leaves exactly those tests that pass five times in a row.
 fn stabilise(trial: &Trial<'_>, tests: &mut Vec<Test>) -> Result<Stability, Error> {
     let (mut stability, mut passes) = (Stability::default(), 0);
@@ -77,14 +93,15 @@ fn stabilise(trial: &Trial<'_>, tests: &mut Vec<Test>) -> Result<Stability, Erro
 /// What the unmutated class shows, by the path that mutants take.
 struct Control {
     limit: Duration,
-    reached: Vec<usize>,
+    reached: BTreeSet<usize>,
 }
 
 /// If the class `ran` under coverage, the tests must meet it here too.
 fn control(trial: &Trial<'_>, tests: &[Test], ran: bool) -> Result<Control, Error> {
     let when = "with the unmutated class in a mutant's place";
     let took = passing(trial, tests, Version::Original, when)?.took;
-    let reached = passing(trial, tests, Version::Reach, "under our probes")?.reached;
+    let reaching = passing(trial, tests, Version::Reach, "under our probes")?;
+    let reached = Footprint::of_all(reaching.footprints.values()).reached;
     if ran && !reached.contains(&trial.target.control_probe()) {
         return Err(Error::Measuring(
             "the tests do not meet the class that is put in a mutant's place".into(),

@@ -1,12 +1,14 @@
 //! One run of the tests in a fresh JVM.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
 use crate::arena::Arena;
-use crate::link::{Heard, Link, START_LIMIT, garbled, number, numbers};
+use crate::link::{Heard, Link, START_LIMIT, garbled, number};
 use crate::load::{Attempt, Doubt};
 use crate::target::Version;
+use crate::trace::Footprint;
 use crate::trial::{Test, Trial};
 use crate::{Error, Verdict};
 
@@ -16,8 +18,8 @@ pub(super) struct Run {
     /// Whether the last fault ended the JVM, so that later tests did not run.
     pub(super) cut_short: bool,
     pub(super) took: Duration,
-    pub(super) coverage: Vec<usize>,
-    pub(super) reached: Vec<usize>,
+    /// By one test, or by the tests of a class for what runs outside them.
+    pub(super) footprints: HashMap<Range<usize>, Footprint>,
     doubt: Option<Doubt>,
 }
 
@@ -110,14 +112,13 @@ fn run_once(
                 }
             }
             ["down", reason] => break (Verdict::Exit, reason.into()),
-            ["done", nanos, coverage, reached] => {
-                let took = Duration::from_nanos(number(nanos)?);
-                return Ok(Run {
-                    took,
-                    coverage: numbers(coverage)?,
-                    reached: numbers(reached)?,
-                    ..run
-                });
+            ["ran", first, end, coverage, reached] => {
+                let footprint = run.footprints.entry(number(first)?..number(end)?);
+                (footprint.or_default()).add(&Footprint::parse(coverage, reached)?);
+            }
+            ["done", nanos] => {
+                run.took = Duration::from_nanos(number(nanos)?);
+                return Ok(run);
             }
             _ => return Err(garbled(&line)),
         }

@@ -177,6 +177,7 @@ impl Case {
         assert_eq!(fast.faults(), reference.faults());
         assert_eq!(fast.killers(), reference.killers());
         assert_eq!(fast.found.coverage, reference.found.coverage);
+        assert_eq!(fast.found.tests, reference.found.tests);
         assert_eq!(
             fast.alive(),
             reference.alive(),

@@ -5,6 +5,7 @@ mod case;
 mod compiling;
 mod evosuite;
 mod failures;
+mod foreign;
 mod frameworks;
 mod jdks;
 mod options;

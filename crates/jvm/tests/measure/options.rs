@@ -1,6 +1,8 @@
 //! The settings that change what is measured, and real faults.
 
-use tiltyard_jvm::{Engine, Isolation, Sample, Subject};
+use std::collections::BTreeSet;
+
+use tiltyard_jvm::{Engine, Isolation, Sample, Subject, TestRecord};
 
 use crate::case::{Case, TWICE, fetch};
 
@@ -17,10 +19,61 @@ fn a_full_matrix_has_every_killer_even_after_a_loop_or_an_exit() {
     case.settings.full_matrix = true;
     let measured = case.measure();
     assert_eq!(measured.killers(), ["a c", "a c", "a c", "b c", ""]);
+    let reached = |test: TestRecord| Vec::from_iter(test.trace.unwrap().mutants);
     assert_eq!(
-        measured.found.stable_tests.unwrap(),
-        ["p.T#a", "p.T#b", "p.T#c"]
+        Vec::from_iter(measured.found.tests.unwrap().into_iter().map(reached)),
+        [vec![1, 2, 3], vec![1, 2, 4], vec![1, 2, 3, 4]]
     );
+}
+
+#[test]
+fn a_full_matrix_says_what_each_test_covers_with_its_classs_set_up() {
+    let subject = "public static void early() {}\npublic static void pick(boolean left) {\nif (left)\nearly(); }\npublic static void never() {}";
+    let first = "@BeforeClass public static void up() { Subject.early(); }
+        @Test public void a() {} @Test public void b() { Subject.pick(false); }
+        @Test public void broken() { Subject.never(); fail(); }";
+    let second = "@Test public void a() {} @Test public void b() { Subject.pick(true); }";
+    let mut case = Case::new(subject).class("T", first).class("U", second);
+    case.settings.full_matrix = true;
+    let found = case.measure_with(Engine::Fast).found;
+    let describe = |test: TestRecord| match test.trace {
+        Some(trace) => format!("{} {:?} {:?}", test.name, trace.lines, trace.methods),
+        None => format!("{} {:?}", test.name, test.standing),
+    };
+    assert_eq!(
+        Vec::from_iter(found.tests.unwrap().into_iter().map(describe)),
+        [
+            r#"p.T#a {2} {"early()V"}"#,
+            r#"p.T#b {2, 4, 5} {"early()V", "pick(Z)V"}"#,
+            "p.T#broken Fails",
+            "p.U#a {} {}",
+            r#"p.U#b {2, 4, 5} {"early()V", "pick(Z)V"}"#,
+        ]
+    );
+    let coverage = found.coverage.unwrap();
+    assert_eq!(coverage.missed_lines, [1, 6]);
+    assert_eq!(coverage.missed_methods, ["<init>()V", "never()V"]);
+}
+
+#[test]
+fn the_branches_of_two_suites_unite_to_those_of_both() {
+    let subject = "public static int n; public static void go(String s, int x) {
+        switch (s) { case \"a\": n = 1; break; case \"b\": n = 2; break; case \"c\": n = 3; break; default: n = 4; }
+        switch (x) { case 1: case 2: case 3: n++; case 5: n--; break; case 4: n = 0; default: }
+        try { n = 10 / x; } finally { if (s.equals(\"a\")) n = 7; } }";
+    let mut case = Case::new(subject);
+    case.settings.skip_mutation = true;
+    let left = "Subject.go(\"a\", 1); Subject.go(\"x\", 5);";
+    let right =
+        "Subject.go(\"b\", 4); try { Subject.go(\"a\", 0); } catch (ArithmeticException e) {}";
+    let mut branches = Vec::new();
+    for calls in [left, right, &format!("{left} {right}")] {
+        case = case.class("T", &format!("@Test public void a() {{ {calls} }}"));
+        let coverage = case.measure_with(Engine::Fast).found.coverage.unwrap();
+        branches.push(BTreeSet::from_iter(coverage.covered_branches.unwrap()));
+    }
+    assert_eq!(&branches[0] | &branches[1], branches[2]);
+    assert!(!branches[0].is_disjoint(&branches[1]) && branches[0] != branches[2]);
 }
 
 #[test]

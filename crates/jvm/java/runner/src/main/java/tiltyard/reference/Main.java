@@ -38,7 +38,7 @@ public final class Main extends RunNotifier {
       for (TestClass tests : TestClass.read(args[0])) {
         new Main(channel, tests, patience).run();
       }
-      channel.send("done", System.nanoTime() - start, Probe.takeCoverage(), Probe.takeHits());
+      channel.send("done", System.nanoTime() - start);
       Runtime.getRuntime().halt(0);
     } catch (OutOfMemoryError takenDown) {
       Runtime.getRuntime().halt(1);
@@ -61,10 +61,22 @@ public final class Main extends RunNotifier {
       fail(-1, unusable);
     }
     before.restore(channel);
+    report(-1);
+  }
+
+  /** What ran since the last report. Code outside any test is that of every test of the class. */
+  private void report(int number) {
+    String coverage = Probe.takeCoverage();
+    String hits = Probe.takeHits();
+    if (!coverage.isEmpty() || !hits.isEmpty()) {
+      int first = number < 0 ? tests.first : number;
+      channel.send("ran", first, number < 0 ? tests.end() : number + 1, coverage, hits);
+    }
   }
 
   @Override
   public void fireTestStarted(Description description) {
+    report(-1);
     int number = tests.numberOf(description);
     if (number >= 0) {
       channel.send("test", number, number + 1);
@@ -78,6 +90,7 @@ public final class Main extends RunNotifier {
   public void fireTestFinished(Description description) {
     super.fireTestFinished(description);
     manners.restore(channel);
+    report(tests.numberOf(description));
     channel.send("class", tests.first, tests.end());
   }
 

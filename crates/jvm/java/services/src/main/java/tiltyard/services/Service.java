@@ -80,6 +80,8 @@ public final class Service {
         return GSON.fromJson(json, Mutate.class).call();
       case "count":
         return GSON.fromJson(json, Count.class).call();
+      case "explain":
+        return GSON.fromJson(json, Explain.class).call();
       case "survey":
         return GSON.fromJson(json, Survey.class).call();
       default:

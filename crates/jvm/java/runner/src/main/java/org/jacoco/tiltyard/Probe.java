@@ -33,6 +33,10 @@ public final class Probe {
   private static long callLimit = Long.MAX_VALUE;
   private static volatile boolean tripped;
 
+  static {
+    Notes.arrange();
+  }
+
   private Probe() {}
 
   /** JaCoCo's probe array for one of the measured classes. */
@@ -61,10 +65,14 @@ public final class Probe {
     return mutant == active;
   }
 
+  // What runs in a loop stays within the 35 bytes that the JIT inlines.
+  private static int state(int relation, int relations) {
+    return (relation & relations) == 0 ? relation : relation | TAKEN_UNMUTATED | TAKEN;
+  }
+
   /** The state of a jump that is taken in the given relations. */
   public static int compare(int a, int b, int relations) {
-    int relation = a < b ? LESS : a == b ? EQUAL : GREATER;
-    return (relation & relations) == 0 ? relation : relation | TAKEN_UNMUTATED | TAKEN;
+    return state(a < b ? LESS : a == b ? EQUAL : GREATER, relations);
   }
 
   /** The same, against zero. */
@@ -87,11 +95,20 @@ public final class Probe {
    * it jumps. A mutant that would decide as the original does is only grazed.
    */
   public static int branch(int state, int code) {
-    int mutant = code >> 3;
-    if (((state & code & RELATIONS) == 0) == ((state & TAKEN_UNMUTATED) == 0)) {
-      grazes[mutant] = true;
+    if (decidesAlike(state, code)) {
+      grazes[code >> 3] = true;
       return state;
     }
+    return flipped(state, code >> 3);
+  }
+
+  private static boolean decidesAlike(int state, int code) {
+    return (state & code & RELATIONS) == 0
+        ? (state & TAKEN_UNMUTATED) == 0
+        : (state & TAKEN_UNMUTATED) != 0;
+  }
+
+  private static int flipped(int state, int mutant) {
     return on(mutant) ? state ^ TAKEN : state;
   }
 

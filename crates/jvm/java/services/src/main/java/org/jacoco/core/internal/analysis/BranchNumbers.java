@@ -1,0 +1,111 @@
+package org.jacoco.core.internal.analysis;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jacoco.core.internal.analysis.filter.Filters;
+import org.jacoco.core.internal.flow.ClassProbesAdapter;
+import org.jacoco.core.internal.flow.MethodProbesVisitor;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.LookupSwitchInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TableSwitchInsnNode;
+
+/**
+ * Numbers the branches that JaCoCo counts as covered, so that those of two suites can be united.
+ * JaCoCo only counts them; this needs its internals, and so lies in its package.
+ */
+public final class BranchNumbers extends ClassAnalyzer {
+  private final boolean[] probes;
+  private final List<Integer> taken;
+  private int next;
+
+  private BranchNumbers(String name, boolean[] probes, int first, List<Integer> taken) {
+    super(new ClassCoverageImpl(name, 0, false), probes, new StringPool());
+    this.probes = probes;
+    this.taken = taken;
+    next = first;
+  }
+
+  /** Adds a class's covered branches, numbered from {@code first}, and returns the next number. */
+  public static int collect(byte[] bytes, boolean[] probes, int first, List<Integer> taken) {
+    ClassReader reader = new ClassReader(bytes);
+    BranchNumbers numbers = new BranchNumbers(reader.getClassName(), probes, first, taken);
+    if ((reader.getAccess() & Opcodes.ACC_SYNTHETIC) == 0) {
+      reader.accept(new ClassProbesAdapter(numbers, false), 0);
+    }
+    return numbers.next;
+  }
+
+  @Override
+  public MethodProbesVisitor visitMethod(
+      int access, String name, String descriptor, String signature, String[] exceptions) {
+    InstructionsBuilder builder = new InstructionsBuilder(probes);
+    return new MethodAnalyzer(builder) {
+      @Override
+      public void accept(MethodNode method, MethodVisitor visitor) {
+        super.accept(method, visitor);
+        number(method, builder.getInstructions());
+      }
+    };
+  }
+
+  private void number(MethodNode method, Map<AbstractInsnNode, Instruction> instructions) {
+    MethodCoverageCalculator calculator = new MethodCoverageCalculator(instructions);
+    Filters.all().filter(method, this, calculator);
+    calculator.calculate(new MethodCoverageImpl(method.name, method.desc, null));
+    Set<?> ignored = (Set<?>) field(calculator, "ignored");
+    Map<?, ?> replacements = (Map<?, ?>) field(calculator, "replacements");
+    for (AbstractInsnNode node : method.instructions) {
+      Instruction instruction = instructions.get(node);
+      int branches = instruction == null ? 0 : instruction.getBranchCounter().getTotalCount();
+      if (branches == 0 || ignored.contains(node)) {
+        continue;
+      }
+      Set<?> targets = (Set<?>) replacements.get(node);
+      BitSet covered =
+          targets == null
+              ? (BitSet) field(instruction, "coveredBranches")
+              : reached(method, targets, instructions);
+      covered.stream().forEach(branch -> taken.add(next + branch));
+      next += Math.max(branches, labels(node) + 1);
+    }
+  }
+
+  /** A switch on strings has its cases for branches, of which JaCoCo keeps only the count. */
+  private static BitSet reached(
+      MethodNode method, Set<?> targets, Map<AbstractInsnNode, Instruction> instructions) {
+    List<Object> ordered = new ArrayList<>(targets);
+    ordered.sort(Comparator.comparingInt(at -> method.instructions.indexOf((AbstractInsnNode) at)));
+    BitSet covered = new BitSet();
+    for (int i = 0; i < ordered.size(); i++) {
+      covered.set(
+          i, instructions.get(ordered.get(i)).getInstructionCounter().getMissedCount() == 0);
+    }
+    return covered;
+  }
+
+  private static int labels(AbstractInsnNode node) {
+    if (node instanceof TableSwitchInsnNode) {
+      return ((TableSwitchInsnNode) node).labels.size();
+    }
+    return node instanceof LookupSwitchInsnNode ? ((LookupSwitchInsnNode) node).labels.size() : 1;
+  }
+
+  private static Object field(Object owner, String name) {
+    try {
+      Field field = owner.getClass().getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(owner);
+    } catch (ReflectiveOperationException otherVersion) {
+      throw new IllegalStateException(otherVersion);
+    }
+  }
+}

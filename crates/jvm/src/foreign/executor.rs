@@ -1,0 +1,64 @@
+//! What a driver provides so that tests of any kind can be measured.
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use tiltyard_supervisor::Containment;
+
+use crate::Error;
+
+/// Lists and runs the tests of one suite. An `Err` leaves the suite unmeasured.
+///
+/// Tests run in batches, one batch at a time: `prepare`, `execute` for each test, and `restore`,
+/// which is called after a failure too.
+pub trait Executor: Debug + Send + Sync {
+    /// Suites with the same files and the same identity are measured once.
+    fn identity(&self) -> String;
+
+    /// The names of all the tests.
+    fn tests(&self) -> Result<Vec<String>, Error>;
+
+    /// Puts a build in place.
+    fn prepare(&self, _build: &Build) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Runs one test, whose JVMs must take their classes from the build and end by themselves.
+    fn execute(&self, build: &Build, test: &str, limit: Duration) -> Result<Executed, Error>;
+
+    /// Undoes `prepare`.
+    fn restore(&self, _build: &Build) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The version of the subject that a batch of tests meets.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Build {
+    /// With the mutated or instrumented classes first.
+    pub classpath: Vec<Utf8PathBuf>,
+    /// The JDK to run them on.
+    pub java_home: Utf8PathBuf,
+    /// Empty at the start of a batch. Tests must be able to write below it, by this path.
+    pub work: Utf8PathBuf,
+    /// The lab's limits, with the class path and the JDK visible and `work` writable.
+    pub containment: Containment,
+}
+
+/// How one execution of a test went.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Executed {
+    /// It passed.
+    Passed,
+    /// It failed, as described.
+    Failed(String),
+    /// It had not ended within the limit, which is a failure.
+    TimedOut,
+    /// It gave no verdict; for example, it was skipped.
+    Uncertain,
+    /// It could not be executed, as described. That is no verdict either.
+    Error(String),
+}
