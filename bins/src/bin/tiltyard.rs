@@ -7,6 +7,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tiltyard::campaign::{MachineFlags, Run};
 use tiltyard::check::Check;
 use tiltyard::init::{InitCampaign, InitTool};
+use tiltyard::matrix::Matrix;
+use tiltyard::pbt::{InitPbt, Pbt};
+use tiltyard::report::Report;
 
 /// Runs contests between test generators
 #[derive(Parser)]
@@ -39,6 +42,13 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Writes one page that says who won, how surely, and why
+    Report(Report),
+    /// Writes Muteria's matrices of tests against lines, methods and mutants
+    #[command(after_help = "Example: tiltyard matrix out --budget 60 --run 1")]
+    Matrix(Matrix),
+    /// Runs and analyses experiments on property-based testing
+    Pbt(Pbt),
     /// Makes the names of JUGE's scripts point at the step binaries
     LinkScripts {
         /// The folder for the links
@@ -58,6 +68,8 @@ enum Init {
         after_help = "Examples:\n  tiltyard init tool tools/evosuite --builtin evosuite\n  tiltyard init tool tools/mine --language python"
     )]
     Tool(InitTool),
+    /// Writes an experiment on property-based testing: a search tree with injected bugs
+    Pbt(InitPbt),
 }
 
 fn main() -> ExitCode {
@@ -75,9 +87,13 @@ fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Demo { out, machine } => machine.demo(&out),
         Command::Init(Init::Campaign(init)) => init.run(),
         Command::Init(Init::Tool(init)) => init.run(),
+        Command::Init(Init::Pbt(init)) => init.run(),
         Command::Check(check) => check.run(given),
         Command::Run(run) => run.run(),
         Command::Status { dir, json } => tiltyard::status::show(&dir, json),
+        Command::Report(report) => report.run(),
+        Command::Matrix(matrix) => matrix.run(),
+        Command::Pbt(pbt) => pbt.run(),
         Command::LinkScripts { dir } => tiltyard::scripts::link(&dir),
     }
 }

@@ -13,6 +13,7 @@ pub mod entrants;
 mod error;
 mod files;
 pub mod generate;
+pub mod matrix;
 pub mod merge;
 mod progress;
 mod results;

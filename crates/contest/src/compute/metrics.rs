@@ -7,7 +7,7 @@ use serde::Serialize;
 use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
 use tiltyard_scoring::{COLUMNS, Row, Status};
 
-use super::record::{FORMAT, MUTANTS, RECORD};
+use super::record::{FORMAT, KILLS, MUTANTS, RECORD, TESTS};
 use crate::error::{At, Error};
 use crate::files;
 use crate::results::{COMPUTED, TRANSCRIPT};
@@ -23,6 +23,8 @@ struct Metrics<'a> {
     measurement: &'a Measurement,
     mutants_by_isolation: BTreeMap<Isolation, usize>,
     timeouts_by_loop_count: Vec<usize>,
+    /// What each of those cost, unless it had a JVM of its own.
+    endless_loop_ms: Vec<u128>,
     settings: &'a Settings,
     versions: BTreeMap<String, String>,
 }
@@ -81,18 +83,25 @@ pub(super) fn write(
             .iter()
             .zip(measurement.judgements.iter().flatten())
     };
-    if measurement.stable_tests.is_some() {
+    if let Some(tests) = &measurement.tests {
+        let record = serde_json::json!({ "format": FORMAT, "tests": tests });
+        files::write(&dir.join(TESTS), record.to_string())?;
+    }
+    if lab.settings().full_matrix && measurement.tests.is_some() {
         let kills = judged().flat_map(|(mutant, judgement)| {
             let killers = judgement.killers.iter();
             killers.map(|test| vec![mutant.id.to_string(), test.clone()])
         });
-        write_csv(&dir.join("kills.csv"), &["id", "test"], kills)?;
+        write_csv(&dir.join(KILLS), &["id", "test"], kills)?;
     }
 
-    let by_loop_count = judged().filter(|(_, judgement)| judgement.by_loop_count);
+    let by_loop_count = || judged().filter(|(_, judgement)| judgement.by_loop_count);
     let mut metrics = Metrics {
         same_as,
-        timeouts_by_loop_count: by_loop_count.map(|(mutant, _)| mutant.id).collect(),
+        timeouts_by_loop_count: by_loop_count().map(|(mutant, _)| mutant.id).collect(),
+        endless_loop_ms: by_loop_count()
+            .filter_map(|(_, it)| Some(it.took?.as_millis()))
+            .collect(),
         format: FORMAT,
         status: status.to_string(),
         reason: measurement.unmeasured.as_deref(),

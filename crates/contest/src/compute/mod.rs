@@ -4,7 +4,7 @@ mod audit;
 mod batch;
 mod metrics;
 mod origin;
-mod record;
+pub(crate) mod record;
 mod schedule;
 mod setup;
 

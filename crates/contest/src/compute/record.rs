@@ -1,31 +1,37 @@
 //! Reading back what a run's `metrics/` says.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
-use tiltyard_jvm::{Settings, Stability, Verdict};
+use serde::de::DeserializeOwned;
+use tiltyard_jvm::{Coverage, Settings, Stability, TestRecord, Verdict};
 
 use crate::error::{At, Error};
-use crate::results::METRICS;
+use crate::results::{METRICS, TRANSCRIPT};
 
-/// Of `metrics.json`, and of the CSV files beside it.
+/// Of `metrics.json`, and of the files beside it.
 pub(super) const FORMAT: u32 = 1;
 pub(super) const RECORD: &str = "metrics.json";
 pub(super) const MUTANTS: &str = "mutants.csv";
+pub(super) const KILLS: &str = "kills.csv";
+pub(super) const TESTS: &str = "tests.json";
 
 const MEND: &str = "remove the run's metrics/ and measure it again";
 
 /// The parts of `metrics.json` that later steps need.
 #[derive(Deserialize)]
 pub(crate) struct Record {
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
     versions: BTreeMap<String, String>,
     pub(super) jdk: Option<JdkUsed>,
     pub(super) stability: Option<Stability>,
+    pub(crate) coverage: Option<Coverage>,
     pub(super) timeouts_by_loop_count: Vec<usize>,
+    pub(crate) stage_ms: BTreeMap<String, u64>,
+    pub(crate) same_as: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -34,10 +40,20 @@ pub(super) struct JdkUsed {
 }
 
 /// A line of `mutants.csv`.
-pub(super) struct Listed {
-    pub(super) id: usize,
-    pub(super) description: String,
-    pub(super) verdict: Verdict,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Listed {
+    pub(crate) id: usize,
+    pub(crate) description: String,
+    #[serde(deserialize_with = "verdict")]
+    pub(crate) verdict: Verdict,
+    pub(crate) killed_by: String,
+}
+
+fn verdict<'d, D: serde::Deserializer<'d>>(from: D) -> Result<Verdict, D::Error> {
+    let word = String::deserialize(from)?;
+    let unknown = || serde::de::Error::custom(format!("{word:?} is not a verdict"));
+    Verdict::named(&word).ok_or_else(unknown)
 }
 
 impl Record {
@@ -53,52 +69,67 @@ impl Record {
 
     /// `None` for a run that is not measured, or that JUGE measured.
     pub(crate) fn read(run: &Utf8Path) -> Result<Option<Self>, Error> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-        }
-        let path = run.join(METRICS).join(RECORD);
-        let bytes = match fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.at(&path)?,
-        };
-        let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
-        match serde_json::from_slice(&bytes).map_err(damaged)? {
-            Head { format: FORMAT } => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
-            Head { format } => Err(Error::input(
-                &path,
-                format!(
-                    "it has format {format}, and this Tiltyard reads {FORMAT}; install a newer one"
-                ),
-            )),
-        }
+        read_json(run, RECORD)
     }
 }
 
 /// The verdicts of a finished run.
-pub(super) fn verdicts(run: &Utf8Path) -> Result<Vec<Listed>, Error> {
+pub(crate) fn verdicts(run: &Utf8Path) -> Result<Vec<Listed>, Error> {
+    read_csv(run, MUTANTS)
+}
+
+/// `None` for a run that is not finished, or that JUGE measured.
+pub(crate) fn tests(run: &Utf8Path) -> Result<Option<Vec<TestRecord>>, Error> {
     #[derive(Deserialize)]
-    struct Line {
-        id: usize,
-        description: String,
-        verdict: String,
+    struct Tests {
+        tests: Vec<TestRecord>,
     }
-    let path = run.join(METRICS).join(MUTANTS);
-    let lines = csv::Reader::from_path(&path).at(&path)?.into_deserialize();
-    let read = |(number, line): (u32, Result<Line, csv::Error>)| {
-        let damaged = |what: String| Error::input(&path, format!("line {number}: {what}; {MEND}"));
-        let Line {
-            id,
-            description,
-            verdict: word,
-        } = line.map_err(|cause| damaged(cause.to_string()))?;
-        let verdict =
-            Verdict::named(&word).ok_or_else(|| damaged(format!("{word:?} is not a verdict")))?;
-        Ok(Listed {
-            id,
-            description,
-            verdict,
-        })
+    Ok(read_json(run, TESTS)?.map(|Tests { tests }| tests))
+}
+
+/// Of a run with a full matrix, the tests that kill each mutant.
+pub(crate) fn kills(run: &Utf8Path) -> Result<HashMap<usize, HashSet<String>>, Error> {
+    let mut kills: HashMap<_, HashSet<_>> = HashMap::new();
+    for (id, test) in read_csv(run, KILLS)? {
+        kills.entry(id).or_default().insert(test);
+    }
+    Ok(kills)
+}
+
+/// The class under test, and the milliseconds that the tool is known to have taken.
+pub(crate) fn class_and_time(run: &Utf8Path) -> Result<(String, u64), Error> {
+    let rows: Vec<HashMap<String, String>> = read_csv(run, TRANSCRIPT)?;
+    let field = |name| rows.first()?.get(name);
+    let times = ["preparationTime", "generationTime"].map(|name| field(name)?.parse::<u32>().ok());
+    let class = field("class").cloned().unwrap_or_default();
+    Ok((class, times.into_iter().flatten().map(u64::from).sum()))
+}
+
+fn read_json<T: DeserializeOwned>(run: &Utf8Path, name: &str) -> Result<Option<T>, Error> {
+    #[derive(Deserialize)]
+    struct Head {
+        format: u32,
+    }
+    let path = run.join(METRICS).join(name);
+    let bytes = match fs::read(&path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other.at(&path)?,
     };
-    (2..).zip(lines).map(read).collect()
+    let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
+    match serde_json::from_slice(&bytes).map_err(damaged)? {
+        Head { format: FORMAT } => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
+        Head { format } => Err(Error::input(
+            &path,
+            format!(
+                "it has format {format}, and this Tiltyard reads {FORMAT}; install a newer one"
+            ),
+        )),
+    }
+}
+
+fn read_csv<T: DeserializeOwned>(run: &Utf8Path, name: &str) -> Result<Vec<T>, Error> {
+    let path = run.join(METRICS).join(name);
+    let lines = csv::Reader::from_path(&path).at(&path)?.into_deserialize();
+    let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
+    lines.map(|line| line.map_err(damaged)).collect()
 }
