@@ -10,6 +10,7 @@
 //! # Ok::<(), tiltyard_jvm::Error>(())
 //! ```
 
+mod archive;
 mod arena;
 mod cache;
 mod checkpoint;

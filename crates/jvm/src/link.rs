@@ -5,7 +5,8 @@ use std::io::BufRead;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use tiltyard_supervisor::{Command, Ending, Event, Process, Stopwatch};
+use camino::Utf8PathBuf;
+use tiltyard_supervisor::{Command, Ending, Event, Process, Stopwatch, is_full};
 
 use crate::Error;
 use crate::load::{Attempt, Doubt, TELLING};
@@ -109,7 +110,7 @@ impl Link {
             if self.line.pop_if(|last| *last == b'\n').is_some() {
                 let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
                 // This fails if the disk is full through no fault of the tests'.
-                if let (Some(process), true) = (&mut self.process, line.contains("No space left")) {
+                if let (Some(process), true) = (&mut self.process, may_lack_room(&line)) {
                     process.exceeded()?;
                 }
                 return Ok(Heard::Line(line));
@@ -148,6 +149,13 @@ impl Link {
             _ => Ok(Heard::Gone(account.trim().into())),
         }
     }
+}
+
+/// A test that cannot write need not say so when it fails.
+fn may_lack_room(line: &str) -> bool {
+    let full = || Utf8PathBuf::try_from(std::env::temp_dir()).is_ok_and(|dir| is_full(&dir));
+    line.contains("No space left")
+        || (line.starts_with("fail") || line.starts_with("down")) && full()
 }
 
 /// A number in a JVM's line.

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::arena::JVM_OPTIONS;
 use crate::link::{Heard, Link};
-use crate::{Error, Jdk, Toolkit};
+use crate::{Error, Jdk, Toolkit, archive};
 
 const LIMIT: Duration = Duration::from_secs(60 * 60);
 /// Its collector stops all threads, so more would only wait for each other.
@@ -60,14 +60,12 @@ impl Services {
             return Ok(service.clone());
         }
         let entries: Vec<_> = toolkit.services.iter().map(|jar| jar.as_str()).collect();
-        let link = Link::start(&jdk.command("java").args(JVM_OPTIONS).args([
-            // javac recurses through long expressions.
-            "-Xss16m",
-            "-Xms384m",
-            "-cp",
-            &entries.join(":"),
-            "tiltyard.services.Service",
-        ]))?;
+        // javac recurses through long expressions.
+        let options = ["-Xss16m", "-Xms384m", "-cp", &entries.join(":")];
+        let java = jdk.command("java").args(JVM_OPTIONS).args(options);
+        let archive = archive::obtain(toolkit, jdk, &java);
+        let java = java.args(archive.map(|archive| format!("-XX:SharedArchiveFile={archive}")));
+        let link = Link::start(&java.arg("tiltyard.services.Service"))?;
         let service = Arc::new(Mutex::new(Service {
             link,
             tickets: 0,
