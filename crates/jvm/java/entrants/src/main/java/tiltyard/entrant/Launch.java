@@ -3,7 +3,7 @@ package tiltyard.entrant;
 import java.io.File;
 import java.io.IOException;
 
-/** What both entrants take from the way they were started, and how they report failure. */
+/** What the entrants take from the way they were started, and how they report failure. */
 public final class Launch {
   /** An entrant's whole life. */
   public interface Body {

@@ -47,10 +47,12 @@ public final class Baseline implements Protocol.Generator {
         Sandbox third = new Sandbox(classPath, className, schedule, false);
         Subject subject = new Subject(classPath, className)) {
       Catalog catalog = new Catalog(subject, schedule.study);
+      Seeds seeds = new Seeds(random, Given.literals(subject.target, schedule.explore));
       Stability stability = new Stability();
       Archive archive = new Archive();
       int tried =
-          new Explorer(subject, catalog, archive, stability, random).run(first, schedule.explore);
+          new Explorer(subject, catalog, archive, stability, seeds, random)
+              .run(first, schedule.explore);
       first.retire();
       List<Sequence> chosen = archive.select(maxTests, stability, schedule.replay);
       List<Sequence> suite =

@@ -44,14 +44,20 @@ final class Explorer {
   /** The names of methods that have done harm. Overloads tend to share their code. */
   private final Set<String> risky = new HashSet<>();
 
-  Explorer(Subject subject, Catalog catalog, Archive archive, Stability stability, Random random) {
+  Explorer(
+      Subject subject,
+      Catalog catalog,
+      Archive archive,
+      Stability stability,
+      Seeds seeds,
+      Random random) {
     this.catalog = catalog;
     this.archive = archive;
     this.stability = stability;
     this.random = random;
     targets = new HashSet<>(catalog.targets);
     pool = new Pool(subject, random);
-    seeds = new Seeds(random);
+    this.seeds = seeds;
     seeds.harvest(subject);
     composer =
         new Composer(

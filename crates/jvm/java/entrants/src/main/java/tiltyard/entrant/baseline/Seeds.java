@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.regex.Pattern;
 
-/** Chooses scalars: general ones, the subject's own constants, and what it has returned. */
+/** Chooses scalars: general ones, the subject's constants and results, and given tests' values. */
 final class Seeds {
   private static final String[] STRINGS = {
     "",
@@ -75,9 +75,18 @@ final class Seeds {
   private final List<String> strings = new ArrayList<>();
   private final List<Number> numbers = new ArrayList<>();
   private final List<String> learned = new ArrayList<>();
+  private final List<String> givenStrings = new ArrayList<>();
+  private final List<Number> givenNumbers = new ArrayList<>();
 
-  Seeds(Random random) {
+  Seeds(Random random, List<Object> given) {
     this.random = random;
+    for (Object literal : given) {
+      if (literal instanceof Number) {
+        givenNumbers.add((Number) literal);
+      } else if (((String) literal).length() <= LONGEST) {
+        givenStrings.add((String) literal);
+      }
+    }
   }
 
   /** Takes the constants of the class under test and of its superclasses. */
@@ -139,7 +148,15 @@ final class Seeds {
     return (byte) (random.nextBoolean() ? whole : character(near));
   }
 
+  /** Whether to take one of the given values this time. */
+  private boolean turnOf(List<?> given) {
+    return !given.isEmpty() && random.nextInt(3) == 0;
+  }
+
   private long whole(Object near, boolean tame) {
+    if (!tame && turnOf(givenNumbers)) {
+      return pick(givenNumbers).longValue();
+    }
     int roll = random.nextInt(100);
     if (near instanceof String && roll < 50) {
       return random.nextInt(((String) near).length() + 2);
@@ -158,6 +175,9 @@ final class Seeds {
   }
 
   private double real(Object near, boolean tame) {
+    if (!tame && turnOf(givenNumbers)) {
+      return pick(givenNumbers).doubleValue();
+    }
     int roll = random.nextInt(10);
     if (roll < 4) {
       return whole(near, tame);
@@ -171,6 +191,9 @@ final class Seeds {
 
   private char character(Object near) {
     String source = near instanceof String ? (String) near : "";
+    if (source.isEmpty() && turnOf(givenStrings)) {
+      source = pick(givenStrings);
+    }
     if (source.isEmpty() && !strings.isEmpty() && random.nextInt(4) == 0) {
       source = pick(strings);
     }
@@ -191,6 +214,9 @@ final class Seeds {
   }
 
   private String fresh() {
+    if (turnOf(givenStrings)) {
+      return pick(givenStrings);
+    }
     int roll = random.nextInt(10);
     if (roll < 4) {
       return piece();

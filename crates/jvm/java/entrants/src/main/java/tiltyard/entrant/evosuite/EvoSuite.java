@@ -2,14 +2,13 @@ package tiltyard.entrant.evosuite;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import tiltyard.entrant.Delegate;
 import tiltyard.entrant.Launch;
 import tiltyard.entrant.Launch.UsageException;
 import tiltyard.entrant.Protocol;
@@ -19,26 +18,33 @@ public final class EvoSuite implements Protocol.Generator {
   private final File jar;
   private final File jdk;
   private final int seed;
+  private final List<String> own;
 
-  private EvoSuite(File jar, File jdk, int seed) {
+  private EvoSuite(File jar, File jdk, int seed, List<String> own) {
     this.jar = jar;
     this.jdk = jdk;
     this.seed = seed;
+    this.own = own;
   }
 
   public static void main(String[] args) {
-    Launch.run("evosuite", "--jar MASTER_JAR [--runtime RUNTIME_JAR]", () -> serve(args));
+    Launch.run(
+        "evosuite", "--jar MASTER_JAR [--runtime RUNTIME_JAR] [-- FLAG...]", () -> serve(args));
   }
 
   private static void serve(String[] args)
       throws UsageException, IOException, InterruptedException {
     File jar = null;
     File runtime = null;
+    List<String> own = Collections.emptyList();
     for (int i = 0; i < args.length; i++) {
       if (args[i].equals("--jar")) {
         jar = new File(Launch.value(args, i++)).getAbsoluteFile();
       } else if (args[i].equals("--runtime")) {
         runtime = new File(Launch.value(args, i++));
+      } else if (args[i].equals("--")) {
+        own = Arrays.asList(args).subList(i + 1, args.length);
+        break;
       } else {
         throw new UsageException("unknown option " + args[i]);
       }
@@ -50,7 +56,7 @@ public final class EvoSuite implements Protocol.Generator {
     if (runtime != null && !runtime.isFile()) {
       throw new IOException("cannot find EvoSuite's runtime jar, " + runtime);
     }
-    EvoSuite evoSuite = new EvoSuite(jar, Requirements.check(jar), seed);
+    EvoSuite evoSuite = new EvoSuite(jar, Requirements.check(jar), seed, own);
     new Protocol(System.in, System.out)
         .serve(Collections.singletonList(runtime == null ? jar : runtime), evoSuite);
   }
@@ -62,9 +68,7 @@ public final class EvoSuite implements Protocol.Generator {
     // EvoSuite puts its reports in its working directory.
     Files.createDirectories(Protocol.DATA.toPath());
     ProcessBuilder builder =
-        new ProcessBuilder(command(classPath, className, phases))
-            .directory(Protocol.DATA)
-            .redirectErrorStream(true);
+        new ProcessBuilder(command(classPath, className, phases)).directory(Protocol.DATA);
     // The environment is all that reaches the second JVM, which EvoSuite starts itself.
     Map<String, String> environment = builder.environment();
     environment.put("JAVA_HOME", jdk.getPath());
@@ -73,23 +77,7 @@ public final class EvoSuite implements Protocol.Generator {
     if (phases.isShort()) {
       environment.putIfAbsent("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     }
-    Process process = builder.start();
-    process.getOutputStream().close();
-    Thread relay = new Thread(() -> relay(process.getInputStream()));
-    relay.setDaemon(true);
-    relay.start();
-    // Just before the harness would stop us, so that the classes that follow still get their turn.
-    if (!process.waitFor(budgetSeconds * 1950L, TimeUnit.MILLISECONDS)) {
-      System.err.println("evosuite: stopped, having used nearly twice its budget");
-      // Gently first: on its way out, the master ends its client.
-      process.destroy();
-      if (!process.waitFor(2, TimeUnit.SECONDS)) {
-        process.destroyForcibly();
-      }
-    } else if (process.exitValue() != 0) {
-      System.err.println("evosuite: ended with status " + process.exitValue());
-    }
-    relay.join(200);
+    Delegate.run("evosuite", builder, budgetSeconds);
   }
 
   private List<String> command(List<File> classPath, String className, Phases phases) {
@@ -103,7 +91,7 @@ public final class EvoSuite implements Protocol.Generator {
         "-class",
         className,
         "-projectCP",
-        classPath.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator)),
+        Delegate.join(classPath),
         "-seed",
         Integer.toString(seed),
         "-mem",
@@ -113,17 +101,6 @@ public final class EvoSuite implements Protocol.Generator {
         // Its own report of coverage would run the suite again for each criterion.
         "-Dcoverage=false");
     command.addAll(phases.flags());
-    return command;
-  }
-
-  private static void relay(InputStream output) {
-    byte[] buffer = new byte[4096];
-    try {
-      for (int n; (n = output.read(buffer)) >= 0; ) {
-        System.err.write(buffer, 0, n);
-      }
-    } catch (IOException e) {
-      // The pipe closes when the process is stopped.
-    }
+    return Delegate.overridden(command, own);
   }
 }

@@ -77,7 +77,7 @@ public class LiteralsTest {
 
   @Test
   public void noStringIsAPathOutsideTheWorkingDirectory() {
-    Seeds seeds = new Seeds(new Random(3));
+    Seeds seeds = new Seeds(new Random(3), Collections.emptyList());
     for (String lure : Arrays.asList("/", "/x/y", "..", "../x", "~", "file:x", "x://y")) {
       seeds.add(lure);
       seeds.learn(lure);
