@@ -1,0 +1,133 @@
+//! `tiltyard pbt analyse`.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_pbt::STORE;
+use tiltyard_pbt::analysis::{Analysis, Options, Tally};
+use tiltyard_report::buckets::{Experiment, Strategy, Workload};
+
+use crate::console::{note, say};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Analyse {
+    /// A store that Tiltyard or ETNA wrote, or its folder
+    #[arg(default_value = STORE)]
+    store: Utf8PathBuf,
+
+    /// Print it as JSON, with every task's p-values
+    #[arg(long)]
+    json: bool,
+
+    /// Write a page with the bucket chart, or the chart alone if the name ends in .svg
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<Utf8PathBuf>,
+
+    /// The seconds between buckets
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        value_delimiter = ',',
+        default_value = "0.1,1,10,60"
+    )]
+    bounds: Vec<f64>,
+
+    /// Place a task by the mean of its trials, not by the slowest
+    #[arg(long)]
+    mean: bool,
+
+    /// Count a bug only if it was found in less than this [default: each trial's timeout]
+    #[arg(long, value_name = "SECONDS")]
+    limit: Option<f64>,
+
+    /// Compare strategies by their number of inputs, not by time
+    #[arg(long)]
+    inputs: bool,
+
+    /// A strategy that always tries the same inputs, such as an enumerator; may be repeated
+    #[arg(long, value_name = "STRATEGY")]
+    deterministic: Vec<String>,
+
+    /// Look at this strategy only; may be repeated
+    #[arg(long)]
+    strategy: Vec<String>,
+}
+
+impl Analyse {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let mut options = Options::default();
+        (options.bounds, options.by_mean, options.limit) = (self.bounds, self.mean, self.limit);
+        (options.by_inputs, options.deterministic) = (self.inputs, self.deterministic);
+        options.strategies = self.strategy;
+        let analysis = analyse(&store_at(&self.store).unwrap_or(self.store), &options)?;
+        if self.json {
+            say(analysis.json());
+        } else {
+            say(presentation(&analysis).text());
+        }
+        self.out.map_or(Ok(()), |out| write(&analysis, &out))
+    }
+}
+
+/// The store that a path means, if it names one or an experiment's folder.
+pub fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
+    let inside = Some(path.join(STORE)).filter(|store| store.is_file());
+    inside.or_else(|| (path.extension() == Some("jsonl")).then(|| path.into()))
+}
+
+/// Writes the page of a store.
+pub fn report(store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
+    write(&analyse(store, &Options::default())?, out)
+}
+
+fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
+    let analysis = tiltyard_pbt::analyse(store, options)?;
+    for warning in &analysis.warnings {
+        note(format_args!(
+            "warning: {}",
+            warning.replace(char::is_control, " ")
+        ));
+    }
+    Ok(analysis)
+}
+
+fn write(analysis: &Analysis, out: &Utf8Path) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        out.extension() != Some("jsonl"),
+        "{out} would be a page in the place of a store; name a .html or .svg file"
+    );
+    presentation(analysis).write(out)?;
+    note(format_args!("wrote {out}"));
+    Ok(())
+}
+
+fn presentation(analysis: &Analysis) -> Experiment {
+    let pairs = analysis
+        .workloads
+        .iter()
+        .zip(analysis.significance.values());
+    let workloads = pairs.map(|((name, tallies), compared)| {
+        let strategy = |(row, (name, tally)): (usize, (&String, &Tally))| {
+            let cells = compared.wins[row].iter().zip(&compared.a12[row]);
+            Strategy {
+                name: name.clone(),
+                solved: tally.solved,
+                partial: tally.partial,
+                buckets: tally.buckets.clone(),
+                against: cells
+                    .map(|(&wins, a12)| a12.map(|a12| (wins, a12)))
+                    .collect(),
+            }
+        };
+        Workload {
+            name: name.clone(),
+            strategies: tallies.iter().enumerate().map(strategy).collect(),
+            compared: compared.tasks,
+        }
+    });
+    Experiment {
+        bounds: analysis.options.bounds.clone(),
+        by_mean: analysis.options.by_mean,
+        by_inputs: analysis.options.by_inputs,
+        workloads: workloads.collect(),
+        warnings: analysis.warnings.clone(),
+    }
+}

@@ -1,0 +1,117 @@
+//! `tiltyard pbt mutation`.
+
+use camino::Utf8PathBuf;
+use tiltyard_pbt::{Mutations, Variant};
+
+use crate::console::{note, say};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Mutation {
+    /// Prints each variant: its file and line, its name, its block and whether it is active
+    List {
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Switches variants on, each in the first block that has it
+    Set {
+        /// The variants' names
+        #[arg(required = true, value_delimiter = ',')]
+        names: Vec<String>,
+
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Makes the correct code active in every block
+    Reset {
+        #[command(flatten)]
+        place: Place,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Place {
+    /// A folder to search, or one file
+    #[arg(long, short, default_value = ".")]
+    path: Utf8PathBuf,
+
+    /// Search only this language's files
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+impl Mutation {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let (Self::List { place, .. } | Self::Set { place, .. } | Self::Reset { place }) = &self;
+        let mut mutations = Mutations::find(&place.path, place.language.as_deref())?;
+        match &self {
+            Self::List { json: true, .. } => {
+                say(serde_json::to_string_pretty(&mutations.variants())?)
+            }
+            Self::List { .. } => mutations.variants().iter().for_each(show),
+            Self::Set { names, .. } => {
+                mutations.set(names)?;
+                mutations.save()?;
+                for variant in mutations
+                    .variants()
+                    .iter()
+                    .filter(|one| names.contains(&one.name))
+                {
+                    if variant.active {
+                        show(variant);
+                    } else {
+                        let Variant { file, name, .. } = variant;
+                        note(format_args!(
+                            "{file} also has {name}, and is left as it is; --path chooses"
+                        ));
+                    }
+                }
+            }
+            Self::Reset { .. } => {
+                mutations.reset()?;
+                say(format_args!("{} file(s) reset", mutations.save()?.len()));
+            }
+        }
+        if mutations.variants().is_empty() {
+            note(format_args!("no block of mutations is in {}", place.path));
+        }
+        Ok(())
+    }
+}
+
+fn show(
+    Variant {
+        name,
+        file,
+        line,
+        block,
+        tags,
+        active,
+        ..
+    }: &Variant,
+) {
+    let parts = [
+        format!("{file}:{line}"),
+        name.clone(),
+        if block.is_empty() {
+            String::new()
+        } else {
+            format!("in {block}")
+        },
+        if tags.is_empty() {
+            String::new()
+        } else {
+            format!("[{}]", tags.join(", "))
+        },
+        if *active {
+            "active".into()
+        } else {
+            String::new()
+        },
+    ];
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    say(parts.join("  ").replace(char::is_control, " "));
+}

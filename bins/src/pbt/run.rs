@@ -1,0 +1,104 @@
+//! `tiltyard pbt run`.
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use bytesize::ByteSize;
+use camino::Utf8PathBuf;
+use tiltyard_contest::Event as Shown;
+use tiltyard_pbt::{Event, Options, Plan, Summary};
+
+use crate::console::{note, say, with_progress};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Run {
+    /// A name in the experiment's tests/, or the path of a test description
+    test: String,
+
+    /// The experiment's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    experiment: Utf8PathBuf,
+
+    /// Append to this store [default: store.jsonl in the experiment's folder]
+    #[arg(long, value_name = "FILE")]
+    store: Option<Utf8PathBuf>,
+
+    /// Set a variable, in the place of the entries' `params`; may be repeated
+    #[arg(long, alias = "params", value_name = "NAME=VALUE", value_parser = pair)]
+    param: Vec<(String, String)>,
+
+    /// After a timeout, skip the other trials of that task
+    #[arg(long)]
+    short_circuit: bool,
+
+    /// Make again the trials that are stored as aborted
+    #[arg(long)]
+    retry_aborted: bool,
+
+    /// Trials side by side [default: 1]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// As many trials side by side as there are cores, unless --jobs says otherwise
+    #[arg(long)]
+    parallel: bool,
+
+    /// Abort a trial that uses more memory than this, such as 4GiB
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+
+    /// Check everything and print the commands that would run, but write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+impl Run {
+    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+        let cores = std::thread::available_parallelism()
+            .ok()
+            .filter(|_| self.parallel);
+        let mut options = Options::default();
+        (options.store, options.params) = (self.store, self.param.into_iter().collect());
+        (options.short_circuit, options.retry_aborted) = (self.short_circuit, self.retry_aborted);
+        options.jobs = self.jobs.or(cores).unwrap_or(options.jobs);
+        options.memory_bytes = self.memory.map(|size| size.as_u64());
+        let plan = Plan::read(&self.experiment, &self.test, options)?;
+        if self.dry_run {
+            say(plan.commands()?);
+            return Ok(ExitCode::SUCCESS);
+        }
+        let Summary {
+            made,
+            found,
+            aborted,
+            stored,
+            unbuilt,
+            ..
+        } = with_progress(|show| {
+            plan.run(&|event| match event {
+                Event::Tasks(count) => show(Shown::Stage("tasks", count)),
+                Event::Building(what) => show(Shown::Waiting(&format!("building {what}"))),
+                Event::Started(task) => show(Shown::Started(task)),
+                Event::Finished(task, surprise) => show(Shown::Finished(task, surprise)),
+                Event::Warning(what) => show(Shown::Warning(what)),
+                _ => {}
+            })
+        })?;
+        say(format_args!(
+            "{}: {made} trial(s) made, of which {found} found a bug and {aborted} aborted; {stored} stored before",
+            plan.store()
+        ));
+        if unbuilt > 0 {
+            note(format_args!(
+                "error: {unbuilt} entry(ies) could not be built; the same command tries them again"
+            ));
+            return Ok(ExitCode::FAILURE);
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

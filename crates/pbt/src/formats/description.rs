@@ -1,0 +1,100 @@
+//! The test description: `tests/NAME.json`, an array of entries.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+/// Some tasks on one workload with one set of mutations.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(expecting = "an entry: an object with `workload`, `mutations`, `trials` and `timeout`")]
+pub(crate) struct Entry {
+    /// The workload's folder is `workloads/LANGUAGE/WORKLOAD`. Without it, the name is searched for.
+    pub(crate) language: Option<String>,
+    /// The workload's name. Only the mode `Cross` can do without it.
+    pub(crate) workload: Option<String>,
+    /// The variants that are switched on together. Empty means the correct program.
+    pub(crate) mutations: Vec<String>,
+    /// Trials for each task.
+    pub(crate) trials: u32,
+    /// Seconds for each trial.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub(crate) timeout: f64,
+    /// Whether the workload only generates inputs, for its Rust version to check.
+    #[serde(default)]
+    pub(crate) cross: bool,
+    /// The later spelling of `cross`.
+    #[schemars(with = "Option<Mode>")]
+    pub(crate) mode: Option<Value>,
+    /// Further variables.
+    params: Option<Params>,
+    /// Each string becomes a variable and a field of the records; normally `strategy` and `property`.
+    #[serde(default)]
+    pub(crate) tasks: Vec<Map<String, Value>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`params` must be an object")]
+enum Params {
+    Some(Map<String, Value>),
+    None([(); 0]),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) enum Mode {
+    /// The workload's own framework looks for a counterexample.
+    #[serde(alias = "solve")]
+    Solve,
+    /// One workload generates inputs, and another checks them.
+    #[serde(alias = "cross")]
+    Cross { producer: Target, consumer: Target },
+}
+
+/// A workload.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a producer or consumer must name a `workload`")]
+pub(crate) enum Target {
+    Name(String),
+    Place {
+        language: Option<String>,
+        workload: String,
+    },
+}
+
+impl Target {
+    /// Its language, if given, and its name.
+    pub(crate) fn parts(&self) -> (Option<&str>, &str) {
+        match self {
+            Self::Name(workload) => (None, workload),
+            Self::Place { language, workload } => (language.as_deref(), workload),
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn mode(&self) -> Result<Mode, String> {
+        let Some(mode) = &self.mode else {
+            return Ok(Mode::Solve);
+        };
+        let name = mode.as_str();
+        let name = name.or_else(|| Some(mode.as_object()?.keys().next()?.as_str()));
+        Mode::deserialize(mode).map_err(|error| match name {
+            Some(name @ ("Sample" | "Test" | "Shrink")) => {
+                format!("the mode {name} is not supported; use Solve or Cross")
+            }
+            _ => format!(
+                r#"{error}; write "Solve", or {{"Cross": {{"producer": {{"workload": NAME}}, "consumer": {{"workload": NAME}}}}}}"#
+            ),
+        })
+    }
+
+    /// A string stands for itself, and any other value for its JSON text.
+    pub(crate) fn params(&self) -> BTreeMap<String, String> {
+        let Some(Params::Some(params)) = &self.params else {
+            return BTreeMap::new();
+        };
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        params.iter().map(|(k, v)| (k.clone(), text(v))).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! Bugs that lie in comments beside the correct code, and switching them on and off.
+
+mod body;
+mod language;
+mod line;
+mod source;
+
+use std::collections::{HashMap, HashSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use self::language::Config;
+use self::source::Source;
+use crate::error::{At, Error, choices};
+
+/// The blocks of mutations in a folder's source files.
+#[derive(Debug, Clone)]
+pub struct Mutations {
+    dir: Utf8PathBuf,
+    sources: Vec<Source>,
+    /// The file, block and body of the first variant of each name.
+    by_name: HashMap<String, (usize, usize, usize)>,
+    /// Why no file was searched.
+    obstacle: Option<String>,
+}
+
+/// One bug that can be switched on.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Variant {
+    /// Its name.
+    pub name: String,
+    /// Its file.
+    pub file: Utf8PathBuf,
+    /// The line of its header.
+    pub line: usize,
+    /// The name of its block, or nothing.
+    pub block: String,
+    /// The tags of its block.
+    pub tags: Vec<String>,
+    /// Whether it is switched on.
+    pub active: bool,
+}
+
+impl Mutations {
+    /// Reads a file, or the files below a folder: those of one `language`, or else of all that are
+    /// known. Hidden folders, caches and links are left out.
+    pub fn find(path: &Utf8Path, language: Option<&str>) -> Result<Self, Error> {
+        let dir = match path.parent() {
+            Some(parent) if path.is_file() && parent == "" => ".".into(),
+            Some(parent) if path.is_file() => parent,
+            _ => path,
+        };
+        let mut config = Config::find(dir)?;
+        if let Some(language) = language {
+            let names = || config.known.iter().map(|known| &*known.name);
+            if !names().any(|name| name.eq_ignore_ascii_case(language)) {
+                return Err(Error::Request(format!(
+                    "the comments of the language `{language}` are not known; define them under `custom_languages` in marauder.toml, or mend the name: {}",
+                    choices(language, names())
+                )));
+            }
+            let wanted = |name: &str| name.eq_ignore_ascii_case(language);
+            config.known.retain(|known| wanted(&known.name));
+        } else if !config.searched.is_empty() {
+            let (names, built_in) = (&config.searched, language::Language::built_in());
+            config.known.retain(|known| {
+                names
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(&known.name))
+                    || built_in.iter().all(|other| other.name != known.name)
+            });
+        }
+        let mut found = Self::none(dir);
+        for relative in candidates(path, dir, &config)? {
+            let mut known = config.known.iter();
+            if let Some(language) = known.find(|l| relative.extension() == Some(&l.extension)) {
+                found.add(Source::read(dir, &relative, language)?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Without any, and with a reason to give when one is asked for.
+    pub(crate) fn unreadable(dir: &Utf8Path, why: String) -> Self {
+        Self {
+            obstacle: Some(why),
+            ..Self::none(dir)
+        }
+    }
+
+    fn none(dir: &Utf8Path) -> Self {
+        Self {
+            dir: dir.into(),
+            sources: Vec::new(),
+            by_name: HashMap::new(),
+            obstacle: None,
+        }
+    }
+
+    fn add(&mut self, source: Source) {
+        for (block, each) in source.blocks.iter().enumerate() {
+            for (body, variant) in each.bodies.iter().enumerate().skip(1) {
+                let place = (self.sources.len(), block, body);
+                self.by_name.entry(variant.name.clone()).or_insert(place);
+            }
+        }
+        if !source.blocks.is_empty() {
+            self.sources.push(source);
+        }
+    }
+
+    /// Every variant, in the order of files and lines.
+    pub fn variants(&self) -> Vec<Variant> {
+        let mut variants = Vec::new();
+        for source in &self.sources {
+            for block in &source.blocks {
+                let bodies = block.bodies.iter().enumerate().skip(1);
+                variants.extend(bodies.map(|(at, body)| Variant {
+                    name: body.name.clone(),
+                    file: source.path.strip_prefix(".").unwrap_or(&source.path).into(),
+                    line: body.line,
+                    block: block.name.clone(),
+                    tags: block.tags.clone(),
+                    active: at == block.active,
+                }));
+            }
+        }
+        variants
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    /// Switches these variants on, in memory. Other blocks stay as they are.
+    pub fn set(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
+        let mut taken = HashMap::new();
+        for name in names.iter().map(AsRef::as_ref) {
+            let Some(&(source, block, body)) = self.by_name.get(name) else {
+                let known = choices(name, self.by_name.keys().map(String::as_str));
+                let patch = self.dir.join(format!("patches/{name}.patch"));
+                return Err(Error::Request(if let Some(why) = &self.obstacle {
+                    why.clone()
+                } else if patch.exists() {
+                    format!(
+                        "the mutation `{name}` is the patch {patch}, and patches are not supported; write it as a block in the source"
+                    )
+                } else {
+                    format!("{} has no mutation `{name}`; {known}", self.dir)
+                }));
+            };
+            let file = &mut self.sources[source];
+            if let Some(other) = taken
+                .insert((source, block), name)
+                .filter(|&other| other != name)
+            {
+                return Err(Error::Request(format!(
+                    "`{other}` and `{name}` replace the same code, at {}:{}; keep one of them",
+                    file.path, file.blocks[block].bodies[0].line
+                )));
+            }
+            file.activate(block, body)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the correct code active in every block, in memory.
+    pub fn reset(&mut self) -> Result<(), Error> {
+        for source in &mut self.sources {
+            (0..source.blocks.len()).try_for_each(|block| source.activate(block, 0))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the files that have changed, and returns their paths.
+    pub fn save(&self) -> Result<Vec<Utf8PathBuf>, Error> {
+        self.save_in(&self.dir)
+    }
+
+    pub(crate) fn save_in(&self, dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+        let mut changed = Vec::new();
+        for source in &self.sources {
+            changed.extend(source.write(dir)?.then(|| dir.join(&source.relative)));
+        }
+        Ok(changed)
+    }
+}
+
+/// Whether a folder holds only what a build makes again.
+pub(crate) fn is_cache(dir: &std::path::Path) -> bool {
+    let names = [".stack-work", "dist-newstyle", "_build", "__pycache__"];
+    names.iter().any(|name| dir.ends_with(name)) || dir.join("CACHEDIR.TAG").exists()
+}
+
+/// The files at or below `path` that `config` does not exclude, from `dir`.
+fn candidates(path: &Utf8Path, dir: &Utf8Path, config: &Config) -> Result<Vec<Utf8PathBuf>, Error> {
+    let ignored = "ls-files -z --others --ignored --exclude-standard --directory";
+    let ignored = config
+        .use_gitignore
+        .then(|| crate::files::git(dir, ignored))
+        .flatten();
+    let ignored = ignored.iter().flat_map(|list| list.split('\0'));
+    let ignored: HashSet<_> = ignored.map(std::path::Path::new).collect();
+    let wanted = |entry: &walkdir::DirEntry| {
+        let relative = entry.path().strip_prefix(dir).unwrap_or(entry.path());
+        let name = entry.file_name().to_string_lossy();
+        let matches = |rule: &glob::Pattern| rule.matches_path(relative) || rule.matches(&name);
+        entry.depth() == 0
+            || !(name.starts_with('.')
+                || ignored.contains(relative)
+                || config.ignore.iter().any(matches)
+                || (entry.file_type().is_dir() && is_cache(entry.path())))
+    };
+    let mut files = Vec::new();
+    let walk = walkdir::WalkDir::new(path).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(wanted) {
+        let entry = entry.at(path)?;
+        let file = Utf8Path::from_path(entry.path()).filter(|_| entry.file_type().is_file());
+        files.extend(file.map(|file| file.strip_prefix(dir).unwrap_or(file).to_owned()));
+    }
+    Ok(files)
+}

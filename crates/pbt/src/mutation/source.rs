@@ -1,0 +1,245 @@
+//! A source file as its blocks and the text between them.
+
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::body;
+use super::language::Language;
+use super::line::{Line, is_name};
+use crate::error::{At, Error};
+use crate::files;
+
+/// A byte order mark, read as Latin-1.
+const MARK: &str = "\u{ef}\u{bb}\u{bf}";
+
+#[derive(Debug, Clone)]
+pub(super) struct Source {
+    /// From the folder that was searched.
+    pub(super) relative: Utf8PathBuf,
+    pub(super) path: Utf8PathBuf,
+    pub(super) blocks: Vec<Block>,
+    language: Language,
+    /// What follows the last block.
+    rest: String,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Block {
+    /// The text since the block before.
+    before: String,
+    pub(super) name: String,
+    pub(super) tags: Vec<String>,
+    /// The correct code, under the block's start, and then the variants.
+    pub(super) bodies: Vec<Body>,
+    pub(super) active: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Body {
+    pub(super) name: String,
+    pub(super) line: usize,
+    header: String,
+    text: String,
+}
+
+impl Source {
+    pub(super) fn read(
+        dir: &Utf8Path,
+        relative: &Utf8Path,
+        language: &Language,
+    ) -> Result<Self, Error> {
+        let path = dir.join(relative);
+        // Latin-1 keeps every byte, whatever the encoding really is.
+        let bytes = fs::read(&path).at(&path)?;
+        let text = encoding_rs::mem::decode_latin1(&bytes);
+        let mut source = Self {
+            relative: relative.into(),
+            path,
+            blocks: Vec::new(),
+            language: language.clone(),
+            rest: if text.starts_with(MARK) { MARK } else { "" }.into(),
+        };
+        source.parse(&text[source.rest.len()..])?;
+        Ok(source)
+    }
+
+    fn parse(&mut self, text: &str) -> Result<(), Error> {
+        let Language {
+            open,
+            close,
+            marker,
+            ..
+        } = self.language.clone();
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        // `/*! Word */` and `{-| Word -}` are documentation, unless the variants are marked so too.
+        let other = format!("{open}{}", if marker == "!" { "|" } else { "!" });
+        let uses_other = lines.iter().any(|line| {
+            matches!(Line::read(line, &self.language), Line::Header(name) if is_name(name))
+                && line.trim_ascii().starts_with(&other)
+        });
+        // The open block's start, and its variants' headers.
+        let mut heads: Vec<usize> = Vec::new();
+        let (mut done, mut in_body) = (0, false);
+        let unclosed = |source: &Self, heads: &[usize]| {
+            let Some(&start) = heads.first() else {
+                return Ok(());
+            };
+            let problem = format!(
+                "this block is not closed; put the line `{open} {marker}{close}` after its last variant"
+            );
+            Err(Error::line(&source.path, start + 1, problem))
+        };
+        for (at, line) in lines.iter().enumerate() {
+            let complain = |problem: String| Err(Error::line(&self.path, at + 1, problem));
+            match Line::read(line, &self.language) {
+                Line::Blank => {}
+                // Only one line can be a whole body, unless comments end with their line.
+                Line::Marked(_) if !heads.is_empty() && !in_body => {
+                    in_body = !self.language.has_line_comments();
+                }
+                Line::Marked(marked)
+                    if marked.as_start().is_some_and(|(name, _)| {
+                        name.is_empty() || marked.opener != other || uses_other
+                    }) =>
+                {
+                    unclosed(self, &heads)?;
+                    (heads, in_body) = (vec![at], false);
+                }
+                Line::Header(name) if heads.is_empty() && !is_name(name) => {}
+                Line::Header(_) | Line::End if heads.is_empty() => {
+                    return complain(format!(
+                        "this line is in no block; put the line `{open}{marker} {close}` before the correct code"
+                    ));
+                }
+                Line::Header(name) if !is_name(name) => {
+                    return complain("a variant's name must be of ASCII letters, digits and underscores, and not begin with a digit".into());
+                }
+                Line::Header(_) => {
+                    heads.push(at);
+                    in_body = false;
+                }
+                Line::End if heads.len() == 1 => {
+                    return complain(format!(
+                        "this block has no variant; add one under `{open}{marker}{marker} NAME {close}`"
+                    ));
+                }
+                Line::End => {
+                    let before = std::mem::take(&mut self.rest) + &lines[done..heads[0]].concat();
+                    heads.push(at);
+                    let block = self.block(before, &lines, &heads)?;
+                    self.blocks.push(block);
+                    (heads, done) = (Vec::new(), at);
+                }
+                _ => in_body = true,
+            }
+        }
+        self.rest += &lines[done..].concat();
+        unclosed(self, &heads)
+    }
+
+    /// `heads` are the indices of the block's marker lines.
+    fn block(&self, before: String, lines: &[&str], heads: &[usize]) -> Result<Block, Error> {
+        let kind = |at: usize| Line::read(lines[at], &self.language);
+        let body = |pair: &[usize]| Body {
+            name: match kind(pair[0]) {
+                Line::Header(name) => name.into(),
+                _ => String::new(),
+            },
+            line: pair[0] + 1,
+            header: lines[pair[0]].into(),
+            text: lines[pair[0] + 1..pair[1]].concat(),
+        };
+        let bodies: Vec<_> = heads.windows(2).map(body).collect();
+        let mut plain =
+            (0..bodies.len()).filter(|&at| !body::is_wrapped(&bodies[at].text, &self.language));
+        let Language {
+            open,
+            close,
+            marker,
+            ..
+        } = &self.language;
+        let active = plain.next().ok_or_else(|| {
+            let problem = "every body of this block is in a comment; unwrap the correct code";
+            Error::line(&self.path, heads[0] + 1, problem)
+        })?;
+        if let Some(second) = plain.next() {
+            let problem = format!(
+                "a second body of this block is active; put it between a line `{open}{marker}` and a line `{close}`"
+            );
+            return Err(Error::line(&self.path, bodies[second].line, problem));
+        }
+        let (name, tags) = match kind(heads[0]) {
+            Line::Marked(marked) => marked.as_start().unwrap_or_default(),
+            _ => Default::default(),
+        };
+        Ok(Block {
+            before,
+            name: name.into(),
+            tags: tags.into_iter().map(Into::into).collect(),
+            bodies,
+            active,
+        })
+    }
+
+    /// Makes one body of one block the active one; 0 is the correct code.
+    pub(super) fn activate(&mut self, block: usize, target: usize) -> Result<(), Error> {
+        let block = &mut self.blocks[block];
+        if block.active == target {
+            return Ok(());
+        }
+        // By way of the correct code, so that each variant gets its own comment back.
+        for next in [0, target] {
+            let (old, new) = (&block.bodies[block.active], &block.bodies[next]);
+            if block.active == next {
+                continue;
+            }
+            let swapped = body::swap(&old.text, &new.text, next == 0, &self.language);
+            let (wrapped, plain) = swapped
+                .filter(|_| !self.language.breaks_out(&old.text))
+                .ok_or_else(|| {
+                    let close = &self.language.close;
+                    let problem = format!("the code below cannot be put in a comment, since it has `{close}` in it; move that out of the block");
+                    Error::line(&self.path, old.line, problem)
+                })?;
+            block.bodies[block.active].text = wrapped;
+            block.bodies[next].text = plain;
+            block.active = next;
+        }
+        Ok(())
+    }
+
+    /// Writes it below `dir`, unless it is there already: builds go by the time of a change.
+    pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
+        let mut text = String::new();
+        for block in &self.blocks {
+            text += &block.before;
+            text.extend(
+                block
+                    .bodies
+                    .iter()
+                    .flat_map(|body| [&*body.header, &body.text]),
+            );
+        }
+        text += &self.rest;
+        let (path, bytes) = (
+            dir.join(&self.relative),
+            encoding_rs::mem::encode_latin1_lossy(&text),
+        );
+        if fs::read(&path).at(&path)? == *bytes {
+            return Ok(false);
+        }
+        // Switching keeps a file's length, and Python's cache knows only that and whole seconds.
+        let before = fs::metadata(&path).and_then(|about| about.modified());
+        let second = before
+            .at(&path)?
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs();
+        let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(second + 1));
+        files::write(&path, bytes)?;
+        let stamped = File::open(&path).and_then(|file| file.set_modified(time));
+        stamped.at(&path).map(|()| true)
+    }
+}

@@ -1,0 +1,295 @@
+//! From an entry of a test description to its builds and its tasks' commands.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::invocation::{Invocation, Variables};
+use super::workload::{self, Workload};
+use super::{Build, Entry, INPUTS, Plan, Task};
+use crate::formats::description::{self, Mode};
+use crate::json::Document;
+use crate::{Error, Mutations};
+
+const MOST_TRIALS: u32 = 1_000_000;
+const MOST_SECONDS: f64 = 1e9;
+
+/// Fields of a record that are the harness's, whatever a task says.
+const RESERVED: &str = "experiment language workload mutations trial timestamp cross mode timeout \
+    status counterexample tiltyard";
+
+pub(super) fn read_all(plan: &mut Plan, document: &Document) -> Result<(), Error> {
+    let entries: Vec<description::Entry> = document.parse("test")?;
+    let mut reader = Reader {
+        plan,
+        document,
+        index: 0,
+        workloads: HashMap::new(),
+    };
+    for (index, entry) in entries.iter().enumerate() {
+        reader.index = index;
+        let entry = reader.entry(entry)?;
+        reader.plan.entries.push(entry);
+    }
+    Ok(())
+}
+
+struct Reader<'a> {
+    plan: &'a mut Plan,
+    document: &'a Document,
+    index: usize,
+    /// By language and name, as they were asked for.
+    workloads: HashMap<(Option<String>, String), Rc<Workload>>,
+}
+
+/// The workloads of an entry.
+struct Cast {
+    /// Runs the trial, or in cross mode generates.
+    runner: Rc<Workload>,
+    checker: Option<Rc<Workload>>,
+    /// The language and name that its records have.
+    owner: (String, String),
+    /// In the mode `Cross`, where the records are the checker's, the language and name of the runner.
+    producer: Option<(String, String)>,
+}
+
+impl Reader<'_> {
+    /// Puts the line of one of the entry's values on an error that has none.
+    fn blame(&self, route: &str, error: Error) -> Error {
+        let Error::Request(problem) = error else {
+            return error;
+        };
+        let route = format!("{}.{route}", self.index);
+        (self.document).complain(&route.split('.').collect::<Vec<_>>(), problem)
+    }
+
+    fn refuse<T>(&self, route: &str, problem: impl Into<String>) -> Result<T, Error> {
+        Err(self.blame(route, Error::Request(problem.into())))
+    }
+
+    fn entry(&mut self, given: &description::Entry) -> Result<Entry, Error> {
+        if !(given.timeout > 0.0 && given.timeout <= MOST_SECONDS) {
+            return self.refuse(
+                "timeout",
+                format!("`timeout` must be seconds, above 0 and at most {MOST_SECONDS}"),
+            );
+        } else if given.trials > MOST_TRIALS {
+            return self.refuse("trials", format!("`trials` must be at most {MOST_TRIALS}"));
+        }
+        let cast = self.cast(given)?;
+        let mut params = given.params();
+        params.extend(self.plan.options.params.clone());
+        if cast.producer.is_some() {
+            params.insert(
+                "producer_workload_path".into(),
+                cast.runner.copy.to_string(),
+            );
+        }
+        let subject = cast.checker.as_ref().unwrap_or(&cast.runner);
+        let mut builds = vec![self.build(subject, &given.mutations, &params)?];
+        if subject.relative != cast.runner.relative {
+            // As in ETNA, a producer is the correct program, and an entry's own workload is not.
+            let sources = self.sources(&cast.runner)?;
+            let mut own = given.mutations.clone();
+            own.retain(|name| cast.producer.is_none() && sources.has(name));
+            builds.insert(0, self.build(&cast.runner, &own, &params)?);
+        }
+        let mut entry = Entry {
+            language: cast.owner.0.clone(),
+            workload: cast.owner.1.clone(),
+            mutations: given.mutations.clone(),
+            producer: cast.producer.clone(),
+            cross: cast.checker.is_some(),
+            trials: given.trials,
+            timeout: given.timeout,
+            builds,
+            tasks: Vec::new(),
+        };
+        for (at, fields) in given.tasks.iter().enumerate() {
+            let task = self.task(&entry, &cast, &params, fields);
+            entry
+                .tasks
+                .push(task.map_err(|error| self.blame(&format!("tasks.{at}"), error))?);
+        }
+        Ok(entry)
+    }
+
+    fn cast(&mut self, given: &description::Entry) -> Result<Cast, Error> {
+        let mut named = |route: &str, (language, name): (Option<&str>, &str)| {
+            let workload = self.workload(language, name);
+            let workload = workload.map_err(|error| self.blame(route, error))?;
+            let label = (
+                language.unwrap_or(&workload.language).to_owned(),
+                name.to_owned(),
+            );
+            Ok::<_, Error>((workload, label))
+        };
+        match (given.mode(), &given.workload) {
+            (Err(problem), _) => self.refuse("mode", problem),
+            (Ok(Mode::Solve), None) => self.refuse("workload", "this entry needs a `workload`"),
+            (Ok(Mode::Solve), Some(name)) => {
+                let (runner, owner) = named("workload", (given.language.as_deref(), name))?;
+                let checker = given.cross.then(|| named("cross", (Some("Rust"), name)));
+                Ok(Cast {
+                    runner,
+                    checker: checker.transpose()?.map(|(checker, _)| checker),
+                    owner,
+                    producer: None,
+                })
+            }
+            (Ok(Mode::Cross { producer, consumer }), _) => {
+                let (runner, producer) = named("mode.Cross.producer", producer.parts())?;
+                let (checker, owner) = named("mode.Cross.consumer", consumer.parts())?;
+                Ok(Cast {
+                    runner,
+                    checker: Some(checker),
+                    owner,
+                    producer: Some(producer),
+                })
+            }
+        }
+    }
+
+    fn workload(&mut self, language: Option<&str>, name: &str) -> Result<Rc<Workload>, Error> {
+        let key = (language.map(Into::into), name.into());
+        if !self.workloads.contains_key(&key) {
+            let Plan {
+                experiment, copy, ..
+            } = &*self.plan;
+            let mut workload = Workload::read(
+                experiment,
+                &workload::locate(experiment, language, name)?,
+                copy,
+            )?;
+            if let (Some(language), "") = (language, &*workload.language) {
+                workload.language = language.into();
+            }
+            self.workloads.insert(key.clone(), Rc::new(workload));
+        }
+        Ok(Rc::clone(&self.workloads[&key]))
+    }
+
+    fn sources(&mut self, workload: &Workload) -> Result<&Mutations, Error> {
+        if !self.plan.sources.contains_key(&workload.relative) {
+            let dir = self.plan.experiment.join(&workload.relative);
+            let language = Some(&*workload.language).filter(|name| !name.is_empty());
+            let mut sources = Mutations::find(&dir, language).or_else(|error| match error {
+                // A language whose comments we do not know can still run as it is.
+                Error::Request(why) => Ok(Mutations::unreadable(&dir, why)),
+                error => Err(error),
+            })?;
+            sources.reset()?;
+            self.plan.sources.insert(workload.relative.clone(), sources);
+        }
+        Ok(&self.plan.sources[&workload.relative])
+    }
+
+    fn build(
+        &mut self,
+        workload: &Workload,
+        mutations: &[String],
+        params: &Variables,
+    ) -> Result<Build, Error> {
+        let mut sources = self.sources(workload)?.clone();
+        for last in 0..mutations.len() {
+            let switched = sources.set(&mutations[..=last]);
+            switched.map_err(|error| self.blame(&format!("mutations.{last}"), error))?;
+        }
+        let mut build = Build {
+            workload: workload.relative.clone(),
+            mutations: mutations.into(),
+            commands: Vec::new(),
+        };
+        build.mutations.sort();
+        build.mutations.dedup();
+        for steps in [&workload.setup, &workload.clean, &workload.build] {
+            build
+                .commands
+                .extend(workload.resolve(steps.as_ref(), params)?);
+        }
+        Ok(build)
+    }
+
+    fn task(
+        &self,
+        entry: &Entry,
+        cast: &Cast,
+        params: &Variables,
+        given: &Map<String, Value>,
+    ) -> Result<Task, Error> {
+        let strings = given
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned())));
+        let mut fields: Variables = strings.collect();
+        let mut variables = params.clone();
+        variables.extend(fields.clone());
+        fields.retain(|name, _| !RESERVED.split(' ').any(|reserved| reserved == name));
+        let built_in = [
+            ("language", &*entry.language),
+            ("workload", &entry.workload),
+            ("cross", &entry.cross.to_string()),
+            ("timeout", &entry.timeout.to_string()),
+            ("mutations", &entry.mutations.join(",")),
+            ("experiment", &self.plan.name),
+            ("hash", &self.plan.hash),
+        ];
+        variables.extend(built_in.map(|(name, value)| (name.into(), value.into())));
+        // Late ETNA's; an earlier experiment may have a `mode` of its own.
+        let mode = if entry.cross { "cross" } else { "solve" };
+        variables.entry("mode".into()).or_insert(mode.into());
+        if let Some((language, workload)) = entry.producer.clone() {
+            variables.insert("producer_language".into(), language);
+            variables.insert("producer_workload".into(), workload);
+        }
+        let Cast {
+            runner, checker, ..
+        } = cast;
+        let steps = runner.sample.as_ref().filter(|_| entry.cross);
+        let commands = runner.resolve(steps.or(runner.solve.as_ref()), &variables)?;
+        if commands.is_empty() {
+            let (workload, key) = (
+                &runner.relative,
+                if entry.cross { "sample" } else { "solve" },
+            );
+            return Err(Error::Request(format!(
+                "{workload} has no command for this task; add one under `capabilities.{key}` in its steps.json"
+            )));
+        }
+        variables.insert("inputs".into(), INPUTS.into());
+        let checker = checker
+            .as_ref()
+            .map(|checker| check(checker, entry, &variables));
+        Ok(Task {
+            fields,
+            commands,
+            checker: checker.transpose()?.unwrap_or_default(),
+        })
+    }
+}
+
+fn check(
+    checker: &Workload,
+    entry: &Entry,
+    variables: &Variables,
+) -> Result<Vec<Invocation>, Error> {
+    let commands = checker.resolve(checker.test.as_ref(), variables)?;
+    match variables.get("property") {
+        _ if !commands.is_empty() => Ok(commands),
+        // Early ETNA knows its checker by name.
+        Some(property) if entry.producer.is_none() => Ok(vec![Invocation {
+            program: format!(
+                "target/release/{}-serialized",
+                entry.workload.to_lowercase()
+            ),
+            args: vec![INPUTS.into(), property.clone()],
+            dir: checker.copy.clone(),
+            env: Variables::new(),
+            advice: None,
+        }]),
+        _ => Err(Error::Request(format!(
+            "{} cannot check inputs; add `capabilities.test` to its steps.json",
+            checker.relative
+        ))),
+    }
+}

@@ -1,0 +1,251 @@
+//! Running a plan: for each entry, its builds and then its trials.
+
+mod copy;
+mod cross;
+mod output;
+mod process;
+mod trial;
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+use tiltyard_supervisor::{Containment, Layer, Layers, Limits};
+
+use crate::error::At;
+use crate::formats::result::{Status, TrialResult};
+use crate::plan::resume::Open;
+use crate::plan::{Build, Entry, WORK};
+use crate::store::Store;
+use crate::{Error, Plan};
+
+/// What a run reports as it goes.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// This many tasks have trials to make.
+    Tasks(usize),
+    /// A workload is being built.
+    Building(&'a str),
+    /// A task's first trial has begun.
+    Started(&'a str),
+    /// A task is over, perhaps with something that the user would not expect.
+    Finished(&'a str, Option<&'a str>),
+    /// Something that the user should know.
+    Warning(&'a str),
+}
+
+/// Receives events, from any thread.
+pub type Progress<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+
+/// What a run did.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Trials that it made.
+    pub made: usize,
+    /// Those of them that found a bug.
+    pub found: usize,
+    /// Those of them that broke.
+    pub aborted: usize,
+    /// Trials that were stored before.
+    pub stored: usize,
+    /// Entries whose set-up or build failed. They have no records, and the next run tries again.
+    pub unbuilt: usize,
+}
+
+impl Plan {
+    /// Makes the trials that the store lacks, and appends a record as each ends.
+    pub fn run(&self, progress: Progress<'_>) -> Result<Summary, Error> {
+        let mut store = Store::open(&self.store)?;
+        let agenda = self.agenda()?;
+        store.mend_end()?;
+        if let Some(warning) = &agenda.warning {
+            progress(Event::Warning(warning));
+        }
+        let summary = Summary {
+            stored: agenda.stored,
+            ..Summary::default()
+        };
+        if agenda.entries.is_empty() {
+            return Ok(summary);
+        }
+        let _alone = copy::prepare(self)?;
+        let (jobs, scratch) = (self.options.jobs, self.experiment.join(WORK).join("inputs"));
+        if std::thread::available_parallelism().is_ok_and(|cores| jobs > cores) {
+            progress(Event::Warning(
+                "there are more jobs than cores, so trials will slow each other down",
+            ));
+        }
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs.get())
+            .build();
+        let pool =
+            pool.map_err(|cause| Error::Request(format!("cannot run {jobs} jobs: {cause}")))?;
+        // A run that was killed may have left some.
+        let _ = fs::remove_dir_all(&scratch);
+        fs::create_dir(&scratch).at(&scratch)?;
+        let run = Run {
+            plan: self,
+            store,
+            containment: self.options.memory_bytes.map(containment).transpose()?,
+            scratch,
+            progress,
+            summary: Mutex::new(summary),
+            timed_out: Mutex::default(),
+        };
+        progress(Event::Tasks(
+            agenda.entries.iter().map(|(_, open)| open.len()).sum(),
+        ));
+        let mut built = HashMap::new();
+        for (entry, open) in &agenda.entries {
+            if run.build(entry, &mut built)? {
+                pool.install(|| run.trials(entry, open))?;
+                run.store.sync()?;
+            } else {
+                lock(&run.summary).unbuilt += 1;
+                for open in open {
+                    progress(Event::Finished(&entry.name(open.task), None));
+                }
+            }
+        }
+        Ok(lock(&run.summary).clone())
+    }
+}
+
+/// Without bubblewrap: ETNA's workloads write where they like.
+fn containment(memory_bytes: u64) -> Result<Containment, Error> {
+    let mut limits = Limits::default();
+    limits.memory_bytes = Some(memory_bytes);
+    let with_cgroup = Layers::from_env()?.allows(Layer::Cgroup);
+    let layers = if with_cgroup {
+        "cgroup".parse()?
+    } else {
+        Layers::KEEPER
+    };
+    Ok(Containment::new(layers, limits).network(true))
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Run<'a> {
+    plan: &'a Plan,
+    store: Store,
+    containment: Option<Containment>,
+    scratch: Utf8PathBuf,
+    progress: Progress<'a>,
+    summary: Mutex<Summary>,
+    /// The identities of the tasks that have had a timeout.
+    timed_out: Mutex<HashSet<usize>>,
+}
+
+impl<'a> Run<'a> {
+    /// Whether the entry can run. `built` has what each copy holds, and whether that build worked.
+    fn build(
+        &self,
+        entry: &'a Entry,
+        built: &mut HashMap<&'a Utf8Path, (&'a Build, bool)>,
+    ) -> Result<bool, Error> {
+        for build in &entry.builds {
+            let worked = match built.get(&*build.workload) {
+                Some(&(held, worked)) if held == build => worked,
+                _ => self.switch_and_build(build)?,
+            };
+            built.insert(&build.workload, (build, worked));
+            if !worked {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn switch_and_build(&self, build: &Build) -> Result<bool, Error> {
+        (self.progress)(Event::Building(&build.name()));
+        let mut sources = self.plan.sources[&build.workload].clone();
+        sources.set(&build.mutations)?;
+        sources.save_in(&self.plan.copy.join(&build.workload))?;
+        for command in &build.commands {
+            if let Some(problem) = process::build(command)? {
+                (self.progress)(Event::Warning(&format!(
+                    "cannot build {}: {problem}",
+                    build.name()
+                )));
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn trials(&self, entry: &Entry, open: &[Open<'_>]) -> Result<(), Error> {
+        // For each task, how many trials are not over, and its first surprise.
+        let states: Vec<_> = open
+            .iter()
+            .map(|open| Mutex::new((open.trials.len(), None)))
+            .collect();
+        let tasks = open.iter().zip(&states);
+        let queue = tasks
+            .flat_map(|(open, state)| open.trials.iter().map(move |&trial| (open, state, trial)));
+        queue.par_bridge().try_for_each(|(open, state, trial)| {
+            let name = entry.name(open.task);
+            if open.trials.first() == Some(&trial) {
+                (self.progress)(Event::Started(&name));
+            }
+            let result = self.trial(entry, open, trial)?;
+            let (left, first) = &mut *lock(state);
+            *first = first.take().or_else(|| surprise(entry, trial, &result?));
+            *left -= 1;
+            if *left == 0 {
+                (self.progress)(Event::Finished(&name, first.as_deref()));
+            }
+            Ok(())
+        })
+    }
+
+    /// `None` if it is short-circuited.
+    fn trial(
+        &self,
+        entry: &Entry,
+        open: &Open<'_>,
+        number: u32,
+    ) -> Result<Option<TrialResult>, Error> {
+        if tiltyard_supervisor::interrupted() {
+            return Err(Error::Interrupted);
+        } else if self.plan.options.short_circuit && lock(&self.timed_out).contains(&open.identity)
+        {
+            return Ok(None);
+        }
+        let (task, containment) = (open.task, self.containment.as_ref());
+        let result = if entry.cross {
+            cross::run(task, entry.limit(), containment, &self.scratch)?
+        } else {
+            trial::solve(&task.commands, entry.limit(), containment)?
+        };
+        let data = trial::record(self.plan, entry, task, number, &result);
+        self.store.append(data, &self.plan.hash)?;
+        lock(&self.timed_out).extend((result.status == Status::TimedOut).then_some(open.identity));
+        let mut summary = lock(&self.summary);
+        summary.made += 1;
+        summary.found += usize::from(result.status == Status::FoundBug);
+        summary.aborted += usize::from(result.status == Status::Aborted);
+        Ok(Some(result))
+    }
+}
+
+fn surprise(entry: &Entry, trial: u32, result: &TrialResult) -> Option<String> {
+    let what = match result.status {
+        Status::Aborted => format!(
+            "aborted: {}",
+            result.error.as_deref().unwrap_or("it gave no reason")
+        ),
+        Status::Unknown => "reported a status that is not known".into(),
+        Status::FoundBug if entry.mutations.is_empty() => {
+            "found a counterexample without any mutation".into()
+        }
+        _ => return None,
+    };
+    Some(format!("trial {trial} {}", output::ending(&what)))
+}

@@ -1,0 +1,145 @@
+//! `store.jsonl`: a record on each line, only ever appended to.
+
+pub(crate) mod record;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::sync::{Mutex, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use self::record::Record;
+use crate::error::{At, Error};
+use crate::formats::result::Reported;
+use crate::json;
+
+/// A store's text, which its records borrow from.
+pub(crate) struct Contents {
+    path: Utf8PathBuf,
+    text: String,
+}
+
+impl Contents {
+    pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
+        let bytes = fs::read(path).at(path)?;
+        // A crash can cut a character in two.
+        let mut text = String::from_utf8(bytes)
+            .unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into());
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Ok(Self {
+            path: path.into(),
+            text,
+        })
+    }
+
+    /// The records, and a warning if a crash has cut any off.
+    pub(crate) fn records(&self) -> Result<(Vec<Record<'_>>, Option<String>), Error> {
+        let lines: Vec<_> = self.text.lines().collect();
+        let parsed: Vec<_> = lines.par_iter().map(|line| parse(line)).collect();
+        let (mut records, mut cut) = (Vec::with_capacity(lines.len()), Vec::new());
+        for ((number, line), parsed) in (1..).zip(lines).zip(parsed) {
+            let problem = match parsed {
+                Ok(record) if record.field("workload").text().is_some() => {
+                    records.push(record);
+                    continue;
+                }
+                Err(_) if line.trim_ascii().is_empty() => continue,
+                Err(_) if is_cut_off(line) => {
+                    cut.push(number);
+                    continue;
+                }
+                Ok(_) => "its `data` names no `workload`".into(),
+                Err(error) => {
+                    // ETNA appends to a line that was cut off.
+                    let glued = line.rfind(r#"{"data":"#).filter(|&at| at > 0);
+                    if let Some(Ok(record)) = glued.map(|at| parse(&line[at..])) {
+                        records.push(record);
+                        cut.push(number);
+                        continue;
+                    }
+                    json::reason(&error)
+                }
+            };
+            let problem = format!(
+                r#"this is no record: {problem}; mend it to {{"data": {{...}}, "hash": "..."}} on one line, or remove it"#
+            );
+            return Err(Error::line(&self.path, number, problem));
+        }
+        let warning = cut.first().map(|first| {
+            let (path, count) = (&self.path, cut.len());
+            format!(
+                "{path}:{first}: {count} record(s) were cut off, as by a crash, and do not count"
+            )
+        });
+        Ok((records, warning))
+    }
+}
+
+fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+    serde_json::from_str(line)
+}
+
+/// After a power cut, a file can also end in zeros.
+fn is_cut_off(line: &str) -> bool {
+    let line = line.trim_end_matches('\0');
+    let start = serde_json::from_str::<serde::de::IgnoredAny>(line);
+    line.is_empty() || (line.starts_with('{') && start.is_err_and(|error| error.is_eof()))
+}
+
+/// The one writer of a store.
+pub(crate) struct Store {
+    path: Utf8PathBuf,
+    file: Mutex<File>,
+}
+
+impl Store {
+    pub(crate) fn open(path: &Utf8Path) -> Result<Self, Error> {
+        Ok(Self {
+            path: path.into(),
+            file: Mutex::new(crate::files::lock(path)?),
+        })
+    }
+
+    /// Lets the next record start on a line of its own. Half a record goes, or ETNA could not read
+    /// the store. Call it only once the file is known to be a store.
+    pub(crate) fn mend_end(&mut self) -> Result<(), Error> {
+        let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut mend = || {
+            let mut start = [0; 2];
+            if file.read_at(&mut start, 0)? == 2 && matches!(start, [0xff, 0xfe] | [0xfe, 0xff]) {
+                return Err(std::io::Error::other("this is UTF-16; save it as UTF-8"));
+            }
+            let bytes = fs::read(&self.path)?;
+            let whole = bytes
+                .iter()
+                .rposition(|&b| b == b'\n')
+                .map_or(0, |at| at + 1);
+            match &*String::from_utf8_lossy(&bytes[whole..]) {
+                "" => Ok(()),
+                last if is_cut_off(last) => file.set_len(whole as u64),
+                _ => file.write_all(b"\n"),
+            }
+        };
+        mend().at(&self.path)
+    }
+
+    pub(crate) fn append(&self, data: Map<String, Value>, hash: &str) -> Result<(), Error> {
+        let line = format!(
+            "{{\"data\":{},\"hash\":{}}}\n",
+            Value::Object(data),
+            Value::from(hash)
+        );
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.write_all(line.as_bytes()).at(&self.path)
+    }
+
+    pub(crate) fn sync(&self) -> Result<(), Error> {
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.sync_data().at(&self.path)
+    }
+}
