@@ -2,23 +2,54 @@
 
 use anyhow::bail;
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_scoring::{Status, find_conflict};
+use tiltyard_scoring::{Row, Status, find_conflict};
 use tiltyard_transcript::{Transcript, read_rows};
 
 use crate::console::note;
 
 /// Merges the transcripts below `dirs` into `file`, and returns the number of rows.
 pub fn merge(dirs: &[Utf8PathBuf], file: &Utf8Path, allow_mixed: bool) -> anyhow::Result<usize> {
+    let Merged {
+        rows,
+        runs,
+        mismatch,
+    } = gather(dirs, allow_mixed)?;
+    crate::score::warn(mismatch);
+    Transcript::from_rows(&rows).write(file)?;
+    let unmeasured: Vec<_> = rows
+        .iter()
+        .zip(&runs)
+        .filter(|(row, _)| row.status == Some(Status::Unmeasured))
+        .collect();
+    if let Some((_, example)) = unmeasured.first() {
+        let count = unmeasured.len();
+        note(format_args!(
+            "warning: {count} run(s) are not measured, such as {example}; run contest_compute_metrics"
+        ));
+    }
+    Ok(rows.len())
+}
+
+/// The rows of some runs.
+pub(crate) struct Merged {
+    pub(crate) rows: Vec<Row>,
+    /// The folder of each row.
+    pub(crate) runs: Vec<Utf8PathBuf>,
+    /// Why they are not comparable, if that was allowed.
+    pub(crate) mismatch: Option<String>,
+}
+
+/// Reads the transcripts below `dirs`. A run without one gets a row of `?`.
+pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<Merged> {
     let mut parts = Vec::new();
     for dir in dirs {
         parts.extend(tiltyard_contest::merge::parts(dir)?);
     }
-    match tiltyard_contest::merge::mismatch(&parts)? {
-        Some(mismatch) if allow_mixed => note(format_args!("warning: {mismatch}")),
-        Some(mismatch) => bail!("{mismatch}; measure them alike, or pass --allow-mixed"),
-        None => {}
+    let mismatch = tiltyard_contest::merge::mismatch(&parts)?;
+    if let Some(mismatch) = mismatch.as_ref().filter(|_| !allow_mixed) {
+        bail!("{mismatch}; measure them alike, or pass --allow-mixed");
     }
-    let (mut rows, mut origins) = (Vec::new(), Vec::new());
+    let (mut rows, mut runs) = (Vec::new(), Vec::new());
     for part in parts {
         let own = part
             .file
@@ -31,26 +62,18 @@ pub fn merge(dirs: &[Utf8PathBuf], file: &Utf8Path, allow_mixed: bool) -> anyhow
         } else {
             own
         });
-        origins.resize(rows.len(), part.dir);
+        runs.resize(rows.len(), part.dir);
     }
     if let Some(conflict) = find_conflict(&rows) {
-        let (first, second) = (&origins[conflict.first], &origins[conflict.second]);
+        let (first, second) = (&runs[conflict.first], &runs[conflict.second]);
         bail!(
             "{first} and {second} are the same run, and differ in {}; move one of them away",
             conflict.column
         );
     }
-    Transcript::from_rows(&rows).write(file)?;
-    let unmeasured: Vec<_> = rows
-        .iter()
-        .zip(&origins)
-        .filter(|(row, _)| row.status == Some(Status::Unmeasured))
-        .collect();
-    if let Some((_, example)) = unmeasured.first() {
-        let count = unmeasured.len();
-        note(format_args!(
-            "warning: {count} run(s) are not measured, such as {example}; run contest_compute_metrics"
-        ));
-    }
-    Ok(rows.len())
+    Ok(Merged {
+        rows,
+        runs,
+        mismatch,
+    })
 }

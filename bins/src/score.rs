@@ -10,11 +10,11 @@ use tiltyard_scoring::{Formula, Missing, Options, Weights};
 use crate::console::{note, say};
 
 /// The flags that change a score, or what is said of it.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 pub struct ScoreOptions {
-    /// The contest's written rule, or what JUGE's R script computes
-    #[arg(long, default_value_t, value_parser = one_of(Formula::ALL, Formula::name))]
-    formula: Formula,
+    /// The contest's written rule, or what JUGE's R script computes [default: documented]
+    #[arg(long, value_parser = one_of(Formula::ALL, Formula::name))]
+    formula: Option<Formula>,
 
     /// Count runs with missing values as 0, or leave them out [default: zero in JUGE's
     /// transcripts; runs that Tiltyard failed to measure are left out, with exit status 1]
@@ -77,9 +77,7 @@ pub fn score(
     drop(rows);
     tiltyard_report::write_scores(&scores, &out.join("output"))?;
 
-    for warning in tiltyard_report::warnings(&scores) {
-        note(format_args!("warning: {warning}"));
-    }
+    warn(tiltyard_report::warnings(&scores));
     say(tiltyard_report::leaderboard(&scores));
     Ok(if scores.provisional || scores.tools.is_empty() {
         ExitCode::FAILURE
@@ -88,11 +86,17 @@ pub fn score(
     })
 }
 
+pub(crate) fn warn(warnings: impl IntoIterator<Item = String>) {
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
 impl ScoreOptions {
-    fn resolve(&self) -> Options {
+    pub(crate) fn resolve(&self) -> Options {
         let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
         let mut options = Options::default();
-        options.formula = self.formula;
+        options.formula = self.formula.unwrap_or_default();
         options.missing = self.missing;
         options.only_budgets = self.only_budgets.clone();
         options.only_tools = trimmed(&self.only_tools);

@@ -7,6 +7,7 @@ use atomic_write_file::AtomicWriteFile;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_scoring::Scores;
 
+use crate::contest::{MOST_RUNS, MOST_TOOLS};
 use crate::{json, ranking, tables};
 
 type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
@@ -35,6 +36,28 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// An earlier `scores.json` cannot be read.
+    #[error("cannot read {path}: {cause}; remove it, or give a scoring flag such as --formula")]
+    Scores {
+        /// The file.
+        path: Utf8PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A contest is too large for one page.
+    #[error(
+        "a report holds {MOST_RUNS} runs and {MOST_TOOLS} tools, and there are {runs} and {tools}; \
+         narrow it with --only-budgets, --only-benchmarks or --only-tools"
+    )]
+    TooLarge {
+        /// How many runs it has.
+        runs: usize,
+        /// How many tools.
+        tools: usize,
+    },
+    /// A report was given scores and rows that do not belong together.
+    #[error("the scores were not made from these rows")]
+    OtherRows,
     /// A page cannot be put together, which is a defect of Tiltyard.
     #[error("cannot put the page together")]
     Render(#[source] Box<dyn std::error::Error + Send + Sync>),

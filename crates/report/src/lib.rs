@@ -1,4 +1,5 @@
-//! Presents finished scores: as the files that scripts read, and as text for people.
+//! Presents finished scores: as the files that scripts read, as text for a terminal, and as a
+//! [`Report`] in HTML and LaTeX.
 //!
 //! ```
 //! use tiltyard_scoring::{Options, Row, score};
@@ -13,6 +14,8 @@
 //! ```
 
 pub mod buckets;
+mod contest;
+mod evidence;
 mod figure;
 mod files;
 mod json;
@@ -21,8 +24,11 @@ mod page;
 mod r_syntax;
 mod ranking;
 mod tables;
+mod tex;
 mod text;
 mod verdict;
 
+pub use contest::{Origin, Report};
 pub use files::{Error, write_scores};
+pub use json::recorded_options;
 pub use text::{leaderboard, warnings};

@@ -4,7 +4,7 @@ use tiltyard_scoring::stats::{Nemenyi, Undefined};
 use tiltyard_scoring::{Scores, Variation};
 
 /// With fewer benchmarks than this, a percentile interval covers clearly less than it claims.
-const FEW_BENCHMARKS: usize = 10;
+pub(crate) const FEW_BENCHMARKS: usize = 10;
 
 /// How many pairs or changes one line names.
 const NAMED: usize = 4;
@@ -47,6 +47,13 @@ pub(crate) fn lines(scores: &Scores) -> Vec<String> {
             cells.count()
         )),
     }
+    lines.extend(robustness(scores));
+    lines
+}
+
+/// One line on other weights and one on leaving out a project, if there is an order to upset.
+pub(crate) fn robustness(scores: &Scores) -> Vec<String> {
+    let mut lines = Vec::new();
     if scores.tools.len() > 1 {
         let robustness = &scores.robustness;
         lines.push(match &robustness.weights[..] {
@@ -155,7 +162,7 @@ fn first_few(mut items: impl ExactSizeIterator<Item = String>) -> String {
     }
 }
 
-fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     match p {
         ..1e-300 => "< 1e-300".to_owned(),
         1e-300..0.001 => format!("= {p:.2e}"),

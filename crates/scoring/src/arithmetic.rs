@@ -45,6 +45,11 @@ pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
     }
 }
 
+/// The mean and the sample standard deviation, as a [`Cell`](crate::Cell) has them of its scores.
+pub fn mean_and_deviation(values: &[f64]) -> (f64, Option<f64>) {
+    (mean(values), deviation(values))
+}
+
 /// Whether two scores differ by rounding only, as the mean of 0.1 and 0.2 does from 0.15.
 pub(crate) fn tied(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-13 * a.abs().max(b.abs()).max(1.0)

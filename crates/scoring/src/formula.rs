@@ -55,32 +55,61 @@ impl Formula {
         }
     }
 
-    /// The score and what it is made of, or the first column that the row lacks.
-    pub(crate) fn assess(self, row: &Row, weights: &Weights) -> Result<(f64, Parts), &'static str> {
+    /// What the formula takes from a row before any weight is applied.
+    pub fn terms(self, row: &Row) -> Terms {
         // A tool that crashed may have no times, and that is no failure of the harness.
         if row.status == Some(Status::Ok) && row.testcase_number == Some(0) {
-            return Ok(Default::default());
+            return Terms {
+                shares: [Some(0.0); 4],
+                deductions: Ok((1.0, 0.0)),
+            };
         }
-        let lines = weigh(weights.lines, row.lines_coverage_ratio).ok_or("linesCoverageRatio")?;
-        let conditions = weigh(weights.conditions, row.conditions_coverage_ratio)
-            .ok_or("conditionsCoverageRatio")?;
-        let mutants = weigh(weights.mutants, row.mutants_kill_ratio).ok_or("mutantsKillRatio")?;
+        let share = |percent: Option<f64>| {
+            let percent = percent.filter(|percent| percent.abs() < LARGEST_PERCENT)?;
+            Some(percent / 100.0)
+        };
+        let shares = [
+            share(row.lines_coverage_ratio),
+            share(row.conditions_coverage_ratio),
+            share(row.mutants_kill_ratio),
+            row.fail_tests.map(|tests| f64::from(tests > 0)),
+        ];
+        let empty = row.testcase_number == Some(0);
+        Terms {
+            shares: shares.map(|share| share.map(|share| if empty { 0.0 } else { share })),
+            deductions: self.deductions(row),
+        }
+    }
+
+    fn deductions(self, row: &Row) -> Result<(f64, f64), &'static str> {
         let taken = row.generation_time.ok_or("generationTime")?;
         let suite = Suite::of(row)?;
-        let bonus = self.effective(*weights).faults;
-        let found = bonus != 0.0 && row.fail_tests.ok_or("failTests")? > 0;
-        let faults = if found { bonus } else { 0.0 };
-        if suite.tests == 0 {
-            return Ok(Default::default());
-        }
+        let penalty = match self {
+            _ if suite.tests == 0 => 0.0,
+            Self::Documented => suite.penalty(suite.tests),
+            // The script divides by zero here, and clamps the infinite penalty.
+            Self::Juge if suite.classes == 0 && suite.uncompilable > 0 => f64::MAX,
+            Self::Juge => suite.penalty(suite.tests.max(suite.classes)),
+        };
+        Ok((punctuality(row.time_budget, taken), penalty))
+    }
+
+    /// The score and what it is made of, or the first column that the row lacks.
+    pub(crate) fn assess(self, row: &Row, weights: &Weights) -> Result<(f64, Parts), &'static str> {
+        let terms = self.terms(row);
+        let [lines, conditions, mutants, faults] = terms.shares;
+        let weights = self.effective(*weights);
+        let lines = weigh(weights.lines, lines).ok_or("linesCoverageRatio")?;
+        let conditions = weigh(weights.conditions, conditions).ok_or("conditionsCoverageRatio")?;
+        let mutants = weigh(weights.mutants, mutants).ok_or("mutantsKillRatio")?;
+        let (punctuality, penalty) = terms.deductions?;
+        let faults = weigh(weights.faults, faults).ok_or("failTests")?;
 
         let earned = lines + conditions + mutants + faults;
-        let kept = earned * punctuality(row.time_budget, taken);
+        let kept = earned * punctuality;
         let score = match self {
-            Self::Documented => kept - suite.penalty(suite.tests),
-            // The script divides by zero here, and clamps the infinite penalty.
-            Self::Juge if suite.classes == 0 && suite.uncompilable > 0 => 0.0,
-            Self::Juge => (kept - suite.penalty(suite.tests.max(suite.classes))).max(0.0),
+            Self::Documented => kept - penalty,
+            Self::Juge => (kept - penalty).max(0.0),
         };
         let parts = [
             lines,
@@ -98,6 +127,18 @@ impl Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
+}
+
+/// A run, ready to be scored under any weights: the weighted sum of its shares, times its
+/// punctuality, less its penalty. [`Formula::Juge`] then raises a negative score to 0.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Terms {
+    /// How much of each of [`Achievement::ALL`] the suite reaches, from 0 to 1. A share that was
+    /// not measured makes the run missing, unless its weight is 0.
+    pub shares: [Option<f64>; 4],
+    /// The punctuality and the penalty, or a column for want of which the run is always missing.
+    pub deductions: Result<(f64, f64), &'static str>,
 }
 
 /// What a score is made of. The six add up to it.
@@ -149,12 +190,11 @@ impl Parts {
 }
 
 /// A column without weight need not have been measured.
-fn weigh(weight: f64, percent: Option<f64>) -> Option<f64> {
+fn weigh(weight: f64, share: Option<f64>) -> Option<f64> {
     if weight == 0.0 {
         return Some(0.0);
     }
-    let percent = percent.filter(|percent| percent.abs() < LARGEST_PERCENT)?;
-    Some(weight * (percent / 100.0))
+    Some(weight * share?)
 }
 
 /// 1 within the budget, and the budget's share of the time taken beyond it.

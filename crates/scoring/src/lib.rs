@@ -50,9 +50,10 @@ mod tally;
 mod warning;
 mod weights;
 
+pub use arithmetic::mean_and_deviation;
 pub use bootstrap::Confidence;
 pub use error::{Conflict, Error};
-pub use formula::{Formula, Parts};
+pub use formula::{Formula, Parts, Terms};
 pub use options::{Missing, Options};
 pub use pairwise::{Comparison, PValues};
 pub use robustness::{Change, Robustness, Variation};

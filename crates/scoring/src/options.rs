@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::error::short_list;
+use crate::tally::is_ours;
 use crate::{Error, Formula, Row, Weights};
 
 /// How to score. The default is the contest's written rule, on every row.
@@ -58,6 +59,15 @@ impl Default for Options {
 impl Options {
     /// Fewer resamples than these say nothing about the ends of a 95% interval.
     pub const RESAMPLES: RangeInclusive<u32> = 100..=100_000;
+
+    /// What becomes of this row if it cannot be scored.
+    pub fn treatment(&self, row: &Row) -> Missing {
+        match self.missing {
+            Some(chosen) => chosen,
+            None if is_ours(row) => Missing::Drop,
+            None => Missing::Zero,
+        }
+    }
 
     /// Refuses numbers out of range, and filters that name something which no row has.
     pub(crate) fn check(&self, rows: &[Row]) -> Result<(), Error> {

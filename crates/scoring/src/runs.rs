@@ -48,7 +48,7 @@ pub fn find_conflict(rows: &[Row]) -> Option<Conflict> {
 pub(crate) struct Run<'a> {
     pub(crate) row: &'a Row,
     /// The index of the row.
-    source: usize,
+    pub(crate) source: usize,
     /// The index into [`Runs::blocks`].
     pub(crate) block: usize,
     /// The index into [`Runs::tools`].

@@ -132,6 +132,9 @@ pub struct Cell {
 pub struct RunScore {
     /// Which run.
     pub id: RunId,
+    /// The index of its row. A row that names no class stands for a run in each of its
+    /// benchmark's classes.
+    pub row: usize,
     /// `None` if the run or its block is left out.
     pub score: Option<f64>,
 }

@@ -42,7 +42,7 @@ impl<'a> Tally<'a> {
         for run in &grid.all.runs {
             counted.push(match formula.score(run.row, &weights) {
                 Some(_) if run.spread => return Err(Error::AmbiguousClass(grid.all.id(run))),
-                None if treatment(run.row, options) == Missing::Zero => Some(0.0),
+                None if options.treatment(run.row) == Missing::Zero => Some(0.0),
                 score => score,
             });
         }
@@ -123,6 +123,7 @@ impl<'a> Tally<'a> {
         let counted = self.grid.all.runs.iter().zip(&self.counted);
         let scores = counted.map(|(run, score)| RunScore {
             id: self.grid.all.id(run),
+            row: run.source,
             score: score.filter(|_| self.fates[run.block] == Fate::Counts),
         });
         scores.collect()
@@ -135,7 +136,7 @@ impl<'a> Tally<'a> {
                 id: self.grid.all.id(run),
                 column,
                 unmeasured: is_ours(run.row),
-                treatment: treatment(run.row, self.options),
+                treatment: self.options.treatment(run.row),
             })
         });
         missing.collect()
@@ -173,14 +174,6 @@ impl<'a> Tally<'a> {
 }
 
 /// In rows with a status a tool's failure is measured, so a gap there is the harness's.
-fn is_ours(row: &Row) -> bool {
+pub(crate) fn is_ours(row: &Row) -> bool {
     row.status.is_some()
-}
-
-fn treatment(row: &Row, options: &Options) -> Missing {
-    match options.missing {
-        Some(chosen) => chosen,
-        None if is_ours(row) => Missing::Drop,
-        None => Missing::Zero,
-    }
 }

@@ -1,6 +1,7 @@
 //! Figures as lists of shapes, laid out once and written as SVG or as TikZ.
 
 mod svg;
+mod tikz;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 

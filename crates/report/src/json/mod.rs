@@ -1,14 +1,16 @@
 //! `scores.json`. These types are the format, so a change in the scoring crate cannot alter it.
 
 mod certainty;
+mod options;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tiltyard_scoring::{BlockId, Missing, MissingRun, Options, Scores, ToolScore};
 
 use certainty::Certainty;
+pub use options::recorded_options;
 
 /// Rises when a field goes or changes its meaning, not when one is added.
 const FORMAT: u32 = 1;
@@ -52,7 +54,7 @@ struct Document<'a> {
     warnings: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Weights {
     lines: f64,
     conditions: f64,

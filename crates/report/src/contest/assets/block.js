@@ -1,0 +1,82 @@
+// The open block: the spread of its runs, its pairs, and one tool's runs with their messages.
+
+/**
+ * @typedef {{number: number, score: number|null, ending: string|null, counts: (number|null)[][],
+ *   generation_ms: number|null, facts: string[],
+ *   lists: {title: string, items: [string, string][], more: number}[]}} Account
+ * @typedef {[a: number, b: number, a12: number, magnitude: string, p: number[]|null]} Pair
+ */
+
+{
+  /** @type {(block: Block, cells: Account[][]) => Child} */
+  const spread = (block, cells) => {
+    const scores = cells.map((runs) => runs.map((run) => run.score).filter((score) => score !== null));
+    if (!block.counts) return note('This block is left out, because a tool has no measured run here.');
+    const low = Math.floor(extreme(scores.flat(), Math.min));
+    const high = Math.max(Math.ceil(extreme(scores.flat(), Math.max)), low + 1);
+    const at = (score) => `left:${(100 * (score - low)) / (high - low)}%`;
+    const ticks = [low, (low + high) / 2, high].map((tick) => make('span', { style: at(tick) }, fixed(tick, tick % 1 ? 1 : 0)));
+    const heads = ['Tool', make('td.plot', { 'aria-hidden': true }, make('div.ticks', {}, ticks)), 'Mean'];
+    return table('The spread over runs', heads, scores.map((own, tool) => {
+      const mean = block.cells[tool].means[0]?.[0];
+      const dots = own.map((score) => make('i.dot', { style: at(score), title: fixed(score) }));
+      const track = make('div.track', { role: 'img', 'aria-label': own.map((score) => fixed(score)).join(', ') || 'no run' },
+        dots, own.length > 0 && make('i.mean', { style: at(mean) }));
+      return make(tool === chosen.tool ? 'tr.chosen' : 'tr', {},
+        rowHead(contest.tools[tool]), make('td.plot', {}, track), figure(own.length ? fixed(mean) : null));
+    }));
+  };
+
+  /** @type {(p: number|undefined) => HTMLElement} */
+  const pValue = (p) => make(p < 0.05 ? 'td.number.best' : 'td.number', {},
+    p === undefined ? 'all tie' : p < 0.001 ? p.toExponential(1) : fixed(p, 3));
+
+  /** @type {(all: Pair[]) => Child} */
+  const pairs = (all) => {
+    const own = all.filter(([a, b]) => a === chosen.tool || b === chosen.tool).map(([a, b, a12, magnitude, p]) =>
+      (a === chosen.tool ? { other: b, a12, magnitude, p } : { other: a, a12: 1 - a12, magnitude, p }));
+    if (!own.length) return note(`${contest.tools[chosen.tool]} has no runs here to compare with another tool's.`);
+    own.sort((a, b) => a.other - b.other);
+    const first = make('th.name', { scope: 'col' }, `${contest.tools[chosen.tool]} against`);
+    return table('Against each other tool', [first, 'A12', 'Effect', 'p, for the pairs', 'p, for the blocks'],
+      own.map(({ other, a12, magnitude, p }) => make('tr', {},
+        rowHead(contest.tools[other]),
+        make('td.number.shaded', { style: `--shade:${Math.abs(2 * a12 - 1)}${a12 < 0.5 ? ';--hue:var(--bad)' : ''}` }, fixed(a12)),
+        figure(magnitude), pValue(p?.[1]), pValue(p?.[2]))));
+  };
+
+  /** @type {(all: Account[]) => Child} */
+  const runs = (all) => {
+    if (!all.length) return note('It has no run here.');
+    const ended = all.some((run) => run.ending !== null);
+    const heads = ['Run', 'Score', ended && 'Ending', 'Lines', 'Branches', 'Mutants killed', 'Tests broken', 'Classes not compiling', 'Time'].filter(Boolean);
+    return table('Runs', heads, all.map((run) => {
+      const lists = run.lists.map(({ title, items, more }) => make('details', {},
+        make('summary', {}, items[0][0] ? `${title}: ${items.length + more}` : title),
+        items.map(([name, text]) => make('pre', {}, name !== '' && make('b', {}, `${name}\n`), text)),
+        more > 0 && note(`${more} more are in the run's metrics/metrics.json.`)));
+      const about = run.facts.length + lists.length > 0 && make('tr.about', {},
+        make('td', { colspan: heads.length }, make('div', {}, make('p.note.name', {}, run.facts.join(' · ')), lists)));
+      return [make(about ? 'tr.run' : 'tr', {},
+        make('th', { scope: 'row' }, run.number),
+        figure(run.score === null ? 'left out' : fixed(run.score)),
+        ended && make(run.ending === 'ok' ? 'td.number' : 'td.number.failed', {}, run.ending ?? '–'),
+        run.counts.map(([part, whole]) => figure(part === null ? null : `${part} of ${whole ?? '?'}`)),
+        figure(run.generation_ms === null ? null : `${fixed(run.generation_ms / 1000, 1)} s`)), about];
+    }));
+  };
+
+  const draw = redrawing(byId('block'), 'runs', (block, data) => {
+    const own = data[block.pack[1]];
+    fill(byId('block-title'), `${block.benchmark} at ${block.budget} s `, make('small', {}, block.name ?? ''));
+    byId('block-tool').selectedIndex = chosen.tool;
+    fill(byId('spread'), spread(block, own.cells));
+    fill(byId('pairs'), pairs(own.pairs));
+    fill(byId('runs'), runs(own.cells[chosen.tool]));
+  });
+
+  fill(byId('block-tool'), contest.tools.map((name) => make('option', {}, name)));
+  byId('block-tool').addEventListener('input', (event) => choose(chosen.block, event.target.selectedIndex));
+  document.addEventListener('choice', draw);
+  draw();
+}

@@ -1,0 +1,173 @@
+//! How each tool behaved: its endings, the health of its suites, and what it used.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tiltyard_scoring::Row;
+
+use super::Report;
+use super::layout::Layout;
+use super::table::{Table, grouped, listed, percent};
+use crate::evidence::Generation;
+use crate::page::fixed;
+
+/// Tools name their own figures, and could name a new one in every run.
+const MOST_FIGURES: usize = 24;
+
+/// What the folders say of some of one tool's runs.
+#[derive(Default, Clone)]
+pub(super) struct Consumption {
+    cpu_ms: Vec<f64>,
+    memory_bytes: Vec<f64>,
+    usage: BTreeMap<String, Vec<f64>>,
+    sees_mutants: bool,
+    given: BTreeSet<String>,
+}
+
+impl Consumption {
+    pub(super) fn add(&mut self, run: &Generation) {
+        let shared_by = run.classes_in_process.max(1) as f64;
+        self.cpu_ms.extend(run.cpu_ms.map(|time| time / shared_by));
+        self.memory_bytes.extend(run.peak_memory_bytes);
+        for (name, &amount) in &run.usage {
+            self.usage.entry(name.clone()).or_default().push(amount);
+        }
+        self.sees_mutants |= run.sees_mutants;
+        let from = run
+            .given
+            .as_ref()
+            .and_then(|given| given.get("from")?.as_str());
+        self.given.extend(from.map(str::to_owned));
+    }
+
+    /// For each tool, over all classes.
+    pub(super) fn of(report: &Report<'_>) -> Vec<Self> {
+        let mut all = vec![Self::default(); report.layout.tools.len()];
+        for class in &report.classes {
+            for (sum, part) in all.iter_mut().zip(&class.consumption) {
+                sum.cpu_ms.extend(&part.cpu_ms);
+                sum.memory_bytes.extend(&part.memory_bytes);
+                for (name, amounts) in &part.usage {
+                    sum.usage.entry(name.clone()).or_default().extend(amounts);
+                }
+                sum.sees_mutants |= part.sees_mutants;
+                sum.given.extend(part.given.iter().cloned());
+            }
+        }
+        all
+    }
+
+    /// What the tool was shown that others were not, which a reader of its score must know.
+    pub(super) fn advantages(&self) -> Vec<String> {
+        let given = Vec::from_iter(&self.given);
+        let given = (!given.is_empty()).then(|| format!("given the tests of {}", listed(&given)));
+        let sees = self.sees_mutants.then(|| "sees the mutants".to_owned());
+        sees.into_iter().chain(given).collect()
+    }
+}
+
+/// How the runs ended, and how many of them came to nothing.
+pub(super) fn endings(layout: &Layout<'_>) -> Table {
+    let mut table = Table::of("Tool", &layout.tools);
+    let mut count = |head: &str, holds: &dyn Fn(&Row) -> bool| {
+        table.column(head, |tool| {
+            let runs = layout.runs_of(tool).filter(|run| holds(run.row));
+            Some(grouped(runs.count() as f64))
+        });
+    };
+    count("Runs", &|_| true);
+    let runs = (0..layout.tools.len()).flat_map(|tool| layout.runs_of(tool));
+    let endings: BTreeSet<&str> = runs.filter_map(|run| run.row.ending.as_deref()).collect();
+    let mut endings = Vec::from_iter(endings);
+    endings.sort_by_key(|&ending| ending != "ok");
+    for ending in endings.into_iter().take(MOST_FIGURES) {
+        count(&format!("Ended {ending}"), &|row| {
+            row.ending.as_deref() == Some(ending)
+        });
+    }
+    count("Late", &|row| {
+        (row.generation_time).is_some_and(|taken| taken > 1000 * i64::from(row.time_budget))
+    });
+    count("No tests", &|row| row.testcase_number == Some(0));
+    count("Not measured", &|row| {
+        row.status == Some(tiltyard_scoring::Status::Unmeasured)
+            || (row.lines_coverage_ratio.is_none() && row.testcase_number != Some(0))
+    });
+    table
+}
+
+/// The suites' size and health, and what they took to make.
+pub(super) fn suites(layout: &Layout<'_>, consumption: &[Consumption]) -> Table {
+    type Column = fn(&Row) -> Option<i64>;
+    let mut table = Table::of("Tool", &layout.tools);
+    let rows = |tool| layout.runs_of(tool).map(|run| run.row);
+    // Real transcripts hold impossible counts, which would give rates beyond 100%.
+    let sums = |tool, part: Column, whole: Column| {
+        let pairs = rows(tool).filter_map(|row| part(row).zip(whole(row)));
+        let pairs = pairs.filter(|&(part, whole)| (0..=whole).contains(&part));
+        pairs.fold((0.0, 0.0), |sum, (part, whole)| {
+            (sum.0 + part as f64, sum.1 + whole as f64)
+        })
+    };
+    table.column("Tests", |tool| {
+        median(rows(tool).filter_map(|row| Some(row.testcase_number? as f64))).map(grouped)
+    });
+    table.column("Compile", |tool| {
+        let (dropped, all) = sums(
+            tool,
+            |row| row.uncompilable_number,
+            |row| row.total_test_classes,
+        );
+        percent(all - dropped, all)
+    });
+    table.column("Flaky or broken", |tool| {
+        let (broken, all) = sums(tool, |row| row.broken_tests, |row| row.testcase_number);
+        percent(broken, all)
+    });
+    table.column("Budget used", |tool| {
+        let timed = rows(tool).filter(|row| row.time_budget > 0);
+        let used = |row: &Row| Some(row.generation_time? as f64 / f64::from(row.time_budget));
+        Some(format!(
+            "{}%",
+            fixed(median(timed.filter_map(used))? / 10.0, 0)
+        ))
+    });
+    table.column("CPU time", |tool| {
+        let time = median(consumption[tool].cpu_ms.iter().copied())?;
+        Some(format!("{} s", fixed(time / 1000.0, 1)))
+    });
+    table.column("Peak memory", |tool| {
+        let bytes = median(consumption[tool].memory_bytes.iter().copied())?;
+        Some(format!(
+            "{} MiB",
+            grouped((bytes / f64::from(1 << 20)).round())
+        ))
+    });
+    table
+}
+
+/// The figures that tools report of themselves, each in all and for a run.
+pub(super) fn usage(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<Table> {
+    let reporting = layout.tools.iter().zip(consumption);
+    let reporting: Vec<_> = reporting.filter(|(_, own)| !own.usage.is_empty()).collect();
+    let mut table = Table::of("Tool", reporting.iter().map(|(name, _)| name));
+    let names: BTreeSet<_> = consumption
+        .iter()
+        .flat_map(|own| own.usage.keys())
+        .collect();
+    for name in names.into_iter().take(MOST_FIGURES) {
+        table.column(name, |tool| {
+            let amounts = reporting[tool].1.usage.get(name)?;
+            let total: f64 = amounts.iter().sum();
+            let each = total / amounts.len() as f64;
+            Some(format!("{} ({})", grouped(total), grouped(each)))
+        });
+    }
+    table.filled()
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some(upper.midpoint(values[(values.len() - 1) / 2]))
+}

@@ -1,0 +1,156 @@
+//! The verdict in words.
+
+use tiltyard_scoring::Scores;
+use tiltyard_scoring::stats::Nemenyi;
+
+use super::table::listed;
+use crate::page::fixed;
+use crate::verdict::{p_value, reason};
+
+/// Says "wins" only of a tool whose lead is final, and significant over every other.
+pub(super) fn title(scores: &Scores, provisional: bool) -> String {
+    let first = scores.tools.iter().filter(|tool| tool.place == 1);
+    let first: Vec<&str> = first.map(|tool| &*tool.tool).collect();
+    let so_far = if provisional { " so far" } else { "" };
+    match (&first[..], &scores.tools[..]) {
+        ([], _) => "There is no ranking yet".to_owned(),
+        (_, [only]) => format!("{} scores {}{so_far}", only.tool, fixed(only.score, 2)),
+        ([leader], _) if provisional => format!("{leader} leads so far"),
+        ([leader], [_, rest @ ..]) if Rivals::of(scores).below.len() == rest.len() => {
+            format!("{leader} wins")
+        }
+        ([leader], _) => format!("{leader} has the highest score"),
+        (_, all) if all.len() == first.len() && all.len() > 2 => {
+            format!("All {} tools tie{so_far}", all.len())
+        }
+        _ => format!("{} tie for first{so_far}", listed(&first)),
+    }
+}
+
+/// One sentence on what differs significantly.
+pub(super) fn sentence(scores: &Scores) -> String {
+    let Some(leader) = scores.tools.first() else {
+        return "No class has a measured run of every tool.".to_owned();
+    };
+    let (friedman, nemenyi) = match (&scores.tests.friedman, &scores.tests.nemenyi) {
+        (Ok(friedman), Ok(nemenyi)) => (friedman, nemenyi),
+        (Err(why), _) | (_, Err(why)) => {
+            return format!(
+                "Nothing can be tested for significance, as {}.",
+                reason(*why)
+            );
+        }
+    };
+    if friedman.p >= Nemenyi::ALPHA {
+        return format!(
+            "No difference is significant: chance could explain the order (Friedman's p {}).",
+            p_value(friedman.p)
+        );
+    }
+    let differing = nemenyi.pairs.iter().filter(|pair| pair.p < Nemenyi::ALPHA);
+    if differing.clone().next().is_none() {
+        return "The tools differ overall, but no single pair differs significantly.".to_owned();
+    }
+    let Rivals {
+        below,
+        level,
+        above,
+    } = Rivals::of(scores);
+    let clauses = [
+        ("ranks significantly better than", below),
+        ("cannot be told apart from", level),
+        ("ranks significantly worse than", above),
+    ];
+    let clauses = clauses.iter().filter(|(_, tools)| !tools.is_empty());
+    let clauses = clauses.map(|(verb, tools)| format!("{verb} {}", listed(tools)));
+    let own = clauses.collect::<Vec<_>>().join(", but ");
+
+    let pairs = nemenyi.pairs.iter().filter(|pair| pair.a > 0).count();
+    let rest = match (differing.filter(|pair| pair.a > 0).count(), pairs) {
+        (_, 0) => String::new(),
+        (0, _) => "; no other pair differs".to_owned(),
+        (1, 1) => "; the other two differ as well".to_owned(),
+        (some, all) if some == all => "; every other pair differs as well".to_owned(),
+        (1, all) => format!("; 1 of the other {all} pairs differs"),
+        (some, all) => format!("; {some} of the other {all} pairs differ"),
+    };
+    format!("{} {own}{rest}.", leader.tool)
+}
+
+/// The other tools, by what the tests say of them and the leader.
+#[derive(Default)]
+struct Rivals<'a> {
+    below: Vec<&'a str>,
+    level: Vec<&'a str>,
+    above: Vec<&'a str>,
+}
+
+impl<'a> Rivals<'a> {
+    fn of(scores: &'a Scores) -> Self {
+        let mut rivals = Self::default();
+        let overall = (scores.tests.friedman).is_ok_and(|test| test.p < Nemenyi::ALPHA);
+        let pairs = scores.tests.nemenyi.iter().flat_map(|test| &test.pairs);
+        for pair in pairs.filter(|pair| pair.a == 0) {
+            let group = match overall && pair.p < Nemenyi::ALPHA {
+                false => &mut rivals.level,
+                true if pair.statistic > 0.0 => &mut rivals.below,
+                true => &mut rivals.above,
+            };
+            group.push(&scores.tools[pair.b].tool);
+        }
+        rivals
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tiltyard_scoring::{Options, Row, score};
+
+    use super::*;
+
+    /// The verdict on tools a, b, … whose line coverage in each block is given.
+    fn verdict(blocks: &[&[f64]]) -> String {
+        let mut rows = Vec::new();
+        for (block, percents) in blocks.iter().enumerate() {
+            for (tool, &percent) in ["a", "b", "c"].into_iter().zip(*percents) {
+                let mut row = Row::new(tool, format!("X-{block}"), 1, 60);
+                (row.testcase_number, row.total_test_classes) = (Some(1), Some(1));
+                (row.uncompilable_number, row.broken_tests) = (Some(0), Some(0));
+                (row.generation_time, row.fail_tests) = (Some(0), Some(0));
+                (row.conditions_coverage_ratio, row.mutants_kill_ratio) = (Some(0.0), Some(0.0));
+                row.lines_coverage_ratio = Some(percent);
+                rows.push(row);
+            }
+        }
+        let scores = score(&rows, &Options::default()).unwrap();
+        format!("{}. {}", title(&scores, false), sentence(&scores))
+    }
+
+    #[test]
+    fn only_a_significant_lead_is_a_win() {
+        assert_eq!(
+            verdict(&[&[3.0, 2.0, 1.0][..]; 20]),
+            "a wins. a ranks significantly better than b and c; the other two differ as well."
+        );
+        assert_eq!(
+            verdict(&[&[3.0, 2.0, 1.0][..]; 5]),
+            "a has the highest score. a ranks significantly better than c, but cannot be told \
+             apart from b; no other pair differs."
+        );
+        let few = verdict(&[&[2.0, 1.0][..]; 2]);
+        assert!(
+            few.starts_with("a has the highest score. No difference is"),
+            "{few}"
+        );
+    }
+
+    #[test]
+    fn a_leader_by_one_lucky_block_is_said_to_rank_worse() {
+        let mut blocks = vec![&[1.0, 2.0][..]; 20];
+        blocks.push(&[100.0, 0.0]);
+        assert_eq!(
+            verdict(&blocks),
+            "a has the highest score. a ranks significantly worse than b."
+        );
+    }
+}

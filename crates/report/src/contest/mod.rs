@@ -1,0 +1,145 @@
+//! The report of a contest: who won, how surely, and why.
+//!
+//! Every number is computed here or in the scoring crate, and templates and scripts only format.
+//! The one exception is `assets/reweigh.js`, which scores the runs again under the sliders.
+
+mod charts;
+mod class;
+mod conduct;
+mod data;
+mod headline;
+mod html;
+mod latex;
+mod layout;
+mod reach;
+mod run;
+mod setup;
+mod standings;
+mod table;
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use tiltyard_scoring::{Row, Scores};
+
+use self::class::Class;
+use self::layout::Layout;
+use crate::evidence::{Damage, Invocation, Manifest};
+use crate::{Error, files};
+
+/// A browser opens more, but not quickly.
+pub(crate) const MOST_RUNS: usize = 200_000;
+/// Several tables have a row and a column for each tool.
+pub(crate) const MOST_TOOLS: usize = 100;
+
+/// Where the rows of a report came from.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The transcript or the folder, as the user named it.
+    pub path: Utf8PathBuf,
+    /// The folder of each row's run. Empty for a bare transcript.
+    pub runs: Vec<Utf8PathBuf>,
+    /// Source folders by benchmark, in place of those that the runs name.
+    pub sources: BTreeMap<String, Utf8PathBuf>,
+    /// How many runs are finished and how many are planned, if the campaign is not at its end.
+    pub unfinished: Option<(usize, usize)>,
+    /// Why the runs are not comparable, if they were merged all the same.
+    pub mixed: Option<String>,
+}
+
+/// A contest's scores, with all that its results folders say of them.
+///
+/// ```
+/// use tiltyard_report::{Origin, Report};
+/// use tiltyard_scoring::{Options, Row, score};
+///
+/// let rows = [Row::new("evosuite", "GSON-1", 1, 60), Row::new("randoop", "GSON-1", 1, 60)];
+/// let (scores, origin) = (score(&rows, &Options::default())?, Origin::default());
+///
+/// # let folder = camino_tempfile::tempdir()?;
+/// let page = folder.path().join("report.html");
+/// Report::gather(&rows, &scores, &origin)?.write_page(&page)?;
+/// assert!(std::fs::read_to_string(page)?.contains("evosuite and randoop tie"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Report<'a> {
+    scores: &'a Scores,
+    origin: &'a Origin,
+    layout: Layout<'a>,
+    classes: Vec<Class>,
+    manifest: Manifest,
+    invocation: Option<Invocation>,
+    damage: Damage,
+}
+
+impl<'a> Report<'a> {
+    /// Reads the folders of the runs. `scores` must have been made from `rows`.
+    ///
+    /// # Errors
+    ///
+    /// If there are more than 200,000 runs or 100 tools, or the scores are of other rows.
+    pub fn gather(rows: &'a [Row], scores: &'a Scores, origin: &'a Origin) -> Result<Self, Error> {
+        let layout = Layout::of(rows, scores, origin)?;
+        let classes = layout.classes().collect::<Vec<_>>().into_par_iter();
+        let classes = classes.map(|blocks| Class::read(blocks, &layout, origin));
+        let mut classes = classes.collect::<Result<Vec<_>, _>>()?;
+        let mut damage = Damage::default();
+        let (mut manifest, mut invocation) = (None, None);
+        if !origin.runs.is_empty() {
+            manifest = Manifest::read(&origin.path, &mut damage);
+            invocation = Invocation::read(&origin.path, &mut damage);
+        }
+        for class in &mut classes {
+            damage.0.append(&mut class.damage.0);
+        }
+        Ok(Self {
+            scores,
+            origin,
+            layout,
+            classes,
+            manifest: manifest.unwrap_or_default(),
+            invocation,
+            damage,
+        })
+    }
+
+    /// One line for each thing that the page warns of, beyond [`warnings`](crate::warnings).
+    pub fn warnings(&self) -> Vec<String> {
+        let unfinished = self.origin.unfinished.map(|(done, planned)| {
+            format!("the campaign is unfinished: {done} of {planned} runs are done")
+        });
+        let damage = self.damage.0.first().map(|first| {
+            let files = table::counted(self.damage.0.len(), "file");
+            format!("{files} could not be read, so some details are left out, such as {first}")
+        });
+        let all = [unfinished, self.origin.mixed.clone(), damage];
+        let all = all.into_iter().flatten();
+        all.map(|line| crate::text::printable(&line)).collect()
+    }
+
+    /// Writes one HTML file that needs no other, and no network.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written; an earlier one is then left as it was.
+    pub fn write_page(&self, file: &Utf8Path) -> Result<(), Error> {
+        files::write(file, &html::page(self)?)
+    }
+
+    /// Writes booktabs tables, TikZ and SVG figures, and a `report.tex` that shows them all.
+    ///
+    /// # Errors
+    ///
+    /// If the folder or a file cannot be written.
+    pub fn write_latex(&self, folder: &Utf8Path) -> Result<(), Error> {
+        let mut all = latex::files(self).into_iter();
+        all.try_for_each(|(name, text)| files::write(&folder.join(name), &text))
+    }
+
+    /// Whether the scores may still change: runs are yet to be made, or to be measured.
+    pub fn is_provisional(&self) -> bool {
+        self.scores.provisional || self.origin.unfinished.is_some()
+    }
+}

@@ -1,0 +1,127 @@
+//! One run as the page lists it.
+
+use camino::Utf8Path;
+use serde::Serialize;
+
+use super::layout::Run;
+use super::setup::words;
+use super::table::grouped;
+use crate::evidence::RunFolder;
+
+/// How many files or tests one list of a run shows.
+const LISTED: usize = 20;
+/// How many characters of one message are shown.
+const LONGEST: usize = 600;
+
+#[derive(Serialize)]
+pub(super) struct Account<'a> {
+    number: u32,
+    score: Option<f64>,
+    ending: Option<&'a str>,
+    /// Each a part and its whole: lines, branches, mutants, broken tests, uncompilable classes.
+    counts: [[Option<i64>; 2]; 5],
+    generation_ms: Option<i64>,
+    facts: Vec<String>,
+    lists: Vec<List>,
+}
+
+/// Names, each with what happened to it.
+#[derive(Serialize)]
+struct List {
+    title: &'static str,
+    items: Vec<[String; 2]>,
+    more: usize,
+}
+
+impl<'a> Account<'a> {
+    pub(super) fn of(run: &Run<'a>, folder: &RunFolder, root: &Utf8Path) -> Self {
+        let row = run.row;
+        let mut facts = Vec::new();
+        let dir = run.dir.map(|dir| dir.strip_prefix(root).unwrap_or(dir));
+        facts.extend(dir.filter(|dir| *dir != "").map(ToString::to_string));
+        facts.extend(row.node.as_ref().map(|node| format!("on {node}")));
+        let mut account = Self {
+            number: row.run,
+            score: run.score,
+            ending: row.ending.as_deref(),
+            counts: [
+                [row.lines_covered, row.lines_total],
+                [row.conditions_covered, row.conditions_total],
+                [row.mutants_killed, row.mutants_total],
+                [row.broken_tests, row.testcase_number],
+                [row.uncompilable_number, row.total_test_classes],
+            ],
+            generation_ms: row.generation_time,
+            facts,
+            lists: Vec::new(),
+        };
+        account.add_generation(folder);
+        account.add_metrics(folder);
+        account
+    }
+
+    fn add_generation(&mut self, folder: &RunFolder) {
+        let Some(run) = &folder.generation else {
+            return;
+        };
+        self.facts
+            .extend(run.seed.map(|seed| format!("seed {seed}")));
+        let usage = run.usage.iter().take(LISTED);
+        let usage = usage.map(|(name, &amount)| format!("{name} {}", grouped(amount)));
+        self.facts.extend(usage);
+        let given = run.given.iter().flatten();
+        let given = given.map(|(name, value)| format!("given {name} {}", words(value)));
+        self.facts.extend(given.map(|fact| shortened(&fact)));
+        self.list("How it ended", run.detail.iter().map(|detail| ("", detail)));
+        self.lists.extend(folder.errors.clone().map(|errors| List {
+            title: "The end of the tool's standard error",
+            items: vec![[String::new(), errors]],
+            more: 0,
+        }));
+    }
+
+    fn add_metrics(&mut self, folder: &RunFolder) {
+        let Some(metrics) = &folder.metrics else {
+            return;
+        };
+        self.list(
+            "Why it is not measured",
+            metrics.reason.iter().map(|reason| ("", reason)),
+        );
+        let dropped = metrics.compilation.iter().flat_map(|stage| &stage.dropped);
+        let dropped = dropped.map(|file| (&*file.file, file.messages.join("\n")));
+        self.list("Files that do not compile", dropped);
+        let broken = metrics.stability.iter().flat_map(|stage| &stage.broken);
+        self.list(
+            "Flaky or broken tests",
+            broken.map(|one| (&*one.test, &one.reason)),
+        );
+        let faults = metrics.faults.iter().flatten();
+        self.list(
+            "Tests that find the real fault",
+            faults.map(|one| (&*one.test, &one.reason)),
+        );
+    }
+
+    fn list<'b>(
+        &mut self,
+        title: &'static str,
+        mut all: impl Iterator<Item = (&'b str, impl AsRef<str>)>,
+    ) {
+        let shown = all.by_ref().take(LISTED);
+        let items: Vec<_> = shown
+            .map(|(name, text)| [name, text.as_ref()].map(shortened))
+            .collect();
+        if !items.is_empty() {
+            let more = all.count();
+            self.lists.push(List { title, items, more });
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

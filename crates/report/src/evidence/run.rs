@@ -1,0 +1,123 @@
+//! One run's `generation.json`, `metrics.json` and standard error.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Damage, Facts, open};
+
+/// How much of the end of a failed tool's standard error is shown.
+const LAST_BYTES: u64 = 1500;
+
+/// What is known of a run. JUGE's folders have none of it.
+#[derive(Default)]
+pub(crate) struct RunFolder {
+    pub(crate) generation: Option<Generation>,
+    pub(crate) metrics: Option<Metrics>,
+    /// The tool's last words, if its run did not end well.
+    pub(crate) errors: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Generation {
+    ending: String,
+    pub(crate) detail: Option<String>,
+    pub(crate) cpu_ms: Option<f64>,
+    pub(crate) peak_memory_bytes: Option<f64>,
+    /// More than 1 if the two figures above are those of several runs together.
+    pub(crate) classes_in_process: usize,
+    pub(crate) seed: Option<u64>,
+    pub(crate) usage: BTreeMap<String, f64>,
+    pub(crate) sees_mutants: bool,
+    pub(crate) given: Option<Facts>,
+    pub(crate) src: Option<Utf8PathBuf>,
+    pub(crate) cpu: Option<String>,
+    pub(crate) cores_shared: bool,
+    pub(crate) limits: Value,
+    pub(crate) containment: Option<Containment>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Containment {
+    pub(crate) layers: Vec<String>,
+    pub(crate) not_enforced: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Metrics {
+    pub(crate) reason: Option<String>,
+    pub(crate) compilation: Option<Compilation>,
+    pub(crate) stability: Option<Stability>,
+    pub(crate) coverage: Option<Coverage>,
+    pub(crate) faults: Option<Vec<Failure>>,
+    pub(crate) jdk: Option<Jdk>,
+    pub(crate) settings: Value,
+    pub(crate) versions: Value,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Compilation {
+    pub(crate) dropped: Vec<Dropped>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Dropped {
+    pub(crate) file: String,
+    pub(crate) messages: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Stability {
+    pub(crate) broken: Vec<Failure>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Failure {
+    pub(crate) test: String,
+    pub(crate) reason: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Coverage {
+    pub(crate) lines_total: usize,
+    pub(crate) covered_lines: Vec<u32>,
+    #[serde(default)]
+    pub(crate) missed_lines: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Jdk {
+    pub(crate) version: String,
+}
+
+impl RunFolder {
+    pub(crate) fn read(dir: &Utf8Path, damage: &mut Damage) -> Self {
+        let generation: Option<Generation> = damage.json(&dir.join("generation.json"));
+        let failed = generation.as_ref().is_some_and(|run| run.ending != "ok");
+        let log = dir.join("log_detailed.txt");
+        Self {
+            generation,
+            metrics: damage.json(&dir.join("metrics/metrics.json")),
+            errors: failed.then(|| damage.note(&log, tail(&log))).flatten(),
+        }
+    }
+}
+
+fn tail(path: &Utf8Path) -> Result<Option<String>, String> {
+    let Some((mut file, length)) = open(path)? else {
+        return Ok(None);
+    };
+    let (start, mut bytes) = (length.saturating_sub(LAST_BYTES), Vec::new());
+    file.seek(SeekFrom::Start(start))
+        .and_then(|_| file.take(LAST_BYTES).read_to_end(&mut bytes))
+        .map_err(|cause| cause.to_string())?;
+    let text = String::from_utf8_lossy(&bytes);
+    let cut = if start > 0 { "…" } else { "" };
+    Ok((!text.trim().is_empty()).then(|| format!("{cut}{}", text.trim())))
+}

@@ -1,0 +1,56 @@
+//! Any text as LaTeX that prints it, with pdflatex and no package.
+
+/// Defines what prints a character that pdflatex has no font for: its code point. XeTeX and LuaTeX
+/// get the character itself, and a paper can define the command otherwise.
+pub(crate) const FALLBACK: &str =
+    "\\providecommand{\\TiltyardChar}[2]{\\ifdefined\\Umathchar#2\\else[U+#1]\\fi}%\n";
+
+/// The letters from À to ž that LaTeX's default font encoding lacks, or takes from other fonts.
+const NOT_IN_OT1: &str = "Ð×Þð÷þĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
+
+pub(crate) fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut before = ' ';
+    for character in crate::text::printable(text).chars() {
+        match character {
+            '#' | '%' | '&' | '_' | '{' | '}' => out.extend(['\\', character]),
+            '$' => out.push_str("\\textup{\\char36}"),
+            '"' => out.push_str("\\texttt{\\char34}"),
+            '\\' => out.push_str("\\textbackslash{}"),
+            '~' => out.push_str("\\textasciitilde{}"),
+            '^' => out.push_str("\\textasciicircum{}"),
+            '<' => out.push_str("\\textless{}"),
+            '>' => out.push_str("\\textgreater{}"),
+            '|' => out.push_str("\\textbar{}"),
+            // These would be taken for options of the `\\` before them.
+            '[' | ']' | '*' => out.extend(['{', character, '}']),
+            // These would join the character before them in a ligature.
+            '`' => out.push_str("{}`"),
+            '-' | '\'' | ',' if character == before => out.extend(['{', '}', character]),
+            '−' => out.push_str("$-$"),
+            '±' => out.push_str("$\\pm$"),
+            '–' => out.push_str("\\textendash{}"),
+            '…' => out.push_str("\\dots{}"),
+            ' '..='~' => out.push(character),
+            'À'..='ž' if !NOT_IN_OT1.contains(character) => out.push(character),
+            other => out += &format!("\\TiltyardChar{{{:04X}}}{{{other}}}", u32::from(other)),
+        }
+        before = character;
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escape;
+
+    #[test]
+    fn nothing_is_left_for_tex_to_obey() {
+        assert_eq!(escape("a_b%--é"), "a\\_b\\%-{}-é");
+        assert_eq!(escape("\\input{x}"), "\\textbackslash{}input\\{x\\}");
+        assert_eq!(
+            escape("[工\n"),
+            "{[}\\TiltyardChar{5DE5}{工}\\TiltyardChar{FFFD}{\u{fffd}}"
+        );
+    }
+}
