@@ -16,6 +16,7 @@ const SCAFFOLDING: &str = "import org.evosuite.runtime.*; import org.evosuite.ru
       @BeforeClass public static void up() {
         RuntimeSettings.className = \"p.Subject\";
         RuntimeSettings.maxNumberOfIterationsPerLoop = 10000;
+        RuntimeSettings.sandboxMode = Sandbox.SandboxMode.RECOMMENDED;
         Sandbox.initializeSecurityManagerForSUT();
         ClassStateSupport.initializeClasses(NAME_scaffolding.class.getClassLoader(), \"p.Subject\");
       }
@@ -56,17 +57,22 @@ fn scaffolded(mut case: Case, name: &str, separate: bool, tests: &str) -> Case {
 #[test]
 fn scaffolded_and_plain_classes_mix_on_the_fast_path() {
     let Some(jdk8) = jdk(8) else { return };
-    let case = Case::on(jdk8, SUBJECT).class("A", "@Test public void a() { Subject.idle(); }");
+    // The first class is scaffolded, so that the probes first run inside EvoSuite's sandbox.
+    let case = Case::on(jdk8, SUBJECT).class("B", "@Test public void a() { Subject.idle(); }");
     let case = scaffolded(
         case,
-        "B",
+        "A",
         true,
         "@Test(timeout = 4000) public void a() { assertEquals(6, Subject.twice(3)); }",
     );
-    // Just under EvoSuite's limit on one jump, and over it for any that a probe might add to both calls.
-    let long = "@Test(timeout = 4000) public void a() { Subject.twice(1); Subject.sum(9990); for (int i = 0; i < 50; i++) Subject.idle(); }";
+    // Just under EvoSuite's limit on one jump, and over it for any that a probe might add to `idle`.
+    let long = "@Test(timeout = 4000) public void a() { Subject.twice(1); Subject.sum(9990); 
+        for (int i = 0; i < 4000; i++) { Subject.idle(); Subject.idle(); Subject.idle(); } }";
     let case = scaffolded(case, "C", true, long);
-    let measured = case.class("D", "@Test public void a() throws Exception { assertTrue(new java.io.File(\".\").canWrite()); }").measure();
+    let after =
+        "@Test public void a() throws Exception { assertTrue(new java.io.File(\".\").canWrite());
+        assertSame(D.class.getClassLoader(), Thread.currentThread().getContextClassLoader()); }";
+    let measured = case.class("D", after).measure();
     assert_eq!((measured.counts(), measured.broken().len()), ([4, 4, 0], 0));
     let alive = [
         "sum Increments survived",
@@ -95,6 +101,10 @@ fn a_suite_that_attaches_evosuites_agent_gets_fresh_jvms() {
     let measured = scaffolded(Case::on(jdk8, crate::case::TWICE), "A", false, test).measure();
     assert_eq!((measured.broken().len(), measured.alive().len()), (0, 0));
     assert_eq!(measured.isolations(), [Isolation::FreshJvm]);
+    assert_eq!(
+        Vec::from_iter(measured.found.fallbacks.keys()),
+        ["EvoSuite runs without its separate class loader"]
+    );
 }
 
 #[test]

@@ -8,9 +8,9 @@ use crate::case::{Case, TWICE, jdk};
 fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
     let subject = "static final int[] TABLE = {1, 2}; static final java.util.Map<String, Integer> MAP = new java.util.HashMap<>();
         public static int pick(int x) { if (x > 0) { return TABLE[0] + x; } return MAP.keySet().size() - x; }
-        public static int fails(int x) { int y = x * 2; throw new IllegalStateException(\"\" + y); }";
+        public static void fails(int x) { new java.util.ArrayList<>(x * -2).size(); }";
     let tests = "@Test public void a() { assertEquals(3, Subject.pick(2)); }
-        @Test public void b() { try { Subject.fails(4); } catch (IllegalStateException e) { assertEquals(\"8\", e.getMessage()); } }";
+        @Test public void b() { try { Subject.fails(4); } catch (IllegalArgumentException e) { assertTrue(e.getMessage().endsWith(\"-8\")); } }";
     for jdk in [jdk(8), tiltyard_jvm::Jdk::find(|feature| feature > 8)]
         .into_iter()
         .flatten()
@@ -28,6 +28,7 @@ fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
         ];
         assert_eq!(measured.verdicts(), expected);
         assert_eq!(measured.isolations(), [Isolation::Switch]);
+        assert_eq!(measured.found.coverage.unwrap().missed_lines, [1, 4]);
         let judgements = measured.found.judgements.unwrap();
         assert_eq!(judgements[6].killed_by.as_deref(), Some("p.T#b"));
     }
