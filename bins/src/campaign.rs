@@ -73,6 +73,10 @@ impl MachineFlags {
         let mut options = Options::default();
         (options.jobs, options.oversubscribe) = (self.jobs, self.oversubscribe);
         options.jdk = self.java.named()?;
+        let typed = std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned());
+        options.command = ["tiltyard".into()].into_iter().chain(typed).collect();
         Ok(options)
     }
 }
@@ -146,6 +150,7 @@ fn run(
         summary.finished, summary.skipped
     ));
     let status = score(&transcript, out, scoring)?;
+    crate::report::of_campaign(out, &outcome.results, scoring)?;
     Ok(crate::report_unmeasured(summary).unwrap_or(status))
 }
 

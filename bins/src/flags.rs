@@ -37,10 +37,7 @@ impl BenchmarkFlags {
         let Some(file) = self.benchmarks.as_deref().or(usual) else {
             bail!("no benchmarks are named; pass --benchmarks FILE, or set TILTYARD_BENCHMARKS");
         };
-        if !file
-            .extension()
-            .is_some_and(|kind| kind.eq_ignore_ascii_case("toml"))
-        {
+        if !campaign::is_file(file) {
             return Ok(Benchmarks::read(file, self.benchmarks_root.as_deref())?);
         }
         let mut options = campaign::Options::default();

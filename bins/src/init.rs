@@ -6,8 +6,8 @@ use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum, value_parser};
 use tiltyard_contest::campaign::{self, Draft};
-use tiltyard_contest::entrants::{self, Builtin};
 use tiltyard_contest::templates::{self, Language};
+use tiltyard_driver::Builtin;
 
 use crate::console::{say, with_progress};
 use crate::flags::JavaFlag;
@@ -27,12 +27,16 @@ pub struct InitTool {
     #[arg(long, group = "kind", value_name = "NAME")]
     builtin: Option<Name>,
 
+    /// A working entrant of some kind, to use or to build on
+    #[arg(long, group = "kind", value_name = "NAME", conflicts_with_all = ["no_assertions", "jar"])]
+    example: Option<Example>,
+
     /// For baseline: make the same calls, but assert nothing
     #[arg(long)]
     no_assertions: bool,
 
-    /// For evosuite: use this jar, not 1.0.6 from Maven
-    #[arg(long, value_name = "JAR")]
+    /// For evosuite: use this jar, not 1.0.6 from Maven. For randoop: its jar
+    #[arg(long, value_name = "JAR", required_if_eq("builtin", "randoop"))]
     jar: Option<Utf8PathBuf>,
 
     #[command(flatten)]
@@ -45,6 +49,14 @@ enum Name {
     Baseline,
     /// EvoSuite; 1.0.6 needs JDK 8
     Evosuite,
+    /// Randoop, from the jar that you name
+    Randoop,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Example {
+    /// Has a model behind an OpenAI-compatible endpoint write the tests; in Python
+    Llm,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -73,19 +85,30 @@ impl InitTool {
             ));
             return Ok(ExitCode::SUCCESS);
         }
+        if let Some(Example::Llm) = self.example {
+            let jdk = self.java.jdk()?;
+            with_progress(|progress| templates::init_llm(dir, &jdk, progress))?;
+            say(format_args!(
+                "{dir} is ready; try it with: tiltyard check --tool {dir} --budget 120 --network \
+                 --env OPENAI_BASE_URL=URL --env MODEL=NAME --secret OPENAI_API_KEY"
+            ));
+            return Ok(ExitCode::SUCCESS);
+        }
         let builtin = match (self.builtin, self.no_assertions, self.jar) {
             (Some(Name::Baseline), false, None) => Builtin::Baseline,
             (Some(Name::Baseline), true, None) => Builtin::BaselineWithoutAssertions,
             (Some(Name::Evosuite), false, jar) => {
                 jar.map_or(Builtin::EvoSuite, Builtin::EvoSuiteJar)
             }
+            (Some(Name::Randoop), false, Some(jar)) => Builtin::Randoop(jar),
             _ => {
-                let conflict = "--no-assertions is for baseline, and --jar for evosuite\n";
+                let conflict =
+                    "--no-assertions is for baseline, and --jar for evosuite and randoop\n";
                 clap::Error::raw(ErrorKind::ArgumentConflict, conflict).exit()
             }
         };
         let jdk = self.java.named()?;
-        with_progress(|progress| entrants::init(dir, &builtin, jdk.as_ref(), progress))?;
+        with_progress(|progress| builtin.install(dir, jdk.as_ref(), progress))?;
         say(format_args!(
             "{dir} is ready; in it, run contest_generate_tests NAME RUNS FIRST_RUN BUDGET"
         ));

@@ -4,8 +4,10 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use camino::Utf8PathBuf;
 use clap::value_parser;
 use tiltyard_contest::generate::{Late, Settings, Viewing};
+use tiltyard_driver::Template;
 use tiltyard_supervisor::Layers;
 
 /// What a tool may use, and how it is timed.
@@ -39,6 +41,30 @@ pub struct TermFlags {
     /// Let it reach the network
     #[arg(long)]
     network: bool,
+
+    /// Give it a variable; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    env: Vec<(String, String)>,
+
+    /// Pass on a variable of yours, and mask its value in all that is kept; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = variable)]
+    secret: Vec<String>,
+
+    /// Keep a path visible to it, read-only; may be repeated
+    #[arg(long, value_name = "PATH", value_parser = |path: &str| camino::absolute_utf8(path))]
+    mount: Vec<Utf8PathBuf>,
+
+    /// Show it its folder at the path that it hard-codes
+    #[arg(long, value_name = "PATH")]
+    mount_at: Option<Utf8PathBuf>,
+
+    /// GPUs for each run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    gpus: usize,
+
+    /// Words before its command, with {dir} for the run's folder and {gpus} for its devices
+    #[arg(long, value_name = "WORDS", value_parser = |line: &str| Template::split(line, &["dir", "gpus"]))]
+    wrapper: Option<Template>,
 
     /// What becomes of a tool that is still working when its budget ends
     #[arg(long, value_enum, default_value = "scale")]
@@ -81,6 +107,15 @@ impl TermFlags {
         settings.output_bytes = self.output.as_u64().try_into().unwrap_or(usize::MAX);
         (settings.cores, settings.network) = (self.cores, self.network);
         settings.preparation_limit = Duration::from_secs(preparation_seconds.into());
+        (settings.env, settings.secrets) =
+            (self.env.iter().cloned().collect(), self.secret.clone());
+        (settings.mounts, settings.mount_at) = (self.mount.clone(), self.mount_at.clone());
+        settings.gpus = self.gpus;
+        settings.wrapper = self
+            .wrapper
+            .as_ref()
+            .map(Template::words)
+            .unwrap_or_default();
         settings.late = match self.late {
             LateName::Scale => Late::Scale,
             LateName::Ignore => Late::Ignore,
@@ -92,6 +127,19 @@ impl TermFlags {
         };
         settings
     }
+}
+
+fn variable(name: &str) -> Result<String, String> {
+    let mend =
+        "write a variable's name, of letters, digits and _, that does not start with TILTYARD_";
+    Settings::is_variable(name)
+        .then(|| name.into())
+        .ok_or_else(|| mend.into())
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((variable(name)?, value.into()))
 }
 
 /// A number without a unit is bytes, so `--memory 512` is a slip.

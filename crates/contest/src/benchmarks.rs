@@ -46,10 +46,17 @@ impl Benchmark {
         subject
     }
 
+    /// As a tool gets it.
+    pub(crate) fn for_tool(&self) -> tiltyard_driver::Subject {
+        let mut subject =
+            tiltyard_driver::Subject::new(&self.class, &self.src, &self.bin, &self.classpath);
+        subject.hidden.clone_from(&self.faulty);
+        subject
+    }
+
     /// The class path with `bin` first. Lists often leave `bin` out, and some tools look nowhere else.
     pub(crate) fn full_classpath(&self) -> Vec<Utf8PathBuf> {
-        let listed = self.classpath.iter().filter(|entry| **entry != self.bin);
-        [&self.bin].into_iter().chain(listed).cloned().collect()
+        self.for_tool().classpath
     }
 }
 
@@ -88,6 +95,11 @@ impl Benchmarks {
             file: file.to_owned(),
             benchmarks,
         })
+    }
+
+    /// The campaign file that they are from, unless it is a list.
+    pub(crate) fn campaign(&self) -> Option<&Utf8Path> {
+        crate::campaign::is_file(&self.file).then_some(&self.file)
     }
 
     /// The benchmarks in the order of the file.

@@ -20,9 +20,9 @@ pub enum Error {
     /// A process could not be run.
     #[error(transparent)]
     Process(#[from] tiltyard_supervisor::Error),
-    /// A path or name cannot be sent to a tool.
+    /// A tool could not be set up or run.
     #[error(transparent)]
-    Protocol(#[from] tiltyard_protocol::Error),
+    Driver(tiltyard_driver::Error),
     /// A file could not be read or written.
     #[error("{path}: {cause}")]
     File {
@@ -47,16 +47,6 @@ pub enum Error {
     /// The threads for side-by-side runs could not be started.
     #[error("cannot start the jobs: {0}; try fewer with --jobs")]
     Jobs(String),
-    /// Side-by-side runs could not have cores of their own.
-    #[error(
-        "the runs need {wanted} cores at a time, and there are {cores}; lower --jobs or --cores, or insist with --oversubscribe"
-    )]
-    TooFewCores {
-        /// The jobs times the cores of each.
-        wanted: usize,
-        /// How many this process can keep busy.
-        cores: usize,
-    },
     /// The user asked to stop.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,
@@ -76,6 +66,15 @@ impl From<tiltyard_jvm::Error> for Error {
         match error {
             tiltyard_jvm::Error::Interrupted => Self::Interrupted,
             other => Self::Jvm(other),
+        }
+    }
+}
+
+impl From<tiltyard_driver::Error> for Error {
+    fn from(error: tiltyard_driver::Error) -> Self {
+        match error {
+            tiltyard_driver::Error::Interrupted => Self::Interrupted,
+            other => Self::Driver(other),
         }
     }
 }

@@ -4,26 +4,9 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::Error;
+use tiltyard_driver::{Queue, Settings};
 
-/// What a step reports as it goes.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Something slow that happens once, such as a download.
-    Waiting(&'a str),
-    /// A stage with this many pieces of work begins, and ends when all have finished.
-    Stage(&'a str, usize),
-    /// A piece of work has begun.
-    Started(&'a str),
-    /// A piece of work has finished, perhaps with something that the user would not expect.
-    Finished(&'a str, Option<&'a str>),
-    /// Something that the user should know.
-    Warning(&'a str),
-}
-
-/// Receives events, from any thread.
-pub type Progress<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+use crate::{Error, Event, Progress};
 
 /// What a step did.
 #[derive(Debug, Default)]
@@ -56,6 +39,27 @@ pub(crate) fn each<T: Sync, R: Send>(
         progress(Event::Finished(&name, surprise.as_deref()));
         Ok(result)
     })
+}
+
+/// Like [`spread`], for runs that begin only as their tool's `max_parallel` and the GPUs allow.
+/// `tool` gives an item's tool and its settings; `work` gets the item's devices.
+pub(crate) fn admit<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    jobs: NonZeroUsize,
+    tool: impl Fn(&'a T) -> (&'a str, &'a Settings),
+    work: impl Fn(&'a T, &[String]) -> Result<R, Error> + Sync,
+) -> Result<Vec<R>, Error> {
+    let queue = Queue::new(items.iter().map(tool))?;
+    let done = spread(items, jobs, |_| {
+        let Some(ticket) = queue.take() else {
+            return Ok(None);
+        };
+        let result = work(&items[ticket.place], &ticket.gpus).inspect_err(|_| queue.close());
+        Ok(Some((ticket.place, result?)))
+    })?;
+    let mut done = Vec::from_iter(done.into_iter().flatten());
+    done.sort_by_key(|(place, _)| *place);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 /// Does `work` on every item, beginning them in order, and stops at the first error.

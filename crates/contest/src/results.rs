@@ -1,16 +1,15 @@
 //! The layout of a results folder: `results_<tool>_<budget>/<benchmark>_<run>/`.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::layout;
+pub(crate) use tiltyard_driver::layout::{GENERATED, TESTS, WRITTEN};
 use tiltyard_scoring::Row;
 
 use crate::error::{At, Error};
 
-pub(crate) const GENERATED: &str = "GENERATION_FINISHED.txt";
 pub(crate) const COMPUTED: &str = "COMPUTATION_FINISHED.txt";
 pub(crate) const METRICS: &str = "metrics";
 pub(crate) const TRANSCRIPT: &str = "transcript.csv";
-pub(crate) const TESTS: &str = "temp/testcases";
-pub(crate) const WRITTEN: &str = "written";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Results {
@@ -37,7 +36,7 @@ impl Results {
 
     /// The folder, if its name is that of a results folder.
     pub(crate) fn at(dir: &Utf8Path) -> Option<Self> {
-        let (tool, budget) = split(dir.file_name()?.strip_prefix("results_")?)?;
+        let (tool, budget) = layout::results(dir.file_name()?)?;
         Some(Self {
             dir: dir.to_owned(),
             tool: tool.into(),
@@ -78,7 +77,8 @@ impl Results {
 impl Run {
     /// The folder, if its name is that of a run.
     pub(crate) fn at(dir: &Utf8Path) -> Option<Self> {
-        let (benchmark, number) = split(dir.file_name().filter(|name| !name.starts_with('.'))?)?;
+        let (benchmark, number) =
+            layout::numbered(dir.file_name().filter(|name| !name.starts_with('.'))?)?;
         Some(Self {
             dir: dir.to_owned(),
             benchmark: benchmark.into(),
@@ -97,21 +97,6 @@ impl Run {
     pub(crate) fn is_computed(&self) -> bool {
         self.dir.join(METRICS).join(COMPUTED).exists()
     }
-}
-
-/// At the last `_`, since names may hold others.
-fn split(name: &str) -> Option<(&str, u32)> {
-    let (stem, digits) = name.rsplit_once('_')?;
-    let plain = !stem.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    Some((stem, digits.parse().ok().filter(|_| plain)?))
-}
-
-/// This machine's name.
-pub(crate) fn node() -> String {
-    rustix::system::uname()
-        .nodename()
-        .to_string_lossy()
-        .into_owned()
 }
 
 #[cfg(test)]

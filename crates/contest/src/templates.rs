@@ -4,13 +4,15 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_jvm::{Jdk, maven};
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
-use crate::entrants::refuse_to_replace;
 use crate::error::At;
 use crate::{Error, Event, Progress, files};
 
-const TEST: (&str, &str) = ("test.java.txt", include_str!("../templates/test.java.txt"));
+pub(crate) const TEST: (&str, &str) = ("test.java.txt", include_str!("../templates/test.java.txt"));
+/// What generated tests are compiled against.
+const JUNIT: [&str; 2] = ["junit:junit:4.12", "org.hamcrest:hamcrest-core:1.3"];
 const BUILD: [&str; 4] = ["build", "--release", "--target-dir", "target"];
 
 /// What an entrant can be written in.
@@ -63,7 +65,7 @@ impl Language {
 pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Result<(), Error> {
     let (runtool, sources) = language.files();
     let sources = || sources.iter().chain([&TEST]);
-    refuse_to_replace(
+    files::refuse_to_replace(
         dir,
         ["runtool"]
             .into_iter()
@@ -80,6 +82,22 @@ pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Resul
         build(dir)?;
     }
     Ok(())
+}
+
+/// Writes an entrant that has a model behind an OpenAI-compatible endpoint write its tests.
+pub fn init_llm(dir: &Utf8Path, jdk: &Jdk, progress: Progress<'_>) -> Result<(), Error> {
+    const NAMES: [&str; 2] = ["lib/junit.jar", "lib/hamcrest.jar"];
+    files::refuse_to_replace(dir, ["runtool"].into_iter().chain(NAMES))?;
+    let fetching = || progress(Event::Waiting("fetching JUnit with Maven, once"));
+    let jars = maven::fetch(&JUNIT, jdk, fetching)?;
+    fs::create_dir_all(dir.join("lib")).at(dir)?;
+    for (name, jar) in NAMES.into_iter().zip(&jars) {
+        files::write(&dir.join(name), fs::read(jar).at(jar)?)?;
+    }
+    Ok(files::write_program(
+        &dir.join("runtool"),
+        include_str!("../templates/llm/runtool"),
+    )?)
 }
 
 fn build(dir: &Utf8Path) -> Result<(), Error> {

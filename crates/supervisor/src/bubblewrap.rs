@@ -5,6 +5,7 @@
 
 #![expect(unsafe_code, reason = "passing a descriptor on has no safe interface")]
 
+mod absent;
 mod mounts;
 
 use std::fs::File;
@@ -131,7 +132,7 @@ impl Bubblewrap {
         sandbox.init = Some((pid, rustix::process::pidfd_open(pid, PidfdFlags::empty())?));
         for (at, mount) in &containment.mounts {
             if let Mount::Overlay { .. } = mount {
-                let (pid, at) = (pid.as_raw_pid(), at.canonicalize_utf8()?);
+                let (pid, at) = (pid.as_raw_pid(), absent::real(at));
                 sandbox.overlay = Some(File::open(format!("/proc/{pid}/root{at}"))?.into());
             }
         }

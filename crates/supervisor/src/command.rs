@@ -15,7 +15,10 @@ use crate::confine::Confines;
 use crate::keeper::{self, Wiring};
 use crate::process::Parts;
 use crate::watchdog::Orders;
-use crate::{Capture, Containment, Error, Layer, Outcome, Process};
+use crate::{Capture, Containment, Error, Layer, Mask, Outcome, Process};
+
+/// Between SIGTERM and SIGKILL, for a program that has reached the limit of its run.
+const GRACE: Duration = Duration::from_millis(200);
 
 /// A program with its arguments and surroundings. No shell is involved.
 #[derive(Debug, Clone)]
@@ -25,6 +28,7 @@ pub struct Command {
     dir: Option<Utf8PathBuf>,
     env: HashMap<OsString, OsString>,
     output_limit: usize,
+    mask: Mask,
     containment: Option<Containment>,
 }
 
@@ -45,6 +49,7 @@ impl Command {
             dir: None,
             env: HashMap::new(),
             output_limit: 1 << 20,
+            mask: Mask::default(),
             containment: None,
         }
     }
@@ -94,6 +99,13 @@ impl Command {
         self
     }
 
+    /// Blots secrets out of [`Outcome::output`].
+    #[must_use]
+    pub fn masking(mut self, mask: Mask) -> Self {
+        self.mask = mask;
+        self
+    }
+
     /// Confines the tree. Without this it has a keeper, and may do whatever the caller may.
     #[must_use]
     pub fn contained(mut self, containment: Containment) -> Self {
@@ -104,6 +116,18 @@ impl Command {
     /// Runs the program without input for at most `limit`, capturing both of its streams.
     pub fn run(&self, limit: Duration) -> Result<Outcome, Error> {
         self.run_in(self.bubblewrap(), limit)
+    }
+
+    /// Like [`Command::run`], but no time counts in which any of the tree waits for a core.
+    pub fn run_fairly(&self, limit: Duration) -> Result<Outcome, Error> {
+        let mut process = self.launch()?;
+        process.wait_fairly(limit)?;
+        process.stop_over_budget(GRACE)
+    }
+
+    /// Starts the program without input, capturing both of its streams.
+    pub fn launch(&self) -> Result<Process, Error> {
+        self.spawn(self.bubblewrap(), Channel::None)
     }
 
     /// Starts a conversation on standard input and output. Standard error is captured.
@@ -124,7 +148,7 @@ impl Command {
     ) -> Result<Outcome, Error> {
         let mut process = self.spawn(bubblewrap, Channel::None)?;
         process.wait(Instant::now().checked_add(limit))?;
-        process.stop_over_budget(Duration::from_millis(200))
+        process.stop_over_budget(GRACE)
     }
 
     fn bubblewrap(&self) -> Option<&'static Bubblewrap> {
@@ -221,7 +245,7 @@ impl Command {
             report,
             output,
             conversation: (channel != Channel::None).then_some((requests, replies)),
-            captured: Capture::new(self.output_limit),
+            captured: Capture::new(self.output_limit).masking(self.mask.clone()),
             cores: containment.map_or(Vec::new(), |containment| containment.cores.clone()),
             sandbox,
             cgroup,

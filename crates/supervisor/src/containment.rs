@@ -18,6 +18,7 @@ pub struct Containment {
     pub(crate) mounts: Vec<(Utf8PathBuf, Mount)>,
     pub(crate) needed: Vec<Utf8PathBuf>,
     pub(crate) metered: Vec<Utf8PathBuf>,
+    pub(crate) devices: Vec<Utf8PathBuf>,
 }
 
 /// What appears at a path.
@@ -28,6 +29,7 @@ pub(crate) enum Mount {
     /// A folder of the tree's own in the place of one that everybody shares.
     Private(Utf8PathBuf),
     Overlay {
+        lower: Utf8PathBuf,
         upper: Utf8PathBuf,
         work: Utf8PathBuf,
     },
@@ -45,6 +47,7 @@ impl Containment {
             mounts: Vec::new(),
             needed: Vec::new(),
             metered: Vec::new(),
+            devices: Vec::new(),
         }
     }
 
@@ -89,6 +92,13 @@ impl Containment {
         self
     }
 
+    /// Keeps a device below `/dev` usable. Bubblewrap shows only `null`, `random` and the like.
+    #[must_use]
+    pub fn device(mut self, path: impl Into<Utf8PathBuf>) -> Self {
+        self.devices.push(path.into());
+        self
+    }
+
     /// Under bubblewrap, shows a folder as empty.
     #[must_use]
     pub fn hidden(self, dir: impl Into<Utf8PathBuf>) -> Self {
@@ -111,9 +121,22 @@ impl Containment {
         upper: impl Into<Utf8PathBuf>,
         work: impl Into<Utf8PathBuf>,
     ) -> Self {
-        let (upper, work) = (upper.into(), work.into());
+        let dir = dir.into();
+        self.overlay_at(dir.clone(), upper, work, dir)
+    }
+
+    /// Like [`Self::overlay`], but it appears at `at`, which need not exist.
+    #[must_use]
+    pub fn overlay_at(
+        self,
+        dir: impl Into<Utf8PathBuf>,
+        upper: impl Into<Utf8PathBuf>,
+        work: impl Into<Utf8PathBuf>,
+        at: impl Into<Utf8PathBuf>,
+    ) -> Self {
+        let (lower, upper, work) = (dir.into(), upper.into(), work.into());
         self.metered(&upper)
-            .mount(dir, Mount::Overlay { upper, work })
+            .mount(at, Mount::Overlay { lower, upper, work })
     }
 
     /// The layers that a start will use, and what they enforce. A start that cannot have them fails.

@@ -73,6 +73,15 @@ impl Layers {
             .parse()
     }
 
+    /// The same, but for bubblewrap.
+    #[must_use]
+    pub fn without_bubblewrap(self) -> Self {
+        Self {
+            bubblewrap: false,
+            ..self
+        }
+    }
+
     /// Whether `layer` is among them.
     pub fn allows(self, layer: Layer) -> bool {
         match layer {

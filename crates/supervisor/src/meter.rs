@@ -105,7 +105,7 @@ fn open(parent: BorrowedFd<'_>, name: &CStr) -> Option<Dir> {
 }
 
 /// Whether the disk that holds `folder` has run out of space or of inodes.
-pub(crate) fn is_full(folder: &Utf8Path) -> bool {
+pub fn is_full(folder: &Utf8Path) -> bool {
     rustix::fs::statvfs(folder.as_str()).is_ok_and(|disk| {
         let [free, size] = [disk.f_bavail, disk.f_blocks].map(|n| n.saturating_mul(disk.f_frsize));
         free < RESERVE.min(size / 50) || disk.f_files > 0 && disk.f_favail == 0

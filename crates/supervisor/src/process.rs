@@ -160,6 +160,29 @@ impl Process {
         }
     }
 
+    /// Ends the program's input.
+    pub fn close_input(&mut self) {
+        self.requests = None;
+    }
+
+    /// Waits for the tree to end, until the deadline or an interrupt, and says whether it has.
+    pub fn await_end(&mut self, deadline: Instant) -> Result<bool, Error> {
+        self.wait(Some(deadline))?;
+        Ok(self.report.is_none())
+    }
+
+    /// Waits for the tree to end, for at most `limit` on a [`Stopwatch`] for all its processes.
+    pub(crate) fn wait_fairly(&mut self, limit: Duration) -> Result<(), Error> {
+        let mut stopwatch = self.stopwatch();
+        while !self.await_end(Instant::now() + 2 * TICK)? && !interrupted() {
+            let members = self.watchdog.members().into_iter();
+            if stopwatch.elapsed_for(members.map(|member| member.pid)) >= limit {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Starts a clock that stands still while the program waits for a core.
     pub fn stopwatch(&self) -> Stopwatch {
         Stopwatch::new(self.program)

@@ -35,7 +35,13 @@ impl Stopwatch {
 
     /// Takes a reading. Call it a few times a second: threads that end take their account with them.
     pub fn elapsed(&mut self) -> Duration {
-        let (now, threads) = (Instant::now(), self.threads());
+        self.elapsed_for([self.pid])
+    }
+
+    /// Likewise, going by the threads of all these processes.
+    pub(crate) fn elapsed_for(&mut self, pids: impl IntoIterator<Item = i32>) -> Duration {
+        let now = Instant::now();
+        let threads: HashMap<_, _> = pids.into_iter().flat_map(Self::threads).collect();
         if let Some((then, before)) = &self.last {
             let (mut running, mut waiting) = (Duration::ZERO, Duration::ZERO);
             for (id, thread) in &threads {
@@ -55,8 +61,8 @@ impl Stopwatch {
         self.elapsed
     }
 
-    fn threads(&self) -> HashMap<OsString, Thread> {
-        let tasks = fs::read_dir(format!("/proc/{}/task", self.pid))
+    fn threads(pid: i32) -> HashMap<OsString, Thread> {
+        let tasks = fs::read_dir(format!("/proc/{pid}/task"))
             .into_iter()
             .flatten()
             .flatten();

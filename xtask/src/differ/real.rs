@@ -5,7 +5,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use fastrand::Rng;
 use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::entrants::{self, Builtin};
+use tiltyard_contest::driver::Builtin;
 use tiltyard_contest::generate::{Plan, Settings, generate};
 use tiltyard_jvm::{Jdk, Lab, Subject, Suite, maven};
 
@@ -94,7 +94,7 @@ fn with_suite(root: &Utf8Path, jdk: &Jdk, subject: Subject, seed: u64) -> anyhow
     );
     (plan.seed, plan.oversubscribe) = (seed, true);
     if !plan.dir.exists() {
-        entrants::init(&plan.dir, &Builtin::Baseline, Some(jdk), &|_| ())?;
+        Builtin::Baseline.install(&plan.dir, Some(jdk), &|_| ())?;
     }
     generate(
         &plan,

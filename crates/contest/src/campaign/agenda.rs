@@ -1,6 +1,6 @@
 //! What is left of a campaign, in the order in which it is done. It knows nothing of who does it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use sha2::{Digest, Sha256};
 
@@ -18,6 +18,8 @@ pub(super) struct Cell {
 /// Every tool, at every budget, on every benchmark, so many times.
 pub(super) struct Grid<'a> {
     pub(super) tools: Vec<&'a str>,
+    /// For each tool, 0 if it is static, and else one more than that of the tool which it starts from.
+    pub(super) stages: Vec<usize>,
     pub(super) budgets: &'a [u32],
     pub(super) benchmarks: Vec<&'a str>,
     pub(super) runs: u32,
@@ -27,7 +29,8 @@ pub(super) struct Grid<'a> {
 /// The open work of some whole run numbers.
 #[derive(Default)]
 pub(super) struct Wave {
-    pub(super) generate: Vec<Cell>,
+    /// By stage. Each must have ended before the next begins, since that starts from its tests.
+    pub(super) generate: BTreeMap<usize, Vec<Cell>>,
     pub(super) measure: Vec<Cell>,
 }
 
@@ -77,6 +80,13 @@ impl<'a> Agenda<'a> {
         self.made.len()
     }
 
+    /// The places of the tools that have runs to generate.
+    pub(super) fn unfinished(&self) -> Vec<usize> {
+        let mut made = vec![0; self.grid.tools.len()];
+        self.made.keys().for_each(|cell| made[cell.tool] += 1);
+        Vec::from_iter((0..made.len()).filter(|&tool| made[tool] < self.total() / made.len()))
+    }
+
     pub(super) fn measured(&self) -> impl Iterator<Item = &Cell> {
         self.made
             .iter()
@@ -93,8 +103,12 @@ impl<'a> Agenda<'a> {
                 && let Some(number) = numbers.next()
             {
                 for cell in self.open(number) {
-                    wave.generate
-                        .extend((!self.made.contains_key(&cell)).then_some(cell));
+                    if !self.made.contains_key(&cell) {
+                        wave.generate
+                            .entry(self.grid.stages[cell.tool])
+                            .or_default()
+                            .push(cell);
+                    }
                     wave.measure.push(cell);
                 }
             }
@@ -142,6 +156,7 @@ mod tests {
         let (tools, benchmarks) = (vec!["a", "b", "c"], vec!["X", "Y"]);
         let grid = Grid {
             tools,
+            stages: vec![0; 3],
             budgets: &[1, 2],
             benchmarks,
             runs: 3,
@@ -154,7 +169,10 @@ mod tests {
     }
 
     fn order(agenda: &Agenda<'_>) -> Vec<Cell> {
-        agenda.waves(13).flat_map(|wave| wave.generate).collect()
+        agenda
+            .waves(13)
+            .flat_map(|wave| wave.generate.into_values().flatten())
+            .collect()
     }
 
     #[test]
@@ -171,6 +189,19 @@ mod tests {
             Vec::from_iter(agenda(1).waves(13).map(|wave| wave.measure.len())),
             [24, 12]
         );
+    }
+
+    #[test]
+    fn within_a_wave_a_dynamic_tool_comes_after_its_source() {
+        let mut staged = agenda(1);
+        staged.grid.stages = vec![2, 0, 1];
+        let tools = Vec::from_iter(order(&staged).iter().map(|cell| cell.tool));
+        let runs = Vec::from_iter(
+            tools
+                .chunk_by(PartialEq::eq)
+                .map(|same| (same[0], same.len())),
+        );
+        assert_eq!(runs, [(1, 8), (2, 8), (0, 8), (1, 4), (2, 4), (0, 4)]);
     }
 
     #[test]

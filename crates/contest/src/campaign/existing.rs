@@ -87,6 +87,7 @@ impl<'a> Existing<'a> {
             "",
             &select(sources(folder)?, &self.suites.only, simple_name(class)),
         )?;
+        assembly.locate(&class.benchmark.src);
         assembly.adopt(folder)?;
         assembly.allow_network(network);
         assembly.refer_to(&self.classpath);

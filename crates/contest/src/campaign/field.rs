@@ -2,18 +2,15 @@
 
 use std::num::NonZeroUsize;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use sha2::{Digest, Sha256};
+use camino::Utf8Path;
+use tiltyard_driver::Tool;
 use tiltyard_jvm::Jdk;
 
 use super::Options;
-use super::existing::Existing;
-use super::file::{Campaign, Driver, Java, Tool};
-use super::fingerprint::Fingerprints;
+use super::contestant::{Contestant, Stable};
+use super::file::{Campaign, Java};
 use super::problem::{Placed, Problems};
 use super::subjects::{Class, Finder};
-use crate::entrants::{self, Builtin};
-use crate::generate::{Settings, check_runtool};
 use crate::{Error, Progress, compute};
 
 /// What could not be found is left out, and is among the problems.
@@ -23,21 +20,6 @@ pub(super) struct Field<'a> {
     pub(super) jdk_is_named: bool,
     pub(super) classes: Vec<Class>,
     pub(super) contestants: Vec<Contestant<'a>>,
-}
-
-/// A tool that is ready to enter.
-pub(super) struct Contestant<'a> {
-    pub(super) tool: &'a Tool,
-    /// It and its tests run on this.
-    pub(super) jdk: Jdk,
-    pub(super) terms: Settings,
-    pub(super) means: Means<'a>,
-}
-
-/// Where a tool's suites come from.
-pub(super) enum Means<'a> {
-    Runtool(Utf8PathBuf),
-    Existing(Existing<'a>),
 }
 
 impl<'a> Field<'a> {
@@ -50,7 +32,7 @@ impl<'a> Field<'a> {
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         if !campaign.names_tools {
-            problems.add(None, "it has no tool; add a [[tool]] with a `name`, and `driver = \"baseline\"` or a `dir`");
+            problems.add(None, "it has no tool; add a [[tool]] with a `name`, and `driver = \"baseline\"`, a `dir` or `generate`");
         }
         let jdk = default_jdk(campaign, options, problems)?;
         let finder = Finder {
@@ -59,9 +41,14 @@ impl<'a> Field<'a> {
             progress,
         };
         let classes = finder.classes(campaign, options.benchmarks_root.as_deref())?;
-        let mut contestants = Vec::new();
+        let (mut contestants, drivers) = (Vec::new(), &options.drivers);
+        let stable = Stable {
+            finder,
+            drivers,
+            shed,
+        };
         for tool in &campaign.tools {
-            contestants.extend(Contestant::find(tool, campaign, &classes, shed, finder)?);
+            contestants.extend(Contestant::find(tool, campaign, &classes, stable)?);
         }
         let jdk_is_named = options.jdk.is_some() || campaign.java.is_some();
         Ok(Self {
@@ -71,6 +58,43 @@ impl<'a> Field<'a> {
             classes,
             contestants,
         })
+    }
+
+    /// Whether the tool in this place is installed, and has its secrets and all else that it needs.
+    pub(super) fn is_fit(&self, place: usize, problems: &Problems) -> Result<bool, Error> {
+        let Contestant { tool, .. } = self.contestants[place];
+        let faults = self.contestants[place]
+            .driven()
+            .map(Tool::faults)
+            .transpose()?
+            .unwrap_or_default();
+        for fault in faults.iter().flat_map(|fault| fault.lines()) {
+            problems.add(
+                tool.driver.line,
+                format_args!("the tool `{}` cannot run: {fault}", tool.name),
+            );
+        }
+        Ok(faults.is_empty())
+    }
+
+    /// The place of the tool of this name.
+    pub(super) fn place(&self, name: &str) -> Option<usize> {
+        self.contestants
+            .iter()
+            .position(|one| one.tool.name == name)
+    }
+
+    /// The place of the tool whose runs this one starts from.
+    pub(super) fn source(&self, contestant: &Contestant<'_>) -> Option<usize> {
+        self.place(&contestant.tool.given.as_ref()?.value)
+    }
+
+    /// The tool of this name, to run tests that are not JUnit's.
+    pub(super) fn executor(&self, name: &str) -> Result<Option<Tool>, Error> {
+        Ok(self
+            .place(name)
+            .and_then(|place| self.contestants[place].driven())
+            .cloned())
     }
 
     /// How many tools run side by side, and how many JVMs measure.
@@ -87,52 +111,6 @@ impl<'a> Field<'a> {
     }
 }
 
-impl<'a> Contestant<'a> {
-    fn find(
-        tool: &'a Tool,
-        campaign: &'a Campaign,
-        classes: &[Class],
-        shed: &Utf8Path,
-        finder: Finder<'_>,
-    ) -> Result<Option<Self>, Error> {
-        let (
-            Finder { problems, .. },
-            Placed {
-                value: driver,
-                line,
-            },
-        ) = (finder, &tool.driver);
-        let jdk = match (&tool.java, driver) {
-            (Some(java), _) => find_jdk(java, problems)?,
-            (None, Driver::Builtin(builtin)) => problems.note(*line, builtin.jdk(finder.jdk))?,
-            (None, _) => Some(finder.jdk.clone()),
-        };
-        let usable = jdk.as_ref().unwrap_or(finder.jdk);
-        let means = match driver {
-            Driver::Folder(dir) if finder.exists(dir, *line) => problems
-                .note(*line, check_runtool(dir))?
-                .map(|()| Means::Runtool(dir.clone())),
-            Driver::Builtin(Builtin::EvoSuiteJar(jar)) if !finder.exists(jar, *line) => None,
-            Driver::Builtin(builtin) if jdk.is_some() => {
-                let installed = install(&tool.name, builtin, usable, shed, finder.progress);
-                problems.note(*line, installed)?.map(Means::Runtool)
-            }
-            Driver::Suites(suites) => {
-                Existing::find(suites, *line, campaign, classes, finder)?.map(Means::Existing)
-            }
-            Driver::Folder(_) | Driver::Builtin(_) => None,
-        };
-        let mut terms = campaign.terms.clone();
-        (terms.network, terms.multi_class) = (tool.network, tool.multi_class);
-        Ok(jdk.zip(means).map(|(jdk, means)| Self {
-            tool,
-            jdk,
-            terms,
-            means,
-        }))
-    }
-}
-
 /// The JDK of the tools that ask for none.
 pub(super) fn default_jdk(
     campaign: &Campaign,
@@ -146,7 +124,7 @@ pub(super) fn default_jdk(
     Ok(named.map_or_else(|| Jdk::choose(None), Ok)?)
 }
 
-fn find_jdk(
+pub(super) fn find_jdk(
     Placed { value, line }: &Placed<Java>,
     problems: &Problems,
 ) -> Result<Option<Jdk>, Error> {
@@ -161,27 +139,4 @@ fn find_jdk(
         problems.add(*line, format_args!("no JDK {release} was found; {mend}"));
     }
     Ok(found)
-}
-
-/// A campaign keeps the copy that it began with, whatever Tiltyard is upgraded to.
-fn install(
-    name: &str,
-    builtin: &Builtin,
-    jdk: &Jdk,
-    shed: &Utf8Path,
-    progress: Progress<'_>,
-) -> Result<Utf8PathBuf, Error> {
-    let what = match builtin {
-        Builtin::EvoSuiteJar(jar) => Fingerprints::default().of(jar)?,
-        other => format!("{other:?}"),
-    };
-    let dir = shed.join(format!(
-        "{name}-{:.8x}",
-        Sha256::digest(format!("{what} {}", jdk.feature()))
-    ));
-    if !dir.join("runtool").exists() {
-        crate::files::remove(&dir)?;
-        entrants::init(&dir, builtin, Some(jdk), progress)?;
-    }
-    Ok(dir)
 }

@@ -3,12 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 
+use camino::Utf8PathBuf;
 use tiltyard_jvm::{Jdk, Lab, Target, Toolkit};
 
 use super::field::Field;
 use super::problem::Problems;
 use super::subjects::Class;
 use crate::benchmarks::nearest;
+use crate::check::Scratch;
 use crate::progress::spread;
 use crate::{Error, Event, Progress};
 
@@ -18,6 +20,8 @@ pub(super) struct Labs<'a> {
     labs: Vec<(&'a Jdk, Lab)>,
     /// By the places of the lab and of the class.
     targets: HashMap<(usize, usize), Target>,
+    /// Likewise, the folders of mutants for the tools that see them.
+    shown: HashMap<(usize, usize), Scratch>,
 }
 
 impl<'a> Labs<'a> {
@@ -41,6 +45,7 @@ impl<'a> Labs<'a> {
             field,
             labs,
             targets: HashMap::new(),
+            shown: HashMap::new(),
         })
     }
 
@@ -90,6 +95,33 @@ impl<'a> Labs<'a> {
     ) -> Result<(), Error> {
         self.prepare(wanted, jobs, problems, &|_| ())?;
         problems.settle()
+    }
+
+    /// Writes out the mutants of a prepared class, once.
+    pub(super) fn show_mutants(&mut self, jdk: &Jdk, class: usize) -> Result<(), Error> {
+        let key = (self.place(jdk), class);
+        if let Some(target) = self
+            .targets
+            .get(&key)
+            .filter(|_| !self.shown.contains_key(&key))
+        {
+            let scratch = Scratch::new()?;
+            tiltyard_driver::write_mutants(self.lab(jdk), target, &scratch.0)?;
+            self.shown.insert(key, scratch);
+        }
+        Ok(())
+    }
+
+    /// Their folder, if the tool in this place sees them.
+    pub(super) fn mutants(&self, tool: usize, class: usize) -> Option<Utf8PathBuf> {
+        let contestant = &self.field.contestants[tool];
+        contestant.tool.sees_mutants?;
+        Some(
+            self.shown
+                .get(&(self.place(&contestant.jdk), class))?
+                .0
+                .clone(),
+        )
     }
 
     pub(super) fn lab(&self, jdk: &Jdk) -> &Lab {

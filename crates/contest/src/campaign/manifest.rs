@@ -7,15 +7,16 @@ use std::io::ErrorKind;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tiltyard_driver::Builtin;
 use tiltyard_jvm::Toolkit;
 
-use super::field::{Contestant, Field, Means};
+use super::contestant::{Contestant, Means};
+use super::field::Field;
 use super::file::{Campaign, Driver};
 use super::fingerprint::Fingerprints;
 use super::ledger::{Metrics, Standing};
 use super::problem::Problems;
 use crate::benchmarks::is_safe_id;
-use crate::entrants::Builtin;
 use crate::error::At;
 use crate::results::Results;
 use crate::{Error, files};
@@ -137,7 +138,7 @@ impl Manifest {
     }
 
     pub(super) fn write(&self, out: &Utf8Path) -> Result<(), Error> {
-        files::write_json(&out.join(FILE), self)
+        Ok(files::write_json(&out.join(FILE), self)?)
     }
 
     /// Names each difference from `old` that the runs of `basis` forbid.
@@ -256,33 +257,62 @@ impl<'a> Basis<'a> {
 
 fn tool_facts(contestant: &Contestant<'_>, prints: &mut Fingerprints) -> Result<Facts, Error> {
     let Contestant {
-        tool, jdk, means, ..
+        tool,
+        jdk,
+        means,
+        own_tests,
     } = contestant;
     let driver = match &tool.driver.value {
-        Driver::Folder(_) => "runtool",
-        Driver::Builtin(Builtin::Baseline) => "baseline",
+        Driver::Runtool => "runtool",
         Driver::Builtin(Builtin::BaselineWithoutAssertions) => "baseline without assertions",
-        Driver::Builtin(Builtin::EvoSuite | Builtin::EvoSuiteJar(_)) => "evosuite",
-        Driver::Suites(suites) if suites.template.is_none() => "developers",
-        Driver::Suites(_) => "suites",
+        Driver::Builtin(builtin) => builtin.name(),
+        Driver::Commands(_) => "commands",
+        Driver::Registered(name) => &name.to_lowercase(),
+        Driver::Suites if tool.suites.template.is_none() => "developers",
+        Driver::Suites => "suites",
     };
     let mut all = facts(json!({
         "driver": driver,
         "java": jdk.feature(),
-        "network": tool.network,
-        "multi_class": tool.multi_class,
+        "network": tool.terms.network,
+        "multi_class": tool.terms.multi_class,
     }));
-    match means {
-        Means::Runtool(dir) => all.extend(facts(json!({ CONTENT: prints.of_tool(dir)? }))),
-        Means::Existing(existing) => {
+    let existing = match means {
+        Means::Existing(existing) => Some(existing),
+        Means::Driver(driven) => {
+            // Where its mounts lie and how many runs go at a time is the machine's business.
+            let mut programs = driven.driver.paths();
+            programs.retain(|path| {
+                path.is_file()
+                    && !tool
+                        .terms
+                        .mounts
+                        .iter()
+                        .any(|mount| path.starts_with(mount))
+            });
             all.extend(facts(json!({
-                "suites": existing.suites.template,
-                "only": existing.suites.only,
-                "classpath_sha256": prints.of_all(&existing.classpath)?,
+                CONTENT: prints.of_tool(&driven.dir)?,
+                "identity": driven.driver.identity(),
+                "commands_sha256": (!programs.is_empty()).then(|| prints.of_all(&programs)).transpose()?,
+                "args": tool.args,
+                "env": tool.terms.env,
+                "secrets": tool.terms.secrets,
+                "gpus": tool.terms.gpus,
+                "wrapper": tool.terms.wrapper,
+                "given": tool.given.as_ref().map(|given| &given.value),
+                "sees_mutants": tool.sees_mutants.is_some(),
             })));
-            for (key, folder) in &existing.folders {
-                all.insert(format!("{key} {CONTENT}"), prints.of(folder)?.into());
-            }
+            own_tests.as_ref()
+        }
+    };
+    if let Some(existing) = existing {
+        all.extend(facts(json!({
+            "suites": existing.suites.template,
+            "only": existing.suites.only,
+            "classpath_sha256": prints.of_all(&existing.classpath)?,
+        })));
+        for (key, folder) in &existing.folders {
+            all.insert(format!("{key} {CONTENT}"), prints.of(folder)?.into());
         }
     }
     Ok(all)

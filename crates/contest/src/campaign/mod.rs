@@ -2,6 +2,7 @@
 
 mod agenda;
 mod check;
+mod contestant;
 mod estimate;
 mod existing;
 mod field;
@@ -21,6 +22,7 @@ mod subjects;
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::{Drivers, Tool};
 use tiltyard_jvm::Jdk;
 
 pub use self::check::{Checked, check};
@@ -29,11 +31,13 @@ pub use self::init::{Draft, Drafted, init};
 pub use self::problem::Problems;
 pub use self::run::{Outcome, run};
 pub use self::status::{Counts, Failure, Status, ToolStatus, status};
-use crate::benchmarks::Benchmarks;
+use crate::benchmarks::{Benchmarks, excerpt, nearest};
 use crate::{Error, Progress};
 
 /// The name that commands look for when they are given none.
 pub const FILE: &str = "tiltyard.toml";
+/// The folder of the built-in tools, and of those that have none of their own.
+pub(crate) const SHED: &str = ".tools";
 
 /// What is particular to a machine or to one call, and so is not in the file.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +53,56 @@ pub struct Options {
     pub oversubscribe: bool,
     /// Patterns for finished runs that are to be made again.
     pub redo: Vec<String>,
+    /// The calling program's own drivers.
+    pub drivers: Drivers,
+    /// The words of the command that was typed, for the record.
+    pub command: Vec<String>,
+}
+
+/// Whether a file's name is that of a campaign file, and not of a `benchmarks.list`.
+pub fn is_file(path: &Utf8Path) -> bool {
+    path.extension()
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("toml"))
+}
+
+/// The `[[tool]]` of this name, on the terms of its file, which needs no subject and no budget.
+///
+/// A built-in tool is installed below `shed`. [`Tool::faults`] says whether the tool can run.
+pub fn tool(
+    file: &Utf8Path,
+    name: &str,
+    shed: &Utf8Path,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Tool, Error> {
+    let problems = &Problems::new(file);
+    let campaign = file::Campaign::read_tools(file, problems)?;
+    let jdk = &field::default_jdk(&campaign, options, problems)?;
+    let (finder, drivers) = (
+        subjects::Finder {
+            jdk,
+            problems,
+            progress,
+        },
+        &options.drivers,
+    );
+    let stable = contestant::Stable {
+        finder,
+        drivers,
+        shed,
+    };
+    let found = match campaign.tools.iter().find(|tool| tool.name == name) {
+        Some(tool) => stable.tool(tool, stable.jdk(tool)?.as_ref())?,
+        None => None,
+    };
+    problems.settle()?;
+    found.ok_or_else(|| {
+        let mend = match nearest(name, campaign.tools.iter().map(|tool| tool.name.as_str())) {
+            "" => "add a [[tool]]".into(),
+            nearest => format!("the nearest is `{nearest}`"),
+        };
+        Error::input(file, format!("it has no tool `{}`; {mend}", excerpt(name)))
+    })
 }
 
 /// A campaign file's benchmarks, fetched and built if need be, for the single steps.

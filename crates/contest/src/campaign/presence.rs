@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use crate::Event;
 use crate::error::{At, Error};
-use crate::{Event, results};
 
 const LOCK: &str = ".lock";
 const ACTIVITY: &str = ".activity.json";
@@ -66,7 +66,7 @@ impl Presence {
         let activity = Activity {
             format: 1,
             process: std::process::id(),
-            node: results::node(),
+            node: tiltyard_driver::node(),
             running: Vec::new(),
         };
         let presence = Self {

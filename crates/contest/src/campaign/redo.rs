@@ -1,10 +1,12 @@
 //! Choosing finished runs to make again, and setting them aside.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use glob::Pattern;
 
+use super::file::Tool;
 use super::ledger::{Ledger, Standing};
 use crate::benchmarks::{excerpt, nearest};
 use crate::error::{At, Error};
@@ -13,10 +15,12 @@ use crate::results::{Results, Run};
 /// Where runs go that have been made again. Nothing reads it.
 pub(super) const ASIDE: &str = ".redone";
 
-/// Takes the runs that match out of the ledger. A pattern that matches none is a slip.
+/// Takes the runs that match out of the ledger, with those that started from them. A pattern
+/// that matches none is a slip.
 pub(super) fn choose(
     ledger: &mut Ledger,
     patterns: &[String],
+    tools: &[Tool],
     out: &Utf8Path,
 ) -> Result<Vec<Run>, Error> {
     let mut compiled = Vec::new();
@@ -38,14 +42,31 @@ pub(super) fn choose(
         }
         compiled.push(pattern);
     }
-    let mut chosen = Vec::new();
-    for (results, runs) in &mut ledger.folders {
-        let matching = runs.extract_if(.., |run| {
-            compiled
+    let tools: HashMap<_, _> = tools
+        .iter()
+        .map(|tool| (tool.name.as_str(), tool))
+        .collect();
+    let (mut chosen, mut gone) = (Vec::new(), HashSet::new());
+    let mut folders = Vec::from_iter(ledger.folders.iter_mut().filter(|_| !compiled.is_empty()));
+    folders.sort_by_key(|(results, _)| tools.get(results.tool.as_str()).map(|tool| tool.stage));
+    for (results, runs) in folders {
+        let source = tools
+            .get(results.tool.as_str())
+            .and_then(|tool| tool.given.as_ref());
+        let key = |tool: &str, run: &Run| (tool.to_owned(), results.budget, run.name());
+        let matching = Vec::from_iter(runs.extract_if(.., |standing| {
+            source.is_some_and(|source| gone.contains(&key(&source.value, &standing.run)))
+                || compiled
+                    .iter()
+                    .any(|pattern| matches(pattern, results, standing))
+        }));
+        gone.extend(
+            matching
                 .iter()
-                .any(|pattern| matches(pattern, results, run))
-        });
-        chosen.extend(matching.map(|standing| standing.run));
+                .map(|standing| key(&results.tool, &standing.run)),
+        );
+        // Last stage first, so that no run outlasts its source if this is stopped half way.
+        chosen.splice(..0, matching.into_iter().map(|standing| standing.run));
     }
     Ok(chosen)
 }

@@ -6,23 +6,24 @@ use std::collections::HashSet;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::json;
 
 use self::crew::Crew;
 use super::agenda::{Agenda, Grid};
-use super::field::{Field, Means};
+use super::field::Field;
 use super::file::Campaign;
 use super::fingerprint::Fingerprints;
 use super::labs::Labs;
 use super::ledger::Ledger;
 use super::manifest::{Basis, Manifest};
 use super::presence::Presence;
-use super::{Options, Problems, redo};
+use super::{Options, Problems, SHED, redo};
 use crate::error::At;
 use crate::results::Results;
-use crate::{Error, Event, Progress, Summary, compute};
+use crate::{Error, Event, Progress, Summary, compute, files};
 
-/// The folder of the built-in tools.
-const SHED: &str = ".tools";
+/// How the campaign was last started.
+const INVOCATION: &str = "invocation.json";
 /// Runs for each job in a wave. Cores idle only while a wave's last runs end.
 const WAVE: usize = 8;
 
@@ -65,7 +66,10 @@ pub fn run(
     };
     let with_jdk = |(tool, class): (usize, usize)| (&field.contestants[tool].jdk, class);
     if problems.settle().is_err() {
-        // The rest cannot be compared with the manifest, but its classes can be checked.
+        // The rest cannot be compared with the manifest, but its tools and classes can be checked.
+        for place in 0..field.contestants.len() {
+            field.is_fit(place, problems)?;
+        }
         labs.prepare(pairs().map(with_jdk), jobs, problems, progress)?;
         problems.settle()?;
     }
@@ -76,7 +80,7 @@ pub fn run(
         Manifest::of(field, &toolkit, &mut prints)?,
     );
     let mut ledger = Ledger::read(out)?;
-    let redone = redo::choose(&mut ledger, &options.redo, out)?;
+    let redone = redo::choose(&mut ledger, &options.redo, &campaign.tools, out)?;
     manifest.compare(
         &old,
         &Basis::of(ledger.runs(), [&old, &manifest]),
@@ -84,6 +88,11 @@ pub fn run(
         problems,
     );
     let agenda = Agenda::new(grid(field), &ledger);
+    // A tool that has made all its runs needs no key and no device any more.
+    let unfinished = agenda.unfinished();
+    for &place in &unfinished {
+        field.is_fit(place, problems)?;
+    }
     let proven: HashSet<_> = agenda
         .measured()
         .map(|cell| (cell.tool, cell.class))
@@ -97,7 +106,7 @@ pub fn run(
     problems.settle()?;
 
     let (total, skipped) = (agenda.total(), agenda.measured().count());
-    let crew = Crew::muster(field, out, options, total > agenda.generated(), progress)?;
+    let crew = Crew::muster(field, out, options, &unfinished, progress)?;
     if !redone.is_empty() {
         let (count, aside) = (redone.len(), redo::set_aside(&redone, out)?);
         progress(Event::Warning(&format!(
@@ -107,6 +116,8 @@ pub fn run(
     if manifest != old {
         manifest.write(out)?;
     }
+    let invocation = json!({ "format": 1, "command": options.command, "campaign": campaign.text });
+    files::write_json(&out.join(INVOCATION), &invocation)?;
     if total > skipped {
         progress(Event::Stage(
             "campaign",
@@ -125,7 +136,16 @@ pub fn run(
     let mut unmeasured = 0;
     // No JVM of ours works while a tool's clock runs, on any core: they share caches and memory.
     for wave in agenda.waves(WAVE.saturating_mul(jobs.get())) {
-        crew.generate(&wave.generate)?;
+        let seeing = wave.generate.values().flatten();
+        let seeing = seeing.filter(|cell| field.contestants[cell.tool].tool.sees_mutants.is_some());
+        let shown = seeing.map(|cell| with_jdk((cell.tool, cell.class)));
+        labs.prepare_quietly(shown.clone(), jobs, problems)?;
+        for (jdk, class) in shown {
+            labs.show_mutants(jdk, class)?;
+        }
+        for stage in wave.generate.values() {
+            crew.generate(stage, &labs)?;
+        }
         refuse_drift()?;
         labs.prepare_quietly(
             wave.measure
@@ -160,6 +180,12 @@ fn grid<'a>(field: &'a Field<'_>) -> Grid<'a> {
             .iter()
             .map(|contestant| contestant.tool.name.as_str())
             .collect(),
+        stages: Vec::from_iter(
+            field
+                .contestants
+                .iter()
+                .map(|contestant| contestant.tool.stage),
+        ),
         budgets: &field.campaign.budgets,
         benchmarks: field
             .classes
@@ -174,8 +200,7 @@ fn grid<'a>(field: &'a Field<'_>) -> Grid<'a> {
 /// Our own files would count as changes to the tool.
 fn refuse_a_tools_folder(field: &Field<'_>, out: &Utf8Path, problems: &Problems) {
     for contestant in &field.contestants {
-        if matches!(&contestant.means, Means::Runtool(dir) if dir.canonicalize_utf8().is_ok_and(|dir| dir == out))
-        {
+        if contestant.driven().is_some_and(|tool| tool.dir == out) {
             problems.add(
                 contestant.tool.driver.line,
                 "--out is this tool's own folder; name one inside or beside it",

@@ -4,26 +4,26 @@ use std::fs;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
-use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Jdk, Lab, Target};
+use camino::Utf8PathBuf;
+use tiltyard_driver::layout::ERRORS;
+use tiltyard_driver::{Entrant, Generation, Queue, Seating, Source, Task, Tool, Turn};
+use tiltyard_jvm::{Lab, Target};
 
 use super::Report;
 use super::findings::Evidence;
 use super::heard::Heard;
 use crate::benchmarks::Benchmark;
-use crate::compute::Origin;
 use crate::error::At;
-use crate::generate::{ERRORS, Entrant, Generation, Seating, Settings, Task, Turn};
 use crate::results::{Results, Run};
 use crate::{Error, Progress, files};
 
 /// A tool, and the terms on which it is tried.
-#[derive(Clone, Copy)]
 pub(crate) struct Trial<'a> {
-    pub(crate) dir: &'a Utf8Path,
+    pub(crate) tool: &'a Tool,
     pub(crate) budget: u32,
-    pub(crate) settings: &'a Settings,
-    pub(crate) jdk: &'a Jdk,
+    pub(crate) gpus: Vec<String>,
+    pub(crate) given: Option<Source>,
+    pub(crate) mutants: Option<Utf8PathBuf>,
 }
 
 pub(crate) struct Attempt<'a> {
@@ -36,6 +36,18 @@ pub(crate) struct Attempt<'a> {
 }
 
 impl<'a> Trial<'a> {
+    /// Of a static tool that has the machine to itself.
+    pub(crate) fn new(tool: &'a Tool, budget: u32) -> Result<Self, Error> {
+        let gpus = Queue::gpus_for_one(&tool.settings)?;
+        Ok(Self {
+            tool,
+            budget,
+            gpus,
+            given: None,
+            mutants: None,
+        })
+    }
+
     /// `echo` gets the conversation's lines as they pass.
     pub(crate) fn attempt(
         self,
@@ -45,25 +57,23 @@ impl<'a> Trial<'a> {
     ) -> Result<Attempt<'a>, Error> {
         let scratch = Scratch::new()?;
         let run = scratch.run(benchmark)?;
-        let heard = Mutex::new(Heard::default());
+        let heard = Mutex::new(Heard {
+            is_protocol: self.tool.dir.join("runtool").exists(),
+            ..Heard::default()
+        });
         // A check is no contest, and need not wait for one to end.
-        let cores = Seating::new(NonZeroUsize::MIN, self.settings.cores, true)?.seat(&|_| ())?;
-        let turn = Turn {
-            budget: self.budget,
-            cores: &cores,
-            progress,
-            listener: &|voice, line, entry| {
-                let mut heard = heard.lock().unwrap_or_else(PoisonError::into_inner);
-                heard.note(voice, line, entry, echo);
-            },
+        let cores =
+            Seating::new(NonZeroUsize::MIN, self.tool.settings.cores, true)?.seat(&|_| ())?;
+        let listener = |voice, line: &str, entry: &str| {
+            let mut heard = heard.lock().unwrap_or_else(PoisonError::into_inner);
+            heard.note(voice, line, entry, echo);
         };
-        let task = Task {
-            benchmark,
-            run: run.clone(),
-            seed: 1,
-        };
+        let mut turn = Turn::new(self.budget, &cores);
+        (turn.gpus, turn.progress, turn.listener) = (&self.gpus, progress, &listener);
+        let mut task = Task::new(benchmark.for_tool(), &run.dir, 1);
+        (task.given, task.mutants) = (self.given.clone(), self.mutants.clone());
         let results = run.dir.with_file_name("");
-        let entrant = Entrant::open(self.dir, &results, self.settings, self.jdk, progress)?;
+        let entrant = Entrant::open(self.tool, &results, progress)?;
         Ok(Attempt {
             record: entrant.run(&[task], turn)?.remove(0),
             heard: heard.into_inner().unwrap_or_else(PoisonError::into_inner),
@@ -78,10 +88,13 @@ impl<'a> Trial<'a> {
 impl Attempt<'_> {
     pub(crate) fn judge(&self, lab: &Lab, target: &Target) -> Result<Report, Error> {
         let Self { run, trial, .. } = self;
-        let measurement = lab.measure(target, &Origin::of(run, self.benchmark)?.suite(run, &[]))?;
+        let suite = self
+            .record
+            .suite(&run.dir, &self.benchmark.for_tool(), Some(trial.tool))?;
+        let measurement = lab.measure(target, &suite)?;
         let errors = fs::read_to_string(run.dir.join(ERRORS)).at(&run.dir)?;
         let evidence = Evidence {
-            tool: trial.dir,
+            tool: &trial.tool.dir,
             run: &run.dir,
             budget: trial.budget,
             record: &self.record,

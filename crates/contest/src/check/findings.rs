@@ -84,6 +84,16 @@ impl Evidence<'_> {
         let within = "a run within its limits";
         Some(match self.record.ending {
             Ending::Ok => return None,
+            Ending::Unavailable | Ending::Crash if !self.heard.is_protocol => problem(
+                "a command that exits with 0",
+                detail,
+                "mend the failure that its output shows",
+            ),
+            Ending::Timeout if !self.heard.is_protocol => problem(
+                "a command that ends with its budget",
+                detail,
+                "pass it {budget}, and let it stop by then",
+            ),
             Ending::Unavailable => problem("a runtool that starts", detail, self.how_to_start()),
             Ending::Timeout | Ending::Crash => problem(due, detail, self.how_to_answer()),
             Ending::Protocol => problem(
@@ -183,6 +193,20 @@ impl Evidence<'_> {
                 "exit once M classes are done",
             ));
         }
+        if let Some(found) = &self.record.usage_problem {
+            findings.push(remark(
+                "figures that can be read",
+                found,
+                "write one JSON object of numbers",
+            ));
+        }
+        for file in &self.record.masked {
+            findings.push(remark(
+                "no secret in its files",
+                format!("{file} held one, which was masked"),
+                "leave it out",
+            ));
+        }
         for file in left_out.iter().take(MOST_NAMED) {
             findings.push(remark(
                 "plain files and folders",
@@ -243,7 +267,11 @@ impl Evidence<'_> {
             findings.push(problem(
                 format!("{} to compile", dropped.file),
                 dropped.messages.join("\n"),
-                "use only JUnit 4, the subject, and what you name after `CLASSPATH`",
+                if self.heard.is_protocol {
+                    "use only JUnit 4, the subject, and what you name after `CLASSPATH`"
+                } else {
+                    "use only JUnit 4, the subject, and the tool's `classpath` and `dependencies`"
+                },
             ));
         }
         if compilation.tests == 0
@@ -293,7 +321,23 @@ impl Evidence<'_> {
                     .to_string(),
             )
         };
-        let expected = "JUnit 4 tests in temp/testcases/ at the last `READY`";
+        let (expected, when) = match (self.heard.is_protocol, &self.record.executed_by) {
+            (_, Some(_)) => {
+                return problem(
+                    "tests to execute",
+                    "none is listed",
+                    "write them into {out}, and let `list` print their names",
+                );
+            }
+            (true, None) => (
+                "JUnit 4 tests in temp/testcases/ at the last `READY`",
+                "write and close the source files before you print `READY`",
+            ),
+            (false, None) => (
+                "JUnit 4 tests in temp/testcases/",
+                "write the source files into {out}",
+            ),
+        };
         match (source_below(&self.run.join(TESTS)), source_below(self.run)) {
             (Some(source), _) => problem(
                 expected,
@@ -305,11 +349,7 @@ impl Evidence<'_> {
                 format!("there is none, but it wrote {source}"),
                 "write the tests into temp/testcases/, below the working directory",
             ),
-            (None, None) => problem(
-                expected,
-                "there is no .java file",
-                "write and close the source files before you print `READY`",
-            ),
+            (None, None) => problem(expected, "there is no .java file", when),
         }
     }
 
@@ -319,6 +359,7 @@ impl Evidence<'_> {
             "UnknownHost",
             "name resolution",
             "Could not resolve",
+            "Connection refused",
         ];
         for (signs, expected, mend) in [
             (

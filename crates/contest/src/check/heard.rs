@@ -1,6 +1,6 @@
 //! What a check remembers of the conversation, however long that is.
 
-use crate::generate::Voice;
+use tiltyard_driver::Voice;
 
 /// How many lines that the protocol does not expect are shown.
 const MOST_SHOWN: usize = 20;
@@ -10,6 +10,8 @@ pub(super) struct Heard {
     /// How many `READY`s were accepted.
     pub(super) answers: usize,
     pub(super) skipped: usize,
+    /// Whether the tool was spoken to in the runtool protocol, or has a runtool to be.
+    pub(super) is_protocol: bool,
     /// The last skipped line since the last answer that looks like a keyword.
     pub(super) near_miss: Option<String>,
     /// A line that had no line feed when the time was up.
@@ -24,6 +26,8 @@ impl Heard {
             Voice::Tool if line == "READY" => {
                 (self.answers, self.near_miss) = (self.answers + 1, None)
             }
+            Voice::Harness => self.is_protocol = true,
+            Voice::Command => self.is_protocol = false,
             Voice::Unfinished => self.unfinished = Some(line.into()),
             Voice::Skipped => {
                 self.skipped += 1;

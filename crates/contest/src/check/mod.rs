@@ -6,12 +6,13 @@ mod heard;
 pub(crate) mod sample;
 
 use camino::Utf8Path;
+use tiltyard_driver::Tool;
 use tiltyard_jvm::{Jdk, Lab, Measurement};
 
 pub(crate) use self::attempt::{Attempt, Scratch, Trial};
 pub use self::findings::Finding;
 use crate::compute::toolkit;
-use crate::generate::{Settings, check_runtool, warnings};
+use crate::generate::{Settings, warnings};
 use crate::{Error, Progress};
 
 /// What a tool did with the built-in class.
@@ -44,7 +45,7 @@ pub fn tool(
     echo: &(dyn Fn(&str) + Sync),
     progress: Progress<'_>,
 ) -> Result<Report, Error> {
-    check_runtool(dir)?;
+    tiltyard_driver::check_runtool(dir)?;
     let tools_jdk = jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
     let lab = Lab::open(
         toolkit(&tools_jdk, progress)?,
@@ -52,11 +53,12 @@ pub fn tool(
         tiltyard_jvm::Settings::default(),
     )?;
     warnings::about_machine(settings, 1, &Scratch::new()?.0, progress);
-    let trial = Trial {
-        dir,
-        budget,
-        settings,
-        jdk: &tools_jdk,
-    };
-    sample::put_to(trial, &lab, echo, progress)
+    let tool = Tool::runtool(dir, &tools_jdk, settings)?;
+    sample::put_to(
+        Trial::new(&tool, budget)?,
+        sample::Handed::default(),
+        &lab,
+        echo,
+        progress,
+    )
 }

@@ -4,25 +4,55 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_driver::Source;
 use tiltyard_jvm::{Jdk, Lab};
 use tiltyard_supervisor::Ending;
 
 use super::{Report, Scratch, Trial};
 use crate::benchmarks::Benchmark;
 use crate::error::At;
+use crate::generate::Assembly;
+use crate::templates::TEST;
 use crate::{Error, Progress, files};
+
+/// What a tool needs beside the class.
+#[derive(Default)]
+pub(crate) struct Handed {
+    pub(crate) tests: bool,
+    pub(crate) mutants: bool,
+}
 
 /// Takes a tool through one run on it, and measures that.
 pub(crate) fn put_to(
-    trial: Trial<'_>,
+    mut trial: Trial<'_>,
+    handed: Handed,
     lab: &Lab,
     echo: &(dyn Fn(&str) + Sync),
     progress: Progress<'_>,
 ) -> Result<Report, Error> {
     let scratch = Scratch::new()?;
-    let benchmark = build(&scratch.0, trial.jdk)?;
-    let attempt = trial.attempt(&benchmark, echo, progress)?;
-    attempt.judge(lab, &lab.prepare(&benchmark.subject())?)
+    let benchmark = build(&scratch.0, &trial.tool.jdk)?;
+    let (target, mutants) = (lab.prepare(&benchmark.subject())?, Scratch::new()?);
+    if handed.mutants {
+        tiltyard_driver::write_mutants(lab, &target, &mutants.0)?;
+        trial.mutants = Some(mutants.0.clone());
+    }
+    if handed.tests {
+        let test = TEST
+            .1
+            .replace("@CLASS@", &benchmark.class)
+            .replace("@NAME@", "Purse");
+        let (assembly, run) = (
+            Assembly::new(&scratch.0, &benchmark.class, String::new())?,
+            scratch.run(&benchmark)?,
+        );
+        assembly.add_sources("", &[("PurseTest.java".into(), test.into())].into())?;
+        assembly.publish(&run)?;
+        trial.given = Some(Source::new("sample", &run.dir));
+    }
+    trial
+        .attempt(&benchmark, echo, progress)?
+        .judge(lab, &target)
 }
 
 /// Writes and compiles it below `dir`.

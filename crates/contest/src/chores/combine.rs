@@ -6,11 +6,11 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jvm::{Jdk, declared_types};
 
+use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id, nearest};
 use crate::error::{At, Error};
 use crate::generate::{Assembly, Generation, Sources, sources};
 use crate::results::{Results, Run, TESTS};
-use crate::staging::Staging;
 use crate::{Event, Progress, Summary};
 
 const NAME: &str = "combined";
@@ -38,7 +38,9 @@ pub fn combine<E: From<Error>>(
             .into_iter()
             .filter(Run::is_generated)
         {
-            let class = Generation::read(&run.dir)?.map(|record| record.class);
+            let class = Generation::read(&run.dir)
+                .map_err(Error::from)?
+                .map(|record| record.class);
             shared
                 .entry((run.number, run.benchmark.clone()))
                 .or_default()
@@ -65,7 +67,7 @@ pub fn combine<E: From<Error>>(
     let juges = any_of_juges.then(for_juges).transpose()?;
     let (results, mut summary) = (Results::within(&real, NAME, budget), Summary::default());
     fs::create_dir_all(&results.dir).at(&results.dir)?;
-    Staging::sweep(&results.dir)?;
+    Staging::sweep(&results.dir).map_err(Error::from)?;
     let origin = format!("the union of {}", tools.join(", "));
     for parts in whole {
         let run = results.run(&parts[0].run.benchmark, parts[0].run.number);
@@ -74,7 +76,8 @@ pub fn combine<E: From<Error>>(
         } else if !run.is_generated() {
             unite(&parts, &origin, juges.as_ref(), &results.dir)?.publish(&run)?;
             summary.finished += 1;
-        } else if Generation::read(&run.dir)?
+        } else if Generation::read(&run.dir)
+            .map_err(Error::from)?
             .is_some_and(|record| record.detail.as_ref() == Some(&origin))
         {
             summary.skipped += 1;

@@ -15,9 +15,9 @@ pub use self::single::Single;
 use camino::Utf8Path;
 
 use crate::Error;
+use crate::Staging;
 use crate::benchmarks::Benchmark;
 use crate::generate::{Assembly, ask_classpath};
-use crate::staging::Staging;
 
 /// Gives a run what the tool in `tool` says its tests need, where no record says it.
 fn ask(

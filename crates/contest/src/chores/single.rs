@@ -4,14 +4,15 @@ use std::fs;
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::{Entrant, Queue, Seating, Tool, Turn};
 use tiltyard_jvm::Jdk;
 
+use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id};
 use crate::compute::{self, Options};
 use crate::error::{At, Error};
-use crate::generate::{self, Assembly, Entrant, Seating, Settings, Task, Turn, sources, warnings};
+use crate::generate::{self, Assembly, Settings, sources, warnings};
 use crate::results::{METRICS, Results, Run, TESTS};
-use crate::staging::Staging;
 use crate::{Event, Progress, Summary};
 
 /// A run of a tool on one benchmark.
@@ -80,26 +81,18 @@ impl<'a> Single<'a> {
         }
         self.refuse_other_files()?;
         let benchmark = self.benchmarks.get(&self.run.benchmark)?;
-        generate::check_runtool(tool)?;
+        let tool = Tool::runtool(tool, jdk, settings)?;
         generate::check_paths(benchmark)?;
         warnings::about_machine(settings, 1, &self.results.dir, progress);
         // The folder that holds the run may be the tool's own, which views cannot be made in.
         let work = Staging::new(&self.results.dir)?;
-        let entrant = Entrant::open(tool, &work.dir("work")?, settings, jdk, progress)?;
+        let entrant = Entrant::open(&tool, &work.dir("work")?, progress)?;
         let cores =
             Seating::new(NonZeroUsize::MIN, settings.cores, oversubscribe)?.seat(progress)?;
-        let turn = Turn {
-            budget: self.results.budget,
-            cores: &cores,
-            progress,
-            listener: &|_, _, _| (),
-        };
-        let task = Task {
-            benchmark,
-            run: self.run.clone(),
-            seed: generate::seed(1, &benchmark.id, self.run.number),
-        };
-        for record in entrant.run(&[task], turn)? {
+        let gpus = Queue::gpus_for_one(settings)?;
+        let mut turn = Turn::new(self.results.budget, &cores);
+        (turn.gpus, turn.progress) = (&gpus, progress);
+        for record in entrant.run(&[generate::task(1, benchmark, &self.run)], turn)? {
             if let Some(surprise) = generate::surprise(&record, &self.run.dir) {
                 progress(Event::Warning(&surprise));
             }
@@ -123,6 +116,7 @@ impl<'a> Single<'a> {
         self.refuse_other_files()?;
         let (benchmark, work) = (self.benchmarks.get(&self.run.benchmark)?, &self.results.dir);
         let mut assembly = Assembly::new(work, &benchmark.class, format!("taken from {real}"))?;
+        assembly.locate(&benchmark.src);
         assembly.add_sources("", &sources(&real)?)?;
         if !assembly.adopt(&real)? && tool.join("runtool").exists() {
             super::ask(&mut assembly, tool, benchmark, jdk, work)?;

@@ -102,7 +102,7 @@ pub fn audit(
     if let (Some(home), 1) = (homes.first(), homes.len()) {
         options.jdk = options.jdk.or_else(|| Jdk::at(home).ok());
     }
-    let entries = Entry::all(runs, benchmarks)?;
+    let entries = Entry::all(&results, runs, benchmarks, &options)?;
     let setup = Setup::new(&results, &entries, benchmarks, &options, progress)?;
     let found = each(
         &format!("auditing {}", results.tool),

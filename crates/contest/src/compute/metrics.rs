@@ -181,11 +181,11 @@ fn write_csv(
     for row in rows {
         table.write_record(row).at(path)?;
     }
-    files::write(
+    Ok(files::write(
         path,
         table
             .into_inner()
             .map_err(csv::IntoInnerError::into_error)
             .at(path)?,
-    )
+    )?)
 }

@@ -1,5 +1,6 @@
 //! The measuring step: every generated run gets its `metrics/`.
 
+mod added;
 mod audit;
 mod batch;
 mod metrics;
@@ -35,6 +36,8 @@ pub struct Options {
     pub settings: Settings,
     /// JVMs side by side; by default one for each core, as far as the memory allows.
     pub jobs: Option<NonZeroUsize>,
+    /// The calling program's own drivers, for tests that one of them must run.
+    pub drivers: tiltyard_driver::Drivers,
 }
 
 impl Options {
@@ -84,13 +87,14 @@ pub(crate) fn runs(
     if runs.is_empty() {
         return Ok(summary);
     }
-    let entries = Entry::all(runs, benchmarks)?;
+    let entries = Entry::all(results, runs, benchmarks, options)?;
     let setup = Setup::new(results, &entries, benchmarks, options, progress)?;
     let pieces = Vec::from_iter(entries.iter().map(|entry| Piece {
         label: entry.run.name(),
         lab: &setup.lab,
         target: setup.target(entry),
         suite: setup.suite(entry),
+        is_given: false,
         results,
         entry,
     }));
@@ -111,7 +115,12 @@ pub fn with_suites<T>(
     visit: impl FnOnce(Vec<(String, Subject, Suite)>) -> T,
 ) -> Result<T, Error> {
     let (results, quiet) = (open(dir)?, &|_: Event<'_>| ());
-    let entries = Entry::all(generated(&results, quiet)?, benchmarks)?;
+    let entries = Entry::all(
+        &results,
+        generated(&results, quiet)?,
+        benchmarks,
+        &Options::default(),
+    )?;
     let setup = Setup::new(&results, &entries, benchmarks, &Options::default(), quiet)?;
     let suites = entries.iter().map(|entry| {
         let subject = benchmarks.get(&entry.run.benchmark)?.subject();

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::Tool;
+use tiltyard_driver::layout::GIVEN;
 use tiltyard_jvm::Suite;
 use tiltyard_scoring::Row;
 
@@ -20,10 +22,21 @@ pub(crate) struct Origin {
     preparation_ms: Option<i64>,
     generation_ms: Option<i64>,
     record: Option<Generation>,
+    /// If it has a record.
+    suite: Option<Suite>,
+    /// For a dynamic tool, whose tests it started from, and those tests.
+    pub(super) given: Option<(String, Suite)>,
 }
 
+/// Finds a tool by its name, to run tests that are not JUnit's.
+pub(crate) type Executors<'a> = &'a dyn Fn(&str) -> Result<Option<Tool>, Error>;
+
 impl Origin {
-    pub(crate) fn of(run: &Run, benchmark: &Benchmark) -> Result<Self, Error> {
+    pub(crate) fn of(
+        run: &Run,
+        benchmark: &Benchmark,
+        executors: Executors<'_>,
+    ) -> Result<Self, Error> {
         let record = Generation::read(&run.dir)?;
         let [preparation_ms, generation_ms] = match &record {
             Some(record) if record.class != benchmark.class => {
@@ -37,7 +50,22 @@ impl Origin {
             Some(record) => [Some(record.preparation_ms), Some(record.generation_ms)],
             None => timing(&run.dir.join(TESTS).join("timing.txt"))?,
         };
+        let suite = |record: &Generation, dir: &Utf8Path| -> Result<Suite, Error> {
+            let tool = record.executed_by.as_deref().map(executors).transpose()?;
+            Ok(record.suite(dir, &benchmark.for_tool(), tool.flatten().as_ref())?)
+        };
+        let given = record.as_ref().and_then(|record| record.given.as_ref()).map(|given| {
+            let dir = run.dir.join(GIVEN);
+            let lost = || Error::input(&dir, "the tests that the run was given are gone; restore them, or make the run again");
+            let record = Generation::read(&dir)?.ok_or_else(lost)?;
+            suite(&record, &dir).map(|suite| (given.from.clone(), suite))
+        });
         Ok(Self {
+            given: given.transpose()?,
+            suite: record
+                .as_ref()
+                .map(|record| suite(record, &run.dir))
+                .transpose()?,
             class: benchmark.class.clone(),
             preparation_ms,
             generation_ms,
@@ -51,19 +79,13 @@ impl Origin {
 
     /// `asked` is the class path that the tool names today, for a run without a record of its own.
     pub(crate) fn suite(&self, run: &Run, asked: &[Utf8PathBuf]) -> Suite {
+        if let Some(suite) = &self.suite {
+            return suite.clone();
+        }
         // JUGE keeps links as the tool left them.
         let linked = run.dir.join("temp").is_symlink();
         let mut suite = Suite::new(run.dir.join(if linked { "temp" } else { TESTS }));
-        match &self.record {
-            Some(record) => suite.classpath.extend(
-                record
-                    .extra_classpath
-                    .iter()
-                    .map(|entry| run.dir.join(entry)),
-            ),
-            None => (suite.classpath, suite.ignored) = (asked.to_vec(), vec![JUGES_DUMMY.into()]),
-        }
-        suite.network = self.record.as_ref().is_some_and(|record| record.network);
+        (suite.classpath, suite.ignored) = (asked.to_vec(), vec![JUGES_DUMMY.into()]);
         suite.files = Some(run.dir.join(WRITTEN)).filter(|dir| dir.is_dir());
         suite
     }

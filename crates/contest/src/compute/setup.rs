@@ -1,5 +1,6 @@
 //! What measuring or auditing some runs needs, with all bad input refused before any suite runs.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -7,12 +8,13 @@ use tiltyard_jvm::{Jdk, Lab, Suite, Target};
 
 use super::origin::Origin;
 use super::{Options, toolkit};
+use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks};
+use crate::campaign::{self, SHED};
 use crate::error::At;
 use crate::generate::{ask_classpath, check_runtool};
 use crate::progress::each;
 use crate::results::{Results, Run};
-use crate::staging::Staging;
 use crate::{Error, Event, Progress};
 
 pub(super) struct Setup {
@@ -29,9 +31,32 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn all(runs: Vec<Run>, benchmarks: &Benchmarks) -> Result<Vec<Self>, Error> {
+    pub(super) fn all(
+        results: &Results,
+        runs: Vec<Run>,
+        benchmarks: &Benchmarks,
+        options: &Options,
+    ) -> Result<Vec<Self>, Error> {
+        let found = RefCell::new(HashMap::new());
+        let executor = |name: &str| {
+            let Some(file) = benchmarks.campaign() else {
+                return Ok(None);
+            };
+            if !found.borrow().contains_key(name) {
+                let theirs = campaign::Options {
+                    drivers: options.drivers.clone(),
+                    ..campaign::Options::default()
+                };
+                let mut tool =
+                    campaign::tool(file, name, &results.dir.join(SHED), &theirs, &|_| ())?;
+                // That of the lab, as for any other test.
+                tool.jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
+                found.borrow_mut().insert(name.to_owned(), tool);
+            }
+            Ok(found.borrow().get(name).cloned())
+        };
         let entry = |run: Run| {
-            let origin = Origin::of(&run, benchmarks.get(&run.benchmark)?)?;
+            let origin = Origin::of(&run, benchmarks.get(&run.benchmark)?, &executor)?;
             Ok(Self { run, origin })
         };
         runs.into_iter().map(entry).collect()

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use walkdir::WalkDir;
+use tiltyard_driver::files::{MOST_FLUSHES, plain_files, share};
 
-use super::harvest::MOST_FLUSHES;
-use super::{Ending, Generation, record};
+use super::Generation;
+use crate::Staging;
 use crate::compute::{JUGES_DUMMY, timing};
 use crate::error::{At, Error};
-use crate::results::{self, GENERATED, Run, TESTS, WRITTEN};
-use crate::staging::Staging;
+use crate::results::{GENERATED, Run, TESTS, WRITTEN};
 
 /// Java files, by their paths within a suite.
 pub(crate) type Sources = BTreeMap<Utf8PathBuf, Vec<u8>>;
@@ -43,25 +42,8 @@ impl Assembly {
     pub(crate) fn new(work: &Utf8Path, class: &str, origin: String) -> Result<Self, Error> {
         let staging = Staging::new(work)?;
         staging.dir(&format!("run/{TESTS}"))?;
-        let record = Generation {
-            format: record::FORMAT,
-            class: class.into(),
-            ending: Ending::Ok,
-            detail: Some(origin),
-            preparation_ms: 0,
-            generation_ms: 0,
-            cpu_ms: None,
-            peak_memory_bytes: None,
-            harness_absent_ms: None,
-            seed: 0,
-            extra_classpath: Vec::new(),
-            missing_classpath: Vec::new(),
-            left_out: Vec::new(),
-            java_home: Utf8PathBuf::new(),
-            node: results::node(),
-            network: false,
-            terms: None,
-        };
+        let mut record = Generation::new(class);
+        record.detail = Some(origin);
         Ok(Self {
             dir: staging.dir("run")?,
             staging,
@@ -111,6 +93,11 @@ impl Assembly {
         Ok(())
     }
 
+    /// Says where the subject's sources are.
+    pub(crate) fn locate(&mut self, src: &Utf8Path) {
+        self.record.src = Some(src.to_owned());
+    }
+
     pub(crate) fn allow_network(&mut self, allowed: bool) {
         self.record.network |= allowed;
     }
@@ -131,6 +118,13 @@ impl Assembly {
                 format!("its tests are for {theirs}, not {ours}; name a run of that class"),
             ));
         }
+        if let Some(tool) = &record.executed_by {
+            let problem =
+                format!("only the driver of `{tool}` can run its tests; name a run of JUnit tests");
+            return Err(Error::input(run, problem));
+        }
+        self.record.src = self.record.src.take().or(record.src);
+        self.record.sees_mutants |= record.sees_mutants;
         self.took([record.preparation_ms, record.generation_ms]);
         self.allow_network(record.network);
         for entry in record.extra_classpath {
@@ -146,45 +140,11 @@ impl Assembly {
 
     pub(crate) fn publish(self, run: &Run) -> Result<(), Error> {
         self.record.finish(&self.dir)?;
-        self.staging.publish(&self.dir, &run.dir, GENERATED)
+        Ok(self.staging.publish(&self.dir, &run.dir, GENERATED)?)
     }
 
     fn took(&mut self, [preparation, generation]: [i64; 2]) {
         self.record.preparation_ms = self.record.preparation_ms.max(preparation);
         self.record.generation_ms = self.record.generation_ms.max(generation);
     }
-}
-
-/// The relative paths of the plain files below a folder; for a file, the empty path.
-fn plain_files(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
-    let mut found = Vec::new();
-    let tree = WalkDir::new(root).follow_root_links(false).into_iter();
-    for entry in tree.take_while(|_| root.exists()) {
-        let entry = entry.at(root)?;
-        let path = Utf8Path::from_path(entry.path()).filter(|_| entry.file_type().is_file());
-        found.extend(
-            path.and_then(|path| path.strip_prefix(root).ok())
-                .map(Utf8Path::to_owned),
-        );
-    }
-    Ok(found)
-}
-
-/// Links where the disk allows, since thousands of runs have the same jars. What is there stays.
-fn share(from: &Utf8Path, to: &Utf8Path, wanted: fn(&Utf8Path) -> bool) -> Result<(), Error> {
-    for path in plain_files(from)?.into_iter().filter(|path| wanted(path)) {
-        let [from, to] = [from, to].map(|root| {
-            root.components()
-                .chain(path.components())
-                .collect::<Utf8PathBuf>()
-        });
-        if to.exists() {
-            continue;
-        }
-        fs::create_dir_all(to.with_file_name("")).at(&to)?;
-        fs::hard_link(&from, &to)
-            .or_else(|_| fs::copy(&from, &to).map(drop))
-            .at(&from)?;
-    }
-    Ok(())
 }

@@ -1,16 +1,6 @@
 //! The generation step: a tool meets every benchmark, once per run.
 
 mod assembly;
-mod classpath;
-mod conversation;
-mod entrant;
-mod folder;
-mod harvest;
-mod original;
-mod record;
-mod seating;
-mod settings;
-mod view;
 pub(crate) mod warnings;
 
 use std::fs;
@@ -19,20 +9,19 @@ use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_driver::layout::{ERRORS, TESTS};
+pub(crate) use tiltyard_driver::{Ending, Generation, check_runtool};
+use tiltyard_driver::{Entrant, Seating, Task, Tool, Turn};
+pub use tiltyard_driver::{Late, Settings, Viewing};
 use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
-pub(crate) use self::conversation::Voice;
-pub(crate) use self::entrant::{Entrant, Task, Turn, check_runtool};
-pub(crate) use self::record::{ERRORS, Ending, Generation};
-pub(crate) use self::seating::Seating;
-pub use self::settings::{Late, Settings, Viewing};
+use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks, is_safe_id};
 use crate::error::At;
-use crate::progress::each;
-use crate::results::Results;
-use crate::staging::Staging;
-use crate::{Error, Progress, Summary};
+use crate::progress::admit;
+use crate::results::{Results, Run};
+use crate::{Error, Event, Progress, Summary};
 
 /// What to generate.
 #[derive(Debug, Clone)]
@@ -94,8 +83,9 @@ pub fn generate(
         return Err(Error::ToolName(plan.tool.clone()));
     }
     let dir = plan.dir.canonicalize_utf8().at(&plan.dir)?;
-    check_runtool(&dir)?;
     let settings = &plan.settings;
+    let mut tool = Tool::runtool(&dir, jdk, settings)?;
+    tool.name.clone_from(&plan.tool);
     if settings.view == Viewing::InPlace && plan.jobs.get() > 1 {
         return Err(Error::input(
             dir,
@@ -107,13 +97,11 @@ pub fn generate(
     let results = Results::within(&dir, &plan.tool, plan.budget);
     let planned = plan.runs.clone().flat_map(|number| {
         let results = &results;
-        benchmarks.iter().map(move |benchmark| Task {
-            benchmark,
-            run: results.run(&benchmark.id, number),
-            seed: seed(plan.seed, &benchmark.id, number),
-        })
+        benchmarks
+            .iter()
+            .map(move |benchmark| (benchmark, results.run(&benchmark.id, number)))
     });
-    let (finished, open): (Vec<_>, Vec<_>) = planned.partition(|task| task.run.is_generated());
+    let (finished, open): (Vec<_>, Vec<_>) = planned.partition(|(_, run)| run.is_generated());
     let summary = Summary {
         finished: open.len(),
         skipped: finished.len(),
@@ -126,30 +114,41 @@ pub fn generate(
     }
     warnings::about_benchmarks(benchmarks.iter(), progress);
     warnings::about_machine(settings, plan.jobs.get(), &results.dir, progress);
-    let entrant = Entrant::open(&dir, &results.dir, settings, jdk, progress)?;
+    let entrant = Entrant::open(&tool, &results.dir, progress)?;
 
     let batches: Vec<_> = open
         .chunk_by(|a, b| settings.multi_class && can_share_a_process(a, b))
         .collect();
-    let name = |batch: &&[Task<'_>]| match batch.len() - 1 {
-        0 => batch[0].run.name(),
-        more => format!("{} and {more} more", batch[0].run.name()),
-    };
-    let work = |batch: &&[Task<'_>]| {
-        let turn = Turn {
-            budget: plan.budget,
-            cores: &seating.seat(progress)?,
-            progress,
-            listener: &|_, _, _| (),
+    let work = |batch: &&[(&Benchmark, Run)], gpus: &[String]| {
+        let name = match batch.len() - 1 {
+            0 => batch[0].1.name(),
+            more => format!("{} and {more} more", batch[0].1.name()),
         };
-        let records = entrant.run(batch, turn)?.into_iter().zip(*batch);
-        let surprises: Vec<_> = records
-            .filter_map(|(record, task)| surprise(&record, &task.run.dir))
-            .collect();
-        Ok(((), (!surprises.is_empty()).then(|| surprises.join("\n"))))
+        progress(Event::Started(&name));
+        let tasks = Vec::from_iter(
+            batch
+                .iter()
+                .map(|(benchmark, run)| task(plan.seed, benchmark, run)),
+        );
+        let cores = seating.seat(progress)?;
+        let mut turn = Turn::new(plan.budget, &cores);
+        (turn.gpus, turn.progress) = (gpus, progress);
+        let records = entrant.run(&tasks, turn)?.into_iter().zip(&tasks);
+        let surprises =
+            Vec::from_iter(records.filter_map(|(record, task)| surprise(&record, &task.run)));
+        progress(Event::Finished(
+            &name,
+            (!surprises.is_empty())
+                .then(|| surprises.join("\n"))
+                .as_deref(),
+        ));
+        Ok(())
     };
-    let stage = format!("generating with {}", plan.tool);
-    each(&stage, &batches, plan.jobs, progress, name, work)?;
+    progress(Event::Stage(
+        &format!("generating with {}", plan.tool),
+        batches.len(),
+    ));
+    admit(&batches, plan.jobs, |_| (&plan.tool, settings), work)?;
     Ok(summary)
 }
 
@@ -160,14 +159,22 @@ pub(crate) fn ask_classpath(
     jdk: &Jdk,
     staging: &Staging,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
-    let settings = Settings::from_env()?;
-    let entrant = Entrant::open(tool, &staging.dir(".views")?, &settings, jdk, &|_| ())?;
-    entrant.ask_classpath(benchmark, &staging.dir(&benchmark.id)?)
+    let tool = Tool::runtool(tool, jdk, &Settings::from_env()?)?;
+    let entrant = Entrant::open(&tool, &staging.dir(".views")?, &|_| ())?;
+    Ok(entrant.ask_classpath(benchmark.for_tool(), &staging.dir(&benchmark.id)?)?)
 }
 
-fn can_share_a_process(a: &Task<'_>, b: &Task<'_>) -> bool {
-    let (one, other) = (a.benchmark, b.benchmark);
-    a.run.number == b.run.number
+/// A static tool's run, with the seed that the contest's gives it.
+pub(crate) fn task(contest: u64, benchmark: &Benchmark, run: &Run) -> Task {
+    Task::new(
+        benchmark.for_tool(),
+        &run.dir,
+        seed(contest, &benchmark.id, run.number),
+    )
+}
+
+fn can_share_a_process((one, a): &(&Benchmark, Run), (other, b): &(&Benchmark, Run)) -> bool {
+    a.number == b.number
         && (&one.src, &one.bin, &one.classpath) == (&other.src, &other.bin, &other.classpath)
 }
 
@@ -175,11 +182,17 @@ pub(crate) fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
     let detail = record
         .detail
         .as_ref()
-        .filter(|_| record.ending != Ending::Ok)?;
-    Some(format!(
-        "{}: {detail}; see {run}/{ERRORS}",
-        record.ending.name()
-    ))
+        .filter(|_| record.ending != Ending::Ok);
+    let ending =
+        detail.map(|detail| format!("{}: {detail}; see {run}/{ERRORS}", record.ending.name()));
+    let test = record.masked.iter().find(|file| file.starts_with(TESTS));
+    let masked = test.map(|file| format!("{file} held a secret, and is measured with that masked"));
+    let all = Vec::from_iter(
+        [ending, masked, record.usage_problem.clone()]
+            .into_iter()
+            .flatten(),
+    );
+    (!all.is_empty()).then(|| all.join("\n"))
 }
 
 /// Real adapters stop at a path that does not exist, and the fault would not be theirs.
@@ -201,7 +214,7 @@ pub(crate) fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
 }
 
 /// The same for every tool, and small enough for a Java `int`.
-pub(crate) fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
+fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
     let hash = Sha256::digest(format!("{contest} {benchmark} {run}"));
     u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1
 }

@@ -5,12 +5,9 @@ use camino::Utf8Path;
 use tiltyard_supervisor::Layer;
 
 use super::Settings;
-use super::original::Original;
 use crate::benchmarks::Benchmark;
 use crate::{Event, Progress};
 
-/// Below both, a copy for each run costs too little to mention.
-const CHEAP_COPY: (u64, u64) = (100 << 20, 2000);
 /// Load per core. A campaign that was stopped a moment ago leaves about 1.
 const BUSY: f64 = 1.5;
 
@@ -94,16 +91,6 @@ pub(crate) fn about_benchmarks<'a>(
     for oddity in odd_entry.into_iter().chain(nested) {
         progress(Event::Warning(&format!(
             "{oddity}, which most tools refuse"
-        )));
-    }
-}
-
-pub(super) fn about_copying(original: &Original, obstacle: &str, progress: Progress<'_>) {
-    let Original { bytes, files, .. } = *original;
-    if bytes > CHEAP_COPY.0 || files > CHEAP_COPY.1 {
-        progress(Event::Warning(&format!(
-            "each run copies the tool's {} in {files} files, since {obstacle}",
-            ByteSize(bytes)
         )));
     }
 }

@@ -126,7 +126,10 @@ fn write_benchmark(dir: &Utf8Path, entries: &[Entry], progress: Progress<'_>) ->
         "NUMBER OF TESTCASES": columns.len(),
         "CRITERIA": criteria,
     });
-    files::write_json(&dir.join("main_stats.json"), &statistics)
+    Ok(files::write_json(
+        &dir.join("main_stats.json"),
+        &statistics,
+    )?)
 }
 
 fn branches(entries: &[Entry]) -> Value {

@@ -1,5 +1,8 @@
 //! What the keys of a campaign file mean.
 
+mod commands;
+mod needs;
+mod stages;
 mod subject;
 mod table;
 #[cfg(test)]
@@ -16,7 +19,7 @@ use toml::de::{DeTable, DeValue};
 
 pub(super) use self::subject::{Origin, Subject};
 use self::table::{Document, Kind, Table, number, one_of, size, switch, text};
-pub(super) use self::tool::{Driver, Suites, Tool};
+pub(super) use self::tool::{BUILT_IN, DEVELOPERS, Driver, Suites, Tool};
 use super::problem::{Placed, Problems};
 use crate::error::At;
 use crate::generate::{Late, Settings};
@@ -40,6 +43,7 @@ const TOP_KEYS: [&str; 6] = [
 pub(super) struct Campaign {
     /// Absolute.
     pub(super) file: Utf8PathBuf,
+    pub(super) text: String,
     pub(super) runs: u32,
     pub(super) budgets: Vec<u32>,
     pub(super) seed: u64,
@@ -61,9 +65,25 @@ pub(super) enum Java {
     Home(Utf8PathBuf),
 }
 
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Whole,
+    Tools,
+}
+
 impl Campaign {
     /// Fails only if the file is not TOML. Other mistakes go to `problems`.
     pub(super) fn read(file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
+        Self::load(file, Part::Whole, problems)
+    }
+
+    /// Likewise, for a file that need have neither subjects nor budgets.
+    pub(super) fn read_tools(file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
+        Self::load(file, Part::Tools, problems)
+    }
+
+    fn load(file: &Utf8Path, part: Part, problems: &Problems) -> Result<Self, Error> {
         if !file.exists() {
             let mend = "there is no such campaign file; write one with `tiltyard init campaign`";
             return Err(Error::input(file, mend));
@@ -78,10 +98,15 @@ impl Campaign {
             }
             other => other.into(),
         })?;
-        Self::parse(&text, &camino::absolute_utf8(file).at(file)?, problems)
+        Self::parse(
+            &text,
+            &camino::absolute_utf8(file).at(file)?,
+            part,
+            problems,
+        )
     }
 
-    fn parse(text: &str, file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
+    fn parse(text: &str, file: &Utf8Path, part: Part, problems: &Problems) -> Result<Self, Error> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let document = Document::new(&text, file.parent().unwrap_or(file), problems);
         // What follows a slip in the syntax cannot be trusted.
@@ -110,24 +135,39 @@ impl Campaign {
             top.tables("tool", "[[tool]]"),
         );
         let names_subjects = !subjects.is_empty() || top.has("benchmarks").is_some();
+        let (terms, entered) = (terms(top.table("limits", "[limits]"))?, tools.len());
+        let mut tools = named(tools, "name", "tool", |table, name| {
+            Tool::read(table, name, &terms)
+        });
+        let is_whole = tools.len() == entered;
+        stages::order(&mut tools, is_whole, problems);
         let campaign = Self {
             file: file.to_owned(),
+            text: text.clone(),
             runs: top.get("runs", number(1..=MOST_RUNS)).unwrap_or(1),
             budgets,
             seed: top.get("seed", number(0..=i64::MAX as u64)).unwrap_or(1),
             java: top.placed("java", java(&top)),
-            terms: terms(top.table("limits", "[limits]"))?,
             measure: measure(top.table("measure", "[measure]")),
             list: top.placed("benchmarks", top.path()),
             list_root: top.get("benchmarks_root", top.path()),
-            names_tools: !tools.is_empty(),
+            names_tools: entered > 0,
             subjects: named(subjects, "id", "subject", Subject::read),
-            tools: named(tools, "name", "tool", Tool::read),
+            terms,
+            tools,
         };
-        if campaign.names_tools {
+        for line in campaign.tools.iter().filter_map(|tool| tool.sees_mutants) {
+            if campaign.measure.skip_mutation {
+                problems.add(
+                    line,
+                    "`sees_mutants` cannot go with `skip_mutation`; keep one of them",
+                );
+            }
+        }
+        if campaign.names_tools && part == Part::Whole {
             top.require("budgets", "[30, 120]");
         }
-        if top.finish(&[]) && !names_subjects {
+        if top.finish(&[]) && !names_subjects && part == Part::Whole {
             problems.add(
                 None,
                 "it has no subject; add a [[subject]], or `benchmarks = \"benchmarks.list\"`",
@@ -142,7 +182,7 @@ fn named<'a, T>(
     tables: Vec<Table<'a>>,
     key: &'static str,
     what: &str,
-    read: fn(&mut Table<'a>, String) -> Option<T>,
+    read: impl Fn(&mut Table<'a>, String) -> Option<T>,
 ) -> Vec<T> {
     let expected =
         "a name in quotes, of letters, digits and - _ . +, that starts with a letter or digit";

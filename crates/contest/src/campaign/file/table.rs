@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 use crate::benchmarks::{excerpt, nearest};
 use crate::campaign::problem::{Placed, Problems};
@@ -49,6 +49,11 @@ impl<'a> Document<'a> {
 
     pub(super) fn root(&'a self, entries: &'a DeTable<'a>) -> Table<'a> {
         self.table("the top of the file", 1, Some(entries))
+    }
+
+    /// The first line that has this text.
+    pub(super) fn find(&self, text: &str) -> Option<usize> {
+        self.text.find(text).map(|at| self.line(&(at..at)))
     }
 
     /// A line's text, to quote.
@@ -117,6 +122,50 @@ impl<'a> Table<'a> {
         items
             .filter_map(|item| self.document.convert(key, item, &kind))
             .collect()
+    }
+
+    /// The same, without their lines.
+    pub(super) fn values<T>(&mut self, key: &'static str, kind: impl Kind<T>) -> Vec<T> {
+        self.list(key, kind)
+            .into_iter()
+            .map(|item| item.value)
+            .collect()
+    }
+
+    pub(super) fn is_list(&self, key: &str) -> bool {
+        let value = self.entries.and_then(|entries| entries.get(key));
+        value.is_some_and(|value| value.get_ref().is_array())
+    }
+
+    /// The sound entries of a table whose keys are the user's own.
+    pub(super) fn pairs<T>(
+        &mut self,
+        key: &'static str,
+        example: &str,
+        kind: impl Kind<T>,
+    ) -> Vec<(String, Placed<T>)> {
+        let Some(value) = self.take(key) else {
+            return Vec::new();
+        };
+        let Some(entries) = value.get_ref().as_table() else {
+            let line = self.document.line(&value.span());
+            self.complain(
+                line,
+                format_args!("`{key}` is a table; write `{key} = {example}`"),
+            );
+            return Vec::new();
+        };
+        let pair = |(name, value): (&Spanned<DeString<'_>>, _)| {
+            let name = name.get_ref().to_string();
+            let value = self.document.convert(&excerpt(&name), value, &kind)?;
+            Some((name, value))
+        };
+        entries.iter().filter_map(pair).collect()
+    }
+
+    /// The folder of the file.
+    pub(super) fn base(&self) -> &'a Utf8Path {
+        self.document.base
     }
 
     /// Complains if a key is missing or an empty list.
@@ -225,6 +274,19 @@ pub(super) fn switch(value: &DeValue<'_>) -> Result<bool, String> {
     value
         .as_bool()
         .ok_or_else(|| "true or false, without quotes".into())
+}
+
+/// Text, or a number or switch in its place.
+pub(super) fn scalar(value: &DeValue<'_>) -> Result<String, String> {
+    let text = match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Integer(whole) if whole.radix() == 10 => Some(whole.as_str().into()),
+        DeValue::Float(number) => Some(number.as_str().into()),
+        DeValue::Boolean(switch) => Some(switch.to_string()),
+        _ => None,
+    };
+    text.filter(|text| !text.contains('\0'))
+        .ok_or_else(|| "text in quotes".into())
 }
 
 pub(super) fn number<T: TryFrom<u64>>(range: RangeInclusive<u64>) -> impl Kind<T> {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Campaign, Driver};
+use super::{Campaign, Part};
 use crate::campaign::Problems;
 
 const SOUND: &str = r#"runs = 2
@@ -27,7 +27,7 @@ classes = ["a.B", "a.C"]
 
 fn parse(text: &str) -> Result<Campaign, String> {
     let problems = Problems::new("c.toml".into());
-    let campaign = Campaign::parse(text, "/home/c.toml".into(), &problems);
+    let campaign = Campaign::parse(text, "/home/c.toml".into(), Part::Whole, &problems);
     let sound = campaign.and_then(|campaign| problems.settle().map(|()| campaign));
     sound.map_err(|error| error.to_string())
 }
@@ -41,9 +41,10 @@ fn a_sound_file_gives_its_values_with_any_line_ends() {
         assert_eq!(campaign.measure.operators, ["MATH"]);
         assert_eq!(campaign.measure.mutant_sample.unwrap().size, 9);
         let tool = &campaign.tools[0];
-        assert!(tool.network);
-        assert!(
-            matches!(&tool.driver.value, Driver::Folder(dir) if dir.as_str() == "/home/tools/mine")
+        assert!(tool.terms.network);
+        assert_eq!(
+            tool.dir.as_ref().unwrap().value.as_str(),
+            "/home/tools/mine"
         );
         assert_eq!(campaign.subjects[0].classes[1].line, 19);
     }
@@ -83,11 +84,6 @@ fn one_slip_gives_one_message_with_its_line_and_mend() {
             "network",
             "Network",
             "line 14: unknown key `Network` in [[tool]]; the nearest known one is `network`",
-        ),
-        (
-            "dir = \"tools/./mine\"",
-            "driver = \"evosuit\"",
-            "the nearest is \"evosuite\"",
         ),
         (
             "dir = \"tools/./mine\"",
@@ -133,6 +129,110 @@ fn one_slip_gives_one_message_with_its_line_and_mend() {
             "{new}: {said}"
         );
     }
+}
+
+#[test]
+fn a_slip_in_a_driver_gives_one_message_with_its_line_and_mend() {
+    let other = |name: &str, given: &str| {
+        format!("\n[[tool]]\nname = '{name}'\ndriver = 'baseline'\ngiven = '{given}'")
+    };
+    let cycle = format!("given = 'a'{}{}", other("a", "b"), other("b", "a"));
+    for (new, message) in [
+        (
+            "generate = ['gen',\n'{clas}']",
+            "15: `generate`: there is no placeholder {clas} here; the nearest is {class}",
+        ),
+        (
+            "generate = 'gen {test}'",
+            "14: `generate`: there is no placeholder {test}",
+        ),
+        ("generate = []", "14: `generate`: it names no program"),
+        (
+            "generate = 'gen | tee'",
+            "14: `generate`: no shell is there to act on `|`",
+        ),
+        (
+            "generate = 'gen {given}'",
+            "14: `generate` has {given}; add `given = ",
+        ),
+        (
+            "generate = 'gen {mutants}'",
+            "14: `generate` has {mutants}; add `sees_mutants = true`",
+        ),
+        (
+            "generate = 'gen'\nexecute = 'run'",
+            "15: `execute` runs one test; put {test}",
+        ),
+        (
+            "generate = 'gen'\nrestore = 'undo'",
+            "15: `restore` is only for tests that `execute` runs",
+        ),
+        (
+            "execute = 'run {test}'",
+            "14: `execute` is only for a tool with `generate`",
+        ),
+        (
+            "wrapper = 'docker {folder}'",
+            "14: `wrapper`: there is no placeholder {folder}",
+        ),
+        (
+            "given = 'mine'",
+            "14: `given` goes round in a cycle (mine from mine)",
+        ),
+        (
+            &cycle,
+            "22: `given` goes round in a cycle (b from a from b)",
+        ),
+        (
+            "given = 'developer'",
+            "14: there is no tool `developer` to start from; the nearest is \"developers\"",
+        ),
+        (
+            "given = 'developers'\nmulti_class = true",
+            "15: `multi_class` cannot go with `given`",
+        ),
+        (
+            &other("gen:1", "mine"),
+            "16: `name` has `'gen:1'`, but takes a name",
+        ),
+        (
+            "[[tool]]\nname = 'r'\ndriver = 'randoop'",
+            "14: [[tool]] needs `jar`",
+        ),
+        ("env = 'A=1'", "14: `env` is a table"),
+        (
+            "env = { TILTYARD_SEED = 1 }",
+            "14: each key of `env` must be the name of a variable",
+        ),
+        ("env = { A = 1 }\nsecrets = 'A'", "15: A is in `env` too"),
+        (
+            "mount_at = 'tool'",
+            "14: `mount_at` has `'tool'`, but takes an absolute path",
+        ),
+        (
+            "max_parallel = 0",
+            "14: `max_parallel` has `0`, but takes a whole number from 1",
+        ),
+    ] {
+        let said = parse(&SOUND.replace("network = true", new)).unwrap_err();
+        assert!(
+            said.starts_with(&format!("c.toml, line {message}")),
+            "{new}: {said}"
+        );
+    }
+}
+
+#[test]
+fn a_dynamic_tool_comes_a_stage_after_its_source_wherever_it_stands() {
+    let mut text = SOUND.to_owned();
+    for (name, given) in [("c", "b"), ("b", "mine"), ("d", "developers"), ("e", "c")] {
+        text += &format!("[[tool]]\nname = '{name}'\ndriver = 'Baseline'\ngiven = '{given}'\n");
+    }
+    let tools = parse(&text).unwrap().tools;
+    assert_eq!(
+        Vec::from_iter(tools.iter().map(|tool| tool.stage)),
+        [0, 2, 1, 1, 3]
+    );
 }
 
 #[test]

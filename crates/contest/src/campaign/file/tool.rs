@@ -1,31 +1,48 @@
 //! A `[[tool]]` of the campaign file.
 
 use camino::Utf8PathBuf;
+use tiltyard_driver::{Builtin, Commands, Operation, Settings};
 use toml::de::DeValue;
 
-use super::table::{Kind, Table, one_of, switch};
-use super::{Java, choice, coordinate, java};
-use crate::benchmarks::{excerpt, nearest};
+use super::table::{Kind, Table, switch, text};
+use super::{Java, choice, commands, coordinate, java, needs};
+use crate::benchmarks::{excerpt, is_safe_id, nearest};
 use crate::campaign::problem::Placed;
-use crate::entrants::Builtin;
 
 const PLACEHOLDERS: [&str; 6] = ["subject", "benchmark", "class", "name", "budget", "run"];
+/// As a `driver` or as `given`, each subject's own tests.
+pub(crate) const DEVELOPERS: &str = "developers";
+pub(crate) const BUILT_IN: [&str; 4] = ["baseline", "evosuite", "randoop", DEVELOPERS];
+/// The kind of a tool whose driver the program that runs the campaign brings.
+const REGISTERED: &str = "registered";
 
 #[derive(Debug)]
 pub(crate) struct Tool {
     pub(crate) name: String,
     pub(crate) driver: Placed<Driver>,
+    pub(crate) dir: Option<Placed<Utf8PathBuf>>,
     pub(crate) java: Option<Placed<Java>>,
-    pub(crate) network: bool,
-    pub(crate) multi_class: bool,
+    /// The campaign's, with its own.
+    pub(crate) terms: Settings,
+    pub(crate) args: Vec<String>,
+    pub(crate) bin_dir: Option<Utf8PathBuf>,
+    /// Whose tests it starts from.
+    pub(crate) given: Option<Placed<String>>,
+    /// It runs after the tools of lower stages. Static tools have 0.
+    pub(crate) stage: usize,
+    pub(crate) sees_mutants: Option<usize>,
+    /// The existing tests that it enters or is given, and what its tests need.
+    pub(crate) suites: Suites,
 }
 
 /// How a tool's suites come about.
 #[derive(Debug)]
 pub(crate) enum Driver {
-    Folder(Utf8PathBuf),
+    Runtool,
     Builtin(Builtin),
-    Suites(Suites),
+    Commands(Commands),
+    Registered(String),
+    Suites,
 }
 
 /// Suites that exist already.
@@ -40,68 +57,125 @@ pub(crate) struct Suites {
 }
 
 impl Tool {
-    pub(super) fn read(table: &mut Table<'_>, name: String) -> Option<Self> {
-        let dir = table.get("dir", table.path());
-        let drivers = ["baseline", "evosuite", "developers"].map(|name| (name, name));
-        let named = table.get("driver", one_of(&drivers));
+    pub(super) fn read(table: &mut Table<'_>, name: String, terms: &Settings) -> Option<Self> {
+        let dir = table.placed("dir", table.path());
+        let named = table.get("driver", text("a driver's name in quotes", is_safe_id));
         let (assertions, jar) = (
             table.get("assertions", switch),
             table.get("jar", table.path()),
         );
         let suites = Suites {
             template: table.get("suites", template(&PLACEHOLDERS)),
-            only: table
-                .list("only", pattern)
-                .into_iter()
-                .map(|only| only.value)
-                .collect(),
+            only: table.values("only", pattern),
             classpath: table.list("classpath", table.path()),
             dependencies: table.list("dependencies", coordinate()),
         };
         let java = table.placed("java", java(table));
-        let [network, multi_class] =
-            ["network", "multi_class"].map(|key| table.get(key, switch).unwrap_or_default());
+        let given = table.placed(
+            "given",
+            text("a tool's name, or \"developers\", in quotes", is_safe_id),
+        );
+        let sees_mutants = table
+            .placed("sees_mutants", switch)
+            .and_then(|sees| sees.value.then_some(sees.line));
+        let commands = commands::read(table, sees_mutants.is_some());
+        let (args, bin_dir) = (
+            commands::words(table, "args"),
+            table.get("bin_dir", table.path()),
+        );
+        let terms = needs::read(table, terms.clone());
 
-        let key = choice(table, &["dir", "driver", "suites"])?;
-        let kind = if key == "driver" { named? } else { key };
-        let existing = ["suites", "developers"];
-        for (key, kinds, whose) in [
-            ("assertions", &["baseline"][..], "the driver baseline"),
-            ("jar", &["evosuite"], "the driver evosuite"),
-            ("only", &existing, "suites that exist already"),
-            ("classpath", &existing, "suites that exist already"),
-            ("dependencies", &existing, "suites that exist already"),
-            (
-                "multi_class",
-                &["dir", "baseline", "evosuite"],
-                "tools that run",
-            ),
-        ] {
-            if let Some(line) = table.has(key).filter(|_| !kinds.contains(&kind)) {
-                table.complain(line, format_args!("`{key}` is only for {whose}; remove it"));
-            }
+        let lower = named.as_deref().map(str::to_lowercase);
+        let built_in = BUILT_IN
+            .into_iter()
+            .find(|name| Some(*name) == lower.as_deref());
+        // Commands, and a registered driver, may have a folder to work in.
+        let has_folder = table.has("generate").is_some() || named.is_some() && built_in.is_none();
+        let keys = ["dir", "driver", "generate", "suites"];
+        let key = choice(table, &keys[usize::from(has_folder)..])?;
+        let kind = match key {
+            "driver" => named.as_ref().map(|_| built_in.unwrap_or(REGISTERED))?,
+            other => other,
+        };
+        let takes_own_tests = given
+            .as_ref()
+            .is_some_and(|given| given.value == DEVELOPERS);
+        refuse_strays(table, kind, takes_own_tests);
+        if let Some(line) = table.has("multi_class").filter(|_| terms.multi_class)
+            && (given.is_some() || sees_mutants.is_some())
+        {
+            table.complain(line, "`multi_class` cannot go with `given` or `sees_mutants`, which differ by class; remove it");
         }
         let value = match kind {
-            "dir" => Driver::Folder(dir?),
+            "dir" => dir.as_ref().map(|_| Driver::Runtool)?,
+            "generate" => Driver::Commands(commands?),
+            REGISTERED => Driver::Registered(named?),
             "baseline" if assertions == Some(false) => {
                 Driver::Builtin(Builtin::BaselineWithoutAssertions)
             }
             "baseline" => Driver::Builtin(Builtin::Baseline),
             "evosuite" => Driver::Builtin(jar.map_or(Builtin::EvoSuite, Builtin::EvoSuiteJar)),
+            "randoop" => {
+                table.require("jar", "\"randoop-all-4.3.3.jar\"");
+                Driver::Builtin(Builtin::Randoop(jar?))
+            }
             "suites" if suites.template.is_none() => return None,
-            _ => Driver::Suites(suites),
+            _ => Driver::Suites,
         };
-        let driver = Placed {
-            value,
-            line: table.has(key)?,
-        };
+        let line = table.has(key)?;
         Some(Self {
+            driver: Placed { value, line },
+            stage: 0,
             name,
-            driver,
+            dir,
             java,
-            network,
-            multi_class,
+            terms,
+            args,
+            bin_dir,
+            given,
+            sees_mutants,
+            suites,
         })
+    }
+}
+
+/// Complains of each key that this kind of tool would ignore.
+fn refuse_strays(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
+    let exists = ["suites", DEVELOPERS].contains(&kind);
+    let (has_commands, has_suites) = (kind == "generate", exists || takes_own_tests);
+    let operations = Operation::ALL.map(Operation::name);
+    let of_running = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
+    for (keys, fits, whose) in [
+        (
+            &["assertions"][..],
+            kind == "baseline",
+            "the driver baseline",
+        ),
+        (
+            &["jar"],
+            ["evosuite", "randoop"].contains(&kind),
+            "the driver evosuite or randoop",
+        ),
+        (&["only"], has_suites, "suites that exist already"),
+        (
+            &["classpath", "dependencies"],
+            has_suites || has_commands,
+            "commands, and suites that exist already",
+        ),
+        (&operations, has_commands, "a tool with `generate`"),
+        (&of_running, !exists, "tools that run"),
+        (&needs::KEYS, !exists, "tools that run"),
+        (
+            &["multi_class"],
+            !has_commands,
+            "tools that speak the runtool protocol",
+        ),
+    ] {
+        for (key, line) in keys.iter().filter_map(|key| Some((key, table.has(key)?))) {
+            if !fits {
+                table.complain(line, format_args!("`{key}` is only for {whose}; remove it"));
+            }
+        }
     }
 }
 

@@ -5,17 +5,19 @@ use std::fs;
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::{Entrant, Seating, Source, Turn};
 
+use crate::Staging;
 use crate::campaign::agenda::Cell;
-use crate::campaign::field::{Contestant, Field, Means};
+use crate::campaign::contestant::{Contestant, Means};
+use crate::campaign::field::Field;
 use crate::campaign::labs::Labs;
 use crate::campaign::{Options, redo};
 use crate::compute::{Entry, Origin, Piece, measure_all};
 use crate::error::At;
-use crate::generate::{Entrant, Seating, Task, Turn, seed, surprise, warnings};
-use crate::progress::spread;
+use crate::generate::{surprise, task, warnings};
+use crate::progress::admit;
 use crate::results::{Results, Run};
-use crate::staging::Staging;
 use crate::{Error, Event, Progress};
 
 /// For runs in the making, and one copy of the jars that they share.
@@ -34,16 +36,20 @@ pub(super) struct Crew<'a> {
 }
 
 impl<'a> Crew<'a> {
-    /// Makes the folders ready, and the tools too if there is anything `to_generate`.
+    /// Makes the folders ready, and the tools in the places that are `unfinished`.
     pub(super) fn muster(
         field: &'a Field<'a>,
         out: &Utf8Path,
         options: &Options,
-        to_generate: bool,
+        unfinished: &[usize],
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
         let (jobs, terms, work) = (field.jobs(options), &field.campaign.terms, out.join(WORK));
-        let seating = Seating::new(jobs[0], terms.cores, options.oversubscribe || !to_generate)?;
+        let seating = Seating::new(
+            jobs[0],
+            terms.cores,
+            options.oversubscribe || unfinished.is_empty(),
+        )?;
         let mut results = BTreeMap::new();
         for (place, Contestant { tool, .. }) in field.contestants.iter().enumerate() {
             for &budget in &field.campaign.budgets {
@@ -60,18 +66,9 @@ impl<'a> Crew<'a> {
         }
         hidden.push(out.join(redo::ASIDE));
         let mut entrants = HashMap::new();
-        for (
-            place,
-            Contestant {
-                means, terms, jdk, ..
-            },
-        ) in field.contestants.iter().enumerate()
-        {
-            if let (Means::Runtool(dir), true) = (means, to_generate) {
-                entrants.insert(
-                    place,
-                    Entrant::open(dir, &work, terms, jdk, progress)?.hiding(&hidden),
-                );
+        for &place in unfinished {
+            if let Some(tool) = field.contestants[place].driven() {
+                entrants.insert(place, Entrant::open(tool, &work, progress)?.hiding(&hidden));
             }
         }
         if !entrants.is_empty() {
@@ -97,9 +94,14 @@ impl<'a> Crew<'a> {
         self.results.values()
     }
 
-    /// Begins them in their order.
-    pub(super) fn generate(&self, cells: &[Cell]) -> Result<(), Error> {
-        spread(&self.batches(cells), self.jobs[0], |batch| self.make(batch)).map(drop)
+    /// Begins the runs of one stage in their order. Mutants that their tools see must be shown.
+    pub(super) fn generate(&self, cells: &[Cell], labs: &Labs<'_>) -> Result<(), Error> {
+        let tool = |batch: &Vec<Cell>| {
+            let tool = self.field.contestants[batch[0].tool].tool;
+            (tool.name.as_str(), &tool.terms)
+        };
+        let make = |batch: &Vec<Cell>, gpus: &[String]| self.make(batch, gpus, labs);
+        admit(&self.batches(cells), self.jobs[0], tool, make).map(drop)
     }
 
     /// Their classes must be prepared. Returns how many could not be measured.
@@ -107,7 +109,9 @@ impl<'a> Crew<'a> {
         let entry = |cell: &Cell| {
             let run = self.run(cell);
             Ok(Entry {
-                origin: Origin::of(&run, &self.field.classes[cell.class].benchmark)?,
+                origin: Origin::of(&run, &self.field.classes[cell.class].benchmark, &|name| {
+                    self.field.executor(name)
+                })?,
                 run,
             })
         };
@@ -120,6 +124,7 @@ impl<'a> Crew<'a> {
                 lab: labs.lab(jdk),
                 target: labs.target(jdk, cell.class)?,
                 suite: entry.origin.suite(&entry.run, &[]),
+                is_given: false,
                 entry,
             })
         });
@@ -137,7 +142,7 @@ impl<'a> Crew<'a> {
                 &benchmark.bin,
                 &benchmark.classpath,
             );
-            let shares = self.field.contestants[cell.tool].tool.multi_class;
+            let shares = self.field.contestants[cell.tool].tool.terms.multi_class;
             let place = shares.then(|| *places.entry(shared).or_insert(batches.len()));
             match place.and_then(|place| batches.get_mut(place)) {
                 Some(batch) => batch.push(cell),
@@ -147,7 +152,7 @@ impl<'a> Crew<'a> {
         batches
     }
 
-    fn make(&self, batch: &[Cell]) -> Result<(), Error> {
+    fn make(&self, batch: &[Cell], gpus: &[String], labs: &Labs<'_>) -> Result<(), Error> {
         let (progress, first, classes) = (self.progress, &batch[0], &self.field.classes);
         let (contestant, label) = (
             &self.field.contestants[first.tool],
@@ -156,33 +161,45 @@ impl<'a> Crew<'a> {
         let cores = self.seating.seat(progress)?;
         progress(Event::Started(&label));
         if let Means::Existing(existing) = &contestant.means {
-            let (class, network) = (&classes[first.class], contestant.tool.network);
+            let (class, network) = (&classes[first.class], contestant.tool.terms.network);
             cores.confine(|| {
                 existing.enter(class, first.budget, &self.run(first), network, &self.work)
             })?;
             progress(Event::Finished(&label, None));
             return Ok(());
         }
-        let tasks = Vec::from_iter(batch.iter().map(|cell| {
-            let benchmark = &classes[cell.class].benchmark;
-            let seed = seed(self.field.campaign.seed, &benchmark.id, cell.number);
-            Task {
-                benchmark,
-                run: self.run(cell),
-                seed,
-            }
+        let mut tasks = Vec::from_iter(batch.iter().map(|cell| {
+            task(
+                self.field.campaign.seed,
+                &classes[cell.class].benchmark,
+                &self.run(cell),
+            )
         }));
-        let turn = Turn {
-            budget: first.budget,
-            cores: &cores,
-            progress,
-            listener: &|_, _, _| (),
+        // A tool that is handed anything has one class at a time.
+        let staging = contestant
+            .own_tests
+            .as_ref()
+            .map(|_| Staging::new(&self.work))
+            .transpose()?;
+        tasks[0].mutants = labs.mutants(first.tool, first.class);
+        tasks[0].given = match (&staging, self.field.source(contestant)) {
+            (Some(staging), _) => {
+                cores.confine(|| contestant.own_tests(&classes[first.class], staging))?
+            }
+            (None, source) => source.map(|tool| {
+                Source::new(
+                    &self.field.contestants[tool].tool.name,
+                    &self.run(&Cell { tool, ..*first }).dir,
+                )
+            }),
         };
+        let mut turn = Turn::new(first.budget, &cores);
+        (turn.gpus, turn.progress) = (gpus, progress);
         let records = self.entrants[&first.tool].run(&tasks, turn)?;
         for ((cell, task), record) in batch.iter().zip(&tasks).zip(records) {
             progress(Event::Finished(
                 &self.label("generating", cell),
-                surprise(&record, &task.run.dir).as_deref(),
+                surprise(&record, &task.run).as_deref(),
             ));
         }
         Ok(())

@@ -8,16 +8,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{CWD, FileType, Mode, XattrFlags};
 use tiltyard_supervisor::Containment;
 
-use super::Viewing;
 use super::folder::{Entry, Folder, Then};
 use super::harvest::Harvest;
 use super::original::Original;
 use crate::error::{At, Error};
-use crate::files;
-use crate::results::{TESTS, WRITTEN};
-use crate::staging::Staging;
+use crate::layout::{DATA, TESTS, WRITTEN};
+use crate::{Settings, Staging, Viewing, files};
 
-pub(super) const DATA: &str = "temp/data";
 /// What a sandboxed tool gets folders of its own for. Java ignores `TMPDIR`.
 const SHARED: [(&str, &str); 3] = [
     ("tmp", "/tmp"),
@@ -36,10 +33,12 @@ pub(super) struct View<'a> {
     /// Likewise, its `TMPDIR`.
     pub(super) tmp_at: Utf8PathBuf,
     /// Where its writes land.
-    backing: Utf8PathBuf,
+    pub(super) backing: Utf8PathBuf,
     /// The same, held from the start, since the tool may remove or rename it.
     landing: Folder,
     pub(super) root: Folder,
+    /// Whether `root` shows the tool's own files too, and not only what it wrote.
+    pub(super) is_whole: bool,
     tmp: Folder,
     /// The files that were in `backing` before it started.
     before: HashSet<Stamp>,
@@ -60,12 +59,13 @@ fn stamp(Entry { stat, .. }: &Entry<'_>) -> Stamp {
 }
 
 impl<'a> View<'a> {
-    /// In a sandbox every kind of view appears at the original's own path.
+    /// In a sandbox every kind of view appears at `mount_at`, or at the original's own path.
     pub(super) fn of(
         original: &'a Original,
         kind: Viewing,
-        sandboxed: bool,
+        settings: &Settings,
     ) -> Result<Self, Error> {
+        let sandboxed = settings.is_sandboxed();
         let staging = Staging::new(&original.results)?;
         let tool = &original.dir;
         let backing = match kind {
@@ -75,13 +75,18 @@ impl<'a> View<'a> {
                 .join(tool.file_name().unwrap_or("tool")),
             Viewing::InPlace => tool.clone(),
         };
-        let at = if sandboxed { tool } else { &backing }.clone();
+        let at = if sandboxed {
+            settings.mount_at.as_ref().unwrap_or(tool)
+        } else {
+            &backing
+        }
+        .clone();
         match kind {
             Viewing::Overlay => mask(original, &backing)?,
             Viewing::Copy => original.copy(&backing, &at)?,
             Viewing::InPlace => files::remove(&tool.join("temp"))?,
         }
-        if at != *tool {
+        if !sandboxed && at != *tool {
             original.link_neighbours(&staging.dir("view")?)?;
         }
         for folder in [DATA, TESTS] {
@@ -93,6 +98,7 @@ impl<'a> View<'a> {
             landing: Folder::open(&backing)?,
             tmp: Folder::open(&tmp)?,
             tmp_at: if sandboxed { SHARED[0].1.into() } else { tmp },
+            is_whole: kind != Viewing::Overlay,
             before: HashSet::new(),
             staging,
             original,
@@ -123,25 +129,30 @@ impl<'a> View<'a> {
             linked,
             ..
         } = self.original;
-        let backing = &self.backing;
+        let Self { backing, at, .. } = self;
         let mut containment = match self.kind {
-            Viewing::Overlay => containment.overlay(dir, backing, self.staging.dir("work")?),
-            Viewing::Copy => containment.writable_at(backing, dir).metered(backing),
+            Viewing::Overlay => containment.overlay_at(dir, backing, self.staging.dir("work")?, at),
+            Viewing::Copy => containment.writable_at(backing, at).metered(backing),
             // The folder itself holds the results of thousands of runs.
-            Viewing::InPlace => {
-                let folders = self.original.result_folders()?.into_iter();
-                let own = containment.writable_at(dir, dir).metered(dir.join("temp"));
-                folders
-                    .filter(|path| files::is_real_dir(path))
-                    .fold(own, Containment::hidden)
-            }
+            Viewing::InPlace => containment.writable_at(dir, at).metered(dir.join("temp")),
         };
+        let mut folders = self.original.result_folders()?;
+        folders.retain(|path| self.sandboxed && files::is_real_dir(path));
+        for folder in folders {
+            if self.kind == Viewing::InPlace {
+                containment = containment.hidden(at.join(folder.file_name().unwrap_or_default()));
+            }
+            // A view at another path leaves the original in sight.
+            if at != dir {
+                containment = containment.hidden(folder);
+            }
+        }
         if !results.starts_with(dir) {
             containment = containment.hidden(results);
         }
         for (name, shared) in SHARED {
             let is_seen = name == SHARED[0].0 || self.sandboxed && Utf8Path::new(shared).is_dir();
-            if is_seen && dir != shared {
+            if is_seen && dir != shared && at != shared {
                 containment = containment.private(self.staging.dir(name)?, shared);
             }
         }
@@ -153,7 +164,14 @@ impl<'a> View<'a> {
 
     /// Reads through the mounted overlay from now on, and so sees what the tool sees.
     pub(super) fn look_through(&mut self, overlay: OwnedFd) {
-        self.root = Folder(overlay);
+        (self.root, self.is_whole) = (Folder(overlay), true);
+    }
+
+    /// Lets go of the last process's overlay, which must be gone before the next is mounted.
+    pub(super) fn look_away(&mut self) -> Result<(), Error> {
+        self.root = Folder(self.landing.0.try_clone().at(&self.backing)?);
+        self.is_whole = self.kind != Viewing::Overlay;
+        Ok(())
     }
 
     /// If a path of the tool's is private: its folder, a name for that, and the path within it.

@@ -12,8 +12,8 @@ use super::folder::Folder;
 use super::harvest::Harvest;
 use super::view::View;
 use crate::error::{At, Error};
+use crate::layout::EXTRA;
 
-const EXTRA: &str = "extra";
 /// In a results folder: one copy of each jar, which the runs' `extra/` folders link to.
 const STORE: &str = ".extra";
 /// As many as the kernel follows.
@@ -38,7 +38,7 @@ struct Found {
 }
 
 /// Where a run keeps its spare copy of a jar that lay outside its view.
-pub(super) fn spare(outside: &Utf8Path) -> Utf8PathBuf {
+pub(crate) fn spare(outside: &Utf8Path) -> Utf8PathBuf {
     format!("{EXTRA}/.outside{outside}").into()
 }
 
@@ -93,6 +93,7 @@ pub(super) fn keep(
             .join(within)
             .components()
             .collect();
+        let copy = Utf8PathBuf::from(&*harvest.unnamed(copy.as_ref()).to_string_lossy());
         if let Some(folder) = root.child(within) {
             fs::create_dir_all(harvest.dir.join(&copy)).at(&harvest.dir)?;
             harvest.tree(&folder, &copy, &|entry| {

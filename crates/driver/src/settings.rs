@@ -1,10 +1,12 @@
 //! The terms on which a tool runs.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
-use tiltyard_supervisor::{Layers, Limits};
+use tiltyard_supervisor::{Layer, Layers, Limits};
 
 /// What a tool may use, and how it is timed.
 #[derive(Debug, Clone)]
@@ -28,6 +30,20 @@ pub struct Settings {
     pub view: Viewing,
     /// Whether one process gets all the classes of a subject.
     pub multi_class: bool,
+    /// Variables beside the few that every tool gets.
+    pub env: BTreeMap<String, String>,
+    /// The names of variables that are passed on from our environment, and masked in all that is kept.
+    pub secrets: Vec<String>,
+    /// Absolute paths that stay visible to it, read-only.
+    pub mounts: Vec<Utf8PathBuf>,
+    /// The path at which its folder appears, if not its own. It needs bubblewrap.
+    pub mount_at: Option<Utf8PathBuf>,
+    /// How many of its runs a [`crate::Queue`] lets go at a time.
+    pub max_parallel: Option<NonZeroUsize>,
+    /// How many GPUs a run has to itself.
+    pub gpus: usize,
+    /// Words before its command, with `{dir}` for the run's folder and `{gpus}` for its devices.
+    pub wrapper: Vec<String>,
 }
 
 /// What becomes of a tool that is still working when its budget ends.
@@ -92,6 +108,35 @@ impl Settings {
             late: Late::default(),
             view: Viewing::default(),
             multi_class: false,
+            env: BTreeMap::new(),
+            secrets: Vec::new(),
+            mounts: Vec::new(),
+            mount_at: None,
+            max_parallel: None,
+            gpus: 0,
+            wrapper: Vec::new(),
         }
+    }
+
+    /// Whether `env` and `secrets` may have this name.
+    pub fn is_variable(name: &str) -> bool {
+        let is_word = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_ours = name.starts_with("TILTYARD_");
+        is_word && !is_ours && name.starts_with(|first: char| !first.is_ascii_digit())
+    }
+
+    /// A container engine needs the sockets and namespaces that bubblewrap takes away.
+    pub(crate) fn usable_layers(&self) -> Layers {
+        if self.wrapper.is_empty() {
+            self.layers
+        } else {
+            self.layers.without_bubblewrap()
+        }
+    }
+
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.usable_layers().has(Layer::Bubblewrap)
     }
 }

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
 use crate::error::{At, Error};
-use crate::results::Results;
+use crate::layout;
 
 /// Beyond this many, the neighbours of a tool's folder are not worth a link each for every run.
 const MOST_NEIGHBOURS: usize = 1000;
@@ -74,8 +74,7 @@ impl Original {
     /// Whether a name at the top of the folder holds results, which no run may see.
     pub(super) fn holds_results(&self, name: &OsStr) -> bool {
         name.to_str().is_some_and(|name| {
-            let path = self.dir.join(name);
-            self.results.starts_with(&path) || Results::at(&path).is_some()
+            self.results.starts_with(self.dir.join(name)) || layout::results(name).is_some()
         })
     }
 

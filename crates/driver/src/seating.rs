@@ -12,7 +12,8 @@ const RETRY: Duration = Duration::from_millis(20);
 /// A core that was just given up can stay claimed for a moment, in another thread's fork.
 const WORTH_TELLING: Duration = Duration::from_secs(1);
 
-pub(crate) struct Seating {
+/// Gives each run cores of its own.
+pub struct Seating {
     pool: CorePool,
     each: NonZeroUsize,
     oversubscribe: bool,
@@ -21,11 +22,7 @@ pub(crate) struct Seating {
 
 impl Seating {
     /// For `jobs` runs at a time, with `each` cores. Unless they may `oversubscribe`, they must fit.
-    pub(crate) fn new(
-        jobs: NonZeroUsize,
-        each: NonZeroUsize,
-        oversubscribe: bool,
-    ) -> Result<Self, Error> {
+    pub fn new(jobs: NonZeroUsize, each: NonZeroUsize, oversubscribe: bool) -> Result<Self, Error> {
         let pool = CorePool::new()?;
         let (wanted, cores) = (jobs.saturating_mul(each).get(), pool.capacity());
         if wanted > cores && !oversubscribe {
@@ -40,7 +37,7 @@ impl Seating {
     }
 
     /// Cores for one run. Unless runs may share them, it waits for other harnesses to give some up.
-    pub(crate) fn seat(&self, progress: Progress<'_>) -> Result<Cores, Error> {
+    pub fn seat(&self, progress: Progress<'_>) -> Result<Cores, Error> {
         if self.oversubscribe {
             let cores = self.pool.share(self.each)?;
             if cores.are_shared() || cores.numbers().len() < self.each.get() {

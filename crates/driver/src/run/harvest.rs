@@ -1,22 +1,21 @@
-//! Copying what a tool left into a run's folder: plain files only, and only so many.
+//! Copying what a tool left into a run's folder: plain files only, only so many, and no secret.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::FileType;
-use tiltyard_supervisor::Limits;
+use tiltyard_supervisor::{Limits, Mask};
 
 use super::folder::{Entry, Folder, Then};
 use crate::error::{At, Error};
+use crate::files::MOST_FLUSHES;
 
 /// What is kept of a run that broke its limit on the disk. It may do so a thousand times.
 const SALVAGE: (u64, u64) = (64 << 20, 1000);
 const MOST_NOTES: usize = 20;
-/// Beyond this many files, flushing the whole disk once is quicker than flushing each.
-pub(super) const MOST_FLUSHES: u64 = 64;
 /// A path must leave room for that of wherever the results are moved to.
 const LONGEST_PATH: usize = 2048;
 
@@ -28,16 +27,21 @@ pub(super) struct Harvest {
     files_kept: u64,
     /// The first few things that were not kept, and why.
     pub(super) left_out: Vec<String>,
+    /// The first few files that held a secret.
+    pub(super) masked: Vec<String>,
+    mask: Mask,
 }
 
 impl Harvest {
-    pub(super) fn new(dir: Utf8PathBuf, limits: &Limits) -> Self {
+    pub(super) fn new(dir: Utf8PathBuf, limits: &Limits, mask: &Mask) -> Self {
         Self {
             dir,
             bytes_left: limits.disk_bytes.unwrap_or(u64::MAX),
             files_left: limits.files.unwrap_or(u64::MAX),
             files_kept: 0,
             left_out: Vec::new(),
+            masked: Vec::new(),
+            mask: mask.clone(),
         }
     }
 
@@ -75,7 +79,7 @@ impl Harvest {
         let walked = from.walk(&mut |entry| match wanted(entry) {
             None => Ok(Then::Skip),
             Some(false) => Ok(Then::Descend),
-            Some(true) => self.entry(entry, &to.as_std_path().join(entry.path)),
+            Some(true) => self.entry(entry, &self.unnamed(&to.as_std_path().join(entry.path))),
         });
         walked.at(self.dir.join(to))
     }
@@ -109,7 +113,7 @@ impl Harvest {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Ok(true),
             created => created?,
         };
-        self.bytes_left -= io::copy(&mut file.take(about.len()), &mut copy)?;
+        self.bytes_left -= self.copy(file.take(about.len()), &mut copy, to)?;
         self.files_kept += 1;
         if self.files_kept <= MOST_FLUSHES {
             copy.sync_data()?;
@@ -123,6 +127,47 @@ impl Harvest {
             rustix::fs::syncfs(File::open(&self.dir).at(&self.dir)?).at(&self.dir)?;
         }
         Ok(())
+    }
+
+    /// A path with the secrets in its names masked.
+    pub(super) fn unnamed(&self, path: &Path) -> PathBuf {
+        let text = path.to_string_lossy();
+        match self.mask.text(&text) {
+            masked if masked != text => masked.into(),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// Returns how many bytes there were.
+    fn copy(&mut self, mut from: io::Take<File>, copy: &mut File, to: &Path) -> io::Result<u64> {
+        if self.mask.is_empty() {
+            return io::copy(&mut from, copy);
+        }
+        let stars = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'*').count();
+        let (mut mask, mut buffer) = (self.mask.clone(), vec![0; 64 << 10]);
+        let (mut total, mut before, mut after) = (0, 0, 0);
+        loop {
+            let length = from.read(&mut buffer)?;
+            let raw = &buffer[..length];
+            let masked = if length == 0 {
+                mask.rest()
+            } else {
+                mask.push(raw)
+            };
+            copy.write_all(&masked)?;
+            (total, before, after) = (
+                total + length as u64,
+                before + stars(raw),
+                after + stars(&masked),
+            );
+            if length == 0 {
+                break;
+            }
+        }
+        if after > before && self.masked.len() < MOST_NOTES {
+            self.masked.push(format!("{:.200}", to.to_string_lossy()));
+        }
+        Ok(total)
     }
 
     fn entry(&mut self, entry: &Entry<'_>, to: &Path) -> io::Result<Then> {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
@@ -65,6 +65,19 @@ impl Folder {
         );
         let file = File::from(opened.ok()?);
         file.metadata().ok()?.is_file().then_some(file)
+    }
+
+    /// Writes a file at a relative path, in the place of any file or link that is there.
+    pub(super) fn write(&self, path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+        let mut folder = Self(self.0.try_clone()?);
+        for name in path.parent().into_iter().flatten() {
+            // If this fails, so does the next step.
+            let _ = fs::create_dir(folder.path().join(name));
+            folder = folder.child(name).ok_or(io::ErrorKind::NotADirectory)?;
+        }
+        let file = folder.path().join(path.file_name().unwrap_or_default());
+        let _ = fs::remove_file(&file);
+        File::create_new(file)?.write_all(bytes)
     }
 
     /// A path that leads here for as long as this is open, even in another mount namespace.

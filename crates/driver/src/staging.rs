@@ -10,13 +10,14 @@ use crate::files;
 const PREFIX: &str = ".staging-";
 
 /// Locked while it is in use, and removed afterwards.
-pub(crate) struct Staging {
+pub struct Staging {
     path: Utf8PathBuf,
     _lock: File,
 }
 
 impl Staging {
-    pub(crate) fn new(results: &Utf8Path) -> Result<Self, Error> {
+    /// A fresh one in the folder `results`.
+    pub fn new(results: &Utf8Path) -> Result<Self, Error> {
         let dir = camino_tempfile::Builder::new()
             .prefix(PREFIX)
             .tempdir_in(results)
@@ -33,7 +34,7 @@ impl Staging {
     }
 
     /// Removes what killed harnesses left in a results folder.
-    pub(crate) fn sweep(results: &Utf8Path) -> Result<(), Error> {
+    pub fn sweep(results: &Utf8Path) -> Result<(), Error> {
         for entry in results.read_dir_utf8().at(results)?.flatten() {
             let lock = || File::options().write(true).open(entry.path().join("lock"));
             if entry.file_name().starts_with(PREFIX)
@@ -46,14 +47,14 @@ impl Staging {
     }
 
     /// A folder inside it, made if need be.
-    pub(crate) fn dir(&self, name: &str) -> Result<Utf8PathBuf, Error> {
+    pub fn dir(&self, name: &str) -> Result<Utf8PathBuf, Error> {
         let dir = self.path.join(name);
         fs::create_dir_all(&dir).at(&dir)?;
         Ok(dir)
     }
 
     /// Puts `made` in the place of `destination`, unless that has been given its `marker` meanwhile.
-    pub(crate) fn publish(
+    pub fn publish(
         &self,
         made: &Utf8Path,
         destination: &Utf8Path,

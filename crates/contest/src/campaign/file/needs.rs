@@ -1,0 +1,80 @@
+//! What a `[[tool]]` needs of the machine: variables, secrets, folders, devices and a wrapper.
+
+use std::num::NonZeroUsize;
+
+use camino::Utf8PathBuf;
+use tiltyard_driver::Settings;
+use tiltyard_supervisor::Mask;
+
+use super::commands;
+use super::table::{Table, number, scalar, switch, text};
+
+/// Those that only a tool which runs can have.
+pub(super) const KEYS: [&str; 7] = [
+    "env",
+    "secrets",
+    "mounts",
+    "mount_at",
+    "max_parallel",
+    "gpus",
+    "wrapper",
+];
+
+const VARIABLE: &str =
+    "the name of a variable, of letters, digits and _, that does not start with TILTYARD_";
+
+/// The campaign's `terms`, with the tool's own.
+pub(super) fn read(table: &mut Table<'_>, mut terms: Settings) -> Settings {
+    [terms.network, terms.multi_class] =
+        ["network", "multi_class"].map(|key| table.get(key, switch).unwrap_or_default());
+    for (name, value) in table.pairs("env", "{ MODEL = \"small\" }", scalar) {
+        if Settings::is_variable(&name) {
+            terms.env.insert(name, value.value);
+        } else {
+            table.complain(
+                value.line,
+                format_args!("each key of `env` must be {VARIABLE}"),
+            );
+        }
+    }
+    for secret in table.list("secrets", text(VARIABLE, Settings::is_variable)) {
+        let name = secret.value;
+        if terms.env.contains_key(&name) {
+            table.complain(
+                secret.line,
+                format_args!("{name} is in `env` too; keep one of them"),
+            );
+        }
+        let value = std::env::var(&name).unwrap_or_default();
+        if let Some(line) = table
+            .document
+            .find(value.trim())
+            .filter(|_| value.trim().len() >= Mask::SHORTEST)
+        {
+            table.complain(line, format_args!("this line holds the value of the secret {name}; remove it, since the file is kept with the results"));
+        }
+        terms.secrets.push(name);
+    }
+    terms.mounts = table.values("mounts", table.path());
+    let is_place = |path: &str| path.starts_with('/') && !path.contains(char::is_control);
+    let at = table.get("mount_at", text("an absolute path in quotes", is_place));
+    terms.mount_at = at.map(|at| Utf8PathBuf::from(at).components().collect());
+    terms.max_parallel = table
+        .get("max_parallel", number(1..=100_000))
+        .and_then(NonZeroUsize::new);
+    terms.gpus = table.get("gpus", number(0..=64)).unwrap_or(0);
+    terms.wrapper = wrapper(table);
+    terms
+}
+
+fn wrapper(table: &mut Table<'_>) -> Vec<String> {
+    if commands::words(table, "wrapper").is_empty() {
+        return Vec::new();
+    }
+    let template = commands::template(table, "wrapper", &["dir", "gpus", "here"]);
+    let fill = |name: &str| match name {
+        "here" => table.base().to_string(),
+        later => format!("{{{later}}}"),
+    };
+    template.map_or(Vec::new(), |template| template.fill(fill))
+}

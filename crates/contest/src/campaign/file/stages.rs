@@ -1,0 +1,79 @@
+//! The order that dynamic tools put a campaign's tools in.
+
+use std::collections::HashMap;
+
+use super::tool::{DEVELOPERS, Tool};
+use crate::benchmarks::nearest;
+use crate::campaign::Problems;
+
+/// Gives each tool its stage, and leaves out those that could never start. Unless the list
+/// `is_whole`, a name that is not in it may be that of a tool with a mistake of its own.
+pub(super) fn order(tools: &mut Vec<Tool>, is_whole: bool, problems: &Problems) {
+    let places: HashMap<_, _> = tools
+        .iter()
+        .map(|tool| tool.name.as_str())
+        .zip(0..)
+        .collect();
+    let source = |place: usize| {
+        places
+            .get(tools[place].given.as_ref()?.value.as_str())
+            .copied()
+    };
+    let mut stages: Vec<Option<Option<usize>>> = vec![None; tools.len()];
+    for start in 0..tools.len() {
+        // Up the chain to a tool that is settled. Those on the way count as unable to start.
+        let (mut chain, mut next) = (Vec::new(), Some(start));
+        while let Some(place) = next.filter(|&place| stages[place].is_none()) {
+            stages[place] = Some(None);
+            chain.push(place);
+            next = source(place);
+        }
+        let Some(&last) = chain.last() else { continue };
+        let first_stage = match (&tools[last].given, next) {
+            (None, _) => Some(0),
+            (Some(given), None) if given.value == DEVELOPERS => Some(1),
+            (Some(given), None) => {
+                let others = tools
+                    .iter()
+                    .map(|tool| tool.name.as_str())
+                    .filter(|name| *name != tools[last].name);
+                let (name, nearest) = (
+                    &given.value,
+                    nearest(&given.value, others.chain([DEVELOPERS])),
+                );
+                if is_whole {
+                    problems.add(
+                        given.line,
+                        format_args!(
+                            "there is no tool `{name}` to start from; the nearest is \"{nearest}\""
+                        ),
+                    );
+                }
+                None
+            }
+            (Some(given), Some(met)) => {
+                if let Some(from) = chain.iter().position(|&place| place == met) {
+                    let names = Vec::from_iter(
+                        [last]
+                            .iter()
+                            .chain(&chain[from..])
+                            .map(|&place| tools[place].name.as_str()),
+                    );
+                    problems.add(given.line, format_args!("`given` goes round in a cycle ({}); let one of them start from a static tool, or from none", names.join(" from ")));
+                }
+                stages[met].flatten().map(|stage| stage + 1)
+            }
+        };
+        for (later, &place) in chain.iter().rev().enumerate() {
+            stages[place] = Some(first_stage.map(|stage| stage + later));
+        }
+    }
+    let mut stages = stages.into_iter().map(Option::flatten);
+    tools.retain_mut(|tool| {
+        stages
+            .next()
+            .flatten()
+            .map(|stage| tool.stage = stage)
+            .is_some()
+    });
+}

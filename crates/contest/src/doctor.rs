@@ -1,0 +1,168 @@
+//! What this machine has, and what to do about each gap.
+
+use std::fs;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde::Serialize;
+use tiltyard_jvm::{Jdk, Toolkit};
+use tiltyard_supervisor::{Command, Containment, CorePool, Ending, Layer, Layers, Limits};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const GET_BUBBLEWRAP: &str = "install bubblewrap 0.11 or newer, from your distribution or by \
+    `micromamba install -c conda-forge bubblewrap`, and allow user namespaces";
+
+/// One thing that Tiltyard can use.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its name.
+    pub what: &'static str,
+    /// Whether no contest can be run without it.
+    pub required: bool,
+    /// What was found, or why nothing was.
+    pub found: String,
+    /// What its absence costs and what to do; `None` if it is there.
+    pub mend: Option<String>,
+}
+
+type Answer = Result<String, String>;
+
+/// Tries each thing. Nothing is fetched or built.
+pub fn examine() -> Vec<Finding> {
+    let finding = |what, required, answer: Answer, mend: &str| Finding {
+        what,
+        required,
+        mend: answer.is_err().then(|| mend.into()),
+        found: answer.unwrap_or_else(|why| why),
+    };
+    let for_evosuite = "EvoSuite cannot enter; get Temurin 8, or \
+        `micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8`";
+    let for_cgroup = "memory and processes are limited by polling; with systemd, start Tiltyard by \
+        `systemd-run --user --scope -p Delegate=yes`";
+    let for_bubblewrap = format!(
+        "tools and tests can reach the network, and write wherever you can; {GET_BUBBLEWRAP}"
+    );
+    let for_overlay = format!("each run copies its tool's folder; {GET_BUBBLEWRAP}");
+    let for_slurm = "only `run --slurm` needs it; call that on a cluster's login node";
+    let for_cc = "native snippets are skipped; install gcc or clang as `cc`";
+    vec![
+        finding(
+            "JDK",
+            true,
+            jdk(),
+            "install a JDK 11 or newer, and set JAVA_HOME to it",
+        ),
+        finding("JDK 8", false, jdk8(), for_evosuite),
+        finding(
+            "Maven",
+            true,
+            version("mvn"),
+            "install Maven 3, so that `mvn` is on the PATH",
+        ),
+        finding(
+            "cache",
+            true,
+            cache(),
+            "set XDG_CACHE_HOME to a folder that you can write",
+        ),
+        finding(
+            "cores",
+            true,
+            cores(),
+            "run Tiltyard where /proc and /tmp can be used",
+        ),
+        finding("cgroup", false, layer(Layer::Cgroup), for_cgroup),
+        finding(
+            "bubblewrap",
+            false,
+            layer(Layer::Bubblewrap),
+            &for_bubblewrap,
+        ),
+        finding("overlay", false, overlay(), &for_overlay),
+        finding("Slurm", false, version("sbatch"), for_slurm),
+        finding("C compiler", false, version("cc"), for_cc),
+    ]
+}
+
+fn describe(jdk: &Jdk) -> String {
+    format!("{} in {}", jdk.feature(), jdk.home())
+}
+
+fn jdk() -> Answer {
+    let default = Jdk::choose(None).map_err(|error| error.to_string())?;
+    match Jdk::find(|feature| feature >= 11) {
+        Some(_) if default.feature() >= 11 => Ok(describe(&default)),
+        Some(modern) => Ok(format!(
+            "{}, and for PIT {}",
+            describe(&default),
+            describe(&modern)
+        )),
+        None => Err(format!("only {}", describe(&default))),
+    }
+}
+
+fn jdk8() -> Answer {
+    let found = Jdk::find(|feature| feature == 8);
+    found.as_ref().map(describe).ok_or("not found".into())
+}
+
+/// The first line that a program gives for `--version`.
+fn version(program: &str) -> Answer {
+    let command = Command::new(program).arg("--version").inherit_env();
+    let command = command.args((program == "mvn").then_some("--batch-mode"));
+    let outcome = command.run(PATIENCE);
+    let outcome = outcome.map_err(|_| format!("no `{program}` on the PATH"))?;
+    let said = outcome.output.text();
+    // Some Mavens colour this line even in batch mode.
+    let line = said.lines().next().unwrap_or_default();
+    let line = ["\u{1b}[1m", "\u{1b}[0m", "\u{1b}[m"]
+        .iter()
+        .fold(line.to_owned(), |line, code| line.replace(code, ""));
+    match outcome.ending {
+        Ending::Exited(0) => Ok(line),
+        ending => Err(format!("`{program} --version` {ending}: {line}")),
+    }
+}
+
+fn cache() -> Answer {
+    let dir = Toolkit::cache().map_err(|error| error.to_string())?;
+    let tried = fs::create_dir_all(&dir).and_then(|()| camino_tempfile::tempdir_in(&dir));
+    tried.map_err(|cause| format!("{dir}: {cause}"))?;
+    let files = walkdir::WalkDir::new(&dir).into_iter().flatten();
+    let sizes = files.filter_map(|file| file.metadata().ok().filter(fs::Metadata::is_file));
+    let bytes = ByteSize(sizes.map(|about| about.len()).sum());
+    Ok(format!(
+        "{bytes} in {dir}, which may be removed at any quiet time"
+    ))
+}
+
+fn cores() -> Answer {
+    let cores = CorePool::new().map_err(|error| error.to_string())?;
+    let system = rustix::system::sysinfo();
+    let memory = ByteSize((system.totalram as u64).saturating_mul(system.mem_unit.into()));
+    Ok(format!("{}, with {memory} of memory", cores.capacity()))
+}
+
+fn layer(layer: Layer) -> Answer {
+    let allowed = Layers::from_env().map_err(|error| error.to_string())?;
+    if !allowed.allows(layer) {
+        return Err("left out by TILTYARD_LAYERS".into());
+    }
+    layer
+        .obstacle()
+        .map_or(Ok("works".into()), |why| Err(why.into()))
+}
+
+fn overlay() -> Answer {
+    layer(Layer::Bubblewrap).map_err(|_| "needs bubblewrap")?;
+    let scratch = camino_tempfile::tempdir().map_err(|cause| cause.to_string())?;
+    let folders = ["lower", "upper", "work"].map(|name| scratch.path().join(name));
+    (folders.iter().try_for_each(fs::create_dir)).map_err(|cause| cause.to_string())?;
+    let [lower, upper, work] = folders;
+    let containment = Containment::new(Layers::ALL, Limits::default()).overlay(lower, upper, work);
+    let outcome = Command::new("true").contained(containment).run(PATIENCE);
+    outcome
+        .map(|_| "works".into())
+        .map_err(|error| error.to_string())
+}

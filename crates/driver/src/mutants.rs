@@ -1,0 +1,34 @@
+//! A class's mutants as files, for a tool that asks to see them.
+
+use std::fs;
+
+use camino::Utf8Path;
+use tiltyard_jvm::{Lab, Target};
+
+use crate::error::{At, Error};
+
+/// Fills the folder `dir` with `mutants.csv`, and a class path entry for each mutant, named by its id.
+pub fn write_mutants(lab: &Lab, target: &Target, dir: &Utf8Path) -> Result<(), Error> {
+    let list = dir.join("mutants.csv");
+    let mut table = csv::Writer::from_path(&list).at(&list)?;
+    let header = ["id", "method", "line", "operator", "description", "file"];
+    table.write_record(header).at(&list)?;
+    for (place, mutant) in target.mutants().iter().enumerate() {
+        let (class, bytes) = lab.mutated(target, place)?;
+        let name = format!("{}/{}.class", mutant.id, class.replace('.', "/"));
+        let file = dir.join(&name);
+        fs::create_dir_all(file.with_file_name("")).at(&file)?;
+        fs::write(&file, bytes).at(&file)?;
+        let (id, line) = (mutant.id.to_string(), mutant.line.to_string());
+        let row = [
+            &id,
+            &mutant.method,
+            &line,
+            &mutant.operator,
+            &mutant.description,
+            &name,
+        ];
+        table.write_record(row).at(&list)?;
+    }
+    table.flush().at(&list)
+}

@@ -1,0 +1,103 @@
+//! What a run is handed beside its subject: the tests that it starts from, and the mutants.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Task;
+use super::view::View;
+use crate::commands::joined;
+use crate::error::{At, Error};
+use crate::layout::{EXTRA, GIVEN, RECORD, TESTS, WRITTEN};
+use crate::{Generation, Given, files};
+
+/// They lie in `temp/`, of which only `data` and `testcases` are kept.
+const GIVEN_TESTS: &str = "temp/given";
+const GIVEN_EXTRA: &str = "temp/given-classpath";
+const MUTANTS: &str = "temp/mutants";
+
+/// By the paths that the tool sees.
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub(super) given: Option<Utf8PathBuf>,
+    pub(super) given_classpath: Vec<Utf8PathBuf>,
+    pub(super) mutants: Option<Utf8PathBuf>,
+}
+
+impl Inputs {
+    /// Copies them into the view. Through a link, the tool could change another's results.
+    pub(super) fn place(task: &Task, view: &View<'_>) -> Result<Self, Error> {
+        let copy = |from: &Utf8Path, to: &str| {
+            fs::create_dir_all(view.backing.join(to)).at(&view.backing)?;
+            files::copy(from, &view.backing.join(to)).map(|()| view.at.join(to))
+        };
+        let mut inputs = Self::default();
+        if let Some(source) = &task.given {
+            inputs.given = Some(copy(&source.run.join(TESTS), GIVEN_TESTS)?);
+            let extra = copy(&source.run.join(EXTRA), GIVEN_EXTRA)?;
+            let seen = |entry: Utf8PathBuf| {
+                entry
+                    .strip_prefix(EXTRA)
+                    .map_or(entry.clone(), |within| extra.join(within))
+            };
+            inputs.given_classpath = classpath(&source.run)?.into_iter().map(seen).collect();
+        }
+        inputs.mutants = task
+            .mutants
+            .as_ref()
+            .map(|dir| copy(dir, MUTANTS))
+            .transpose()?;
+        Ok(inputs)
+    }
+
+    pub(super) fn variables(&self) -> Vec<(&'static str, String)> {
+        let mut variables = Vec::new();
+        if let Some(given) = &self.given {
+            variables.push(("TILTYARD_GIVEN", given.to_string()));
+            variables.push(("TILTYARD_GIVEN_CLASSPATH", joined(&self.given_classpath)));
+        }
+        variables.extend(
+            self.mutants
+                .as_ref()
+                .map(|dir| ("TILTYARD_MUTANTS", dir.to_string())),
+        );
+        variables
+    }
+}
+
+/// Keeps the given run in the folder `made`, so that measuring needs nothing else, and records it.
+pub(super) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Result<(), Error> {
+    record.sees_mutants = task.mutants.is_some();
+    let Some(source) = &task.given else {
+        return Ok(());
+    };
+    for part in ["temp", EXTRA, WRITTEN, RECORD] {
+        files::share(&source.run.join(part), &made.join(GIVEN).join(part), |_| {
+            true
+        })?;
+    }
+    let (theirs, ours) = (source.run.join(TESTS), made.join(TESTS));
+    let names = files::plain_files(&theirs)?;
+    let is_kept = |name: &&Utf8PathBuf| ours.join(name).is_file();
+    let kept = names.iter().filter(is_kept).count();
+    if kept > 0 {
+        // Tests that were carried over need what they needed before.
+        for entry in classpath(&source.run)? {
+            let entry = Utf8Path::new(GIVEN).join(entry);
+            if !record.extra_classpath.contains(&entry) {
+                record.extra_classpath.push(entry);
+            }
+        }
+        files::share(&source.run.join(WRITTEN), &made.join(WRITTEN), |_| true)?;
+    }
+    record.given = Some(Given {
+        from: source.from.clone(),
+        files: names.len(),
+        kept,
+    });
+    Ok(())
+}
+
+fn classpath(run: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    Ok(Generation::read(run)?.map_or(Vec::new(), |record| record.extra_classpath))
+}

@@ -1,0 +1,37 @@
+//! The driver of a folder with a `runtool`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use camino::Utf8Path;
+
+use crate::{Driver, Error, Job, Tool};
+
+/// Speaks the runtool protocol with the `runtool` in the tool's folder.
+#[derive(Debug, Clone, Copy)]
+pub struct Runtool;
+
+impl Driver for Runtool {
+    fn installed(&self, tool: &Tool) -> Result<(), Error> {
+        check_runtool(&tool.dir)
+    }
+
+    fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
+        job.converse(&[&["./runtool".to_owned()], &job.tool().args[..]].concat())
+    }
+}
+
+/// Fails, with the mend, unless `dir` holds an executable `runtool`.
+pub fn check_runtool(dir: &Utf8Path) -> Result<(), Error> {
+    let runtool = dir.join("runtool");
+    match runtool.metadata() {
+        Ok(about) if about.is_file() && about.permissions().mode() & 0o111 != 0 => Ok(()),
+        Ok(about) if about.is_file() => Err(Error::input(
+            runtool,
+            "it is not executable; run `chmod +x` on it",
+        )),
+        _ => Err(Error::input(
+            dir,
+            "there is no `runtool` here; use a tool's folder, or make one with `tiltyard init tool`",
+        )),
+    }
+}

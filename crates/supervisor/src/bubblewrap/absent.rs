@@ -1,0 +1,28 @@
+//! Making room for a mount at a path that the machine does not have.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// `path` without links, as far as it exists.
+pub(super) fn real(path: &Utf8Path) -> Utf8PathBuf {
+    let resolved = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize_utf8().ok()?.join(rest))
+    });
+    resolved.map_or(path.to_owned(), |path| path.components().collect())
+}
+
+/// The read-only folder in which the mount point `at` would have to be made, if there is one.
+pub(super) fn host<'a>(at: &'a Utf8Path, mounts: &[&Utf8Path]) -> Option<&'a Utf8Path> {
+    let host = at.ancestors().find(|dir| dir.exists())?;
+    (host != at && !mounts.iter().any(|other| host.starts_with(other))).then_some(host)
+}
+
+/// The arguments that fill a fresh, empty `dir` with what the real one holds.
+pub(super) fn refill(dir: &Utf8Path) -> Vec<String> {
+    let entries = dir.read_dir_utf8().into_iter().flatten().flatten();
+    let copy = |path: Utf8PathBuf| match path.read_link_utf8() {
+        Ok(target) => ["--symlink".into(), target.into(), path.into()],
+        Err(_) => ["--ro-bind-try".into(), path.to_string(), path.into()],
+    };
+    entries.flat_map(|entry| copy(entry.into_path())).collect()
+}
