@@ -71,7 +71,7 @@ pub(crate) fn choices<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     known.dedup();
     match known.len() {
         0 => "there is none".into(),
-        ..=LISTED => format!("choose from {}", known.join(", ")),
+        1..=LISTED => format!("choose from {}", known.join(", ")),
         _ => format!("the nearest are {}", known[..LISTED].join(", ")),
     }
 }

@@ -36,6 +36,7 @@ const PROPERTIES: [&str; 6] = [
 ];
 
 /// The language, whether it is in cross mode, and the strategies of each entry for a bug.
+/// Cross mode is in the middle, where it shares a build with either neighbour.
 const SIDES: [(&str, bool, &[&str]); 3] = [
     (
         "Rust",
@@ -47,8 +48,8 @@ const SIDES: [(&str, bool, &[&str]); 3] = [
             "QuickcheckTuned",
         ],
     ),
-    ("Java", false, &["JqwikNaive", "JqwikTuned"]),
     ("Java", true, &["JqwikTuned"]),
+    ("Java", false, &["JqwikNaive", "JqwikTuned"]),
 ];
 
 /// Writes the experiment into `dir`, unless that would replace a file.

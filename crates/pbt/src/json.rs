@@ -33,8 +33,15 @@ impl Document {
             .and_then(|_| serde_json::from_str(&self.text));
         parsed.map_err(|error| {
             let (what, column) = (reason(&error), error.column());
+            let line = self.text.lines().nth(error.line().saturating_sub(1));
+            let from_there = line.and_then(|line| line.get(column.saturating_sub(1)..));
+            let compare = format!("compare it with `tiltyard pbt template {template}`");
             let problem = if error.is_data() {
-                format!("{what}; compare it with `tiltyard pbt template {template}`")
+                format!("{}; {compare}", what.replace("expected f64", "expected a number"))
+            } else if self.text.trim().is_empty() {
+                format!("the file is empty; {compare}")
+            } else if from_there.is_some_and(|rest| rest.starts_with(['/', '#', '`'])) {
+                "JSON has no comments or code fences; remove this one".into()
             } else {
                 format!("broken JSON at column {column}: {what}; check the commas, quotes and brackets up to there")
             };

@@ -96,10 +96,12 @@ fn trial(record: &Record<'_>, limit: Option<f64>) -> Trial {
         None => limit.is_none_or(|limit| timeout <= limit),
     };
     let count = |name| record.field(name).count();
+    // The frameworks that write `discards` leave them out of `tests`; the published form does not.
+    let discarded = count("discarded").filter(|_| count("discards").is_none());
     let tried = || {
         Some(
             count("tests")?
-                .saturating_sub(record.discarded().unwrap_or(0))
+                .saturating_sub(discarded.unwrap_or(0))
                 .max(1) as f64,
         )
     };

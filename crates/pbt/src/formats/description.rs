@@ -17,7 +17,8 @@ pub(crate) struct Entry {
     /// The variants that are switched on together. Empty means the correct program.
     pub(crate) mutations: Vec<String>,
     /// Trials for each task.
-    pub(crate) trials: u32,
+    #[schemars(with = "u32")]
+    pub(crate) trials: f64,
     /// Seconds for each trial.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub(crate) timeout: f64,

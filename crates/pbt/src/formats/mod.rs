@@ -1,6 +1,7 @@
 //! ETNA's three JSON formats.
 
 pub(crate) mod description;
+pub(crate) mod field;
 pub(crate) mod result;
 pub(crate) mod steps;
 

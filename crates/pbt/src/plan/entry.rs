@@ -1,23 +1,18 @@
-//! From an entry of a test description to its builds and its tasks' commands.
+//! From an entry of a test description to its workloads and their builds.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde_json::{Map, Value};
-
-use super::invocation::{Invocation, Variables};
+use super::invocation::Variables;
+use super::task::{self, Cast};
 use super::workload::{self, Workload};
-use super::{Build, Entry, INPUTS, Plan, Task};
+use super::{Build, Entry, Plan};
 use crate::formats::description::{self, Mode};
 use crate::json::Document;
 use crate::{Error, Mutations};
 
-const MOST_TRIALS: u32 = 1_000_000;
+const MOST_TRIALS: f64 = 1e6;
 const MOST_SECONDS: f64 = 1e9;
-
-/// Fields of a record that are the harness's, whatever a task says.
-const RESERVED: &str = "experiment language workload mutations trial timestamp cross mode timeout \
-    status counterexample tiltyard";
 
 pub(super) fn read_all(plan: &mut Plan, document: &Document) -> Result<(), Error> {
     let entries: Vec<description::Entry> = document.parse("test")?;
@@ -43,17 +38,6 @@ struct Reader<'a> {
     workloads: HashMap<(Option<String>, String), Rc<Workload>>,
 }
 
-/// The workloads of an entry.
-struct Cast {
-    /// Runs the trial, or in cross mode generates.
-    runner: Rc<Workload>,
-    checker: Option<Rc<Workload>>,
-    /// The language and name that its records have.
-    owner: (String, String),
-    /// In the mode `Cross`, where the records are the checker's, the language and name of the runner.
-    producer: Option<(String, String)>,
-}
-
 impl Reader<'_> {
     /// Puts the line of one of the entry's values on an error that has none.
     fn blame(&self, route: &str, error: Error) -> Error {
@@ -74,8 +58,11 @@ impl Reader<'_> {
                 "timeout",
                 format!("`timeout` must be seconds, above 0 and at most {MOST_SECONDS}"),
             );
-        } else if given.trials > MOST_TRIALS {
-            return self.refuse("trials", format!("`trials` must be at most {MOST_TRIALS}"));
+        } else if given.trials.fract() != 0.0 || !(0.0..=MOST_TRIALS).contains(&given.trials) {
+            return self.refuse(
+                "trials",
+                format!("`trials` must be a whole number from 0 to {MOST_TRIALS}"),
+            );
         }
         let cast = self.cast(given)?;
         let mut params = given.params();
@@ -101,13 +88,13 @@ impl Reader<'_> {
             mutations: given.mutations.clone(),
             producer: cast.producer.clone(),
             cross: cast.checker.is_some(),
-            trials: given.trials,
+            trials: given.trials as u32,
             timeout: given.timeout,
             builds,
             tasks: Vec::new(),
         };
         for (at, fields) in given.tasks.iter().enumerate() {
-            let task = self.task(&entry, &cast, &params, fields);
+            let task = task::read(self.plan, &entry, &cast, &params, fields);
             entry
                 .tasks
                 .push(task.map_err(|error| self.blame(&format!("tasks.{at}"), error))?);
@@ -130,10 +117,17 @@ impl Reader<'_> {
             (Ok(Mode::Solve), None) => self.refuse("workload", "this entry needs a `workload`"),
             (Ok(Mode::Solve), Some(name)) => {
                 let (runner, owner) = named("workload", (given.language.as_deref(), name))?;
-                let checker = given.cross.then(|| named("cross", (Some("Rust"), name)));
+                let explain = |error| match error {
+                    Error::Request(why) => Error::Request(format!(
+                        "cross mode checks with the workload's Rust version, but {why}"
+                    )),
+                    error => error,
+                };
+                let checker = given.cross.then(|| self.workload(Some("Rust"), name));
+                let checker = checker.transpose().map_err(explain);
                 Ok(Cast {
                     runner,
-                    checker: checker.transpose()?.map(|(checker, _)| checker),
+                    checker: checker.map_err(|error| self.blame("cross", error))?,
                     owner,
                     producer: None,
                 })
@@ -209,87 +203,5 @@ impl Reader<'_> {
                 .extend(workload.resolve(steps.as_ref(), params)?);
         }
         Ok(build)
-    }
-
-    fn task(
-        &self,
-        entry: &Entry,
-        cast: &Cast,
-        params: &Variables,
-        given: &Map<String, Value>,
-    ) -> Result<Task, Error> {
-        let strings = given
-            .iter()
-            .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned())));
-        let mut fields: Variables = strings.collect();
-        let mut variables = params.clone();
-        variables.extend(fields.clone());
-        fields.retain(|name, _| !RESERVED.split(' ').any(|reserved| reserved == name));
-        let built_in = [
-            ("language", &*entry.language),
-            ("workload", &entry.workload),
-            ("cross", &entry.cross.to_string()),
-            ("timeout", &entry.timeout.to_string()),
-            ("mutations", &entry.mutations.join(",")),
-            ("experiment", &self.plan.name),
-            ("hash", &self.plan.hash),
-        ];
-        variables.extend(built_in.map(|(name, value)| (name.into(), value.into())));
-        // Late ETNA's; an earlier experiment may have a `mode` of its own.
-        let mode = if entry.cross { "cross" } else { "solve" };
-        variables.entry("mode".into()).or_insert(mode.into());
-        if let Some((language, workload)) = entry.producer.clone() {
-            variables.insert("producer_language".into(), language);
-            variables.insert("producer_workload".into(), workload);
-        }
-        let Cast {
-            runner, checker, ..
-        } = cast;
-        let steps = runner.sample.as_ref().filter(|_| entry.cross);
-        let commands = runner.resolve(steps.or(runner.solve.as_ref()), &variables)?;
-        if commands.is_empty() {
-            let (workload, key) = (
-                &runner.relative,
-                if entry.cross { "sample" } else { "solve" },
-            );
-            return Err(Error::Request(format!(
-                "{workload} has no command for this task; add one under `capabilities.{key}` in its steps.json"
-            )));
-        }
-        variables.insert("inputs".into(), INPUTS.into());
-        let checker = checker
-            .as_ref()
-            .map(|checker| check(checker, entry, &variables));
-        Ok(Task {
-            fields,
-            commands,
-            checker: checker.transpose()?.unwrap_or_default(),
-        })
-    }
-}
-
-fn check(
-    checker: &Workload,
-    entry: &Entry,
-    variables: &Variables,
-) -> Result<Vec<Invocation>, Error> {
-    let commands = checker.resolve(checker.test.as_ref(), variables)?;
-    match variables.get("property") {
-        _ if !commands.is_empty() => Ok(commands),
-        // Early ETNA knows its checker by name.
-        Some(property) if entry.producer.is_none() => Ok(vec![Invocation {
-            program: format!(
-                "target/release/{}-serialized",
-                entry.workload.to_lowercase()
-            ),
-            args: vec![INPUTS.into(), property.clone()],
-            dir: checker.copy.clone(),
-            env: Variables::new(),
-            advice: None,
-        }]),
-        _ => Err(Error::Request(format!(
-            "{} cannot check inputs; add `capabilities.test` to its steps.json",
-            checker.relative
-        ))),
     }
 }

@@ -1,7 +1,5 @@
 //! The commands that a run would start.
 
-use std::collections::HashMap;
-
 use super::Plan;
 use super::invocation::{Invocation, quoted};
 use crate::Error;
@@ -11,7 +9,7 @@ impl Plan {
     /// them. Nothing is written.
     pub fn commands(&self) -> Result<String, Error> {
         let agenda = self.agenda()?;
-        let (mut lines, mut dir, mut built, mut count) = (Vec::new(), None, HashMap::new(), 0);
+        let (mut lines, mut dir, mut built, mut count) = (Vec::new(), None, &[][..], 0);
         let mut list = |comment: String, commands: &[Invocation]| {
             lines.push(format!("# {comment}"));
             for command in commands {
@@ -24,10 +22,11 @@ impl Plan {
         };
         for (entry, open) in &agenda.entries {
             for build in &entry.builds {
-                if built.insert(&build.workload, build) != Some(build) {
+                if !built.contains(build) {
                     list(format!("build {}", build.name()), &build.commands);
                 }
             }
+            built = &entry.builds;
             for open in open {
                 let (task, trials) = (open.task, open.trials.len());
                 let comment = format!(

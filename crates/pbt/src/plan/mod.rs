@@ -4,6 +4,7 @@ mod entry;
 pub(crate) mod invocation;
 mod listing;
 pub(crate) mod resume;
+mod task;
 mod workload;
 
 use std::collections::BTreeMap;

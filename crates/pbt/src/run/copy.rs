@@ -23,10 +23,9 @@ struct Item {
     about: fs::Metadata,
 }
 
-/// Brings the copy up to date. It is this run's alone until the file that is returned is dropped.
-pub(super) fn prepare(plan: &Plan) -> Result<File, Error> {
+/// Brings the copy up to date. One that is there is kept only if it is `reusable`.
+pub(super) fn prepare(plan: &Plan, reusable: bool) -> Result<(), Error> {
     let work = plan.experiment.join(WORK);
-    let lock = files::lock(&work.join("lock"))?;
     let mut items = Vec::new();
     list(plan, "workloads".as_ref(), &mut items)?;
     // Whatever else the experiment has, such as scripts, is only linked.
@@ -45,8 +44,9 @@ pub(super) fn prepare(plan: &Plan) -> Result<File, Error> {
     }
     let (stamp, fingerprint) = (work.join("copied"), fingerprint(plan, &items));
     let copy = plan.copy.join("workloads");
-    if copy.exists() && fs::read_to_string(&stamp).is_ok_and(|kept| kept == fingerprint) {
-        return Ok(lock);
+    if reusable && copy.exists() && fs::read_to_string(&stamp).is_ok_and(|kept| kept == fingerprint)
+    {
+        return Ok(());
     }
     files::write(&work.join(".gitignore"), "*\n")?;
     files::write(&stamp, "")?;
@@ -60,8 +60,7 @@ pub(super) fn prepare(plan: &Plan) -> Result<File, Error> {
         let named = plan.experiment.join(&*item.relative.to_string_lossy());
         transfer(plan, item).at(&named)?;
     }
-    files::write(&stamp, fingerprint)?;
-    Ok(lock)
+    files::write(&stamp, fingerprint)
 }
 
 /// Links are followed only on the way to a workload that is to be changed.

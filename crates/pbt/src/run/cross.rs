@@ -12,7 +12,8 @@ use super::output::ending;
 use super::process::{self, Ran};
 use super::trial;
 use crate::error::{At, Error};
-use crate::formats::result::{Field, Reported, Status, TrialResult};
+use crate::formats::field::Field;
+use crate::formats::result::{Reported, Status, TrialResult};
 use crate::json;
 use crate::plan::{INPUTS, Task};
 

@@ -1,23 +1,25 @@
 //! Running a plan: for each entry, its builds and then its trials.
 
+mod builder;
 mod copy;
 mod cross;
 mod output;
 mod process;
 mod trial;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use tiltyard_supervisor::{Containment, Layer, Layers, Limits};
 
+use self::builder::Builder;
 use crate::error::At;
 use crate::formats::result::{Status, TrialResult};
 use crate::plan::resume::Open;
-use crate::plan::{Build, Entry, WORK};
+use crate::plan::{Entry, WORK};
 use crate::store::Store;
 use crate::{Error, Plan};
 
@@ -72,7 +74,7 @@ impl Plan {
         if agenda.entries.is_empty() {
             return Ok(summary);
         }
-        let _alone = copy::prepare(self)?;
+        let mut builder = Builder::open(self)?;
         let (jobs, scratch) = (self.options.jobs, self.experiment.join(WORK).join("inputs"));
         if std::thread::available_parallelism().is_ok_and(|cores| jobs > cores) {
             progress(Event::Warning(
@@ -99,9 +101,8 @@ impl Plan {
         progress(Event::Tasks(
             agenda.entries.iter().map(|(_, open)| open.len()).sum(),
         ));
-        let mut built = HashMap::new();
         for (entry, open) in &agenda.entries {
-            if run.build(entry, &mut built)? {
+            if builder.build(&entry.builds, progress)? {
                 pool.install(|| run.trials(entry, open))?;
                 run.store.sync()?;
             } else {
@@ -111,6 +112,7 @@ impl Plan {
                 }
             }
         }
+        builder.close()?;
         Ok(lock(&run.summary).clone())
     }
 }
@@ -143,43 +145,7 @@ struct Run<'a> {
     timed_out: Mutex<HashSet<usize>>,
 }
 
-impl<'a> Run<'a> {
-    /// Whether the entry can run. `built` has what each copy holds, and whether that build worked.
-    fn build(
-        &self,
-        entry: &'a Entry,
-        built: &mut HashMap<&'a Utf8Path, (&'a Build, bool)>,
-    ) -> Result<bool, Error> {
-        for build in &entry.builds {
-            let worked = match built.get(&*build.workload) {
-                Some(&(held, worked)) if held == build => worked,
-                _ => self.switch_and_build(build)?,
-            };
-            built.insert(&build.workload, (build, worked));
-            if !worked {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn switch_and_build(&self, build: &Build) -> Result<bool, Error> {
-        (self.progress)(Event::Building(&build.name()));
-        let mut sources = self.plan.sources[&build.workload].clone();
-        sources.set(&build.mutations)?;
-        sources.save_in(&self.plan.copy.join(&build.workload))?;
-        for command in &build.commands {
-            if let Some(problem) = process::build(command)? {
-                (self.progress)(Event::Warning(&format!(
-                    "cannot build {}: {problem}",
-                    build.name()
-                )));
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
+impl Run<'_> {
     fn trials(&self, entry: &Entry, open: &[Open<'_>]) -> Result<(), Error> {
         // For each task, how many trials are not over, and its first surprise.
         let states: Vec<_> = open

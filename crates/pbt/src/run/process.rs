@@ -96,6 +96,7 @@ pub(super) fn run<T: Default>(
             Ok(process) => process,
             Err(error) => return unstartable(error).map(Ran::Broke),
         };
+        process.close_input();
         let mut stdout = T::default();
         let closed = loop {
             match process.receive(deadline)? {

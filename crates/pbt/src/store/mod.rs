@@ -44,31 +44,24 @@ impl Contents {
         let (mut records, mut cut) = (Vec::with_capacity(lines.len()), Vec::new());
         for ((number, line), parsed) in (1..).zip(lines).zip(parsed) {
             let problem = match parsed {
-                Ok(record) if record.field("workload").text().is_some() => {
+                Ok(record) => {
                     records.push(record);
                     continue;
                 }
-                Err(_) if line.trim_ascii().is_empty() => continue,
-                Err(_) if is_cut_off(line) => {
-                    cut.push(number);
-                    continue;
-                }
-                Ok(_) => "its `data` names no `workload`".into(),
-                Err(error) => {
-                    // ETNA appends to a line that was cut off.
-                    let glued = line.rfind(r#"{"data":"#).filter(|&at| at > 0);
-                    if let Some(Ok(record)) = glued.map(|at| parse(&line[at..])) {
-                        records.push(record);
-                        cut.push(number);
-                        continue;
-                    }
-                    json::reason(&error)
-                }
+                Err(problem) => problem,
             };
-            let problem = format!(
-                r#"this is no record: {problem}; mend it to {{"data": {{...}}, "hash": "..."}} on one line, or remove it"#
-            );
-            return Err(Error::line(&self.path, number, problem));
+            for piece in pieces(line) {
+                match parse(piece) {
+                    Ok(record) => records.push(record),
+                    Err(_) if is_cut_off(piece) => cut.push(number),
+                    Err(_) => {
+                        let problem = format!(
+                            r#"this is no record: {problem}; mend it to {{"data": {{...}}, "hash": "..."}} on one line, or remove it"#
+                        );
+                        return Err(Error::line(&self.path, number, problem));
+                    }
+                }
+            }
         }
         let warning = cut.first().map(|first| {
             let (path, count) = (&self.path, cut.len());
@@ -80,14 +73,28 @@ impl Contents {
     }
 }
 
-fn parse(line: &str) -> serde_json::Result<Record<'_>> {
-    serde_json::from_str(line)
+fn parse(line: &str) -> Result<Record<'_>, String> {
+    let record: Record<'_> = serde_json::from_str(line).map_err(|error| json::reason(&error))?;
+    match record.field("workload").text() {
+        Some(_) => Ok(record),
+        None => Err("its `data` names no `workload`".into()),
+    }
+}
+
+/// A line, split before each record. ETNA appends to a line that a crash has cut off.
+fn pieces(line: &str) -> Vec<&str> {
+    let starts = line.match_indices(r#"{"data":"#).map(|(at, _)| at);
+    let edges: Vec<_> = [0].into_iter().chain(starts).chain([line.len()]).collect();
+    let pieces = edges
+        .windows(2)
+        .map(|edge| line[edge[0]..edge[1]].trim_ascii());
+    pieces.filter(|piece| !piece.is_empty()).collect()
 }
 
 /// After a power cut, a file can also end in zeros.
 fn is_cut_off(line: &str) -> bool {
     let line = line.trim_end_matches('\0');
-    let start = serde_json::from_str::<serde::de::IgnoredAny>(line);
+    let start = serde_json::from_str::<Value>(line);
     line.is_empty() || (line.starts_with('{') && start.is_err_and(|error| error.is_eof()))
 }
 

@@ -6,7 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::formats::result::{Field, Reported, Status};
+use crate::formats::field::Field;
+use crate::formats::result::{Reported, Status};
 
 /// The field of `data` under which Tiltyard keeps what ETNA does not.
 pub(crate) const OURS: &str = "tiltyard";

@@ -1,0 +1,91 @@
+//! Switching bugs on in the copy, and building it.
+
+use std::fs::{self, File};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Event, Progress, copy, process};
+use crate::error::{At, Error};
+use crate::plan::{Build, WORK};
+use crate::{Plan, files};
+
+/// The copy, which is this run's alone.
+pub(super) struct Builder<'a> {
+    plan: &'a Plan,
+    /// Names the workloads that may have a bug switched on, for a run that follows a killed one.
+    switched: Utf8PathBuf,
+    /// The builds of the entry before, and whether each worked. An older one may have been
+    /// overwritten, since workloads can share a folder to build in.
+    latest: Vec<(&'a Build, bool)>,
+    _lock: File,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn open(plan: &'a Plan) -> Result<Self, Error> {
+        let work = plan.experiment.join(WORK);
+        let (lock, switched) = (files::lock(&work.join("lock"))?, work.join("switched"));
+        let left = fs::read_to_string(&switched).unwrap_or_default();
+        let can_reset = |workload| plan.sources.contains_key(Utf8Path::new(workload));
+        copy::prepare(plan, left.lines().all(can_reset))?;
+        let workloads: Vec<_> = plan.sources.keys().map(|path| path.as_str()).collect();
+        files::write(&switched, workloads.join("\n"))?;
+        Ok(Self {
+            plan,
+            switched,
+            latest: Vec::new(),
+            _lock: lock,
+        })
+    }
+
+    /// Whether all of an entry's builds work.
+    pub(super) fn build(
+        &mut self,
+        builds: &'a [Build],
+        progress: Progress<'_>,
+    ) -> Result<bool, Error> {
+        self.switch(builds)?;
+        let before = std::mem::take(&mut self.latest);
+        for build in builds {
+            let worked = match before.iter().find(|(earlier, _)| *earlier == build) {
+                Some(&(_, worked)) => worked,
+                None => run(build, progress)?,
+            };
+            self.latest.push((build, worked));
+            if !worked {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(super) fn close(self) -> Result<(), Error> {
+        self.switch(&[])?;
+        fs::remove_file(&self.switched).at(&self.switched)
+    }
+
+    /// Resets all other workloads, since one may use another's source.
+    fn switch(&self, builds: &[Build]) -> Result<(), Error> {
+        for (workload, sources) in &self.plan.sources {
+            let mut sources = sources.clone();
+            if let Some(build) = builds.iter().find(|build| build.workload == *workload) {
+                sources.set(&build.mutations)?;
+            }
+            sources.save_in(&self.plan.copy.join(workload))?;
+        }
+        Ok(())
+    }
+}
+
+fn run(build: &Build, progress: Progress<'_>) -> Result<bool, Error> {
+    progress(Event::Building(&build.name()));
+    for command in &build.commands {
+        if let Some(problem) = process::build(command)? {
+            progress(Event::Warning(&format!(
+                "cannot build {}: {problem}",
+                build.name()
+            )));
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,136 @@
+//! One workload generates, and another checks.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::lab::{Lab, SOURCE, entry, fields, shell};
+
+const SAMPLER: &str = r#"echo '[{"value": "a", "time": "1s"}, {"value": "(b c)", "time": "2s"}, {"value": "d", "time": "4s"},]'"#;
+
+/// Passes the first batch, and finds a bug at the second input of the next.
+const CHECKER: &str = r#"if mkdir seen; then echo '{"status": "passed", "tests": 2, "discarded": 1}'
+    else echo "{\"status\": \"found_bug\", \"tests\": 1, \"counterexample\": \"$(cat "$1") $2\"}"; fi"#;
+
+fn lab(sampler: &str, checker: &str) -> Lab {
+    let check = json!({"Command": {"command": "sh", "args": ["-c", checker, "sh", "${inputs}", "${property}"]}});
+    let lab = Lab::new(
+        json!({"build_steps": [shell("cp lib.rs built")], "capabilities": {"test": [check]}}),
+    );
+    let steps = json!({"build_steps": [shell("cp A.java built")],
+        "run_step": {"Match": {"value": "cross", "options": {"true": shell(sampler)}}}});
+    lab.write("workloads/Java/W/steps.json", steps.to_string());
+    lab.write("workloads/Java/W/A.java", SOURCE);
+    lab
+}
+
+/// Whether the generator and the checker were built with a bug.
+fn mutated(lab: &Lab) -> [bool; 2] {
+    ["Java/W", "Rust/w"]
+        .map(|dir| lab.read(&format!(".tiltyard/copy/workloads/{dir}/built")) != SOURCE)
+}
+
+fn outcome(lab: &Lab, timeout: f64, names: &str) -> String {
+    lab.run(&[entry(
+        &["s"],
+        json!({"language": "Java", "workload": "W", "cross": true, "timeout": timeout}),
+    )]);
+    fields(&lab.records(), names).join("\n")
+}
+
+#[test]
+fn the_clock_counts_the_samples_that_were_checked() {
+    let lab = lab(SAMPLER, CHECKER);
+    assert_eq!(
+        outcome(
+            &lab,
+            10.5,
+            "status time passed discarded tests counterexample language cross"
+        ),
+        "found_bug 10000000000ns 3 1 5 (a (b c) d) P Java true"
+    );
+    assert_eq!(mutated(&lab), [true, true]);
+}
+
+#[test]
+fn a_bug_after_the_limit_is_a_timeout() {
+    assert_eq!(
+        outcome(&lab(SAMPLER, CHECKER), 9.0, "status time samples"),
+        "timed_out 10000000000ns 5"
+    );
+}
+
+#[test]
+fn early_etna_has_its_checker_found_by_name() {
+    let lab = lab(SAMPLER, "");
+    lab.write("workloads/Rust/w/steps.json", "{}");
+    let path = "workloads/Rust/w/target/release/w-serialized";
+    lab.write(path, format!("#!/bin/sh\n{CHECKER}"));
+    std::fs::set_permissions(lab.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(outcome(&lab, 60.0, "counterexample"), "(a (b c) d) P");
+}
+
+#[test]
+fn late_etna_mutates_and_credits_the_consumer() {
+    let lab = lab(SAMPLER, CHECKER);
+    let mode = json!({"Cross": {"producer": {"workload": "W"}, "consumer": {"workload": "w"}}});
+    let entries = [entry(
+        &["s"],
+        json!({"language": Value::Null, "workload": Value::Null, "mode": mode}),
+    )];
+    assert_eq!((lab.run(&entries).found, lab.run(&entries).made), (1, 0));
+    assert_eq!(
+        fields(
+            &lab.records(),
+            "mode language workload producer_language producer_workload"
+        ),
+        ["cross Rust w Java W"]
+    );
+    assert_eq!(mutated(&lab), [false, true]);
+}
+
+#[test]
+fn a_broken_sampler_or_checker_aborts_the_trial() {
+    let passes = r#"echo '{"status": "passed", "tests": 1}'"#;
+    for (sampler, checker, timeout, error) in [
+        (
+            "echo no >&2; exit 3",
+            CHECKER,
+            30.0,
+            "the sampler failed: it exited with status 3: no",
+        ),
+        (
+            "echo []",
+            CHECKER,
+            30.0,
+            "the sampler failed: it returned no samples",
+        ),
+        (
+            "echo words",
+            CHECKER,
+            30.0,
+            "the sampler failed: it must print one array",
+        ),
+        (
+            "sleep 100",
+            CHECKER,
+            0.2,
+            "the sampler failed: one batch outlasted",
+        ),
+        (
+            SAMPLER,
+            "exit 1",
+            30.0,
+            "the checker failed: it exited with status 1",
+        ),
+        (
+            r#"echo '[{"value": "a", "time": "0s"}]'"#,
+            passes,
+            30.0,
+            "100 batches in a row",
+        ),
+    ] {
+        let said = outcome(&lab(sampler, checker), timeout, "status error");
+        assert!(said.starts_with(&format!("aborted {error}")), "{said}");
+    }
+}

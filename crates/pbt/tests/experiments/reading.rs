@@ -1,0 +1,268 @@
+//! From descriptions and steps to commands, or to an error that says where to mend.
+
+use serde_json::{Value, json};
+use tiltyard_pbt::{Format, Options, Plan};
+
+use crate::lab::{Lab, entry, shell};
+
+fn command(words: &[&str]) -> Value {
+    json!({"Command": {"command": words[0], "args": words[1..]}})
+}
+
+fn commands(lab: &Lab, entry: Value, options: Options) -> Vec<String> {
+    let listing = lab.plan(&[entry], options).unwrap().commands().unwrap();
+    assert!(!lab.path(".tiltyard").exists() && !lab.path("store.jsonl").exists());
+    let copy = lab
+        .dir()
+        .canonicalize_utf8()
+        .unwrap()
+        .join(".tiltyard/copy/workloads");
+    let lines = listing.lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| line.replace(copy.as_str(), "~")).collect()
+}
+
+#[test]
+fn tags_multiply_and_the_first_varies_slowest() {
+    let lab = Lab::new(json!({
+        "tags": {"z": ["1", "2"], "gen": ["$no"], "generator": ["A", "B"], "none": []},
+        "build_steps": [command(&["mk", "!{z}", "!generator_x!z", "!other"]), command(&["!none"]), command(&["!gen"])],
+        "run_step": command(&["go"]),
+    }));
+    assert_eq!(
+        commands(
+            &lab,
+            entry(&["s"], json!({"params": {"no": "rescanned"}})),
+            Options::default()
+        )[1..],
+        [
+            "mk 1 A_x1 '!other'",
+            "mk 1 B_x1 '!other'",
+            "mk 2 A_x2 '!other'",
+            "mk 2 B_x2 '!other'",
+            "'$no'",
+            "go"
+        ]
+    );
+}
+
+#[test]
+fn variables_have_ranks_and_the_longest_name_wins() {
+    let args = [
+        "$workload_path",
+        "$strategy_exec",
+        "${a}$b$c$timeout",
+        "${strat}$",
+        "$mutations $cross $list",
+    ];
+    let lab = Lab::new(json!({
+        "build_steps": [command(&["mk", "$a$b$c", "$workload", "$strategy"])],
+        "test_steps": [{"Command": {"command": "./$workload", "args": args, "run_at": "sub/$a", "env": {"K$a": "$language"}}}],
+    }));
+    let mut options = Options::default();
+    options.params = [("b", "2"), ("c", "2")]
+        .map(|(k, v)| (k.into(), v.into()))
+        .into();
+    let changes = json!({"timeout": 0.5, "params": {"a": 1, "b": "1", "list": [true]},
+        "tasks": [{"strategy": "$a", "c": "3", "timeout": "never"}]});
+    assert_eq!(
+        commands(&lab, entry(&[], changes), options),
+        [
+            "cd '~/Rust/w'",
+            "mk 122 '$workload' '$strategy'",
+            "cd '~/Rust/w/sub/1'",
+            "K1=Rust ./w '~/Rust/w' '$a_exec' 1230.5 '${strat}$' 'one false [true]'"
+        ]
+    );
+}
+
+#[test]
+fn a_match_takes_the_value_before_the_first_tag_in_the_file() {
+    let lab = Lab::new(json!({}));
+    lab.write(
+        "workloads/Rust/w/steps.json",
+        r#"{"tags": {"z": ["A", "B"], "a": ["A", "B", "C"],},
+        "run_step": {"Match": {"value": "strategy", "options": {
+            "z": {"Command": {"command": "z"}},
+            "a": {"Match": {"value": "cross", "options": {"false": {"Command": {"command": "a"}}}}},
+            "A": {"Command": {"command": "exact"}},
+        }}}}"#,
+    );
+    let listed = commands(
+        &lab,
+        entry(&["A", "B", "C"], json!({"params": []})),
+        Options::default(),
+    );
+    assert_eq!(listed[1..], ["exact", "z", "a"]);
+}
+
+#[test]
+fn a_workload_replaces_its_languages_defaults_key_by_key() {
+    let lab = Lab::new(json!({"check_steps": [], "run_step": command(&["own"])}));
+    let defaults = json!({"setup_steps": [command(&["setup"])], "build_steps": [command(&["build"])], "capabilities":
+        {"solve": [command(&["solve"])], "sample": [command(&["sample"])], "test": [command(&["test"])]}});
+    lab.write("workloads/Rust/config.json", defaults.to_string());
+    let listed = |changes| commands(&lab, entry(&["s"], changes), Options::default());
+    assert_eq!(listed(json!({}))[1..], ["build", "own"]);
+    assert_eq!(
+        listed(json!({"cross": true}))[1..],
+        ["build", "sample", "test"]
+    );
+}
+
+#[test]
+fn a_late_workload_is_found_by_name_and_says_its_language() {
+    let lab = Lab::empty();
+    lab.write("workloads/w/etna.toml", "language = 'rust'");
+    lab.write("workloads/w/src/lib.rs", crate::lab::SOURCE);
+    lab.write(
+        "workloads/w/steps.json",
+        json!({"run_step": command(&["$language", "$mode"])}).to_string(),
+    );
+    let late = entry(&["s"], json!({"language": Value::Null, "mode": "Solve"}));
+    assert_eq!(
+        commands(&lab, late, Options::default()),
+        ["cd '~/w'", "rust solve"]
+    );
+}
+
+#[test]
+fn an_error_has_the_file_the_line_and_the_mend() {
+    let test = "[{\n\"language\": \"Rust\",\n\"workload\": \"w\",\n\"mutations\": [\n\"one\"],\n\"trials\": 1,\n\"timeout\": 1,\n\"tasks\": [{\"strategy\": \"s\"}]\n}]";
+    let steps = "{\"run_step\":\n{\"Match\": {\n\"value\": \"strategy\",\n\"options\": {\"s\":\n{\"Command\": {\"command\": \"x\"}}}}}}";
+    for (old, new, place, mend) in [
+        ("\"one\"", "\"onn\"", "t.json:5", "choose from one, two"),
+        (
+            "\"one\"",
+            "\"one\",\n\"two\"",
+            "t.json:6",
+            "lib.rs:1; keep one",
+        ),
+        (
+            "\"trials\": 1",
+            "\"trials\": []",
+            "t.json:6",
+            "template test",
+        ),
+        ("\"trials\": 1,", "// none", "t.json:6", "no comments"),
+        ("\"w\"", "\"v\"", "t.json:3", "choose from Rust/w"),
+        (
+            "\"trials\": 1,",
+            "\"trials\": 1",
+            "t.json:7",
+            "check the commas",
+        ),
+        (
+            "\"trials\": 1",
+            "\"trials\": -1",
+            "t.json:6",
+            "whole number",
+        ),
+        ("\"timeout\": 1", "\"timeout\": 1e30", "t.json:7", "at most"),
+        (
+            "\"timeout\": 1",
+            "\"timeout\": 1, \"mode\": {\"Shrink\": {}}",
+            "t.json:7",
+            "Shrink is not supported",
+        ),
+        (
+            "\"value\": \"strategy\"",
+            "\"value\": \"stratgy\"",
+            "steps.json:3",
+            "the nearest are strategy",
+        ),
+        ("{\"s\":", "{\"t\":", "steps.json:3", "choose from t"),
+        (
+            "\"Command\"",
+            "\"command\"",
+            "steps.json:5",
+            "either `Command` or `Match`",
+        ),
+        ("\"run_step\"", "\"run\"", "t.json:8", "capabilities.solve"),
+        ("/* |*/\n", "", "lib.rs:1", "put the line `/* |*/`"),
+    ] {
+        let lab = Lab::empty();
+        for (path, text) in [
+            ("tests/t.json", test),
+            ("workloads/Rust/w/steps.json", steps),
+            ("workloads/Rust/w/lib.rs", crate::lab::SOURCE),
+        ] {
+            lab.write(
+                path,
+                format!("\u{feff}{}", text.replace(old, new).replace('\n', "\r\n")),
+            );
+        }
+        let error = Plan::read(lab.dir(), "t", Options::default())
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains(&format!("{place}: ")) && error.contains(mend),
+            "{new}: {error}"
+        );
+    }
+}
+
+#[test]
+fn no_damage_to_a_file_causes_a_panic() {
+    let lab = Lab::new(json!({}));
+    let test = json!([entry(&["Naive", "Fuzzer"], json!({}))]).to_string();
+    let files = [
+        ("tests/t.json", &*test),
+        ("workloads/Rust/w/steps.json", Format::Steps.template()),
+        ("workloads/Rust/w/lib.rs", crate::lab::SOURCE),
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut refused = 0;
+    for round in 0..300 {
+        for (at, (path, text)) in files.into_iter().enumerate() {
+            let mut bytes = text.as_bytes().to_vec();
+            if at == round % 3 {
+                let start = random.usize(..bytes.len());
+                let junk = random
+                    .choice(["", "é", "\"", "$", "!{", "\n", "|", ",]", "\0"])
+                    .unwrap();
+                bytes.splice(
+                    start..bytes.len().min(start + random.usize(..4)),
+                    junk.bytes(),
+                );
+            }
+            lab.write(path, bytes);
+        }
+        refused += usize::from(Plan::read(lab.dir(), "t", Options::default()).is_err());
+    }
+    assert!((1..300).contains(&refused), "{refused}");
+}
+
+#[test]
+fn the_templates_work_and_have_what_the_schemas_require() {
+    let lab = Lab::empty();
+    tiltyard_pbt::init(lab.dir()).unwrap();
+    lab.write("tests/t.json", Format::Test.template());
+    let listing = Plan::read(lab.dir(), "t", Options::default())
+        .unwrap()
+        .commands()
+        .unwrap();
+    assert!(listing.ends_with("20 trial(s) to make, 0 stored before"));
+
+    let lab = Lab::new(serde_json::from_str(Format::Steps.template()).unwrap());
+    let listed = commands(
+        &lab,
+        entry(&["Fuzzer", "Tuned"], json!({})),
+        Options::default(),
+    );
+    assert_eq!(listed[4..], ["PROPERTY=P ./bin/fuzz", "./bin/Tuned P"]);
+
+    let lab =
+        Lab::new(json!({"run_step": shell(&format!("echo '{}'", Format::Result.template()))}));
+    assert_eq!(lab.run(&[entry(&["s"], json!({}))]).found, 1);
+
+    let schema = |format: Format| serde_json::from_str::<Value>(&format.schema()).unwrap();
+    assert_eq!(schema(Format::Result)["required"], json!(["status"]));
+    assert_eq!(
+        schema(Format::Test)["$defs"]["Entry"]["required"],
+        json!(["mutations", "trials", "timeout"])
+    );
+    assert_eq!(
+        schema(Format::Steps)["$defs"]["Command"]["required"],
+        json!(["command"])
+    );
+}
