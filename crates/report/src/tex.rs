@@ -1,9 +1,11 @@
-//! Any text as LaTeX that prints it, with pdflatex and no package.
+//! Any text as LaTeX that prints it, with pdflatex and its default fonts.
 
-/// Defines what prints a character that pdflatex has no font for: its code point. XeTeX and LuaTeX
-/// get the character itself, and a paper can define the command otherwise.
-pub(crate) const FALLBACK: &str =
-    "\\providecommand{\\TiltyardChar}[2]{\\ifdefined\\Umathchar#2\\else[U+#1]\\fi}%\n";
+/// Defines what prints a character that pdflatex has no font for: its code point, in a box as wide
+/// as a letter. XeTeX and LuaTeX get the character itself, and a paper can define it otherwise.
+pub(crate) const FALLBACK: &str = r"\providecommand{\TiltyardDigits}[2]{#1#2\\}%
+\providecommand{\TiltyardChar}[2]{\ifdefined\Umathchar#2\else
+  \resizebox{0.6em}{!}{\fboxsep=1pt\fbox{\shortstack{\TiltyardDigits#1}}}\fi}%
+";
 
 /// The letters from À to ž that LaTeX's default font encoding lacks, or takes from other fonts.
 const NOT_IN_OT1: &str = "Ð×Þð÷þĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";

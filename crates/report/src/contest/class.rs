@@ -117,11 +117,9 @@ impl<'a> Reading<'a> {
         let read = |dir| RunFolder::read(dir, &mut class.damage);
         let folder = run.dir.map(read).unwrap_or_default();
         class.conditions.add(run.row, &folder);
-        if let Some(generation) = &folder.generation {
-            class.consumption[tool].add(generation);
-            if self.sources.is_none() {
-                self.sources = generation.src.clone().zip(run.dir);
-            }
+        class.consumption[tool].add(&folder);
+        if let (None, Some(generation)) = (&self.sources, &folder.generation) {
+            self.sources = generation.src.clone().zip(run.dir);
         }
         let Some((dir, metrics)) = run.dir.zip(folder.metrics.as_ref()) else {
             return folder;

@@ -7,7 +7,7 @@ use tiltyard_scoring::Row;
 use super::Report;
 use super::layout::Layout;
 use super::table::{Table, grouped, listed, percent};
-use crate::evidence::Generation;
+use crate::evidence::{Additions, RunFolder};
 use crate::page::fixed;
 
 /// Tools name their own figures, and could name a new one in every run.
@@ -21,10 +21,16 @@ pub(super) struct Consumption {
     usage: BTreeMap<String, Vec<f64>>,
     sees_mutants: bool,
     given: BTreeSet<String>,
+    additions: Vec<[Option<usize>; 4]>,
 }
 
 impl Consumption {
-    pub(super) fn add(&mut self, run: &Generation) {
+    pub(super) fn add(&mut self, folder: &RunFolder) {
+        let Some(run) = &folder.generation else {
+            return;
+        };
+        self.additions
+            .extend(folder.additions.as_ref().map(Additions::counts));
         let shared_by = run.classes_in_process.max(1) as f64;
         self.cpu_ms.extend(run.cpu_ms.map(|time| time / shared_by));
         self.memory_bytes.extend(run.peak_memory_bytes);
@@ -49,6 +55,7 @@ impl Consumption {
                 for (name, amounts) in &part.usage {
                     sum.usage.entry(name.clone()).or_default().extend(amounts);
                 }
+                sum.additions.extend(&part.additions);
                 sum.sees_mutants |= part.sees_mutants;
                 sum.given.extend(part.given.iter().cloned());
             }
@@ -160,6 +167,21 @@ pub(super) fn usage(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<
             let total: f64 = amounts.iter().sum();
             let each = total / amounts.len() as f64;
             Some(format!("{} ({})", grouped(total), grouped(each)))
+        });
+    }
+    table.filled()
+}
+
+/// What tools gained and lost against the tests that they were given, as means of their runs.
+pub(super) fn additions(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<Table> {
+    let given = layout.tools.iter().zip(consumption);
+    let given: Vec<_> = given.filter(|(_, own)| !own.additions.is_empty()).collect();
+    let mut table = Table::of("Tool", given.iter().map(|(name, _)| name));
+    for (kind, name) in Additions::NAMES.into_iter().enumerate() {
+        table.column(name, |tool| {
+            let counts = given[tool].1.additions.iter().filter_map(|run| run[kind]);
+            let (sum, runs) = (counts.clone().sum::<usize>(), counts.count());
+            (runs > 0).then(|| fixed(sum as f64 / runs as f64, 1))
         });
     }
     table.filled()

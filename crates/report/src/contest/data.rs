@@ -33,8 +33,9 @@ struct Block<'a> {
 
 #[derive(Serialize)]
 struct Cell {
-    /// For the score, lines, branches, mutants and tests: the mean, and its standard deviation.
-    means: [Option<(f64, Option<f32>)>; 5],
+    /// For the score, its lead over the best rival's, lines, branches, mutants and tests: the mean,
+    /// and the standard deviation.
+    means: [Option<(f64, Option<f32>)>; 6],
     runs: Vec<Terms>,
 }
 
@@ -54,13 +55,17 @@ pub(super) fn json(report: &Report<'_>) -> Result<String, Error> {
     let weights = options.formula.effective(options.weights);
     let mut blocks = Vec::new();
     for (class, own) in report.layout.classes().enumerate() {
-        blocks.extend(own.iter().enumerate().map(|(index, block)| Block {
-            benchmark: &block.id.benchmark,
-            name: block.id.class.as_deref(),
-            budget: block.id.time_budget,
-            counts: block.counts(),
-            pack: [class, index],
-            cells: block.cells.iter().map(|one| cell(one, report)).collect(),
+        blocks.extend(own.iter().enumerate().map(|(index, block)| {
+            Block {
+                benchmark: &block.id.benchmark,
+                name: block.id.class.as_deref(),
+                budget: block.id.time_budget,
+                counts: block.counts(),
+                pack: [class, index],
+                cells: (0..block.cells.len())
+                    .map(|tool| cell(block, tool, report))
+                    .collect(),
+            }
         }));
     }
     let data = Data {
@@ -92,8 +97,8 @@ pub(super) fn code<'a>(report: &'a Report<'_>) -> (Vec<Option<&'a str>>, usize) 
     (all.map(admit).collect(), left_out)
 }
 
-fn cell(cell: &layout::Cell<'_>, report: &Report<'_>) -> Cell {
-    let options = &report.scores.options;
+fn cell(block: &layout::Block<'_>, tool: usize, report: &Report<'_>) -> Cell {
+    let (cell, options) = (&block.cells[tool], &report.scores.options);
     let terms = |run: &Run<'_>| {
         let terms = options.formula.terms(run.row);
         let flags = [
@@ -113,10 +118,14 @@ fn cell(cell: &layout::Cell<'_>, report: &Report<'_>) -> Cell {
         let (mean, deviation) = tiltyard_scoring::mean_and_deviation(&values);
         (!values.is_empty()).then_some(((mean * 1e3).round() / 1e3, deviation.map(|sd| sd as f32)))
     };
-    let scored = cell.scored.filter(|cell| !cell.scores.is_empty());
+    let scored = cell.with_scores();
+    let rivals = (0..block.cells.len()).filter(|&other| other != tool);
+    let rivals = rivals.filter_map(|other| Some(block.cells[other].with_scores()?.mean));
+    let lead = scored.zip(rivals.reduce(f64::max));
     Cell {
         means: [
             scored.map(|cell| (cell.mean, cell.sd.map(|sd| sd as f32))),
+            lead.map(|(own, best)| (own.mean - best, None)),
             measured(|row| row.lines_coverage_ratio),
             measured(|row| row.conditions_coverage_ratio),
             measured(|row| row.mutants_kill_ratio),

@@ -3,6 +3,7 @@
 use tiltyard_scoring::Scores;
 use tiltyard_scoring::stats::Nemenyi;
 
+use super::standings::{PARTS, parts_of};
 use super::table::listed;
 use crate::page::fixed;
 use crate::verdict::{p_value, reason};
@@ -75,6 +76,26 @@ pub(super) fn sentence(scores: &Scores) -> String {
         (some, all) => format!("; {some} of the other {all} pairs differ"),
     };
     format!("{} {own}{rest}.", leader.tool)
+}
+
+/// One sentence on the part that does most for the leader against the runner-up.
+pub(super) fn lead(scores: &Scores) -> Option<String> {
+    let [first, second] = scores.tools.first_chunk()?;
+    let gaps = parts_of(&first.parts)
+        .into_iter()
+        .zip(parts_of(&second.parts));
+    let gaps = gaps.map(|(own, other)| own - other).zip(PARTS);
+    let (gap, part) = gaps.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (second.place > 1).then(|| {
+        format!(
+            "{} is {} points ahead of {}. It gains most on {}: {} points.",
+            first.tool,
+            fixed(first.score - second.score, 2),
+            second.tool,
+            part.to_lowercase(),
+            fixed(gap, 2)
+        )
+    })
 }
 
 /// The other tools, by what the tests say of them and the leader.

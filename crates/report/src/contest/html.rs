@@ -2,6 +2,7 @@
 
 use minijinja::context;
 use serde::Serialize;
+use tiltyard_scoring::stats::Nemenyi;
 use tiltyard_scoring::{Formula, Scores};
 
 use super::conduct::{self, Consumption};
@@ -15,14 +16,14 @@ use crate::{Error, page, verdict};
 
 const TEMPLATE: &str = concat!(
     include_str!("assets/frame.html"),
-    "{% block main %}",
+    r#"{% block main %}<div class="{{ 'long-names' if long_names }}">"#,
     include_str!("assets/verdict.html"),
     "{% if board %}",
     include_str!("assets/why.html"),
     "{% endif %}",
     include_str!("assets/benchmarks.html"),
     include_str!("assets/setup.html"),
-    "{% endblock %}",
+    "</div>{% endblock %}",
 );
 
 const SCRIPT: &str = concat!(
@@ -35,7 +36,7 @@ const SCRIPT: &str = concat!(
 );
 
 /// The widths of a figure on a laptop and on a phone.
-const WIDTHS: [f64; 2] = [820.0, 350.0];
+const WIDTHS: [f64; 2] = [896.0, 343.0];
 /// How many unmeasured runs the page names.
 const LISTED: usize = 10;
 
@@ -64,21 +65,22 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
     let duels = standings::duels(layout).into_iter().map(|row| {
         Vec::from_iter(
             row.iter()
-                .map(|duel| duel.mean_a12().map(|a12| (a12, duel.wins))),
+                .map(|duel| duel.mean_a12().map(|a12| (a12, duel.leads, duel.wins))),
         )
     });
     let (overlap, overlap_blocks) = Overlap::of(report);
     let (code, code_left_out) = data::code(report);
-    let nemenyi = scores.tests.nemenyi.as_ref().ok();
     let context = context! {
         title => printable(&headline::title(scores, report.is_provisional())),
         sentence => printable(&headline::sentence(scores)),
+        lead => headline::lead(scores),
         scope => scope(report),
         provisional => report.is_provisional(),
         unfinished => report.origin.unfinished,
         unmeasured => unmeasured(scores),
         warnings => warnings(report),
         tools => layout.tools,
+        long_names => layout.tools.iter().any(|name| name.chars().count() > 16),
         board => board(scores, &consumption, &axis),
         ticks => axis.ticks(),
         blocks => scores.blocks.len(),
@@ -86,7 +88,7 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         few_benchmarks => scores.benchmarks() < verdict::FEW_BENCHMARKS,
         resamples => super::table::grouped(scores.options.resamples.into()),
         friedman => scores.tests.friedman.ok().map(|test| verdict::p_value(test.p)),
-        critical_difference => nemenyi.map(|test| test.critical_difference),
+        any_differ => scores.tests.friedman.is_ok_and(|test| test.p < Nemenyi::ALPHA),
         ranks_chart => both(&|width| charts::ranks(scores, width)),
         pairs => standings::pairs(scores),
         robustness => verdict::robustness(scores),
@@ -97,6 +99,7 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         endings => conduct::endings(layout),
         suites => conduct::suites(layout, &consumption),
         usage => conduct::usage(layout, &consumption),
+        additions => conduct::additions(layout, &consumption),
         duels => Vec::from_iter(duels),
         bare => report.origin.runs.is_empty(),
         has_code => code.iter().any(Option::is_some),

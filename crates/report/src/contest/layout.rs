@@ -102,6 +102,13 @@ impl<'a> Layout<'a> {
     }
 }
 
+impl<'a> Cell<'a> {
+    /// Its scores, unless no run of it counts.
+    pub(super) fn with_scores(&self) -> Option<&'a scoring::Cell> {
+        self.scored.filter(|cell| !cell.scores.is_empty())
+    }
+}
+
 impl Block<'_> {
     pub(super) fn counts(&self) -> bool {
         self.scored.is_some()

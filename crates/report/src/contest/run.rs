@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::layout::Run;
 use super::setup::words;
 use super::table::grouped;
-use crate::evidence::RunFolder;
+use crate::evidence::{Additions, RunFolder};
 
 /// How many files or tests one list of a run shows.
 const LISTED: usize = 20;
@@ -72,7 +72,19 @@ impl<'a> Account<'a> {
         let given = run.given.iter().flatten();
         let given = given.map(|(name, value)| format!("given {name} {}", words(value)));
         self.facts.extend(given.map(|fact| shortened(&fact)));
-        self.list("How it ended", run.detail.iter().map(|detail| ("", detail)));
+        let counts = folder.additions.iter().flat_map(Additions::counts);
+        let additions = Additions::NAMES.into_iter().zip(counts);
+        self.facts.extend(
+            additions
+                .filter_map(|(name, count)| Some(format!("{} {}", name.to_lowercase(), count?))),
+        );
+        let problem = run.usage_problem.iter().map(|problem| ("", problem));
+        self.list("Why its own figures are left out", problem);
+        if run.failed() {
+            self.list("How it ended", run.detail.iter().map(|detail| ("", detail)));
+        } else {
+            self.facts.extend(run.detail.as_deref().map(shortened));
+        }
         self.lists.extend(folder.errors.clone().map(|errors| List {
             title: "The end of the tool's standard error",
             items: vec![[String::new(), errors]],

@@ -99,7 +99,7 @@ fn scoring(options: &Options) -> Vec<(String, String)> {
     let weights = options.formula.effective(options.weights);
     let missing = options
         .missing
-        .map_or("by whose fault", |missing| missing.name());
+        .map_or("0 if JUGE's, else left out", |missing| missing.name());
     let budgets: Vec<_> = options.only_budgets.iter().map(u32::to_string).collect();
     let facts = [
         ("formula", options.formula.to_string()),

@@ -99,7 +99,9 @@ pub(super) fn pairs(scores: &Scores) -> Option<Table> {
 pub(super) struct Duel {
     blocks: usize,
     a12: f64,
-    /// Blocks where it is significantly better, by Holm's correction over the blocks.
+    /// Blocks where its A12 is above one half.
+    pub(super) leads: usize,
+    /// Those where that is significant, by Holm's correction over the blocks.
     pub(super) wins: usize,
 }
 
@@ -118,6 +120,7 @@ pub(super) fn duels(layout: &Layout<'_>) -> Vec<Vec<Duel>> {
             let duel = &mut all[one][other];
             duel.blocks += 1;
             duel.a12 += a12;
+            duel.leads += usize::from(a12 > 0.5);
             duel.wins += usize::from(significant && a12 > 0.5);
         }
     }

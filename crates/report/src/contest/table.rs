@@ -53,14 +53,14 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", grouped(count as f64))
 }
 
-/// `a`, `a and b`, `a, b and c`; of more than five, the first four and a count.
+/// `a`, `a and b`, `a, b and c`; of more than four, the first two and a count.
 pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
     let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
     match &names[..] {
         [] => String::new(),
         [one] => (*one).to_owned(),
-        [first @ .., last] if first.len() < 5 => format!("{} and {last}", first.join(", ")),
-        _ => format!("{} and {} others", names[..4].join(", "), names.len() - 4),
+        [first @ .., last] if first.len() < 4 => format!("{} and {last}", first.join(", ")),
+        _ => format!("{} and {} others", names[..2].join(", "), names.len() - 2),
     }
 }
 

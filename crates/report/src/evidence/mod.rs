@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::campaign::{Facts, Invocation, Manifest};
 pub(crate) use self::mutants::{Fate, Mutant, Mutants};
-pub(crate) use self::run::{Generation, RunFolder};
+pub(crate) use self::run::{Additions, RunFolder};
 pub(crate) use self::source::Source;
 
 /// The newest format of the files that are read here.

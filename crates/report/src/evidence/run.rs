@@ -17,6 +17,8 @@ const LAST_BYTES: u64 = 1500;
 pub(crate) struct RunFolder {
     pub(crate) generation: Option<Generation>,
     pub(crate) metrics: Option<Metrics>,
+    /// If the tool was given another's tests to build on.
+    pub(crate) additions: Option<Additions>,
     /// The tool's last words, if its run did not end well.
     pub(crate) errors: Option<String>,
 }
@@ -32,6 +34,7 @@ pub(crate) struct Generation {
     pub(crate) classes_in_process: usize,
     pub(crate) seed: Option<u64>,
     pub(crate) usage: BTreeMap<String, f64>,
+    pub(crate) usage_problem: Option<String>,
     pub(crate) sees_mutants: bool,
     pub(crate) given: Option<Facts>,
     pub(crate) src: Option<Utf8PathBuf>,
@@ -96,14 +99,53 @@ pub(crate) struct Jdk {
     pub(crate) version: String,
 }
 
+/// `added.json`: how a suite differs from the one that its tool was given.
+#[derive(Deserialize)]
+pub(crate) struct Additions {
+    added: Option<Items>,
+    lost: Option<Items>,
+}
+
+#[derive(Deserialize)]
+struct Items {
+    lines: Option<Vec<u32>>,
+    mutants: Option<Vec<u32>>,
+}
+
+impl Additions {
+    pub(crate) const NAMES: [&str; 4] = ["Lines added", "Lines lost", "Kills added", "Kills lost"];
+
+    /// In the order of [`Self::NAMES`], as far as they were measured.
+    pub(crate) fn counts(&self) -> [Option<usize>; 4] {
+        let lines = |items: &Option<Items>| Some(items.as_ref()?.lines.as_ref()?.len());
+        let kills = |items: &Option<Items>| Some(items.as_ref()?.mutants.as_ref()?.len());
+        [
+            lines(&self.added),
+            lines(&self.lost),
+            kills(&self.added),
+            kills(&self.lost),
+        ]
+    }
+}
+
+impl Generation {
+    pub(crate) fn failed(&self) -> bool {
+        self.ending != "ok"
+    }
+}
+
 impl RunFolder {
     pub(crate) fn read(dir: &Utf8Path, damage: &mut Damage) -> Self {
         let generation: Option<Generation> = damage.json(&dir.join("generation.json"));
-        let failed = generation.as_ref().is_some_and(|run| run.ending != "ok");
+        let failed = generation.as_ref().is_some_and(Generation::failed);
+        let given = generation.as_ref().is_some_and(|run| run.given.is_some());
         let log = dir.join("log_detailed.txt");
         Self {
             generation,
             metrics: damage.json(&dir.join("metrics/metrics.json")),
+            additions: given
+                .then(|| damage.json(&dir.join("metrics/added.json")))
+                .flatten(),
             errors: failed.then(|| damage.note(&log, tail(&log))).flatten(),
         }
     }

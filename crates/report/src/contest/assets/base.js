@@ -62,6 +62,8 @@ const rowHead = (name) => make('th.name', { scope: 'row' }, name);
 const figure = (text) => make('td.number', {}, text ?? '–');
 /** @type {(...text: Child[]) => HTMLElement} */
 const note = (...text) => make('p.note', {}, text);
+/** From -1, full orange, to 1, full blue. @type {(share: number) => string} */
+const shading = (share) => `--shade:${Math.abs(share)}${share < 0 ? ';--hue:var(--bad)' : ''}`;
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 /** @type {(values: number[], pick: (a: number, b: number) => number) => number} */

@@ -19,7 +19,9 @@
     const heads = ['Tool', make('td.plot', { 'aria-hidden': true }, make('div.ticks', {}, ticks)), 'Mean'];
     return table('The spread over runs', heads, scores.map((own, tool) => {
       const mean = block.cells[tool].means[0]?.[0];
-      const dots = own.map((score) => make('i.dot', { style: at(score), title: fixed(score) }));
+      // Runs lie at different heights, so that equal scores do not hide each other.
+      const height = (run) => `top:${(100 * (run + 0.5)) / own.length}%`;
+      const dots = own.map((score, run) => make('i.dot', { style: `${at(score)};${height(run)}`, title: fixed(score) }));
       const track = make('div.track', { role: 'img', 'aria-label': own.map((score) => fixed(score)).join(', ') || 'no run' },
         dots, own.length > 0 && make('i.mean', { style: at(mean) }));
       return make(tool === chosen.tool ? 'tr.chosen' : 'tr', {},
@@ -41,7 +43,7 @@
     return table('Against each other tool', [first, 'A12', 'Effect', 'p, for the pairs', 'p, for the blocks'],
       own.map(({ other, a12, magnitude, p }) => make('tr', {},
         rowHead(contest.tools[other]),
-        make('td.number.shaded', { style: `--shade:${Math.abs(2 * a12 - 1)}${a12 < 0.5 ? ';--hue:var(--bad)' : ''}` }, fixed(a12)),
+        make('td.number.shaded', { style: shading(2 * a12 - 1) }, fixed(a12)),
         figure(magnitude), pValue(p?.[1]), pValue(p?.[2]))));
   };
 

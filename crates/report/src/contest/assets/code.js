@@ -84,7 +84,7 @@ if (byId('class')) {
       } else hidden.push(line);
     }
     const heads = contest.tools.map((name, tool) => make('th.mark', { scope: 'col', title: name, 'aria-label': name }, tool + 1));
-    const view = table('Source', [...heads, make('th.line', { scope: 'col' }, 'line'), make('td')], [rows, fold(hidden)]);
+    const view = table('Source', [...heads, make('th.line', { scope: 'col' }, 'line'), make('th', { scope: 'col' }, 'source')], [rows, fold(hidden)]);
     view.classList.add('code');
     view.firstChild.id = 'source';
     return view;
@@ -94,7 +94,8 @@ if (byId('class')) {
     make('div.legend', {}, contest.tools.map((name, tool) => make('span.name', {}, make('b', {}, tool + 1), ` ${name}`))),
     make('div.legend.faint', {},
       [['all', 'covered in every run'], ['some', 'in some'], ['none', 'in none']].map(([kind, text]) => make('span', {}, make(`i.cover.${kind}`), text)),
-      make('span', {}, make('i.swatch', { style: '--hue:var(--c5)' }), 'a mutant that survives every run')),
+      make('span', {}, make('i.swatch.missed'), 'a line that no tool covers'),
+      make('span', {}, make('i.swatch.mutant'), 'a mutant that survives every run')),
   ];
 
   const draw = redrawing(byId('class'), 'code', (block, code) => {

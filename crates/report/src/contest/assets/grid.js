@@ -30,14 +30,15 @@
     const block = contest.blocks[at];
     const known = block.cells.map(value).filter((one) => one !== null);
     const [worst, best] = [Math.min(...known), Math.max(...known)];
-    const decimals = metric.selectedIndex ? 1 : 2;
+    const ofScores = metric.selectedIndex < 2;
+    const decimals = ofScores ? 2 : 1;
     const cells = block.cells.map((cell, tool) => {
       const [mean, sd] = cell.means[metric.selectedIndex] ?? [null, null];
-      const absence = !cell.runs.length ? 'no run' : block.counts || metric.selectedIndex ? 'unmeasured' : 'left out';
+      const absence = !cell.runs.length ? 'no run' : !ofScores ? 'unmeasured' : cell.means[0] ? 'no rival' : 'left out';
       const text = mean === null ? make('small.faint', {}, absence)
         : [fixed(mean, decimals), sd !== null && [' ', make('small', {}, `±${fixed(sd, decimals)}`)]];
       const leads = mean !== null && tied(mean, best) && !tied(best, worst);
-      const shade = mean < 0 ? `--hue:var(--bad);--shade:${Math.min(1, 0.25 - mean / 3)}` : `--shade:${Math.min(1, mean / (top || 1))}`;
+      const shade = shading(mean / (top || 1));
       return make(leads ? 'td.shaded.best' : 'td.shaded', { style: shade },
         make('button', { type: 'button', tabindex: -1, 'data-block': at, 'data-tool': tool }, text));
     });
@@ -65,7 +66,7 @@
       const text = `${block.benchmark} ${block.name ?? ''}`.toLowerCase();
       return words.every((word) => text.includes(word)) && ['', String(block.budget)].includes(budget.value);
     });
-    const top = extreme(contest.blocks.flatMap((block) => block.cells.map(value)), Math.max);
+    const top = extreme(contest.blocks.flatMap((block) => block.cells.map(value)).map(Math.abs), Math.max);
     const shown = matching.sort(order).slice(0, view.rows);
     fill(body, shown.map((at) => row(at, top)));
     fill(byId('shown'), `${shown.length} of ${counted(contest.blocks.length, 'block')}`);
@@ -82,7 +83,8 @@
       view.column = column;
       draw();
     };
-    return make(['th', 'th.budget'][column] ?? 'th.name', { scope: 'col' }, make('button', { type: 'button', click }, name));
+    return make(['th', 'th.budget'][column] ?? 'th.name', { scope: 'col', title: name },
+      make('button', { type: 'button', click }, make('span', {}, name)));
   })));
 
   const budgets = [...new Set(contest.blocks.map((block) => block.budget))].sort((a, b) => a - b);

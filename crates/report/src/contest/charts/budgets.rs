@@ -17,12 +17,8 @@ pub(in crate::contest) fn budgets(report: &Report<'_>, width: f64) -> Option<Fig
             .blocks
             .iter()
             .filter(|block| block.id.time_budget == budget);
-        let cells = blocks.filter_map(|block| block.cells[tool].scored);
-        let means = Vec::from_iter(
-            cells
-                .filter(|cell| !cell.scores.is_empty())
-                .map(|cell| cell.mean),
-        );
+        let cells = blocks.filter_map(|block| block.cells[tool].with_scores());
+        let means = Vec::from_iter(cells.map(|cell| cell.mean));
         (!means.is_empty()).then(|| tiltyard_scoring::mean_and_deviation(&means).0)
     };
     let points = |tool| {

@@ -155,7 +155,7 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
         ),
         (
             "pairwise",
-            "Mean A12 of the row over the column, and in brackets the blocks that it wins (Mann-Whitney, Holm over the blocks, 5%).",
+            "Mean A12 of the row over the column, and in brackets the blocks where it is significantly better (Mann-Whitney, Holm over the blocks, 5%).",
             Exhibit::Table(pairwise(report)),
         ),
         (
@@ -172,6 +172,11 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
             "usage",
             "What the tools report of themselves: in all, and in brackets for a run.",
             Exhibit::Table(conduct::usage(layout, &consumption)),
+        ),
+        (
+            "additions",
+            "What tools add to the tests that they were given, and lose of them: means of runs.",
+            Exhibit::Table(conduct::additions(layout, &consumption)),
         ),
         (
             "union",

@@ -110,10 +110,7 @@ pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> Str
 }
 
 fn mean(block: &Block<'_>, tool: usize) -> String {
-    let Some(cell) = block.cells[tool]
-        .scored
-        .filter(|cell| !cell.scores.is_empty())
-    else {
+    let Some(cell) = block.cells[tool].with_scores() else {
         return escape(UNKNOWN);
     };
     let ranks = || {
@@ -171,7 +168,7 @@ fn breakable(name: &str) -> String {
             let characters: Vec<char> = piece.chars().collect();
             Vec::from_iter(
                 characters
-                    .chunks(16)
+                    .chunks(12)
                     .map(|chunk| escape(&String::from_iter(chunk))),
             )
         });

@@ -1,5 +1,7 @@
-//! `contest_score` on the small transcripts that show where JUGE's scoring goes wrong.
+//! `contest_score` on the small transcripts that show where JUGE's scoring goes wrong, and the report.
 #![cfg(test)]
+
+mod report;
 
 use std::fs;
 use std::process::Command;

@@ -1,0 +1,129 @@
+//! The page of a real campaign, on a class whose lines and mutants can be worked out by reading it.
+
+use std::fs;
+use std::process::Command;
+
+use tiltyard_jvm::Jdk;
+
+use super::desk::{Desk, Reader};
+
+const CAMPAIGN: &str = r#"budgets = [10]
+subject = [{ id = "G", bin = "classes", src = "src", classes = ["p.Gauge"] }]
+tool = [{ name = "doubler", suites = "doubler" }, { name = "clamper", suites = "clamper" }]
+"#;
+
+fn test_class(name: &str, bodies: &[&str]) -> String {
+    let tests = bodies.iter().enumerate();
+    let tests = tests.map(|(at, body)| {
+        format!("@org.junit.Test public void t{at}() {{ org.junit.Assert.{body}; }}\n")
+    });
+    format!(
+        "package p; public class {name} {{\n{}}}",
+        String::from_iter(tests)
+    )
+}
+
+fn campaign() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "src/p/Gauge.java",
+        include_str!("../../../../fixtures/subject/p/Gauge.java"),
+    );
+    fs::create_dir(desk.path("classes")).unwrap();
+    let mut javac = Command::new(Jdk::choose(None).unwrap().home().join("bin/javac"));
+    javac
+        .args(["-d", "classes", "src/p/Gauge.java"])
+        .current_dir(desk.path(""));
+    assert!(javac.status().unwrap().success());
+    let doubling = [
+        "assertEquals(4, Gauge.twice(2))",
+        "fail(\"<img src=x> & more\")",
+    ];
+    desk.write(
+        "doubler/p/TwiceTest.java",
+        &test_class("TwiceTest", &doubling),
+    );
+    desk.write(
+        "doubler/p/BadTest.java",
+        &test_class("BadTest", &["assertTrue(Gauge.thrice())"]),
+    );
+    desk.write(
+        "clamper/p/ClampTest.java",
+        &test_class("ClampTest", &["assertEquals(5, Gauge.clamp(5))"]),
+    );
+    desk.write("tiltyard.toml", CAMPAIGN);
+    desk
+}
+
+#[test]
+fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
+    let Some(mut reader) = Reader::new() else {
+        return;
+    };
+    let desk = campaign();
+    desk.run("tiltyard run --out out");
+    let page = desk.path("out/report.html");
+    reader.open(&page, 1280);
+    assert_eq!(
+        reader.text("#provisional, h1"),
+        "clamper has the highest score"
+    );
+    assert_eq!(reader.text("#campaign-command"), "tiltyard run --out out");
+    assert!(
+        reader.text("#setup").contains(CAMPAIGN) && reader.text("#setup dl").contains("pitest")
+    );
+
+    // Of five lines and five mutants: each tool's, its own alone, the union and the rest.
+    assert_eq!(
+        reader.text("#overlap td:not(:empty)"),
+        "2 (40.0%)|2|2 (40.0%)|2|1 (20.0%)|1|2 (40.0%)|2|3 (60.0%)|4 (80.0%)|2 (40.0%)|1 (20.0%)"
+    );
+    assert_eq!(
+        reader.text("#class summary"),
+        "Only clamper kills: 2 mutants|Only doubler kills: 2 mutants|No tool kills: 1 mutant"
+    );
+    assert_eq!(reader.text("#source .reached .line"), "6|10|13");
+    assert_eq!(
+        reader.text("#source .missed .text"),
+        "public class Gauge {|return 0;"
+    );
+    assert_eq!(
+        reader
+            .texts("#line-6 .none, #line-6 .mark + .mark .all")
+            .len(),
+        2
+    );
+    assert_eq!(
+        reader.text("#line-10 + .mutant"),
+        "changed conditional boundary · run, and killed by no tool"
+    );
+
+    reader.focus("#grid [data-tool='1']");
+    reader.press("Enter");
+    assert_eq!(
+        reader.text("#runs summary"),
+        "Files that do not compile: 1|Flaky or broken tests: 1"
+    );
+    let messages = reader.text("#runs pre");
+    assert!(
+        messages.contains("thrice") && messages.contains("<img src=x> & more"),
+        "{messages}"
+    );
+    assert_eq!(reader.texts("#source .mutant span").len(), 3);
+
+    fs::remove_dir_all(desk.path("out/results_doubler_10/G-1_1/metrics")).unwrap();
+    assert!(
+        desk.run("tiltyard report out")
+            .contains("unfinished: 1 of 2 runs")
+    );
+    reader.open(&page, 375);
+    assert_eq!(reader.text("h1"), "There is no ranking yet");
+    assert!(reader.text("#provisional").contains("1 of 2 runs are done"));
+    assert_eq!(reader.text("#grid tbody button"), "left out|left out");
+
+    fs::remove_dir_all(desk.path("out/results_doubler_10")).unwrap();
+    desk.run("tiltyard report out --latex paper");
+    reader.open(&page, 375);
+    assert!(reader.text("h1").ends_with("so far"));
+    assert!(desk.read("paper/leaderboard.tex").contains("Provisional"));
+}

@@ -1,0 +1,182 @@
+//! Results folders of a campaign that never ran, in which later tools tend to do better.
+
+use std::fs;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde_json::json;
+use tiltyard_scoring::{COLUMNS, Row, Status};
+
+pub(crate) struct Plan<'a> {
+    pub(crate) tools: &'a [&'a str],
+    pub(crate) classes: usize,
+    pub(crate) budgets: &'a [u32],
+    pub(crate) runs: u32,
+    /// Of each class. Every other line has code, and a third of the lines have a mutant.
+    pub(crate) lines: usize,
+    /// Stands in sources, in descriptions of mutants and in messages.
+    pub(crate) text: &'a str,
+}
+
+impl Plan<'_> {
+    pub(crate) fn write(&self, dir: &Utf8Path) -> Result<()> {
+        let (random, src) = (&mut fastrand::Rng::with_seed(1), dir.join("src"));
+        fs::create_dir_all(src.join("p"))?;
+        for class in 1..=self.classes {
+            let line = |number| match number % 2 {
+                0 => format!(
+                    "    int {} = {}({});\n",
+                    word(random),
+                    word(random),
+                    random.u16(..)
+                ),
+                _ => format!("    // {} {} {}\n", word(random), word(random), self.text),
+            };
+            let source: String = (1..=self.lines).map(line).collect();
+            fs::write(src.join(format!("p/Subject{class}.java")), source)?;
+            let ease = 0.2 + 0.5 * random.f64();
+            for (tool, name) in self.tools.iter().enumerate() {
+                for (step, &budget) in self.budgets.iter().enumerate() {
+                    for run in 1..=self.runs {
+                        let mut row =
+                            Row::new(name, format!("P{}-{class}", class % 3), run, budget);
+                        row.class = Some(format!("p.Subject{class}").into());
+                        let skill = (tool + step) as f64 / self.tools.len() as f64;
+                        self.write_run(dir, row, ease + 0.25 * skill, random)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_run(
+        &self,
+        top: &Utf8Path,
+        mut row: Row,
+        skill: f64,
+        random: &mut fastrand::Rng,
+    ) -> Result<()> {
+        let (tool, budget) = (&row.tool, row.time_budget);
+        let dir = top.join(format!(
+            "results_{tool}_{budget}/{}_{}",
+            row.benchmark, row.run
+        ));
+        fs::create_dir_all(dir.join("metrics"))?;
+        let reach = skill + 0.4 * (random.f64() - 0.5);
+        let mut reached =
+            |line: usize| (line * 37 % 100) as f64 / 100.0 + 0.1 * random.f64() < reach;
+        let (covered, missed): (Vec<_>, Vec<_>) =
+            (2..=self.lines).step_by(2).partition(|&line| reached(line));
+
+        let (mut mutants, total) = (
+            csv::Writer::from_path(dir.join("metrics/mutants.csv"))?,
+            self.lines / 3,
+        );
+        mutants.write_record([
+            "id",
+            "method",
+            "line",
+            "operator",
+            "description",
+            "verdict",
+            "killedBy",
+        ])?;
+        let (mut visited, mut killed) = (0, 0);
+        for id in 1..=total {
+            let line = 2 * (id * 3 / 2);
+            let visit = covered.binary_search(&line).is_ok();
+            let kill = visit && id % 7 != 0 && random.f64() < reach;
+            (visited, killed) = (visited + usize::from(visit), killed + usize::from(kill));
+            let verdict =
+                ["uncovered", "survived", "killed"][usize::from(visit) + usize::from(kill)];
+            let killer = if kill { "p.Subject_ESTest#test12" } else { "" };
+            let description = format!("negated conditional {}", self.text);
+            let (id, method, line) = (
+                id.to_string(),
+                format!("method{}", id / 6),
+                line.to_string(),
+            );
+            mutants.write_record([
+                &id,
+                &method,
+                &line,
+                "NegateConditionalsMutator",
+                &description,
+                verdict,
+                killer,
+            ])?;
+        }
+        mutants.flush()?;
+
+        let (broken, crashed) = (random.usize(..6).saturating_sub(3), random.u8(..12) == 0);
+        let ending = if crashed { "crash" } else { "ok" };
+        let measure = |part: usize, whole: usize| {
+            (
+                Some(whole as i64),
+                Some(part as i64),
+                Some(100.0 * part as f64 / whole as f64),
+            )
+        };
+        (row.lines_total, row.lines_covered, row.lines_coverage_ratio) =
+            measure(covered.len(), self.lines / 2);
+        (
+            row.conditions_total,
+            row.conditions_covered,
+            row.conditions_coverage_ratio,
+        ) = measure(visited, total + 4);
+        (
+            row.mutants_total,
+            row.mutants_killed,
+            row.mutants_kill_ratio,
+        ) = measure(killed, total);
+        (row.testcase_number, row.broken_tests) = (Some(random.i64(5..60)), Some(broken as i64));
+        (row.total_test_classes, row.uncompilable_number) = (Some(3), Some(crashed.into()));
+        (row.generation_time, row.fail_tests) = (
+            Some(random.i64(800..1100) * i64::from(budget)),
+            Some((random.u8(..9) == 0).into()),
+        );
+        (row.status, row.ending, row.node) =
+            (Some(Status::Ok), Some(ending.into()), Some("node1".into()));
+        let mut transcript = csv::Writer::from_path(dir.join("metrics/transcript.csv"))?;
+        transcript.write_record(COLUMNS)?;
+        transcript.write_record(row.fields())?;
+        transcript.flush()?;
+
+        let mut generation = json!({
+            "format": 1, "ending": ending, "detail": crashed.then_some(self.text), "seed": random.u32(..),
+            "cpu_ms": row.generation_time, "peak_memory_bytes": random.u32(1 << 27..1 << 30), "src": top.join("src"),
+        });
+        if **tool == *self.tools[0] {
+            let added = json!({"format": 1, "added": {"lines": [2, 4], "mutants": null}, "lost": {"lines": [], "mutants": null}});
+            fs::write(dir.join("metrics/added.json"), added.to_string())?;
+            generation["usage"] = json!({"tokens": 1500, "dollars": 0.0125});
+            (generation["sees_mutants"], generation["given"]) =
+                (true.into(), json!({"from": self.tools.last()}));
+        }
+        let failure =
+            |test| json!({"test": format!("p.Subject_ESTest#test{test}"), "reason": self.text});
+        let dropped = crashed.then(|| json!({"file": "p/Other.java", "messages": [self.text]}));
+        let metrics = json!({
+            "format": 1, "status": "ok", "timeouts_by_loop_count": [], "stage_ms": {},
+            "compilation": {"dropped": Vec::from_iter(dropped)},
+            "stability": {"broken": Vec::from_iter((0..broken).map(failure)), "execution_ms": 900},
+            "coverage": {
+                "lines_total": self.lines / 2, "covered_lines": covered, "missed_lines": missed,
+                "branches_total": total + 4, "branches_covered": visited, "instructions_covered": 5 * visited,
+            },
+            "settings": tiltyard_jvm::Settings::default(), "versions": {"pitest": "1.30.2"},
+        });
+        fs::write(dir.join("generation.json"), format!("{generation:#}"))?;
+        fs::write(dir.join("metrics/metrics.json"), format!("{metrics:#}"))?;
+        fs::write(dir.join("log_detailed.txt"), self.text)?;
+        Ok(())
+    }
+}
+
+/// Harder to compress than the names in real code.
+fn word(random: &mut fastrand::Rng) -> String {
+    (0..random.usize(4..12))
+        .map(|_| random.lowercase())
+        .collect()
+}
