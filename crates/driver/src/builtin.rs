@@ -119,7 +119,8 @@ impl Builtin {
         }
     }
 
-    fn newest_jdk(&self) -> Option<u32> {
+    /// The newest release of the JDK that it runs on, if there is a limit.
+    pub fn newest_jdk(&self) -> Option<u32> {
         match self {
             Self::EvoSuite => Some(8),
             Self::EvoSuiteJar(_) => Some(11),

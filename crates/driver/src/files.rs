@@ -106,7 +106,7 @@ pub fn share(from: &Utf8Path, to: &Utf8Path, wanted: fn(&Utf8Path) -> bool) -> R
 }
 
 /// Copies the plain files below a folder.
-pub(crate) fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
+pub fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
     transfer(from, to, |_| true, |from, to| fs::copy(from, to).map(drop))
 }
 

@@ -105,7 +105,7 @@ pub struct Generation {
     /// What a dynamic tool started from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<Given>,
-    /// Whether the tool was shown the mutants that it is scored on.
+    /// Whether the tool, or one whose tests it took, was shown the mutants that it is scored on.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sees_mutants: bool,
     /// The tool whose driver must run the tests, since they are not JUnit's.

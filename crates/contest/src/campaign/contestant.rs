@@ -59,6 +59,14 @@ impl<'a> Contestant<'a> {
         };
         // A tool of that name comes first.
         let is_entered = campaign.tools.iter().any(|other| other.name == DEVELOPERS);
+        if let Some(given) = tool
+            .given
+            .as_ref()
+            .filter(|_| is_entered && !tool.suites.only.is_empty())
+        {
+            let text = "`given` names the tool `developers` here, with all its tests; remove `only`, or rename that tool";
+            stable.finder.problems.add(given.line, text);
+        }
         let given = tool
             .given
             .as_ref()

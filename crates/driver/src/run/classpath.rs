@@ -151,6 +151,10 @@ fn find(view: &View, entry: &Utf8Path, steps: &mut Range<usize>) -> Option<Found
             }
             name => path.push(name),
         }
+        // With `mount_at`, the way to the view exists only in the sandbox.
+        if view.at.starts_with(&path) {
+            continue;
+        }
         let reached = view.reach(&path);
         let kind = reached.symlink_metadata().ok()?.file_type();
         if kind.is_symlink() && links < MOST_LINKS {

@@ -179,7 +179,11 @@ impl Harvest {
             self.file(file, to)?;
         } else if entry.folder().is_some() && to.as_os_str().len() <= LONGEST_PATH {
             self.files_left -= 1;
-            fs::create_dir_all(self.dir.as_std_path().join(to))?;
+            // A name that is a secret up to its first slash is left to what lies below it.
+            let open = format!("{}/", to.to_string_lossy());
+            if self.mask.clone().push(open.as_bytes()).len() == open.len() {
+                fs::create_dir_all(self.dir.as_std_path().join(to))?;
+            }
             return Ok(Then::Descend);
         } else {
             let why = match entry.kind() {
