@@ -3,8 +3,8 @@
 #![expect(clippy::print_stdout, reason = "it prints its measurements")]
 
 use std::error::Error;
-use std::fmt::Write;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use camino::Utf8Path;
 use serde_json::json;
 use tiltyard_pbt::{Options, Plan, analyse, analysis};
 
-const TRIALS: u32 = 1000;
+const TRIALS: u32 = 500;
 const RECORDS: usize = 100_000;
 const RESULT: &str = r#"{"status": "found_bug", "tests": 3, "time": "1ms"}"#;
 
@@ -32,20 +32,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
 
     let store = dir.join("store.jsonl");
-    fs::write(&store, records()?)?;
+    write_records(&store)?;
+    // Before the analysis, whose memory would slow the start of every process.
+    let whole = trials(dir)?;
+    println!(
+        "resuming a store of {RECORDS} records: {whole:.2?}, of which ours {:.2?}",
+        whole.saturating_sub(bare)
+    );
+
+    write_records(&store)?;
     let start = Instant::now();
     let analysis = analyse(&store, &analysis::Options::default())?;
     let (json, time) = (analysis.json(), start.elapsed());
     let compared: usize = analysis.significance.values().map(|one| one.tasks).sum();
     println!(
-        "{RECORDS} records in {} MB, {compared} tasks compared, {} kB of JSON: {time:.2?}",
+        "analysing its {} MB, with {compared} tasks compared and {} kB of JSON: {time:.2?}",
         store.metadata()?.len() / 1_000_000,
         json.len() / 1000
-    );
-    let whole = trials(dir)?;
-    println!(
-        "a trial beside those records: {whole:.2?}, of which ours {:.2?}",
-        whole.saturating_sub(bare)
     );
     Ok(())
 }
@@ -69,8 +72,11 @@ fn trials(dir: &Utf8Path) -> Result<Duration, Box<dyn Error>> {
 }
 
 /// Ten trials of ten strategies on a thousand tasks, all solved, so that every pair is tested.
-fn records() -> Result<String, std::fmt::Error> {
-    let (mut text, mut random) = (String::new(), fastrand::Rng::with_seed(1));
+fn write_records(store: &Utf8Path) -> io::Result<()> {
+    let (mut text, mut random) = (
+        BufWriter::new(File::create(store)?),
+        fastrand::Rng::with_seed(1),
+    );
     for at in 0..RECORDS {
         let data = json!({"experiment": "cost", "language": "Rust", "workload": format!("w{}", at / 25_000),
             "mutations": [format!("bug_{}", at / 1000)], "property": format!("Property{}", at / 100 % 10),
@@ -83,5 +89,5 @@ fn records() -> Result<String, std::fmt::Error> {
             json!({"data": data, "hash": format!("{:040x}", 0)})
         )?;
     }
-    Ok(text)
+    text.flush()
 }

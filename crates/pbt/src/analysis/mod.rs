@@ -84,7 +84,8 @@ pub fn analyse(store: &Utf8Path, options: &Options) -> Result<Analysis, Error> {
         return Err(Error::Request("the bounds and the limit must be seconds above 0, and the bounds must rise, as in 0.1,1,10,60".into()));
     }
     let contents = Contents::read(store)?;
-    let (records, cut_off) = contents.records()?;
+    let mut records = Vec::new();
+    let cut_off = contents.each(|record| records.push(record))?;
     let mut analysis = Analysis {
         format: 1,
         workloads: BTreeMap::new(),

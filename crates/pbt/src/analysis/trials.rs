@@ -59,7 +59,7 @@ pub(super) fn gather<'a>(
         let extra: Vec<_> = extra.map(|name| (name, record.text(name))).collect();
         let trial = record.field("trial").count();
         match trial.map(|trial| places.entry((trial, extra))) {
-            Some(Entry::Occupied(place)) if record.supersedes(kept[*place.get()]) => {
+            Some(Entry::Occupied(place)) if record.rank() >= kept[*place.get()].rank() => {
                 kept[*place.get()] = record
             }
             Some(Entry::Occupied(_)) => {}

@@ -1,12 +1,12 @@
 //! Which of a plan's trials the store lacks.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{Entry, Plan, Task};
 use crate::Error;
 use crate::formats::result::{Reported, Status};
 use crate::store::Contents;
-use crate::store::record::{Record, bare_property};
+use crate::store::record::{Rank, Record, bare_property};
 
 /// What is left of one task.
 #[derive(Debug)]
@@ -28,24 +28,8 @@ pub(crate) struct Agenda<'a> {
 
 impl Plan {
     pub(crate) fn agenda(&self) -> Result<Agenda<'_>, Error> {
-        let contents = self
-            .store
-            .exists()
-            .then(|| Contents::read(&self.store))
-            .transpose()?;
-        let records = contents.as_ref().map(Contents::records).transpose()?;
-        let (records, warning) = records.unwrap_or_default();
-        let mut by_program: HashMap<_, HashMap<_, Vec<_>>> = HashMap::default();
-        for record in &records {
-            let program = (record.text("workload"), record.mutations(), record.mode());
-            let pair = (record.text("strategy"), record.property());
-            by_program
-                .entry(program)
-                .or_default()
-                .entry(pair)
-                .or_default()
-                .push(record);
-        }
+        let (settled, warning) = self.settled()?;
+        let mut settled = settled.into_iter();
         let mut agenda = Agenda {
             warning,
             ..Agenda::default()
@@ -54,31 +38,20 @@ impl Plan {
         let mut planned: HashMap<_, Vec<(u32, f64, usize)>> = HashMap::default();
         let mut identities = 0..;
         for entry in &self.entries {
-            let mut mutations: Vec<_> = entry.mutations.iter().map(String::as_str).collect();
-            mutations.sort_unstable();
-            mutations.dedup();
-            let program = (
-                &*entry.workload,
-                mutations,
-                if entry.cross { "cross" } else { "solve" },
-            );
             let mut open = Vec::new();
-            for task in &entry.tasks {
-                let field = |name| task.fields.get(name).map_or("", String::as_str);
-                let pair = (field("strategy"), bare_property(field("property")));
-                let alike = by_program.get(&program).and_then(|pairs| pairs.get(&pair));
-                let own = alike
-                    .into_iter()
-                    .flatten()
-                    .filter(|record| is_of(record, entry, task));
-                let (stored, timed_out) = self.stored(own.copied());
+            for (task, mut stored) in entry.tasks.iter().zip(&mut settled) {
+                let retry = self.options.retry_aborted;
+                stored.retain(|_, (_, status)| !(retry && *status == Some(Status::Aborted)));
+                let timed_out = stored
+                    .values()
+                    .any(|(_, status)| *status == Some(Status::TimedOut));
                 agenda.stored += stored
-                    .iter()
+                    .keys()
                     .filter(|&&trial| trial < entry.trials.into())
                     .count();
 
                 let key = (
-                    program.clone(),
+                    key(entry, task),
                     &entry.language,
                     &entry.producer,
                     &task.fields,
@@ -98,7 +71,7 @@ impl Plan {
                 earlier.push((entry.trials, entry.timeout, identity));
 
                 let mut trials: Vec<_> = (first..entry.trials).collect();
-                trials.retain(|&trial| !stored.contains(&trial.into()));
+                trials.retain(|&trial| !stored.contains_key(&trial.into()));
                 if !(trials.is_empty() || (timed_out && self.options.short_circuit)) {
                     open.push(Open {
                         task,
@@ -114,25 +87,74 @@ impl Plan {
         Ok(agenda)
     }
 
-    /// The trials that one task's records settle, and whether any of them timed out.
-    fn stored<'a>(&self, records: impl Iterator<Item = &'a Record<'a>>) -> (HashSet<u64>, bool) {
-        let mut latest: HashMap<u64, &Record<'_>> = HashMap::default();
-        for record in records {
-            if let Some(trial) = record.field("trial").count() {
-                let kept = latest.entry(trial).or_insert(record);
-                if record.supersedes(kept) {
-                    *kept = record;
-                }
+    /// What the store has of each task, in the plan's order, and its warning.
+    ///
+    /// No record is kept: the more memory this process has used, the longer each trial takes to start.
+    fn settled(&self) -> Result<(Vec<Settled>, Option<String>), Error> {
+        let contents = self
+            .store
+            .exists()
+            .then(|| Contents::read(&self.store))
+            .transpose()?;
+        let (mut settled, mut tasks) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+        for entry in &self.entries {
+            for task in &entry.tasks {
+                tasks
+                    .entry(key(entry, task))
+                    .or_default()
+                    .push((settled.len(), entry, task));
+                settled.push(Settled::default());
             }
         }
-        latest.retain(|_, record| {
-            !(self.options.retry_aborted && record.status() == Some(Status::Aborted))
-        });
-        let timed_out = latest
-            .values()
-            .any(|record| record.status() == Some(Status::TimedOut));
-        (latest.into_keys().collect(), timed_out)
+        let note = |record: Record<'_>| {
+            let names = [
+                record.text("workload"),
+                record.mode(),
+                record.text("strategy"),
+                record.property(),
+            ];
+            let (alike, trial) = (
+                tasks.get(&joined(names, record.mutations())),
+                record.field("trial").count(),
+            );
+            for &(at, entry, task) in alike.into_iter().flatten() {
+                if let Some(trial) = trial.filter(|_| is_of(&record, entry, task)) {
+                    let new = (record.rank(), record.status());
+                    let kept = settled[at].entry(trial).or_insert(new);
+                    if new.0 >= kept.0 {
+                        *kept = new;
+                    }
+                }
+            }
+        };
+        let warning = contents.map(|contents| contents.each(note)).transpose()?;
+        Ok((settled, warning.flatten()))
     }
+}
+
+/// By trial, the record that counts.
+type Settled = HashMap<u64, (Rank, Option<Status>)>;
+
+/// What a task and its records have in common, to find the one by the other.
+fn key(entry: &Entry, task: &Task) -> String {
+    let mut mutations: Vec<_> = entry.mutations.iter().map(String::as_str).collect();
+    mutations.sort_unstable();
+    mutations.dedup();
+    let field = |name| task.fields.get(name).map_or("", String::as_str);
+    let mode = if entry.cross { "cross" } else { "solve" };
+    joined(
+        [
+            &entry.workload,
+            mode,
+            field("strategy"),
+            bare_property(field("property")),
+        ],
+        mutations,
+    )
+}
+
+fn joined(names: [&str; 4], mutations: Vec<&str>) -> String {
+    [&names[..], &mutations].concat().join("\0")
 }
 
 fn is_of(record: &Record<'_>, entry: &Entry, task: &Task) -> bool {

@@ -3,7 +3,7 @@
 pub(crate) mod record;
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::{Mutex, PoisonError};
 
@@ -37,22 +37,26 @@ impl Contents {
         })
     }
 
-    /// The records, and a warning if a crash has cut any off.
-    pub(crate) fn records(&self) -> Result<(Vec<Record<'_>>, Option<String>), Error> {
+    /// Hands over the records in order, and returns a warning if a crash has cut any off.
+    pub(crate) fn each<'a>(
+        &'a self,
+        mut take: impl FnMut(Record<'a>),
+    ) -> Result<Option<String>, Error> {
         let lines: Vec<_> = self.text.lines().collect();
-        let parsed: Vec<_> = lines.par_iter().map(|line| parse(line)).collect();
-        let (mut records, mut cut) = (Vec::with_capacity(lines.len()), Vec::new());
-        for ((number, line), parsed) in (1..).zip(lines).zip(parsed) {
+        let parse_all =
+            |some: &[&'a str]| some.par_iter().map(|line| parse(line)).collect::<Vec<_>>();
+        let (parsed, mut cut) = (lines.chunks(1024).flat_map(parse_all), Vec::new());
+        for ((number, line), parsed) in (1..).zip(&lines).zip(parsed) {
             let problem = match parsed {
                 Ok(record) => {
-                    records.push(record);
+                    take(record);
                     continue;
                 }
                 Err(problem) => problem,
             };
             for piece in pieces(line) {
                 match parse(piece) {
-                    Ok(record) => records.push(record),
+                    Ok(record) => take(record),
                     Err(_) if is_cut_off(piece) => cut.push(number),
                     Err(_) => {
                         let problem = format!(
@@ -69,7 +73,7 @@ impl Contents {
                 "{path}:{first}: {count} record(s) were cut off, as by a crash, and do not count"
             )
         });
-        Ok((records, warning))
+        Ok(warning)
     }
 }
 
@@ -121,14 +125,15 @@ impl Store {
             if file.read_at(&mut start, 0)? == 2 && matches!(start, [0xff, 0xfe] | [0xfe, 0xff]) {
                 return Err(std::io::Error::other("this is UTF-16; save it as UTF-8"));
             }
-            let bytes = fs::read(&self.path)?;
-            let whole = bytes
-                .iter()
-                .rposition(|&b| b == b'\n')
-                .map_or(0, |at| at + 1);
-            match &*String::from_utf8_lossy(&bytes[whole..]) {
+            let (mut whole, mut last) = (0, Vec::new());
+            let mut reader = BufReader::new(File::open(&self.path)?);
+            while reader.read_until(b'\n', &mut last)? > 0 && last.ends_with(b"\n") {
+                whole += last.len() as u64;
+                last.clear();
+            }
+            match &*String::from_utf8_lossy(&last) {
                 "" => Ok(()),
-                last if is_cut_off(last) => file.set_len(whole as u64),
+                last if is_cut_off(last) => file.set_len(whole),
                 _ => file.write_all(b"\n"),
             }
         };

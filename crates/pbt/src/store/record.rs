@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use chrono::{DateTime, FixedOffset};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -109,18 +110,19 @@ impl Record<'_> {
         self.data.get(OURS).get("trials").field().count()
     }
 
-    /// Whether it takes the place of an `earlier` line for the same trial.
-    pub(crate) fn supersedes(&self, earlier: &Self) -> bool {
+    /// Of the records of one trial the highest counts, and of equals the last.
+    pub(crate) fn rank(&self) -> Rank {
         // Late ETNA gives one trial several records with one timestamp: one for each line that
         // is an object, and one for an exit status other than 0. The framework's verdict counts.
-        let rank = |record: &Self| {
-            let time = chrono::DateTime::parse_from_rfc3339(record.text("timestamp"));
-            let status = record.status();
-            (time.ok(), status.map(|s| s != Status::Aborted))
-        };
-        rank(self) >= rank(earlier)
+        let time = DateTime::parse_from_rfc3339(self.text("timestamp"));
+        (
+            time.ok(),
+            self.status().map(|status| status != Status::Aborted),
+        )
     }
 }
+
+pub(crate) type Rank = (Option<DateTime<FixedOffset>>, Option<bool>);
 
 /// In ETNA's stores, a Haskell framework's own records say `prop_X` where its timeouts say `X`.
 pub(crate) fn bare_property(property: &str) -> &str {
