@@ -34,11 +34,12 @@ fn main() -> Result<()> {
         };
         plan.write(scratch.path())?;
 
-        let began = Instant::now();
+        let (began, cpu_before) = (Instant::now(), cpu_seconds()?);
         Command::try_parse_from(["report", scratch.path().as_str()])?
             .report
             .run()?;
         let (written, page) = (began.elapsed(), scratch.path().join("report.html"));
+        let cpu = cpu_seconds()? - cpu_before;
         let began = Instant::now();
         browser.open(&page, 1280)?;
         browser.eval("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))")?;
@@ -53,11 +54,18 @@ fn main() -> Result<()> {
             browser.complaints()
         );
         println!(
-            "{} runs of {tools} tools on {classes} classes: written in {written:.2?}, {:.1} MB, opens in {opened:.2?}, a slider takes {:.0?}",
+            "{} runs of {tools} tools on {classes} classes: written in {written:.2?} (CPU {cpu:.1} s), {:.1} MB, opens in {opened:.2?}, a slider takes {:.0?}",
             tools * classes * plan.budgets.len() * runs as usize,
             page.metadata()?.len() as f64 / 1e6,
             began.elapsed()
         );
     }
     Ok(())
+}
+
+/// What all threads of this process have used so far.
+fn cpu_seconds() -> Result<f64> {
+    let stat = std::fs::read_to_string("/proc/self/stat")?;
+    let ticks = stat.split(' ').skip(13).take(2).map(str::parse::<f64>);
+    Ok(ticks.sum::<Result<f64, _>>()? / rustix::param::clock_ticks_per_second() as f64)
 }

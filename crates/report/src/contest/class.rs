@@ -9,6 +9,7 @@ use base64::Engine;
 use camino::{Utf8Path, Utf8PathBuf};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Origin;
@@ -21,11 +22,18 @@ use super::table::Table;
 use crate::Error;
 use crate::evidence::{Damage, Mutant, Mutants, RunFolder, Source};
 
+/// Sources and mutants stop at this many bytes, so that a page can still be sent by mail.
+const CODE_BYTES: usize = 8_000_000;
+/// So many classes are read side by side before the room that is left is looked at again.
+const BATCH: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Class {
     /// A packed [`Runs`] for each block.
     pub(super) runs: String,
-    /// A packed [`Code`], if any run's lines or mutants are known.
+    /// Whether any run's lines or mutants are known.
+    pub(super) has_code: bool,
+    /// A packed [`Code`], if the page has room for it.
     pub(super) code: Option<String>,
     /// For each block that counts.
     pub(super) overlaps: Vec<Overlap>,
@@ -67,10 +75,25 @@ struct Reading<'a> {
 }
 
 impl Class {
-    pub(super) fn read(
+    pub(super) fn read_all(layout: &Layout<'_>, origin: &Origin) -> Result<Vec<Self>, Error> {
+        let (mut all, mut room) = (Vec::new(), Some(CODE_BYTES));
+        for batch in Vec::from_iter(layout.classes()).chunks(BATCH) {
+            let read = |blocks: &&[Block<'_>]| Self::read(blocks, layout, origin, room.is_some());
+            for mut class in batch.par_iter().map(read).collect::<Result<Vec<_>, _>>()? {
+                let size = class.code.as_ref().map_or(0, String::len);
+                room = room.and_then(|room| room.checked_sub(size));
+                class.code.take_if(|_| room.is_none());
+                all.push(class);
+            }
+        }
+        Ok(all)
+    }
+
+    fn read(
         blocks: &[Block<'_>],
         layout: &Layout<'_>,
         origin: &Origin,
+        with_code: bool,
     ) -> Result<Self, Error> {
         let mut reading = Reading::default();
         reading.class.consumption = vec![Consumption::default(); layout.tools.len()];
@@ -93,9 +116,10 @@ impl Class {
             reaches.push(tools);
         }
         reading.class.runs = pack(&runs)?;
-        if reading.lines_total.is_some() || reading.mutants.list.is_some() {
+        reading.class.has_code = reading.lines_total.is_some() || reading.mutants.list.is_some();
+        let reaches = reading.overlap(blocks, reaches, layout);
+        if with_code && reading.class.has_code {
             let source = reading.source(&blocks[0], origin);
-            let blocks = reading.overlap(blocks, reaches, layout);
             let mutants = match reading.mutants {
                 Mutants { differ: true, .. } => Err("the runs did not face the same mutants"),
                 Mutants { list, .. } => list.ok_or("they were not measured"),
@@ -104,7 +128,7 @@ impl Class {
                 source,
                 executable: reading.executable,
                 mutants,
-                blocks,
+                blocks: reaches,
             })?);
         }
         Ok(reading.class)

@@ -7,9 +7,6 @@ use super::Report;
 use super::layout::{self, Run};
 use crate::Error;
 
-/// Sources and mutants stop at this many bytes, so that a page can still be sent by mail.
-const CODE_BYTES: usize = 8_000_000;
-
 #[derive(Serialize)]
 struct Data<'a> {
     tools: &'a [&'a str],
@@ -82,19 +79,6 @@ pub(super) fn json(report: &Report<'_>) -> Result<String, Error> {
     };
     let json = serde_json::to_string(&data).map_err(|cause| Error::Render(cause.into()))?;
     Ok(json.replace('<', "\\u003c"))
-}
-
-/// Each class's packed code, as far as there is room, and the number of those left out.
-pub(super) fn code<'a>(report: &'a Report<'_>) -> (Vec<Option<&'a str>>, usize) {
-    let (mut room, mut left_out) = (CODE_BYTES, 0);
-    let admit = |code: Option<&'a str>| {
-        let rest = room.checked_sub(code?.len());
-        left_out += usize::from(rest.is_none());
-        room = rest?;
-        code
-    };
-    let all = report.classes.iter().map(|class| class.code.as_deref());
-    (all.map(admit).collect(), left_out)
 }
 
 fn cell(block: &layout::Block<'_>, tool: usize, report: &Report<'_>) -> Cell {

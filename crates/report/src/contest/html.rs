@@ -69,7 +69,7 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         )
     });
     let (overlap, overlap_blocks) = Overlap::of(report);
-    let (code, code_left_out) = data::code(report);
+    let classes = || report.classes.iter();
     let context = context! {
         title => printable(&headline::title(scores, report.is_provisional())),
         sentence => printable(&headline::sentence(scores)),
@@ -102,12 +102,12 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         additions => conduct::additions(layout, &consumption),
         duels => Vec::from_iter(duels),
         bare => report.origin.runs.is_empty(),
-        has_code => code.iter().any(Option::is_some),
+        has_code => classes().any(|class| class.has_code),
         overlap => overlap.table(&layout.tools),
         overlap_blocks,
-        code,
-        code_left_out,
-        runs => Vec::from_iter(report.classes.iter().map(|class| &class.runs)),
+        code => Vec::from_iter(classes().map(|class| &class.code)),
+        code_left_out => classes().filter(|class| class.has_code && class.code.is_none()).count(),
+        runs => Vec::from_iter(classes().map(|class| &class.runs)),
         setup => Setup::of(report),
         data => data::json(report)?,
         style => include_str!("assets/report.css"),

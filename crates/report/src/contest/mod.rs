@@ -20,7 +20,6 @@ mod table;
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rayon::prelude::*;
 use tiltyard_scoring::{Row, Scores};
 
 use self::class::Class;
@@ -82,9 +81,7 @@ impl<'a> Report<'a> {
     /// If there are more than 200,000 runs or 100 tools, or the scores are of other rows.
     pub fn gather(rows: &'a [Row], scores: &'a Scores, origin: &'a Origin) -> Result<Self, Error> {
         let layout = Layout::of(rows, scores, origin)?;
-        let classes = layout.classes().collect::<Vec<_>>().into_par_iter();
-        let classes = classes.map(|blocks| Class::read(blocks, &layout, origin));
-        let mut classes = classes.collect::<Result<Vec<_>, _>>()?;
+        let mut classes = Class::read_all(&layout, origin)?;
         let mut damage = Damage::default();
         let (mut manifest, mut invocation) = (None, None);
         if !origin.runs.is_empty() {

@@ -123,9 +123,9 @@ fn advance(character: char) -> f64 {
     scale * CHARACTER
 }
 
-/// Breaks a text into at most five lines that fit `room`, after a separator where there is one.
+/// Breaks a text into at most eight lines that fit `room`, after a separator where there is one.
 pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
-    const MOST_LINES: usize = 5;
+    const MOST_LINES: usize = 8;
     let (mut lines, mut line) = (Vec::new(), String::new());
     for character in text.chars() {
         if !line.is_empty() && width(&line) + advance(character) > room + 0.01 {
@@ -201,7 +201,7 @@ mod tests {
             assert_eq!(lines.concat(), name);
             assert!(lines.iter().all(|line| width(line) <= 80.0), "{lines:?}");
         }
-        assert!(wrap(&"x".repeat(9999), 80.0)[4].ends_with('…'));
+        assert!(wrap(&"x".repeat(9999), 80.0)[7].ends_with('…'));
     }
 
     #[test]

@@ -91,7 +91,7 @@ if (byId('class')) {
   };
 
   const legend = () => [
-    make('div.legend', {}, contest.tools.map((name, tool) => make('span.name', {}, make('b', {}, tool + 1), ` ${name}`))),
+    make('div.legend', {}, contest.tools.map((name, tool) => make('span.name', {}, make('b', {}, tool + 1), `\u00a0${name}`))),
     make('div.legend.faint', {},
       [['all', 'covered in every run'], ['some', 'in some'], ['none', 'in none']].map(([kind, text]) => make('span', {}, make(`i.cover.${kind}`), text)),
       make('span', {}, make('i.swatch.missed'), 'a line that no tool covers'),

@@ -2,7 +2,7 @@
 
 {
   /** Drawing more cells than this at once would be felt. */
-  const PAGE = Math.ceil(2500 / contest.tools.length);
+  const PAGE = Math.ceil(1200 / contest.tools.length);
   const [BENCHMARK, BUDGET] = [0, 1];
   const [grid, filter, budget, metric] = ['grid', 'filter', 'budget', 'metric'].map(byId);
   const body = grid.tBodies[0];

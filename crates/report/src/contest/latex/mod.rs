@@ -192,8 +192,8 @@ fn pairwise(report: &Report<'_>) -> Option<Table> {
         .zip(tools)
         .map(|(number, name)| format!("({number}) {name}"));
     let mut table = Table::of("Tool", numbered);
-    for other in 0..tools.len() {
-        table.column(format!("({})", other + 1), |tool| {
+    for (other, number) in (0..tools.len()).zip(1..) {
+        table.column(format!("({number})"), |tool| {
             let duel = &duels[tool][other];
             Some(format!("{} ({})", fixed(duel.mean_a12()?, 2), duel.wins))
         });
