@@ -205,3 +205,21 @@ fn a_program_that_is_still_open_for_writing_is_waited_for() {
         Ending::Exited(7)
     );
 }
+
+#[test]
+fn the_fair_clock_stops_a_child_that_sleeps_or_spins_and_spares_one_that_ends() {
+    let run = |script, millis| {
+        let shell = Command::new("/bin/sh").args(["-c", script]);
+        shell
+            .run_fairly(Duration::from_millis(millis))
+            .unwrap()
+            .ending
+    };
+    for script in ["/bin/sleep 600; :", "(while :; do :; done); :"] {
+        assert!(
+            matches!(run(script, 100), Ending::OverBudget { .. }),
+            "{script}"
+        );
+    }
+    assert_eq!(run("/bin/sleep 0.3; exit 3", 60_000), Ending::Exited(3));
+}
