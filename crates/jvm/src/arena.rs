@@ -126,6 +126,7 @@ impl<'a> Arena<'a> {
                 format!("-Duser.home={work}"),
             ])
             .args(options)
+            .args(&self.trial.options)
             .args([
                 "-cp",
                 &format!("{slot}:{classpath}:{runner}"),

@@ -18,10 +18,36 @@ const RUNNERS_PACKAGES: [&str; 4] = [
 ];
 const JUNITS_PACKAGES: [&str; 4] = ["org.junit.", "junit.", "org.hamcrest.", "org.opentest4j."];
 
-#[derive(Deserialize)]
-struct Compiled {
-    dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
-    classes: BTreeMap<String, Utf8PathBuf>,
+/// What came of some source files.
+#[derive(Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The compiler's first messages, for each file that does not compile.
+    pub dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
+    /// The source file of each class.
+    pub classes: BTreeMap<String, Utf8PathBuf>,
+}
+
+impl Lab {
+    /// Compiles as many of the files as can be into the folder `out`, which is on the class path
+    /// too, for a Java `release` that the lab's JDK knows.
+    pub fn compile(
+        &self,
+        files: &[Utf8PathBuf],
+        classpath: &[Utf8PathBuf],
+        release: u32,
+        out: &Utf8Path,
+    ) -> Result<Compiled, Error> {
+        let (jdk, number) = (self.jdk(), release.to_string());
+        let options = match jdk.feature() {
+            own if own == release => vec!["-g"],
+            8 => vec!["-g", "-source", &number, "-target", &number],
+            _ => vec!["-g", "--release", &number],
+        };
+        let request =
+            json!({ "files": files, "classpath": classpath, "out": out, "options": options });
+        self.call(jdk, "compile", &request)
+    }
 }
 
 #[derive(Deserialize)]

@@ -127,8 +127,10 @@ impl Lab {
         suite.digest(&self.digests)
     }
 
+    /// The JDK for tests that need these entries of a tool's.
+    ///
     /// On a newer JDK every test of EvoSuite 1.0 would be broken, through no fault of the tool's.
-    pub(crate) fn jdk_for(&self, extra: &[Utf8PathBuf]) -> Result<&Jdk, Error> {
+    pub fn jdk_for(&self, extra: &[Utf8PathBuf]) -> Result<&Jdk, Error> {
         let evosuite = "META-INF/maven/org.evosuite/evosuite-runtime/pom.properties";
         let old = |properties: &String| {
             properties
@@ -170,7 +172,8 @@ impl Lab {
             .enforcement()
     }
 
-    pub(crate) fn scratch(&self) -> Result<Utf8TempDir, Error> {
+    /// A new folder, which goes with the lab even if the process is killed.
+    pub fn scratch(&self) -> Result<Utf8TempDir, Error> {
         camino_tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())
     }
 

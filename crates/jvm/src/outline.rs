@@ -1,5 +1,9 @@
 //! What a Java file declares, as far as that can be told when it does not compile.
 
+use std::iter::{Filter, Peekable};
+
+use crate::Tokens;
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Outline {
     /// The qualified names of its top-level types.
@@ -12,7 +16,8 @@ const TEST_ANNOTATIONS: [&str; 4] = ["Test", "Theory", "ParameterizedTest", "Rep
 
 pub(crate) fn outline(source: &str) -> Outline {
     let mut found = Outline::default();
-    let mut tokens = Tokens(source.trim_start_matches('\u{feff}')).peekable();
+    let is_code: fn(&&str) -> bool = |token| !token.starts_with(['"', '\'']);
+    let mut tokens = Tokens::of(source).filter(is_code).peekable();
     let (mut package, mut depth, mut junit3) = (String::new(), 0_usize, false);
     // The annotations of the declaration that is being read.
     let (mut test, mut ignored) = (false, false);
@@ -55,7 +60,7 @@ pub(crate) fn outline(source: &str) -> Outline {
     found
 }
 
-type Stream<'a> = std::iter::Peekable<Tokens<'a>>;
+type Stream<'a> = Peekable<Filter<Tokens<'a>, fn(&&str) -> bool>>;
 
 fn name(tokens: &mut Stream<'_>) -> String {
     let mut name = String::from(tokens.next().unwrap_or_default());
@@ -72,48 +77,6 @@ fn skip_arguments(tokens: &mut Stream<'_>) {
     while let Some(token) = tokens.next_if(|&token| open > 0 && token != ";" && token != "void") {
         open = open + usize::from(token == "(") - usize::from(token == ")");
     }
-}
-
-/// Words and single marks, without comments and literals.
-struct Tokens<'a>(&'a str);
-
-impl<'a> Iterator for Tokens<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-        loop {
-            let rest = self.0.trim_start();
-            let first = rest.chars().next()?;
-            self.0 = if let Some(comment) = rest.strip_prefix("//") {
-                comment.split_once(['\n', '\r']).unwrap_or_default().1
-            } else if let Some(comment) = rest.strip_prefix("/*") {
-                comment.split_once("*/").unwrap_or_default().1
-            } else if let Some(quote) = ["\"\"\"", "\"", "'"].iter().find(|q| rest.starts_with(**q))
-            {
-                after_literal(&rest[quote.len()..], quote)
-            } else {
-                let word = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
-                let token;
-                (token, self.0) = rest.split_at(word.max(first.len_utf8()));
-                return Some(token);
-            };
-        }
-    }
-}
-
-/// A string that is not closed ends with its line, as it does for the compiler.
-fn after_literal<'a>(text: &'a str, quote: &str) -> &'a str {
-    let mut chars = text.char_indices();
-    while let Some((at, c)) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '\n' if quote.len() == 1 => return &text[at..],
-            '"' | '\'' if text[at..].starts_with(quote) => return &text[at + quote.len()..],
-            _ => {}
-        }
-    }
-    ""
 }
 
 #[cfg(test)]

@@ -173,7 +173,7 @@ fn records(trial: &Trial<'_>, all: &[Test], out: &Measurement) -> Vec<TestRecord
 }
 
 /// The JDK, and the class path in its order: the subject, JUnit, the tool's entries.
-fn surroundings<'a>(
+pub(crate) fn surroundings<'a>(
     lab: &'a Lab,
     target: &Target,
     suite: &Suite,

@@ -111,6 +111,20 @@ impl Target {
         })
     }
 
+    /// Any classes of a subject, with no version but [`Version::Coverage`] and no mutants.
+    pub(crate) fn watching(
+        lab: &Lab,
+        subject: &Subject,
+        classes: &[String],
+    ) -> Result<Self, Error> {
+        let request = json!({ "classes": classes, "classpath": subject.classpath });
+        Ok(Self {
+            subject: subject.clone(),
+            key: String::new(),
+            made: lab.analyse("instrument", &request)?,
+        })
+    }
+
     fn admit(lab: &Lab, given: &Subject) -> Result<Self, Error> {
         let subject = Subject {
             class: given.class.clone(),

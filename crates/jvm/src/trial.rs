@@ -25,6 +25,8 @@ pub(crate) struct Trial<'a> {
     pub(crate) entries: Vec<Utf8PathBuf>,
     /// The same as `-cp` takes them.
     pub(crate) classpath: String,
+    /// More options for its JVMs.
+    pub(crate) options: Vec<String>,
     _pathing: Option<Utf8TempDir>,
 }
 
@@ -50,6 +52,7 @@ impl<'a> Trial<'a> {
             suite,
             entries,
             classpath,
+            options: Vec::new(),
             _pathing: pathing,
         })
     }

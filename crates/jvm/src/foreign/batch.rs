@@ -106,7 +106,11 @@ impl Batch<'_> {
             let took = start.elapsed();
             let footprint = match notes {
                 Some(notes) if outcome == Executed::Passed => take_notes(notes, test)?,
-                _ => None,
+                // A test that was stopped may have left half a note.
+                Some(notes) => {
+                    take_notes(notes, test).or_else(|_| folders::empty(notes).map(|()| None))?
+                }
+                None => None,
             };
             let execution = Execution {
                 outcome,

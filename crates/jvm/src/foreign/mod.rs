@@ -30,11 +30,7 @@ pub(crate) fn measure(
     out.jdk = Some(lab.jdk().clone());
     let (plain, settings) = (plain(lab, target, suite, executor), lab.settings());
     let names = names(executor)?;
-    out.compilation = Some(Compilation {
-        tests: names.len(),
-        test_classes: names.len().min(1),
-        ..Compilation::default()
-    });
+    out.compilation = Some(counted(&names));
     let passing = |name: &String| TestRecord::new(name.clone(), Standing::Passes);
     let mut records = Vec::from_iter(names.iter().map(passing));
     let stability = out.timed("stabilise", || stabilise(plain, &mut records))?;
@@ -79,6 +75,39 @@ pub(crate) fn audit(
     let court = Court::open(plain, &tests, Engine::Reference)?;
     let judge = |&mutant: &usize| Ok(court.judge(mutant)?.0);
     mutants.iter().map(judge).collect()
+}
+
+/// One execution of each test under coverage, unless the tests are only counted.
+pub(crate) fn cover(
+    lab: &Lab,
+    target: &Target,
+    suite: &Suite,
+    executor: &dyn Executor,
+    dry: bool,
+) -> Result<(Compilation, (Vec<Broken>, Footprint)), Error> {
+    let (names, version) = (names(executor)?, Version::Coverage);
+    let batch = Batch {
+        version,
+        ..plain(lab, target, suite, executor)
+    };
+    let tests = if dry { Vec::new() } else { stable(&names, &[]) };
+    let executions = batch.run(&tests)?;
+    check_met(&executions)?;
+    let (mut failures, mut footprint) = (Vec::new(), Footprint::default());
+    for (test, execution) in names.iter().cloned().zip(executions) {
+        footprint.add(&execution.footprint.unwrap_or_default());
+        let (standing, reason) = standing(execution.outcome, batch.limit);
+        failures.extend((standing != Standing::Passes).then_some(Broken { test, reason }));
+    }
+    Ok((counted(&names), (failures, footprint)))
+}
+
+fn counted(names: &[String]) -> Compilation {
+    Compilation {
+        tests: names.len(),
+        test_classes: names.len().min(1),
+        ..Compilation::default()
+    }
 }
 
 /// On the subject as it is.
@@ -165,14 +194,20 @@ fn passing(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Exe
     }
 }
 
-/// Tests that leave no note may well have run the class, from a class path of their own.
-fn probe(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Footprint>, Error> {
-    let executions = passing(plain, tests, version)?;
-    if !tests.is_empty() && executions.iter().all(|it| it.footprint.is_none()) {
+/// Tests that pass and leave no note may well have run the class, from a class path of their own.
+fn check_met(executions: &[Execution]) -> Result<(), Error> {
+    let passed = executions.iter().any(|it| it.outcome == Executed::Passed);
+    if passed && executions.iter().all(|it| it.footprint.is_none()) {
         return Err(Error::Measuring(
             "no test runs the class under test from the class path that `execute` is given".into(),
         ));
     }
+    Ok(())
+}
+
+fn probe(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Footprint>, Error> {
+    let executions = passing(plain, tests, version)?;
+    check_met(&executions)?;
     let footprints = executions.into_iter().map(|it| it.footprint);
     Ok(footprints.map(Option::unwrap_or_default).collect())
 }

@@ -76,6 +76,52 @@ pub(crate) fn footprints(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Footpr
     Ok(all)
 }
 
+/// The failures of one run of each test, and all that ran. With `fork`, each has its own JVM.
+pub(crate) fn cover(
+    trial: &Trial<'_>,
+    tests: &[Test],
+    fork: bool,
+) -> Result<(Vec<Broken>, Footprint), Error> {
+    let (mut failures, mut footprint) = (Vec::new(), Footprint::default());
+    for together in tests.chunks(if fork { 1 } else { tests.len().max(1) }) {
+        let mut left = together.to_vec();
+        while !left.is_empty() {
+            let mut run = run(trial, &left, Version::Coverage, Until::default())?;
+            footprint.add(&Footprint::of_all(run.footprints.values()));
+            // Each round leaves out some test: those that began, or those whose set-up was fatal.
+            let fatal = run.faults.last().filter(|_| run.cut_short);
+            match fatal.map(|fault| fault.tests.clone()) {
+                None => run.started.extend(0..left.len()),
+                Some(class) if run.started.is_empty() => run.started.extend(class),
+                Some(_) => {}
+            }
+            let faults = run
+                .faults
+                .into_iter()
+                .map(|fault| (fault.tests, fault.reason));
+            let own = faults.flat_map(|(tests, reason)| {
+                tests.map(move |test| (test..test + 1, reason.clone()))
+            });
+            failures.extend(trial::blame(
+                &left,
+                own.filter(|(test, _)| run.started.contains(&test.start)),
+            ));
+            let (before, mut place) = (left.len(), 0..);
+            left.retain(|_| {
+                place
+                    .next()
+                    .is_some_and(|test| !run.started.contains(&test))
+            });
+            if left.len() == before {
+                return Err(Error::Measuring(
+                    "a JVM ended before any of its tests began".into(),
+                ));
+            }
+        }
+    }
+    Ok((failures, footprint))
+}
+
 /// Leaves exactly those tests that pass five times in a row.
 fn stabilise(trial: &Trial<'_>, tests: &mut Vec<Test>) -> Result<Stability, Error> {
     let (mut stability, mut passes) = (Stability::default(), 0);

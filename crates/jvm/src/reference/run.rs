@@ -1,6 +1,6 @@
 //! One run of the tests in a fresh JVM.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -20,6 +20,8 @@ pub(super) struct Run {
     pub(super) took: Duration,
     /// By one test, or by the tests of a class for what runs outside them.
     pub(super) footprints: HashMap<Range<usize>, Footprint>,
+    /// The tests that began.
+    pub(super) started: BTreeSet<usize>,
     doubt: Option<Doubt>,
 }
 
@@ -87,6 +89,7 @@ fn run_once(
             [what @ ("class" | "test"), first, end] => {
                 (running, since) = (Some(number(first)?..number(end)?), jvm.mark());
                 allowed = if what == "test" {
+                    run.started.insert(number(first)?);
                     settings.test_limit
                 } else {
                     settings.class_limit()

@@ -33,6 +33,7 @@ public final class Main extends RunNotifier {
     Channel channel = new Channel();
     try {
       Probe.reset(Integer.parseInt(args[1]), -1);
+      Teller.arrange(channel);
       Patience patience = new Patience(Integer.parseInt(args[2]));
       long start = System.nanoTime();
       for (TestClass tests : TestClass.read(args[0])) {

@@ -37,7 +37,7 @@ public final class Channel {
   }
 
   /** Sends one line at once, since the JVM may not live to send another. */
-  public void send(Object... fields) {
+  public synchronized void send(Object... fields) {
     StringBuilder line = new StringBuilder();
     for (Object field : fields) {
       line.append(field).append('\t');

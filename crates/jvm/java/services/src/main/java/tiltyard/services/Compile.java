@@ -41,6 +41,9 @@ final class Compile {
   List<String> classpath;
   String out;
 
+  /** More of javac's options. */
+  List<String> options = Collections.emptyList();
+
   static final class Reply {
     /** The compiler's messages, by dropped file. */
     final Map<String, List<String>> dropped = new TreeMap<>();
@@ -137,7 +140,9 @@ final class Compile {
         manager.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
         manager.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(new File(out)));
         Iterable<? extends JavaFileObject> units = manager.getJavaFileObjectsFromStrings(names);
-        compiled = javac.getTask(report, inMemory(manager), this, OPTIONS, null, units).call();
+        List<String> all = new ArrayList<>(OPTIONS);
+        all.addAll(options);
+        compiled = javac.getTask(report, inMemory(manager), this, all, null, units).call();
       } catch (RuntimeException | StackOverflowError crash) {
         report.write(crash + " " + crash.getCause());
       }

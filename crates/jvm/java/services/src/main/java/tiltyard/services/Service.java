@@ -68,6 +68,10 @@ public final class Service {
     switch (operation) {
       case "compile":
         return GSON.fromJson(json, Compile.class).call();
+      case "describe":
+        return GSON.fromJson(json, Describe.class).call();
+      case "instrument":
+        return GSON.fromJson(json, Instrument.class).call();
       case "discover":
         return GSON.fromJson(json, Discover.class).call();
       case "locate":

@@ -1,0 +1,31 @@
+package tiltyard.services;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+
+/** Copies of any classes with JaCoCo's probes, and with no mutants. */
+final class Instrument {
+  List<String> classes;
+  List<String> classpath;
+
+  Prepare.Reply call() throws IOException {
+    Prepare.Reply reply = new Prepare.Reply();
+    reply.missing = new ArrayList<>();
+    Base64.Encoder base64 = Base64.getEncoder();
+    try (ClassPath path = new ClassPath(classpath, 8)) {
+      for (String name : classes) {
+        byte[] original = path.bytes(name).get();
+        Prepare.Copies copies = new Prepare.Copies();
+        copies.name = name;
+        copies.original = base64.encodeToString(original);
+        copies.coverage = base64.encodeToString(Jacoco.instrument(original, reply.classes.size()));
+        copies.reach = "";
+        copies.schema = "";
+        reply.classes.add(copies);
+      }
+    }
+    return reply;
+  }
+}
