@@ -1,7 +1,10 @@
 //! The merging step: the contest crate finds the runs, and the transcript crate reads and writes them.
 
+use std::{panic, thread};
+
 use anyhow::bail;
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_contest::merge::Part;
 use tiltyard_scoring::{Row, Status, find_conflict};
 use tiltyard_transcript::{Transcript, read_rows};
 
@@ -50,13 +53,7 @@ pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<
         bail!("{mismatch}; measure them alike, or pass --allow-mixed");
     }
     let (mut rows, mut runs) = (Vec::new(), Vec::new());
-    for part in parts {
-        let own = part
-            .file
-            .as_deref()
-            .map(read_rows)
-            .transpose()?
-            .unwrap_or_default();
+    for (own, part) in read_all(&parts)?.into_iter().zip(parts) {
         rows.extend(if own.is_empty() {
             Vec::from_iter(part.unmeasured)
         } else {
@@ -75,5 +72,23 @@ pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<
         rows,
         runs,
         mismatch,
+    })
+}
+
+/// Each part's own rows, read on all cores. The error is that of the first bad file.
+fn read_all(parts: &[Part]) -> anyhow::Result<Vec<Vec<Row>>> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let own = |part: &Part| part.file.as_deref().map_or(Ok(Vec::new()), read_rows);
+    thread::scope(|scope| {
+        let shares = parts.chunks(parts.len().div_ceil(cores).max(1));
+        let readers = Vec::from_iter(
+            shares.map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(own)))),
+        );
+        let read = readers.into_iter().flat_map(|reader| {
+            reader
+                .join()
+                .unwrap_or_else(|cause| panic::resume_unwind(cause))
+        });
+        Ok(read.collect::<Result<_, _>>()?)
     })
 }

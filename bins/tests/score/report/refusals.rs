@@ -116,3 +116,26 @@ fn what_cannot_be_reported_is_refused_and_nothing_is_lost() {
     }
     assert!(desk.read("many.csv") == before && !desk.path("report.html").exists());
 }
+
+#[test]
+fn mutants_that_disagree_with_the_transcript_or_with_other_runs_are_not_shown() {
+    let desk = Desk::with(&TWO);
+    let file = "out/results_b_30/P1-1_1/metrics/mutants.csv";
+    let whole = desk.read(file);
+    let edits = [
+        (",uncovered,", ",killed,", "kills, and the transcript"),
+        (
+            "negated",
+            "removed",
+            "1 class whose runs list different mutants",
+        ),
+    ];
+    for (from, to, warning) in edits {
+        desk.write(file, &whole.replacen(from, to, 1));
+        assert!(
+            desk.run("tiltyard report out").contains(warning),
+            "{warning}"
+        );
+        assert!(!desk.read("out/report.html").contains("Killed by it alone"));
+    }
+}

@@ -33,6 +33,8 @@ pub(super) struct Class {
     pub(super) runs: String,
     /// Whether any run's lines or mutants are known.
     pub(super) has_code: bool,
+    /// Its benchmark, if the runs list different mutants.
+    pub(super) mutants_differ: Option<String>,
     /// A packed [`Code`], if the page has room for it.
     pub(super) code: Option<String>,
     /// For each block that counts.
@@ -117,6 +119,10 @@ impl Class {
         }
         reading.class.runs = pack(&runs)?;
         reading.class.has_code = reading.lines_total.is_some() || reading.mutants.list.is_some();
+        reading.class.mutants_differ = reading
+            .mutants
+            .differ
+            .then(|| blocks[0].id.benchmark.to_string());
         let reaches = reading.overlap(blocks, reaches, layout);
         if with_code && reading.class.has_code {
             let source = reading.source(&blocks[0], origin);
@@ -157,8 +163,8 @@ impl<'a> Reading<'a> {
             self.lines_total = self.lines_total.max(Some(coverage.lines_total));
         }
         // A run whose mutants were skipped lists none, as does a class that has none.
-        if run.row.mutants_killed.is_some()
-            && let Some(fates) = self.mutants.fates(dir, &mut class.damage)
+        if let Some(killed) = run.row.mutants_killed
+            && let Some(fates) = self.mutants.fates(dir, killed, &mut class.damage)
         {
             reach.judge(&fates);
         }

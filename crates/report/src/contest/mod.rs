@@ -109,9 +109,17 @@ impl<'a> Report<'a> {
         });
         let damage = self.damage.0.first().map(|first| {
             let files = table::counted(self.damage.0.len(), "file");
-            format!("{files} could not be read, so some details are left out, such as {first}")
+            format!("{files} could not be read, such as {first}; the scores stand, but some details are left out")
         });
-        let all = [unfinished, self.origin.mixed.clone(), damage];
+        let differing = self
+            .classes
+            .iter()
+            .filter_map(|class| class.mutants_differ.as_ref());
+        let differing = differing.clone().next().map(|first| {
+            let classes = table::counted(differing.count(), "class");
+            format!("{classes} whose runs list different mutants, such as {first}; their mutants are not shown")
+        });
+        let all = [unfinished, self.origin.mixed.clone(), damage, differing];
         let all = all.into_iter().flatten();
         all.map(|line| crate::text::printable(&line)).collect()
     }

@@ -34,10 +34,24 @@ pub(crate) struct Mutants {
 
 impl Mutants {
     /// The fate of each mutant in a run, unless they were not measured or are other mutants.
-    pub(crate) fn fates(&mut self, run: &Utf8Path, damage: &mut Damage) -> Option<Vec<Fate>> {
+    /// The run's transcript says how many were `killed`.
+    pub(crate) fn fates(
+        &mut self,
+        run: &Utf8Path,
+        killed: i64,
+        damage: &mut Damage,
+    ) -> Option<Vec<Fate>> {
         let path = run.join("metrics/mutants.csv");
         let parse = |bytes: Option<Vec<u8>>| bytes.map_or(Ok(None), |bytes| self.parse(&bytes));
-        damage.note(&path, read(&path).and_then(parse))
+        let fates = damage.note(&path, read(&path).and_then(parse))?;
+        let listed = fates.iter().filter(|&&fate| fate == Fate::Killed).count();
+        let agreeing = match listed as i64 == killed {
+            true => Ok(Some(fates)),
+            false => Err(format!(
+                "it has {listed} kills, and the transcript {killed}"
+            )),
+        };
+        damage.note(&path, agreeing)
     }
 
     fn parse(&mut self, bytes: &[u8]) -> Result<Option<Vec<Fate>>, String> {
