@@ -19,6 +19,6 @@ mod results;
 pub mod templates;
 
 pub use error::Error;
-pub use progress::Summary;
+pub use progress::{Summary, each};
 pub use tiltyard_driver::{self as driver, Event, Progress};
 use tiltyard_driver::{Staging, files};

@@ -21,7 +21,7 @@ pub struct Summary {
 }
 
 /// Does `work` on every item as one stage, and reports each under its name.
-pub(crate) fn each<T: Sync, R: Send>(
+pub fn each<T: Sync, R: Send>(
     stage: &str,
     items: &[T],
     jobs: NonZeroUsize,

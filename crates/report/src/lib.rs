@@ -16,6 +16,7 @@
 pub mod buckets;
 mod contest;
 mod evidence;
+pub mod features;
 mod figure;
 mod files;
 mod json;

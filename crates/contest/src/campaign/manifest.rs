@@ -26,7 +26,8 @@ const FORMAT: u32 = 1;
 const CONTENT: &str = "sha256";
 
 /// Named values, of which none may change. More may be added.
-type Facts = BTreeMap<String, Value>;
+/// Settings and hashes, by their names.
+pub type Facts = BTreeMap<String, Value>;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -280,25 +281,8 @@ fn tool_facts(contestant: &Contestant<'_>, prints: &mut Fingerprints) -> Result<
     let existing = match means {
         Means::Existing(existing) => Some(existing),
         Means::Driver(driven) => {
-            // Where its mounts lie and how many runs go at a time is the machine's business.
-            let mut programs = driven.driver.paths();
-            programs.retain(|path| {
-                path.is_file()
-                    && !tool
-                        .terms
-                        .mounts
-                        .iter()
-                        .any(|mount| path.starts_with(mount))
-            });
+            all.extend(driven_facts(driven, prints)?);
             all.extend(facts(json!({
-                CONTENT: prints.of_tool(&driven.dir)?,
-                "identity": driven.driver.identity(),
-                "commands_sha256": (!programs.is_empty()).then(|| prints.of_all(&programs)).transpose()?,
-                "args": tool.args,
-                "env": tool.terms.env,
-                "secrets": tool.terms.secrets,
-                "gpus": tool.terms.gpus,
-                "wrapper": tool.terms.wrapper,
                 "given": tool.given.as_ref().map(|given| &given.value),
                 "sees_mutants": tool.sees_mutants.is_some(),
             })));
@@ -318,6 +302,26 @@ fn tool_facts(contestant: &Contestant<'_>, prints: &mut Fingerprints) -> Result<
     Ok(all)
 }
 
+/// Where its mounts lie and how many runs go at a time is the machine's business.
+pub(super) fn driven_facts(
+    tool: &tiltyard_driver::Tool,
+    prints: &mut Fingerprints,
+) -> Result<Facts, Error> {
+    let (terms, mut programs) = (&tool.settings, tool.driver.paths());
+    programs
+        .retain(|path| path.is_file() && !terms.mounts.iter().any(|mount| path.starts_with(mount)));
+    Ok(facts(json!({
+        CONTENT: prints.of_tool(&tool.dir)?,
+        "identity": tool.driver.identity(),
+        "commands_sha256": (!programs.is_empty()).then(|| prints.of_all(&programs)).transpose()?,
+        "args": tool.args,
+        "env": terms.env,
+        "secrets": terms.secrets,
+        "gpus": terms.gpus,
+        "wrapper": terms.wrapper,
+    })))
+}
+
 fn facts(object: Value) -> Facts {
     match object {
         Value::Object(fields) => fields.into_iter().collect(),
@@ -326,7 +330,7 @@ fn facts(object: Value) -> Facts {
 }
 
 /// The first fact that differs, in words. A setting says more than the hash that follows from it.
-fn change(was: &Facts, is: &Facts) -> Option<String> {
+pub fn change(was: &Facts, is: &Facts) -> Option<String> {
     let both = was
         .iter()
         .filter_map(|(name, was)| Some((name, was, is.get(name)?)));

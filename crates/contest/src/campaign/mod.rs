@@ -3,6 +3,7 @@
 mod agenda;
 mod check;
 mod contestant;
+mod entry;
 mod estimate;
 mod existing;
 mod field;
@@ -26,12 +27,14 @@ use tiltyard_driver::{Drivers, Tool};
 use tiltyard_jvm::Jdk;
 
 pub use self::check::{Checked, check};
+pub use self::entry::{Entry, Symptoms};
 pub use self::estimate::Estimate;
 pub use self::init::{Draft, Drafted, init};
+pub use self::manifest::{Facts, change};
 pub use self::problem::Problems;
 pub use self::run::{Outcome, run};
 pub use self::status::{Counts, Failure, Status, ToolStatus, status};
-use crate::benchmarks::{Benchmarks, excerpt, nearest};
+use crate::benchmarks::Benchmarks;
 use crate::{Error, Progress};
 
 /// The name that commands look for when they are given none.
@@ -75,34 +78,7 @@ pub fn tool(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Tool, Error> {
-    let problems = &Problems::new(file);
-    let campaign = file::Campaign::read_tools(file, problems)?;
-    let jdk = &field::default_jdk(&campaign, options, problems)?;
-    let (finder, drivers) = (
-        subjects::Finder {
-            jdk,
-            problems,
-            progress,
-        },
-        &options.drivers,
-    );
-    let stable = contestant::Stable {
-        finder,
-        drivers,
-        shed,
-    };
-    let found = match campaign.tools.iter().find(|tool| tool.name == name) {
-        Some(tool) => stable.tool(tool, stable.jdk(tool)?.as_ref())?,
-        None => None,
-    };
-    problems.settle()?;
-    found.ok_or_else(|| {
-        let mend = match nearest(name, campaign.tools.iter().map(|tool| tool.name.as_str())) {
-            "" => "add a [[tool]]".into(),
-            nearest => format!("the nearest is `{nearest}`"),
-        };
-        Error::input(file, format!("it has no tool `{}`; {mend}", excerpt(name)))
-    })
+    Ok(Entry::read(file, name, shed, options, progress)?.tool)
 }
 
 /// A campaign file's benchmarks, fetched and built if need be, for the single steps.

@@ -18,7 +18,7 @@ pub use self::audit::{Audit, Difference, audit};
 pub(crate) use self::batch::{Piece, measure_all};
 pub(crate) use self::origin::{JUGES_DUMMY, Origin, timing};
 pub(crate) use self::record::Record;
-pub(crate) use self::schedule::jobs as jobs_that_fit;
+pub use self::schedule::jobs as jobs_that_fit;
 pub(crate) use self::setup::Entry;
 use self::setup::Setup;
 use crate::benchmarks::Benchmarks;
@@ -175,7 +175,8 @@ fn check_settings(
     Ok(())
 }
 
-pub(crate) fn toolkit(jdk: &Jdk, progress: Progress<'_>) -> Result<Toolkit, Error> {
+/// Our Java, built on first use.
+pub fn toolkit(jdk: &Jdk, progress: Progress<'_>) -> Result<Toolkit, Error> {
     let building = || progress(Event::Waiting("building the Java part with Maven, once"));
     Ok(Toolkit::obtain(Some(jdk), building)?)
 }

@@ -44,7 +44,7 @@ pub(super) fn groups<'p, 'a>(pieces: &'p [Piece<'a>]) -> Vec<Vec<&'p Piece<'a>>>
 }
 
 /// One for each core, as far as the memory allows.
-pub(crate) fn jobs(bytes_per_job: u64) -> NonZeroUsize {
+pub fn jobs(bytes_per_job: u64) -> NonZeroUsize {
     let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     fit(cores, free_memory(), bytes_per_job)
 }

@@ -16,6 +16,7 @@ pub use tiltyard_driver::{Late, Settings, Viewing};
 use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
+pub use self::warnings::{about_load, about_machine};
 use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks, is_safe_id};
 use crate::error::At;
@@ -214,7 +215,7 @@ pub(crate) fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
 }
 
 /// The same for every tool, and small enough for a Java `int`.
-fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
+pub fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
     let hash = Sha256::digest(format!("{contest} {benchmark} {run}"));
     u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1
 }

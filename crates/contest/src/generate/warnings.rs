@@ -12,7 +12,7 @@ use crate::{Event, Progress};
 const BUSY: f64 = 1.5;
 
 /// Warns of limits that this machine cannot enforce, or cannot honour for `jobs` runs at once.
-pub(crate) fn about_machine(
+pub fn about_machine(
     settings: &Settings,
     jobs: usize,
     results: &Utf8Path,
@@ -57,7 +57,7 @@ pub(crate) fn about_machine(
 }
 
 /// Warns if other work is queueing for the cores, which no claim on them keeps off.
-pub(crate) fn about_load(progress: Progress<'_>) {
+pub fn about_load(progress: Progress<'_>) {
     let read = |file| std::fs::read_to_string(file).unwrap_or_default();
     // The load is the whole machine's, even in a container, and so are these.
     let cores = read("/proc/stat").matches("\ncpu").count();

@@ -4,9 +4,10 @@ use camino::Utf8PathBuf;
 use tiltyard_driver::{Builtin, Commands, Operation, Settings};
 use toml::de::DeValue;
 
-use super::table::{Kind, Table, switch, text};
+use super::table::{Kind, Table, number, switch, text};
 use super::{Java, choice, commands, coordinate, java, needs};
 use crate::benchmarks::{excerpt, is_safe_id, nearest};
+use crate::campaign::Symptoms;
 use crate::campaign::problem::Placed;
 
 const PLACEHOLDERS: [&str; 6] = ["subject", "benchmark", "class", "name", "budget", "run"];
@@ -33,6 +34,7 @@ pub(crate) struct Tool {
     pub(crate) sees_mutants: Option<usize>,
     /// The existing tests that it enters or is given, and what its tests need.
     pub(crate) suites: Suites,
+    pub(crate) symptoms: Symptoms,
 }
 
 /// How a tool's suites come about.
@@ -84,6 +86,12 @@ impl Tool {
             table.get("bin_dir", table.path()),
         );
         let terms = needs::read(table, terms.clone());
+        let mut symptoms = Symptoms {
+            max_java: table.get("max_java", number(6..=999)),
+            unsupported: table.values("unsupported", regex),
+            exhausted: table.values("exhausted", regex),
+            crashed: table.values("crashed", regex),
+        };
 
         let lower = named.as_deref().map(str::to_lowercase);
         let built_in = BUILT_IN
@@ -122,6 +130,9 @@ impl Tool {
             "suites" if suites.template.is_none() => return None,
             _ => Driver::Suites,
         };
+        if let Driver::Builtin(builtin) = &value {
+            symptoms.max_java = symptoms.max_java.or(builtin.newest_jdk());
+        }
         let line = table.has(key)?;
         Some(Self {
             driver: Placed { value, line },
@@ -135,6 +146,7 @@ impl Tool {
             given,
             sees_mutants,
             suites,
+            symptoms,
         })
     }
 }
@@ -196,6 +208,16 @@ fn template(known: &[&'static str]) -> impl Kind<String> {
         }
         Ok(text.to_owned())
     }
+}
+
+fn regex(value: &DeValue<'_>) -> Result<String, String> {
+    let expected = "a regular expression in single quotes";
+    let text = value
+        .as_str()
+        .filter(|text| !text.is_empty())
+        .ok_or(expected)?;
+    regex_lite::Regex::new(text).map_err(|error| format!("{expected} ({error})"))?;
+    Ok(text.into())
 }
 
 fn pattern(value: &DeValue<'_>) -> Result<String, String> {

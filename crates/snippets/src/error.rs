@@ -1,0 +1,84 @@
+//! Why the harness could not go on. What a tool does wrong is a verdict instead.
+
+use std::{fmt, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// A failure of the harness, or of what it was given.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The project breaks rules.
+    #[error("the project {name} breaks {} rule(s):{}", all.len(), all.iter().map(|one| format!("\n{one}")).collect::<String>())]
+    Violations {
+        /// The project's name.
+        name: String,
+        /// Every violation, by file and line.
+        all: Vec<Violation>,
+    },
+    /// A file could not be read or written.
+    #[error("{path}: {cause}")]
+    File {
+        /// The file.
+        path: Utf8PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+    /// What was asked for cannot be done; the text says why, and the mend.
+    #[error("{0}")]
+    Refused(String),
+    /// Java, a tool's driver or a campaign file is not as needed, or the user asked to stop.
+    #[error(transparent)]
+    Contest(#[from] tiltyard_contest::Error),
+    /// The map could not be written.
+    #[error(transparent)]
+    Report(#[from] tiltyard_report::Error),
+}
+
+/// One place where a project breaks a rule.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The file or folder, from the project's.
+    pub file: Utf8PathBuf,
+    /// Where in the file.
+    pub line: Option<u32>,
+    /// The rule, and how it is broken.
+    pub rule: String,
+}
+
+impl Violation {
+    pub(crate) fn new(file: &Utf8Path, line: Option<u32>, rule: impl Into<String>) -> Self {
+        let (file, rule) = (file.to_owned(), rule.into());
+        Self { file, line, rule }
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}, line {line}: {}", self.file, self.rule),
+            None => write!(f, "{}: {}", self.file, self.rule),
+        }
+    }
+}
+
+impl From<tiltyard_jvm::Error> for Error {
+    fn from(error: tiltyard_jvm::Error) -> Self {
+        Self::Contest(error.into())
+    }
+}
+
+impl From<tiltyard_driver::Error> for Error {
+    fn from(error: tiltyard_driver::Error) -> Self {
+        Self::Contest(error.into())
+    }
+}
+
+/// For what the system answers about a file.
+pub(crate) fn at(path: impl AsRef<Utf8Path>) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::File {
+        path: path.as_ref().to_owned(),
+        cause,
+    }
+}

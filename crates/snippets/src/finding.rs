@@ -1,0 +1,99 @@
+//! One run's verdict on one snippet, with its evidence.
+
+use std::fs;
+use std::io::{self, BufReader};
+
+use camino::Utf8Path;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::at;
+use crate::project::Snippet;
+use crate::{Error, Verdict};
+
+pub(crate) const FORMAT: u32 = 1;
+/// Beside a table, with what its rows cannot hold.
+pub(crate) const FINDINGS: &str = "findings.json";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub(crate) snippet: String,
+    pub(crate) category: String,
+    pub(crate) goal: String,
+    pub(crate) note: String,
+    pub(crate) verdict: Verdict,
+    /// Why the verdict is not by coverage.
+    pub(crate) reason: Option<String>,
+    /// In percent; unknown for a snippet that was not compiled.
+    pub(crate) required: Option<f64>,
+    pub(crate) coverage: Option<f64>,
+    pub(crate) size: Option<usize>,
+    pub(crate) duration_ms: Option<i64>,
+    /// Files that did not compile, inputs that were refused, and tests that failed.
+    pub(crate) remarks: Vec<String>,
+    pub(crate) code: Vec<Excerpt>,
+}
+
+/// A method whose lines count.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Excerpt {
+    pub(crate) file: String,
+    pub(crate) first_line: u32,
+    pub(crate) text: Vec<String>,
+    pub(crate) covered: Vec<u32>,
+    pub(crate) missed: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub(crate) format: u32,
+    pub(crate) tool: String,
+    pub(crate) run: String,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Finding {
+    /// With nothing measured.
+    pub(crate) fn bare(
+        snippet: &Snippet,
+        verdict: Verdict,
+        reason: Option<String>,
+        code: Vec<Excerpt>,
+    ) -> Self {
+        Self {
+            snippet: snippet.id.clone(),
+            category: snippet.category.clone(),
+            goal: snippet.goal.clone(),
+            note: snippet.note.clone(),
+            verdict,
+            reason,
+            required: Some(snippet.required).filter(|value| value.is_finite()),
+            coverage: None,
+            size: None,
+            duration_ms: None,
+            remarks: Vec::new(),
+            code,
+        }
+    }
+}
+
+/// One of our records, or `None` if there is no such file.
+pub(crate) fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<Option<T>, Error> {
+    let file = match fs::File::open(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened.map_err(at(path))?,
+    };
+    let damaged = |cause| {
+        Error::Refused(format!(
+            "{path}: {cause}; remove it, and run the snippets again"
+        ))
+    };
+    let record: serde_json::Value =
+        serde_json::from_reader(BufReader::new(file)).map_err(damaged)?;
+    match record["format"].as_u64() {
+        Some(format) if format > FORMAT.into() => Err(Error::Refused(format!(
+            "{path}: its format is {format}; use a newer Tiltyard"
+        ))),
+        _ => serde_json::from_value(record).map_err(damaged),
+    }
+}

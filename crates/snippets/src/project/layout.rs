@@ -1,0 +1,124 @@
+//! Reading a project's folders.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::error::at;
+use crate::source::Source;
+use crate::{Error, Violation};
+
+pub(super) const SOURCES: &str = "snippet-src";
+pub(super) const INPUTS: &str = "snippet-input-src";
+const LIBRARIES: &str = "snippet-lib";
+pub(super) const LIBRARY_SOURCES: &str = "snippet-lib-src";
+
+const MOST_FILES: usize = 20_000;
+const LARGEST_SOURCE: u64 = 4 << 20;
+
+/// Paths start at the project's folder.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// Those of the snippets, of the inputs and of the library.
+    pub(super) sources: Vec<Source>,
+    /// Jars, and native libraries.
+    pub(super) binaries: Vec<Utf8PathBuf>,
+    pub(super) c_files: Vec<Utf8PathBuf>,
+}
+
+impl Layout {
+    pub(super) fn read(dir: &Utf8Path, violations: &mut Vec<Violation>) -> Result<Self, Error> {
+        if !dir.join(SOURCES).is_dir() {
+            return Err(Error::Refused(format!(
+                "{dir} has no folder {SOURCES}; name a snippet project, or none for the built-in catalogue"
+            )));
+        }
+        let mut layout = Self::default();
+        for (folder, kinds) in [
+            (SOURCES, &["java"][..]),
+            (INPUTS, &["java"]),
+            (LIBRARIES, &["jar", "so", "dll"]),
+            (LIBRARY_SOURCES, &["java", "c"]),
+        ] {
+            for file in files(dir, folder)? {
+                match file.extension().filter(|kind| kinds.contains(kind)) {
+                    Some("java") => layout.sources.extend(source(dir, file, violations)?),
+                    Some("c") => layout.c_files.push(file),
+                    Some(_) => layout.binaries.push(file),
+                    None => {
+                        let rule = format!(
+                            "{folder} may hold only .{} files; move it away",
+                            kinds.join(", .")
+                        );
+                        violations.push(Violation::new(&file, None, rule));
+                    }
+                }
+            }
+        }
+        Ok(layout)
+    }
+}
+
+/// Hidden files, such as `.gitkeep` and `.DS_Store`, are no part of a project.
+fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
+    let root = dir.join(folder);
+    let tree = walkdir::WalkDir::new(&root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let shown = tree.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut files = Vec::new();
+    for entry in shown.take_while(|_| root.exists()) {
+        let entry = entry.map_err(|cause| at(&root)(cause.into()))?;
+        if entry.file_type().is_file() {
+            let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());
+            files.push(path.to_string_lossy().as_ref().into());
+        }
+        if files.len() > MOST_FILES {
+            return Err(Error::Refused(format!(
+                "{root} has more than {MOST_FILES} files; split the project"
+            )));
+        }
+    }
+    Ok(files)
+}
+
+fn source(
+    dir: &Utf8Path,
+    file: Utf8PathBuf,
+    violations: &mut Vec<Violation>,
+) -> Result<Option<Source>, Error> {
+    let path = dir.join(&file);
+    let mut broken = |line, rule: &str| violations.push(Violation::new(&file, line, rule));
+    if path.metadata().map_err(at(&path))?.len() > LARGEST_SOURCE {
+        broken(
+            None,
+            &format!(
+                "a source file may have {} MiB; split it",
+                LARGEST_SOURCE >> 20
+            ),
+        );
+        return Ok(None);
+    }
+    let bytes = fs::read(&path).map_err(at(&path))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let source = Source::new(file.clone(), &text);
+    // In a comment, another encoding does no harm.
+    if let Some(line) = source.line_with(|token| {
+        token.contains('\0') || malformed && token.contains(char::REPLACEMENT_CHARACTER)
+    }) {
+        broken(Some(line), "the code must be UTF-8; save the file as that");
+        return Ok(None);
+    }
+    let folder = source.package.replace('.', "/");
+    if source.place().parent() != Some(folder.as_str().into()) && !source.types.is_empty() {
+        broken(
+            None,
+            &format!(
+                "a file must lie in its package's folder; move it to {}/{folder}",
+                file.iter().next().unwrap_or_default()
+            ),
+        );
+    }
+    Ok(Some(source))
+}

@@ -1,0 +1,147 @@
+//! A project's libraries, gathered and built in one folder.
+
+use std::fs;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
+use tiltyard_jvm::Jdk;
+use tiltyard_supervisor::{self as supervisor, Command, Ending};
+
+use super::build::write;
+use super::layout::{LIBRARY_SOURCES, Layout};
+use crate::error::at;
+use crate::{Error, Violation};
+
+const NATIVES: &str = "native";
+const C_LIMIT: Duration = Duration::from_secs(300);
+
+pub(crate) struct Libraries {
+    /// It holds nothing else, so a tool may have a copy.
+    pub(crate) dir: Utf8PathBuf,
+    /// The entries for the class path, from `dir`.
+    pub(super) entries: Vec<Utf8PathBuf>,
+    /// Of all that they are made from.
+    pub(crate) digest: String,
+    /// Why the C files could not be built here.
+    pub(super) obstacle: Option<String>,
+}
+
+impl Libraries {
+    pub(super) fn gather(
+        project: &Utf8Path,
+        layout: &Layout,
+        jdk: &Jdk,
+        dir: Utf8PathBuf,
+        violations: &mut Vec<Violation>,
+    ) -> Result<Self, Error> {
+        fs::create_dir_all(&dir).map_err(at(&dir))?;
+        let (mut all, mut hash) = (
+            Self {
+                dir,
+                entries: Vec::new(),
+                digest: String::new(),
+                obstacle: None,
+            },
+            Sha256::new(),
+        );
+        for file in &layout.binaries {
+            let bytes = fs::read(project.join(file)).map_err(at(project.join(file)))?;
+            hash.update(&bytes);
+            let copy = match file.extension() {
+                Some("jar") if !bytes.starts_with(b"PK") => {
+                    violations.push(Violation::new(
+                        file,
+                        None,
+                        "it is not a jar; fetch or build it again",
+                    ));
+                    continue;
+                }
+                Some("jar") => all.entries.push_mut(file.clone()).clone(),
+                _ => Utf8Path::new(NATIVES).join(file.file_name().unwrap_or_default()),
+            };
+            write(&all.dir.join(copy), bytes)?;
+        }
+        for file in &layout.c_files {
+            hash.update(fs::read(project.join(file)).map_err(at(project.join(file)))?);
+            violations.extend(all.build(project, file, jdk)?);
+        }
+        let own = layout
+            .sources
+            .iter()
+            .filter(|source| source.path.starts_with(LIBRARY_SOURCES));
+        own.for_each(|source| hash.update(&source.text));
+        all.digest = format!("{:x}", hash.finalize());
+        Ok(all)
+    }
+
+    /// The class path, with the folder at `dir`.
+    pub(crate) fn classpath(&self, dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+        self.entries.iter().map(|entry| dir.join(entry)).collect()
+    }
+
+    /// Likewise, the folder of the native libraries, if there are any.
+    pub(crate) fn natives(&self, dir: &Utf8Path) -> Option<Utf8PathBuf> {
+        self.dir.join(NATIVES).is_dir().then(|| dir.join(NATIVES))
+    }
+
+    /// Makes `libNAME.so` of `NAME.c`.
+    fn build(
+        &mut self,
+        project: &Utf8Path,
+        file: &Utf8Path,
+        jdk: &Jdk,
+    ) -> Result<Option<Violation>, Error> {
+        let library = self
+            .dir
+            .join(NATIVES)
+            .join(format!("lib{}.so", file.file_stem().unwrap_or_default()));
+        fs::create_dir_all(self.dir.join(NATIVES)).map_err(at(&self.dir))?;
+        let compiler = std::env::var("CC")
+            .ok()
+            .filter(|words| !words.trim().is_empty());
+        let mut words = compiler.as_deref().unwrap_or("cc").split_whitespace();
+        let (program, headers) = (words.next().unwrap_or_default(), jdk.home().join("include"));
+        let outcome = Command::new(program)
+            .args(words)
+            .args([
+                "-shared",
+                "-fPIC",
+                &format!("-I{headers}"),
+                &format!("-I{headers}/linux"),
+                "-o",
+                library.as_str(),
+                file.as_str(),
+            ])
+            .dir(project)
+            .env("PATH", std::env::var("PATH").unwrap_or_default())
+            .run(C_LIMIT);
+        match outcome {
+            Err(supervisor::Error::Unavailable { .. }) => {
+                self.obstacle = Some(format!(
+                    "native code needs a C compiler, and there is no `{program}`; install one, or name it in CC"
+                ));
+            }
+            Ok(_) if !headers.join("jni.h").is_file() => {
+                self.obstacle = Some(format!(
+                    "native code needs jni.h, which {} lacks; name a full JDK",
+                    jdk.home()
+                ));
+            }
+            Ok(outcome) if outcome.ending != Ending::Exited(0) => {
+                let said = outcome.output.text();
+                return Ok(Some(Violation::new(
+                    file,
+                    None,
+                    format!(
+                        "it must compile, and `{program}` {}: {:.600}",
+                        outcome.ending,
+                        said.trim()
+                    ),
+                )));
+            }
+            other => drop(other.map_err(tiltyard_jvm::Error::from)?),
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,225 @@
+//! Running a tool on every snippet, once for each repetition.
+
+mod bench;
+mod entrant;
+mod judge;
+mod ledger;
+
+use std::fs::{self, File, TryLockError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_contest::campaign::change;
+use tiltyard_contest::{Progress, Summary};
+use tiltyard_driver::{Drivers, Settings, Staging};
+
+use self::bench::{Bench, Case};
+use self::ledger::{Record, Slot};
+use crate::error::at;
+use crate::project::{Java, Project, tell_skipped};
+use crate::{Error, Options, table};
+
+/// Which tool meets which snippets, and how often.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The snippets and the machine.
+    pub options: Options,
+    /// `baseline`, `evosuite`, a folder with a `runtool`, or the name of a `[[tool]]`.
+    pub tool: String,
+    /// The file that has the `[[tool]]`, whose limits then take the place of [`Plan::settings`].
+    pub campaign: Option<Utf8PathBuf>,
+    /// The calling program's own drivers, for that file.
+    pub drivers: Drivers,
+    /// The terms on which the tool runs.
+    pub settings: Settings,
+    /// The newest Java that the tool supports.
+    pub max_java: Option<u32>,
+    /// Gets a folder for each repetition.
+    pub out: Utf8PathBuf,
+    /// Seconds for a snippet.
+    pub budget: u32,
+    /// Repetitions.
+    pub runs: u32,
+    /// From which, with the snippet and the repetition's number, each run's seed is made.
+    pub seed: u64,
+    /// Whether runs may share cores when there are too few.
+    pub oversubscribe: bool,
+    /// Whether the chosen snippets' finished runs are moved to `.redone`, and made again.
+    pub redo: bool,
+}
+
+impl Plan {
+    /// One repetition on the catalogue, with SETTE's 30 s.
+    pub fn new(tool: impl Into<String>, out: impl Into<Utf8PathBuf>, settings: Settings) -> Self {
+        Self {
+            options: Options::default(),
+            tool: tool.into(),
+            campaign: None,
+            drivers: Drivers::default(),
+            settings,
+            max_java: None,
+            out: out.into(),
+            budget: 30,
+            runs: 1,
+            seed: 1,
+            oversubscribe: false,
+            redo: false,
+        }
+    }
+}
+
+/// What [`run`] did.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The runs that got a verdict, that had one, and that the harness failed to measure.
+    pub summary: Summary,
+    /// The snippets that this machine cannot examine. They have no verdict.
+    pub left_out: usize,
+}
+
+/// Makes the runs that are not finished: all of repetition 1, then all of repetition 2.
+pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
+    fs::create_dir_all(&plan.out).map_err(at(&plan.out))?;
+    let out = &plan.out.canonicalize_utf8().map_err(at(&plan.out))?;
+    let _lock = lock(out)?;
+    Staging::sweep(out)?;
+    let entry = entrant::find(plan, out, progress)?;
+    let (tool, max_java) = (&entry.tool, entry.symptoms.max_java);
+    let options = Options {
+        layers: Some(tool.settings.layers),
+        ..plan.options.clone()
+    };
+    let java = if options.jdk.is_some() {
+        Java::Named
+    } else {
+        Java::Usual
+    }(tool.jdk.clone());
+    let project = &Project::open(&options, java, max_java, progress)?;
+
+    let is_beyond = |java| max_java.is_some_and(|most| java > most);
+    let chosen = project.select(options.filter.as_deref())?.into_iter();
+    let (left_out, chosen): (Vec<_>, Vec<_>) =
+        chosen.partition(|snippet| snippet.obstacle.is_some() && !is_beyond(snippet.java));
+    let left_out = tell_skipped(
+        left_out
+            .into_iter()
+            .filter_map(|snippet| Some((snippet, snippet.obstacle.as_deref()?))),
+        progress,
+    );
+    let common = Record::common(plan, &entry, out)?;
+    let cases = Vec::from_iter(chosen.into_iter().map(|snippet| {
+        Case::new(
+            snippet,
+            common.with(project, snippet),
+            is_beyond(snippet.java),
+        )
+    }));
+
+    let tag = |number: u32| format!("run-{number:02}-{}sec", plan.budget);
+    let folder = |number| table::folder(out, &project.name, &tool.name, &tag(number));
+    // Later repetitions than are asked for now will be counted with these.
+    for dir in (1..)
+        .map(folder)
+        .zip(1..)
+        .take_while(|(dir, number)| *number <= plan.runs || dir.exists())
+        .map(|(dir, _)| dir)
+    {
+        reconcile(plan, project, &common, &cases, &dir)?;
+    }
+    let bench = Bench::open(plan, &entry, project, out, progress)?;
+    let mut outcome = Outcome {
+        left_out,
+        ..Outcome::default()
+    };
+    for number in 1..=plan.runs {
+        let dir = folder(number);
+        fs::create_dir_all(&dir).map_err(at(&dir))?;
+        let done = bench.repeat(&cases, &dir, number, &mut outcome.summary);
+        done.and(tabulate(project, &dir, (&tool.name, &tag(number))))?;
+    }
+    for number in (plan.runs..u32::MAX)
+        .map(|last| last + 1)
+        .take_while(|&number| plan.redo && folder(number).exists())
+    {
+        tabulate(project, &folder(number), (&tool.name, &tag(number)))?;
+    }
+    Ok(outcome)
+}
+
+/// Refuses to add to runs that were made on other terms, unless they are to be made again.
+fn reconcile(
+    plan: &Plan,
+    project: &Project,
+    common: &Record,
+    cases: &[Case<'_>],
+    dir: &Utf8Path,
+) -> Result<(), Error> {
+    let mut cases = cases.iter().peekable();
+    let mut stale = Vec::new();
+    for snippet in &project.snippets {
+        let (slot, case) = (
+            Slot::new(dir, snippet),
+            cases.next_if(|case| case.snippet.id == snippet.id),
+        );
+        if plan.redo && case.is_some() {
+            stale.push(slot);
+            continue;
+        }
+        let made = slot.read()?.filter(|_| slot.is_generated());
+        let terms = case.map_or(common, |case| &case.terms);
+        if let Some(change) = made.and_then(|record| change(&record.generating, &terms.generating))
+        {
+            let what = if change.contains("snippet") {
+                "the snippet, or a class that it sees, has changed"
+            } else {
+                &change
+            };
+            let mend = if case.is_some() {
+                "--redo"
+            } else {
+                "--redo without --filter"
+            };
+            return Err(Error::Refused(format!(
+                "{} was made on other terms: {what}; use another --out, or make it again with {mend}",
+                slot.run
+            )));
+        }
+    }
+    let attic = dir
+        .with_file_name(".redone")
+        .join(dir.file_name().unwrap_or_default());
+    stale
+        .iter()
+        .filter(|_| dir.exists())
+        .try_for_each(|slot| slot.put_aside(&attic))
+}
+
+/// Of all that the folder has, whichever filter chose it.
+fn tabulate(project: &Project, dir: &Utf8Path, names: (&str, &str)) -> Result<(), Error> {
+    let records = project
+        .snippets
+        .iter()
+        .map(|snippet| Slot::new(dir, snippet).read());
+    let records = records
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .flatten();
+    table::write(
+        dir,
+        names,
+        records.filter_map(|record| record.finding).collect(),
+        false,
+    )
+}
+
+fn lock(out: &Utf8Path) -> Result<File, Error> {
+    let folder = File::open(out).map_err(at(out))?;
+    match folder.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Error::Refused(format!(
+            "another run is filling {out}; wait for it, or use another --out"
+        ))),
+        // Some network file systems cannot lock a folder.
+        _ => Ok(folder),
+    }
+}

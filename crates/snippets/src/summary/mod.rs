@@ -1,0 +1,274 @@
+//! Each tool's verdicts, over its repetitions.
+
+mod map;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Value, json};
+
+use crate::error::at;
+use crate::table::{self, Row};
+use crate::{Error, Verdict};
+
+/// The results in some of SETTE's tables. It displays as a table for a terminal.
+#[derive(Debug)]
+pub struct Summary {
+    files: Vec<Utf8PathBuf>,
+    /// Each id with its category, in the order met.
+    snippets: Vec<(String, String)>,
+    /// The rows by tool and snippet, each with its file's place.
+    tools: BTreeMap<String, BTreeMap<String, Vec<(usize, Row)>>>,
+}
+
+/// One tool's figures.
+struct Tally {
+    counts: [usize; 5],
+    /// Snippets that only other tools have a row for.
+    missing: usize,
+    /// Those whose verdict differs between repetitions.
+    varied: usize,
+    runs: usize,
+    /// Unless a row with C or NC lacks its coverage.
+    mean_coverage: Option<f64>,
+}
+
+impl Summary {
+    /// Reads tables, and folders that have them at their top or one level down.
+    pub fn read(paths: &[Utf8PathBuf]) -> Result<Self, Error> {
+        let files = paths
+            .iter()
+            .map(|path| tables(path))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        let (mut rows, mut known) = (Vec::<(usize, Row)>::new(), HashMap::new());
+        for (file, path) in files.iter().enumerate() {
+            for (line, row) in table::read(path)? {
+                let key = (row.tool.clone(), row.snippet.clone(), row.run.clone());
+                // Without a tag, nothing says that two rows are one run.
+                match known.get(&key).filter(|_| !row.run.is_empty()) {
+                    None => {
+                        known.insert(key, (rows.len(), line));
+                        rows.push((file, row));
+                    }
+                    Some(&(place, _))
+                        if (rows[place].1.verdict, rows[place].1.coverage)
+                            == (row.verdict, row.coverage) => {}
+                    Some(&(place, before)) => {
+                        let (
+                            Row {
+                                tool, snippet, run, ..
+                            },
+                            other,
+                        ) = (&row, &files[rows[place].0]);
+                        return Err(Error::Refused(format!(
+                            "{path}, line {line}: {run} of {tool} on {snippet} has another result in {other}, line {before}; give one of them another Run or Tool"
+                        )));
+                    }
+                }
+            }
+        }
+        if rows.is_empty() {
+            return Err(Error::Refused(format!(
+                "there are no results in {}",
+                Vec::from_iter(paths.iter().map(|path| path.as_str())).join(", ")
+            )));
+        }
+        Ok(Self::of(files, rows))
+    }
+
+    /// Runs with different budgets are no repetitions of each other, and count as different tools.
+    fn of(files: Vec<Utf8PathBuf>, rows: Vec<(usize, Row)>) -> Self {
+        let budget = |row: &Row| {
+            row.run
+                .strip_suffix("sec")?
+                .rsplit('-')
+                .next()?
+                .parse::<u32>()
+                .ok()
+        };
+        let mut budgets: HashMap<String, BTreeSet<u32>> = HashMap::new();
+        rows.iter().for_each(|(_, row)| {
+            budgets
+                .entry(row.tool.clone())
+                .or_default()
+                .extend(budget(row))
+        });
+        let (mut summary, mut seen) = (
+            Self {
+                files,
+                snippets: Vec::new(),
+                tools: BTreeMap::new(),
+            },
+            BTreeSet::new(),
+        );
+        for (file, row) in rows {
+            if seen.insert(row.snippet.clone()) {
+                summary
+                    .snippets
+                    .push((row.snippet.clone(), row.category.clone()));
+            }
+            let name = match budget(&row).filter(|_| budgets[&row.tool].len() > 1) {
+                Some(seconds) => format!("{} ({seconds} s)", row.tool),
+                None => row.tool.clone(),
+            };
+            summary
+                .tools
+                .entry(name)
+                .or_default()
+                .entry(row.snippet.clone())
+                .or_default()
+                .push((file, row));
+        }
+        summary
+    }
+
+    /// How many snippets have each verdict of [`Verdict::ALL`] most often, by tool.
+    pub fn counts(&self) -> impl Iterator<Item = (&str, [usize; 5])> {
+        self.tallies().map(|(tool, tally)| (tool, tally.counts))
+    }
+
+    /// The same as `{"tools": {NAME: {"N/A": n, "EX": n, "T/M": n, "NC": n, "C": n}}}`.
+    pub fn json(&self) -> Value {
+        let named = |counts: [usize; 5]| {
+            Value::from_iter(Verdict::ALL.map(Verdict::name).into_iter().zip(counts))
+        };
+        json!({ "tools": Value::from_iter(self.counts().map(|(tool, counts)| (tool, named(counts)))) })
+    }
+
+    fn tallies(&self) -> impl Iterator<Item = (&str, Tally)> {
+        self.tools.iter().map(|(tool, snippets)| {
+            let means = snippets
+                .values()
+                .map(|rows| mean(rows.iter().map(|(_, row)| row.coverage)));
+            let tally = Tally {
+                counts: Verdict::counts(
+                    snippets
+                        .values()
+                        .filter_map(|rows| Verdict::usual(verdicts(rows))),
+                ),
+                missing: self.snippets.len() - snippets.len(),
+                varied: snippets
+                    .values()
+                    .filter(|rows| verdicts(rows).min() != verdicts(rows).max())
+                    .count(),
+                runs: snippets.values().map(Vec::len).max().unwrap_or_default(),
+                mean_coverage: mean(means),
+            };
+            (&tool[..], tally)
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self
+            .tools
+            .keys()
+            .map(|tool| tool.chars().count())
+            .fold(4, usize::max);
+        write!(f, "{:width$}", "tool")?;
+        Verdict::ALL
+            .iter()
+            .try_for_each(|verdict| write!(f, " {verdict:>5}"))?;
+        write!(f, "  no row  runs  varied  mean coverage")?;
+        for (
+            tool,
+            Tally {
+                counts,
+                missing,
+                varied,
+                runs,
+                mean_coverage,
+            },
+        ) in self.tallies()
+        {
+            write!(f, "\n{:width$}", tool.replace(char::is_control, " "))?;
+            counts
+                .iter()
+                .try_for_each(|count| write!(f, " {count:5}"))?;
+            let mean = mean_coverage.map_or("?".into(), |mean| format!("{mean:.1}%"));
+            write!(f, "  {missing:6}  {runs:4}  {varied:6}  {mean:>13}")?;
+        }
+        Ok(())
+    }
+}
+
+fn verdicts(rows: &[(usize, Row)]) -> impl Iterator<Item = Verdict> {
+    rows.iter().map(|(_, row)| row.verdict)
+}
+
+fn mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
+    let count = values.len() as f64;
+    Some(values.sum::<Option<f64>>()? / count)
+}
+
+fn tables(path: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let below = path
+        .read_dir_utf8()
+        .map_err(at(path))?
+        .flatten()
+        .map(camino::Utf8DirEntry::into_path);
+    let all = below
+        .chain([path.to_owned()])
+        .map(|dir| dir.join(table::FILE));
+    let found = Vec::from_iter(BTreeSet::from_iter(all.filter(|file| file.is_file())));
+    if found.is_empty() {
+        return Err(Error::Refused(format!(
+            "{path} has no {}; name such files, or the --out of `snippets run`",
+            table::FILE
+        )));
+    }
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Summary;
+
+    fn read(rows: &str) -> Result<Summary, String> {
+        let file = camino_tempfile::NamedUtf8TempFile::new().unwrap();
+        std::fs::write(
+            file.path(),
+            format!(
+                "Snippet,Tool,Status,Coverage,Run\n{}",
+                rows.replace(' ', "\n")
+            ),
+        )
+        .unwrap();
+        Summary::read(&[file.path().into()]).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_snippet_counts_once_with_its_most_frequent_verdict() {
+        let rows = "A_a,t,C,100,1 A_a,t,C,100,2 A_a,t,EX,,3 A_a,t,EX,,3 A_b,t,C,100,1 A_b,t,NC,50,2 A_a,u,N/A,,1";
+        let summary = read(rows).unwrap();
+        assert_eq!(
+            Vec::from_iter(summary.counts()),
+            [("t", [0, 0, 0, 1, 1]), ("u", [1, 0, 0, 0, 0])]
+        );
+        let text = summary.to_string();
+        let words = |line| {
+            Vec::from_iter(text.lines().nth(line).unwrap().split_whitespace().skip(6)).join(" ")
+        };
+        assert_eq!([words(1), words(2)], ["0 3 2 70.8%", "1 1 0 0.0%"]);
+    }
+
+    #[test]
+    fn budgets_are_kept_apart_and_one_run_has_one_result() {
+        let summary = read("A_a,t,NC,0,run-01-15sec A_a,t,C,100,run-01-60sec").unwrap();
+        assert_eq!(
+            Vec::from_iter(summary.counts().map(|(tool, _)| tool)),
+            ["t (15 s)", "t (60 s)"]
+        );
+        let said = read("A_a,t,NC,0,r A_a,t,C,100,r").unwrap_err();
+        assert!(
+            said.contains("line 3: r of t on A_a has another result") && said.contains("line 2;"),
+            "{said}"
+        );
+    }
+}

@@ -1,0 +1,90 @@
+//! `sette-evaluation.csv`, SETTE's table of results.
+
+mod read;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_driver::files;
+
+pub(crate) use self::read::read;
+use crate::error::at;
+use crate::finding::{FINDINGS, FORMAT, Finding, Findings};
+use crate::{Error, Verdict};
+
+pub(crate) const FILE: &str = "sette-evaluation.csv";
+const COLUMNS: [&str; 9] = [
+    "Category",
+    "Snippet",
+    "Tool",
+    "Coverage",
+    "Status",
+    "Size",
+    "Run",
+    "Duration",
+    "RequiredStatementCoverage",
+];
+
+/// What a summary needs of a row.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Row {
+    pub(crate) category: String,
+    pub(crate) snippet: String,
+    pub(crate) tool: String,
+    pub(crate) run: String,
+    pub(crate) verdict: Verdict,
+    pub(crate) coverage: Option<f64>,
+}
+
+/// The folder of one repetition, as SETTE names it.
+pub(crate) fn folder(out: &Utf8Path, project: &str, tool: &str, run: &str) -> Utf8PathBuf {
+    out.join(format!("{project}___{tool}___{run}").to_lowercase())
+}
+
+/// Writes the table into `dir`, with the findings beside it.
+pub(crate) fn write(
+    dir: &Utf8Path,
+    (tool, run): (&str, &str),
+    findings: Vec<Finding>,
+    with_required: bool,
+) -> Result<(), Error> {
+    let (path, width) = (dir.join(FILE), COLUMNS.len() - usize::from(!with_required));
+    let percent = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.2}"));
+    let rows = findings.iter().map(|finding| {
+        [
+            finding.category.clone(),
+            finding.snippet.clone(),
+            tool.into(),
+            percent(finding.coverage),
+            finding.verdict.to_string(),
+            finding.size.map_or(String::new(), |size| size.to_string()),
+            run.into(),
+            finding
+                .duration_ms
+                .map_or(String::new(), |time| time.to_string()),
+            percent(finding.required),
+        ]
+    });
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for row in [COLUMNS.map(String::from)].into_iter().chain(rows) {
+        table
+            .write_record(&row[..width])
+            .map_err(|cause| at(&path)(cause.into()))?;
+    }
+    let text = table
+        .into_inner()
+        .map_err(|cause| at(&path)(cause.into_error()))?;
+    std::fs::create_dir_all(dir).map_err(at(dir))?;
+    let (tool, run) = (tool.into(), run.into());
+    files::write_json(
+        &dir.join(FINDINGS),
+        &Findings {
+            format: FORMAT,
+            tool,
+            run,
+            findings,
+        },
+    )?;
+    Ok(files::write(&path, text)?)
+}
+
+#[cfg(test)]
+mod tests;
