@@ -3,6 +3,7 @@
 pub mod campaign;
 pub mod check;
 pub mod console;
+pub mod doctor;
 pub mod flags;
 pub mod init;
 pub mod matrix;
@@ -11,6 +12,7 @@ pub mod pbt;
 pub mod report;
 pub mod score;
 pub mod scripts;
+pub mod snippets;
 pub mod status;
 pub mod terms;
 

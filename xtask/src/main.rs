@@ -2,8 +2,10 @@
 #![expect(clippy::print_stdout, reason = "this is a terminal program")]
 
 mod bench;
+mod boundaries;
 mod differ;
 mod scale;
+mod slurm;
 mod timed;
 mod tools;
 
@@ -18,6 +20,10 @@ enum Task {
     Scale(scale::Arguments),
     /// Compares the fast engine with the reference engine on seeded classes and suites
     Differ(differ::Arguments),
+    /// Checks that no crate knows what it must not; the tests do so too
+    Boundaries,
+    /// Runs a command beside a real Slurm cluster of two nodes, which ends with it
+    Slurm(slurm::Arguments),
     #[command(hide = true)]
     Measure(timed::Arguments),
 }
@@ -27,6 +33,8 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Scale(arguments) => scale::run(&arguments),
         Task::Differ(arguments) => differ::run(&arguments),
+        Task::Boundaries => boundaries::run(),
+        Task::Slurm(arguments) => slurm::run(&arguments),
         Task::Measure(arguments) => timed::serve(&arguments),
     }
 }

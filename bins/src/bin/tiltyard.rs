@@ -10,6 +10,7 @@ use tiltyard::init::{InitCampaign, InitTool};
 use tiltyard::matrix::Matrix;
 use tiltyard::pbt::{InitPbt, Pbt};
 use tiltyard::report::Report;
+use tiltyard::snippets::Snippets;
 
 /// Runs contests between test generators
 #[derive(Parser)]
@@ -47,8 +48,17 @@ enum Command {
     /// Writes Muteria's matrices of tests against lines, methods and mutants
     #[command(after_help = "Example: tiltyard matrix out --budget 60 --run 1")]
     Matrix(Matrix),
+    /// Finds the language features that a generator cannot handle
+    Snippets(Snippets),
     /// Runs and analyses experiments on property-based testing
     Pbt(Pbt),
+    /// Says what this machine has and lacks; exits with 1 if no contest can run on it
+    #[command(after_help = "Example: tiltyard doctor")]
+    Doctor {
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Makes the names of JUGE's scripts point at the step binaries
     LinkScripts {
         /// The folder for the links
@@ -93,7 +103,9 @@ fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Status { dir, json } => tiltyard::status::show(&dir, json),
         Command::Report(report) => report.run(),
         Command::Matrix(matrix) => matrix.run(),
+        Command::Snippets(snippets) => snippets.run(),
         Command::Pbt(pbt) => pbt.run(),
+        Command::Doctor { json } => tiltyard::doctor::show(json),
         Command::LinkScripts { dir } => tiltyard::scripts::link(&dir),
     }
 }

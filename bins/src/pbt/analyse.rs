@@ -57,13 +57,15 @@ impl Analyse {
         (options.bounds, options.by_mean, options.limit) = (self.bounds, self.mean, self.limit);
         (options.by_inputs, options.deterministic) = (self.inputs, self.deterministic);
         options.strategies = self.strategy;
-        let analysis = analyse(&store_at(&self.store).unwrap_or(self.store), &options)?;
+        let store = store_at(&self.store).unwrap_or(self.store);
+        let analysis = analyse(&store, &options)?;
         if self.json {
             say(analysis.json());
         } else {
             say(presentation(&analysis).text());
         }
-        self.out.map_or(Ok(()), |out| write(&analysis, &out))
+        self.out
+            .map_or(Ok(()), |out| write(&analysis, &store, &out))
     }
 }
 
@@ -75,7 +77,7 @@ pub fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
 
 /// Writes the page of a store.
 pub fn report(store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
-    write(&analyse(store, &Options::default())?, out)
+    write(&analyse(store, &Options::default())?, store, out)
 }
 
 fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
@@ -89,10 +91,10 @@ fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
     Ok(analysis)
 }
 
-fn write(analysis: &Analysis, out: &Utf8Path) -> anyhow::Result<()> {
+fn write(analysis: &Analysis, store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
     anyhow::ensure!(
-        out.extension() != Some("jsonl"),
-        "{out} would be a page in the place of a store; name a .html or .svg file"
+        out.canonicalize_utf8().ok() != store.canonicalize_utf8().ok(),
+        "{out} is the store itself; name a .html or .svg file"
     );
     presentation(analysis).write(out)?;
     note(format_args!("wrote {out}"));

@@ -5,6 +5,7 @@ mod adapters;
 mod authors;
 mod campaigns;
 mod conditions;
+mod doctor;
 mod drivers;
 mod endings;
 mod entrants;

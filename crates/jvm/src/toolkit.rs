@@ -66,6 +66,11 @@ impl Toolkit {
         })
     }
 
+    /// The folder that holds it, and all else that Tiltyard can fetch or make again.
+    pub fn cache() -> Result<Utf8PathBuf, Error> {
+        cache::root()
+    }
+
     /// The jar of the built-in entrants.
     pub fn entrants(&self) -> Utf8PathBuf {
         self.dir.join("entrants.jar")
