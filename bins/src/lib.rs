@@ -1,5 +1,6 @@
 //! What Tiltyard's binaries share: flags, the terminal and exit statuses. Not a stable interface.
 
+pub mod binaries;
 pub mod campaign;
 pub mod check;
 pub mod console;

@@ -1,33 +1,5 @@
-//! Packs the transcripts, as JUGE's `taresults.sh` does.
+//! The binary `contest_archive_results`.
 
-use std::process::ExitCode;
-
-use camino::Utf8PathBuf;
-use clap::Parser;
-use tiltyard::console::say;
-use tiltyard_contest::chores::archive;
-
-/// Packs the transcripts of all runs below a folder
-#[derive(Parser)]
-#[command(name = "contest_archive_results", version)]
-struct Arguments {
-    /// The folder to search
-    #[arg(default_value = ".")]
-    dir: Utf8PathBuf,
-
-    /// The file to write
-    #[arg(short, long, value_name = "FILE", default_value = "transcripts.tar.gz")]
-    output: Utf8PathBuf,
-}
-
-fn main() -> ExitCode {
-    tiltyard::exit(run(Arguments::parse()))
-}
-
-fn run(Arguments { dir, output }: Arguments) -> anyhow::Result<ExitCode> {
-    say(format_args!(
-        "{output}: {} transcript(s)",
-        archive(&dir, &output)?
-    ));
-    Ok(ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    tiltyard::binaries::contest_archive_results::main()
 }

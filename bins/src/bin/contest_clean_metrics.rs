@@ -1,29 +1,5 @@
-//! Removes measurements, as JUGE's `clean4metrics.sh` does.
+//! The binary `contest_clean_metrics`.
 
-use std::process::ExitCode;
-
-use camino::Utf8PathBuf;
-use clap::Parser;
-use tiltyard::console::say;
-use tiltyard_contest::chores::clean;
-
-/// Removes the metrics/ of all runs below a folder, and nothing else
-#[derive(Parser)]
-#[command(name = "contest_clean_metrics", version)]
-struct Arguments {
-    /// The folder to search
-    #[arg(default_value = ".")]
-    dir: Utf8PathBuf,
-}
-
-fn main() -> ExitCode {
-    tiltyard::exit(run(Arguments::parse()))
-}
-
-fn run(Arguments { dir }: Arguments) -> anyhow::Result<ExitCode> {
-    say(format_args!(
-        "{dir}: removed the metrics of {} run(s)",
-        clean(&dir)?
-    ));
-    Ok(ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    tiltyard::binaries::contest_clean_metrics::main()
 }

@@ -1,35 +1,5 @@
-//! Renumbers a run, as JUGE's `contest_switch_run.sh` does.
+//! The binary `contest_switch_run`.
 
-use std::process::ExitCode;
-
-use camino::Utf8PathBuf;
-use clap::Parser;
-use tiltyard::console::say;
-use tiltyard_contest::chores::renumber;
-
-/// Gives a run of every benchmark another number, in its folder's name and its transcript
-#[derive(Parser)]
-#[command(name = "contest_switch_run", version)]
-#[command(after_help = "Example: contest_switch_run results_evosuite_60 1 7")]
-struct Arguments {
-    /// A results_TOOL_BUDGET folder
-    results: Utf8PathBuf,
-
-    /// The number that the run has
-    from: u32,
-
-    /// The number that it gets, which must be free
-    to: u32,
-}
-
-fn main() -> ExitCode {
-    tiltyard::exit(run(Arguments::parse()))
-}
-
-fn run(Arguments { results, from, to }: Arguments) -> anyhow::Result<ExitCode> {
-    let count = renumber(&results, from, to)?;
-    say(format_args!(
-        "{results}: run {from} of {count} benchmark(s) is now run {to}"
-    ));
-    Ok(ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    tiltyard::binaries::contest_switch_run::main()
 }

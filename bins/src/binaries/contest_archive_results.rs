@@ -1,0 +1,36 @@
+//! Packs the transcripts, as JUGE's `taresults.sh` does.
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::Parser;
+use tiltyard_contest::chores::archive;
+
+use crate::console::say;
+
+/// Packs the transcripts of all runs below a folder
+#[derive(Parser)]
+#[command(name = "contest_archive_results", version)]
+#[command(after_help = "Example: contest_archive_results out -o transcripts.tar.gz")]
+pub(super) struct Arguments {
+    /// The folder to search
+    #[arg(default_value = ".")]
+    dir: Utf8PathBuf,
+
+    /// The file to write
+    #[arg(short, long, value_name = "FILE", default_value = "transcripts.tar.gz")]
+    output: Utf8PathBuf,
+}
+
+/// Runs with the process's arguments.
+pub fn main() -> ExitCode {
+    crate::exit(run(Arguments::parse()))
+}
+
+fn run(Arguments { dir, output }: Arguments) -> anyhow::Result<ExitCode> {
+    say(format_args!(
+        "{output}: {} transcript(s)",
+        archive(&dir, &output)?
+    ));
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,48 @@
+//! Unites the suites of several tools, as JUGE's `combined_analysis.sh` does.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tiltyard_contest::chores::combine;
+
+use crate::console::with_progress;
+use crate::flags::{BenchmarkFlags, JavaFlag};
+
+/// Writes the union of some tools' suites to results_combined_BUDGET/, to be measured like any other
+#[derive(Parser)]
+#[command(name = "contest_combine", version)]
+#[command(after_help = "Example: contest_combine 60 evosuite randoop")]
+pub(super) struct Arguments {
+    /// The budget of the runs
+    budget: u32,
+
+    /// The tools, whose results folders are in this folder or in one of its folders
+    #[arg(required = true, value_name = "TOOL")]
+    tools: Vec<String>,
+
+    #[command(flatten)]
+    benchmarks: BenchmarkFlags,
+
+    #[command(flatten)]
+    java: JavaFlag,
+}
+
+/// Runs with the process's arguments.
+pub fn main() -> ExitCode {
+    crate::exit(run(&Arguments::parse()))
+}
+
+fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    crate::catch_signals()?;
+    let for_juges = || anyhow::Ok((arguments.benchmarks.read()?, arguments.java.jdk()?));
+    let (results, summary) = with_progress(|progress| {
+        combine(
+            ".".into(),
+            arguments.budget,
+            &arguments.tools,
+            for_juges,
+            progress,
+        )
+    })?;
+    Ok(crate::conclude("combined", &results, &summary))
+}

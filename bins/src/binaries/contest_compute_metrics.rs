@@ -1,0 +1,62 @@
+//! Measures generated suites, as JUGE's `contest_compute_metrics.sh` does.
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::Parser;
+use tiltyard_contest::compute::{audit, compute};
+
+use crate::console::{say, with_progress};
+use crate::flags::{BenchmarkFlags, MeasureFlags};
+
+/// Compiles, stabilises, covers and mutates each run that has no finished metrics/
+#[derive(Parser)]
+#[command(name = "contest_compute_metrics", version)]
+#[command(
+    after_help = "Example: contest_compute_metrics results_evosuite_60 --benchmarks ../benchmarks.list"
+)]
+pub(super) struct Arguments {
+    /// A results_TOOL_BUDGET folder, made by Tiltyard or by JUGE
+    results: Utf8PathBuf,
+
+    #[command(flatten)]
+    benchmarks: BenchmarkFlags,
+
+    #[command(flatten)]
+    measure: MeasureFlags,
+
+    /// Then judge N verdicts of each finished run again with the reference engine; exit 1 on any difference
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    audit: Option<u32>,
+}
+
+/// Runs with the process's arguments.
+pub fn main() -> ExitCode {
+    crate::exit(run(&Arguments::parse()))
+}
+
+fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    crate::catch_signals()?;
+    let (benchmarks, options) = (arguments.benchmarks.read()?, arguments.measure.options()?);
+    let summary =
+        with_progress(|progress| compute(&arguments.results, &benchmarks, &options, progress))?;
+    let status = crate::conclude("measured", &arguments.results, &summary);
+    let Some(sample) = arguments.audit.map(|size| arguments.measure.sample(size)) else {
+        return Ok(status);
+    };
+    let found = with_progress(|progress| {
+        audit(&arguments.results, &benchmarks, &options, sample, progress)
+    })?;
+    for difference in &found.differences {
+        say(format_args!("{difference}"));
+    }
+    let (verdicts, runs, differ) = (found.verdicts, found.runs, found.differences.len());
+    say(format_args!(
+        "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
+    ));
+    Ok(if differ == 0 {
+        status
+    } else {
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,108 @@
+//! Makes and measures one run, as JUGE's `contest_run_benchmark_tool.sh` does.
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::{Parser, value_parser};
+use tiltyard_contest::chores::Single;
+use tiltyard_contest::generate::Settings;
+use tiltyard_jvm::Jdk;
+
+use crate::console::{say, with_progress};
+use crate::flags::{BenchmarkFlags, MeasureFlags};
+use crate::terms::TermFlags;
+
+/// Makes and measures one run of the runtool in this folder; without arguments, lists the benchmarks
+#[derive(Parser)]
+#[command(name = "contest_run_benchmark_tool", version)]
+#[command(
+    after_help = "Example: contest_run_benchmark_tool evosuite GSON-1 results_evosuite_60/GSON-1_1 1 60"
+)]
+pub(super) struct Arguments {
+    /// The tool's name in the results
+    #[arg(requires_all = ["benchmark", "dir", "run", "budget"])]
+    tool: Option<String>,
+
+    /// The benchmark's id
+    benchmark: Option<String>,
+
+    /// The folder for the run
+    dir: Option<Utf8PathBuf>,
+
+    /// The run's number
+    run: Option<u32>,
+
+    /// Seconds for the class
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    budget: Option<u32>,
+
+    /// Do not measure
+    #[arg(long, requires = "tool")]
+    only_generate_tests: bool,
+
+    /// Do not generate, but measure the tests in this folder
+    #[arg(
+        long,
+        value_name = "TESTS",
+        requires = "tool",
+        conflicts_with = "only_generate_tests"
+    )]
+    only_compute_metrics: Option<Utf8PathBuf>,
+
+    /// Share cores with other runs when none is free, although that makes the times unfair
+    #[arg(long)]
+    oversubscribe: bool,
+
+    #[command(flatten)]
+    benchmarks: BenchmarkFlags,
+
+    #[command(flatten)]
+    measure: MeasureFlags,
+
+    #[command(flatten)]
+    terms: TermFlags,
+}
+
+/// Runs with the process's arguments.
+pub fn main() -> ExitCode {
+    crate::exit(run(Arguments::parse()))
+}
+
+fn run(given: Arguments) -> anyhow::Result<ExitCode> {
+    crate::catch_signals()?;
+    let benchmarks = given.benchmarks.read()?;
+    let (Some(tool), Some(id), Some(dir), Some(number), Some(budget)) = (
+        given.tool,
+        given.benchmark,
+        given.dir,
+        given.run,
+        given.budget,
+    ) else {
+        benchmarks
+            .iter()
+            .for_each(|one| say(format_args!("{}\t{}", one.id, one.class)));
+        return Ok(ExitCode::SUCCESS);
+    };
+    let (single, options) = (
+        Single::new(&tool, &benchmarks, &id, &dir, number, budget)?,
+        given.measure.options()?,
+    );
+    let jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
+    if let Some(tests) = &given.only_compute_metrics {
+        single.take(tests, ".".into(), &jdk)?;
+    } else {
+        let settings = given.terms.settings(Settings::PREPARATION_SECONDS);
+        let made = with_progress(|progress| {
+            single.generate(".".into(), &settings, given.oversubscribe, &jdk, progress)
+        })?;
+        if given.only_generate_tests {
+            say(format_args!(
+                "{dir}: {}",
+                if made { "generated" } else { "finished before" }
+            ));
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    let summary = with_progress(|progress| single.measure(&options, progress))?;
+    Ok(crate::conclude("measured", &dir, &summary))
+}

@@ -1,0 +1,118 @@
+//! The commands that JUGE lacks.
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::campaign::{MachineFlags, Run};
+use crate::check::Check;
+use crate::init::{InitCampaign, InitTool};
+use crate::matrix::Matrix;
+use crate::pbt::{InitPbt, Pbt};
+use crate::report::Report;
+use crate::snippets::Snippets;
+
+/// Runs contests between test generators
+#[derive(Parser)]
+#[command(name = "tiltyard", version)]
+#[command(after_help = "Example: tiltyard demo")]
+pub(super) enum Command {
+    /// Runs a small contest on real libraries, and prints the leaderboard
+    #[command(after_help = "Example: tiltyard demo --out demo")]
+    Demo {
+        /// The folder for its campaign file and results
+        #[arg(long, value_name = "DIR", default_value = "tiltyard-demo")]
+        out: Utf8PathBuf,
+
+        #[command(flatten)]
+        machine: MachineFlags,
+    },
+    /// Writes something to start from
+    #[command(subcommand)]
+    #[command(after_help = "Example: tiltyard init tool tools/mine --language python")]
+    Init(Init),
+    /// Tries a campaign or one tool, and says what to mend; exits with 1 if anything would fail
+    #[command(after_help = "Examples:\n  tiltyard check\n  tiltyard check --tool tools/mine")]
+    Check(Check),
+    /// Generates, measures and scores a campaign, and goes on where it was stopped
+    #[command(after_help = "Example: tiltyard run --out out")]
+    Run(Run),
+    /// Says what of a campaign is done, running, failed and left
+    #[command(after_help = "Example: tiltyard status out")]
+    Status {
+        /// The campaign's --out
+        dir: Utf8PathBuf,
+
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Writes one page that says who won, how surely, and why
+    Report(Report),
+    /// Writes Muteria's matrices of tests against lines, methods and mutants
+    #[command(after_help = "Example: tiltyard matrix out --budget 60 --run 1")]
+    Matrix(Matrix),
+    /// Finds the language features that a generator cannot handle
+    Snippets(Snippets),
+    /// Runs and analyses experiments on property-based testing
+    Pbt(Pbt),
+    /// Says what this machine has and lacks; exits with 1 if no contest can run on it
+    #[command(after_help = "Example: tiltyard doctor")]
+    Doctor {
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Makes the names of JUGE's scripts point at the step binaries
+    #[command(after_help = "Example: tiltyard link-scripts ~/juge-scripts")]
+    LinkScripts {
+        /// The folder for the links
+        dir: Utf8PathBuf,
+    },
+}
+
+#[derive(Subcommand)]
+pub(super) enum Init {
+    /// Writes a campaign file, with classes chosen from libraries or projects
+    #[command(
+        after_help = "Example: tiltyard init campaign --maven com.google.code.gson:gson:2.10.1"
+    )]
+    Campaign(InitCampaign),
+    /// Writes a tool's folder: a built-in entrant, or a small one to build on
+    #[command(
+        after_help = "Examples:\n  tiltyard init tool tools/evosuite --builtin evosuite\n  tiltyard init tool tools/mine --language python"
+    )]
+    Tool(InitTool),
+    /// Writes an experiment on property-based testing: a search tree with injected bugs
+    Pbt(InitPbt),
+}
+
+/// Runs with the process's arguments.
+pub fn main() -> ExitCode {
+    let given = Command::command().get_matches();
+    let command = Command::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
+    crate::exit(run(
+        command,
+        given.subcommand().map_or(&given, |(_, own)| own),
+    ))
+}
+
+fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+    crate::catch_signals()?;
+    match command {
+        Command::Demo { out, machine } => machine.demo(&out),
+        Command::Init(Init::Campaign(init)) => init.run(),
+        Command::Init(Init::Tool(init)) => init.run(),
+        Command::Init(Init::Pbt(init)) => init.run(),
+        Command::Check(check) => check.run(given),
+        Command::Run(run) => run.run(),
+        Command::Status { dir, json } => crate::status::show(&dir, json),
+        Command::Report(report) => report.run(),
+        Command::Matrix(matrix) => matrix.run(),
+        Command::Snippets(snippets) => snippets.run(),
+        Command::Pbt(pbt) => pbt.run(),
+        Command::Doctor { json } => crate::doctor::show(json),
+        Command::LinkScripts { dir } => crate::scripts::link(&dir),
+    }
+}
