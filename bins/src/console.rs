@@ -2,15 +2,29 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use tiltyard_contest::Event;
 
+static UNSAID: OnceLock<io::Error> = OnceLock::new();
+
 /// Prints a result. A reader that has gone, as `head` does, is no failure.
 pub fn say(text: impl Display) {
-    let _ = writeln!(io::stdout(), "{text}");
+    if let Err(cause) = writeln!(io::stdout(), "{text}")
+        && cause.kind() != io::ErrorKind::BrokenPipe
+    {
+        UNSAID.get_or_init(|| cause);
+    }
+}
+
+/// Fails if a result was lost, as on a full disk.
+pub(crate) fn all_was_said() -> anyhow::Result<()> {
+    match UNSAID.get() {
+        Some(cause) => anyhow::bail!("cannot write to standard output: {cause}"),
+        None => Ok(()),
+    }
 }
 
 /// Prints a message.

@@ -13,6 +13,7 @@ pub mod pbt;
 pub mod report;
 pub mod score;
 pub mod scripts;
+pub mod shell;
 pub mod snippets;
 pub mod status;
 pub mod terms;
@@ -27,6 +28,7 @@ const INTERRUPTED: u8 = 130;
 
 /// Turns a command's result into its exit status, printing the error if it is one.
 pub fn exit(result: anyhow::Result<ExitCode>) -> ExitCode {
+    let result = result.and_then(|status| console::all_was_said().map(|()| status));
     result.unwrap_or_else(|error| {
         console::note(format_args!("error: {error:#}"));
         if tiltyard_supervisor::interrupted() {

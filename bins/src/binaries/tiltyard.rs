@@ -64,6 +64,18 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Prints a script that completes the arguments of every binary
+    #[command(after_help = "Example: tiltyard completions bash > ~/.tiltyard-completions")]
+    Completions {
+        /// The shell that is to source it
+        shell: clap_complete::Shell,
+    },
+    /// Writes the man pages
+    #[command(after_help = "Example: tiltyard man ~/.local/share/man")]
+    Man {
+        /// The pages go to man1/ in this folder
+        dir: Utf8PathBuf,
+    },
     /// Makes the names of JUGE's scripts point at the step binaries
     #[command(after_help = "Example: tiltyard link-scripts ~/juge-scripts")]
     LinkScripts {
@@ -113,6 +125,8 @@ fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Snippets(snippets) => snippets.run(),
         Command::Pbt(pbt) => pbt.run(),
         Command::Doctor { json } => crate::doctor::show(json),
+        Command::Completions { shell } => crate::shell::completions(shell),
+        Command::Man { dir } => crate::shell::man(&dir),
         Command::LinkScripts { dir } => crate::scripts::link(&dir),
     }
 }
