@@ -22,12 +22,13 @@ pub struct Pbt {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Makes the trials of a test that the store lacks, in a copy of the workloads
-    #[command(
-        after_help = "Example, in the folder that `tiltyard init pbt` wrote: tiltyard pbt run bst"
-    )]
+    #[command(after_help = "Example: tiltyard pbt run bst --short-circuit")]
     Run(run::Run),
     /// Lists the bugs in a workload's source, and switches them on and off in place
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example: tiltyard pbt mutation list --path workloads/Rust/bst"
+    )]
     Mutation(mutation::Mutation),
     /// Says which tasks each strategy solved, how soon, and which strategy beats which
     #[command(
@@ -36,8 +37,10 @@ enum Command {
     )]
     Analyse(analyse::Analyse),
     /// Prints the JSON Schema of a format
+    #[command(after_help = "Example: tiltyard pbt schema steps > steps.schema.json")]
     Schema { format: FormatName },
     /// Prints an example of a format
+    #[command(after_help = "Example: tiltyard pbt template test > tests/mine.json")]
     Template { format: FormatName },
 }
 

@@ -8,6 +8,7 @@ use crate::console::{note, say};
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Mutation {
     /// Prints each variant: its file and line, its name, its block and whether it is active
+    #[command(after_help = "Example: tiltyard pbt mutation list --path workloads/Rust/bst")]
     List {
         /// Print it as JSON
         #[arg(long)]
@@ -17,6 +18,9 @@ pub(super) enum Mutation {
         place: Place,
     },
     /// Switches variants on, each in the first block that has it
+    #[command(
+        after_help = "Example: tiltyard pbt mutation set delete_turns_left --path workloads/Rust/bst"
+    )]
     Set {
         /// The variants' names
         #[arg(required = true, value_delimiter = ',')]
@@ -26,6 +30,7 @@ pub(super) enum Mutation {
         place: Place,
     },
     /// Makes the correct code active in every block
+    #[command(after_help = "Example: tiltyard pbt mutation reset")]
     Reset {
         #[command(flatten)]
         place: Place,

@@ -1,7 +1,7 @@
 //! Reading what people have saved, and writing files whole.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
@@ -10,9 +10,29 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::{At, Error};
 
+/// The most that a JSON file or a source file may have.
+pub(crate) const MOST_MIB: u64 = 8;
+/// Its parser needs some fifty times the size of the text.
+pub(crate) const MOST_TOML_MIB: u64 = 1;
+
+/// `mend` says what to do about a file that is too large.
+pub(crate) fn bytes(path: &Utf8Path, most_mib: u64, mend: &str) -> Result<Vec<u8>, Error> {
+    let (most, mut bytes) = (most_mib << 20, Vec::new());
+    let file = File::open(path).at(path)?;
+    if file.take(most + 1).read_to_end(&mut bytes).at(path)? as u64 > most {
+        let problem = format!("it is larger than {most_mib} MiB; {mend}");
+        return Err(std::io::Error::other(problem)).at(path);
+    }
+    Ok(bytes)
+}
+
 /// UTF-8, or UTF-16 if a byte order mark says so.
-pub(crate) fn read(path: &Utf8Path) -> Result<String, Error> {
-    let bytes = fs::read(path).at(path)?;
+pub(crate) fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Error> {
+    let bytes = bytes(
+        path,
+        most_mib,
+        "if it is the right file, shorten or split it",
+    )?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = line_at(&text, text.find('\u{fffd}').unwrap_or(0));
@@ -51,7 +71,7 @@ pub(crate) fn manifest(dir: &Utf8Path, key: &str) -> Result<Option<String>, Erro
     if !path.exists() {
         return Ok(None);
     }
-    let text = read(&path)?;
+    let text = read(&path, MOST_TOML_MIB)?;
     Ok(match toml(&path, &text)?.get(key).map(|v| v.get_ref()) {
         Some(DeValue::String(value)) => Some(value.to_string()),
         _ => None,
@@ -79,11 +99,4 @@ pub(crate) fn lock(path: &Utf8Path) -> Result<File, Error> {
     Err(Error::Request(format!(
         "another `tiltyard pbt run` has {path}; wait for it, or stop it"
     )))
-}
-
-/// What git answers in `dir`, if there is a git and a repository.
-pub(crate) fn git(dir: &Utf8Path, args: &str) -> Option<String> {
-    let mut git = std::process::Command::new("git");
-    let output = git.args(args.split(' ')).current_dir(dir).output().ok()?;
-    (output.status.success()).then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }

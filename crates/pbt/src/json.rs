@@ -16,7 +16,7 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
-        Ok(Self::new(path, &files::read(path)?))
+        Ok(Self::new(path, &files::read(path, files::MOST_MIB)?))
     }
 
     pub(crate) fn new(path: &Utf8Path, text: &str) -> Self {
@@ -29,7 +29,7 @@ impl Document {
     /// `template` names the format whose example is the mend.
     pub(crate) fn parse<T: DeserializeOwned>(&self, template: &str) -> Result<T, Error> {
         // Syntax first, or a missing brace is reported as a missing field.
-        let parsed = serde_json::from_str::<serde_json::Value>(&self.text)
+        let parsed = serde_json::from_str::<IgnoredAny>(&self.text)
             .and_then(|_| serde_json::from_str(&self.text));
         parsed.map_err(|error| {
             let (what, column) = (reason(&error), error.column());

@@ -19,6 +19,7 @@ pub mod analysis;
 mod error;
 mod files;
 mod formats;
+mod git;
 mod init;
 mod json;
 mod mutation;

@@ -37,19 +37,16 @@ impl Analysis {
             "trial(s) found the bug but have no time, so their tasks are in the last bucket",
         );
 
-        // The correct program is no task, unless it turns out to have a bug.
-        let before = tasks.len();
+        // Beside injected bugs the correct program is a control, and no task unless it fails.
+        // Without any, the bugs are the program's own, and one that nobody found counts too.
+        let injected = tasks.keys().any(|(mutations, _)| !mutations.is_empty());
+        let (before, mut falsified) = (tasks.len(), 0);
         tasks.retain(|(mutations, _), cells| {
-            !mutations.is_empty()
-                || cells
-                    .values()
-                    .flatten()
-                    .any(|trial| trial.status == Status::FoundBug)
+            let mut trials = cells.values().flatten();
+            let failed = mutations.is_empty() && trials.any(|one| one.status == Status::FoundBug);
+            falsified += usize::from(failed);
+            failed || !mutations.is_empty() || !injected
         });
-        let falsified = tasks
-            .keys()
-            .filter(|(mutations, _)| mutations.is_empty())
-            .count();
         self.warn(
             before - tasks.len(),
             name,
@@ -58,7 +55,7 @@ impl Analysis {
         self.warn(
             falsified,
             name,
-            "task(s) without mutations had a counterexample: the correct program is not correct",
+            "task(s) without mutations had a counterexample: the program has a bug of its own",
         );
 
         let mut tallies: BTreeMap<_, Tally> = BTreeMap::new();

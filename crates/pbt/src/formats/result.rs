@@ -57,7 +57,7 @@ pub(crate) struct TrialResult {
         "timed_out", "TimedOut", "Timed Out", "aborted", "Aborted", "unknown",
     ]))]
     pub(crate) status: Status,
-    /// Inputs tried. From a checker in cross mode, those that passed.
+    /// Inputs tried. From a checker in cross mode that gives no `passed`, those that passed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tests: Option<u64>,
     /// Inputs that passed.

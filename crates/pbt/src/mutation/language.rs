@@ -87,7 +87,7 @@ impl Config {
 
     fn read(&mut self, path: &Utf8Path) -> Result<(), Error> {
         type Item<'a> = Spanned<DeValue<'a>>;
-        let text = files::read(path)?;
+        let text = files::read(path, files::MOST_TOML_MIB)?;
         let table = files::toml(path, &text)?;
         let complain = |item: &Item<'_>, problem: &str| {
             Error::line(path, files::line_at(&text, item.span().start), problem)

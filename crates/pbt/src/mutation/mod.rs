@@ -160,7 +160,7 @@ impl Mutations {
                     file.path, file.blocks[block].bodies[0].line
                 )));
             }
-            file.activate(block, body)?;
+            file.switch_on(block, body)?;
         }
         Ok(())
     }
@@ -195,13 +195,8 @@ pub(crate) fn is_cache(dir: &std::path::Path) -> bool {
 
 /// The files at or below `path` that `config` does not exclude, from `dir`.
 fn candidates(path: &Utf8Path, dir: &Utf8Path, config: &Config) -> Result<Vec<Utf8PathBuf>, Error> {
-    let ignored = "ls-files -z --others --ignored --exclude-standard --directory";
-    let ignored = config
-        .use_gitignore
-        .then(|| crate::files::git(dir, ignored))
-        .flatten();
-    let ignored = ignored.iter().flat_map(|list| list.split('\0'));
-    let ignored: HashSet<_> = ignored.map(std::path::Path::new).collect();
+    let ignored = config.use_gitignore.then(|| crate::git::ignored(dir));
+    let ignored: HashSet<_> = ignored.iter().flatten().map(std::path::Path::new).collect();
     let wanted = |entry: &walkdir::DirEntry| {
         let relative = entry.path().strip_prefix(dir).unwrap_or(entry.path());
         let name = entry.file_name().to_string_lossy();

@@ -51,12 +51,26 @@ impl Source {
         language: &Language,
     ) -> Result<Self, Error> {
         let path = dir.join(relative);
+        let mend = "list it under `ignore` in marauder.toml";
+        let bytes = files::bytes(&path, files::MOST_MIB, mend)?;
         // Latin-1 keeps every byte, whatever the encoding really is.
-        let bytes = fs::read(&path).at(&path)?;
-        let text = encoding_rs::mem::decode_latin1(&bytes);
+        Self::new(
+            &path,
+            relative,
+            language,
+            &encoding_rs::mem::decode_latin1(&bytes),
+        )
+    }
+
+    fn new(
+        path: &Utf8Path,
+        relative: &Utf8Path,
+        language: &Language,
+        text: &str,
+    ) -> Result<Self, Error> {
         let mut source = Self {
             relative: relative.into(),
-            path,
+            path: path.into(),
             blocks: Vec::new(),
             language: language.clone(),
             rest: if text.starts_with(MARK) { MARK } else { "" }.into(),
@@ -183,6 +197,34 @@ impl Source {
         })
     }
 
+    /// Like [`Source::activate`], but only if the file, read anew, could be reset to the same bytes.
+    /// Code that itself looks like a marker can change its meaning as comments move around it.
+    pub(super) fn switch_on(&mut self, block: usize, target: usize) -> Result<(), Error> {
+        if self.blocks[block].active == target {
+            return Ok(());
+        }
+        let mut next = self.clone();
+        next.activate(block, 0)?;
+        let correct = next.text();
+        next.activate(block, target)?;
+        let shape = |source: &Self| {
+            let each = |block: &Block| (block.bodies.len(), block.active);
+            source.blocks.iter().map(each).collect::<Vec<_>>()
+        };
+        let reread = Self::new(&self.path, &self.relative, &self.language, &next.text());
+        if !reread.is_ok_and(|mut reread| {
+            shape(&reread) == shape(&next)
+                && reread.activate(block, 0).is_ok()
+                && reread.text() == correct
+        }) {
+            let problem = "this variant could not be switched off again, since its block has code that looks like a marker; reword that, and put each body between an opening and a closing line";
+            let line = self.blocks[block].bodies[target].line;
+            return Err(Error::line(&self.path, line, problem));
+        }
+        *self = next;
+        Ok(())
+    }
+
     /// Makes one body of one block the active one; 0 is the correct code.
     pub(super) fn activate(&mut self, block: usize, target: usize) -> Result<(), Error> {
         let block = &mut self.blocks[block];
@@ -210,8 +252,7 @@ impl Source {
         Ok(())
     }
 
-    /// Writes it below `dir`, unless it is there already: builds go by the time of a change.
-    pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
+    fn text(&self) -> String {
         let mut text = String::new();
         for block in &self.blocks {
             text += &block.before;
@@ -222,7 +263,12 @@ impl Source {
                     .flat_map(|body| [&*body.header, &body.text]),
             );
         }
-        text += &self.rest;
+        text + &self.rest
+    }
+
+    /// Writes it below `dir`, unless it is there already: builds go by the time of a change.
+    pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
+        let text = self.text();
         let (path, bytes) = (
             dir.join(&self.relative),
             encoding_rs::mem::encode_latin1_lossy(&text),

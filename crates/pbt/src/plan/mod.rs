@@ -16,7 +16,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use self::invocation::{Invocation, Variables};
 use crate::error::{At, choices};
 use crate::json::Document;
-use crate::{Error, Mutations, files};
+use crate::{Error, Mutations, files, git};
 
 /// The store's name in an experiment's folder.
 pub const STORE: &str = "store.jsonl";
@@ -113,7 +113,7 @@ impl Plan {
         let folder = whole.file_name().unwrap_or_default();
         let mut plan = Self {
             name: files::manifest(experiment, "name")?.unwrap_or(folder.into()),
-            hash: files::git(&whole, "rev-parse HEAD").unwrap_or_default(),
+            hash: git::commit(&whole),
             store: (options.store.clone()).unwrap_or(whole.join(STORE)),
             copy: whole.join(WORK).join("copy"),
             experiment: whole,

@@ -1,5 +1,7 @@
 //! Which of a plan's trials the store lacks.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::{Entry, Plan, Task};
@@ -106,18 +108,26 @@ impl Plan {
                 settled.push(Settled::default());
             }
         }
+        // A task may lack a strategy or a property that its framework prints all the same.
+        let has = |task: &Task| ["strategy", "property"].map(|name| task.fields.contains_key(name));
+        let all = self.entries.iter().flat_map(|entry| &entry.tasks);
+        let shapes: BTreeSet<_> = all.map(has).collect();
         let note = |record: Record<'_>| {
-            let names = [
-                record.text("workload"),
-                record.mode(),
-                record.text("strategy"),
-                record.property(),
-            ];
-            let (alike, trial) = (
-                tasks.get(&joined(names, record.mutations())),
-                record.field("trial").count(),
-            );
-            for &(at, entry, task) in alike.into_iter().flatten() {
+            let alike = shapes.iter().filter_map(|&[strategy, property]| {
+                let names = [
+                    record.text("workload"),
+                    record.mode(),
+                    if strategy {
+                        record.text("strategy")
+                    } else {
+                        ""
+                    },
+                    if property { record.property() } else { "" },
+                ];
+                tasks.get(&joined(names, record.mutations()))
+            });
+            let trial = record.field("trial").count();
+            for &(at, entry, task) in alike.flatten() {
                 if let Some(trial) = trial.filter(|_| is_of(&record, entry, task)) {
                     let new = (record.rank(), record.status());
                     let kept = settled[at].entry(trial).or_insert(new);

@@ -54,8 +54,9 @@ pub(super) fn run(
             scratch,
         )?;
         let count = |name| verdict.others.field(name).count();
+        // ETNA's own Rust checkers print both, and their `tests` includes the discarded inputs.
         let (passing, rejected) = (
-            count("tests").or(count("passed")),
+            count("passed").or(count("tests")),
             verdict.discarded.unwrap_or(0),
         );
         let found = verdict.status == Status::FoundBug;

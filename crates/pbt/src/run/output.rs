@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::formats::field::Field;
 use crate::formats::result::Reported;
 use crate::json::without_trailing_commas;
 
@@ -16,9 +17,20 @@ pub(super) struct Output {
     latest: Vec<u8>,
     /// Whether `latest` has lost its beginning.
     overflowed: bool,
+    /// For each of [`SPELLINGS`].
+    found: [Found; 2],
+}
+
+#[derive(Default)]
+struct Found {
     first_marked: Option<Object>,
     last_line: Option<Object>,
 }
+
+/// The keys that make an object a result. The second kind counts only where there is no first:
+/// any log line may have a `result`.
+const SPELLINGS: [Keys; 2] = [&["status"], &["foundbug", "result"]];
+type Keys = &'static [&'static str];
 
 impl Output {
     pub(super) fn push(&mut self, bytes: &[u8]) {
@@ -32,12 +44,16 @@ impl Output {
 
     fn scan(&mut self) {
         let text = String::from_utf8_lossy(&self.latest);
-        if self.first_marked.is_none() {
-            self.first_marked = marked(&text);
-        }
-        if text.contains('{') {
-            let lines = text.lines().skip(self.overflowed.into());
-            self.last_line = lines.filter_map(object).last().or(self.last_line.take());
+        let whole_lines = match text.split_once('\n') {
+            _ if !self.overflowed => &text,
+            Some((_, rest)) => rest,
+            None => "",
+        };
+        for (found, keys) in self.found.iter_mut().zip(SPELLINGS) {
+            if mentions(&text, keys) {
+                found.first_marked = found.first_marked.take().or_else(|| marked(&text, keys));
+                found.last_line = last_line(whole_lines, keys).or(found.last_line.take());
+            }
         }
     }
 
@@ -45,11 +61,14 @@ impl Output {
     pub(super) fn result(mut self, stderr: &str) -> Option<Object> {
         self.scan();
         let whole = (!self.overflowed).then_some(&self.latest);
-        (self.first_marked)
-            .or_else(|| marked(stderr))
-            .or(self.last_line)
-            .or_else(|| stderr.lines().rev().find_map(object))
-            .or_else(|| object(&String::from_utf8_lossy(whole?)))
+        let mut spellings = self.found.into_iter().zip(SPELLINGS);
+        spellings.find_map(|(found, keys)| {
+            (found.first_marked)
+                .or_else(|| marked(stderr, keys))
+                .or(found.last_line)
+                .or_else(|| last_line(stderr, keys))
+                .or_else(|| object(&String::from_utf8_lossy(whole?), keys))
+        })
     }
 
     pub(super) fn ending(&self) -> String {
@@ -66,21 +85,26 @@ pub(super) fn ending(text: &str) -> String {
     format!("{}{}", if start > 0 { "..." } else { "" }, &text[start..])
 }
 
+fn mentions(text: &str, keys: Keys) -> bool {
+    keys.iter().any(|key| text.contains(key))
+}
+
+fn last_line(text: &str, keys: Keys) -> Option<Object> {
+    text.lines().rev().find_map(|line| object(line, keys))
+}
+
 /// A whole text as a result.
-fn object(text: &str) -> Option<Object> {
+fn object(text: &str, keys: Keys) -> Option<Object> {
     let text = text.trim_start_matches('\u{feff}').trim_ascii();
-    let plausible = text.starts_with('{')
-        && text.ends_with('}')
-        && ["\"status\"", "\"foundbug\"", "\"result\""]
-            .iter()
-            .any(|key| text.contains(key));
+    let plausible = text.starts_with('{') && text.ends_with('}') && mentions(text, keys);
     let object: Object =
         serde_json::from_str(&without_trailing_commas(plausible.then_some(text)?)).ok()?;
-    object.status().map(|_| object)
+    let has = |key: &&str| object.field(key) != Field::Absent;
+    (keys.iter().any(has) && object.status().is_some()).then_some(object)
 }
 
 /// The first result between `[|` and `|]`. OCaml prints arrays so, also inside a counterexample.
-fn marked(text: &str) -> Option<Object> {
+fn marked(text: &str, keys: Keys) -> Option<Object> {
     /// Each try can read the rest of the text.
     const TRIES: usize = 16;
     let starts = text
@@ -95,7 +119,7 @@ fn marked(text: &str) -> Option<Object> {
                 .map(|(at, _)| rest[..at].trim_ascii_end());
             ends.filter(|inner| inner.ends_with('}'))
                 .take(TRIES)
-                .find_map(object)
+                .find_map(|inner| object(inner, keys))
         })
 }
 
@@ -126,6 +150,17 @@ mod tests {
         assert_eq!(found(&[whole], &err), Some(4.into()));
         assert_eq!(found(&[whole], "noise"), Some(5.into()));
         assert_eq!(found(&["{\"n\": 1}\n[|{\"n\": 2}|]"], ""), None);
+    }
+
+    #[test]
+    fn an_object_without_a_status_never_outranks_one_with() {
+        let (real, log) = (
+            r#"{"status": "passed", "n": 1}"#,
+            r#"{"result": "failed", "n": 2}"#,
+        );
+        assert_eq!(found(&[real, "\n", log], ""), Some(1.into()));
+        assert_eq!(found(&["[|", log, "|]"], real), Some(1.into()));
+        assert_eq!(found(&["[|", log, "|]"], ""), Some(2.into()));
     }
 
     #[test]

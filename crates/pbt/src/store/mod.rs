@@ -2,8 +2,8 @@
 
 pub(crate) mod record;
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::{Mutex, PoisonError};
 
@@ -24,17 +24,29 @@ pub(crate) struct Contents {
 
 impl Contents {
     pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
-        let bytes = fs::read(path).at(path)?;
+        /// A file that is no store is refused by this much, however large it is.
+        const START: u64 = 1 << 18;
+        let (mut file, mut bytes) = (File::open(path).at(path)?, Vec::new());
+        if (&mut file).take(START).read_to_end(&mut bytes).at(path)? as u64 == START {
+            let lines = bytes.iter().rposition(|&byte| byte == b'\n');
+            let whole = lines.filter(|_| !is_utf16(&bytes)).unwrap_or(bytes.len());
+            Self::new(path, bytes[..whole].into()).each(drop)?;
+            file.read_to_end(&mut bytes).at(path)?;
+        }
+        Ok(Self::new(path, bytes))
+    }
+
+    fn new(path: &Utf8Path, bytes: Vec<u8>) -> Self {
         // A crash can cut a character in two.
         let mut text = String::from_utf8(bytes)
             .unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into());
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Ok(Self {
+        Self {
             path: path.into(),
             text,
-        })
+        }
     }
 
     /// Hands over the records in order, and returns a warning if a crash has cut any off.
@@ -54,9 +66,12 @@ impl Contents {
                 }
                 Err(problem) => problem,
             };
+            let whole_is_cut_off = is_cut_off(line);
             for piece in pieces(line) {
                 match parse(piece) {
                     Ok(record) => take(record),
+                    // A result can have a `data` of its own, which splits its record in two.
+                    Err(_) if whole_is_cut_off && cut.last() == Some(&number) => {}
                     Err(_) if is_cut_off(piece) => cut.push(number),
                     Err(_) => {
                         let problem = format!(
@@ -75,6 +90,10 @@ impl Contents {
         });
         Ok(warning)
     }
+}
+
+fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
 fn parse(line: &str) -> Result<Record<'_>, String> {
@@ -98,8 +117,12 @@ fn pieces(line: &str) -> Vec<&str> {
 /// After a power cut, a file can also end in zeros.
 fn is_cut_off(line: &str) -> bool {
     let line = line.trim_end_matches('\0');
-    let start = serde_json::from_str::<Value>(line);
-    line.is_empty() || (line.starts_with('{') && start.is_err_and(|error| error.is_eof()))
+    let Some(inside) = line.strip_prefix('{').map(str::trim_ascii_start) else {
+        return line.is_empty();
+    };
+    let begins = |key: &str| inside.starts_with(key) || key.starts_with(inside);
+    (begins(r#""data""#) || begins(r#""hash""#))
+        && serde_json::from_str::<Value>(line).is_err_and(|error| error.is_eof())
 }
 
 /// The one writer of a store.
@@ -122,7 +145,7 @@ impl Store {
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         let mut mend = || {
             let mut start = [0; 2];
-            if file.read_at(&mut start, 0)? == 2 && matches!(start, [0xff, 0xfe] | [0xfe, 0xff]) {
+            if file.read_at(&mut start, 0)? == 2 && is_utf16(&start) {
                 return Err(std::io::Error::other("this is UTF-16; save it as UTF-8"));
             }
             let (mut whole, mut last) = (0, Vec::new());

@@ -144,6 +144,36 @@ fn reads_what_etna_really_stores() {
 }
 
 #[test]
+fn a_workload_without_mutations_keeps_its_unsolved_tasks() {
+    let store = [("P", "failed"), ("Q", "timed_out")].map(|(property, status)| {
+        record(
+            "s",
+            property,
+            0,
+            json!({"status": status, "time": 2, "mutations": []}),
+        )
+    });
+    assert_eq!(
+        tallies(&analyse(&store, |_| {}))["s"],
+        tally(1, 0, [0, 0, 1, 0, 1])
+    );
+}
+
+#[test]
+fn a_store_is_read_past_the_start_that_vouches_for_it() {
+    let found = |trial, size| {
+        let long = json!({"status": "failed", "time": 2, "counterexample": "é".repeat(size)});
+        record("s", "P", trial, long)
+    };
+    for size in [100_000, 200_000] {
+        let last = record("s", "P", 2, json!({"status": "timed_out"}));
+        let analysis = analyse(&[found(0, size), found(1, size), last], |_| {});
+        assert_eq!(tallies(&analysis)["s"], tally(0, 1, [0, 0, 0, 0, 1]));
+        assert_eq!(analysis.warnings, [""; 0]);
+    }
+}
+
+#[test]
 fn mutations_are_a_set() {
     let with = |trial, mutations: [&str; 2]| {
         record(

@@ -53,6 +53,16 @@ fn the_clock_counts_the_samples_that_were_checked() {
 }
 
 #[test]
+fn a_checker_that_counts_discards_as_tests_is_not_charged_for_them_twice() {
+    let checker =
+        r#"echo '{"status": "FoundBug", "tests": 1, "passed": 0, "discarded": 1}'; exit 1"#;
+    assert_eq!(
+        outcome(&lab(SAMPLER, checker), 60.0, "time passed discarded tests"),
+        "3000000000ns 0 1 2"
+    );
+}
+
+#[test]
 fn a_bug_after_the_limit_is_a_timeout() {
     assert_eq!(
         outcome(&lab(SAMPLER, CHECKER), 9.0, "status time samples"),

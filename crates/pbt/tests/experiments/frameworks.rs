@@ -38,6 +38,10 @@ fn every_bug_has_tasks_in_both_languages() {
 #[test]
 fn the_real_frameworks_find_the_bugs_and_pass_the_correct_program() {
     let (lab, mut entries) = experiment();
+    // Optimising proptest costs more than these trials do.
+    let manifest = "workloads/Rust/bst/Cargo.toml";
+    let unoptimised = lab.read(manifest).replace("opt-level = 1", "opt-level = 0");
+    lab.write(manifest, unoptimised);
     // Every bug in Rust, where a trial is cheap, and one in Java and across.
     entries.retain(|entry| {
         entry["language"] == "Rust" || entry["mutations"][0] == "insert_loses_right"

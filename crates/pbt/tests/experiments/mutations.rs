@@ -110,6 +110,53 @@ fn set_and_then_reset_gives_the_same_bytes() {
 }
 
 #[test]
+fn code_that_looks_like_a_marker_comes_back_or_is_refused() {
+    let (mut random, mut switched, mut refused) = (Rng::with_seed(1), 0, 0);
+    for [extension, open, close, marker] in [SYNTAXES[0], SYNTAXES[6], SYNTAXES[7]] {
+        let (lab, name) = (lab(), format!("a.{extension}"));
+        let odd = [
+            "x",
+            "",
+            "<!",
+            ">",
+            "<! x >",
+            "<! a b >",
+            "<| Word >",
+            "x \t \t\t",
+            "! x",
+        ];
+        for _ in 0..400 {
+            let mut some = || {
+                let lines = (0..random.u8(..4)).map(|_| random.choice(odd).unwrap());
+                lines.map(|line| format!("{line}\n")).collect::<String>()
+            };
+            let original = format!("<! >\n{}<!! v >\n<!\n{}>\n< !>\n", some(), some());
+            let original = original
+                .replace('<', open)
+                .replace('>', close)
+                .replace('!', marker);
+            lab.write(&name, &original);
+            let Ok(mut found) = Mutations::find(lab.dir(), None) else {
+                continue;
+            };
+            if found.variants().iter().any(|one| one.active) {
+                continue;
+            } else if found.set(&["v"]).is_err() {
+                refused += 1;
+                assert!(found.save().unwrap().is_empty());
+                continue;
+            }
+            found.save().unwrap();
+            assert_eq!(active(&lab), ["v"], "{original}");
+            switch(&lab, &[]);
+            assert_eq!(lab.read(&name), original);
+            switched += 1;
+        }
+    }
+    assert!(switched > 50 && refused > 0, "{switched} {refused}");
+}
+
+#[test]
 fn only_the_chosen_body_is_left_as_code() {
     let lab = lab();
     lab.write("a.rs", SOURCE);
@@ -193,6 +240,10 @@ fn a_broken_block_is_refused_by_its_line() {
         (SOURCE.replace("wrong\n*/", "wrong"), ":3: a second body"),
         (SOURCE.replace("right", "/*|\n*/"), ":1: every body"),
         ("/*| */\n/* |*/".into(), ":2: this block has no variant"),
+        (
+            SOURCE.replace("worse", "/*|\nworse\n*/"),
+            ":7: this variant could not be switched off again",
+        ),
         (
             SOURCE.replace("right", "a /* b */"),
             ":1: the code below cannot be put in a comment",

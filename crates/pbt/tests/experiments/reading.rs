@@ -202,6 +202,42 @@ fn an_error_has_the_file_the_line_and_the_mend() {
 }
 
 #[test]
+fn a_file_in_the_wrong_place_is_refused_by_its_start() {
+    let steps = "workloads/Rust/w/steps.json";
+    for path in [
+        "tests/t.json",
+        steps,
+        "etna.toml",
+        "marauder.toml",
+        "store.jsonl",
+        "workloads/Rust/w/a.rs",
+    ] {
+        let lab = Lab::new(json!({"run_step": command(&["go"])}));
+        lab.write(
+            "tests/t.json",
+            json!([entry(&["s"], json!({}))]).to_string(),
+        );
+        let refusal = || {
+            let plan = Plan::read(lab.dir(), "t", Options::default());
+            let error = plan.and_then(|plan| plan.commands()).err();
+            error.map(|error| error.to_string()).unwrap_or_default()
+        };
+        lab.write(path, "[".repeat(100_000));
+        assert_eq!(refusal().contains(path), !path.ends_with(".rs"), "{path}");
+        // With a hole in it, and more than a reader of all of it could hold.
+        lab.write(path, b"PK\x03\x04");
+        let file = std::fs::File::options().write(true).open(lab.path(path));
+        file.unwrap().set_len(1 << 36).unwrap();
+        let error = refusal();
+        let why = ["is larger than", "store.jsonl:1: this is no record"];
+        assert!(
+            error.contains(path) && why.iter().any(|why| error.contains(why)),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn no_damage_to_a_file_causes_a_panic() {
     let lab = Lab::new(json!({}));
     let test = json!([entry(&["Naive", "Fuzzer"], json!({}))]).to_string();

@@ -191,6 +191,37 @@ fn makes_only_what_the_store_lacks() {
 }
 
 #[test]
+fn a_field_that_only_the_framework_names_does_not_double_a_trial() {
+    let echo = r#"echo '{"status": "passed", "strategy": "own", "property": "P"}'"#;
+    let lab = Lab::new(json!({"run_step": shell(echo)}));
+    let entries = [entry(
+        &[],
+        json!({"tasks": [{"property": "Q"}, {"strategy": "s"}]}),
+    )];
+    assert_eq!((lab.run(&entries).made, lab.run(&entries).made), (2, 0));
+}
+
+#[test]
+fn records_have_the_commit_and_gitignore_hides_sources() {
+    let lab = by_strategy(&[("a", FOUND)]);
+    lab.write("workloads/Rust/w/marauder.toml", "use_gitignore = true");
+    lab.write("workloads/Rust/w/old/broken.rs", "/* |*/");
+    lab.write(".gitignore", "old/");
+    let git = |line: &str| {
+        let mut git = std::process::Command::new("git");
+        git.args(line.split(' ')).current_dir(lab.dir()).output()
+    };
+    if git("init").is_err() && std::env::var_os("CI").is_none() {
+        return println!("skipped: there is no git");
+    }
+    git("-c user.name=a -c user.email=a@example.org -c commit.gpgsign=false commit --allow-empty -m a").unwrap();
+    let commit = String::from_utf8(git("rev-parse HEAD").unwrap().stdout).unwrap();
+    lab.run(&[entry(&["a"], json!({}))]);
+    let record: serde_json::Value = serde_json::from_str(&lab.read("store.jsonl")).unwrap();
+    assert_eq!(record["hash"], commit.trim());
+}
+
+#[test]
 fn goes_on_from_a_store_of_etna() {
     let lab = by_strategy(&[("a", FOUND)]);
     let record = r#"{"data":{"language":"rust","workload":"w","mutations":["one"],"mode":"solve","trial":1,"timeout":60.0,"strategy":"a","property":"prop_P"},"hash":"1"}"#;
@@ -201,7 +232,8 @@ fn goes_on_from_a_store_of_etna() {
 
 #[test]
 fn a_store_cut_anywhere_in_its_last_line_loses_nothing_else() {
-    let lab = by_strategy(&[("ä", FOUND)]);
+    let nested = r#"echo '{"status": "Failed", "extra": {"data": [1.5, null]}}'"#;
+    let lab = by_strategy(&[("ä", nested)]);
     let entries = [entry(&["ä"], json!({"trials": 2}))];
     lab.run(&entries);
     let whole = lab.read("store.jsonl");

@@ -9,7 +9,7 @@ impl Experiment {
     /// Two tables for each workload, and how to read them. No final newline.
     pub fn text(&self) -> String {
         if self.workloads.is_empty() {
-            return "the store has no trial on a mutated program".into();
+            return "the store has no trial".into();
         }
         let mut lines = Vec::new();
         for workload in &self.workloads {
