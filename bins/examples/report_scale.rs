@@ -1,5 +1,5 @@
 //! Times `tiltyard report` on made-up campaigns of 1,000 and 10,000 runs, and Chromium on their
-//! pages. The folders are made under `TMPDIR`.
+//! pages. The folders are made under `TMPDIR`, or kept for the next time in a folder that is named.
 #![expect(clippy::print_stdout, reason = "a benchmark's figures are its output")]
 
 #[path = "../tests/score/report/browser.rs"]
@@ -24,6 +24,10 @@ fn main() -> Result<()> {
     // Tools, classes and runs: the last shape has the most sources and mutants for its runs.
     for (tools, classes, runs) in [(5, 10, 10), (5, 100, 10), (2, 2500, 1)] {
         let scratch = camino_tempfile::tempdir()?;
+        let kept = std::env::args().nth(1).map(camino::Utf8PathBuf::from);
+        let dir = kept.as_deref().unwrap_or(scratch.path());
+        let dir = camino::absolute_utf8(dir.join(format!("{classes}-classes")))?;
+        let page = dir.join("report.html");
         let plan = made_up::Plan {
             tools: &["a", "b", "c", "d", "e"][..tools],
             classes,
@@ -32,13 +36,15 @@ fn main() -> Result<()> {
             lines: 500,
             text: "in org/example/Subject::method",
         };
-        plan.write(scratch.path())?;
+        if !page.exists() {
+            plan.write(&dir)?;
+        }
 
         let (began, cpu_before) = (Instant::now(), cpu_seconds()?);
-        Command::try_parse_from(["report", scratch.path().as_str()])?
+        Command::try_parse_from(["report", dir.as_str()])?
             .report
             .run()?;
-        let (written, page) = (began.elapsed(), scratch.path().join("report.html"));
+        let written = began.elapsed();
         let cpu = cpu_seconds()? - cpu_before;
         let began = Instant::now();
         browser.open(&page, 1280)?;

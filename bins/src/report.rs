@@ -56,9 +56,11 @@ impl Report {
         let (rows, origin, options, usual) = self.read()?;
         let page = self.output.as_deref().unwrap_or(&usual);
         let real = |path: &Utf8Path| path.canonicalize_utf8().ok();
+        // The page is renamed into place, which would do away with a device or a link.
+        let special = page.symlink_metadata().is_ok_and(|found| !found.is_file());
         anyhow::ensure!(
-            real(page) != real(&self.source) && !page.is_dir(),
-            "{page} is the input or a folder; give -o the name of a page, such as {PAGE}"
+            real(page) != real(&self.source) && !special,
+            "{page} is the input, or not a regular file; give -o the name of a page, such as {PAGE}"
         );
         let scores = tiltyard_scoring::score(&rows, &options)
             .with_context(|| format!("cannot score {}", self.source))?;

@@ -36,6 +36,14 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// A file that would be replaced is not one of ours.
+    #[error(
+        "{path} was not written by Tiltyard; move it away, or give --latex a folder of its own"
+    )]
+    Foreign {
+        /// The file.
+        path: Utf8PathBuf,
+    },
     /// An earlier `scores.json` cannot be read.
     #[error("cannot read {path}: {cause}; remove it, or give a scoring flag such as --formula")]
     Scores {

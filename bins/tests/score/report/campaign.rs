@@ -5,7 +5,8 @@ use std::process::Command;
 
 use tiltyard_jvm::Jdk;
 
-use super::desk::{Desk, Reader};
+use super::desk::{Desk, Reader, TEN};
+use super::made_up::Plan;
 
 const CAMPAIGN: &str = r#"budgets = [10]
 subject = [{ id = "G", bin = "classes", src = "src", classes = ["p.Gauge"] }]
@@ -126,4 +127,31 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
     reader.open(&page, 375);
     assert!(reader.text("h1").ends_with("so far"));
     assert!(desk.read("paper/leaderboard.tex").contains("Provisional"));
+
+    // A tool that has yet to run on most classes has not lost there.
+    let begun = Plan {
+        tools: &["early", "late"],
+        classes: 9,
+        budgets: &[10],
+        runs: 1,
+        ..TEN
+    };
+    begun.write(&desk.path("begun")).unwrap();
+    for class in 2..=begun.classes {
+        let run = format!("begun/results_late_10/P{}-{class}_1", class % 3);
+        fs::remove_dir_all(desk.path(&run)).unwrap();
+    }
+    for (file, sentence) in [
+        ("other.json", "significantly better"),
+        ("manifest.json", "too early"),
+    ] {
+        desk.write(&format!("begun/{file}"), &desk.read("out/manifest.json"));
+        desk.run("tiltyard report begun");
+        reader.open(&desk.path("begun/report.html"), 1280);
+        assert!(reader.text("#verdict .lede").contains(sentence), "{file}");
+        assert_eq!(
+            reader.texts("#verdict svg").is_empty(),
+            sentence == "too early"
+        );
+    }
 }

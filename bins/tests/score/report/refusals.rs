@@ -101,7 +101,9 @@ fn what_cannot_be_reported_is_refused_and_nothing_is_lost() {
         .write(&desk.path("many.csv"))
         .unwrap();
     let before = desk.read("many.csv");
+    std::os::unix::fs::symlink("elsewhere", desk.path("link")).unwrap();
     let refusals = [
+        ("many.csv --only-tools t1 -o link", "not a regular file"),
         ("many.csv", "--only-tools"),
         ("many.csv --only-tools t1 -o ./many.csv", "is the input"),
         ("absent.csv", "cannot read absent.csv"),
@@ -115,6 +117,65 @@ fn what_cannot_be_reported_is_refused_and_nothing_is_lost() {
         );
     }
     assert!(desk.read("many.csv") == before && !desk.path("report.html").exists());
+}
+
+#[test]
+fn a_papers_own_files_are_not_replaced() {
+    let desk = Desk::with(&TWO);
+    for own in ["paper/benchmarks.tex", "paper/ranks.svg"] {
+        desk.write(own, "a week's work");
+        let (code, stderr) = desk.attempt("tiltyard report out --latex paper");
+        let refusal = format!("{own} was not written by Tiltyard");
+        assert!(code == Some(1) && stderr.contains(&refusal), "{stderr}");
+        assert_eq!(desk.read(own), "a week's work");
+        assert_eq!(desk.path("paper").read_dir().unwrap().count(), 1);
+        fs::remove_file(desk.path(own)).unwrap();
+    }
+}
+
+#[test]
+fn a_run_without_verdicts_is_not_measured_if_mutants_are_weighed() {
+    let desk = Desk::with(&TWO);
+    desk.run("contest_transcript_single out -o transcript.csv");
+    let mut rows = tiltyard_transcript::read_rows(&desk.path("transcript.csv")).unwrap();
+    rows[0].mutants_kill_ratio = None;
+    Transcript::from_rows(&rows)
+        .write(&desk.path("transcript.csv"))
+        .unwrap();
+    for (weight, count) in [(4, 1), (0, 0)] {
+        desk.run(&format!(
+            "tiltyard report transcript.csv --latex paper --weight-mutants {weight}"
+        ));
+        let endings = desk.read("paper/endings.tex");
+        let line = endings.lines().find(|line| line.starts_with("a & "));
+        let end = format!(" & {count} \\\\");
+        assert!(line.unwrap().ends_with(&end), "{endings}");
+        let warned = desk.read("paper/report.tex").contains("1 block left out");
+        assert_eq!(warned, count == 1);
+    }
+}
+
+#[test]
+fn listed_sources_stand_in_only_for_those_that_are_gone() {
+    let Some(mut reader) = Reader::new() else {
+        return;
+    };
+    let desk = Desk::with(&TWO);
+    desk.write("other/p/Subject1.java", "// another version");
+    let other = desk.path("other");
+    let list = format!(
+        "{{\nP1-1={{\nsrc={other}\nbin={other}\nclasses=(p.Subject1)\nclasspath=({other})\n}}\n}}\n"
+    );
+    desk.write("benchmarks.list", &list);
+    for gone in [false, true] {
+        desk.run("tiltyard report out --benchmarks benchmarks.list");
+        reader.open(&desk.path("out/report.html"), 1280);
+        assert_eq!(
+            reader.texts("#source .text")[0] == "// another version",
+            gone
+        );
+        let _ = fs::remove_dir_all(desk.path("out/src"));
+    }
 }
 
 #[test]

@@ -173,13 +173,16 @@ impl<'a> Reading<'a> {
 
     fn source(&self, block: &Block<'_>, origin: &Origin) -> Result<Source, String> {
         let class = block.id.class.as_deref().ok_or("no run names the class")?;
-        let named = origin.sources.get(&*block.id.benchmark);
-        let found = match (named, &self.sources) {
-            (Some(root), _) => return Source::read(root, class, None),
-            (None, Some((root, run))) => Source::read(root, class, Some(run)),
-            (None, None) => Err("the runs do not say where the sources are".to_owned()),
+        let own = match &self.sources {
+            Some((root, run)) => Source::read(root, class, Some(run)),
+            None => Err("the runs do not say where the sources are".to_owned()),
         };
-        found.map_err(|why| why + "; --benchmarks FILE can name them")
+        // A list that the environment names may be another contest's, with another version.
+        match (own, origin.sources.get(&*block.id.benchmark)) {
+            (Ok(own), _) if !own.newer => Ok(own),
+            (_, Some(root)) => Source::read(root, class, None),
+            (own, None) => own.map_err(|why| why + "; --benchmarks FILE can name them"),
+        }
     }
 
     fn overlap(

@@ -73,7 +73,8 @@ impl Consumption {
 }
 
 /// How the runs ended, and how many of them came to nothing.
-pub(super) fn endings(layout: &Layout<'_>) -> Table {
+pub(super) fn endings(report: &Report<'_>) -> Table {
+    let (layout, options) = (&report.layout, &report.scores.options);
     let mut table = Table::of("Tool", &layout.tools);
     let mut count = |head: &str, holds: &dyn Fn(&Row) -> bool| {
         table.column(head, |tool| {
@@ -97,7 +98,7 @@ pub(super) fn endings(layout: &Layout<'_>) -> Table {
     count("No tests", &|row| row.testcase_number == Some(0));
     count("Not measured", &|row| {
         row.status == Some(tiltyard_scoring::Status::Unmeasured)
-            || (row.lines_coverage_ratio.is_none() && row.testcase_number != Some(0))
+            || options.formula.score(row, &options.weights).is_none()
     });
     table
 }

@@ -1,12 +1,15 @@
 //! The verdict in words.
 
-use tiltyard_scoring::Scores;
 use tiltyard_scoring::stats::Nemenyi;
+use tiltyard_scoring::{Block, Scores};
 
 use super::standings::{PARTS, parts_of};
-use super::table::listed;
+use super::table::{counted, listed};
 use crate::page::fixed;
 use crate::verdict::{p_value, reason};
+
+pub(super) const TOO_EARLY: &str =
+    "It is too early to test for significance: a tool scores 0 wherever it has yet to run.";
 
 /// Says "wins" only of a tool whose lead is final, and significant over every other.
 pub(super) fn title(scores: &Scores, provisional: bool) -> String {
@@ -78,7 +81,30 @@ pub(super) fn sentence(scores: &Scores) -> String {
     format!("{} {own}{rest}.", leader.tool)
 }
 
-/// One sentence on the part that does most for the leader against the runner-up.
+/// One sentence on who leads where every tool ran, if the leader owes its place to the other blocks.
+pub(super) fn caveat(scores: &Scores) -> Option<String> {
+    let all_ran = |block: &&Block| block.cells.iter().all(|cell| !cell.scores.is_empty());
+    let common = Vec::from_iter(scores.blocks.iter().filter(all_ran));
+    let total = |tool: &str| -> f64 {
+        let cells = common.iter().flat_map(|block| &block.cells);
+        let own = cells.filter(|cell| &*cell.tool == tool);
+        own.map(|cell| cell.mean).sum()
+    };
+    let totals = scores.tools.iter().map(|one| (&one.tool, total(&one.tool)));
+    let (leader, own) = totals.clone().next()?;
+    let (best, most) = totals.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let [own, most] = [own, most].map(|total| fixed(total, 2));
+    (common.len() < scores.blocks.len() && own != most).then(|| {
+        format!(
+            "A tool scores 0 where it has no run, and that decides the lead: in the {} that every \
+             tool ran, {best} has {most} points and {leader} has {own}.",
+            counted(common.len(), "block")
+        )
+    })
+}
+
+/// One sentence on the part that does most for the leader against the runner-up, unless a
+/// [`caveat`] is the better explanation.
 pub(super) fn lead(scores: &Scores) -> Option<String> {
     let [first, second] = scores.tools.first_chunk()?;
     let gaps = parts_of(&first.parts)
@@ -86,9 +112,16 @@ pub(super) fn lead(scores: &Scores) -> Option<String> {
         .zip(parts_of(&second.parts));
     let gaps = gaps.map(|(own, other)| own - other).zip(PARTS);
     let (gap, part) = gaps.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    if caveat(scores).is_some() {
+        return None;
+    }
+    let means = match part {
+        "Lateness" | "Penalties" => "by losing less to",
+        _ => "on",
+    };
     (second.place > 1).then(|| {
         format!(
-            "{} is {} points ahead of {}. It gains most on {}: {} points.",
+            "{} is {} points ahead of {}. It gains most {means} {}: {} points.",
             first.tool,
             fixed(first.score - second.score, 2),
             second.tool,
@@ -131,6 +164,11 @@ mod tests {
 
     /// The verdict on tools a, b, … whose line coverage in each block is given.
     fn verdict(blocks: &[&[f64]]) -> String {
+        let scores = scored(blocks);
+        format!("{}. {}", title(&scores, false), sentence(&scores))
+    }
+
+    fn scored(blocks: &[&[f64]]) -> Scores {
         let mut rows = Vec::new();
         for (block, percents) in blocks.iter().enumerate() {
             for (tool, &percent) in ["a", "b", "c"].into_iter().zip(*percents) {
@@ -143,8 +181,18 @@ mod tests {
                 rows.push(row);
             }
         }
-        let scores = score(&rows, &Options::default()).unwrap();
-        format!("{}. {}", title(&scores, false), sentence(&scores))
+        score(&rows, &Options::default()).unwrap()
+    }
+
+    #[test]
+    fn a_lead_that_rests_on_a_rivals_absence_is_said_to() {
+        let said = caveat(&scored(&[&[10.0, 30.0], &[50.0]])).unwrap();
+        assert!(
+            said.ends_with("1 block that every tool ran, b has 0.30 points and a has 0.10."),
+            "{said}"
+        );
+        assert_eq!(caveat(&scored(&[&[40.0, 30.0], &[50.0]])), None);
+        assert_eq!(caveat(&scored(&[&[10.0, 30.0], &[50.0, 0.0]])), None);
     }
 
     #[test]

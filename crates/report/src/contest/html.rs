@@ -70,15 +70,19 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
     });
     let (overlap, overlap_blocks) = Overlap::of(report);
     let classes = || report.classes.iter();
+    let mut warnings = warnings(report);
+    // That the campaign is unfinished has a notice of its own.
+    warnings.drain(..usize::from(report.origin.unfinished.is_some()));
     let context = context! {
         title => printable(&headline::title(scores, report.is_provisional())),
-        sentence => printable(&headline::sentence(scores)),
+        sentence => printable(&report.sentence()),
+        caveat => headline::caveat(scores),
         lead => headline::lead(scores),
         scope => scope(report),
         provisional => report.is_provisional(),
         unfinished => report.origin.unfinished,
         unmeasured => unmeasured(scores),
-        warnings => warnings(report),
+        warnings,
         tools => layout.tools,
         long_names => layout.tools.iter().any(|name| name.chars().count() > 16),
         board => board(scores, &consumption, &axis),
@@ -89,14 +93,14 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         resamples => super::table::grouped(scores.options.resamples.into()),
         friedman => scores.tests.friedman.ok().map(|test| verdict::p_value(test.p)),
         any_differ => scores.tests.friedman.is_ok_and(|test| test.p < Nemenyi::ALPHA),
-        ranks_chart => both(&|width| charts::ranks(scores, width)),
+        ranks_chart => both(&|width| charts::ranks(report, width)),
         pairs => standings::pairs(scores),
         robustness => verdict::robustness(scores),
         faults_count => scores.options.formula != Formula::Juge,
         parts => standings::PARTS,
         budgets_chart => both(&|width| charts::budgets(report, width)),
         by_budget => standings::by_budget(scores),
-        endings => conduct::endings(layout),
+        endings => conduct::endings(report),
         suites => conduct::suites(layout, &consumption),
         usage => conduct::usage(layout, &consumption),
         additions => conduct::additions(layout, &consumption),
@@ -155,10 +159,8 @@ fn unmeasured(scores: &Scores) -> Option<String> {
     scores.provisional.then(|| counted(runs, "run"))
 }
 
-fn warnings(report: &Report<'_>) -> Vec<String> {
+pub(super) fn warnings(report: &Report<'_>) -> Vec<String> {
     let mut all = report.warnings();
-    // That the campaign is unfinished has a notice of its own.
-    all.drain(..usize::from(report.origin.unfinished.is_some()));
     all.extend(crate::warnings(report.scores));
     let left_out = &report.scores.left_out;
     if !left_out.is_empty() {

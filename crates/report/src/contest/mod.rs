@@ -40,7 +40,7 @@ pub struct Origin {
     pub path: Utf8PathBuf,
     /// The folder of each row's run. Empty for a bare transcript.
     pub runs: Vec<Utf8PathBuf>,
-    /// Source folders by benchmark, in place of those that the runs name.
+    /// Source folders by benchmark, for when those that the runs name are gone or changed.
     pub sources: BTreeMap<String, Utf8PathBuf>,
     /// How many runs are finished and how many are planned, if the campaign is not at its end.
     pub unfinished: Option<(usize, usize)>,
@@ -137,14 +137,35 @@ impl<'a> Report<'a> {
     ///
     /// # Errors
     ///
-    /// If the folder or a file cannot be written.
+    /// If the folder or a file cannot be written. If one of the names is taken by a file that
+    /// Tiltyard did not write, nothing is written.
     pub fn write_latex(&self, folder: &Utf8Path) -> Result<(), Error> {
-        let mut all = latex::files(self).into_iter();
-        all.try_for_each(|(name, text)| files::write(&folder.join(name), &text))
+        let all = latex::files(self).into_iter();
+        let all = Vec::from_iter(all.map(|(name, text)| (folder.join(name), text)));
+        // A paper may well have a `report.tex` or a `benchmarks.tex` of its own.
+        if let Some((path, _)) = all.iter().find(|(path, _)| latex::is_foreign(path)) {
+            return Err(Error::Foreign { path: path.clone() });
+        }
+        (all.iter()).try_for_each(|(path, text)| files::write(path, text))
     }
 
     /// Whether the scores may still change: runs are yet to be made, or to be measured.
     pub fn is_provisional(&self) -> bool {
         self.scores.provisional || self.origin.unfinished.is_some()
+    }
+
+    /// Whether a tool scores 0 somewhere only because its turn has not come. The tests would take
+    /// that for a loss.
+    fn awaits_turns(&self) -> bool {
+        let counting = self.layout.blocks.iter().filter(|block| block.counts());
+        let mut cells = counting.flat_map(|block| &block.cells);
+        self.origin.unfinished.is_some() && cells.any(|cell| cell.runs.is_empty())
+    }
+
+    fn sentence(&self) -> String {
+        match self.awaits_turns() {
+            true => headline::TOO_EARLY.to_owned(),
+            false => headline::sentence(self.scores),
+        }
     }
 }

@@ -11,7 +11,7 @@ const LARGEST_SOURCE: u64 = 2 << 20;
 pub(crate) struct Source {
     lines: Vec<String>,
     /// The file is newer than a run, so its lines may have moved.
-    newer: bool,
+    pub(crate) newer: bool,
 }
 
 impl Source {

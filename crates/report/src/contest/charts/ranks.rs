@@ -3,17 +3,18 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use tiltyard_scoring::Scores;
 use tiltyard_scoring::stats::Nemenyi;
 
 use super::labels;
+use crate::contest::Report;
 use crate::figure::{Anchor, Figure, Ink, LINE};
 use crate::page::fixed;
 
 const AXIS: f64 = 58.0;
 const BAR_STEP: f64 = 8.0;
 
-pub(in crate::contest) fn ranks(scores: &Scores, width: f64) -> Option<Figure> {
+pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figure> {
+    let scores = (!report.awaits_turns()).then_some(report.scores)?;
     let nemenyi = scores.tests.nemenyi.as_ref().ok()?;
     let rank = |tool: usize| scores.tools[tool].mean_rank;
     let mut order: Vec<usize> = (0..scores.tools.len()).collect();

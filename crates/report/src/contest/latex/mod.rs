@@ -2,6 +2,11 @@
 
 mod tabular;
 
+use std::fs::File;
+use std::io::Read;
+
+use camino::Utf8Path;
+
 use super::conduct::{self, Consumption};
 use super::reach::Overlap;
 use super::table::Table;
@@ -12,6 +17,9 @@ use crate::tex::{FALLBACK, escape};
 
 /// 345 pt, the width of the text in LaTeX's `article`.
 const FIGURE_WIDTH: f64 = 516.0;
+
+/// In the comment that every file begins with.
+const SIGNATURE: &str = "Written by Tiltyard";
 
 const PREAMBLE: &str = r"\documentclass{article}
 \usepackage[a4paper, margin=2cm]{geometry}
@@ -35,20 +43,18 @@ pub(super) fn files(report: &Report<'_>) -> Vec<(String, String)> {
     let basis = format!("{}; weights: {weights}", html::scope(report).join(", "));
     let provisional = report.is_provisional();
     let head = format!(
-        "% Written by Tiltyard {}: {basis}.\n{FALLBACK}",
+        "% {SIGNATURE} {}: {basis}.\n{FALLBACK}",
         env!("CARGO_PKG_VERSION")
     );
     let mut document = format!(
         "{head}{PREAMBLE}\\begin{{document}}\n\\section*{{{}}}\n{}\n\n{}.\n",
         escape(&headline::title(report.scores, provisional)),
-        escape(&headline::sentence(report.scores)),
+        escape(&report.sentence()),
         escape(&basis)
     );
-    for warning in report
-        .warnings()
-        .into_iter()
-        .chain(crate::warnings(report.scores))
-    {
+    let caveat = headline::caveat(report.scores);
+    document.extend(caveat.map(|caveat| format!("\n{}\n", escape(&caveat))));
+    for warning in html::warnings(report) {
         document += &format!(
             "\n{{\\raggedright\\noindent\\small Warning: {}.\\par}}\n",
             escape(&warning)
@@ -70,7 +76,8 @@ pub(super) fn files(report: &Report<'_>) -> Vec<(String, String)> {
             }
             Exhibit::Figure(figure) => {
                 let (shown, figure) = (figure.is_some(), finished(figure, provisional));
-                files.push((format!("{name}.svg"), figure.svg()));
+                let svg = format!("<!-- {SIGNATURE} -->\n{}", figure.svg());
+                files.push((format!("{name}.svg"), svg));
                 ("figure", shown, figure.tikz())
             }
         };
@@ -85,6 +92,16 @@ pub(super) fn files(report: &Report<'_>) -> Vec<(String, String)> {
     document += "\\input{benchmarks}\n\\end{document}\n";
     files.push(("report.tex".into(), document));
     files
+}
+
+/// Whether there is something at `path` that is not from [`files`].
+pub(super) fn is_foreign(path: &Utf8Path) -> bool {
+    let signed = || {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+        read.is_ok() && String::from_utf8_lossy(&start).contains(SIGNATURE)
+    };
+    (path.symlink_metadata()).is_ok_and(|found| !found.is_file() || !signed())
 }
 
 const NOTHING: &str = "This contest gives nothing to show here.";
@@ -131,7 +148,7 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
         (
             "ranks",
             "Mean ranks. A bar joins tools that Nemenyi's test does not tell apart at 5%.",
-            Exhibit::Figure(charts::ranks(scores, FIGURE_WIDTH)),
+            Exhibit::Figure(charts::ranks(report, FIGURE_WIDTH)),
         ),
         (
             "parts",
@@ -161,7 +178,7 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
         (
             "endings",
             "How the runs ended.",
-            table(conduct::endings(layout)),
+            table(conduct::endings(report)),
         ),
         (
             "suites",
