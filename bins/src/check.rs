@@ -3,8 +3,6 @@
 use std::process::ExitCode;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::error::ErrorKind;
-use clap::parser::ValueSource;
 use clap::value_parser;
 use tiltyard_contest::check::{self, Finding};
 use tiltyard_jvm::Measurement;
@@ -44,19 +42,7 @@ impl Check {
         if let Some(tool) = &self.tool {
             return self.tool(tool);
         }
-        let terms = <TermFlags as clap::Args>::augment_args(clap::Command::new("terms"));
-        let is_given = |flag: &&clap::Arg| {
-            given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
-        };
-        if let Some(flag) = terms
-            .get_arguments()
-            .find(is_given)
-            .and_then(clap::Arg::get_long)
-        {
-            let conflict =
-                format!("--{flag} goes with --tool; a campaign has its terms in its file\n");
-            clap::Error::raw(ErrorKind::ArgumentConflict, conflict).exit()
-        }
+        TermFlags::refuse(given, "goes with --tool");
         self.campaign.check()
     }
 

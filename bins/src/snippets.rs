@@ -48,8 +48,8 @@ enum Command {
         #[arg(long)]
         json: bool,
 
-        /// Also draw features against tools on this page
-        #[arg(long, value_name = "FILE.html", value_parser = page)]
+        /// Also draw features against tools, as a page or as a figure
+        #[arg(long, value_name = "FILE.html|FILE.svg", value_parser = page)]
         map: Option<Utf8PathBuf>,
     },
 }
@@ -82,7 +82,7 @@ struct Run {
     tool: String,
 
     /// The campaign file that has the tool, and its limits [default: ./tiltyard.toml, if the name is nothing else]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["cores", "memory", "processes", "disk", "files", "output", "network", "late", "in_place", "copy"])]
+    #[arg(long, value_name = "FILE")]
     campaign: Option<Utf8PathBuf>,
 
     /// The folder for the results; several tools may share it
@@ -105,9 +105,9 @@ struct Run {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(6..))]
     max_java: Option<u32>,
 
-    /// Make the chosen snippets' finished runs again
-    #[arg(long)]
-    redo: bool,
+    /// Make again the finished runs that match, such as 'B2*', B2a_nested_3 or verdict=EX; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    redo: Vec<String>,
 
     /// Let runs share cores when there are too few, although that makes their times unfair
     #[arg(long)]
@@ -121,8 +121,8 @@ struct Run {
 }
 
 impl Snippets {
-    /// Does what the subcommand says.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    /// Does what the subcommand says. `given` has the arguments as they were parsed.
+    pub fn run(self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Check { project, out } => {
                 let options = project.options()?;
@@ -133,7 +133,7 @@ impl Snippets {
                     "{name} keeps the rules, and the reference inputs of {covered} snippet(s) give C; {skipped} skipped"
                 ));
             }
-            Command::Run(run) => return run.run(),
+            Command::Run(run) => return run.run(given.subcommand().map_or(given, |(_, own)| own)),
             Command::Summary { tables, json, map } => summarise(&tables, json, map.as_deref())?,
         }
         Ok(ExitCode::SUCCESS)
@@ -151,7 +151,7 @@ impl ProjectFlags {
 }
 
 impl Run {
-    fn run(self) -> anyhow::Result<ExitCode> {
+    fn run(self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         let mut plan = Plan::new(
             self.tool,
             &self.out,
@@ -161,6 +161,9 @@ impl Run {
             (self.project.options()?, self.campaign, self.max_java);
         (plan.budget, plan.runs, plan.seed) = (self.budget, self.runs, self.seed);
         (plan.redo, plan.oversubscribe) = (self.redo, self.oversubscribe);
+        if let Some(file) = plan.campaign_file() {
+            TermFlags::refuse(given, &format!("does not go with a tool of {file}"));
+        }
         let snippets::Outcome {
             summary, left_out, ..
         } = with_progress(|progress| snippets::run(&plan, progress))?;
@@ -190,10 +193,10 @@ fn summarise(tables: &[Utf8PathBuf], json: bool, map: Option<&Utf8Path>) -> anyh
 
 /// A slip must not put a page in the place of a table.
 fn page(name: &str) -> Result<Utf8PathBuf, String> {
-    let is_page = [".html", ".htm"]
+    let is_page = [".html", ".htm", ".svg"]
         .iter()
         .any(|end| name.to_lowercase().ends_with(end));
     is_page
         .then(|| name.into())
-        .ok_or_else(|| format!("name a page, such as {MAP}"))
+        .ok_or_else(|| format!("name a page or a figure, such as {MAP} or features.svg"))
 }

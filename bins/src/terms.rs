@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use clap::value_parser;
 use tiltyard_contest::generate::{Late, Settings, Viewing};
 use tiltyard_driver::Template;
@@ -97,6 +99,19 @@ enum LateName {
 }
 
 impl TermFlags {
+    /// Exits with wrong usage if one of them was typed, which a campaign's tool would ignore.
+    pub fn refuse(given: &clap::ArgMatches, why: &str) {
+        let terms = <Self as clap::Args>::augment_args(clap::Command::new("terms"));
+        let is_given = |flag: &&clap::Arg| {
+            given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        let typed = terms.get_arguments().find(is_given);
+        if let Some(flag) = typed.and_then(clap::Arg::get_long) {
+            let conflict = format!("--{flag} {why}; a campaign has its terms in its file\n");
+            clap::Error::raw(ErrorKind::ArgumentConflict, conflict).exit()
+        }
+    }
+
     /// The settings that they give.
     pub fn settings(&self, preparation_seconds: u32) -> Settings {
         let mut settings = Settings::new(self.layers);

@@ -122,7 +122,7 @@ fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Status { dir, json } => crate::status::show(&dir, json),
         Command::Report(report) => report.run(),
         Command::Matrix(matrix) => matrix.run(),
-        Command::Snippets(snippets) => snippets.run(),
+        Command::Snippets(snippets) => snippets.run(given),
         Command::Pbt(pbt) => pbt.run(),
         Command::Doctor { json } => crate::doctor::show(json),
         Command::Completions { shell } => crate::shell::completions(shell),

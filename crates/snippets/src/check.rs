@@ -45,7 +45,7 @@ pub fn check(
         match (&snippet.obstacle, &snippet.factory) {
             (Some(obstacle), _) => skipped.push((snippet, &obstacle[..])),
             (_, None) => skipped.push((snippet, "their containers name no inputFactoryContainer")),
-            (None, Some((_, factory))) => due.push((snippet, &factory[..])),
+            (None, Some(factory)) => due.push((snippet, &factory[..])),
         }
     }
     let skipped = tell_skipped(skipped, progress);
@@ -95,10 +95,7 @@ pub fn check(
         )?;
     }
     if !violations.is_empty() {
-        return Err(Error::Violations {
-            name: project.name.clone(),
-            all: violations,
-        });
+        return Err(Error::violations(&project.name, violations));
     }
     Ok(Checked {
         project: project.name.clone(),

@@ -35,6 +35,14 @@ pub enum Error {
     Report(#[from] tiltyard_report::Error),
 }
 
+impl Error {
+    pub(crate) fn violations(project: &str, mut all: Vec<Violation>) -> Self {
+        all.sort();
+        let name = project.into();
+        Self::Violations { name, all }
+    }
+}
+
 /// One place where a project breaks a rule.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]

@@ -22,6 +22,7 @@ mod run;
 mod source;
 mod summary;
 mod table;
+mod text;
 mod values;
 mod verdict;
 

@@ -71,13 +71,22 @@ pub(super) fn choose(
     Ok(chosen)
 }
 
+impl AsRef<Utf8Path> for Run {
+    fn as_ref(&self) -> &Utf8Path {
+        &self.dir
+    }
+}
+
 /// Moves runs into a new folder, and returns it.
-pub(super) fn set_aside(runs: &[Run], out: &Utf8Path) -> Result<Utf8PathBuf, Error> {
+pub(super) fn set_aside(
+    runs: &[impl AsRef<Utf8Path>],
+    out: &Utf8Path,
+) -> Result<Utf8PathBuf, Error> {
     let mut places = (1..u32::MAX).map(|number| out.join(format!("{ASIDE}/{number}")));
     let aside = places
         .find(|dir| !dir.exists())
         .unwrap_or_else(|| out.join(ASIDE));
-    for Run { dir, .. } in runs {
+    for dir in runs.iter().map(AsRef::as_ref) {
         let to = aside.join(dir.strip_prefix(out).unwrap_or(dir));
         fs::create_dir_all(to.with_file_name("")).at(&to)?;
         fs::rename(dir, to).at(dir)?;

@@ -1,5 +1,9 @@
 //! The map of language features against tools, with the lines behind each verdict.
 
+mod chart;
+
+use std::collections::HashMap;
+
 use camino::Utf8Path;
 use serde::Serialize;
 
@@ -20,7 +24,7 @@ const VERDICTS: [[&str; 3]; 5] = [
 pub struct Map {
     /// The columns.
     pub tools: Vec<Column>,
-    /// The snippets. Those of one category share a row.
+    /// The snippets. Those of one category and goal share a row.
     pub features: Vec<Feature>,
 }
 
@@ -139,16 +143,31 @@ impl Line {
     }
 }
 
-/// Writes the map as one offline page.
-pub fn write(map: &Map, path: &Utf8Path) -> Result<(), Error> {
-    let (mut rows, mut places) = (Vec::<Vec<_>>::new(), std::collections::HashMap::new());
-    for (place, feature) in map.features.iter().enumerate() {
-        let row = *places.entry(&feature.category).or_insert(rows.len());
-        rows.resize_with(rows.len().max(row + 1), Vec::new);
-        rows[row].push((place, feature));
+impl Map {
+    /// The snippets of each row, with their places.
+    fn rows(&self) -> Vec<Vec<(usize, &Feature)>> {
+        let (mut rows, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        for (place, feature) in self.features.iter().enumerate() {
+            let key = (&feature.category, &feature.goal);
+            let row = *places.entry(key).or_insert(rows.len());
+            rows.resize_with(rows.len().max(row + 1), Vec::new);
+            rows[row].push((place, feature));
+        }
+        rows
     }
-    let context = minijinja::context! { tools => map.tools, rows, total => map.features.len(), verdicts => VERDICTS };
-    files::write(path, &page::render(include_str!("page.html"), context)?)
+
+    /// Writes the figure alone if `path` ends in `.svg`, and otherwise one offline page.
+    pub fn write(&self, path: &Utf8Path) -> Result<(), Error> {
+        let end = path.extension().unwrap_or_default();
+        let text = if end.eq_ignore_ascii_case("svg") {
+            chart::svg(self)?
+        } else {
+            let (tools, rows, total) = (&self.tools, self.rows(), self.features.len());
+            let context = minijinja::context!(tools, rows, total, verdicts => VERDICTS);
+            page::render(include_str!("page.html"), context)?
+        };
+        files::write(path, &text)
+    }
 }
 
 #[cfg(test)]
@@ -173,7 +192,7 @@ mod tests {
             features: vec![feature],
         };
         let dir = camino_tempfile::tempdir().unwrap();
-        super::write(&map, &dir.path().join("map.html")).unwrap();
+        map.write(&dir.path().join("map.html")).unwrap();
         let page = std::fs::read_to_string(dir.path().join("map.html")).unwrap();
         let panel = page.split_once("id=\"c0-0\"").unwrap().1;
         assert!(page.contains("href=\"#c0-0\"") && !page.contains("href=\"#c0-1\""));
@@ -182,5 +201,13 @@ mod tests {
                 && panel.contains("a&lt;b")
         );
         assert!(!page.contains("<script>") && !page.contains("<i>"));
+
+        map.write(&dir.path().join("map.svg")).unwrap();
+        let figure = std::fs::read_to_string(dir.path().join("map.svg")).unwrap();
+        let marks = Vec::from_iter(figure.lines().filter(|line| line.contains("<title>B_")));
+        assert!(
+            matches!(marks[..], [one] if one.contains("B_&lt;i&gt;: NC") && one.contains("rx=\"7\""))
+        );
+        assert!(figure.contains(">0 of 1<") && !figure.contains("<script>"));
     }
 }

@@ -11,7 +11,7 @@ use super::layout::SOURCES;
 use super::{Project, Snippet};
 use crate::Error;
 use crate::error::at;
-use crate::source::{Mentions, Part, REQUIRED};
+use crate::source::{Mentions, NOT_SNIPPET, Part};
 
 const SHARED: &str = "shared";
 
@@ -89,19 +89,13 @@ impl Project {
                 &span.name[..],
             ));
         }
-        // A helper that the reference inputs need, a tool needs too.
-        let mut helpers = Mentions::default();
-        snippet
-            .factory
-            .iter()
-            .for_each(|(file, _)| self.sources[*file].mention(&[], &mut helpers));
         loop {
             let mut mentions = Mentions::default();
             for &file in files
                 .iter()
                 .filter(|file| !self.shared.releases.contains_key(file))
             {
-                self.sources[file].mention(&self.left_out(file, &calls, &helpers), &mut mentions);
+                self.sources[file].mention(&self.left_out(file, &calls), &mut mentions);
             }
             let known = (files.len(), calls.len());
             files.extend(self.links.files(&mentions));
@@ -126,19 +120,12 @@ impl Project {
                 .map(|(file, _)| *file),
         );
         let absent = self.absent(&files);
-        let text = |file: usize| {
-            self.sources[file].stripped(&self.left_out(file, &calls, &helpers), &absent)
-        };
+        let text = |file: usize| self.sources[file].stripped(&self.left_out(file, &calls), &absent);
         Cut(files.iter().map(|&file| (file, text(file))).collect())
     }
 
-    /// The methods of a file's containers that nothing calls.
-    fn left_out(
-        &self,
-        file: usize,
-        calls: &BTreeSet<(&str, &str)>,
-        helpers: &Mentions<'_>,
-    ) -> Vec<&Part> {
+    /// The methods of a file's containers that nothing calls. Public helpers stay, as in SETTE.
+    fn left_out(&self, file: usize, calls: &BTreeSet<(&str, &str)>) -> Vec<&Part> {
         let source = &self.sources[file];
         let containers = Vec::from_iter(source.containers());
         Vec::from_iter(source.methods.iter().filter(|method| {
@@ -147,9 +134,7 @@ impl Project {
             };
             let (class, name) = (&source.types[owner].name[..], &method.name[..]);
             let is_called = calls.contains(&(class, name)) || calls.contains(&("", name));
-            let is_helper =
-                helpers.calls.contains(&(class, name)) && !source.bears(method, REQUIRED);
-            name != class && !is_called && !is_helper
+            name != class && !is_called && !source.bears(method, NOT_SNIPPET)
         }))
     }
 

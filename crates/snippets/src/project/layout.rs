@@ -14,7 +14,8 @@ const LIBRARIES: &str = "snippet-lib";
 pub(super) const LIBRARY_SOURCES: &str = "snippet-lib-src";
 
 const MOST_FILES: usize = 20_000;
-const LARGEST_SOURCE: u64 = 4 << 20;
+const LARGEST_SOURCE: u64 = 1 << 20;
+const DEEPEST: usize = 200;
 
 /// Paths start at the project's folder.
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub(super) struct Layout {
     /// Jars, and native libraries.
     pub(super) binaries: Vec<Utf8PathBuf>,
     pub(super) c_files: Vec<Utf8PathBuf>,
+    /// Whether a source could not be read, so that the compiler would only miss its classes.
+    pub(super) has_gaps: bool,
 }
 
 impl Layout {
@@ -42,7 +45,10 @@ impl Layout {
         ] {
             for file in files(dir, folder)? {
                 match file.extension().filter(|kind| kinds.contains(kind)) {
-                    Some("java") => layout.sources.extend(source(dir, file, violations)?),
+                    Some("java") => match source(dir, file, violations)? {
+                        Some(source) => layout.sources.push(source),
+                        None => layout.has_gaps = true,
+                    },
                     Some("c") => layout.c_files.push(file),
                     Some(_) => layout.binaries.push(file),
                     None => {
@@ -103,11 +109,19 @@ fn source(
     let bytes = fs::read(&path).map_err(at(&path))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let source = Source::new(file.clone(), &text);
+    let mend = "the code must be text in UTF-8; save the file as that";
+    if let Some(line) = source.line_with(|token| token.contains('\0')) {
+        broken(Some(line), mend);
+        return Ok(None);
+    }
     // In a comment, another encoding does no harm.
-    if let Some(line) = source.line_with(|token| {
-        token.contains('\0') || malformed && token.contains(char::REPLACEMENT_CHARACTER)
-    }) {
-        broken(Some(line), "the code must be UTF-8; save the file as that");
+    let is_lost = |token: &str| malformed && token.contains(char::REPLACEMENT_CHARACTER);
+    if let Some(line) = source.line_with(is_lost) {
+        broken(Some(line), mend);
+    }
+    if let Some(line) = source.line_deeper_than(DEEPEST) {
+        let rule = format!("brackets may lie {DEEPEST} deep; close them, or split the code");
+        broken(Some(line), &rule);
         return Ok(None);
     }
     let folder = source.package.replace('.', "/");

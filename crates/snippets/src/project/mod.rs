@@ -39,7 +39,7 @@ pub(crate) struct Project {
     /// The files that name no container, as every tool sees them.
     shared: Built,
     /// The oldest Java that classes are compiled for.
-    oldest: u32,
+    pub(crate) oldest: u32,
     // Before the lab, whose folder it lies in.
     scratch: Utf8TempDir,
     pub(crate) lab: Lab,

@@ -38,6 +38,9 @@ impl Project {
             None => unpack(&CATALOGUE, unpacked.path().join("catalogue"))?,
         };
         let layout = Layout::read(&dir, &mut violations)?;
+        if layout.has_gaps {
+            return Err(Error::violations(&name_of(&dir), violations));
+        }
         let newest = layout
             .sources
             .iter()
@@ -88,11 +91,7 @@ impl Project {
         let built = project.build_whole(&mut violations)?;
         project.find_snippets(&built, &mut violations)?;
         if !violations.is_empty() {
-            violations.sort();
-            return Err(Error::Violations {
-                name: project.name,
-                all: violations,
-            });
+            return Err(Error::violations(&project.name, violations));
         }
         project.share(&built)?;
         Ok(project)

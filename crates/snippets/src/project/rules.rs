@@ -242,8 +242,7 @@ impl<'a> Rules<'a> {
         snippet.parameters.clone_from(&method.parameters);
         snippet.required = required?;
         snippet.fork = text("forkDuringEvaluation") == "true";
-        snippet.factory =
-            factory.and_then(|name| Some((self.classes.get(name)?.0, name.to_owned())));
+        snippet.factory = factory.map(String::from);
         Some(snippet)
     }
 

@@ -20,8 +20,8 @@ pub(crate) struct Snippet {
     /// The oldest Java that its container is written for.
     pub(crate) java: u32,
     pub(crate) fork: bool,
-    /// The file and the class of its reference inputs.
-    pub(crate) factory: Option<(usize, String)>,
+    /// The class of its reference inputs.
+    pub(crate) factory: Option<String>,
     /// Its own method, then the included ones.
     pub(crate) spans: Vec<Span>,
     /// Why it cannot be examined on this machine.

@@ -224,7 +224,7 @@ impl<'a> Bench<'a> {
                     ticket.as_ref().map_or(&[][..], |ticket| &ticket.gpus),
                     *progress,
                 );
-                entrant.run(
+                let made = entrant.run(
                     &[Task::new(
                         subject,
                         &slot.run,
@@ -232,7 +232,18 @@ impl<'a> Bench<'a> {
                     )],
                     turn,
                 )?;
-                Ok((files::remove(&dir)?, None))
+                // Told at once: measuring may be an hour away, and the tool at fault everywhere.
+                let mut surprise = None;
+                for record in &made {
+                    let early = self
+                        .judge
+                        .verdict(record, &slot.run, project.release(snippet))?;
+                    let failure = early.filter(|(verdict, _)| *verdict != Verdict::NotAvailable);
+                    surprise = failure.map(|(verdict, reason)| {
+                        format!("{verdict}: {reason}; see {}/{ERRORS}", slot.run)
+                    });
+                }
+                Ok((files::remove(&dir)?, surprise))
             },
         )
         .map(drop)
@@ -263,7 +274,10 @@ impl<'a> Bench<'a> {
         }
         let isolated = case.isolated()?;
         let record = Generation::read(&slot.run)?.ok_or_else(|| {
-            Error::Refused(format!("{} has lost its record; pass --redo", slot.run))
+            Error::Refused(format!(
+                "{} has lost its record; pass --redo {}",
+                slot.run, snippet.id
+            ))
         })?;
         let mut subject = self.subject(snippet, self.out);
         subject.classpath = project.classpath(isolated);
@@ -278,11 +292,7 @@ impl<'a> Bench<'a> {
         let mut finding = match self.judge.verdict(&record, &slot.run, release)? {
             // The tool is one that brings an older JDK of its own, as EvoSuite 1.0 does.
             _ if project.lab.jdk_for(&suite.classpath)?.feature() < release => too_new(),
-            Some((verdict, reason)) => {
-                surprise = (verdict != Verdict::NotAvailable)
-                    .then(|| format!("{verdict}: {reason}; see {}/{ERRORS}", slot.run));
-                bare(verdict, reason)
-            }
+            Some((verdict, reason)) => bare(verdict, reason),
             None => {
                 let (inputs, mut refused) = (slot.run.join(TESTS).join(values::FILE), Vec::new());
                 if inputs.is_file() {

@@ -9,31 +9,41 @@ use tiltyard_jvm::Jdk;
 use super::Plan;
 use crate::Error;
 
-const SHED: &str = ".tools";
+impl Plan {
+    /// The campaign file that the tool and its terms come from: the named one, or else the one
+    /// that lies here, if the tool is neither built in nor a folder.
+    pub fn campaign_file(&self) -> Option<&Utf8Path> {
+        let usual = Utf8Path::new(campaign::FILE);
+        let is_known = self.builtin().is_some() || Utf8Path::new(&self.tool).is_dir();
+        let usual = (!is_known && usual.is_file()).then_some(usual);
+        self.campaign.as_deref().or(usual)
+    }
 
-/// In the named campaign file; else built in, a folder, or in the campaign file that lies here.
-pub(super) fn find(plan: &Plan, out: &Utf8Path, progress: Progress<'_>) -> Result<Entry, Error> {
-    let (name, shed, usual) = (&plan.tool, out.join(SHED), Utf8Path::new(campaign::FILE));
-    let builtin = [Builtin::Baseline, Builtin::EvoSuite]
-        .into_iter()
-        .find(|one| one.name().eq_ignore_ascii_case(name));
+    fn builtin(&self) -> Option<Builtin> {
+        let mut all = [Builtin::Baseline, Builtin::EvoSuite].into_iter();
+        all.find(|one| one.name().eq_ignore_ascii_case(&self.tool))
+    }
+}
+
+/// A built-in tool is installed below `shed`.
+pub(super) fn find(plan: &Plan, shed: &Utf8Path, progress: Progress<'_>) -> Result<Entry, Error> {
+    let name = &plan.tool;
     let jdk = || {
         plan.options
             .jdk
             .clone()
             .map_or_else(|| Jdk::choose(None), Ok)
     };
-    let from = |file: &Utf8Path| {
-        let mut options = campaign::Options::default();
-        (options.jdk, options.drivers) = (plan.options.jdk.clone(), plan.drivers.clone());
-        Entry::read(file, name, &shed, &options, progress)
-    };
-    let mut entry = match (&plan.campaign, builtin) {
-        (Some(file), _) => from(file)?,
+    let mut entry = match (plan.campaign_file(), plan.builtin()) {
+        (Some(file), _) => {
+            let mut options = campaign::Options::default();
+            (options.jdk, options.drivers) = (plan.options.jdk.clone(), plan.drivers.clone());
+            Entry::read(file, name, shed, &options, progress)?
+        }
         (None, Some(builtin)) => {
             let tool = builtin.tool(
                 builtin.name(),
-                &shed,
+                shed,
                 &builtin.jdk(&jdk()?)?,
                 &plan.settings,
                 progress,
@@ -47,12 +57,6 @@ pub(super) fn find(plan: &Plan, out: &Utf8Path, progress: Progress<'_>) -> Resul
             &jdk()?,
             &plan.settings,
         )?)?,
-        _ if usual.is_file() => {
-            progress(Event::Waiting(&format!(
-                "taking {name} and its limits from {usual}"
-            )));
-            from(usual)?
-        }
         _ => {
             return Err(Error::Refused(format!(
                 "there is no tool `{name}`; name baseline, evosuite, a folder with a runtool, or a [[tool]] of the file that --campaign gives"

@@ -13,7 +13,11 @@ use crate::Error;
 use crate::finding::{self, FORMAT, Finding};
 use crate::project::{Project, Snippet};
 
+/// The term of generating that is a snippet's own.
+pub(super) const SNIPPET: &str = "snippet_sha256";
+
 /// One snippet in one repetition.
+#[derive(PartialEq)]
 pub(super) struct Slot {
     /// The tool's run. The record lies beside it.
     pub(super) run: Utf8PathBuf,
@@ -62,28 +66,26 @@ impl Slot {
         )?)
     }
 
-    /// Moves both into the folder `attic`, in the place of any that were moved there before.
-    pub(super) fn put_aside(&self, attic: &Utf8Path) -> Result<(), Error> {
-        std::fs::create_dir_all(attic).map_err(crate::error::at(attic))?;
-        for path in [self.file(), self.run.clone()]
-            .into_iter()
-            .filter(|path| path.exists())
-        {
-            let place = attic.join(path.file_name().unwrap_or_default());
-            files::remove(&place)?;
-            std::fs::rename(&path, place).map_err(crate::error::at(&path))?;
-        }
-        Ok(())
+    /// What there is of it. The record is last, since a run without one would pass for sound.
+    pub(super) fn paths(&self) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+        let both = [self.run.clone(), self.file()];
+        both.into_iter().filter(|path| path.exists())
     }
 }
 
 impl Record {
     /// The terms that all of a plan's snippets share.
-    pub(super) fn common(plan: &Plan, entry: &Entry, out: &Utf8Path) -> Result<Self, Error> {
+    pub(super) fn common(
+        plan: &Plan,
+        entry: &Entry,
+        project: &Project,
+        out: &Utf8Path,
+    ) -> Result<Self, Error> {
         let (mut generating, terms) = (entry.facts(out)?, &entry.tool.settings);
         generating.extend(
             [
                 ("java", json!(entry.tool.jdk.feature())),
+                ("compiled_for", json!(project.oldest)),
                 ("seed", json!(plan.seed)),
                 ("limits", json!(terms.limits)),
                 ("cores", json!(terms.cores)),
@@ -113,10 +115,7 @@ impl Record {
             tiltyard_jvm::Tokens::of(text).for_each(|token| hash.update([token, "\0"].concat()));
         }
         hash.update(&project.libraries.digest);
-        generating.insert(
-            "snippet_sha256".into(),
-            format!("{:x}", hash.finalize()).into(),
-        );
+        generating.insert(SNIPPET.into(), format!("{:x}", hash.finalize()).into());
         let counted = Vec::from_iter(
             project
                 .code(snippet)

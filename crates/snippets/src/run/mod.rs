@@ -4,13 +4,14 @@ mod bench;
 mod entrant;
 mod judge;
 mod ledger;
+mod redo;
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign::change;
+use tiltyard_contest::campaign::Hold;
 use tiltyard_contest::{Progress, Summary};
-use tiltyard_driver::{Drivers, Settings, Staging};
+use tiltyard_driver::{Drivers, Settings};
 
 use self::bench::{Bench, Case};
 use self::ledger::{Record, Slot};
@@ -44,8 +45,8 @@ pub struct Plan {
     pub seed: u64,
     /// Whether runs may share cores when there are too few.
     pub oversubscribe: bool,
-    /// Whether the chosen snippets' finished runs are moved to `.redone`, and made again.
-    pub redo: bool,
+    /// Patterns for finished runs that are to be made again: an id, `ID_RUN` or `verdict=EX`.
+    pub redo: Vec<String>,
 }
 
 impl Plan {
@@ -63,7 +64,7 @@ impl Plan {
             runs: 1,
             seed: 1,
             oversubscribe: false,
-            redo: false,
+            redo: Vec::new(),
         }
     }
 }
@@ -80,11 +81,8 @@ pub struct Outcome {
 
 /// Makes the runs that are not finished: all of repetition 1, then all of repetition 2.
 pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
-    fs::create_dir_all(&plan.out).map_err(at(&plan.out))?;
-    let out = &plan.out.canonicalize_utf8().map_err(at(&plan.out))?;
-    let _lock = lock(out)?;
-    Staging::sweep(out)?;
-    let entry = entrant::find(plan, out, progress)?;
+    let hold = &Hold::take(&plan.out)?;
+    let (out, entry) = (hold.dir(), entrant::find(plan, &hold.shed(), progress)?);
     let (tool, max_java) = (&entry.tool, entry.symptoms.max_java);
     let options = Options {
         layers: Some(tool.settings.layers),
@@ -107,7 +105,7 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
             .filter_map(|snippet| Some((snippet, snippet.obstacle.as_deref()?))),
         progress,
     );
-    let common = Record::common(plan, &entry, out)?;
+    let common = Record::common(plan, &entry, project, out)?;
     let cases = Vec::from_iter(chosen.into_iter().map(|snippet| {
         Case::new(
             snippet,
@@ -119,80 +117,29 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
     let tag = |number: u32| format!("run-{number:02}-{}sec", plan.budget);
     let folder = |number| table::folder(out, &project.name, &tool.name, &tag(number));
     // Later repetitions than are asked for now will be counted with these.
-    for dir in (1..)
-        .map(folder)
-        .zip(1..)
-        .take_while(|(dir, number)| *number <= plan.runs || dir.exists())
-        .map(|(dir, _)| dir)
-    {
-        reconcile(plan, project, &common, &cases, &dir)?;
-    }
+    let is_counted = |&number: &u32| number <= plan.runs || folder(number).exists();
+    let repetitions = Vec::from_iter((1..).take_while(is_counted).map(folder));
+    let redone = redo::choose(&plan.redo, &cases, &repetitions)?;
+    redo::refuse_other_terms(project, (&common, &cases), &repetitions, &redone)?;
     let bench = Bench::open(plan, &entry, project, out, progress)?;
+    redo::set_aside(&redone, hold, progress)?;
+    let tabulate = |number| tabulate(project, &folder(number), (&tool.name, &tag(number)));
+    // No table may keep the row of a run that is gone, even if this is stopped.
+    for (number, dir) in (1..).zip(&repetitions) {
+        if redone.iter().any(|slot| slot.run.starts_with(dir)) {
+            tabulate(number)?;
+        }
+    }
     let mut outcome = Outcome {
         left_out,
         ..Outcome::default()
     };
-    for number in 1..=plan.runs {
-        let dir = folder(number);
-        fs::create_dir_all(&dir).map_err(at(&dir))?;
-        let done = bench.repeat(&cases, &dir, number, &mut outcome.summary);
-        done.and(tabulate(project, &dir, (&tool.name, &tag(number))))?;
-    }
-    for number in (plan.runs..u32::MAX)
-        .map(|last| last + 1)
-        .take_while(|&number| plan.redo && folder(number).exists())
-    {
-        tabulate(project, &folder(number), (&tool.name, &tag(number)))?;
+    for (number, dir) in (1..=plan.runs).zip(&repetitions) {
+        fs::create_dir_all(dir).map_err(at(dir))?;
+        let done = bench.repeat(&cases, dir, number, &mut outcome.summary);
+        done.and(tabulate(number))?;
     }
     Ok(outcome)
-}
-
-/// Refuses to add to runs that were made on other terms, unless they are to be made again.
-fn reconcile(
-    plan: &Plan,
-    project: &Project,
-    common: &Record,
-    cases: &[Case<'_>],
-    dir: &Utf8Path,
-) -> Result<(), Error> {
-    let mut cases = cases.iter().peekable();
-    let mut stale = Vec::new();
-    for snippet in &project.snippets {
-        let (slot, case) = (
-            Slot::new(dir, snippet),
-            cases.next_if(|case| case.snippet.id == snippet.id),
-        );
-        if plan.redo && case.is_some() {
-            stale.push(slot);
-            continue;
-        }
-        let made = slot.read()?.filter(|_| slot.is_generated());
-        let terms = case.map_or(common, |case| &case.terms);
-        if let Some(change) = made.and_then(|record| change(&record.generating, &terms.generating))
-        {
-            let what = if change.contains("snippet") {
-                "the snippet, or a class that it sees, has changed"
-            } else {
-                &change
-            };
-            let mend = if case.is_some() {
-                "--redo"
-            } else {
-                "--redo without --filter"
-            };
-            return Err(Error::Refused(format!(
-                "{} was made on other terms: {what}; use another --out, or make it again with {mend}",
-                slot.run
-            )));
-        }
-    }
-    let attic = dir
-        .with_file_name(".redone")
-        .join(dir.file_name().unwrap_or_default());
-    stale
-        .iter()
-        .filter(|_| dir.exists())
-        .try_for_each(|slot| slot.put_aside(&attic))
 }
 
 /// Of all that the folder has, whichever filter chose it.
@@ -211,15 +158,4 @@ fn tabulate(project: &Project, dir: &Utf8Path, names: (&str, &str)) -> Result<()
         records.filter_map(|record| record.finding).collect(),
         false,
     )
-}
-
-fn lock(out: &Utf8Path) -> Result<File, Error> {
-    let folder = File::open(out).map_err(at(out))?;
-    match folder.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Error::Refused(format!(
-            "another run is filling {out}; wait for it, or use another --out"
-        ))),
-        // Some network file systems cannot lock a folder.
-        _ => Ok(folder),
-    }
 }

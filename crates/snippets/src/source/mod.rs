@@ -98,6 +98,20 @@ impl Source {
             .map(|at| self.line_of(at))
     }
 
+    /// The line on which its brackets first lie more than `most` deep.
+    pub(crate) fn line_deeper_than(&self, most: usize) -> Option<u32> {
+        let mut depth = 0_usize;
+        let at = (0..self.tokens.len()).find(|&at| {
+            match self.token(at) {
+                "(" | "{" | "[" => depth += 1,
+                ")" | "}" | "]" => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth > most
+        });
+        at.map(|at| self.line_of(at))
+    }
+
     /// Where the file belongs below a root of sources.
     pub(crate) fn place(&self) -> Utf8PathBuf {
         self.path.iter().skip(1).collect()
@@ -203,15 +217,19 @@ impl Source {
         kept
     }
 
+    fn words(&self, kept: &[bool]) -> BTreeSet<&str> {
+        let places = (0..kept.len()).filter(|&at| kept[at]);
+        places.map(|at| self.token(at)).collect()
+    }
+
     /// Adds what its code refers to, but for the declarations that are `left_out`.
     pub(crate) fn mention<'a>(&'a self, left_out: &[&Part], all: &mut Mentions<'a>) {
         let mut kept = self.code(left_out);
-        for import in self
-            .imports
-            .iter()
-            .filter(|import| self.token(import.start + 1) == "static")
-        {
-            kept[import.clone()].fill(true);
+        let used = self.words(&kept);
+        // `import a.Outer.Inner` may be all that names `Outer`.
+        for import in &self.imports {
+            let last = self.token(import.end.wrapping_sub(2));
+            kept[import.clone()].fill(last == "*" || used.contains(last));
         }
         for at in (0..kept.len()).filter(|&at| kept[at]) {
             let (token, before) = (self.token(at), |steps| self.token(at.wrapping_sub(steps)));

@@ -14,11 +14,7 @@ impl Source {
     /// imports that nothing needs then or that take in one of the `absent` packages.
     pub(crate) fn stripped(&self, left_out: &[&Part], absent: &BTreeSet<&str>) -> String {
         let mut kept = self.code(left_out);
-        let used = BTreeSet::from_iter(
-            (0..kept.len())
-                .filter(|&at| kept[at])
-                .map(|at| self.token(at)),
-        );
+        let used = self.words(&kept);
         for import in &self.imports {
             let words = import.clone().map(|at| self.token(at));
             let name: String = words

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use camino::Utf8Path;
-use tiltyard_report::features::{self, Cell, Column, Feature, Line, Listing, Map};
+use tiltyard_report::features::{Cell, Column, Feature, Line, Listing, Map};
 
 use super::{Summary, mean, verdicts};
 use crate::finding::{self, Excerpt, FINDINGS, Finding, Findings};
@@ -11,7 +11,8 @@ use crate::table::Row;
 use crate::{Error, Verdict};
 
 impl Summary {
-    /// Writes the map as one offline page. A table that Tiltyard wrote gives it the lines too.
+    /// Writes the map as one offline page, or as a figure if the name ends in `.svg`.
+    /// A table that Tiltyard wrote gives it the lines too.
     pub fn write_map(&self, page: &Utf8Path) -> Result<(), Error> {
         let beside = self
             .files
@@ -78,7 +79,7 @@ impl Summary {
             }
             map.features.push(feature);
         }
-        Ok(features::write(&map, page)?)
+        Ok(map.write(page)?)
     }
 }
 

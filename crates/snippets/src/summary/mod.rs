@@ -2,6 +2,7 @@
 
 mod map;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
@@ -16,7 +17,7 @@ use crate::{Error, Verdict};
 #[derive(Debug)]
 pub struct Summary {
     files: Vec<Utf8PathBuf>,
-    /// Each id with its category, in the order met.
+    /// Each id with its category, in the order of the longest table.
     snippets: Vec<(String, String)>,
     /// The rows by tool and snippet, each with its file's place.
     tools: BTreeMap<String, BTreeMap<String, Vec<(usize, Row)>>>,
@@ -79,7 +80,10 @@ impl Summary {
     }
 
     /// Runs with different budgets are no repetitions of each other, and count as different tools.
-    fn of(files: Vec<Utf8PathBuf>, rows: Vec<(usize, Row)>) -> Self {
+    fn of(files: Vec<Utf8PathBuf>, mut rows: Vec<(usize, Row)>) -> Self {
+        let mut lengths = vec![0; files.len()];
+        rows.iter().for_each(|(file, _)| lengths[*file] += 1);
+        rows.sort_by_key(|(file, _)| Reverse(lengths[*file]));
         let budget = |row: &Row| {
             row.run
                 .strip_suffix("sec")?

@@ -1,16 +1,14 @@
 //! Reading the table as SETTE wrote it, or as a spreadsheet saved it.
 
-use std::fs::File;
-use std::io::Read;
-
 use camino::Utf8Path;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Row;
-use crate::error::at;
+use crate::text::{self, NotText};
 use crate::{Error, Verdict};
 
-const LARGEST_FILE: u64 = 256 << 20;
+const MOST_MIB: u64 = 32;
+const LONGEST_LINE: usize = 64 << 10;
 /// How many lines may stand above the header.
 const MOST_TITLES: usize = 50;
 /// The first three must be there.
@@ -24,30 +22,19 @@ struct Header {
 
 /// The rows, each with its line.
 pub(crate) fn read(path: &Utf8Path) -> Result<Vec<(u64, Row)>, Error> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .map_err(at(path))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(Error::Refused(format!(
-            "{path} has more than {} MiB; split it",
-            LARGEST_FILE >> 20
-        )));
-    }
-    parse(&bytes)
+    parse(text::read(path, MOST_MIB)?)
         .map_err(|(line, problem)| Error::Refused(format!("{path}, line {line}: {problem}")))
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Vec<(u64, Row)>, (u64, String)> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+pub(super) fn parse(text: Result<String, NotText>) -> Result<Vec<(u64, Row)>, (u64, String)> {
+    let mend = "it is not text in UTF-8; save the table as \"CSV UTF-8\"";
+    let text = text.map_err(|NotText(line)| (line, mend.into()))?;
     let lines = || (1..).zip(text.split_inclusive('\n'));
-    if let Some((line, _)) = lines().find(|(_, line)| {
-        line.contains('\0') || malformed && line.contains(char::REPLACEMENT_CHARACTER)
-    }) {
+    if let Some((line, _)) = lines().find(|(_, line)| line.len() > LONGEST_LINE) {
+        let (most, name) = (LONGEST_LINE >> 10, super::FILE);
         return Err((
             line,
-            "it is not text in UTF-8; save the table as \"CSV UTF-8\"".into(),
+            format!("it is longer than {most} KiB; name SETTE's {name}"),
         ));
     }
     let finds = |line| {

@@ -1,13 +1,16 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::read::parse;
 use crate::Verdict;
 
 const CLEAN: &str = "Category,Snippet,Tool,Coverage,Status,Size,Run,Duration
 B1a,B1a_one,SPF,66.67,NC,2,run-01-30sec,10
 B1a,B1a_two,SPF,,N/A,,run-01-30sec,
 ";
+
+fn parse(bytes: &[u8]) -> Result<Vec<(u64, super::Row)>, (u64, String)> {
+    super::read::parse(crate::text::decode(bytes))
+}
 
 fn rows(text: impl AsRef<[u8]>) -> Vec<super::Row> {
     Vec::from_iter(
@@ -64,6 +67,8 @@ fn a_bad_row_is_named_by_its_line() {
         ("66.67", "66,67", 3, "quote a decimal comma"),
         ("66.67", "166", 3, "write a percentage"),
         (",N/A,,run-01-30sec,", "", 5, "it has 4 cell(s)"),
+        ("two", "t\0o", 5, "not text"),
+        ("two", &"[".repeat(100_000), 5, "longer than 64 KiB"),
         ("Size", "tool", 1, "twice"),
         ("Status", "State", 1, "there is no header"),
     ] {

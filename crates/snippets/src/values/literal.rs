@@ -1,103 +1,10 @@
-//! Turning a tool's input values into JUnit tests.
+//! One line of input values as Java's arguments.
 
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Read;
 
-use camino::Utf8Path;
 use serde_json::Value;
 
-use crate::Error;
-use crate::error::at;
-use crate::project::{Snippet, write};
-
-/// Among a tool's tests. Each line is a JSON array with the arguments of one call.
-pub(crate) const FILE: &str = "inputs.jsonl";
-const LARGEST_FILE: u64 = 16 << 20;
-const MOST_INPUTS: usize = 10_000;
-/// Keeps a class far below the limit on its constants.
-const CLASS_BYTES: usize = 40_000;
-
-/// Writes the tests for a file's inputs into `dir`, and returns what is wrong with the others.
-pub(crate) fn write_tests(
-    snippet: &Snippet,
-    file: &Utf8Path,
-    dir: &Utf8Path,
-) -> Result<Vec<String>, Error> {
-    let mut bytes = Vec::new();
-    File::open(file)
-        .and_then(|opened| opened.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .map_err(at(file))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let mut lines = Vec::from_iter(
-        (1..)
-            .zip(
-                text.trim_end()
-                    .split_terminator('\n')
-                    .flat_map(|line| line.trim_end().split('\r')),
-            )
-            .filter(|(_, line)| !line.trim().is_empty()),
-    );
-    if bytes.len() as u64 > LARGEST_FILE || lines.len() > MOST_INPUTS {
-        return Err(Error::Refused(format!(
-            "{file} has more than {MOST_INPUTS} inputs or {} MiB; have the tool write fewer",
-            LARGEST_FILE >> 20
-        )));
-    }
-    let fallback =
-        Value::from_iter(snippet.parameters.iter().map(|kind| default(kind))).to_string();
-    lines.extend(lines.is_empty().then_some((0, &fallback[..])));
-
-    let (mut plain, mut apart, mut refused) = (vec![String::new()], Vec::new(), Vec::new());
-    for (number, line) in lines {
-        match arguments(line, &snippet.parameters) {
-            Err(problem) => refused.push(format!("{FILE}, line {number}: {problem}")),
-            Ok((arguments, is_sure)) => {
-                let call = format!("{}.{}({arguments});", snippet.class, snippet.method().name);
-                let test = test(&format!("line{number}"), &call);
-                match plain.last_mut() {
-                    // What may not compile must not take other inputs with it.
-                    _ if !is_sure || test.len() > CLASS_BYTES => apart.push(test),
-                    Some(last) if last.len() < CLASS_BYTES => *last += &test,
-                    _ => plain.push(test),
-                }
-            }
-        }
-    }
-    for (number, tests) in (1..).zip(plain.iter().chain(&apart).filter(|tests| !tests.is_empty())) {
-        write_class(
-            dir,
-            &snippet.package,
-            &format!("FromInputs{number}Test"),
-            tests,
-        )?;
-    }
-    Ok(refused)
-}
-
-/// A JUnit method with one statement.
-pub(crate) fn test(name: &str, statement: &str) -> String {
-    format!(
-        "\n  @org.junit.Test\n  public void {name}() throws Throwable {{\n    {statement}\n  }}\n"
-    )
-}
-
-pub(crate) fn write_class(
-    dir: &Utf8Path,
-    package: &str,
-    name: &str,
-    tests: &str,
-) -> Result<(), Error> {
-    let head = if package.is_empty() {
-        String::new()
-    } else {
-        format!("package {package};\n\n")
-    };
-    let file = dir
-        .join(package.replace('.', "/"))
-        .join(format!("{name}.java"));
-    write(&file, format!("{head}public class {name} {{{tests}}}\n"))
-}
+use super::json;
 
 /// What SETTE calls a snippet with if a tool finds no input.
 fn default(kind: &str) -> Value {
@@ -109,11 +16,15 @@ fn default(kind: &str) -> Value {
     }
 }
 
+/// A line that has those values.
+pub(super) fn example(kinds: &[String]) -> String {
+    Value::from_iter(kinds.iter().map(|kind| default(kind))).to_string()
+}
+
 /// As Java, and whether that is sure to compile.
-fn arguments(line: &str, kinds: &[String]) -> Result<(String, bool), String> {
-    let example = || Value::from_iter(kinds.iter().map(|kind| default(kind)));
-    let values: Vec<Value> = serde_json::from_str(line)
-        .map_err(|_| format!("it is not a JSON array; write one such as {}", example()))?;
+pub(super) fn arguments(line: &str, kinds: &[String]) -> Result<(String, bool), String> {
+    let mend = |problem| format!("{problem}; write a line such as {}", example(kinds));
+    let values = json::array(line).map_err(mend)?;
     if values.len() != kinds.len() {
         return Err(format!(
             "it has {} value(s), and the snippet takes ({})",
@@ -204,6 +115,7 @@ fn primitive(value: &Value, kind: &str) -> Option<String> {
         (_, Some("NaN")) => format!("({kind}) java.lang.Double.NaN"),
         (_, Some("Infinity")) => format!("({kind}) java.lang.Double.POSITIVE_INFINITY"),
         (_, Some("-Infinity")) => format!("({kind}) java.lang.Double.NEGATIVE_INFINITY"),
+        ("float", _) if (value.as_f64()? as f32).is_infinite() => return None,
         _ => format!("({kind}) {:e}", value.as_f64()?),
     })
 }
@@ -237,9 +149,9 @@ mod tests {
                 true,
             ),
             (
-                "[-0.0, \"NaN\", 3]",
-                "double float double",
-                "(double) -0e0, (float) java.lang.Double.NaN, (double) 3e0",
+                "[-0, NaN, \"-Infinity\", 3]",
+                "double float double double",
+                "(double) -0e0, (float) java.lang.Double.NaN, (double) java.lang.Double.NEGATIVE_INFINITY, (double) 3e0",
                 true,
             ),
             (
@@ -270,6 +182,9 @@ mod tests {
         for (line, kinds, said) in [
             ("[128]", "byte", "128 is no byte"),
             ("[1.5]", "int", "1.5 is no int"),
+            ("[1e39]", "float", "is no float"),
+            ("[1e999]", "double", "1e999 is no number"),
+            (&"[".repeat(100_000), "int[]", "it is longer than 64 KiB"),
             ("[null]", "int", "null is no int"),
             ("[\"ab\"]", "char", "\"ab\" is no char"),
             ("[1]", "java.lang.String", "1 is no java.lang.String"),

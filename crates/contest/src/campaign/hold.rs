@@ -1,0 +1,48 @@
+//! A folder of results held as a campaign holds its own, for experiments that are no contest.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::presence::Presence;
+use super::{SHED, redo};
+use crate::Staging;
+use crate::error::{At, Error};
+
+/// Until this is dropped, no other harness can have the folder.
+pub struct Hold {
+    dir: Utf8PathBuf,
+    _presence: Presence,
+}
+
+impl Hold {
+    /// Makes the folder if need be, and removes what killed harnesses left in it.
+    pub fn take(out: &Utf8Path) -> Result<Self, Error> {
+        fs::create_dir_all(out).at(out)?;
+        let busy = "another Tiltyard is at work here; wait for it, or use another --out";
+        let presence = Presence::take(out).map_err(|error| match error {
+            Error::Input { .. } => Error::input(out, busy),
+            other => other,
+        })?;
+        Staging::sweep(out)?;
+        Ok(Self {
+            dir: out.canonicalize_utf8().at(out)?,
+            _presence: presence,
+        })
+    }
+
+    /// The folder, without links in its path.
+    pub fn dir(&self) -> &Utf8Path {
+        &self.dir
+    }
+
+    /// Where built-in tools are installed.
+    pub fn shed(&self) -> Utf8PathBuf {
+        self.dir.join(SHED)
+    }
+
+    /// Moves what is to be made again, in its order, into a new folder that nothing reads.
+    pub fn set_aside(&self, paths: &[Utf8PathBuf]) -> Result<Utf8PathBuf, Error> {
+        redo::set_aside(paths, &self.dir)
+    }
+}
