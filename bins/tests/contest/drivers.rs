@@ -143,7 +143,7 @@ fn the_manuals_command_line_enters_and_dynamic_tools_say_what_they_add_to_it() {
     let added = yard.json(&format!("out/{second}/metrics/added.json"));
     assert_eq!(
         added["given"],
-        json!({"reason": null, "tests": 1, "lines": [6], "mutants": [1, 2]})
+        json!({"reason": null, "tests": 1, "uncompilable": 0, "lines": [6], "mutants": [1, 2]})
     );
     assert_eq!(
         added["added"],
@@ -166,6 +166,69 @@ fn the_manuals_command_line_enters_and_dynamic_tools_say_what_they_add_to_it() {
         run("tiltyard check --oversubscribe")
             .stdout
             .contains("second on G-1, tests: 2 in 2 file(s)")
+    );
+}
+
+#[test]
+fn a_class_path_comes_along_a_chain_of_tools() {
+    let copier = |name, given| {
+        let copy = r#"['sh', '-c', 'test -f "$2/Aid.class" && cp "$0"/* "$1"', '{given}', '{out}', '{given_classpath}']"#;
+        format!("[[tool]]\nname = '{name}'\ngenerate = {copy}\ngiven = '{given}'\n")
+    };
+    let first = "[measure]\nskip_mutation = true\n[[tool]]\nname = 'a'\ndir = 'a'\n";
+    let yard = campaign(30, &[first, &copier("b", "a"), &copier("c", "b")].concat());
+    compile(
+        &yard,
+        "Aid",
+        "public class Aid { public static int six = 6; }",
+        "a/lib",
+    );
+    yard.write("a/T.java", test("T", "p.Gauge.twice(3) == Aid.six"));
+    let answers = r"printf 'CLASSPATH\n1\nlib\nREADY\n'";
+    script(
+        &yard,
+        "a/runtool",
+        &format!(
+            "{answers}\nwhile read -r line; do [ \"$line\" != p.Gauge ] || {{ cp T.java temp/testcases; echo READY; }}; done"
+        ),
+    );
+    yard.run(".", &format!("{RUN} --weight-mutants 0"));
+    assert_eq!(
+        measured(
+            &yard,
+            "results_c_30/G-1_1",
+            "ending uncompilableNumber linesCovered"
+        ),
+        "ok 0 1"
+    );
+    let added = yard.json("out/results_c_30/G-1_1/metrics/added.json");
+    assert_eq!(added["given"]["lines"], json!([6]));
+}
+
+#[test]
+fn what_prepare_runs_counts_for_every_test_and_one_that_cannot_start_is_broken() {
+    let tool = r#"
+        [[tool]]
+        name = 'batch'
+        dir = 'batch'
+        generate = 'cp a b c {out}'
+        prepare = ['sh', '-c', 'java -cp "$0:." All > "$1/said"', '{classpath}', '{work}']
+        execute = '{out}/{test} {work}/said'
+    "#;
+    let yard = campaign(30, tool);
+    let all = "public class All { public static void main(String[] args) { System.out.println(\"got \" + p.Gauge.twice(3)); } }";
+    compile(&yard, "All", all, "batch");
+    script(&yard, "batch/a", "true");
+    script(&yard, "batch/b", "grep -x 'got 6' \"$1\"");
+    yard.write("batch/c", "no program");
+    yard.run(".", RUN);
+    assert_eq!(
+        measured(
+            &yard,
+            "results_batch_30/G-1_1",
+            "status brokenTests mutantsKilled"
+        ),
+        "ok 1 2"
     );
 }
 

@@ -215,7 +215,16 @@ impl Driver for Commands {
         let words = self
             .words(Operation::Execute, batch, test)
             .unwrap_or_default();
-        Ok(batch.run(&words)?.verdict())
+        // A test may be a program itself, and it is no failure of ours if that cannot be started.
+        let is_made = |word: &String| {
+            [&batch.tests(), &batch.data(), batch.work()]
+                .iter()
+                .any(|dir| Utf8Path::new(word).starts_with(dir))
+        };
+        match batch.run(&words) {
+            Err(Error::Tool(why)) if words.first().is_some_and(is_made) => Ok(Verdict::Error(why)),
+            ran => Ok(ran?.verdict()),
+        }
     }
 
     fn restore(&self, batch: &Batch<'_>) -> Result<(), Error> {

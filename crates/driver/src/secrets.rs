@@ -48,8 +48,8 @@ impl Secrets {
     }
 }
 
-/// Each line as it is, in a JSON or Java string, and in a URL. A form with a line feed would make
-/// the mask hold back a tool's `READY`.
+/// Each line as it is, in a JSON or Java string, in a properties file, and in a URL, as the usual
+/// libraries write them. A form with a line feed would make the mask hold back a tool's `READY`.
 fn forms(value: &str) -> impl Iterator<Item = String> {
     value.lines().map(str::trim).flat_map(|line| {
         let quoted = line.replace('\\', r"\\").replace('"', "\\\"");
@@ -58,8 +58,29 @@ fn forms(value: &str) -> impl Iterator<Item = String> {
             _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
             _ => format!("%{byte:02X}"),
         }));
-        [line.to_owned(), quoted.replace('/', r"\/"), quoted, in_url]
+        [
+            line.to_owned(),
+            quoted.replace('/', r"\/"),
+            escape(&quoted, "<>&='", |c| format!("\\u{:04x}", u32::from(c))),
+            escape(&quoted, "<>&", |c| format!("\\u{:04x}", u32::from(c))),
+            escape(line, "\\=:#!", |c| format!("\\{c}")),
+            in_url.replace("%2F", "/"),
+            in_url.replace("%20", "+"),
+            quoted,
+            in_url,
+        ]
     })
+}
+
+fn escape(text: &str, special: &str, spell: fn(char) -> String) -> String {
+    let spell = |c| {
+        if special.contains(c) {
+            spell(c)
+        } else {
+            c.into()
+        }
+    };
+    text.chars().map(spell).collect()
 }
 
 #[cfg(test)]
@@ -74,7 +95,11 @@ mod tests {
             r#"ab/c\"d+e="#,
             r#"ab\/c\"d+e="#,
             "ab%2Fc%22d%2Be%3D",
+            "ab/c%22d%2Be%3D",
+            r#"ab/c\"d+e\u003d"#,
+            r#"ab/c"d+e\="#,
             "second line",
+            "second+line",
         ] {
             let expected = format!("<{}>", "*".repeat(form.len()));
             assert_eq!(mask.text(&format!("<{form}>")), expected);

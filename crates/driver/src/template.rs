@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+const HAS_NUL: &str = "it has a NUL character; remove it";
 /// What a shell would act on, and a program would take for an argument.
 const OPERATORS: [&str; 10] = ["|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"];
 
@@ -42,8 +43,13 @@ impl Template {
 
     /// A line's words, split as by [`Template::split`].
     pub fn words_of(line: &str) -> Result<Vec<String>, String> {
-        shlex::split(line)
-            .ok_or_else(|| "a quote is not closed; close it, or write a list of words".into())
+        if line.contains('\0') {
+            return Err(HAS_NUL.into());
+        }
+        // A shell would drop a word that begins with `#`, and all after it.
+        let words = shlex::split(&line.replace('#', "\0"))
+            .ok_or("a quote is not closed; close it, or write a list of words")?;
+        Ok(words.iter().map(|word| word.replace('\0', "#")).collect())
     }
 
     /// Whether it has this placeholder.
@@ -87,7 +93,7 @@ pub(crate) fn line(words: &[String]) -> String {
 
 fn parts(word: &str, known: &[&'static str]) -> Result<Vec<Part>, String> {
     if word.contains('\0') {
-        return Err("it has a NUL character; remove it".into());
+        return Err(HAS_NUL.into());
     }
     let (mut parts, mut rest) = (Vec::new(), word);
     while let Some((text, after)) = rest.split_once('{') {
@@ -139,6 +145,14 @@ mod tests {
             "{a $(id) {b}}",
         ];
         assert_eq!(words, expected);
+    }
+
+    #[test]
+    fn a_line_has_no_comments() {
+        assert_eq!(
+            Template::words_of("gen #1 'a #b'").unwrap(),
+            ["gen", "#1", "a #b"]
+        );
     }
 
     #[test]

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tiltyard_supervisor::{Containment, Enforcement, Layers};
+use tiltyard_supervisor::{Containment, Enforcement, Layer, Layers};
 
 use crate::digest::Digests;
 use crate::error::At;
@@ -164,6 +164,10 @@ impl Lab {
         Containment::new(self.layers, self.settings.limits())
             .network(suite.network)
             .read_only(self.scratch.path())
+    }
+
+    pub(crate) fn confines_writes(&self) -> bool {
+        self.layers.has(Layer::Bubblewrap)
     }
 
     fn enforcement(&self, suite: &Suite) -> Enforcement {

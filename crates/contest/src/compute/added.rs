@@ -17,6 +17,8 @@ pub(super) struct Reach {
     /// Why the stages that are `None` could not be measured.
     reason: Option<String>,
     tests: Option<usize>,
+    /// Given tests may have been written for another JDK than the one that they are measured on.
+    uncompilable: Option<usize>,
     lines: Option<BTreeSet<u32>>,
     mutants: Option<BTreeSet<usize>>,
 }
@@ -48,6 +50,7 @@ impl Reach {
         Self {
             reason: unmeasured.clone(),
             tests: compilation.as_ref().map(|compilation| compilation.tests),
+            uncompilable: compilation.as_ref().map(|found| found.uncompilable),
             lines: coverage
                 .as_ref()
                 .map(|coverage| coverage.covered_lines.iter().copied().collect()),

@@ -113,7 +113,8 @@ fn kills(entry: &Entry, test: &str, id: usize) -> Option<bool> {
     }
     let first = &entry.mutants.as_ref()?.get(&id)?.killed_by;
     let rest = test.strip_prefix(first.as_str())?;
-    (!first.is_empty() && (rest.is_empty() || rest.starts_with('#'))).then_some(true)
+    let is_class = || !first.is_empty() && entry.tests.iter().all(|test| test.name != *first);
+    (rest.is_empty() || rest.starts_with('#') && is_class()).then_some(true)
 }
 
 /// Returns how many rows have an active cell.

@@ -34,13 +34,13 @@ impl Inputs {
         let mut inputs = Self::default();
         if let Some(source) = &task.given {
             inputs.given = Some(copy(&source.run.join(TESTS), GIVEN_TESTS)?);
-            let extra = copy(&source.run.join(EXTRA), GIVEN_EXTRA)?;
-            let seen = |entry: Utf8PathBuf| {
-                entry
-                    .strip_prefix(EXTRA)
-                    .map_or(entry.clone(), |within| extra.join(within))
-            };
-            inputs.given_classpath = classpath(&source.run)?.into_iter().map(seen).collect();
+            let classpath = classpath(&source.run)?;
+            for part in holders(&classpath) {
+                let to = view.backing.join(GIVEN_EXTRA).join(part);
+                files::copy(&source.run.join(part), &to)?;
+            }
+            let seen = |entry| view.at.join(GIVEN_EXTRA).join(entry);
+            inputs.given_classpath = classpath.iter().map(seen).collect();
         }
         inputs.mutants = task
             .mutants
@@ -71,7 +71,9 @@ pub(super) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Res
     let Some(source) = &task.given else {
         return Ok(());
     };
-    for part in ["temp", EXTRA, WRITTEN, RECORD] {
+    let classpath = classpath(&source.run)?;
+    let parts = ["temp", WRITTEN, RECORD].map(Utf8Path::new);
+    for part in parts.into_iter().chain(holders(&classpath)) {
         files::share(&source.run.join(part), &made.join(GIVEN).join(part), |_| {
             true
         })?;
@@ -84,7 +86,7 @@ pub(super) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Res
     let kept = names.iter().filter(is_kept).count();
     if kept > 0 {
         // Tests that were carried over need what they needed before.
-        for entry in classpath(&source.run)? {
+        for entry in &classpath {
             let entry = Utf8Path::new(GIVEN).join(entry);
             if !record.extra_classpath.contains(&entry) {
                 record.extra_classpath.push(entry);
@@ -98,6 +100,12 @@ pub(super) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Res
         kept,
     });
     Ok(())
+}
+
+/// The parts of a run that hold its class path. In a chain of tools, some came with earlier tests.
+fn holders(classpath: &[Utf8PathBuf]) -> impl Iterator<Item = &Utf8Path> {
+    let within = classpath.iter().filter(|entry| entry.is_relative());
+    within.map(Utf8PathBuf::as_path).chain([EXTRA.into()])
 }
 
 fn classpath(run: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Read;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,6 +17,9 @@ use crate::{Error, Lab, Suite, Target, folders};
 const REQUEST: &str = "org/jacoco/tiltyard/notes.txt";
 /// Far more than the probes of any class take.
 const LONGEST_NOTE: u64 = 16 << 20;
+
+/// Where nothing stops a `prepare` from putting its mutant in the tool's folder, batches take turns.
+static TURN: Mutex<()> = Mutex::new(());
 
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
@@ -64,6 +68,8 @@ impl Batch<'_> {
             fs::write(&file, format!("{mutants}\n{notes}\n")).at(&file)?;
         }
         let build = self.build(slot, work);
+        let alone = || TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = (!self.lab.confines_writes()).then(alone);
         let executions = (self.executor.prepare(&build))
             .and_then(|()| self.execute(&build, tests, notes.as_deref()));
         let restored = self.executor.restore(&build);
@@ -99,19 +105,28 @@ impl Batch<'_> {
         tests: &[&str],
         notes: Option<&Utf8Path>,
     ) -> Result<Vec<Execution>, Error> {
+        // What `prepare` ran may be all that a test looks at.
+        let prepared = notes
+            .map(|notes| take_notes(notes, "`prepare`"))
+            .transpose()?
+            .flatten();
         let mut executions = Vec::new();
         for test in tests {
             let start = Instant::now();
             let outcome = self.executor.execute(build, test, self.limit)?;
             let took = start.elapsed();
-            let footprint = match notes {
-                Some(notes) if outcome == Executed::Passed => take_notes(notes, test)?,
+            let name = format!("the test {test}");
+            let mut footprint = match notes {
+                Some(notes) if outcome == Executed::Passed => take_notes(notes, &name)?,
                 // A test that was stopped may have left half a note.
                 Some(notes) => {
-                    take_notes(notes, test).or_else(|_| folders::empty(notes).map(|()| None))?
+                    take_notes(notes, &name).or_else(|_| folders::empty(notes).map(|()| None))?
                 }
                 None => None,
             };
+            if let Some(prepared) = &prepared {
+                footprint.get_or_insert_default().add(prepared);
+            }
             let execution = Execution {
                 outcome,
                 took,
@@ -127,8 +142,8 @@ impl Batch<'_> {
     }
 }
 
-/// What the JVMs of one test wrote.
-fn take_notes(notes: &Utf8Path, test: &str) -> Result<Option<Footprint>, Error> {
+/// What the JVMs of one command wrote.
+fn take_notes(notes: &Utf8Path, name: &str) -> Result<Option<Footprint>, Error> {
     let mut all: Option<Footprint> = None;
     for entry in walkdir::WalkDir::new(notes).follow_root_links(false) {
         let entry = entry.at(notes)?;
@@ -141,7 +156,7 @@ fn take_notes(notes: &Utf8Path, test: &str) -> Result<Option<Footprint>, Error> 
         let lists = note.strip_suffix('\n').and_then(|it| it.split_once('\t'));
         let Some((coverage, reached)) = lists else {
             return Err(Error::Measuring(format!(
-                "a JVM of the test {test} was halted or killed before it could say what it \
+                "a JVM of {name} was halted or killed before it could say what it \
                  covered; let it end by itself or by System.exit"
             )));
         };

@@ -59,6 +59,25 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
     Some(commands)
 }
 
+/// `args`, in which a placeholder would reach the tool unfilled.
+pub(super) fn args(table: &mut Table<'_>) -> Vec<String> {
+    let args = words(table, "args");
+    let is_used = |name: &&str| {
+        args.iter()
+            .any(|word| word.contains(&format!("{{{name}}}")))
+    };
+    let used = Operation::Generate.placeholders().into_iter().find(is_used);
+    if let Some((name, line)) = used.zip(table.has("args")) {
+        table.complain(
+            line,
+            format_args!(
+                "`args` takes no placeholders; put {{{name}}} in `generate`, or write its value"
+            ),
+        );
+    }
+    args
+}
+
 /// Words without placeholders.
 pub(super) fn words(table: &mut Table<'_>, key: &'static str) -> Vec<String> {
     if table.is_list(key) {

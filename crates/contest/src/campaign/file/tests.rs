@@ -1,3 +1,5 @@
+//! Campaign files, sound and with slips.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -145,6 +147,10 @@ fn a_slip_in_a_driver_gives_one_message_with_its_line_and_mend() {
         (
             "generate = 'gen {test}'",
             "14: `generate`: there is no placeholder {test}",
+        ),
+        (
+            "generate = 'gen'\nargs = '-s {seed}'",
+            "15: `args` takes no placeholders; put {seed} in",
         ),
         ("generate = []", "14: `generate`: it names no program"),
         (

@@ -82,7 +82,7 @@ impl Tool {
             .and_then(|sees| sees.value.then_some(sees.line));
         let commands = commands::read(table, sees_mutants.is_some());
         let (args, bin_dir) = (
-            commands::words(table, "args"),
+            commands::args(table),
             table.get("bin_dir", table.path()),
         );
         let terms = needs::read(table, terms.clone());
