@@ -28,6 +28,7 @@ pub struct Snippets {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Holds a project to SETTE's rules, and runs its reference inputs
+    #[command(after_help = "Example: tiltyard snippets check my-snippets")]
     Check {
         #[command(flatten)]
         project: ProjectFlags,
@@ -37,8 +38,10 @@ enum Command {
         out: Option<Utf8PathBuf>,
     },
     /// Runs a tool on each snippet alone, and gives each a verdict; goes on where it stopped
+    #[command(after_help = "Example: tiltyard snippets run --tool baseline --budget 2 --out out")]
     Run(Box<Run>),
     /// Counts the verdicts in SETTE's tables, ours or the published ones
+    #[command(after_help = "Example: tiltyard snippets summary out --map map.html")]
     Summary {
         /// Tables, or the --out of `snippets run`
         #[arg(value_name = "CSV|DIR", required = true)]

@@ -56,6 +56,7 @@ pub(super) enum Command {
     /// Finds the language features that a generator cannot handle
     Snippets(Snippets),
     /// Runs and analyses experiments on property-based testing
+    #[command(after_help = "Example: tiltyard pbt run bst")]
     Pbt(Pbt),
     /// Says what this machine has and lacks; exits with 1 if no contest can run on it
     #[command(after_help = "Example: tiltyard doctor")]
@@ -97,6 +98,7 @@ pub(super) enum Init {
     )]
     Tool(InitTool),
     /// Writes an experiment on property-based testing: a search tree with injected bugs
+    #[command(after_help = "Example: tiltyard init pbt trees")]
     Pbt(InitPbt),
 }
 

@@ -80,9 +80,20 @@ pub fn examine() -> Vec<Finding> {
             &for_bubblewrap,
         ),
         finding("overlay", false, overlay(), &for_overlay),
-        finding("Slurm", false, version("sbatch"), for_slurm),
+        finding("Slurm", false, sbatch(), for_slurm),
         finding("C compiler", false, version("cc"), for_cc),
     ]
+}
+
+/// Even `sbatch --version` looks for a controller, which can take long.
+fn sbatch() -> Answer {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut places = std::env::split_paths(&path).map(|dir| dir.join("sbatch"));
+    let found = places.find(|file| file.is_file());
+    Ok(found
+        .ok_or("there is no sbatch on the PATH")?
+        .display()
+        .to_string())
 }
 
 fn describe(jdk: &Jdk) -> String {

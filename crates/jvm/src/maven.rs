@@ -50,7 +50,7 @@ pub fn fetch(
         .collect();
     let pom = POM.replace("<!-- items -->", &items);
     fs::write(work.join("pom.xml"), pom).at(&work)?;
-    run(
+    download(
         &work,
         jdk,
         &["dependency:copy"],
@@ -124,7 +124,7 @@ fn fetch_and_resolve(
                 "-DincludeScope=runtime",
             ];
             goals.extend(with_sources.then_some("dependency:copy"));
-            let fetched = run(&work, jdk, &goals, &format!("fetch {coordinate}"));
+            let fetched = download(&work, jdk, &goals, &format!("fetch {coordinate}"));
             if with_sources {
                 subject::keep_attached(fetched, &work, coordinate, "sources")?;
             } else {
@@ -160,6 +160,11 @@ fn parse(text: &str) -> Result<[&str; 3], Error> {
     parts
         .filter(|parts| parts.iter().all(plain))
         .ok_or_else(|| Error::Coordinate(text.into()))
+}
+
+/// Runs Maven on the machine's own JDK if there is one: another may not trust the user's mirror.
+fn download(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) -> Result<(), Error> {
+    run(dir, Jdk::choose(None).as_ref().unwrap_or(jdk), goals, task)
 }
 
 pub(crate) fn run(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) -> Result<(), Error> {

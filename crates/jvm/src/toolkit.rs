@@ -45,7 +45,8 @@ impl Toolkit {
             building();
             let (_lock, work) = cache::lock(&root)?;
             if !is_whole(&dir) {
-                build(&work, &host, &dir)?;
+                // The machine's own JDK is the one that trusts the user's mirror.
+                build(&work, Jdk::find(modern).as_ref().unwrap_or(&host), &dir)?;
             }
         }
         let mut services = cache::listing(&dir.join("services-lib"))?;

@@ -6,7 +6,9 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_supervisor::Ending;
 
-use super::{DEPENDENCY_PLUGIN, POM, fetch_and_resolve, is_absent, parse, read_classpath, run};
+use super::{
+    DEPENDENCY_PLUGIN, POM, download, fetch_and_resolve, is_absent, parse, read_classpath, run,
+};
 use crate::digest::Digests;
 use crate::error::At;
 use crate::{Error, Jdk, cache};
@@ -64,7 +66,7 @@ pub fn attachment(
         let (_lock, work) = cache::lock(&cache::root()?)?;
         let pom = POM.replace("<!-- items -->", &attached_item(coordinate, classifier)?);
         fs::write(work.join("pom.xml"), pom).at(&work)?;
-        let fetched = run(
+        let fetched = download(
             &work,
             jdk,
             &["dependency:copy"],
@@ -159,7 +161,7 @@ pub fn versions(coordinate: &str, jdk: &Jdk) -> Result<Vec<String>, Error> {
     )
     .at(&work)?;
     let goal = ["dependency:build-classpath", "-Dmdep.outputFile=list"];
-    match run(&work, jdk, &goal, "list versions") {
+    match download(&work, jdk, &goal, "list versions") {
         Err(Error::Maven { .. }) => return Ok(Vec::new()),
         other => other?,
     }
