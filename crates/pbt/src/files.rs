@@ -1,7 +1,9 @@
 //! Reading what people have saved, and writing files whole.
 
+use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
 use std::io::{Read, Write};
+use std::str::Utf8Error;
 use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
@@ -33,16 +35,25 @@ pub(crate) fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Error> {
         most_mib,
         "if it is the right file, shorten or split it",
     )?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        let line = line_at(&text, text.find('\u{fffd}').unwrap_or(0));
-        return Err(Error::line(
-            path,
-            line,
-            "this is not UTF-8; save it as such",
-        ));
-    }
+    let text = decode(&bytes).map_err(|error| {
+        let before = bytes[..error.valid_up_to()].iter();
+        let line = 1 + before.filter(|&&byte| byte == b'\n').count();
+        Error::line(path, line, "this is not UTF-8; save it as such")
+    })?;
+    let text = text.trim_start_matches('\u{feff}');
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Stops at the first wrong byte: replacing each of those in an archive takes seconds.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Utf8Error> {
+    if is_utf16(bytes) {
+        return Ok(encoding_rs::UTF_16LE.decode(bytes).0);
+    }
+    str::from_utf8(bytes).map(Cow::Borrowed)
+}
+
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
 pub(crate) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {

@@ -54,12 +54,8 @@ impl Source {
         let mend = "list it under `ignore` in marauder.toml";
         let bytes = files::bytes(&path, files::MOST_MIB, mend)?;
         // Latin-1 keeps every byte, whatever the encoding really is.
-        Self::new(
-            &path,
-            relative,
-            language,
-            &encoding_rs::mem::decode_latin1(&bytes),
-        )
+        let text: String = bytes.into_iter().map(char::from).collect();
+        Self::new(&path, relative, language, &text)
     }
 
     fn new(

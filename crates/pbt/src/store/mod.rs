@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 
 use self::record::Record;
 use crate::error::{At, Error};
+use crate::files::{self, is_utf16};
 use crate::formats::result::Reported;
 use crate::json;
 
@@ -38,8 +39,12 @@ impl Contents {
 
     fn new(path: &Utf8Path, bytes: Vec<u8>) -> Self {
         // A crash can cut a character in two.
-        let mut text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into());
+        let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
+            let bytes = error.as_bytes();
+            files::decode(bytes)
+                .unwrap_or_else(|_| String::from_utf8_lossy(bytes))
+                .into()
+        });
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
@@ -92,10 +97,6 @@ impl Contents {
     }
 }
 
-fn is_utf16(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
-}
-
 fn parse(line: &str) -> Result<Record<'_>, String> {
     let record: Record<'_> = serde_json::from_str(line).map_err(|error| json::reason(&error))?;
     match record.field("workload").text() {
@@ -135,7 +136,7 @@ impl Store {
     pub(crate) fn open(path: &Utf8Path) -> Result<Self, Error> {
         Ok(Self {
             path: path.into(),
-            file: Mutex::new(crate::files::lock(path)?),
+            file: Mutex::new(files::lock(path)?),
         })
     }
 

@@ -238,6 +238,23 @@ fn a_file_in_the_wrong_place_is_refused_by_its_start() {
 }
 
 #[test]
+fn utf_16_is_read_and_other_encodings_are_refused_by_line() {
+    let lab = Lab::new(json!({"run_step": command(&["$strategy"])}));
+    let test = format!("\u{feff}\n{}", json!([entry(&["é"], json!({}))]));
+    let read = |bytes: Vec<u8>| {
+        lab.write("tests/t.json", bytes);
+        Plan::read(lab.dir(), "t", Options::default())?.commands()
+    };
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes = test.encode_utf16().flat_map(order).collect();
+        assert!(read(bytes).unwrap().contains("\né\n"));
+    }
+    let latin = test.chars().skip(1).map(|c| c as u8).collect();
+    let error = read(latin).unwrap_err().to_string();
+    assert!(error.contains("t.json:2: this is not UTF-8"), "{error}");
+}
+
+#[test]
 fn no_damage_to_a_file_causes_a_panic() {
     let lab = Lab::new(json!({}));
     let test = json!([entry(&["Naive", "Fuzzer"], json!({}))]).to_string();
