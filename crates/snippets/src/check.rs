@@ -151,7 +151,7 @@ fn try_inputs(
         )
     });
     write_class(dir.path(), "", TESTS, &each.collect::<String>())?;
-    let isolated = project.isolate(snippet, &project.cut(snippet))?;
+    let isolated = project.isolate(snippet)?;
     let (mut finding, failures) = project.measure(
         snippet,
         &isolated,

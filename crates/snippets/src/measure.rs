@@ -10,6 +10,7 @@ use crate::project::{Isolated, Project, Snippet, Span};
 use crate::{Error, Verdict};
 
 const MOST_REMARKS: usize = 10;
+const LONGEST_REMARK: usize = 600;
 
 impl Project {
     /// C or NC, with the tests that failed. `more` goes on the class path after the snippet's own.
@@ -101,7 +102,8 @@ impl Project {
 impl Finding {
     pub(crate) fn remark(&mut self, remark: String) {
         if self.remarks.len() < MOST_REMARKS {
-            self.remarks.push(remark);
+            let words = Vec::from_iter(remark.split_whitespace()).join(" ");
+            self.remarks.push(format!("{words:.LONGEST_REMARK$}"));
         }
     }
 }

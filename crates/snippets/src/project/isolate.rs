@@ -14,12 +14,15 @@ use crate::error::at;
 use crate::source::{Mentions, NOT_SNIPPET, Part};
 
 const SHARED: &str = "shared";
+/// Among a tool's sources: the method to aim at, which a class's name does not tell.
+const AIM: &str = "snippet.properties";
 
 /// The text of each file that a tool sees, by its place among the project's sources.
 pub(crate) struct Cut(pub(crate) BTreeMap<usize, String>);
 
-/// The classes of a cut that are not those of every snippet.
+/// A cut, with those of its classes that not every snippet has.
 pub(crate) struct Isolated {
+    cut: Cut,
     dir: Utf8TempDir,
     built: Built,
 }
@@ -138,8 +141,9 @@ impl Project {
         }))
     }
 
-    /// Compiles a cut. A failure is the harness's, since the whole project has compiled.
-    pub(crate) fn isolate(&self, snippet: &Snippet, cut: &Cut) -> Result<Isolated, Error> {
+    /// Compiles a snippet's cut. A failure is the harness's, since the whole project has compiled.
+    pub(crate) fn isolate(&self, snippet: &Snippet) -> Result<Isolated, Error> {
+        let cut = self.cut(snippet);
         let dir =
             camino_tempfile::tempdir_in(self.scratch.path()).map_err(at(self.scratch.path()))?;
         let (release, own) = (
@@ -173,7 +177,7 @@ impl Project {
             Some(cause) => Err(Error::Refused(format!(
                 "it does not compile without the other snippets: {cause}"
             ))),
-            None => Ok(Isolated { dir, built }),
+            None => Ok(Isolated { cut, dir, built }),
         }
     }
 
@@ -204,12 +208,16 @@ impl Project {
     /// Writes a tool's copy into the folders `src` and `bin`.
     pub(crate) fn hand_over(
         &self,
-        cut: &Cut,
+        snippet: &Snippet,
         isolated: &Isolated,
         [src, bin]: [&Utf8Path; 2],
     ) -> Result<(), Error> {
+        let (class, method) = (&snippet.class, &snippet.method().name);
+        let parameters = snippet.parameters.join(",");
+        let aim = format!("format=1\nclass={class}\nmethod={method}\nparameters={parameters}\n");
+        write(&src.join(AIM), aim)?;
         let folders = self.classpath(isolated);
-        for (&file, text) in &cut.0 {
+        for (&file, text) in &isolated.cut.0 {
             write(&src.join(self.sources[file].place()), text)?;
             let from = &folders[usize::from(self.shared.releases.contains_key(&file))];
             for class in self.classes(isolated, file) {

@@ -108,12 +108,12 @@ fn source(
     }
     let bytes = fs::read(&path).map_err(at(&path))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let source = Source::new(file.clone(), &text);
     let mend = "the code must be text in UTF-8; save the file as that";
-    if let Some(line) = source.line_with(|token| token.contains('\0')) {
-        broken(Some(line), mend);
+    if text.contains('\0') {
+        broken(None, mend);
         return Ok(None);
     }
+    let source = Source::new(file.clone(), &text);
     // In a comment, another encoding does no harm.
     let is_lost = |token: &str| malformed && token.contains(char::REPLACEMENT_CHARACTER);
     if let Some(line) = source.line_with(is_lost) {

@@ -152,10 +152,7 @@ impl<'a> Bench<'a> {
             measuring,
             |piece| name(piece),
             |(case, _)| {
-                let isolated = spare(
-                    self.project
-                        .isolate(case.snippet, &self.project.cut(case.snippet)),
-                )?;
+                let isolated = spare(self.project.isolate(case.snippet))?;
                 Ok((drop(case.isolated.set(isolated)), None))
             },
         )?;
@@ -213,11 +210,7 @@ impl<'a> Bench<'a> {
                 let cores = self.seating.seat(*progress)?;
                 let dir = self.staging.dir(&snippet.id)?;
                 let subject = self.subject(snippet, &dir);
-                project.hand_over(
-                    &project.cut(snippet),
-                    case.isolated()?,
-                    [&subject.src, &subject.bin],
-                )?;
+                project.hand_over(snippet, case.isolated()?, [&subject.src, &subject.bin])?;
                 slot.write(&case.terms, None)?;
                 let mut turn = Turn::new(self.plan.budget, &cores);
                 (turn.gpus, turn.progress) = (

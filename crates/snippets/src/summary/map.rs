@@ -25,29 +25,13 @@ impl Summary {
             .enumerate()
             .filter_map(|(file, all)| Some((file, all.as_ref()?)))
         {
-            findings.extend(all.findings.iter().map(|one| {
-                (
-                    (
-                        file,
-                        &all.tool,
-                        &all.run,
-                        &one.snippet,
-                        one.verdict as usize,
-                    ),
-                    one,
-                )
-            }));
+            let all = all.findings.iter().map(|one| (&all.run, one));
+            findings.extend(all.map(|(run, one)| ((file, run, &one.snippet), one)));
         }
+        // A table that was edited since must not show the lines of another verdict.
         let behind = |(file, row): &(usize, Row)| {
-            findings
-                .get(&(
-                    *file,
-                    &row.tool,
-                    &row.run,
-                    &row.snippet,
-                    row.verdict as usize,
-                ))
-                .copied()
+            let found = findings.get(&(*file, &row.run, &row.snippet)).copied();
+            found.filter(|finding: &&Finding| finding.verdict == row.verdict)
         };
 
         let mut map = Map::default();

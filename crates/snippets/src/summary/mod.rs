@@ -8,6 +8,7 @@ use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::at;
 use crate::table::{self, Row};
@@ -44,8 +45,12 @@ impl Summary {
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         let (mut rows, mut known) = (Vec::<(usize, Row)>::new(), HashMap::new());
+        let mut spellings = HashMap::new();
         for (file, path) in files.iter().enumerate() {
-            for (line, row) in table::read(path)? {
+            for (line, mut row) in table::read(path)? {
+                // As in SETTE's folders, letter case does not tell tools apart.
+                let folded = String::from_iter(row.tool.nfkc()).to_lowercase();
+                row.tool = spellings.entry(folded).or_insert(row.tool).clone();
                 let key = (row.tool.clone(), row.snippet.clone(), row.run.clone());
                 // Without a tag, nothing says that two rows are one run.
                 match known.get(&key).filter(|_| !row.run.is_empty()) {
@@ -249,7 +254,7 @@ mod tests {
 
     #[test]
     fn a_snippet_counts_once_with_its_most_frequent_verdict() {
-        let rows = "A_a,t,C,100,1 A_a,t,C,100,2 A_a,t,EX,,3 A_a,t,EX,,3 A_b,t,C,100,1 A_b,t,NC,50,2 A_a,u,N/A,,1";
+        let rows = "A_a,t,C,100,1 A_a,t,C,100,2 A_a,t,EX,,3 A_a,t,EX,,3 A_b,t,C,100,1 A_b,T,NC,50,2 A_a,u,N/A,,1";
         let summary = read(rows).unwrap();
         assert_eq!(
             Vec::from_iter(summary.counts()),

@@ -6,6 +6,14 @@ use serde_json::Value;
 
 use super::json;
 
+/// For any other type, a string is the name of a constant.
+const ABOVE_STRING: [&str; 4] = [
+    "java.lang.Object",
+    "java.lang.CharSequence",
+    "java.lang.Comparable",
+    "java.io.Serializable",
+];
+
 /// What SETTE calls a snippet with if a tool finds no input.
 fn default(kind: &str) -> Value {
     match kind {
@@ -74,7 +82,7 @@ fn literal(value: &Value, kind: &str, is_sure: &mut bool) -> Result<String, Stri
             .map(|bare| format!("{kind}.valueOf({bare})")),
         (Value::String(text), _) if kind == "java.lang.String" => Some(quoted(text)),
         _ if kind == "java.lang.String" => None,
-        (Value::String(text), _) if !kind.starts_with("java.lang.") => {
+        (Value::String(text), _) if !ABOVE_STRING.contains(&kind) => {
             *is_sure = false;
             Some(format!("{kind}.valueOf({})", quoted(text)))
         }
@@ -167,9 +175,9 @@ mod tests {
                 true,
             ),
             (
-                r#"["A", {"java": "new B()"}, 5]"#,
-                "p.O$E p.B java.lang.Object",
-                r#"p.O.E.valueOf("A"), (new B()), 5"#,
+                r#"["NEW", {"java": "new B()"}, 5, "s"]"#,
+                "java.lang.Thread$State p.B java.lang.Object java.io.Serializable",
+                r#"java.lang.Thread.State.valueOf("NEW"), (new B()), 5, "s""#,
                 false,
             ),
         ] {
