@@ -48,12 +48,17 @@ pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<
     for dir in dirs {
         parts.extend(tiltyard_contest::merge::parts(dir)?);
     }
-    let mismatch = tiltyard_contest::merge::mismatch(&parts)?;
+    // Comparing the settings takes one core only, so it goes on while the rows are read.
+    let (mismatch, read) = thread::scope(|scope| {
+        let reading = scope.spawn(|| read_all(&parts));
+        (tiltyard_contest::merge::mismatch(&parts), joined(reading))
+    });
+    let mismatch = mismatch?;
     if let Some(mismatch) = mismatch.as_ref().filter(|_| !allow_mixed) {
         bail!("{mismatch}; measure them alike, or pass --allow-mixed");
     }
     let (mut rows, mut runs) = (Vec::new(), Vec::new());
-    for (own, part) in read_all(&parts)?.into_iter().zip(parts) {
+    for (own, part) in read?.into_iter().zip(parts) {
         rows.extend(if own.is_empty() {
             Vec::from_iter(part.unmeasured)
         } else {
@@ -84,11 +89,11 @@ fn read_all(parts: &[Part]) -> anyhow::Result<Vec<Vec<Row>>> {
         let readers = Vec::from_iter(
             shares.map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(own)))),
         );
-        let read = readers.into_iter().flat_map(|reader| {
-            reader
-                .join()
-                .unwrap_or_else(|cause| panic::resume_unwind(cause))
-        });
+        let read = readers.into_iter().flat_map(joined);
         Ok(read.collect::<Result<_, _>>()?)
     })
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    (thread.join()).unwrap_or_else(|cause| panic::resume_unwind(cause))
 }

@@ -3,6 +3,9 @@
 use std::fs;
 use std::process::Command;
 
+use tiltyard_scoring::Row;
+use tiltyard_transcript::Transcript;
+
 use super::browser::on_path;
 use super::desk::{Desk, TEN, skip};
 
@@ -38,6 +41,26 @@ fn compile(desk: &Desk) {
     assert!(
         status.success() && !log.contains("Overfull") && !log.contains("Missing character"),
         "{log}"
+    );
+}
+
+#[test]
+fn the_classes_of_one_benchmark_are_told_apart() {
+    let rows = [("X", "p.A"), ("X", "p.B"), ("Y", "p.C")].map(|(benchmark, class)| {
+        let mut row = Row::new("a", benchmark, 1, 60);
+        row.class = Some(class.into());
+        row
+    });
+    let desk = Desk::new();
+    Transcript::from_rows(&rows)
+        .write(&desk.path("transcript.csv"))
+        .unwrap();
+    desk.run("tiltyard report transcript.csv --latex paper");
+    let table = desk.read("paper/benchmarks.tex");
+    let names = table.lines().filter_map(|line| line.split_once(" & 60"));
+    assert_eq!(
+        Vec::from_iter(names.map(|(name, _)| name)),
+        ["X p.A", "X p.B", "Y"]
     );
 }
 

@@ -126,16 +126,20 @@ fn advance(character: char) -> f64 {
 /// Breaks a text into at most eight lines that fit `room`, after a separator where there is one.
 pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
     const MOST_LINES: usize = 8;
+    const SEAMS: [char; 5] = [' ', '-', '_', '.', '/'];
     let (mut lines, mut line) = (Vec::new(), String::new());
-    for character in text.chars() {
+    for (next, character) in text.char_indices() {
         if !line.is_empty() && width(&line) + advance(character) > room + 0.01 {
             if lines.len() + 1 == MOST_LINES {
                 line.pop();
                 line.push('…');
                 break;
             }
-            let seam = line.rfind([' ', '-', '_', '.', '/']).map(|at| at + 1);
-            let seam = seam.filter(|&at| 3 * line[..at].width() > line.width());
+            // An early seam wastes most of a line, which pays only if it keeps a word whole.
+            let ending = width(text[next..].split_inclusive(SEAMS).next().unwrap_or(""));
+            let seam = line.rfind(SEAMS).map(|at| at + 1).filter(|&at| {
+                3 * line[..at].width() > line.width() || width(&line[at..]) + ending <= room
+            });
             let rest = line.split_off(seam.unwrap_or(line.len()));
             lines.push(std::mem::replace(&mut line, rest));
         }
@@ -201,6 +205,7 @@ mod tests {
             assert_eq!(lines.concat(), name);
             assert!(lines.iter().all(|line| width(line) <= 80.0), "{lines:?}");
         }
+        assert_eq!(wrap("no-assertions", 93.0), ["no-", "assertions"]);
         assert!(wrap(&"x".repeat(9999), 80.0)[7].ends_with('…'));
     }
 

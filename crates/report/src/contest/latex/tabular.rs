@@ -1,5 +1,7 @@
 //! Tables in the style of booktabs.
 
+use std::collections::HashSet;
+
 use unicode_width::UnicodeWidthStr;
 
 use crate::contest::layout::{Block, Layout};
@@ -71,6 +73,16 @@ pub(super) fn short(table: &Table, provisional: bool) -> String {
 /// A `longtable` of the blocks for every few tools.
 pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> String {
     let tools: Vec<usize> = (0..layout.tools.len()).collect();
+    // A benchmark of several classes needs their names to tell its rows apart.
+    let classes = Vec::from_iter(layout.classes().map(|blocks| blocks[0].id));
+    let twins = classes
+        .windows(2)
+        .filter(|two| two[0].benchmark == two[1].benchmark);
+    let several: HashSet<_> = twins.map(|two| &two[0].benchmark).collect();
+    let label = |Block { id, .. }: &Block<'_>| match id.class.as_deref() {
+        Some(class) if several.contains(&id.benchmark) => format!("{} {class}", id.benchmark),
+        _ => id.benchmark.to_string(),
+    };
     let longtable = |tools: &[usize]| {
         let heads = tools.iter().map(|&tool| heading(layout.tools[tool]));
         let head = format!(
@@ -84,7 +96,7 @@ pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> Str
             .map(|block| {
                 let name = format!(
                     "{} & {}\\,s",
-                    breakable(&block.id.benchmark),
+                    breakable(&label(block)),
                     block.id.time_budget
                 );
                 line(name, tools.iter().map(|&tool| mean(block, tool)))
@@ -92,7 +104,7 @@ pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> Str
         let long_names = layout
             .blocks
             .iter()
-            .any(|block| block.id.benchmark.width() > LONG_NAME);
+            .any(|block| label(block).width() > LONG_NAME);
         format!(
             "{{\\small\\begin{{longtable}}{{{}r{}}}\n\\caption{{{}}}\\\\\n{head}\\endfirsthead\n{head}\\endhead\n{}\\endfoot\n{}\\end{{longtable}}}}\n",
             if long_names {
