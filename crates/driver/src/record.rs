@@ -116,7 +116,7 @@ pub struct Generation {
     pub node: String,
     /// The model of its processor.
     #[serde(default)]
-    cpu: Option<String>,
+    pub cpu: Option<String>,
     /// Whether the tool could reach the network, and so its tests can.
     #[serde(default)]
     pub network: bool,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub const FORMAT: u32 = 1;
 
 /// The columns of a stored transcript, in order: JUGE's 25, then ours.
-pub const COLUMNS: [&str; 29] = [
+pub const COLUMNS: [&str; 30] = [
     "tool",
     "benchmark",
     "class",
@@ -36,6 +36,7 @@ pub const COLUMNS: [&str; 29] = [
     "status",
     "ending",
     "node",
+    "processor",
     "format",
 ];
 
@@ -114,6 +115,8 @@ pub struct Row {
     pub ending: Option<Arc<str>>,
     /// The machine that it ran on.
     pub node: Option<Arc<str>>,
+    /// The model of that machine's processor.
+    pub processor: Option<Arc<str>>,
 }
 
 impl Row {
@@ -153,6 +156,7 @@ impl Row {
             status: None,
             ending: None,
             node: None,
+            processor: None,
         }
     }
 
@@ -187,6 +191,7 @@ impl Row {
             field(self.status),
             field(self.ending.as_ref()),
             field(self.node.as_ref()),
+            field(self.processor.as_ref()),
             FORMAT.to_string(),
         ]
     }

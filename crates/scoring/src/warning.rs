@@ -123,6 +123,16 @@ pub enum Warning {
         /// The tool that never ran there.
         other: Arc<str>,
     },
+    /// One tool made a far larger share of its runs on some model of processor than another.
+    #[non_exhaustive]
+    DifferentProcessors {
+        /// The model on which the shares differ most.
+        processor: Arc<str>,
+        /// The tools with the largest and the smallest share.
+        tools: [Arc<str>; 2],
+        /// Those shares.
+        percents: [usize; 2],
+    },
     /// The tools were not compared pair by pair in each block, as that table would not fit in memory.
     #[non_exhaustive]
     TooManyPairs {
@@ -247,6 +257,15 @@ impl Display for Warning {
                 "{} ran mostly on machines that another never used, such as {tool} on {node}, \
                  unlike {other}; budgets compare only on equal hardware",
                 counted(*count, "tool")
+            ),
+            Self::DifferentProcessors {
+                processor,
+                tools: [tool, other],
+                percents: [most, least],
+            } => write!(
+                f,
+                "the tools ran on different hardware: {processor} made {most}% of the runs of \
+                 {tool}, and {least}% of those of {other}; budgets compare only on equal hardware"
             ),
             Self::TooManyPairs { count } => write!(
                 f,

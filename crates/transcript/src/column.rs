@@ -65,6 +65,7 @@ pub(crate) const KINDS: [Kind; COLUMNS.len()] = [
     Kind::Status,
     Kind::Text(field!(ending)),
     Kind::Text(field!(node)),
+    Kind::Text(field!(processor)),
     Kind::Format,
 ];
 

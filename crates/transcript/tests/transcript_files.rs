@@ -48,7 +48,7 @@ fn each_line(edit: impl Fn(&str) -> String) -> String {
 
 #[test]
 fn every_column_reaches_its_own_field() {
-    let line = format!("{FIRST},unmeasured,crashed,node7,1");
+    let line = format!("{FIRST},unmeasured,crashed,node7,Xeon,1");
     let rows = read(format!("{}\n{line}", COLUMNS.join(","))).unwrap();
     assert_eq!(rows[0].fields().join(","), line);
     assert_eq!(rows[0].mutants_kill_ratio, Some(19.5));
@@ -108,7 +108,7 @@ fn a_file_may_have_no_row() {
 #[test]
 fn errors_name_the_line_and_the_cause() {
     let (clean, header) = (clean(), header());
-    let newer = format!("{}\n{FIRST},paused,?,?,2", COLUMNS.join(","));
+    let newer = format!("{}\n{FIRST},paused,?,?,?,2", COLUMNS.join(","));
     let cases = [
         (
             clean.replace(",5,", ",five,"),

@@ -101,6 +101,8 @@ impl Origin {
             .record
             .as_ref()
             .map(|record| record.node.as_str().into());
+        let processor = self.record.as_ref().and_then(|it| it.cpu.as_deref());
+        row.processor = processor.map(Into::into);
         row
     }
 }

@@ -28,6 +28,7 @@ pub(crate) fn of(runs: &Runs<'_>, blocks: &[Block], missing: &[MissingRun]) -> V
         mutation::kills_all_covered(runs),
         counts::impossible(runs),
         setup::different_nodes(runs),
+        setup::different_processors(runs),
     ];
     warnings.into_iter().flatten().collect()
 }

@@ -45,8 +45,45 @@ fn look(name: &str) -> String {
     bare.replace('_', "-").to_lowercase()
 }
 
-/// A cluster deals its nodes out at random, so only a tool that mostly kept apart is named.
+/// Two tools whose shares of runs on one model of processor are more than a fifth apart.
+pub(super) fn different_processors(runs: &Runs<'_>) -> Option<Warning> {
+    let mut known = vec![0_usize; runs.tools.len()];
+    let mut models: BTreeMap<&Arc<str>, BTreeMap<usize, usize>> = BTreeMap::new();
+    for run in &runs.runs {
+        if let Some(model) = &run.row.processor {
+            known[run.tool] += 1;
+            *models
+                .entry(model)
+                .or_default()
+                .entry(run.tool)
+                .or_default() += 1;
+        }
+    }
+    let gaps = models.iter().filter_map(|(&model, counts)| {
+        let tools = (0..known.len()).filter(|&tool| known[tool] > 0);
+        let shares = tools.map(|tool| (100 * counts.get(&tool).unwrap_or(&0) / known[tool], tool));
+        Some((model, [shares.clone().max()?, shares.min()?]))
+    });
+    let gap = |[most, least]: &[(usize, usize); 2]| most.0 - least.0;
+    let widest = gaps.max_by_key(|(_, shares)| gap(shares));
+    let (model, shares) = widest.filter(|(_, shares)| gap(shares) > 20)?;
+    Some(Warning::DifferentProcessors {
+        processor: model.clone(),
+        tools: shares.map(|(_, tool)| Arc::clone(&runs.tools[tool])),
+        percents: shares.map(|(percent, _)| percent),
+    })
+}
+
+/// For runs whose processor is not known. A cluster deals its nodes out at random, so only a tool
+/// that mostly kept apart is named.
 pub(super) fn different_nodes(runs: &Runs<'_>) -> Option<Warning> {
+    if runs
+        .runs
+        .iter()
+        .all(|run| run.row.node.is_none() || run.row.processor.is_some())
+    {
+        return None;
+    }
     let mut nodes: Vec<BTreeMap<&Arc<str>, usize>> = vec![BTreeMap::new(); runs.tools.len()];
     for run in &runs.runs {
         if let Some(node) = &run.row.node {

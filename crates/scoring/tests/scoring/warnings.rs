@@ -211,3 +211,21 @@ fn tools_on_different_machines() {
     assert_quiet(moved(2));
     assert_quiet(|rows| rows[..6].iter_mut().for_each(|row| row.node = None));
 }
+
+#[test]
+fn tools_on_different_processors_whatever_their_nodes_are_called() {
+    let fast = |count: usize| {
+        move |rows: &mut Vec<Row>| {
+            for (place, row) in rows.iter_mut().enumerate() {
+                row.node = Some(format!("node{place}").into());
+                row.processor = Some(if place < count { "EPYC" } else { "Xeon" }.into());
+            }
+        }
+    };
+    assert_warns(
+        fast(3),
+        "the tools ran on different hardware",
+        "Xeon made 100% of the runs of b, and 50% of those of a",
+    );
+    assert_quiet(fast(1));
+}
