@@ -3,11 +3,22 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
 
 use crate::error::{At, Error};
 use crate::files;
 
 const PREFIX: &str = ".staging-";
+/// By their numbers in `statfs`: ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlays.
+const LOCAL_DISKS: [u32; 7] = [
+    0xEF53,
+    0x5846_5342,
+    0x9123_683E,
+    0x2FC1_2FC1,
+    0xF2F5_2010,
+    0x0102_1994,
+    0x794C_7630,
+];
 
 /// Locked while it is in use, and removed afterwards.
 pub struct Staging {
@@ -19,14 +30,16 @@ impl Staging {
     /// A fresh one in the folder `results`.
     pub fn new(results: &Utf8Path) -> Result<Self, Error> {
         let dir = camino_tempfile::Builder::new()
-            .prefix(PREFIX)
+            .prefix(&own_prefix())
             .tempdir_in(results)
             .at(results)?;
         // It gets its name only once it is held, so that no sweep can take it for abandoned.
         let (unnamed, named) = (dir.path().join("new-lock"), dir.path().join("lock"));
         let lock = File::create(&unnamed).at(&unnamed)?;
-        lock.lock().at(&unnamed)?;
-        fs::rename(&unnamed, named).at(&unnamed)?;
+        // On a disk without locks it stays unnamed, and no sweep touches it.
+        if lock.lock().is_ok() {
+            fs::rename(&unnamed, named).at(&unnamed)?;
+        }
         Ok(Self {
             path: dir.keep(),
             _lock: lock,
@@ -35,9 +48,20 @@ impl Staging {
 
     /// Removes what killed harnesses left in a results folder.
     pub fn sweep(results: &Utf8Path) -> Result<(), Error> {
+        let disk = rustix::fs::statfs(results.as_str()).at(results)?;
+        Self::sweep_disk(results, LOCAL_DISKS.contains(&(disk.f_type as u32)))
+    }
+
+    /// On a shared disk, another machine's lock may not show here, so its folders are left to it.
+    fn sweep_disk(results: &Utf8Path, is_local: bool) -> Result<(), Error> {
+        let prefix = if is_local {
+            PREFIX.into()
+        } else {
+            own_prefix()
+        };
         for entry in results.read_dir_utf8().at(results)?.flatten() {
             let lock = || File::options().write(true).open(entry.path().join("lock"));
-            if entry.file_name().starts_with(PREFIX)
+            if entry.file_name().starts_with(&prefix)
                 && lock().is_ok_and(|lock| lock.try_lock().is_ok())
             {
                 remove(entry.path())?;
@@ -80,6 +104,11 @@ impl Drop for Staging {
     }
 }
 
+/// Tools see the path, so the machine's name is not in it as it is.
+fn own_prefix() -> String {
+    format!("{PREFIX}{:.8x}-", Sha256::digest(crate::node()))
+}
+
 /// The lock goes last, so that a sweep still knows the folder if we are killed half way.
 fn remove(staging: &Utf8Path) -> Result<(), Error> {
     for entry in staging.read_dir_utf8().into_iter().flatten().flatten() {
@@ -88,4 +117,26 @@ fn remove(staging: &Utf8Path) -> Result<(), Error> {
         }
     }
     files::remove(staging)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PREFIX, Staging, own_prefix};
+
+    #[test]
+    fn on_a_shared_disk_only_this_machines_abandoned_folders_are_swept() {
+        let root = camino_tempfile::tempdir().unwrap();
+        let live = Staging::new(root.path()).unwrap();
+        let [ours, theirs] = [own_prefix(), format!("{PREFIX}elsewhere-")].map(|name| {
+            let dir = root.path().join(name + "x");
+            std::fs::create_dir(&dir).unwrap();
+            std::fs::write(dir.join("lock"), "").unwrap();
+            dir
+        });
+        let left = || [&live.path, &ours, &theirs].map(|dir| dir.exists());
+        Staging::sweep_disk(root.path(), false).unwrap();
+        assert_eq!(left(), [true, false, true]);
+        Staging::sweep_disk(root.path(), true).unwrap();
+        assert_eq!(left(), [true, false, false]);
+    }
 }

@@ -6,6 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::{At, Error};
 
+const OFFLINE: &str = "TILTYARD_OFFLINE";
+
 pub(crate) fn root() -> Result<Utf8PathBuf, Error> {
     let var = |name| {
         std::env::var(name)
@@ -19,6 +21,13 @@ pub(crate) fn root() -> Result<Utf8PathBuf, Error> {
 
 /// Waits for the right to fill the cache, and returns it with an empty folder on the same disk.
 pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
+    // A cluster's jobs have it: hundreds of them must not start Maven, or trust this lock.
+    if std::env::var_os(OFFLINE).is_some_and(|value| !value.is_empty()) {
+        let problem = format!(
+            "something must be fetched or built into it, and {OFFLINE} is set; run the same campaign where Maven works"
+        );
+        return Err(std::io::Error::other(problem)).at(root);
+    }
     fs::create_dir_all(root).at(root)?;
     let path = root.join("lock");
     let lock = File::create(&path).at(&path)?;

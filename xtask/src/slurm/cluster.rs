@@ -70,7 +70,7 @@ impl Cluster {
             .env("PATH", search_path())
             .env("SLURM_CONF", root.join("slurm.conf"))
             .dir(root)
-            .spawn()?;
+            .launch()?;
         let is_up = || {
             let states = Command::new(root.join("bin/sinfo"))
                 .args(["--noheader", "--Node", "--partition=main", "--format=%t"])

@@ -38,13 +38,24 @@ impl<'a> Entrant<'a> {
     /// Settles how a tool is run. Its views are made in the folder `work`, which must exist on the
     /// disk of its runs, and which a sandbox hides from it.
     pub fn open(tool: &'a Tool, work: &Utf8Path, progress: Progress<'_>) -> Result<Self, Error> {
+        Self::open_away(tool, work, work, progress)
+    }
+
+    /// Like [`Entrant::open`], for runs that the caller carries on to `home`. If that lies in the
+    /// tool's folder, its views leave it out.
+    pub fn open_away(
+        tool: &'a Tool,
+        work: &Utf8Path,
+        home: &Utf8Path,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
         let (settings, unmet) = (&tool.settings, tool.unmet_settings());
         if !unmet.is_empty() {
             return Err(Error::Settings(unmet.join("\n")));
         }
         let mut entrant = Self {
             tool,
-            original: Original::survey(&tool.dir, work)?,
+            original: Original::survey(&tool.dir, work, home)?,
             secrets: Secrets::read(&settings.secrets)?,
             view: settings.view,
             hidden: Vec::new(),

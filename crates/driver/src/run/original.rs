@@ -20,6 +20,8 @@ pub(super) struct Original {
     pub(super) dir: Utf8PathBuf,
     /// Where views are made and results kept, without links. It may lie in the folder.
     pub(super) results: Utf8PathBuf,
+    /// Where its runs go from there, without links. It may lie in the folder too.
+    home: Utf8PathBuf,
     pub(super) bytes: u64,
     pub(super) files: u64,
     /// Where its links lead, outside it.
@@ -30,10 +32,15 @@ pub(super) struct Original {
 
 impl Original {
     /// Looks through the folder, once for all its runs.
-    pub(super) fn survey(dir: &Utf8Path, results: &Utf8Path) -> Result<Self, Error> {
+    pub(super) fn survey(
+        dir: &Utf8Path,
+        results: &Utf8Path,
+        home: &Utf8Path,
+    ) -> Result<Self, Error> {
         let blank = Self {
             dir: dir.canonicalize_utf8().at(dir)?,
             results: results.canonicalize_utf8().at(results)?,
+            home: home.canonicalize_utf8().at(home)?,
             bytes: 0,
             files: 0,
             linked: BTreeSet::new(),
@@ -74,7 +81,10 @@ impl Original {
     /// Whether a name at the top of the folder holds results, which no run may see.
     pub(super) fn holds_results(&self, name: &OsStr) -> bool {
         name.to_str().is_some_and(|name| {
-            self.results.starts_with(self.dir.join(name)) || layout::results(name).is_some()
+            let path = self.dir.join(name);
+            self.results.starts_with(&path)
+                || self.home.starts_with(&path)
+                || layout::results(name).is_some()
         })
     }
 
