@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign::{self, Checked, Options};
+use tiltyard_contest::campaign::{self, Checked, Options, Outcome};
 use tiltyard_contest::demo;
 
 use crate::console::{note, say, with_progress};
 use crate::flags::JavaFlag;
 use crate::score::{ScoreOptions, score};
+
+pub(crate) const TRANSCRIPT: &str = "transcript.csv";
 
 /// How this machine is used.
 #[derive(Debug, clap::Args)]
@@ -54,11 +56,19 @@ pub struct Run {
     #[arg(long, value_name = "PATTERN")]
     redo: Vec<String>,
 
+    /// Submit the runs that are neither finished nor queued to Slurm, with a last job that scores
+    #[arg(long)]
+    slurm: bool,
+
+    /// Print the scripts, and submit nothing
+    #[arg(long, requires = "slurm")]
+    dry_run: bool,
+
     #[command(flatten)]
     campaign: CampaignFlags,
 
     #[command(flatten, next_help_heading = "Scoring")]
-    scoring: ScoreOptions,
+    pub(crate) scoring: ScoreOptions,
 }
 
 impl MachineFlags {
@@ -128,11 +138,15 @@ impl CampaignFlags {
 }
 
 impl Run {
-    /// Runs the campaign, and prints the leaderboard.
+    /// Runs the campaign, and prints the leaderboard; or submits it.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut options = self.campaign.options()?;
         options.redo = self.redo;
-        run(&self.campaign.file, &self.out, &options, &self.scoring)
+        let (file, out) = (&self.campaign.file, &self.out);
+        if self.slurm {
+            return crate::slurm::submit(file, out, &options, self.dry_run, &self.scoring);
+        }
+        run(file, out, &options, &self.scoring)
     }
 }
 
@@ -143,14 +157,23 @@ fn run(
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
     let outcome = with_progress(|progress| campaign::run(file, out, options, progress))?;
-    let (summary, transcript) = (&outcome.summary, out.join("transcript.csv"));
+    conclude(&outcome, out, scoring)
+}
+
+/// Merges, scores and reports a campaign that has run to its end.
+pub(crate) fn conclude(
+    outcome: &Outcome,
+    out: &Utf8Path,
+    scoring: &ScoreOptions,
+) -> anyhow::Result<ExitCode> {
+    let (summary, transcript) = (&outcome.summary, out.join(TRANSCRIPT));
     crate::merge::merge(&outcome.results, &transcript, false)?;
     note(format_args!(
         "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",
         summary.finished, summary.skipped
     ));
     let status = score(&transcript, out, scoring)?;
-    crate::report::of_campaign(out, &outcome.results, scoring)?;
+    crate::report::of_campaign(out, &outcome.results, None, scoring)?;
     Ok(crate::report_unmeasured(summary).unwrap_or(status))
 }
 

@@ -14,6 +14,7 @@ pub mod report;
 pub mod score;
 pub mod scripts;
 pub mod shell;
+pub mod slurm;
 pub mod snippets;
 pub mod status;
 pub mod terms;

@@ -120,7 +120,8 @@ impl Report {
     }
 }
 
-/// Writes `out/report.html` for a campaign that has ended with these `results` folders.
+/// Writes `out/report.html` for a campaign that has ended with these `results` folders. If it is
+/// `unfinished`, those are how many of how many runs are done.
 ///
 /// # Errors
 ///
@@ -129,9 +130,11 @@ impl Report {
 pub fn of_campaign(
     out: &Utf8Path,
     results: &[Utf8PathBuf],
+    unfinished: Option<(usize, usize)>,
     scoring: &ScoreOptions,
 ) -> anyhow::Result<()> {
-    let (rows, origin) = read_folders(out, results, false)?;
+    let (rows, mut origin) = read_folders(out, results, false)?;
+    origin.unfinished = unfinished;
     let scores = tiltyard_scoring::score(&rows, &scoring.resolve())?;
     let report = match report::Report::gather(&rows, &scores, &origin) {
         Err(refusal @ report::Error::TooLarge { .. }) => {

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use camino::Utf8Path;
+use tiltyard_contest::campaign::slurm::{Jobs, Lost, Queued};
 use tiltyard_contest::campaign::{self, Counts};
 
 use crate::console::say;
@@ -19,8 +20,19 @@ pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
     }
     let Counts { total, done, .. } = status.counts;
     let state = match (status.active, done == total) {
+        (true, _)
+            if status
+                .slurm
+                .as_ref()
+                .is_some_and(|jobs| !jobs.queued.is_empty()) =>
+        {
+            "with Slurm"
+        }
         (true, _) => "running",
         (false, true) => "finished",
+        (false, false) if status.slurm.is_some() => {
+            "`tiltyard run --slurm` submits what is not queued"
+        }
         (false, false) => "stopped; `tiltyard run` goes on from here",
     };
     say(format_args!(
@@ -54,17 +66,75 @@ pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
         .iter()
         .map(|name| name.replace(char::is_control, " "));
     section("Now", running.collect());
-    let failures = status.failures.iter().take(MOST_FAILURES);
-    let mut failures =
-        Vec::from_iter(failures.map(|failure| format!("{}: {}", failure.run, failure.reason)));
-    if status.failures.len() > MOST_FAILURES {
-        failures.push(format!(
-            "and {} more; --json lists them all",
-            status.failures.len() - MOST_FAILURES
-        ));
+    if let Some(Jobs {
+        queued,
+        lost,
+        problem,
+        ..
+    }) = &status.slurm
+    {
+        section("Queued", queued.iter().map(queued_line).collect());
+        section(
+            "Lost, through no fault of a tool",
+            few(lost.iter().map(lost_line)),
+        );
+        section(
+            "Slurm",
+            problem
+                .iter()
+                .map(|text| text.replace('\n', "\n  "))
+                .collect(),
+        );
     }
-    section("Failed", failures);
+    let failures = status.failures.iter();
+    section(
+        "Failed",
+        few(failures.map(|failure| format!("{}: {}", failure.run, failure.reason))),
+    );
     Ok(ExitCode::SUCCESS)
+}
+
+fn queued_line(
+    Queued {
+        id,
+        name,
+        running,
+        pending,
+        reason,
+        ..
+    }: &Queued,
+) -> String {
+    let reason = reason.as_ref().map(|reason| format!(" ({reason})"));
+    format!(
+        "{id} {name}: {running} running, {pending} pending{}",
+        reason.unwrap_or_default()
+    )
+}
+
+fn lost_line(
+    Lost {
+        id,
+        name,
+        state,
+        runs,
+        log,
+        ..
+    }: &Lost,
+) -> String {
+    let runs = (*runs > 0).then(|| format!(", with {runs} run(s) left"));
+    let log = log.as_ref().map(|log| format!("; see {log}"));
+    let state = state.as_deref().unwrap_or("ended");
+    format!(
+        "{id} {name}: {state}{}{}",
+        runs.unwrap_or_default(),
+        log.unwrap_or_default()
+    )
+}
+
+fn few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = lines.len().saturating_sub(MOST_FAILURES);
+    let rest = (more > 0).then(|| format!("and {more} more; --json lists them all"));
+    lines.take(MOST_FAILURES).chain(rest).collect()
 }
 
 fn section(title: &str, lines: Vec<String>) {

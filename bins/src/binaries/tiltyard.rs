@@ -11,6 +11,7 @@ use crate::init::{InitCampaign, InitTool};
 use crate::matrix::Matrix;
 use crate::pbt::{InitPbt, Pbt};
 use crate::report::Report;
+use crate::slurm::Job;
 use crate::snippets::Snippets;
 
 /// Runs contests between test generators
@@ -36,7 +37,7 @@ pub(super) enum Command {
     #[command(after_help = "Examples:\n  tiltyard check\n  tiltyard check --tool tools/mine")]
     Check(Check),
     /// Generates, measures and scores a campaign, and goes on where it was stopped
-    #[command(after_help = "Example: tiltyard run --out out")]
+    #[command(after_help = "Examples:\n  tiltyard run --out out\n  tiltyard run --out out --slurm")]
     Run(Run),
     /// Says what of a campaign is done, running, failed and left
     #[command(after_help = "Example: tiltyard status out")]
@@ -48,6 +49,15 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Ends a campaign's jobs on Slurm, and no others
+    #[command(after_help = "Example: tiltyard cancel out")]
+    Cancel {
+        /// The campaign's --out
+        dir: Utf8PathBuf,
+    },
+    /// Does one task of `run --slurm`
+    #[command(hide = true)]
+    Job(Job),
     /// Writes one page that says who won, how surely, and why
     Report(Report),
     /// Writes Muteria's matrices of tests against lines, methods and mutants
@@ -122,6 +132,8 @@ fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Check(check) => check.run(given),
         Command::Run(run) => run.run(),
         Command::Status { dir, json } => crate::status::show(&dir, json),
+        Command::Cancel { dir } => crate::slurm::cancel(&dir),
+        Command::Job(job) => job.run(),
         Command::Report(report) => report.run(),
         Command::Matrix(matrix) => matrix.run(),
         Command::Snippets(snippets) => snippets.run(given),

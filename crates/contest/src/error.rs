@@ -47,6 +47,9 @@ pub enum Error {
     /// The threads for side-by-side runs could not be started.
     #[error("cannot start the jobs: {0}; try fewer with --jobs")]
     Jobs(String),
+    /// Slurm is missing, or did not do what it was asked.
+    #[error("{0}")]
+    Slurm(String),
     /// The user asked to stop.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,

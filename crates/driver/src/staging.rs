@@ -23,7 +23,7 @@ const LOCAL_DISKS: [u32; 7] = [
 /// Locked while it is in use, and removed afterwards.
 pub struct Staging {
     path: Utf8PathBuf,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Staging {
@@ -42,7 +42,7 @@ impl Staging {
         }
         Ok(Self {
             path: dir.keep(),
-            _lock: lock,
+            lock: Some(lock),
         })
     }
 
@@ -101,6 +101,9 @@ impl Drop for Staging {
     fn drop(&mut self) {
         // What cannot be removed now is left for the next sweep.
         let _ = remove(&self.path);
+        // NFS keeps an open file under another name, and so its folder too.
+        self.lock = None;
+        let _ = fs::remove_dir(&self.path);
     }
 }
 

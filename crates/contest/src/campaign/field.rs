@@ -1,16 +1,20 @@
 //! A campaign with its JDKs, subjects and tools found on this machine.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use camino::Utf8Path;
-use tiltyard_driver::Tool;
+use tiltyard_driver::{Driver, Job, Settings, Tool};
 use tiltyard_jvm::Jdk;
 
 use super::Options;
+use super::agenda::Cell;
 use super::contestant::{Contestant, Stable};
 use super::file::{Campaign, Java};
 use super::problem::{Placed, Problems};
 use super::subjects::{Class, Finder};
+use crate::results::{Results, Run};
 use crate::{Error, Progress, compute};
 
 /// What could not be found is left out, and is among the problems.
@@ -20,6 +24,17 @@ pub(super) struct Field<'a> {
     pub(super) jdk_is_named: bool,
     pub(super) classes: Vec<Class>,
     pub(super) contestants: Vec<Contestant<'a>>,
+}
+
+/// The driver of a tool that is installed on other machines.
+struct Elsewhere;
+
+impl Driver for Elsewhere {
+    fn generate(&self, _: &mut Job<'_>) -> Result<(), tiltyard_driver::Error> {
+        Err(tiltyard_driver::Error::Settings(
+            "it runs on other machines".into(),
+        ))
+    }
 }
 
 impl<'a> Field<'a> {
@@ -62,12 +77,30 @@ impl<'a> Field<'a> {
 
     /// Whether the tool in this place is installed, and has its secrets and all else that it needs.
     pub(super) fn is_fit(&self, place: usize, problems: &Problems) -> Result<bool, Error> {
+        self.examine(place, self.contestants[place].driven(), problems)
+    }
+
+    /// Likewise, on a machine that only submits its runs. Of a tool that needs a GPU, which may
+    /// have nodes of its own, only the secrets can be looked at.
+    pub(super) fn seems_fit(&self, place: usize, problems: &Problems) -> Result<bool, Error> {
+        let driven = self.contestants[place].driven();
+        let Some(mut tool) = driven.filter(|tool| tool.settings.gpus > 0).cloned() else {
+            return self.is_fit(place, problems);
+        };
+        let mut settings = Settings::new(tool.settings.layers);
+        settings.secrets = tool.settings.secrets;
+        (tool.driver, tool.settings, tool.bin_dir) = (Arc::new(Elsewhere), settings, None);
+        self.examine(place, Some(&tool), problems)
+    }
+
+    fn examine(
+        &self,
+        place: usize,
+        driven: Option<&Tool>,
+        problems: &Problems,
+    ) -> Result<bool, Error> {
         let Contestant { tool, .. } = self.contestants[place];
-        let faults = self.contestants[place]
-            .driven()
-            .map(Tool::faults)
-            .transpose()?
-            .unwrap_or_default();
+        let faults = driven.map(Tool::faults).transpose()?.unwrap_or_default();
         for fault in faults.iter().flat_map(|fault| fault.lines()) {
             problems.add(
                 tool.driver.line,
@@ -87,6 +120,39 @@ impl<'a> Field<'a> {
     /// The place of the tool whose runs this one starts from.
     pub(super) fn source(&self, contestant: &Contestant<'_>) -> Option<usize> {
         self.place(&contestant.tool.given.as_ref()?.value)
+    }
+
+    /// The run that this one starts from.
+    pub(super) fn given(&self, cell: &Cell) -> Option<Cell> {
+        let tool = self.source(&self.contestants[cell.tool])?;
+        Some(Cell { tool, ..*cell })
+    }
+
+    /// A run's place in the campaign's folder.
+    pub(super) fn run(&self, out: &Utf8Path, cell: &Cell) -> Run {
+        Results::within(out, &self.contestants[cell.tool].tool.name, cell.budget)
+            .run(&self.classes[cell.class].benchmark.id, cell.number)
+    }
+
+    /// The runs that one process makes, at the place of the first of them.
+    pub(super) fn processes(&self, cells: &[Cell]) -> Vec<Vec<Cell>> {
+        let (mut batches, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        for &cell in cells {
+            let benchmark = &self.classes[cell.class].benchmark;
+            let shared = (
+                Cell { class: 0, ..cell },
+                &benchmark.src,
+                &benchmark.bin,
+                &benchmark.classpath,
+            );
+            let shares = self.contestants[cell.tool].tool.terms.multi_class;
+            let place = shares.then(|| *places.entry(shared).or_insert(batches.len()));
+            match place.and_then(|place| batches.get_mut(place)) {
+                Some(batch) => batch.push(cell),
+                None => batches.push(vec![cell]),
+            }
+        }
+        batches
     }
 
     /// The tool of this name, to run tests that are not JUnit's.

@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use camino::Utf8PathBuf;
 use tiltyard_jvm::{Jdk, Lab, Target, Toolkit};
 
+use super::agenda::Cell;
 use super::field::Field;
 use super::problem::Problems;
 use super::subjects::Class;
@@ -84,6 +85,36 @@ impl<'a> Labs<'a> {
                 .filter_map(|(key, target)| Some((key, target?))),
         );
         Ok(())
+    }
+
+    /// Writes out the mutants that the tools of these runs see.
+    pub(super) fn prepare_to_generate<'c>(
+        &mut self,
+        cells: impl IntoIterator<Item = &'c Cell>,
+        jobs: NonZeroUsize,
+        problems: &Problems,
+    ) -> Result<(), Error> {
+        let tools = &self.field.contestants;
+        let seeing = cells
+            .into_iter()
+            .filter(|cell| tools[cell.tool].tool.sees_mutants.is_some());
+        let shown = Vec::from_iter(seeing.map(|cell| (&tools[cell.tool].jdk, cell.class)));
+        self.prepare_quietly(shown.iter().copied(), jobs, problems)?;
+        shown
+            .into_iter()
+            .try_for_each(|(jdk, class)| self.show_mutants(jdk, class))
+    }
+
+    /// Loads the classes of these runs.
+    pub(super) fn prepare_to_measure(
+        &mut self,
+        cells: &[Cell],
+        jobs: NonZeroUsize,
+        problems: &Problems,
+    ) -> Result<(), Error> {
+        let tools = &self.field.contestants;
+        let wanted = cells.iter().map(|cell| (&tools[cell.tool].jdk, cell.class));
+        self.prepare_quietly(wanted, jobs, problems)
     }
 
     /// Like [`Labs::prepare`] without a stage of its own, for classes that have been measured before.

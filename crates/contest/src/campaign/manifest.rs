@@ -10,12 +10,14 @@ use serde_json::{Value, json};
 use tiltyard_driver::Builtin;
 use tiltyard_jvm::Toolkit;
 
+use super::agenda::Cell;
 use super::contestant::{Contestant, Means};
 use super::field::Field;
 use super::file::{Campaign, Driver};
 use super::fingerprint::Fingerprints;
 use super::ledger::{Metrics, Standing};
 use super::problem::Problems;
+use super::subjects::Class;
 use crate::benchmarks::is_safe_id;
 use crate::error::At;
 use crate::results::Results;
@@ -73,14 +75,7 @@ impl Manifest {
         measurement.extend(facts(json!(toolkit.versions())));
         let mut benchmarks = BTreeMap::new();
         for class in &field.classes {
-            let benchmark = &class.benchmark;
-            benchmarks.insert(benchmark.id.clone(), facts(json!({
-                "class": benchmark.class,
-                "maven": class.maven,
-                CONTENT: prints.of_all(&benchmark.full_classpath())?,
-                "sources_sha256": prints.of(&benchmark.src)?,
-                "faulty_sha256": (!benchmark.faulty.is_empty()).then(|| prints.of_all(&benchmark.faulty)).transpose()?,
-            })));
+            benchmarks.insert(class.benchmark.id.clone(), class_facts(class, prints)?);
         }
         let mut tools = BTreeMap::new();
         for contestant in &field.contestants {
@@ -136,6 +131,14 @@ impl Manifest {
             Some(name) => Err(damaged(&format_args!("{name:?} cannot name a folder"))),
             None => Ok(Some(manifest)),
         }
+    }
+
+    /// The refusal of a folder that has none.
+    pub(super) fn absent(out: &Utf8Path) -> Error {
+        Error::input(
+            out,
+            "no campaign has run here; name the folder that `tiltyard run` had as --out",
+        )
     }
 
     pub(super) fn write(&self, out: &Utf8Path) -> Result<(), Error> {
@@ -224,6 +227,36 @@ impl Manifest {
         }
     }
 
+    /// The first tool or benchmark of these runs that is not as recorded here, and what differs.
+    pub(super) fn drift_in<'f>(
+        &self,
+        field: &'f Field<'_>,
+        cells: &[Cell],
+        prints: &mut Fingerprints,
+    ) -> Result<Option<(&'f str, String)>, Error> {
+        prints.refresh();
+        let mut all = Vec::new();
+        for tool in BTreeSet::from_iter(cells.iter().map(|cell| cell.tool)) {
+            let tool = &field.contestants[tool];
+            all.push((&tool.tool.name, &self.tools, tool_facts(tool, prints)?));
+        }
+        for class in BTreeSet::from_iter(cells.iter().map(|cell| cell.class)) {
+            let class = &field.classes[class];
+            all.push((
+                &class.benchmark.id,
+                &self.benchmarks,
+                class_facts(class, prints)?,
+            ));
+        }
+        Ok(all.into_iter().find_map(|(name, known, is)| {
+            let gone = || Some("it is not in the manifest".into());
+            Some((
+                name.as_str(),
+                known.get(name).map_or_else(gone, |was| change(was, &is))?,
+            ))
+        }))
+    }
+
     /// The first tool or benchmark that differs from the same campaign's a while ago.
     pub(super) fn drift(&self, before: &Self) -> Option<&str> {
         let tools = self.tools.iter().zip(before.tools.values());
@@ -254,6 +287,27 @@ impl<'a> Basis<'a> {
         }
         basis
     }
+
+    /// With every run that a manifest plans, since queued jobs will make them on its terms.
+    pub(super) fn with_all_of(mut self, planned: &'a Manifest) -> Self {
+        self.tools.extend(planned.tools.keys().map(String::as_str));
+        self.benchmarks
+            .extend(planned.benchmarks.keys().map(String::as_str));
+        self.budgets.extend(&planned.budgets);
+        (self.last_number, self.any_measured) = (self.last_number.max(planned.runs), true);
+        self
+    }
+}
+
+fn class_facts(class: &Class, prints: &mut Fingerprints) -> Result<Facts, Error> {
+    let benchmark = &class.benchmark;
+    Ok(facts(json!({
+        "class": benchmark.class,
+        "maven": class.maven,
+        CONTENT: prints.of_all(&benchmark.full_classpath())?,
+        "sources_sha256": prints.of(&benchmark.src)?,
+        "faulty_sha256": (!benchmark.faulty.is_empty()).then(|| prints.of_all(&benchmark.faulty)).transpose()?,
+    })))
 }
 
 fn tool_facts(contestant: &Contestant<'_>, prints: &mut Fingerprints) -> Result<Facts, Error> {

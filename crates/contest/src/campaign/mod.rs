@@ -3,6 +3,7 @@
 mod agenda;
 mod check;
 mod contestant;
+mod crew;
 mod entry;
 mod estimate;
 mod existing;
@@ -18,6 +19,8 @@ mod presence;
 mod problem;
 mod redo;
 mod run;
+pub mod slurm;
+mod start;
 mod status;
 mod subjects;
 

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
 use crate::Event;
@@ -44,6 +45,15 @@ impl Presence {
         loop {
             match lock.try_lock() {
                 Ok(()) => break,
+                // Some clusters' disks have no locks. A run is still kept by whoever ends it first.
+                Err(TryLockError::Error(cause))
+                    if matches!(
+                        Errno::from_io_error(&cause),
+                        Some(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP)
+                    ) =>
+                {
+                    break;
+                }
                 Err(TryLockError::Error(cause)) => return Err(cause).at(&path),
                 Err(TryLockError::WouldBlock) if start.elapsed() < PATIENCE => {
                     std::thread::sleep(PATIENCE / 50)

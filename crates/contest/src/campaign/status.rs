@@ -1,4 +1,4 @@
-//! How far a campaign is, from its folder alone.
+//! How far a campaign is, from its folder, and from Slurm if it has jobs.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::ledger::{Ledger, Metrics};
 use super::manifest::Manifest;
 use super::presence;
+use super::slurm::{self, Jobs};
 use crate::Error;
 
 /// A campaign's state at one moment.
@@ -15,7 +16,7 @@ use crate::Error;
 #[non_exhaustive]
 pub struct Status {
     format: u32,
-    /// Whether a `run` is at work in the folder.
+    /// Whether a `run` is at work in the folder, or Slurm has jobs of it.
     pub active: bool,
     /// What it is doing.
     pub running: Vec<String>,
@@ -26,6 +27,9 @@ pub struct Status {
     pub tools: Vec<ToolStatus>,
     /// The runs that a tool did not end well, or that could not be measured.
     pub failures: Vec<Failure>,
+    /// Its jobs, if it has been submitted to Slurm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slurm: Option<Jobs>,
 }
 
 /// Runs by how far they are. `done`, `generated`, `unmeasured` and `left` add up to `total`.
@@ -76,20 +80,19 @@ pub fn status(out: &Utf8Path) -> Result<Status, Error> {
     let Some(manifest) =
         Manifest::read(out)?.or_else(|| activity.is_some().then(Manifest::default))
     else {
-        return Err(Error::input(
-            out,
-            "no campaign has run here; name the folder that `tiltyard run` had as --out",
-        ));
+        return Err(Manifest::absent(out));
     };
-    let ledger = Ledger::read(out)?;
+    let (watch, ledger) = (slurm::watch(out)?, Ledger::read(out)?);
+    let slurm = watch.map(|watch| watch.jobs(&ledger));
     let benchmarks = HashMap::from_iter(manifest.benchmarks.keys().map(|id| (id.as_str(), ())));
     let mut status = Status {
         format: 1,
-        active: activity.is_some(),
+        active: activity.is_some() || slurm.as_ref().is_some_and(|jobs| !jobs.queued.is_empty()),
         running: activity.unwrap_or_default().running,
         counts: Counts::default(),
         tools: Vec::new(),
         failures: Vec::new(),
+        slurm,
     };
     for tool in manifest.tools.keys() {
         for &budget in &manifest.budgets {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod needs;
+mod slurm;
 mod stages;
 mod subject;
 mod table;
@@ -17,6 +18,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jvm::{Engine, Sample};
 use toml::de::{DeTable, DeValue};
 
+pub(super) use self::slurm::Slurm;
 pub(super) use self::subject::{Origin, Subject};
 use self::table::{Document, Kind, Table, number, one_of, size, switch, text};
 pub(super) use self::tool::{BUILT_IN, DEVELOPERS, Driver, Suites, Tool};
@@ -50,6 +52,7 @@ pub(super) struct Campaign {
     pub(super) java: Option<Placed<Java>>,
     pub(super) terms: Settings,
     pub(super) measure: tiltyard_jvm::Settings,
+    pub(super) slurm: Slurm,
     pub(super) list: Option<Placed<Utf8PathBuf>>,
     pub(super) list_root: Option<Utf8PathBuf>,
     pub(super) subjects: Vec<Subject>,
@@ -81,6 +84,11 @@ impl Campaign {
     /// Likewise, for a file that need have neither subjects nor budgets.
     pub(super) fn read_tools(file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
         Self::load(file, Part::Tools, problems)
+    }
+
+    /// Like [`Campaign::read`], from the text that the file at an absolute path once had.
+    pub(super) fn of_text(text: &str, file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
+        Self::parse(text, file, Part::Whole, problems)
     }
 
     fn load(file: &Utf8Path, part: Part, problems: &Problems) -> Result<Self, Error> {
@@ -149,6 +157,7 @@ impl Campaign {
             seed: top.get("seed", number(0..=i64::MAX as u64)).unwrap_or(1),
             java: top.placed("java", java(&top)),
             measure: measure(top.table("measure", "[measure]")),
+            slurm: slurm::read(&mut top),
             list: top.placed("benchmarks", top.path()),
             list_root: top.get("benchmarks_root", top.path()),
             names_tools: entered > 0,

@@ -81,10 +81,7 @@ impl Tool {
             .placed("sees_mutants", switch)
             .and_then(|sees| sees.value.then_some(sees.line));
         let commands = commands::read(table, sees_mutants.is_some());
-        let (args, bin_dir) = (
-            commands::args(table),
-            table.get("bin_dir", table.path()),
-        );
+        let (args, bin_dir) = (commands::args(table), table.get("bin_dir", table.path()));
         let terms = needs::read(table, terms.clone());
         let mut symptoms = Symptoms {
             max_java: table.get("max_java", number(6..=999)),

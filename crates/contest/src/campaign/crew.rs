@@ -1,8 +1,9 @@
 //! Making and measuring given runs of a campaign, side by side on this machine.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs;
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{Entrant, Seating, Source, Turn};
@@ -12,21 +13,25 @@ use crate::campaign::agenda::Cell;
 use crate::campaign::contestant::{Contestant, Means};
 use crate::campaign::field::Field;
 use crate::campaign::labs::Labs;
+use crate::campaign::slurm::{self, Courier};
 use crate::campaign::{Options, redo};
 use crate::compute::{Entry, Origin, Piece, measure_all};
 use crate::error::At;
 use crate::generate::{surprise, task, warnings};
 use crate::progress::admit;
-use crate::results::{Results, Run};
+use crate::results::{COMPUTED, GENERATED, METRICS, Results, Run};
 use crate::{Error, Event, Progress};
 
 /// For runs in the making, and one copy of the jars that they share.
-const WORK: &str = ".work";
+pub(super) const WORK: &str = ".work";
 
 pub(super) struct Crew<'a> {
     field: &'a Field<'a>,
-    /// By the tool's place and the budget.
-    results: BTreeMap<(usize, u32), Results>,
+    out: &'a Utf8Path,
+    /// If runs are made on another disk than that of `out`.
+    courier: Option<&'a Courier>,
+    /// Where they are made, by the tool's place and the budget.
+    results: HashMap<(usize, u32), Results>,
     work: Utf8PathBuf,
     /// By the tool's place, for those that run.
     entrants: HashMap<usize, Entrant<'a>>,
@@ -39,36 +44,46 @@ impl<'a> Crew<'a> {
     /// Makes the folders ready, and the tools in the places that are `unfinished`.
     pub(super) fn muster(
         field: &'a Field<'a>,
-        out: &Utf8Path,
+        out: &'a Utf8Path,
+        courier: Option<&'a Courier>,
         options: &Options,
         unfinished: &[usize],
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
-        let (jobs, terms, work) = (field.jobs(options), &field.campaign.terms, out.join(WORK));
+        let desk = courier.map_or(out, |courier| &courier.desk);
+        let (jobs, terms, work) = (field.jobs(options), &field.campaign.terms, desk.join(WORK));
         let seating = Seating::new(
             jobs[0],
             terms.cores,
             options.oversubscribe || unfinished.is_empty(),
         )?;
-        let mut results = BTreeMap::new();
+        let (mut results, mut hidden) = (HashMap::new(), Vec::new());
         for (place, Contestant { tool, .. }) in field.contestants.iter().enumerate() {
             for &budget in &field.campaign.budgets {
-                results.insert((place, budget), Results::within(out, &tool.name, budget));
+                let [home, own] = [out, desk].map(|root| Results::within(root, &tool.name, budget));
+                fs::create_dir_all(&home.dir).at(&home.dir)?;
+                hidden.push(home.dir);
+                results.insert((place, budget), own);
             }
         }
-        let mut hidden = Vec::from_iter(results.values().map(|results| results.dir.clone()));
-        for dir in hidden.iter().chain([&work]) {
+        for dir in results.values().map(|results| &results.dir).chain([&work]) {
             fs::create_dir_all(dir).at(dir)?;
             Staging::sweep(dir)?;
         }
         if !options.redo.is_empty() {
             fs::create_dir_all(out.join(redo::ASIDE)).at(out)?;
         }
-        hidden.push(out.join(redo::ASIDE));
+        hidden.extend([redo::ASIDE, slurm::FOLDER].map(|name| out.join(name)));
+        if courier.is_some() {
+            fs::create_dir_all(out.join(WORK)).at(out)?;
+            hidden.push(out.join(WORK));
+            hidden.extend(results.values().map(|results| results.dir.clone()));
+        }
         let mut entrants = HashMap::new();
         for &place in unfinished {
             if let Some(tool) = field.contestants[place].driven() {
-                entrants.insert(place, Entrant::open(tool, &work, progress)?.hiding(&hidden));
+                let entrant = Entrant::open_away(tool, &work, &out.join(WORK), progress)?;
+                entrants.insert(place, entrant.hiding(&hidden));
             }
         }
         if !entrants.is_empty() {
@@ -77,10 +92,12 @@ impl<'a> Crew<'a> {
                 progress,
             );
             warnings::about_load(progress);
-            warnings::about_machine(terms, jobs[0].get(), out, progress);
+            warnings::about_machine(terms, jobs[0].get(), desk, progress);
         }
         Ok(Self {
             field,
+            out,
+            courier,
             results,
             work,
             entrants,
@@ -90,10 +107,6 @@ impl<'a> Crew<'a> {
         })
     }
 
-    pub(super) fn folders(&self) -> impl Iterator<Item = &Results> {
-        self.results.values()
-    }
-
     /// Begins the runs of one stage in their order. Mutants that their tools see must be shown.
     pub(super) fn generate(&self, cells: &[Cell], labs: &Labs<'_>) -> Result<(), Error> {
         let tool = |batch: &Vec<Cell>| {
@@ -101,17 +114,20 @@ impl<'a> Crew<'a> {
             (tool.name.as_str(), &tool.terms)
         };
         let make = |batch: &Vec<Cell>, gpus: &[String]| self.make(batch, gpus, labs);
-        admit(&self.batches(cells), self.jobs[0], tool, make).map(drop)
+        admit(&self.field.processes(cells), self.jobs[0], tool, make).map(drop)
     }
 
     /// Their classes must be prepared. Returns how many could not be measured.
     pub(super) fn measure(&self, cells: &[Cell], labs: &Labs<'_>) -> Result<usize, Error> {
         let entry = |cell: &Cell| {
             let run = self.run(cell);
+            fs::create_dir_all(&run.dir).at(&run.dir)?;
             Ok(Entry {
-                origin: Origin::of(&run, &self.field.classes[cell.class].benchmark, &|name| {
-                    self.field.executor(name)
-                })?,
+                origin: Origin::of(
+                    &self.home(cell),
+                    &self.field.classes[cell.class].benchmark,
+                    &|name| self.field.executor(name),
+                )?,
                 run,
             })
         };
@@ -123,33 +139,35 @@ impl<'a> Crew<'a> {
                 results: &self.results[&(cell.tool, cell.budget)],
                 lab: labs.lab(jdk),
                 target: labs.target(jdk, cell.class)?,
-                suite: entry.origin.suite(&entry.run, &[]),
+                suite: entry.origin.suite(&self.home(cell), &[]),
                 is_given: false,
                 entry,
             })
         });
-        measure_all(&Vec::from_iter(pieces), self.jobs[1], self.progress)
-    }
-
-    /// The runs that one process makes, at the place of the first of them.
-    fn batches(&self, cells: &[Cell]) -> Vec<Vec<Cell>> {
-        let (mut batches, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
-        for &cell in cells {
-            let benchmark = &self.field.classes[cell.class].benchmark;
-            let shared = (
-                Cell { class: 0, ..cell },
-                &benchmark.src,
-                &benchmark.bin,
-                &benchmark.classpath,
-            );
-            let shares = self.field.contestants[cell.tool].tool.terms.multi_class;
-            let place = shares.then(|| *places.entry(shared).or_insert(batches.len()));
-            match place.and_then(|place| batches.get_mut(place)) {
-                Some(batch) => batch.push(cell),
-                None => batches.push(vec![cell]),
+        let pieces = Vec::from_iter(pieces);
+        let Some(courier) = self.courier else {
+            return measure_all(&pieces, self.jobs[1], self.progress);
+        };
+        // One by one, so that a job that is stopped loses little.
+        let (labelled, failure) = (
+            cells
+                .iter()
+                .map(|cell| (self.label("measuring", cell), cell)),
+            OnceLock::new(),
+        );
+        let labelled = HashMap::<_, _>::from_iter(labelled);
+        let unmeasured = measure_all(&pieces, self.jobs[1], &|event| {
+            if let Event::Finished(label, _) = event
+                && let Some(cell) = labelled.get(label)
+            {
+                let [from, to] = [self.run(cell), self.home(cell)].map(|run| run.dir.join(METRICS));
+                if let Err(error) = courier.send(&from, &to, COMPUTED) {
+                    failure.get_or_init(|| error);
+                }
             }
-        }
-        batches
+            (self.progress)(event);
+        })?;
+        failure.into_inner().map_or(Ok(unmeasured), Err)
     }
 
     fn make(&self, batch: &[Cell], gpus: &[String], labs: &Labs<'_>) -> Result<(), Error> {
@@ -165,6 +183,7 @@ impl<'a> Crew<'a> {
             cores.confine(|| {
                 existing.enter(class, first.budget, &self.run(first), network, &self.work)
             })?;
+            self.send(first)?;
             progress(Event::Finished(&label, None));
             return Ok(());
         }
@@ -189,22 +208,35 @@ impl<'a> Crew<'a> {
             (None, source) => source.map(|tool| {
                 Source::new(
                     &self.field.contestants[tool].tool.name,
-                    &self.run(&Cell { tool, ..*first }).dir,
+                    &self.home(&Cell { tool, ..*first }).dir,
                 )
             }),
         };
         let mut turn = Turn::new(first.budget, &cores);
         (turn.gpus, turn.progress) = (gpus, progress);
         let records = self.entrants[&first.tool].run(&tasks, turn)?;
-        for ((cell, task), record) in batch.iter().zip(&tasks).zip(records) {
+        for (cell, record) in batch.iter().zip(records) {
+            self.send(cell)?;
             progress(Event::Finished(
                 &self.label("generating", cell),
-                surprise(&record, &task.run).as_deref(),
+                surprise(&record, &self.home(cell).dir).as_deref(),
             ));
         }
         Ok(())
     }
 
+    fn send(&self, cell: &Cell) -> Result<(), Error> {
+        let send =
+            |courier: &Courier| courier.send(&self.run(cell).dir, &self.home(cell).dir, GENERATED);
+        self.courier.map_or(Ok(()), send)
+    }
+
+    /// Where a run is kept.
+    fn home(&self, cell: &Cell) -> Run {
+        self.field.run(self.out, cell)
+    }
+
+    /// Where it is made.
     fn run(&self, cell: &Cell) -> Run {
         self.results[&(cell.tool, cell.budget)]
             .run(&self.field.classes[cell.class].benchmark.id, cell.number)

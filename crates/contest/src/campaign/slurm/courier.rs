@@ -1,0 +1,161 @@
+//! Carrying finished runs from a node's own disk to the shared one.
+
+use std::fs::{self, File};
+use std::io;
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::submission::INCOMING;
+use crate::error::At;
+use crate::{Error, Staging, files};
+
+/// Slurm signals a job's processes one by one, so a tool or a test's JVM may die of it before we
+/// hear of it. What looks like a crash or a kill counts only if no signal follows for this long.
+const QUARANTINE: Duration = Duration::from_secs(2);
+
+pub(in crate::campaign) struct Courier {
+    /// The folder on the node's own disk in which runs are made.
+    pub(in crate::campaign) desk: Utf8PathBuf,
+    incoming: Utf8PathBuf,
+    /// One copy of each jar, by its hash.
+    jars: Utf8PathBuf,
+    parcels: Sender<Parcel>,
+}
+
+/// A folder that is whole on the shared disk, and waits for its name.
+struct Parcel {
+    staging: Staging,
+    copy: Utf8PathBuf,
+    to: Utf8PathBuf,
+    marker: &'static str,
+    due: Instant,
+}
+
+impl Courier {
+    /// Does `work`, and returns once all that it sent has arrived, or has been dropped for a signal.
+    pub(super) fn during<T>(
+        desk: &Utf8Path,
+        submission: &Utf8Path,
+        jars: Utf8PathBuf,
+        work: impl FnOnce(&Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (parcels, waiting) = mpsc::channel::<Parcel>();
+        let courier = Self {
+            desk: desk.to_owned(),
+            incoming: submission.join(INCOMING),
+            jars,
+            parcels,
+        };
+        std::thread::scope(|scope| {
+            // It only sleeps and renames, so the next run need not wait.
+            let deliverer = scope.spawn(|| waiting.into_iter().try_for_each(Parcel::deliver));
+            let worked = work(&courier);
+            drop(courier);
+            deliverer
+                .join()
+                .unwrap_or_else(|cause| std::panic::resume_unwind(cause))?;
+            worked
+        })
+    }
+
+    /// Moves the folder `from` to `to`, where it appears by one rename unless `marker` is there first.
+    pub(in crate::campaign) fn send(
+        &self,
+        from: &Utf8Path,
+        to: &Utf8Path,
+        marker: &'static str,
+    ) -> Result<(), Error> {
+        let (due, staging) = (Instant::now() + QUARANTINE, Staging::new(&self.incoming)?);
+        let copy = staging.dir("run")?;
+        for entry in WalkDir::new(from).min_depth(1) {
+            let entry = entry.at(from)?;
+            let (path, kind) = (entry.path(), entry.file_type());
+            let target = copy
+                .as_std_path()
+                .join(path.strip_prefix(from).unwrap_or(path));
+            if kind.is_dir() {
+                fs::create_dir(target).at(&copy)?;
+            } else if kind.is_file() {
+                self.copy(path, &target).at(&copy)?;
+            }
+        }
+        files::remove(from)?;
+        let parcel = Parcel {
+            to: to.to_owned(),
+            staging,
+            copy,
+            marker,
+            due,
+        };
+        // If the deliverer has stopped, its own error is the one that is told.
+        self.parcels.send(parcel).map_err(|_| Error::Interrupted)
+    }
+
+    fn copy(&self, from: &std::path::Path, to: &std::path::Path) -> io::Result<()> {
+        let mut stored = None;
+        // EvoSuite's runtime is 21 MB, and a contest has thousands of runs.
+        if from
+            .extension()
+            .is_some_and(|kind| kind.eq_ignore_ascii_case("jar"))
+        {
+            let mut hash = Sha256::new();
+            io::copy(&mut File::open(from)?, &mut hash)?;
+            let path = stored.insert(self.jars.join(format!("{:x}", hash.finalize())));
+            if fs::hard_link(path, to).is_ok() {
+                return Ok(());
+            }
+        }
+        let (mut source, mut made) = (File::open(from)?, File::create_new(to)?);
+        io::copy(&mut source, &mut made)?;
+        made.set_permissions(source.metadata()?.permissions())?;
+        // NFS tells of a full disk only now, and a node may be lost right after the rename.
+        made.sync_all()?;
+        if let Some(stored) = stored {
+            let _ = fs::create_dir_all(&self.jars).and_then(|()| fs::hard_link(to, stored));
+        }
+        Ok(())
+    }
+}
+
+impl Parcel {
+    fn deliver(self) -> Result<(), Error> {
+        std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
+        if tiltyard_supervisor::interrupted() {
+            return Err(Error::Interrupted);
+        }
+        Ok(self.staging.publish(&self.copy, &self.to, self.marker)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::MetadataExt;
+
+    use super::{Courier, INCOMING};
+
+    #[test]
+    fn the_first_whole_run_stays_and_jars_are_stored_once() {
+        let root = camino_tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().join(name);
+        fs::create_dir(path(INCOMING)).unwrap();
+        let sent = Courier::during(root.path(), root.path(), path("jars"), |courier| {
+            for (to, text) in [("a", "first"), ("b", "other"), ("a", "second")] {
+                fs::create_dir_all(path("made/empty")).unwrap();
+                fs::write(path("made/x.jar"), "jar").unwrap();
+                fs::write(path("made/marker"), text).unwrap();
+                courier.send(&path("made"), &path(to), "marker")?;
+            }
+            Ok(())
+        });
+        sent.unwrap();
+        assert_eq!(fs::read_to_string(path("a/marker")).unwrap(), "first");
+        let inode = |name| path(name).metadata().unwrap().ino();
+        assert_eq!(inode("a/x.jar"), inode("b/x.jar"));
+        assert!(path("b/empty").is_dir() && path(INCOMING).read_dir().unwrap().next().is_none());
+    }
+}

@@ -1,0 +1,104 @@
+//! What a cluster allows.
+
+use super::client;
+use crate::Error;
+use crate::campaign::file::Slurm;
+
+pub(super) struct Limits {
+    /// Tasks in one array.
+    pub(super) array: usize,
+    /// Tasks that may be submitted now.
+    pub(super) jobs: usize,
+    /// One line of `scontrol` for each.
+    partitions: String,
+}
+
+impl Limits {
+    /// `queued` of the campaign's tasks count against its own limit already.
+    pub(super) fn ask(settings: &Slurm, queued: usize) -> Result<Self, Error> {
+        let config = client::scontrol(&["show", "config"])?;
+        let partitions = client::scontrol(&["--all", "--oneliner", "show", "partition"])?;
+        let mut limits = Self::read(&config, partitions, client::count_jobs()?);
+        if let Some(own) = settings.max_jobs {
+            limits.jobs = limits.jobs.min(own.saturating_sub(queued));
+        }
+        if limits.array == 0 {
+            return Err(Error::Slurm(
+                "this cluster takes no job arrays (MaxArraySize is 0); ask its administrators, or call `tiltyard run` without --slurm in one job".into(),
+            ));
+        }
+        Ok(limits)
+    }
+
+    fn read(config: &str, partitions: String, taken: usize) -> Self {
+        let value = |key: &str| {
+            let mut pairs = config.lines().filter_map(|line| line.split_once('='));
+            Some(pairs.find(|(name, _)| name.trim() == key)?.1.trim())
+        };
+        let number = |key| value(key)?.parse::<usize>().ok();
+        let parameters = value("SchedulerParameters").unwrap_or_default().split(',');
+        let tasks =
+            parameters.filter_map(|pair| pair.strip_prefix("max_array_tasks=")?.parse().ok());
+        Self {
+            array: tasks.fold(number("MaxArraySize").unwrap_or(1001), usize::min),
+            // Once the controller is full, nobody can submit.
+            jobs: number("MaxJobCount")
+                .unwrap_or(10_000)
+                .saturating_sub(taken)
+                / 2,
+            partitions,
+        }
+    }
+
+    /// The seconds that a job may take in all of some partitions, or in the default one.
+    pub(super) fn longest(&self, names: Option<&str>) -> Option<u64> {
+        let is_meant = |line: &&str| match names {
+            Some(names) => names
+                .split(',')
+                .any(|name| field(line, "PartitionName=") == Some(name)),
+            None => field(line, "Default=") == Some("YES"),
+        };
+        let meant = self.partitions.lines().filter(is_meant);
+        meant
+            .filter_map(|line| seconds(field(line, "MaxTime=")?))
+            .min()
+    }
+
+    pub(super) fn partitions(&self) -> Vec<&str> {
+        let lines = self.partitions.lines();
+        lines
+            .filter_map(|line| field(line, "PartitionName="))
+            .collect()
+    }
+}
+
+fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    line.split(' ').find_map(|word| word.strip_prefix(key))
+}
+
+/// Of `[DAYS-]HOURS:MINUTES:SECONDS`; `None` for `UNLIMITED`.
+fn seconds(time: &str) -> Option<u64> {
+    let parts = time.rsplit(['-', ':']).zip([1, 60, 3600, 86_400]);
+    parts
+        .map(|(part, unit)| Some(u64::from(part.parse::<u32>().ok()?) * unit))
+        .sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Limits;
+
+    #[test]
+    fn the_strictest_limit_counts_and_half_the_controller_is_left_to_others() {
+        let config = "MaxArraySize  = 5000\nMaxJobCount = 900\nSchedulerParameters = a=1,max_array_tasks=70\n";
+        let partitions = "PartitionName=a Default=NO MaxTime=00:05:00\n\
+            PartitionName=b Default=YES DefaultTime=01:00:00 MaxTime=2-01:00:00\n\
+            PartitionName=c Default=NO MaxTime=UNLIMITED\n";
+        let limits = Limits::read(config, partitions.into(), 100);
+        assert_eq!((limits.array, limits.jobs), (70, 400));
+        assert_eq!(
+            [None, Some("c"), Some("c,a,b")].map(|names| limits.longest(names)),
+            [Some(176_400), None, Some(300)]
+        );
+    }
+}

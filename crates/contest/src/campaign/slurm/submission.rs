@@ -1,0 +1,244 @@
+//! One call's jobs, as `.slurm/NUMBER/` in the campaign's folder records them.
+
+use std::fs;
+use std::io::ErrorKind;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::campaign::agenda::Cell;
+use crate::campaign::field::Field;
+use crate::error::At;
+use crate::{Error, files};
+
+pub(in crate::campaign) const FOLDER: &str = ".slurm";
+pub(super) const FORMAT: u32 = 1;
+pub(super) const PLAN: &str = "plan.json";
+pub(super) const LOGS: &str = "logs";
+/// Runs on their way from a node. Only the submission's end removes what is left there.
+pub(super) const INCOMING: &str = "incoming";
+/// Written once Slurm has all the jobs.
+const IDS: &str = "jobs.json";
+/// None of its jobs is to work any more.
+const ENDED: &str = "ended";
+/// It was cancelled, or a later `run` has taken over what it left.
+const CLOSED: &str = "closed";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Work {
+    Check,
+    Generate,
+    Measure,
+    Score,
+}
+
+/// All that a job needs to know. The campaign file may be edited while the jobs wait.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Plan {
+    pub(super) format: u32,
+    pub(super) tiltyard: String,
+    /// In its jobs' names, since Slurm gives ids out again.
+    pub(super) token: String,
+    pub(super) out: Utf8PathBuf,
+    pub(super) user: u32,
+    /// Who submitted it.
+    pub(super) node: String,
+    pub(super) process: u32,
+    pub(super) command: Vec<String>,
+    pub(super) file: Utf8PathBuf,
+    pub(super) text: String,
+    pub(super) java: Option<Utf8PathBuf>,
+    pub(super) benchmarks_root: Option<Utf8PathBuf>,
+    pub(super) oversubscribe: bool,
+    /// What every node must see, with the mend if it does not.
+    pub(super) shared: Vec<(Utf8PathBuf, String)>,
+    /// The names of the cells' places.
+    pub(super) tools: Vec<String>,
+    pub(super) benchmarks: Vec<String>,
+    pub(super) jobs: Vec<Job>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    /// Of its script and its logs.
+    pub(super) name: String,
+    pub(super) work: Work,
+    /// Each run as its tool, budget, benchmark and number. A job that is no array has one empty task.
+    pub(super) tasks: Vec<Vec<(usize, u32, usize, u32)>>,
+}
+
+pub(super) struct Submission {
+    pub(super) dir: Utf8PathBuf,
+    pub(super) plan: Plan,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ids {
+    format: u32,
+    /// In the order of the plan's jobs.
+    ids: Vec<u64>,
+}
+
+impl Job {
+    pub(super) fn is_array(&self) -> bool {
+        matches!(self.work, Work::Generate | Work::Measure)
+    }
+}
+
+impl Plan {
+    /// What Slurm calls a job.
+    pub(super) fn title(&self, job: &Job) -> String {
+        format!("tiltyard-{}-{}", self.token, job.name)
+    }
+
+    /// Gives a run's place in a field, which may have gained tools and classes since.
+    pub(super) fn translator<'a>(
+        &self,
+        field: &'a Field<'a>,
+    ) -> impl Fn(&(usize, u32, usize, u32)) -> Option<Cell> + use<> {
+        let tools = Vec::from_iter(self.tools.iter().map(|name| field.place(name)));
+        let ids = field.classes.iter().map(|class| &class.benchmark.id);
+        let places = std::collections::HashMap::<_, _>::from_iter(ids.zip(0..));
+        let classes = Vec::from_iter(self.benchmarks.iter().map(|id| places.get(id).copied()));
+        move |&(tool, budget, class, number)| {
+            Some(Cell {
+                tool: (*tools.get(tool)?)?,
+                class: (*classes.get(class)?)?,
+                budget,
+                number,
+            })
+        }
+    }
+}
+
+impl Submission {
+    /// Those of the campaign in `out` that are not closed, oldest first, and the folder for the next.
+    pub(super) fn list(out: &Utf8Path) -> Result<(Vec<Self>, Utf8PathBuf), Error> {
+        let root = out.join(FOLDER);
+        let mut numbers = match root.read_dir_utf8() {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+            listing => {
+                let entries = listing.at(&root)?.flatten();
+                Vec::from_iter(entries.filter_map(|entry| entry.file_name().parse::<u32>().ok()))
+            }
+        };
+        numbers.sort_unstable();
+        let (mut all, here) = (Vec::new(), out.canonicalize_utf8().at(out)?);
+        for dir in numbers.iter().map(|number| root.join(number.to_string())) {
+            if !dir.join(CLOSED).exists() {
+                let submission = Self::open(&dir)?;
+                // The jobs in a copy of a folder are the original's.
+                let original = submission.plan.out.canonicalize_utf8().ok();
+                let original = original.filter(|original| *original != here);
+                let is_copy = original.is_some_and(|original| {
+                    let twin = Self::open(
+                        &original
+                            .join(FOLDER)
+                            .join(dir.file_name().unwrap_or_default()),
+                    );
+                    twin.is_ok_and(|twin| {
+                        twin.plan.token == submission.plan.token && !is_same(&twin.dir, &dir)
+                    })
+                });
+                all.extend((!is_copy).then_some(submission));
+            }
+        }
+        let next = numbers.last().map_or(1, |&last| u64::from(last) + 1);
+        Ok((all, root.join(next.to_string())))
+    }
+
+    pub(super) fn open(dir: &Utf8Path) -> Result<Self, Error> {
+        Ok(Self {
+            plan: read(&dir.join(PLAN))?,
+            dir: dir.to_owned(),
+        })
+    }
+
+    pub(super) fn script(dir: &Utf8Path, job: &Job) -> Utf8PathBuf {
+        dir.join(format!("{}.sh", job.name))
+    }
+
+    pub(super) fn log(&self, job: &Job, task: usize) -> Utf8PathBuf {
+        let task = if job.is_array() {
+            format!("-{task}")
+        } else {
+            String::new()
+        };
+        self.dir.join(LOGS).join(format!("{}{task}.log", job.name))
+    }
+
+    /// `None` until Slurm has all the jobs.
+    pub(super) fn ids(&self) -> Option<Vec<u64>> {
+        read(&self.dir.join(IDS)).ok().map(|Ids { ids, .. }| ids)
+    }
+
+    pub(super) fn record(&self, ids: Vec<u64>) -> Result<(), Error> {
+        Ok(files::write_json(
+            &self.dir.join(IDS),
+            &Ids {
+                format: FORMAT,
+                ids,
+            },
+        )?)
+    }
+
+    /// For a job that leaves no run to show for it.
+    pub(super) fn note_done(&self, job: &Job) -> Result<(), Error> {
+        Ok(files::write(
+            &self.dir.join(format!("{}.done", job.name)),
+            "",
+        )?)
+    }
+
+    pub(super) fn is_done(&self, job: &Job) -> bool {
+        self.dir.join(format!("{}.done", job.name)).exists()
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.dir.join(ENDED).exists()
+    }
+
+    /// Only for one whose jobs are all over.
+    pub(super) fn end(&self) -> Result<(), Error> {
+        files::write(&self.dir.join(ENDED), "")?;
+        // NFS keeps a file that a lost node had open for a while, and it does no harm.
+        let _ = files::remove(&self.dir.join(INCOMING));
+        Ok(())
+    }
+
+    pub(super) fn close(&self) -> Result<(), Error> {
+        self.end()?;
+        Ok(files::write(&self.dir.join(CLOSED), "")?)
+    }
+}
+
+/// One folder may be mounted in two places.
+fn is_same(one: &Utf8Path, other: &Utf8Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |dir: &Utf8Path| dir.metadata().ok().map(|about| (about.dev(), about.ino()));
+    identity(one) == identity(other)
+}
+
+fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Head {
+        format: u32,
+    }
+    let bytes = fs::read(path).at(path)?;
+    let damaged = |cause| {
+        let dir = path.parent().unwrap_or(path);
+        Error::input(
+            path,
+            format!("{cause}; end its jobs with scancel, and remove {dir}"),
+        )
+    };
+    match serde_json::from_slice(&bytes).map_err(damaged)? {
+        Head { format: FORMAT } => serde_json::from_slice(&bytes).map_err(damaged),
+        Head { format } => Err(Error::input(
+            path,
+            format!("its format is {format}; use a newer Tiltyard"),
+        )),
+    }
+}
