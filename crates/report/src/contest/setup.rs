@@ -27,6 +27,7 @@ impl Conditions {
     pub(super) fn add(&mut self, row: &Row, folder: &RunFolder) {
         if let Some(node) = &row.node {
             let cpu = folder.generation.as_ref().and_then(|run| run.cpu.clone());
+            let cpu = cpu.or_else(|| row.processor.as_deref().map(str::to_owned));
             *self.machines.entry((node.to_string(), cpu)).or_default() += 1;
         }
         if let Some(run) = &folder.generation {
