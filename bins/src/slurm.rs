@@ -74,6 +74,7 @@ pub(crate) fn submit(
     request.is_dry = is_dry;
     match with_progress(|progress| slurm::submit(file, out, options, &request, progress))? {
         Handover::Finished(outcome) => return crate::campaign::conclude(&outcome, out, scoring),
+        Handover::Queued(0) => say("nothing to submit: every run is finished"),
         Handover::Queued(tasks) => say(format_args!(
             "nothing to submit: all that is left is with the {tasks} task(s) that Slurm has"
         )),
@@ -90,7 +91,7 @@ pub(crate) fn submit(
             note(
                 "submitted; waiting a moment for the first job to look at the campaign from a node ...",
             );
-            let is_checked = submitted.await_check(PATIENCE)?;
+            let is_checked = with_progress(|progress| submitted.await_check(PATIENCE, progress))?;
             say(table(&submitted));
             if !is_checked {
                 note(

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use camino::Utf8Path;
 use camino_tempfile::Utf8TempDir;
 
+use crate::digest;
 use crate::error::{At, Error};
 
 const PREFIX: &str = "tiltyard-lab-";
@@ -18,14 +19,18 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub(crate) fn new() -> Result<Self, Error> {
-        let dir = camino_tempfile::Builder::new().prefix(PREFIX).tempdir();
+        // On a cluster `TMPDIR` may be shared, and another node's lock need not show here.
+        let node = fs::read("/proc/sys/kernel/hostname").unwrap_or_default();
+        let prefix = format!("{PREFIX}{:.8}-", digest::of_bytes(node));
+        let dir = camino_tempfile::Builder::new().prefix(&prefix).tempdir();
         let dir = dir.at(&*std::env::temp_dir().to_string_lossy())?;
         // It gets its name only once it is held, so that no sweep takes this folder for abandoned.
         let unnamed = dir.path().join("new-lock");
         let lock = File::create(&unnamed).at(&unnamed)?;
-        lock.lock().at(&unnamed)?;
-        fs::rename(&unnamed, dir.path().join("lock")).at(&unnamed)?;
-        sweep(dir.path(), lock.metadata().at(&unnamed)?.uid());
+        if lock.lock().is_ok() {
+            fs::rename(&unnamed, dir.path().join("lock")).at(&unnamed)?;
+        }
+        sweep(dir.path(), &prefix, lock.metadata().at(&unnamed)?.uid());
         Ok(Self { dir, _lock: lock })
     }
 
@@ -34,10 +39,10 @@ impl Scratch {
     }
 }
 
-fn sweep(own: &Utf8Path, user: u32) {
+fn sweep(own: &Utf8Path, prefix: &str, user: u32) {
     let siblings = own.with_file_name("").read_dir_utf8();
     for entry in siblings.into_iter().flatten().flatten() {
-        let ours = entry.file_name().starts_with(PREFIX)
+        let ours = entry.file_name().starts_with(prefix)
             && entry
                 .metadata()
                 .is_ok_and(|about| about.is_dir() && about.uid() == user);

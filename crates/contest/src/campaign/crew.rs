@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::fs;
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{Entrant, Seating, Source, Turn};
@@ -156,12 +157,17 @@ impl<'a> Crew<'a> {
             OnceLock::new(),
         );
         let labelled = HashMap::<_, _>::from_iter(labelled);
+        let began = Mutex::new(Instant::now());
         let unmeasured = measure_all(&pieces, self.jobs[1], &|event| {
-            if let Event::Finished(label, _) = event
+            // A job measures one suite at a time.
+            let mut began = began.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Event::Started(_) = event {
+                *began = Instant::now();
+            } else if let Event::Finished(label, _) = event
                 && let Some(cell) = labelled.get(label)
             {
                 let [from, to] = [self.run(cell), self.home(cell)].map(|run| run.dir.join(METRICS));
-                if let Err(error) = courier.send(&from, &to, COMPUTED) {
+                if let Err(error) = courier.send(&from, &to, COMPUTED, Some(*began)) {
                     failure.get_or_init(|| error);
                 }
             }
@@ -226,8 +232,9 @@ impl<'a> Crew<'a> {
     }
 
     fn send(&self, cell: &Cell) -> Result<(), Error> {
-        let send =
-            |courier: &Courier| courier.send(&self.run(cell).dir, &self.home(cell).dir, GENERATED);
+        let send = |courier: &Courier| {
+            courier.send(&self.run(cell).dir, &self.home(cell).dir, GENERATED, None)
+        };
         self.courier.map_or(Ok(()), send)
     }
 

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::submission::INCOMING;
+use super::vigil::Vigil;
 use crate::error::At;
 use crate::{Error, Staging, files};
 
@@ -24,6 +26,7 @@ pub(in crate::campaign) struct Courier {
     /// One copy of each jar, by its hash.
     jars: Utf8PathBuf,
     parcels: Sender<Parcel>,
+    vigil: Arc<Vigil>,
 }
 
 /// A folder that is whole on the shared disk, and waits for its name.
@@ -33,41 +36,54 @@ struct Parcel {
     to: Utf8PathBuf,
     marker: &'static str,
     due: Instant,
+    timed_since: Option<Instant>,
 }
 
 impl Courier {
     /// Does `work`, and returns once all that it sent has arrived, or has been dropped for a signal.
+    /// With its result come the places of what was dropped since the job was suspended.
     pub(super) fn during<T>(
         desk: &Utf8Path,
         submission: &Utf8Path,
-        jars: Utf8PathBuf,
+        jars: &Utf8Path,
         work: impl FnOnce(&Self) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, Vec<Utf8PathBuf>), Error> {
         let (parcels, waiting) = mpsc::channel::<Parcel>();
         let courier = Self {
             desk: desk.to_owned(),
             incoming: submission.join(INCOMING),
-            jars,
+            jars: jars.to_owned(),
             parcels,
+            vigil: Arc::default(),
         };
+        let (vigil, (awake, until)) = (&*courier.vigil.clone(), mpsc::channel());
         std::thread::scope(|scope| {
+            scope.spawn(move || vigil.keep(&until));
             // It only sleeps and renames, so the next run need not wait.
-            let deliverer = scope.spawn(|| waiting.into_iter().try_for_each(Parcel::deliver));
+            let deliverer = scope.spawn(move || {
+                let (_awake, mut dropped) = (awake, Vec::new());
+                for parcel in waiting {
+                    dropped.extend(parcel.deliver(vigil)?);
+                }
+                Ok::<_, Error>(dropped)
+            });
             let worked = work(&courier);
             drop(courier);
-            deliverer
+            let dropped = deliverer
                 .join()
                 .unwrap_or_else(|cause| std::panic::resume_unwind(cause))?;
-            worked
+            Ok((worked?, dropped))
         })
     }
 
     /// Moves the folder `from` to `to`, where it appears by one rename unless `marker` is there first.
+    /// A measurement is `timed_since` its start: a suspension would pass for a mutant's timeout.
     pub(in crate::campaign) fn send(
         &self,
         from: &Utf8Path,
         to: &Utf8Path,
         marker: &'static str,
+        timed_since: Option<Instant>,
     ) -> Result<(), Error> {
         let (due, staging) = (Instant::now() + QUARANTINE, Staging::new(&self.incoming)?);
         let copy = staging.dir("run")?;
@@ -90,6 +106,7 @@ impl Courier {
             copy,
             marker,
             due,
+            timed_since,
         };
         // If the deliverer has stopped, its own error is the one that is told.
         self.parcels.send(parcel).map_err(|_| Error::Interrupted)
@@ -122,12 +139,20 @@ impl Courier {
 }
 
 impl Parcel {
-    fn deliver(self) -> Result<(), Error> {
+    /// Returns its place if it is spoilt.
+    fn deliver(self, vigil: &Vigil) -> Result<Option<Utf8PathBuf>, Error> {
         std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
         }
-        Ok(self.staging.publish(&self.copy, &self.to, self.marker)?)
+        if self
+            .timed_since
+            .is_some_and(|since| vigil.was_broken_since(since))
+        {
+            return Ok(Some(self.to));
+        }
+        self.staging.publish(&self.copy, &self.to, self.marker)?;
+        Ok(None)
     }
 }
 
@@ -136,23 +161,33 @@ mod tests {
     use std::fs;
     use std::os::unix::fs::MetadataExt;
 
+    use std::time::Instant;
+
     use super::{Courier, INCOMING};
 
     #[test]
-    fn the_first_whole_run_stays_and_jars_are_stored_once() {
+    fn the_first_whole_run_stays_jars_are_stored_once_and_a_suspension_spoils_a_measurement() {
         let root = camino_tempfile::tempdir().unwrap();
         let path = |name: &str| root.path().join(name);
         fs::create_dir(path(INCOMING)).unwrap();
-        let sent = Courier::during(root.path(), root.path(), path("jars"), |courier| {
-            for (to, text) in [("a", "first"), ("b", "other"), ("a", "second")] {
+        let sent = Courier::during(root.path(), root.path(), &path("jars"), |courier| {
+            let before = Some(Instant::now());
+            courier.vigil.wake();
+            for (to, text, since) in [
+                ("a", "first", None),
+                ("b", "other", None),
+                ("a", "second", None),
+                ("c", "late", before),
+            ] {
                 fs::create_dir_all(path("made/empty")).unwrap();
                 fs::write(path("made/x.jar"), "jar").unwrap();
                 fs::write(path("made/marker"), text).unwrap();
-                courier.send(&path("made"), &path(to), "marker")?;
+                courier.send(&path("made"), &path(to), "marker", since)?;
             }
             Ok(())
         });
-        sent.unwrap();
+        assert_eq!(sent.unwrap().1, [path("c")]);
+        assert!(!path("c").exists());
         assert_eq!(fs::read_to_string(path("a/marker")).unwrap(), "first");
         let inode = |name| path(name).metadata().unwrap().ino();
         assert_eq!(inode("a/x.jar"), inode("b/x.jar"));

@@ -19,7 +19,15 @@ use crate::campaign::labs::Labs;
 use crate::campaign::ledger::Ledger;
 use crate::campaign::manifest::Manifest;
 use crate::campaign::{Options, Problems, SHED};
+use crate::check::Scratch;
+use crate::generate::warnings;
+use crate::results::{METRICS, Results};
 use crate::{Error, Event, Progress, compute};
+
+/// In the folder for work, as after a run on one machine.
+const JARS: &str = ".extra";
+/// At a measurement, while the job is suspended during each.
+const ATTEMPTS: usize = 3;
 
 /// What a script tells its program.
 #[derive(Debug, Clone)]
@@ -144,6 +152,8 @@ fn toil(
             field.seems_fit(tool, problems)?;
         }
         problems.settle()?;
+        warnings::about_benchmarks(field.classes.iter().map(|class| &class.benchmark), progress);
+        warnings::about_machine(&campaign.terms, 1, &Scratch::new()?.0, progress);
         return submission.note_done(job);
     }
 
@@ -172,15 +182,13 @@ fn toil(
         field.is_fit(tool, problems)?;
     }
     problems.settle()?;
-    progress(Event::Stage(
-        &format!("{} on {node}", job.name),
-        cells.len(),
-    ));
-    let unmeasured = Courier::during(
-        desk.path(),
-        &submission.dir,
-        out.join(WORK).join(".extra"),
-        |courier| {
+    let (jars, mut unmeasured) = (out.join(WORK).join(JARS), 0);
+    for attempt in 1..=ATTEMPTS {
+        progress(Event::Stage(
+            &format!("{} on {node}", job.name),
+            cells.len(),
+        ));
+        let (failed, spoilt) = Courier::during(desk.path(), &submission.dir, &jars, |courier| {
             let crew = Crew::muster(field, out, Some(courier), options, &generating, progress)?;
             if job.work == Work::Generate {
                 labs.prepare_to_generate(&cells, NonZeroUsize::MIN, problems)?;
@@ -189,8 +197,17 @@ fn toil(
                 labs.prepare_to_measure(&cells, NonZeroUsize::MIN, problems)?;
                 crew.measure(&cells, &labs)
             }
-        },
-    )?;
+        })?;
+        cells.retain(|cell| spoilt.contains(&field.run(out, cell).dir.join(METRICS)));
+        unmeasured += failed + if attempt == ATTEMPTS { cells.len() } else { 0 };
+        if cells.is_empty() {
+            break;
+        }
+        progress(Event::Warning(&format!(
+            "{} measurement(s) are not kept, since the job was suspended or starved during them",
+            cells.len()
+        )));
+    }
     refuse_drift()?;
     let mend = "`tiltyard run --slurm` submits them again";
     match (stranded.first(), unmeasured) {
@@ -228,7 +245,7 @@ fn conclusion(plan: &Plan, manifest: &Manifest) -> Result<Conclusion, Error> {
             let made = ledger.planned(tool, budget, &ids, manifest.runs);
             let made = BTreeSet::from_iter(made.map(|(&id, standing)| (id, standing.run.number)));
             if !made.is_empty() {
-                results.push(crate::results::Results::within(out, tool, budget).dir);
+                results.push(Results::within(out, tool, budget).dir);
             }
             for (id, facts) in &manifest.benchmarks {
                 for number in (1..=manifest.runs).filter(|&number| !made.contains(&(id, number))) {

@@ -1,8 +1,8 @@
 //! What a cluster allows.
 
-use super::client;
-use crate::Error;
+use super::client::{self, Refusal};
 use crate::campaign::file::Slurm;
+use crate::{Error, Event, Progress};
 
 pub(super) struct Limits {
     /// Tasks in one array.
@@ -15,10 +15,27 @@ pub(super) struct Limits {
 
 impl Limits {
     /// `queued` of the campaign's tasks count against its own limit already.
-    pub(super) fn ask(settings: &Slurm, queued: usize) -> Result<Self, Error> {
-        let config = client::scontrol(&["show", "config"])?;
-        let partitions = client::scontrol(&["--all", "--oneliner", "show", "partition"])?;
-        let mut limits = Self::read(&config, partitions, client::count_jobs()?);
+    pub(super) fn ask(
+        settings: &Slurm,
+        queued: usize,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
+        let ask = || {
+            let config = client::scontrol(&["show", "config"])?;
+            let partitions = client::scontrol(&["--all", "--oneliner", "show", "partition"])?;
+            Ok(Self::read(&config, partitions, client::count_jobs()?))
+        };
+        let mut limits = match ask() {
+            Ok(limits) => limits,
+            Err(Refusal::Other(error)) => return Err(error),
+            // A dry run needs no cluster, and `sbatch` will say what is wrong with this one.
+            Err(_) => {
+                progress(Event::Warning(
+                    "Slurm did not tell its limits, so its defaults are assumed",
+                ));
+                Self::read("", String::new(), 0)
+            }
+        };
         if let Some(own) = settings.max_jobs {
             limits.jobs = limits.jobs.min(own.saturating_sub(queued));
         }

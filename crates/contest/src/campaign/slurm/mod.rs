@@ -5,6 +5,8 @@
 
 mod client;
 mod courier;
+mod dispatch;
+mod draft;
 mod job;
 mod layout;
 mod limits;
@@ -13,6 +15,7 @@ mod queue;
 mod script;
 mod submission;
 mod submit;
+mod vigil;
 mod watch;
 
 pub(super) use self::courier::Courier;
