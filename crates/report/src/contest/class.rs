@@ -214,7 +214,7 @@ impl<'a> Reading<'a> {
 /// JSON, deflated, in Base64.
 fn pack(value: &impl Serialize) -> Result<String, Error> {
     let deflated = || {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(3));
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(2));
         encoder.write_all(&serde_json::to_vec(value)?)?;
         encoder.finish()
     };
