@@ -9,20 +9,31 @@ use camino::Utf8Path;
 use crate::tools::files;
 
 /// Each library, and those of ours that it may be built on.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 11] = [
+    ("files", &[]),
     ("protocol", &[]),
     ("supervisor", &[]),
     ("scoring", &[]),
     ("transcript", &["scoring"]),
     ("report", &["scoring"]),
-    ("jvm", &["supervisor"]),
-    ("driver", &["protocol", "supervisor", "jvm"]),
+    ("jvm", &["files", "supervisor"]),
+    ("driver", &["files", "protocol", "supervisor", "jvm"]),
     (
         "contest",
-        &["protocol", "supervisor", "jvm", "driver", "scoring"],
+        &[
+            "files",
+            "protocol",
+            "supervisor",
+            "jvm",
+            "driver",
+            "scoring",
+        ],
     ),
-    ("snippets", &["supervisor", "jvm", "driver", "contest"]),
-    ("pbt", &["supervisor", "scoring"]),
+    (
+        "snippets",
+        &["files", "supervisor", "jvm", "driver", "contest", "report"],
+    ),
+    ("pbt", &["files", "supervisor", "scoring"]),
 ];
 
 /// Dependencies, and the only libraries that may have them.

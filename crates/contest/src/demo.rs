@@ -3,9 +3,9 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 
-use crate::error::At;
 use crate::{Error, Event, Progress, campaign, compute, files};
 
 const CAMPAIGN: &str = include_str!("../templates/demo.toml");

@@ -1,7 +1,5 @@
 //! Failures of the harness. What a tool does wrong is its run's ending instead.
 
-use std::io;
-
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// Why a step could not do its work.
@@ -24,13 +22,8 @@ pub enum Error {
     #[error(transparent)]
     Driver(tiltyard_driver::Error),
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
-    File {
-        /// The file.
-        path: Utf8PathBuf,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] tiltyard_files::Error),
     /// A file or folder that the user named is not what the step needs.
     #[error("{path}: {problem}")]
     Input {
@@ -79,19 +72,5 @@ impl From<tiltyard_driver::Error> for Error {
             tiltyard_driver::Error::Interrupted => Self::Interrupted,
             other => Self::Driver(other),
         }
-    }
-}
-
-/// Names the file in a failure.
-pub(crate) trait At<T> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error>;
-}
-
-impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error> {
-        self.map_err(|cause| Error::File {
-            path: path.as_ref().to_owned(),
-            cause: cause.into(),
-        })
     }
 }

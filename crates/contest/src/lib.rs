@@ -20,5 +20,6 @@ pub mod templates;
 
 pub use error::Error;
 pub use progress::{Summary, each};
+use tiltyard_driver::Staging;
 pub use tiltyard_driver::{self as driver, Event, Progress};
-use tiltyard_driver::{Staging, files};
+use tiltyard_files as files;

@@ -1,10 +1,11 @@
 //! Finding the runs whose transcripts are to be merged.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_scoring::{Row, Status};
 
+use crate::Error;
 use crate::compute::Record;
-use crate::error::{At, Error};
 use crate::generate::Generation;
 use crate::results::{METRICS, Results, Run, TRANSCRIPT};
 

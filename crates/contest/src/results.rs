@@ -3,9 +3,10 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::layout;
 pub(crate) use tiltyard_driver::layout::{GENERATED, TESTS, WRITTEN};
+use tiltyard_files::At;
 use tiltyard_scoring::Row;
 
-use crate::error::{At, Error};
+use crate::Error;
 
 pub(crate) const COMPUTED: &str = "COMPUTATION_FINISHED.txt";
 pub(crate) const METRICS: &str = "metrics";

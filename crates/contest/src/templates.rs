@@ -4,10 +4,10 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, maven};
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
-use crate::error::At;
 use crate::{Error, Event, Progress, files};
 
 pub(crate) const TEST: (&str, &str) = ("test.java.txt", include_str!("../templates/test.java.txt"));

@@ -4,10 +4,10 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::{self as jvm, Build, Executed, Executor};
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Event};
 
-use crate::error::At;
 use crate::layout::{DATA, TESTS};
 use crate::{Error, Ran, Subject, Tool, Verdict, files, tool};
 

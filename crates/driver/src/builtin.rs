@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, Toolkit, maven};
 
-use crate::error::At;
 use crate::{Driver, Error, Event, Job, Progress, Runtool, Settings, Tool, files};
 
 const EVOSUITE: [&str; 2] = [
@@ -107,7 +107,10 @@ impl Builtin {
             files::write(&lib.join(format!("{name}.jar")), bytes)?;
         }
         // Last, since it is what makes the folder a tool.
-        files::write_program(&dir.join("runtool"), &script(own_jdk.as_ref(), self.main()))
+        Ok(files::write_program(
+            &dir.join("runtool"),
+            &script(own_jdk.as_ref(), self.main()),
+        )?)
     }
 
     /// Its name as a `driver`.

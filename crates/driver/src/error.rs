@@ -1,6 +1,6 @@
 //! Why a driver could not go on.
 
-use std::{fmt, io};
+use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -22,13 +22,8 @@ pub enum Error {
     #[error(transparent)]
     Protocol(#[from] tiltyard_protocol::Error),
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
-    File {
-        /// The file.
-        path: Utf8PathBuf,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] tiltyard_files::Error),
     /// A file or folder that the user named is not what is needed.
     #[error("{path}: {problem}")]
     Input {
@@ -73,19 +68,5 @@ impl From<tiltyard_jvm::Error> for Error {
             tiltyard_jvm::Error::Interrupted => Self::Interrupted,
             other => Self::Jvm(other),
         }
-    }
-}
-
-/// Names the file in a failure.
-pub(crate) trait At<T> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error>;
-}
-
-impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error> {
-        self.map_err(|cause| Error::File {
-            path: path.as_ref().to_owned(),
-            cause: cause.into(),
-        })
     }
 }

@@ -3,9 +3,10 @@
 use std::fs;
 
 use camino::Utf8Path;
+use tiltyard_files::At;
 use tiltyard_jvm::{Lab, Target};
 
-use crate::error::{At, Error};
+use crate::Error;
 
 /// Fills the folder `dir` with `mutants.csv`, and a class path entry for each mutant, named by its id.
 pub fn write_mutants(lab: &Lab, target: &Target, dir: &Utf8Path) -> Result<(), Error> {
@@ -30,5 +31,5 @@ pub fn write_mutants(lab: &Lab, target: &Target, dir: &Utf8Path) -> Result<(), E
         ];
         table.write_record(row).at(&list)?;
     }
-    table.flush().at(&list)
+    Ok(table.flush().at(&list)?)
 }

@@ -1,16 +1,17 @@
 //! `generation.json`: the harness's own account of a run.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::sync::{Arc, LazyLock};
-use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use tiltyard_files::At;
 use tiltyard_jvm::Suite;
 use tiltyard_supervisor::{Enforcement, Limits};
 
+use crate::Error;
 use crate::batch::Tests;
-use crate::error::{At, Error};
 use crate::layout::{GENERATED, RECORD, TESTS, WRITTEN};
 use crate::{Late, Subject, Tool, Viewing, files, run};
 
@@ -220,34 +221,15 @@ impl Generation {
         } else {
             self.ending.name()
         };
-        files::write(&run.join(GENERATED), ending)
+        Ok(files::write(&run.join(GENERATED), ending)?)
     }
 
     /// The record of a run, or `None` if JUGE made it.
     pub fn read(run: &Utf8Path) -> Result<Option<Self>, Error> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        let path = run.join(RECORD);
-        let file = || fs::File::open(&path).map(io::BufReader::new);
-        let damaged = |cause| {
-            Error::input(
-                &path,
-                format!("{cause}; restore it, or remove the run and generate it again"),
-            )
+        let mend = "restore it, or remove the run and generate it again";
+        let Some(mut record) = files::read_record::<Self>(&run.join(RECORD), FORMAT, mend)? else {
+            return Ok(None);
         };
-        let Versioned { format } = match file() {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            opened => serde_json::from_reader(opened.at(&path)?).map_err(damaged)?,
-        };
-        if format > FORMAT {
-            return Err(Error::input(
-                &path,
-                format!("its format is {format}; use a newer Tiltyard"),
-            ));
-        }
-        let mut record: Self = serde_json::from_reader(file().at(&path)?).map_err(damaged)?;
         // The original comes first where it still is, since its manifest may name its neighbours.
         for entry in &mut record.extra_classpath {
             let spare = run::spare(entry);

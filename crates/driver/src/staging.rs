@@ -1,12 +1,12 @@
 //! A hidden folder in which a run's files are made, so that they appear by one rename.
 
-use std::fs::{self, File};
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::{At, Held};
 
-use crate::error::{At, Error};
-use crate::files;
+use crate::Error;
 
 const PREFIX: &str = ".staging-";
 /// By their numbers in `statfs`: ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlays.
@@ -21,29 +21,12 @@ const LOCAL_DISKS: [u32; 7] = [
 ];
 
 /// Locked while it is in use, and removed afterwards.
-pub struct Staging {
-    path: Utf8PathBuf,
-    lock: Option<File>,
-}
+pub struct Staging(Held);
 
 impl Staging {
     /// A fresh one in the folder `results`.
     pub fn new(results: &Utf8Path) -> Result<Self, Error> {
-        let dir = camino_tempfile::Builder::new()
-            .prefix(&own_prefix())
-            .tempdir_in(results)
-            .at(results)?;
-        // It gets its name only once it is held, so that no sweep can take it for abandoned.
-        let (unnamed, named) = (dir.path().join("new-lock"), dir.path().join("lock"));
-        let lock = File::create(&unnamed).at(&unnamed)?;
-        // On a disk without locks it stays unnamed, and no sweep touches it.
-        if lock.lock().is_ok() {
-            fs::rename(&unnamed, named).at(&unnamed)?;
-        }
-        Ok(Self {
-            path: dir.keep(),
-            lock: Some(lock),
-        })
+        Ok(Self(Held::new(results, &own_prefix())?))
     }
 
     /// Removes what killed harnesses left in a results folder.
@@ -59,20 +42,12 @@ impl Staging {
         } else {
             own_prefix()
         };
-        for entry in results.read_dir_utf8().at(results)?.flatten() {
-            let lock = || File::options().write(true).open(entry.path().join("lock"));
-            if entry.file_name().starts_with(&prefix)
-                && lock().is_ok_and(|lock| lock.try_lock().is_ok())
-            {
-                remove(entry.path())?;
-            }
-        }
-        Ok(())
+        Ok(Held::sweep(results, &prefix, None)?)
     }
 
     /// A folder inside it, made if need be.
     pub fn dir(&self, name: &str) -> Result<Utf8PathBuf, Error> {
-        let dir = self.path.join(name);
+        let dir = self.0.path().join(name);
         fs::create_dir_all(&dir).at(&dir)?;
         Ok(dir)
     }
@@ -89,37 +64,17 @@ impl Staging {
             return Ok(());
         }
         if destination.symlink_metadata().is_ok() {
-            fs::rename(destination, self.path.join("replaced")).at(destination)?;
+            fs::rename(destination, self.0.path().join("replaced")).at(destination)?;
         }
-        fs::rename(made, destination)
+        Ok(fs::rename(made, destination)
             .or_else(|cause| if finished() { Ok(()) } else { Err(cause) })
-            .at(destination)
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        // What cannot be removed now is left for the next sweep.
-        let _ = remove(&self.path);
-        // NFS keeps an open file under another name, and so its folder too.
-        self.lock = None;
-        let _ = fs::remove_dir(&self.path);
+            .at(destination)?)
     }
 }
 
 /// Tools see the path, so the machine's name is not in it as it is.
 fn own_prefix() -> String {
     format!("{PREFIX}{:.8x}-", Sha256::digest(crate::node()))
-}
-
-/// The lock goes last, so that a sweep still knows the folder if we are killed half way.
-fn remove(staging: &Utf8Path) -> Result<(), Error> {
-    for entry in staging.read_dir_utf8().into_iter().flatten().flatten() {
-        if entry.file_name() != "lock" {
-            files::remove(entry.path())?;
-        }
-    }
-    files::remove(staging)
 }
 
 #[cfg(test)]
@@ -136,7 +91,7 @@ mod tests {
             std::fs::write(dir.join("lock"), "").unwrap();
             dir
         });
-        let left = || [&live.path, &ours, &theirs].map(|dir| dir.exists());
+        let left = || [live.0.path(), &ours, &theirs].map(|dir| dir.exists());
         Staging::sweep_disk(root.path(), false).unwrap();
         assert_eq!(left(), [true, false, true]);
         Staging::sweep_disk(root.path(), true).unwrap();

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Layer};
 
-use crate::error::At;
 use crate::secrets::Secrets;
 use crate::{Driver, Error, Ran, Runtool, Settings, queue};
 
@@ -244,7 +244,7 @@ pub(crate) fn ran(
 }
 
 pub(crate) fn scratch() -> Result<camino_tempfile::Utf8TempDir, Error> {
-    camino_tempfile::tempdir().at(&*std::env::temp_dir().to_string_lossy())
+    Ok(camino_tempfile::tempdir().at(&*std::env::temp_dir().to_string_lossy())?)
 }
 
 impl fmt::Debug for Tool {

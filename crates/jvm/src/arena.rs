@@ -4,14 +4,14 @@ use std::fs;
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
+use tiltyard_files::At;
 use tiltyard_supervisor::Command;
 
-use crate::error::At;
+use crate::Error;
 use crate::load::Attempt;
 use crate::settings::PINNED;
 use crate::target::Version;
 use crate::trial::{Test, Trial};
-use crate::{Error, folders};
 
 pub(crate) const JVM_OPTIONS: [&str; 6] = [
     // Our JVMs live for seconds and have one core each.
@@ -63,18 +63,18 @@ impl<'a> Arena<'a> {
     /// Makes the tests' folders as new. A JVM cannot change its working directory, so they are
     /// emptied, not replaced.
     pub(crate) fn reset(&self) -> Result<(), Error> {
-        folders::empty(&self.path(TMP))?;
-        folders::empty(&self.path(WORK))?;
-        self.trial
-            .files()
-            .map_or(Ok(()), |files| folders::copy(files, &self.path(WORK)))
+        tiltyard_files::empty(&self.path(TMP))?;
+        tiltyard_files::empty(&self.path(WORK))?;
+        self.trial.files().map_or(Ok(()), |files| {
+            Ok(tiltyard_files::copy(files, &self.path(WORK))?)
+        })
     }
 
     pub(crate) fn fill_slot(&mut self, version: Version) -> Result<(), Error> {
         if std::mem::replace(&mut self.in_slot, version) == version {
             return Ok(());
         }
-        folders::empty(&self.path(SLOT))?;
+        tiltyard_files::empty(&self.path(SLOT))?;
         let Trial { lab, target, .. } = self.trial;
         target.install(lab, version, &self.path(SLOT))
     }

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 
 const OFFLINE: &str = "TILTYARD_OFFLINE";
 
@@ -26,7 +27,7 @@ pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
         let problem = format!(
             "something must be fetched or built into it, and {OFFLINE} is set; run the same campaign where Maven works"
         );
-        return Err(std::io::Error::other(problem)).at(root);
+        return Ok(Err(std::io::Error::other(problem)).at(root)?);
     }
     fs::create_dir_all(root).at(root)?;
     let path = root.join("lock");

@@ -5,12 +5,11 @@ use std::fs;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tiltyard_files::At;
 
-use crate::error::At;
 use crate::trial::Test;
 use crate::{
     Broken, Compilation, Coverage, Error, Jdk, Lab, Measurement, Stability, Suite, Target, digest,
-    folders,
 };
 
 const FORMAT: u32 = 1;
@@ -44,8 +43,8 @@ impl Checkpoint<'_> {
         };
         let classes = dir.join("classes");
         fs::create_dir_all(&classes).at(dir)?;
-        folders::empty(&classes)?;
-        folders::copy(self.classes, &classes)?;
+        tiltyard_files::empty(&classes)?;
+        tiltyard_files::copy(self.classes, &classes)?;
         let stages = Stages {
             format: FORMAT,
             key: self.key(&classes)?,
@@ -56,7 +55,7 @@ impl Checkpoint<'_> {
             faults: out.faults.clone(),
         };
         // Half a file does not parse, and so counts as none.
-        fs::write(dir.join(RECORD), json!(stages).to_string()).at(dir)
+        Ok(fs::write(dir.join(RECORD), json!(stages).to_string()).at(dir)?)
     }
 
     /// Fills `out` and the folder of classes, and returns the tests, unless anything has changed.
@@ -66,7 +65,7 @@ impl Checkpoint<'_> {
         if stages.format != FORMAT || stages.key != self.key(&dir.join("classes")).ok()? {
             return None;
         }
-        folders::copy(&dir.join("classes"), self.classes).ok()?;
+        tiltyard_files::copy(&dir.join("classes"), self.classes).ok()?;
         (out.compilation, out.stability) = (stages.compilation, stages.stability);
         (out.coverage, out.faults) = (stages.coverage, stages.faults);
         Some(stages.tests)

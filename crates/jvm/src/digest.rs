@@ -8,8 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 
 /// Smaller files are quicker to read again than to remember.
 const WORTH_REMEMBERING: u64 = 256 << 10;

@@ -1,8 +1,6 @@
 //! Failures of the harness. What a suite does wrong is part of its measurement instead.
 
-use std::io;
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 /// Why something could not be set up or measured.
 #[derive(Debug, thiserror::Error)]
@@ -63,13 +61,8 @@ pub enum Error {
         reason: String,
     },
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
-    File {
-        /// The file.
-        path: Utf8PathBuf,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] tiltyard_files::Error),
     /// A process could not be run.
     #[error(transparent)]
     Process(#[from] tiltyard_supervisor::Error),
@@ -79,18 +72,4 @@ pub enum Error {
     /// The user asked to stop.
     #[error("interrupted")]
     Interrupted,
-}
-
-/// Names the file in a failure.
-pub(crate) trait At<T> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error>;
-}
-
-impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
-    fn at(self, path: impl AsRef<Utf8Path>) -> Result<T, Error> {
-        self.map_err(|cause| Error::File {
-            path: path.as_ref().to_owned(),
-            cause: cause.into(),
-        })
-    }
 }

@@ -7,12 +7,11 @@ use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tiltyard_files::{At, Held};
 use tiltyard_supervisor::{Containment, Enforcement, Layer, Layers};
 
 use crate::digest::Digests;
-use crate::error::At;
 use crate::load::Floor;
-use crate::scratch::Scratch;
 use crate::service::Services;
 use crate::target::Version;
 use crate::{
@@ -32,7 +31,7 @@ pub struct Lab {
     services: Services,
     digests: Digests,
     floor: Floor,
-    scratch: Scratch,
+    scratch: Held,
 }
 
 impl Lab {
@@ -52,7 +51,7 @@ impl Lab {
             services: Services::default(),
             digests: Digests::default(),
             floor: Floor::default(),
-            scratch: Scratch::new()?,
+            scratch: crate::scratch::new()?,
         })
     }
 
@@ -178,7 +177,7 @@ impl Lab {
 
     /// A new folder, which goes with the lab even if the process is killed.
     pub fn scratch(&self) -> Result<Utf8TempDir, Error> {
-        camino_tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())
+        Ok(camino_tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())?)
     }
 
     pub(crate) fn call<T: DeserializeOwned>(

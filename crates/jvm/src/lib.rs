@@ -20,7 +20,6 @@ mod describe;
 mod digest;
 mod error;
 mod fast;
-mod folders;
 mod foreign;
 mod jdk;
 mod lab;

@@ -11,7 +11,8 @@ use tiltyard_supervisor::{Command, Ending};
 pub use self::subject::{
     Library, Project, attachment, library, no_sources, project, unpacked, versions,
 };
-use crate::error::At;
+use tiltyard_files::At;
+
 use crate::{Error, Jdk, cache};
 
 const POM: &str = include_str!("fetch-pom.xml");

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
+use tiltyard_files::At;
 
+use crate::Error;
 use crate::Executor;
 use crate::digest::{self, Digests};
-use crate::error::{At, Error};
 use crate::outline::{Outline, outline};
 
 const MOST_FILES: usize = 100_000;

@@ -3,8 +3,8 @@
 use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::json;
+use tiltyard_files::At;
 
-use crate::error::At;
 use crate::{Error, Lab};
 
 /// A class of a subject.

@@ -6,8 +6,8 @@ use base64::Engine as _;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tiltyard_files::At;
 
-use crate::error::At;
 use crate::shelf::Shelf;
 use crate::{Coverage, Error, Lab, cache, digest};
 
@@ -264,7 +264,7 @@ impl Target {
 fn located(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
     let locate = |entry: &Utf8PathBuf| {
         if entry.exists() {
-            return camino::absolute_utf8(entry).at(entry);
+            return Ok(camino::absolute_utf8(entry).at(entry)?);
         }
         Err(Error::Measuring(format!(
             "its class path entry {entry} does not exist"

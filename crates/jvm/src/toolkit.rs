@@ -5,9 +5,9 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 
 use crate::digest::Digests;
-use crate::error::At;
 use crate::{Error, Jdk, cache, maven};
 
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java.rs"));
@@ -151,7 +151,7 @@ fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
     if dir.exists() {
         fs::rename(dir, work.join("damaged")).at(dir)?;
     }
-    fs::rename(built, dir).at(dir)
+    Ok(fs::rename(built, dir).at(dir)?)
 }
 
 /// The file with the hash of a toolkit as it was built.

@@ -1,7 +1,6 @@
 //! What can go wrong on the harness's side. What a trial does wrong is a record instead.
 
 use std::fmt::Display;
-use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -23,13 +22,8 @@ pub enum Error {
     #[error("{0}")]
     Request(String),
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
-    File {
-        /// The file.
-        path: Utf8PathBuf,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] tiltyard_files::Error),
     /// A process could not be supervised.
     #[error(transparent)]
     Supervisor(#[from] tiltyard_supervisor::Error),
@@ -45,20 +39,6 @@ impl Error {
             line,
             problem: problem.to_string(),
         }
-    }
-}
-
-/// Names the file in an error of the system.
-pub(crate) trait At<T> {
-    fn at(self, path: &Utf8Path) -> Result<T, Error>;
-}
-
-impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
-    fn at(self, path: &Utf8Path) -> Result<T, Error> {
-        self.map_err(|cause| Error::File {
-            path: path.into(),
-            cause: cause.into(),
-        })
     }
 }
 

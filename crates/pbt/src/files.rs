@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::str::Utf8Error;
 use std::time::Duration;
 
-use atomic_write_file::AtomicWriteFile;
 use camino::Utf8Path;
+use tiltyard_files::At;
+use tiltyard_files::text::{self, Fault};
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{At, Error};
+use crate::Error;
 
 /// The most that a JSON file or a source file may have.
 pub(crate) const MOST_MIB: u64 = 8;
@@ -23,25 +24,22 @@ pub(crate) fn bytes(path: &Utf8Path, most_mib: u64, mend: &str) -> Result<Vec<u8
     let file = File::open(path).at(path)?;
     if file.take(most + 1).read_to_end(&mut bytes).at(path)? as u64 > most {
         let problem = format!("it is larger than {most_mib} MiB; {mend}");
-        return Err(std::io::Error::other(problem)).at(path);
+        return Ok(Err(std::io::Error::other(problem)).at(path)?);
     }
     Ok(bytes)
 }
 
 /// UTF-8, or UTF-16 if a byte order mark says so.
 pub(crate) fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Error> {
-    let bytes = bytes(
-        path,
-        most_mib,
-        "if it is the right file, shorten or split it",
-    )?;
-    let text = decode(&bytes).map_err(|error| {
-        let before = bytes[..error.valid_up_to()].iter();
-        let line = 1 + before.filter(|&&byte| byte == b'\n').count();
-        Error::line(path, line, "this is not UTF-8; save it as such")
-    })?;
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    text::read(path, most_mib).map_err(|fault| match fault {
+        Fault::Binary { line } | Fault::Malformed { line, .. } => {
+            Error::line(path, line, "this is not UTF-8; save it as such")
+        }
+        Fault::Unreadable(cause) => tiltyard_files::Error::new(path, cause).into(),
+        other => Error::Request(format!(
+            "{path}: {other}; if it is the right file, shorten or split it"
+        )),
+    })
 }
 
 /// Stops at the first wrong byte: replacing each of those in an archive takes seconds.
@@ -59,9 +57,7 @@ pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
 pub(crate) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).at(folder)?;
-    let mut file = AtomicWriteFile::open(path).at(path)?;
-    file.write_all(bytes.as_ref()).at(path)?;
-    file.commit().at(path)
+    Ok(tiltyard_files::write(path, bytes)?)
 }
 
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
@@ -104,7 +100,7 @@ pub(crate) fn lock(path: &Utf8Path) -> Result<File, Error> {
     for _ in 0..50 {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
-            settled => return settled.at(path).map(|()| file),
+            settled => return Ok(settled.at(path).map(|()| file)?),
         }
     }
     Err(Error::Request(format!(

@@ -1,6 +1,6 @@
 //! Why the harness could not go on. What a tool does wrong is a verdict instead.
 
-use std::{fmt, io};
+use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -17,13 +17,8 @@ pub enum Error {
         all: Vec<Violation>,
     },
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
-    File {
-        /// The file.
-        path: Utf8PathBuf,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] tiltyard_files::Error),
     /// What was asked for cannot be done; the text says why, and the mend.
     #[error("{0}")]
     Refused(String),
@@ -80,13 +75,5 @@ impl From<tiltyard_jvm::Error> for Error {
 impl From<tiltyard_driver::Error> for Error {
     fn from(error: tiltyard_driver::Error) -> Self {
         Self::Contest(error.into())
-    }
-}
-
-/// For what the system answers about a file.
-pub(crate) fn at(path: impl AsRef<Utf8Path>) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::File {
-        path: path.as_ref().to_owned(),
-        cause,
     }
 }

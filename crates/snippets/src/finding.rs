@@ -1,13 +1,9 @@
 //! One run's verdict on one snippet, with its evidence.
 
-use std::fs;
-use std::io::{self, BufReader};
-
 use camino::Utf8Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::at;
 use crate::project::Snippet;
 use crate::{Error, Verdict};
 
@@ -79,21 +75,6 @@ impl Finding {
 
 /// One of our records, or `None` if there is no such file.
 pub(crate) fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<Option<T>, Error> {
-    let file = match fs::File::open(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-        opened => opened.map_err(at(path))?,
-    };
-    let damaged = |cause| {
-        Error::Refused(format!(
-            "{path}: {cause}; remove it, and run the snippets again"
-        ))
-    };
-    let record: serde_json::Value =
-        serde_json::from_reader(BufReader::new(file)).map_err(damaged)?;
-    match record["format"].as_u64() {
-        Some(format) if format > FORMAT.into() => Err(Error::Refused(format!(
-            "{path}: its format is {format}; use a newer Tiltyard"
-        ))),
-        _ => serde_json::from_value(record).map_err(damaged),
-    }
+    let mend = "remove it, and run the snippets again";
+    Ok(tiltyard_files::read_record(path, FORMAT, mend)?)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use tiltyard_driver::{self as driver, Drivers, Source, Staging};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 
 use super::existing::Existing;
@@ -13,7 +14,6 @@ use super::file::{BUILT_IN, Campaign, DEVELOPERS, Driver, Tool};
 use super::subjects::{Class, Finder};
 use crate::Error;
 use crate::benchmarks::nearest;
-use crate::error::At;
 use crate::results::Results;
 
 /// A tool that is ready to enter.

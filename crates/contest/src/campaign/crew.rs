@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{Entrant, Seating, Source, Turn};
+use tiltyard_files::At;
 
 use crate::Staging;
 use crate::campaign::agenda::Cell;
@@ -17,7 +18,6 @@ use crate::campaign::labs::Labs;
 use crate::campaign::slurm::{self, Courier};
 use crate::campaign::{Options, redo};
 use crate::compute::{Entry, Origin, Piece, measure_all};
-use crate::error::At;
 use crate::generate::{surprise, task, warnings};
 use crate::progress::admit;
 use crate::results::{COMPUTED, GENERATED, METRICS, Results, Run};

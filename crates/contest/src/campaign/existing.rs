@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::maven;
 
 use super::file::{Campaign, Suites};
 use super::subjects::{Class, Finder};
 use crate::Error;
-use crate::error::At;
 use crate::generate::{Assembly, Sources, sources};
 use crate::results::{Run, TESTS};
 

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::results::Results;
 
 /// A file's identity, size and time of change.

@@ -3,11 +3,12 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::presence::Presence;
 use super::{SHED, redo};
+use crate::Error;
 use crate::Staging;
-use crate::error::{At, Error};
 
 /// Until this is dropped, no other harness can have the folder.
 pub struct Hold {

@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use tiltyard_jvm::{Class, Jdk, Lab, Settings, Subject};
 
 use super::Problems;
 use super::file::Origin;
 use super::problem::Placed;
 use super::subjects::Finder;
-use crate::error::At;
 use crate::{Error, Event, Progress, compute, files};
 
 /// What a new campaign is to have.

@@ -5,8 +5,9 @@ use std::fs;
 
 use camino::Utf8Path;
 use rayon::prelude::*;
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::results::{GENERATED, METRICS, Results, Run};
 
 /// A run whose generation has finished.

@@ -1,8 +1,6 @@
 //! `manifest.json`: what a campaign's runs were made with, and so must go on with.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::io::ErrorKind;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -19,7 +17,6 @@ use super::ledger::{Metrics, Standing};
 use super::problem::Problems;
 use super::subjects::Class;
 use crate::benchmarks::is_safe_id;
-use crate::error::At;
 use crate::results::Results;
 use crate::{Error, files};
 
@@ -97,38 +94,23 @@ impl Manifest {
     }
 
     pub(super) fn read(out: &Utf8Path) -> Result<Option<Self>, Error> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-        }
-        let path = out.join(FILE);
-        let bytes = match fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.at(&path)?,
+        let (path, mend) = (
+            out.join(FILE),
+            "restore the campaign's manifest, or name another folder",
+        );
+        let Some(manifest) = files::read_record::<Self>(&path, FORMAT, mend)? else {
+            return Ok(None);
         };
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::input(
-                &path,
-                format!(
-                    "it is not a campaign's manifest ({cause}); restore it, or name another folder"
-                ),
-            )
-        };
-        let Head { format } = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
-        if format != FORMAT {
-            return Err(Error::input(
-                &path,
-                format!("its format is {format}; use a newer Tiltyard"),
-            ));
-        }
-        let manifest: Self = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
         match manifest
             .tools
             .keys()
             .chain(manifest.benchmarks.keys())
             .find(|name| !is_safe_id(name))
         {
-            Some(name) => Err(damaged(&format_args!("{name:?} cannot name a folder"))),
+            Some(name) => Err(Error::input(
+                &path,
+                format!("{name:?} cannot name a folder; {mend}"),
+            )),
             None => Ok(Some(manifest)),
         }
     }

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
+use tiltyard_files::At;
 
+use crate::Error;
 use crate::Event;
-use crate::error::{At, Error};
 
 const LOCK: &str = ".lock";
 const ACTIVITY: &str = ".activity.json";
@@ -54,7 +55,9 @@ impl Presence {
                 {
                     break;
                 }
-                Err(TryLockError::Error(cause)) => return Err(cause).at(&path),
+                Err(TryLockError::Error(cause)) => {
+                    return Err(tiltyard_files::Error::new(path, cause).into());
+                }
                 Err(TryLockError::WouldBlock) if start.elapsed() < PATIENCE => {
                     std::thread::sleep(PATIENCE / 50)
                 }

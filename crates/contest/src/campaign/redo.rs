@@ -5,11 +5,12 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use glob::Pattern;
+use tiltyard_files::At;
 
 use super::file::Tool;
 use super::ledger::{Ledger, Standing};
+use crate::Error;
 use crate::benchmarks::{excerpt, nearest};
-use crate::error::{At, Error};
 use crate::results::{Results, Run};
 
 /// Where runs go that have been made again. Nothing reads it.

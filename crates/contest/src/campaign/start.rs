@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use serde_json::json;
+use tiltyard_files::At;
 use tiltyard_jvm::Toolkit;
 
 use super::agenda::{Agenda, Grid};
@@ -19,7 +20,6 @@ use super::manifest::{Basis, Manifest};
 use super::presence::Presence;
 use super::slurm::Queue;
 use super::{Options, Outcome, Problems, SHED, redo};
-use crate::error::At;
 use crate::results::{Results, Run};
 use crate::{Error, Event, Progress, Summary, compute, files};
 

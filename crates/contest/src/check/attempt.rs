@@ -7,13 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use camino::Utf8PathBuf;
 use tiltyard_driver::layout::ERRORS;
 use tiltyard_driver::{Entrant, Generation, Queue, Seating, Source, Task, Tool, Turn};
+use tiltyard_files::At;
 use tiltyard_jvm::{Lab, Target};
 
 use super::Report;
 use super::findings::Evidence;
 use super::heard::Heard;
 use crate::benchmarks::Benchmark;
-use crate::error::At;
 use crate::results::{Results, Run};
 use crate::{Error, Progress, files};
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use tiltyard_driver::Source;
+use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, Lab};
 use tiltyard_supervisor::Ending;
 
 use super::{Report, Scratch, Trial};
 use crate::benchmarks::Benchmark;
-use crate::error::At;
 use crate::generate::Assembly;
 use crate::templates::TEST;
 use crate::{Error, Progress, files};

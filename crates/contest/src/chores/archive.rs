@@ -2,12 +2,12 @@
 
 use std::fs::File;
 
-use atomic_write_file::AtomicWriteFile;
 use camino::Utf8Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 
 /// Writes every transcript below `dir` to the `.tar.gz` `file`, under its path from there, and
 /// returns how many. A transcript that is a link, or lies behind one in its run, is left out.
@@ -27,19 +27,14 @@ pub fn archive(dir: &Utf8Path, file: &Utf8Path) -> Result<usize, Error> {
             "no run below it has a transcript; run contest_compute_metrics first",
         ));
     }
-    let packed = GzEncoder::new(
-        AtomicWriteFile::open(file).at(file)?,
-        Compression::default(),
-    );
-    let mut tar = tar::Builder::new(packed);
-    for transcript in &transcripts {
-        let name = transcript.strip_prefix(&root).unwrap_or(transcript);
-        tar.append_file(name, &mut File::open(transcript).at(transcript)?)
-            .at(file)?;
-    }
-    tar.into_inner()
-        .and_then(GzEncoder::finish)
-        .and_then(AtomicWriteFile::commit)
-        .at(file)?;
+    tiltyard_files::write_with(file, |out| {
+        let mut tar = tar::Builder::new(GzEncoder::new(out, Compression::default()));
+        for transcript in &transcripts {
+            let name = transcript.strip_prefix(&root).unwrap_or(transcript);
+            let opened = File::open(transcript).at(transcript);
+            tar.append_file(name, &mut opened.map_err(std::io::Error::other)?)?;
+        }
+        tar.into_inner()?.finish().map(drop)
+    })?;
     Ok(transcripts.len())
 }

@@ -1,9 +1,10 @@
 //! Removing measurements, so that runs are measured again.
 
 use camino::Utf8Path;
+use tiltyard_files::At;
 use walkdir::WalkDir;
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::files;
 use crate::results::{COMPUTED, METRICS, Results, Run};
 

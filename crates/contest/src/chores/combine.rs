@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, declared_types};
 
+use crate::Error;
 use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id, nearest};
-use crate::error::{At, Error};
 use crate::generate::{Assembly, Generation, Sources, sources};
 use crate::results::{Results, Run, TESTS};
 use crate::{Event, Progress, Summary};
@@ -30,7 +31,7 @@ pub fn combine<E: From<Error>>(
     let mut tools = Vec::from_iter(tools.iter().map(String::as_str));
     tools.sort_unstable();
     tools.dedup();
-    let real = dir.canonicalize_utf8().at(dir)?;
+    let real = dir.canonicalize_utf8().at(dir).map_err(Error::File)?;
     let mut shared: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for &tool in &tools {
         for run in find(&real, tool, budget)?
@@ -66,7 +67,9 @@ pub fn combine<E: From<Error>>(
     let any_of_juges = whole.iter().flatten().any(|part| part.class.is_none());
     let juges = any_of_juges.then(for_juges).transpose()?;
     let (results, mut summary) = (Results::within(&real, NAME, budget), Summary::default());
-    fs::create_dir_all(&results.dir).at(&results.dir)?;
+    fs::create_dir_all(&results.dir)
+        .at(&results.dir)
+        .map_err(Error::File)?;
     Staging::sweep(&results.dir).map_err(Error::from)?;
     let origin = format!("the union of {}", tools.join(", "));
     for parts in whole {

@@ -3,8 +3,9 @@
 use std::fs;
 
 use camino::Utf8Path;
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::{compute, files, merge};
 
 /// Turns run `from` of every benchmark in a results folder into run `to`, in its folder's name and
@@ -73,8 +74,8 @@ fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
         });
         writer.write_record(fields).at(transcript)?;
     }
-    writer
+    Ok(writer
         .into_inner()
         .map_err(csv::IntoInnerError::into_error)
-        .at(transcript)
+        .at(transcript)?)
 }

@@ -5,12 +5,13 @@ use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{Entrant, Queue, Seating, Tool, Turn};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 
+use crate::Error;
 use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id};
 use crate::compute::{self, Options};
-use crate::error::{At, Error};
 use crate::generate::{self, Assembly, Settings, sources, warnings};
 use crate::results::{METRICS, Results, Run, TESTS};
 use crate::{Event, Progress, Summary};

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use serde::Serialize;
+use tiltyard_files::At;
 use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
 use tiltyard_scoring::{COLUMNS, Row, Status};
 
 use super::record::{FORMAT, KILLS, MUTANTS, RECORD, TESTS};
-use crate::error::{At, Error};
+use crate::Error;
 use crate::files;
 use crate::results::{COMPUTED, TRANSCRIPT};
 

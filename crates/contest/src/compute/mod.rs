@@ -20,9 +20,10 @@ pub(crate) use self::origin::{JUGES_DUMMY, Origin, timing};
 pub(crate) use self::record::Record;
 pub use self::schedule::jobs as jobs_that_fit;
 pub(crate) use self::setup::Entry;
+use tiltyard_files::At;
+
 use self::setup::Setup;
 use crate::benchmarks::Benchmarks;
-use crate::error::At;
 use crate::results::{Results, Run};
 use crate::{Error, Event, Progress, Summary};
 

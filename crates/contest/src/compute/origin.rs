@@ -6,11 +6,12 @@ use std::io::Read;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::Tool;
 use tiltyard_driver::layout::GIVEN;
+use tiltyard_files::At;
 use tiltyard_jvm::Suite;
 use tiltyard_scoring::Row;
 
+use crate::Error;
 use crate::benchmarks::Benchmark;
-use crate::error::{At, Error};
 use crate::generate::Generation;
 use crate::results::{Run, TESTS, WRITTEN};
 

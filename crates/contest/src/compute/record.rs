@@ -1,16 +1,17 @@
 //! Reading back what a run's `metrics/` says.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tiltyard_files::At;
 use tiltyard_jvm::{Coverage, Settings, Stability, TestRecord, Verdict};
 
-use crate::error::{At, Error};
 use crate::results::{METRICS, TRANSCRIPT};
+use crate::{Error, files};
 
 /// Of `metrics.json`, and of the files beside it.
 pub(super) const FORMAT: u32 = 1;
@@ -75,7 +76,7 @@ impl Record {
 
 /// The verdicts of a finished run.
 pub(crate) fn verdicts(run: &Utf8Path) -> Result<Vec<Listed>, Error> {
-    read_csv(run, MUTANTS)
+    read_csv(run, MUTANTS, "id")
 }
 
 /// `None` for a run that is not finished, or that JUGE measured.
@@ -90,7 +91,7 @@ pub(crate) fn tests(run: &Utf8Path) -> Result<Option<Vec<TestRecord>>, Error> {
 /// Of a run with a full matrix, the tests that kill each mutant.
 pub(crate) fn kills(run: &Utf8Path) -> Result<HashMap<usize, HashSet<String>>, Error> {
     let mut kills: HashMap<_, HashSet<_>> = HashMap::new();
-    for (id, test) in read_csv(run, KILLS)? {
+    for (id, test) in read_csv(run, KILLS, "id")? {
         kills.entry(id).or_default().insert(test);
     }
     Ok(kills)
@@ -98,7 +99,7 @@ pub(crate) fn kills(run: &Utf8Path) -> Result<HashMap<usize, HashSet<String>>, E
 
 /// The class under test, and the milliseconds that the tool is known to have taken.
 pub(crate) fn class_and_time(run: &Utf8Path) -> Result<(String, u64), Error> {
-    let rows: Vec<HashMap<String, String>> = read_csv(run, TRANSCRIPT)?;
+    let rows: Vec<HashMap<String, String>> = read_csv(run, TRANSCRIPT, "tool")?;
     let field = |name| rows.first()?.get(name);
     let times = ["preparationTime", "generationTime"].map(|name| field(name)?.parse::<u32>().ok());
     let class = field("class").cloned().unwrap_or_default();
@@ -106,30 +107,24 @@ pub(crate) fn class_and_time(run: &Utf8Path) -> Result<(String, u64), Error> {
 }
 
 fn read_json<T: DeserializeOwned>(run: &Utf8Path, name: &str) -> Result<Option<T>, Error> {
-    #[derive(Deserialize)]
-    struct Head {
-        format: u32,
-    }
-    let path = run.join(METRICS).join(name);
-    let bytes = match fs::read(&path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-        other => other.at(&path)?,
-    };
-    let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
-    match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Head { format: FORMAT } => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
-        Head { format } => Err(Error::input(
-            &path,
-            format!(
-                "it has format {format}, and this Tiltyard reads {FORMAT}; install a newer one"
-            ),
-        )),
-    }
+    Ok(files::read_record(
+        &run.join(METRICS).join(name),
+        FORMAT,
+        MEND,
+    )?)
 }
 
-fn read_csv<T: DeserializeOwned>(run: &Utf8Path, name: &str) -> Result<Vec<T>, Error> {
+/// `first` is its first column, by which another kind of file is told at once.
+fn read_csv<T: DeserializeOwned>(run: &Utf8Path, name: &str, first: &str) -> Result<Vec<T>, Error> {
     let path = run.join(METRICS).join(name);
-    let lines = csv::Reader::from_path(&path).at(&path)?.into_deserialize();
+    let mut file = BufReader::new(File::open(&path).at(&path)?);
+    if !file.fill_buf().at(&path)?.starts_with(first.as_bytes()) {
+        return Err(Error::input(
+            &path,
+            format!("it does not begin with the column `{first}`; {MEND}"),
+        ));
+    }
+    let lines = csv::Reader::from_reader(file).into_deserialize();
     let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
     lines.map(|line| line.map_err(damaged)).collect()
 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, Lab, Suite, Target};
 
 use super::origin::Origin;
@@ -11,7 +12,6 @@ use super::{Options, toolkit};
 use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks};
 use crate::campaign::{self, SHED};
-use crate::error::At;
 use crate::generate::{ask_classpath, check_runtool};
 use crate::progress::each;
 use crate::results::{Results, Run};

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_driver::files::{MOST_FLUSHES, plain_files, share};
+use tiltyard_files::At;
+use tiltyard_files::{MOST_FLUSHES, plain_files, share};
 
 use super::Generation;
+use crate::Error;
 use crate::Staging;
 use crate::compute::{JUGES_DUMMY, timing};
-use crate::error::{At, Error};
 use crate::results::{GENERATED, Run, TESTS, WRITTEN};
 
 /// Java files, by their paths within a suite.

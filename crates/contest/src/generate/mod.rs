@@ -17,9 +17,10 @@ use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
 pub use self::warnings::{about_load, about_machine};
+use tiltyard_files::At;
+
 use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks, is_safe_id};
-use crate::error::At;
 use crate::progress::admit;
 use crate::results::{Results, Run};
 use crate::{Error, Event, Progress, Summary};

@@ -12,12 +12,7 @@ use crate::{Event, Progress};
 const BUSY: f64 = 1.5;
 
 /// Warns of limits that this machine cannot enforce, or cannot honour for `jobs` runs at once.
-pub fn about_machine(
-    settings: &Settings,
-    jobs: usize,
-    results: &Utf8Path,
-    progress: Progress<'_>,
-) {
+pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progress: Progress<'_>) {
     let warn = |text: String| progress(Event::Warning(&text));
     if !settings.layers.has(Layer::Bubblewrap) {
         let allowed = settings.layers.allows(Layer::Bubblewrap);

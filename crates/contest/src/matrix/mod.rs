@@ -8,10 +8,10 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
+use tiltyard_files::At;
 
 use self::entry::Entry;
 use self::table::{Criterion, Row};
-use crate::error::At;
 use crate::merge::{self, Part};
 use crate::{Error, Event, Progress, files};
 

@@ -1,11 +1,10 @@
 //! The rows and cells of each matrix, and its file.
 
-use atomic_write_file::AtomicWriteFile;
 use camino::Utf8Path;
 use tiltyard_jvm::{Standing, TestRecord, Verdict};
 
 use super::entry::{Column, Entry};
-use crate::error::{At, Error};
+use crate::Error;
 
 #[derive(Clone, Copy)]
 pub(super) enum Criterion {
@@ -125,34 +124,33 @@ pub(super) fn write(
     criterion: Criterion,
     rows: &[Row],
 ) -> Result<usize, Error> {
-    let mut file = AtomicWriteFile::open(path).at(path)?;
-    let mut table = (csv::WriterBuilder::new().delimiter(b' ')).from_writer(&mut file);
-    table.write_field("MUTERIA_MATRIX_KEY_COL").at(path)?;
-    (table.write_record(columns.iter().map(|column| &column.name))).at(path)?;
     let (class, mut active) = (&entries[0].class, 0);
-    for row in rows {
-        let key = match row {
-            Row::Failure => "fault_revealed".into(),
-            Row::Line(line) => format!("jacoco:{class}:{line}"),
-            Row::Method(method) => format!("jacoco:{class}:{method}"),
-            Row::Mutant(id) => format!("pit:{id}"),
-        };
-        let met = Vec::from_iter(entries.iter().map(|entry| criterion.is_met(entry, row)));
-        let cells = Vec::from_iter(columns.iter().map(|column| {
-            let entry = &entries[column.entry];
-            criterion.cell(entry, &entry.tests[column.test], row, met[column.entry])
-        }));
-        active += usize::from(cells.contains(&Some(true)));
-        let word = |cell| match cell {
-            Some(true) => "1",
-            Some(false) => "0",
-            None => "-1",
-        };
-        table.write_field(key).at(path)?;
-        table.write_record(cells.into_iter().map(word)).at(path)?;
-    }
-    table.flush().at(path)?;
-    drop(table);
-    file.commit().at(path)?;
+    tiltyard_files::write_with(path, |out| {
+        let mut table = (csv::WriterBuilder::new().delimiter(b' ')).from_writer(out);
+        table.write_field("MUTERIA_MATRIX_KEY_COL")?;
+        table.write_record(columns.iter().map(|column| &column.name))?;
+        for row in rows {
+            let key = match row {
+                Row::Failure => "fault_revealed".into(),
+                Row::Line(line) => format!("jacoco:{class}:{line}"),
+                Row::Method(method) => format!("jacoco:{class}:{method}"),
+                Row::Mutant(id) => format!("pit:{id}"),
+            };
+            let met = Vec::from_iter(entries.iter().map(|entry| criterion.is_met(entry, row)));
+            let cells = Vec::from_iter(columns.iter().map(|column| {
+                let entry = &entries[column.entry];
+                criterion.cell(entry, &entry.tests[column.test], row, met[column.entry])
+            }));
+            active += usize::from(cells.contains(&Some(true)));
+            let word = |cell| match cell {
+                Some(true) => "1",
+                Some(false) => "0",
+                None => "-1",
+            };
+            table.write_field(key)?;
+            table.write_record(cells.into_iter().map(word))?;
+        }
+        table.flush()
+    })?;
     Ok(active)
 }

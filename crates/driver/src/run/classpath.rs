@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 
 use super::folder::Folder;
 use super::harvest::Harvest;
 use super::view::View;
-use crate::error::{At, Error};
+use crate::Error;
 use crate::layout::EXTRA;
 
 /// In a results folder: one copy of each jar, which the runs' `extra/` folders link to.

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_supervisor::{self as supervisor, Command, Containment};
 
 use super::harvest::Harvest;
 use super::original::Original;
 use super::view::View;
 use super::{Job, Subject, Task, Turn, classpath, keeping};
-use crate::error::At;
 use crate::secrets::Secrets;
 use crate::{Ending, Error, Event, Generation, Progress, Seating, Staging, Tool, Viewing};
 

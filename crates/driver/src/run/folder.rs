@@ -8,8 +8,9 @@ use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{AtFlags, FileType, Mode, OFlags, Stat};
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 
 const READ: OFlags = OFlags::RDONLY
     .union(OFlags::NOFOLLOW)

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::FileType;
+use tiltyard_files::At;
 use tiltyard_supervisor::{Limits, Mask};
 
 use super::folder::{Entry, Folder, Then};
-use crate::error::{At, Error};
+use crate::Error;
 use crate::files::MOST_FLUSHES;
 
 /// What is kept of a run that broke its limit on the disk. It may do so a thousand times.
@@ -81,7 +82,7 @@ impl Harvest {
             Some(false) => Ok(Then::Descend),
             Some(true) => self.entry(entry, &self.unnamed(&to.as_std_path().join(entry.path))),
         });
-        walked.at(self.dir.join(to))
+        Ok(walked.at(self.dir.join(to))?)
     }
 
     pub(super) fn has_room(&self, bytes: u64, to: &Path) -> bool {

@@ -3,11 +3,12 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::Task;
 use super::view::View;
+use crate::Error;
 use crate::commands::joined;
-use crate::error::{At, Error};
 use crate::layout::{EXTRA, GIVEN, RECORD, TESTS, WRITTEN};
 use crate::{Generation, Given, files};
 

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::account::{Account, Voice};
 use super::folder::Then;
@@ -12,7 +13,6 @@ use super::inputs::Inputs;
 use super::usage::Usage;
 use super::view::View;
 use super::{Entrant, Subject, Task, Turn};
-use crate::error::At;
 use crate::{Ending, Error, Late, Staging, Tool};
 
 mod programs;
@@ -112,7 +112,7 @@ impl<'a> Job<'a> {
             .root
             .write(path, bytes.as_ref())
             .or_else(|cause| match cause.kind() {
-                std::io::ErrorKind::StorageFull => Err(cause).at(&self.view.backing),
+                std::io::ErrorKind::StorageFull => Ok(Err(cause).at(&self.view.backing)?),
                 _ => Err(Error::Tool(format!("cannot write {path}: {cause}"))),
             })
     }

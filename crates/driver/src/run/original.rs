@@ -7,9 +7,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use walkdir::WalkDir;
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::layout;
 
 /// Beyond this many, the neighbours of a tool's folder are not worth a link each for every run.

@@ -6,12 +6,13 @@ use std::os::fd::OwnedFd;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{CWD, FileType, Mode, XattrFlags};
+use tiltyard_files::At;
 use tiltyard_supervisor::Containment;
 
 use super::folder::{Entry, Folder, Then};
 use super::harvest::Harvest;
 use super::original::Original;
-use crate::error::{At, Error};
+use crate::Error;
 use crate::layout::{DATA, TESTS, WRITTEN};
 use crate::{Settings, Staging, Viewing, files};
 
@@ -226,7 +227,7 @@ impl<'a> View<'a> {
     pub(super) fn empty_tests(&self) -> Result<(), Error> {
         if let Some(tests) = self.root.child(TESTS) {
             // The same folder, since the tool may be standing in it.
-            return files::empty(&tests.path());
+            return Ok(files::empty(&tests.path())?);
         }
         if let Some(temp) = self.root.child("temp") {
             let tests = temp.path().join("testcases");
@@ -252,11 +253,11 @@ fn mask(original: &Original, upper: &Utf8Path) -> Result<(), Error> {
     }
     let temp = upper.join("temp");
     fs::create_dir(&temp).at(&temp)?;
-    rustix::fs::setxattr(
+    Ok(rustix::fs::setxattr(
         temp.as_str(),
         "user.overlay.opaque",
         b"y",
         XattrFlags::empty(),
     )
-    .at(&temp)
+    .at(&temp)?)
 }

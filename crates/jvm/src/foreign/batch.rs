@@ -6,12 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::{Build, Executed, Executor};
-use crate::error::At;
 use crate::target::Version;
 use crate::trace::Footprint;
-use crate::{Error, Lab, Suite, Target, folders};
+use crate::{Error, Lab, Suite, Target};
 
 /// Where `Notes.java` looks for our request.
 const REQUEST: &str = "org/jacoco/tiltyard/notes.txt";
@@ -119,9 +119,8 @@ impl Batch<'_> {
             let mut footprint = match notes {
                 Some(notes) if outcome == Executed::Passed => take_notes(notes, &name)?,
                 // A test that was stopped may have left half a note.
-                Some(notes) => {
-                    take_notes(notes, &name).or_else(|_| folders::empty(notes).map(|()| None))?
-                }
+                Some(notes) => take_notes(notes, &name)
+                    .or_else(|_| tiltyard_files::empty(notes).map(|()| None))?,
                 None => None,
             };
             if let Some(prepared) = &prepared {
@@ -162,6 +161,6 @@ fn take_notes(notes: &Utf8Path, name: &str) -> Result<Option<Footprint>, Error> 
         };
         (all.get_or_insert_default()).add(&Footprint::parse(coverage, reached)?);
     }
-    folders::empty(notes)?;
+    tiltyard_files::empty(notes)?;
     Ok(all)
 }

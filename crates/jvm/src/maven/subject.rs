@@ -4,13 +4,13 @@ use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_supervisor::Ending;
 
 use super::{
     DEPENDENCY_PLUGIN, POM, download, fetch_and_resolve, is_absent, parse, read_classpath, run,
 };
 use crate::digest::Digests;
-use crate::error::At;
 use crate::{Error, Jdk, cache};
 
 /// A published library, in the cache.
@@ -97,8 +97,10 @@ pub(super) fn keep_attached(
     let jar = attached_jar(coordinate, classifier)?;
     fs::create_dir_all(jar.with_file_name("")).at(&jar)?;
     match fetched {
-        Ok(()) => fs::rename(work.join("target/dependency/attached"), &jar).at(&jar),
-        Err(error) if is_absent(&error, coordinate, classifier) => fs::write(&jar, "").at(&jar),
+        Ok(()) => Ok(fs::rename(work.join("target/dependency/attached"), &jar).at(&jar)?),
+        Err(error) if is_absent(&error, coordinate, classifier) => {
+            Ok(fs::write(&jar, "").at(&jar)?)
+        }
         Err(error) => Err(error),
     }
 }
@@ -137,7 +139,7 @@ pub fn unpacked(jar: &Utf8Path, jdk: &Jdk) -> Result<Utf8PathBuf, Error> {
         // `jar` can succeed on a file that is no archive.
         if ending != Ending::Exited(0) || cache::listing(&work)?.is_empty() {
             let cause = std::io::Error::other("it is not a readable jar; fetch or build it again");
-            return Err(cause).at(&jar);
+            return Ok(Err(cause).at(&jar)?);
         }
         fs::create_dir_all(dir.with_file_name("")).at(&dir)?;
         fs::rename(&work, &dir).at(&dir)?;

@@ -8,10 +8,11 @@ mod source;
 use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use self::language::Config;
 use self::source::Source;
-use crate::error::{At, Error, choices};
+use crate::error::{Error, choices};
 
 /// The blocks of mutations in a folder's source files.
 #[derive(Debug, Clone)]

@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::body;
 use super::language::Language;
 use super::line::{Line, is_name};
-use crate::error::{At, Error};
+use crate::Error;
 use crate::files;
 
 /// A byte order mark, read as Latin-1.
@@ -282,6 +283,6 @@ impl Source {
         let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(second + 1));
         files::write(&path, bytes)?;
         let stamped = File::open(&path).and_then(|file| file.set_modified(time));
-        stamped.at(&path).map(|()| true)
+        Ok(stamped.at(&path).map(|()| true)?)
     }
 }

@@ -12,9 +12,10 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use self::invocation::{Invocation, Variables};
-use crate::error::{At, choices};
+use crate::error::choices;
 use crate::json::Document;
 use crate::{Error, Mutations, files, git};
 

@@ -3,9 +3,10 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
 use super::{Event, Progress, copy, process};
-use crate::error::{At, Error};
+use crate::Error;
 use crate::plan::{Build, WORK};
 use crate::{Plan, files};
 
@@ -60,7 +61,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn close(self) -> Result<(), Error> {
         self.switch(&[])?;
-        fs::remove_file(&self.switched).at(&self.switched)
+        Ok(fs::remove_file(&self.switched).at(&self.switched)?)
     }
 
     /// Resets all other workloads, since one may use another's source.

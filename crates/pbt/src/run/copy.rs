@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 
-use crate::error::{At, Error};
+use crate::Error;
 use crate::mutation::is_cache;
 use crate::plan::WORK;
 use crate::{Plan, files};

@@ -6,12 +6,13 @@ use std::time::Duration;
 use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::Value;
+use tiltyard_files::At;
 use tiltyard_supervisor::{Containment, Ending};
 
 use super::output::ending;
 use super::process::{self, Ran};
 use super::trial;
-use crate::error::{At, Error};
+use crate::Error;
 use crate::formats::field::Field;
 use crate::formats::result::{Reported, Status, TrialResult};
 use crate::json;

@@ -13,10 +13,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
 use rayon::iter::{ParallelBridge, ParallelIterator};
+use tiltyard_files::At;
 use tiltyard_supervisor::{Containment, Layer, Layers, Limits};
 
 use self::builder::Builder;
-use crate::error::At;
 use crate::formats::result::{Status, TrialResult};
 use crate::plan::resume::Open;
 use crate::plan::{Entry, WORK};

@@ -10,9 +10,10 @@ use std::sync::{Mutex, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
+use tiltyard_files::At;
 
 use self::record::Record;
-use crate::error::{At, Error};
+use crate::Error;
 use crate::files::{self, is_utf16};
 use crate::formats::result::Reported;
 use crate::json;
@@ -161,7 +162,7 @@ impl Store {
                 _ => file.write_all(b"\n"),
             }
         };
-        mend().at(&self.path)
+        Ok(mend().at(&self.path)?)
     }
 
     pub(crate) fn append(&self, data: Map<String, Value>, hash: &str) -> Result<(), Error> {
@@ -171,11 +172,11 @@ impl Store {
             Value::from(hash)
         );
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.write_all(line.as_bytes()).at(&self.path)
+        Ok(file.write_all(line.as_bytes()).at(&self.path)?)
     }
 
     pub(crate) fn sync(&self) -> Result<(), Error> {
         let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.sync_data().at(&self.path)
+        Ok(file.sync_data().at(&self.path)?)
     }
 }

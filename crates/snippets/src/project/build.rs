@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 use tiltyard_jvm::Lab;
 
 use crate::Error;
-use crate::error::at;
 
 /// A file to compile.
 pub(crate) struct Unit {
@@ -50,8 +50,8 @@ impl Unit {
 
 /// For a scratch file, whose folder is made if need be.
 pub(crate) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    fs::create_dir_all(path.with_file_name("")).map_err(at(path))?;
-    fs::write(path, bytes).map_err(at(path))
+    fs::create_dir_all(path.with_file_name("")).at(path)?;
+    Ok(fs::write(path, bytes).at(path)?)
 }
 
 /// Compiles into `out`, in one round for each release that some unit starts at.
@@ -61,7 +61,7 @@ pub(crate) fn build(
     classpath: &[Utf8PathBuf],
     out: &Utf8Path,
 ) -> Result<Built, Error> {
-    fs::create_dir_all(out).map_err(at(out))?;
+    fs::create_dir_all(out).at(out)?;
     let places: HashMap<_, _> = units.iter().map(|unit| (&unit.path, unit.file)).collect();
     let mut built = Built::default();
     for release in BTreeSet::from_iter(units.iter().map(|unit| unit.release)) {

@@ -5,12 +5,12 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
+use tiltyard_files::At;
 
 use super::build::{Built, Unit, build, write};
 use super::layout::SOURCES;
 use super::{Project, Snippet};
 use crate::Error;
-use crate::error::at;
 use crate::source::{Mentions, NOT_SNIPPET, Part};
 
 const SHARED: &str = "shared";
@@ -144,8 +144,7 @@ impl Project {
     /// Compiles a snippet's cut. A failure is the harness's, since the whole project has compiled.
     pub(crate) fn isolate(&self, snippet: &Snippet) -> Result<Isolated, Error> {
         let cut = self.cut(snippet);
-        let dir =
-            camino_tempfile::tempdir_in(self.scratch.path()).map_err(at(self.scratch.path()))?;
+        let dir = camino_tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())?;
         let (release, own) = (
             self.release(snippet),
             cut.0
@@ -224,7 +223,7 @@ impl Project {
                 let name = class.replace('.', "/") + ".class";
                 write(
                     &bin.join(&name),
-                    fs::read(from.join(&name)).map_err(at(from.join(&name)))?,
+                    fs::read(from.join(&name)).at(from.join(&name))?,
                 )?;
             }
         }

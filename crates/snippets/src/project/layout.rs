@@ -3,8 +3,8 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
 
-use crate::error::at;
 use crate::source::Source;
 use crate::{Error, Violation};
 
@@ -75,7 +75,7 @@ fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
     let shown = tree.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut files = Vec::new();
     for entry in shown.take_while(|_| root.exists()) {
-        let entry = entry.map_err(|cause| at(&root)(cause.into()))?;
+        let entry = entry.at(&root)?;
         if entry.file_type().is_file() {
             let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());
             files.push(path.to_string_lossy().as_ref().into());
@@ -96,7 +96,7 @@ fn source(
 ) -> Result<Option<Source>, Error> {
     let path = dir.join(&file);
     let mut broken = |line, rule: &str| violations.push(Violation::new(&file, line, rule));
-    if path.metadata().map_err(at(&path))?.len() > LARGEST_SOURCE {
+    if path.metadata().at(&path)?.len() > LARGEST_SOURCE {
         broken(
             None,
             &format!(
@@ -106,7 +106,7 @@ fn source(
         );
         return Ok(None);
     }
-    let bytes = fs::read(&path).map_err(at(&path))?;
+    let bytes = fs::read(&path).at(&path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let mend = "the code must be text in UTF-8; save the file as that";
     if text.contains('\0') {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
 use super::build::write;
 use super::layout::{LIBRARY_SOURCES, Layout};
-use crate::error::at;
 use crate::{Error, Violation};
 
 const NATIVES: &str = "native";
@@ -35,7 +35,7 @@ impl Libraries {
         dir: Utf8PathBuf,
         violations: &mut Vec<Violation>,
     ) -> Result<Self, Error> {
-        fs::create_dir_all(&dir).map_err(at(&dir))?;
+        fs::create_dir_all(&dir).at(&dir)?;
         let (mut all, mut hash) = (
             Self {
                 dir,
@@ -46,7 +46,7 @@ impl Libraries {
             Sha256::new(),
         );
         for file in &layout.binaries {
-            let bytes = fs::read(project.join(file)).map_err(at(project.join(file)))?;
+            let bytes = fs::read(project.join(file)).at(project.join(file))?;
             hash.update(&bytes);
             let copy = match file.extension() {
                 Some("jar") if !bytes.starts_with(b"PK") => {
@@ -63,7 +63,7 @@ impl Libraries {
             write(&all.dir.join(copy), bytes)?;
         }
         for file in &layout.c_files {
-            hash.update(fs::read(project.join(file)).map_err(at(project.join(file)))?);
+            hash.update(fs::read(project.join(file)).at(project.join(file))?);
             violations.extend(all.build(project, file, jdk)?);
         }
         let own = layout
@@ -96,7 +96,7 @@ impl Libraries {
             .dir
             .join(NATIVES)
             .join(format!("lib{}.so", file.file_stem().unwrap_or_default()));
-        fs::create_dir_all(self.dir.join(NATIVES)).map_err(at(&self.dir))?;
+        fs::create_dir_all(self.dir.join(NATIVES)).at(&self.dir)?;
         let compiler = std::env::var("CC")
             .ok()
             .filter(|words| !words.trim().is_empty());

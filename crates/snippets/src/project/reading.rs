@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use camino::{Utf8Path, Utf8PathBuf};
 use include_dir::{Dir, include_dir};
 use tiltyard_contest::{Event, Progress};
+use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 
 use super::build::{Built, Unit, build};
 use super::layout::{LIBRARY_SOURCES, Layout, SOURCES};
 use super::rules::Rules;
 use super::{Java, Libraries, Links, Project, Snippet, name_of, open_lab};
-use crate::error::at;
 use crate::source::{REQUIRED, Source};
 use crate::{Error, Options, Violation};
 
@@ -32,9 +32,9 @@ impl Project {
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let mut violations = Vec::new();
-        let unpacked = camino_tempfile::tempdir().map_err(at("the temporary folder"))?;
+        let unpacked = camino_tempfile::tempdir().at("the temporary folder")?;
         let dir = match &options.project {
-            Some(dir) => dir.canonicalize_utf8().map_err(at(dir))?,
+            Some(dir) => dir.canonicalize_utf8().at(dir)?,
             None => unpack(&CATALOGUE, unpacked.path().join("catalogue"))?,
         };
         let layout = Layout::read(&dir, &mut violations)?;
@@ -160,7 +160,7 @@ impl Project {
         }
         let support = unpack(&SUPPORT, dir.join("support"))?;
         let mut units = Vec::from_iter(
-            tiltyard_driver::files::plain_files(&support)?
+            tiltyard_files::plain_files(&support)?
                 .into_iter()
                 .zip(self.sources.len()..)
                 .map(|(path, file)| Unit {
@@ -337,6 +337,6 @@ impl Project {
 fn unpack(files: &Dir<'_>, dir: Utf8PathBuf) -> Result<Utf8PathBuf, Error> {
     std::fs::create_dir_all(&dir)
         .and_then(|()| files.extract(&dir))
-        .map_err(at(Utf8Path::new(&dir)))?;
+        .at(Utf8Path::new(&dir))?;
     Ok(dir)
 }

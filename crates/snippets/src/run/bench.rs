@@ -8,8 +8,9 @@ use tiltyard_contest::campaign::Entry;
 use tiltyard_contest::{Progress, Summary, compute, generate};
 use tiltyard_driver::layout::{ERRORS, TESTS};
 use tiltyard_driver::{
-    Ending, Entrant, Generation, Queue, Seating, Staging, Subject, Task, Tool, Turn, files,
+    Ending, Entrant, Generation, Queue, Seating, Staging, Subject, Task, Tool, Turn,
 };
+use tiltyard_files as files;
 
 use super::Plan;
 use super::judge::Judge;

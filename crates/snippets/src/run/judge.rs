@@ -7,8 +7,8 @@ use regex_lite::Regex;
 use tiltyard_contest::campaign::Symptoms;
 use tiltyard_driver::layout::{DATA, ERRORS};
 use tiltyard_driver::{Ending, Generation};
+use tiltyard_files::At;
 
-use crate::error::at;
 use crate::{Error, Verdict};
 
 const MARKER: &str = "UNSUPPORTED";
@@ -55,7 +55,7 @@ impl Judge {
         release: u32,
     ) -> Result<Option<(Verdict, String)>, Error> {
         let log = run.join(ERRORS);
-        let output = String::from_utf8_lossy(&fs::read(&log).map_err(at(&log))?).into_owned();
+        let output = String::from_utf8_lossy(&fs::read(&log).at(&log)?).into_owned();
         let quote = |line: &str| format!("it said: {:.300}", line.trim());
         let says = |patterns: &[Regex]| {
             output

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tiltyard_contest::campaign::{Entry, Facts};
-use tiltyard_driver::files;
 use tiltyard_driver::layout::GENERATED;
+use tiltyard_files as files;
 
 use super::Plan;
 use crate::Error;

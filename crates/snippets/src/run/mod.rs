@@ -12,10 +12,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_contest::campaign::Hold;
 use tiltyard_contest::{Progress, Summary};
 use tiltyard_driver::{Drivers, Settings};
+use tiltyard_files::At;
 
 use self::bench::{Bench, Case};
 use self::ledger::{Record, Slot};
-use crate::error::at;
 use crate::project::{Java, Project, tell_skipped};
 use crate::{Error, Options, table};
 
@@ -135,7 +135,7 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
         ..Outcome::default()
     };
     for (number, dir) in (1..=plan.runs).zip(&repetitions) {
-        fs::create_dir_all(dir).map_err(at(dir))?;
+        fs::create_dir_all(dir).at(dir)?;
         let done = bench.repeat(&cases, dir, number, &mut outcome.summary);
         done.and(tabulate(number))?;
     }

@@ -8,9 +8,9 @@ use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
+use tiltyard_files::At;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::at;
 use crate::table::{self, Row};
 use crate::{Error, Verdict};
 
@@ -219,7 +219,7 @@ fn tables(path: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     }
     let below = path
         .read_dir_utf8()
-        .map_err(at(path))?
+        .at(path)?
         .flatten()
         .map(camino::Utf8DirEntry::into_path);
     let all = below

@@ -3,10 +3,11 @@
 mod read;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_driver::files;
+use tiltyard_files as files;
 
 pub(crate) use self::read::read;
-use crate::error::at;
+use tiltyard_files::At;
+
 use crate::finding::{FINDINGS, FORMAT, Finding, Findings};
 use crate::{Error, Verdict};
 
@@ -65,14 +66,13 @@ pub(crate) fn write(
     });
     let mut table = csv::Writer::from_writer(Vec::new());
     for row in [COLUMNS.map(String::from)].into_iter().chain(rows) {
-        table
-            .write_record(&row[..width])
-            .map_err(|cause| at(&path)(cause.into()))?;
+        table.write_record(&row[..width]).at(&path)?;
     }
     let text = table
         .into_inner()
-        .map_err(|cause| at(&path)(cause.into_error()))?;
-    std::fs::create_dir_all(dir).map_err(at(dir))?;
+        .map_err(|cause| cause.into_error())
+        .at(&path)?;
+    std::fs::create_dir_all(dir).at(dir)?;
     let (tool, run) = (tool.into(), run.into());
     files::write_json(
         &dir.join(FINDINGS),

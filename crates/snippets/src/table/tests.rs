@@ -9,7 +9,9 @@ B1a,B1a_two,SPF,,N/A,,run-01-30sec,
 ";
 
 fn parse(bytes: &[u8]) -> Result<Vec<(u64, super::Row)>, (u64, String)> {
-    super::read::parse(crate::text::decode(bytes))
+    let file = camino_tempfile::NamedUtf8TempFile::new().unwrap();
+    std::fs::write(file.path(), bytes).unwrap();
+    super::read::parse(crate::text::read(file.path(), 1).unwrap())
 }
 
 fn rows(text: impl AsRef<[u8]>) -> Vec<super::Row> {

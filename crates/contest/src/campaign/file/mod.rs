@@ -20,10 +20,11 @@ use toml::de::{DeTable, DeValue};
 
 pub(super) use self::slurm::Slurm;
 pub(super) use self::subject::{Origin, Subject};
+use tiltyard_files::At;
+
 use self::table::{Document, Kind, Table, number, one_of, size, switch, text};
 pub(super) use self::tool::{BUILT_IN, DEVELOPERS, Driver, Suites, Tool};
 use super::problem::{Placed, Problems};
-use crate::error::At;
 use crate::generate::{Late, Settings};
 use crate::{Error, benchmarks};
 
@@ -97,10 +98,9 @@ impl Campaign {
             return Err(Error::input(file, mend));
         }
         let text = benchmarks::read_text(file).map_err(|error| match error {
-            benchmarks::Error::Read { file, source } => Error::File {
-                path: file,
-                cause: source,
-            },
+            benchmarks::Error::Read { file, source } => {
+                tiltyard_files::Error::new(file, source).into()
+            }
             benchmarks::Error::NotText { file } => {
                 Error::input(file, "it is not text; save it as UTF-8")
             }

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use walkdir::WalkDir;
 
 use super::submission::INCOMING;
 use super::vigil::Vigil;
-use crate::error::At;
 use crate::{Error, Staging, files};
 
 /// Slurm signals a job's processes one by one, so a tool or a test's JVM may die of it before we

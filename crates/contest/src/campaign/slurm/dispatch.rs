@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fs;
 
+use tiltyard_files::At;
+
 use super::client::{self, Refusal};
 use super::draft::Draft;
 use super::limits::Limits;
@@ -12,7 +14,6 @@ use super::submission::{FOLDER, INCOMING, LOGS, PLAN, Submission, Work};
 use super::{Sent, Submitted};
 use crate::benchmarks::nearest;
 use crate::campaign::start::Start;
-use crate::error::At;
 use crate::{Error, files};
 
 /// Why Slurm has no job of a draft.
@@ -57,7 +58,7 @@ impl Draft {
                     start.out,
                     "another `tiltyard run` has just submitted here; see `tiltyard status`",
                 )),
-                false => Err(cause).at(dir),
+                false => Err(tiltyard_files::Error::new(dir, cause).into()),
             })?;
             Ok::<_, Failure>(())
         };

@@ -3,6 +3,7 @@
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
+use tiltyard_files::At;
 use tiltyard_jvm::Toolkit;
 
 use super::layout::{self, Array, Bounds};
@@ -13,7 +14,6 @@ use super::submission::{FORMAT, Job, LOGS, Plan, Work};
 use super::{Request, Sent, Submitted};
 use crate::Error;
 use crate::campaign::start::Start;
-use crate::error::At;
 
 /// The memory and the seconds of the first job and of the last.
 const CHECKING: (u64, u64) = (2 << 30, 900);

@@ -1,15 +1,14 @@
 //! One call's jobs, as `.slurm/NUMBER/` in the campaign's folder records them.
 
-use std::fs;
 use std::io::ErrorKind;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tiltyard_files::At;
 
 use crate::campaign::agenda::Cell;
 use crate::campaign::field::Field;
-use crate::error::At;
 use crate::{Error, files};
 
 pub(in crate::campaign) const FOLDER: &str = ".slurm";
@@ -222,23 +221,10 @@ fn is_same(one: &Utf8Path, other: &Utf8Path) -> bool {
 }
 
 fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Head {
-        format: u32,
-    }
-    let bytes = fs::read(path).at(path)?;
-    let damaged = |cause| {
-        let dir = path.parent().unwrap_or(path);
-        Error::input(
-            path,
-            format!("{cause}; end its jobs with scancel, and remove {dir}"),
-        )
-    };
-    match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Head { format: FORMAT } => serde_json::from_slice(&bytes).map_err(damaged),
-        Head { format } => Err(Error::input(
-            path,
-            format!("its format is {format}; use a newer Tiltyard"),
-        )),
-    }
+    let mend = format!(
+        "end its jobs with scancel, and remove {}",
+        path.parent().unwrap_or(path)
+    );
+    let record = tiltyard_files::read_record(path, FORMAT, &mend)?;
+    record.ok_or_else(|| Error::input(path, format!("it is gone; {mend}")))
 }

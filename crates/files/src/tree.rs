@@ -1,38 +1,15 @@
-//! Writing and removing files, some of which a tool made.
+//! Listing, copying and removing trees. A tool may have taken away permissions there, and left
+//! links and names that are not UTF-8.
 
 use std::fs;
-use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::error::{At, Error};
-
-/// Beyond this many files, flushing the whole disk once is quicker than flushing each.
-pub const MOST_FLUSHES: u64 = 64;
-
-/// Replaces a file whole or not at all, and has it on the disk before returning.
-pub fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    let mut file = AtomicWriteFile::open(path).at(path)?;
-    file.write_all(bytes.as_ref()).at(path)?;
-    file.commit().at(path)
-}
-
-/// Like [`write()`], for a file that is to be run.
-pub fn write_program(path: &Utf8Path, text: &str) -> Result<(), Error> {
-    let mut file = AtomicWriteFile::options().mode(0o755).open(path).at(path)?;
-    file.write_all(text.as_bytes()).at(path)?;
-    file.commit().at(path)
-}
-
-/// Like [`write()`], for a record.
-pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<(), Error> {
-    write(path, serde_json::to_string_pretty(value).at(path)? + "\n")
-}
+use crate::{At, Error};
 
 /// Whether a folder, and not a link to one, is there.
 pub fn is_real_dir(path: impl AsRef<Path>) -> bool {
@@ -54,7 +31,7 @@ pub fn remove(path: &Utf8Path) -> Result<(), Error> {
 }
 
 /// Removes what is in a folder. No link is followed.
-pub(crate) fn empty(root: &Utf8Path) -> Result<(), Error> {
+pub fn empty(root: &Utf8Path) -> Result<(), Error> {
     /// What lies deeper is moved to the top for the next pass, which keeps paths and the stack short.
     const DEEPEST: usize = 8;
     /// Returns whether anything was moved.
@@ -79,6 +56,9 @@ pub(crate) fn empty(root: &Utf8Path) -> Result<(), Error> {
         }
         Ok(moved)
     }
+    if !is_real_dir(root) {
+        return Err(io::ErrorKind::NotADirectory).at(root);
+    }
     while pass(root.as_ref(), root, 0).at(root)? {}
     Ok(())
 }
@@ -98,52 +78,55 @@ pub fn plain_files(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     Ok(found)
 }
 
-/// Links where the disk allows, since thousands of runs have the same jars. What is there stays.
+/// Links plain files where the disk allows, since thousands of runs have the same jars. What is
+/// there stays.
 pub fn share(from: &Utf8Path, to: &Utf8Path, wanted: fn(&Utf8Path) -> bool) -> Result<(), Error> {
-    transfer(from, to, wanted, |from, to| {
-        fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
-    })
-}
-
-/// Copies the plain files below a folder.
-pub fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
-    transfer(from, to, |_| true, |from, to| fs::copy(from, to).map(drop))
-}
-
-fn transfer(
-    from: &Utf8Path,
-    to: &Utf8Path,
-    wanted: fn(&Utf8Path) -> bool,
-    put: fn(&Utf8Path, &Utf8Path) -> io::Result<()>,
-) -> Result<(), Error> {
     for path in plain_files(from)?.into_iter().filter(|path| wanted(path)) {
-        let [from, to] = [from, to].map(|root| {
-            root.components()
-                .chain(path.components())
-                .collect::<Utf8PathBuf>()
-        });
-        if to.exists() {
-            continue;
+        let [from, to] = [from, to]
+            .map(|root| Utf8PathBuf::from_iter(root.components().chain(path.components())));
+        if !to.exists() {
+            fs::create_dir_all(to.with_file_name("")).at(&to)?;
+            (fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))).at(&from)?;
         }
-        fs::create_dir_all(to.with_file_name("")).at(&to)?;
-        put(&from, &to).at(&from)?;
     }
     Ok(())
 }
 
-/// Fails if `dir` has any of these names.
-pub fn refuse_to_replace<'a>(
-    dir: &Utf8Path,
-    names: impl IntoIterator<Item = &'a str>,
-) -> Result<(), Error> {
-    match names
-        .into_iter()
-        .find(|name| dir.join(name).symlink_metadata().is_ok())
-    {
-        Some(name) => Err(Error::input(
-            dir,
-            format!("it has a {name} already; name a new folder"),
-        )),
-        None => Ok(()),
+/// Copies a plain file, or a folder with its folders and plain files, if it is there. What is
+/// at `to` already stays.
+pub fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
+    let tree = WalkDir::new(from).follow_root_links(false).into_iter();
+    for entry in tree.take_while(|_| from.exists()) {
+        let entry = entry.at(from)?;
+        let within = entry.path().components().skip(from.components().count());
+        let copy = std::path::PathBuf::from_iter(to.as_std_path().components().chain(within));
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy).at(to)?;
+        } else if entry.file_type().is_file() && !copy.exists() {
+            if entry.depth() == 0 {
+                fs::create_dir_all(to.with_file_name("")).at(to)?;
+            }
+            fs::copy(entry.path(), copy).at(to)?;
+        }
     }
+    Ok(())
+}
+
+#[test]
+fn no_link_is_followed() {
+    let dir = camino_tempfile::tempdir().unwrap();
+    let [outside, tree, copied] = ["outside", "tree", "copied"].map(|name| dir.path().join(name));
+    for file in [
+        outside.join("secret"),
+        tree.join("a/".repeat(30)).join("file"),
+    ] {
+        fs::create_dir_all(file.with_file_name("")).unwrap();
+        fs::write(file, "").unwrap();
+    }
+    std::os::unix::fs::symlink(&outside, tree.join("link")).unwrap();
+    copy(&tree, &copied).unwrap();
+    assert_eq!(plain_files(&copied).unwrap(), ["a/".repeat(30) + "file"]);
+    assert!(empty(&tree.join("link")).is_err());
+    remove(&tree).unwrap();
+    assert!(!tree.exists() && outside.join("secret").exists());
 }

@@ -1,0 +1,22 @@
+//! How Tiltyard reads, writes and removes files, some of which a tool made.
+//!
+//! ```
+//! # let folder = camino_tempfile::tempdir()?;
+//! let path = folder.path().join("list.txt");
+//! tiltyard_files::write(&path, "\u{feff}a\r\nb")?;
+//! assert_eq!(tiltyard_files::text::read(&path, 1)?, "a\nb");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod held;
+mod record;
+pub mod text;
+mod tree;
+mod write;
+
+pub use error::{At, Error};
+pub use held::Held;
+pub use record::read_record;
+pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
+pub use write::{MOST_FLUSHES, refuse_to_replace, write, write_json, write_program, write_with};

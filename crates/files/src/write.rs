@@ -1,0 +1,66 @@
+//! Files are replaced whole or not at all, and are on the disk before a call returns.
+
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::OpenOptionsExt;
+
+use atomic_write_file::AtomicWriteFile;
+use camino::Utf8Path;
+use serde::Serialize;
+
+use crate::{At, Error};
+
+/// Beyond this many files, flushing the whole disk once is quicker than flushing each.
+pub const MOST_FLUSHES: u64 = 64;
+
+/// Replaces a file with these bytes.
+pub fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    write_with(path, |out| out.write_all(bytes.as_ref()))
+}
+
+/// Replaces a file with what `fill` writes, unless that fails.
+pub fn write_with(
+    path: &Utf8Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    let mut out = BufWriter::new(AtomicWriteFile::open(path).at(path)?);
+    fill(&mut out).at(path)?;
+    out.into_inner().at(path)?.commit().at(path)
+}
+
+/// Like [`write()`], for a file that is to be run.
+pub fn write_program(path: &Utf8Path, text: &str) -> Result<(), Error> {
+    let mut file = AtomicWriteFile::options().mode(0o755).open(path).at(path)?;
+    file.write_all(text.as_bytes()).at(path)?;
+    file.commit().at(path)
+}
+
+/// Like [`write()`], for a record.
+pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<(), Error> {
+    write(path, serde_json::to_string_pretty(value).at(path)? + "\n")
+}
+
+/// Fails if `dir` has any of these names.
+pub fn refuse_to_replace<'a>(
+    dir: &Utf8Path,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Result<(), Error> {
+    let is_taken = |name: &&str| dir.join(name).symlink_metadata().is_ok();
+    names.into_iter().find(is_taken).map_or(Ok(()), |name| {
+        let problem = format!("it has a {name} already; name a new folder");
+        Err(io::Error::new(io::ErrorKind::AlreadyExists, problem)).at(dir)
+    })
+}
+
+#[test]
+fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
+    let dir = camino_tempfile::tempdir().unwrap();
+    let path = dir.path().join("a");
+    write(&path, "old").unwrap();
+    let failed = write_with(&path, |out| {
+        out.write_all(&[0; 100_000])?;
+        Err(io::Error::other("no more"))
+    });
+    assert_eq!(failed.unwrap_err().to_string(), format!("{path}: no more"));
+    assert_eq!(std::fs::read(&path).unwrap(), b"old");
+    assert_eq!(dir.path().read_dir().unwrap().count(), 1);
+}
