@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::Utf8Path;
 use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_pbt::{Mutations, Options, Plan};
+use tiltyard_pbt::{Error, Mutations, Options, Plan};
 use tiltyard_protocol::{Challenge, Subject, harness, tool};
 use tiltyard_transcript::{Transcript, read_rows};
 
@@ -93,7 +93,8 @@ fn transcript(input: &[u8], dir: &Utf8Path) {
     }
 }
 
-/// A test and, after a form feed, its workload's steps resolve to commands or to an error.
+/// A test and, after a form feed, its workload's steps resolve to commands, or to an error with a
+/// line that exists.
 fn templates(input: &[u8], dir: &Utf8Path) {
     let mut parts = input.splitn(2, |&byte| byte == b'\x0c');
     for file in ["tests/t.json", "workloads/Rust/bst/steps.json"].map(|file| dir.join(file)) {
@@ -101,9 +102,14 @@ fn templates(input: &[u8], dir: &Utf8Path) {
         fs::write(file, parts.next().unwrap_or_default()).unwrap();
     }
     let commands = Plan::read(dir, "t", Options::default()).and_then(|plan| plan.commands());
-    if let Err(error) = commands {
-        assert!(!error.to_string().is_empty());
+    if let Err(Error::Line { file, line, .. }) = commands {
+        let ends = fs::read(file)
+            .unwrap()
+            .into_iter()
+            .filter(|byte| b"\r\n".contains(byte));
+        assert!((1..=1 + ends.count()).contains(&line));
     }
+    assert_eq!(dir.read_dir().unwrap().count(), 2, "something was written");
 }
 
 /// Each variant can be switched on alone, and `reset` then gives the file back byte for byte.

@@ -1,0 +1,70 @@
+//! Files that earlier versions stored. The fixtures are never written again; a new format gets a
+//! folder beside them.
+
+use serde_json::json;
+use tiltyard_jvm::Jdk;
+
+use crate::yard::{Yard, fields, fixture};
+
+/// A yard with a copy of the folder `format-1`.
+pub(crate) fn stored() -> Yard {
+    let yard = Yard::new();
+    tiltyard_files::copy(&fixture("promises/format-1"), &yard.path("")).unwrap();
+    yard
+}
+
+#[test]
+fn a_campaign_of_format_1_is_resumed_scored_and_reported_whole() {
+    let yard = stored();
+    // A campaign is held to its JDK.
+    let ours = format!("\"java\": {}", Jdk::choose(None).unwrap().feature());
+    let manifest = "campaign/out/manifest.json";
+    yard.write(manifest, yard.read(manifest).replace("\"java\": 17", &ours));
+    let scores = || yard.read("campaign/out/output/detailed_score.csv");
+    let before = scores();
+    std::fs::remove_dir_all(yard.path("campaign/out/output")).unwrap();
+
+    let said = yard.run("campaign", "tiltyard run --out out --oversubscribe");
+    assert!(
+        said.stderr.contains("0 run(s) made, 2 finished before"),
+        "{said:?}"
+    );
+    assert!(!said.stderr.contains("could not be read"), "{said:?}");
+    assert_eq!(scores(), before);
+    let names = "tool linesCovered mutantsKilled ending node";
+    let rows = yard.rows("campaign/out/transcript.csv");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| fields(row, names))),
+        ["first 1 2 ok vm", "second 3 4 ok vm"]
+    );
+
+    yard.run("campaign", "tiltyard matrix out");
+    let kills = yard.read("campaign/out/matrices/G-1/STRONG_MUTATION.csv");
+    assert!(
+        kills.contains("second:Clamp#five") && !kills.contains("-1"),
+        "{kills}"
+    );
+    let said = yard.run("campaign", "contest_compute_metrics out/results_second_30 --benchmarks tiltyard.toml --full-matrix --audit 1");
+    assert!(
+        said.stdout
+            .contains("1 verdicts of 1 runs judged again, 0 differ"),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn a_store_of_format_1_is_resumed_and_analysed_whole() {
+    let yard = stored();
+    let before = yard.read("pbt/store.jsonl");
+    yard.run("pbt", "tiltyard pbt run echo");
+    assert_eq!(yard.read("pbt/store.jsonl"), before);
+    yard.write(
+        "found",
+        yard.run("pbt", "tiltyard pbt analyse --json").stdout,
+    );
+    let expected = json!({
+        "Failed": {"solved": 1, "partial": 0, "buckets": [0, 0, 1, 0, 0]},
+        "Finished": {"solved": 0, "partial": 0, "buckets": [0, 0, 0, 0, 1]},
+    });
+    assert_eq!(yard.json("found")["workloads"]["echo"], expected);
+}
