@@ -6,7 +6,6 @@ use std::sync::{Arc, LazyLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
-use tiltyard_files::At;
 use tiltyard_jvm::Suite;
 use tiltyard_supervisor::{Enforcement, Limits};
 
