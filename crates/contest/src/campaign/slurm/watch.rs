@@ -20,7 +20,7 @@ pub struct Jobs {
     pub queued: Vec<Queued>,
     /// Tasks that have ended, and left work that no other task has.
     pub lost: Vec<Lost>,
-    /// Why Slurm could not be asked, or why the jobs could not begin.
+    /// Why Slurm could not be asked, or why jobs cannot begin.
     pub problem: Option<String>,
 }
 
@@ -97,6 +97,16 @@ impl Watch {
                 ..jobs
             };
         }
+        // Unless a site says otherwise, Slurm takes such a job and lets it wait for ever.
+        let is_hopeless = |reason: &str| {
+            ["PerJob", "PartitionTimeLimit", "PartitionConfig"]
+                .iter()
+                .any(|words| reason.contains(words))
+        };
+        jobs.problem = jobs.queued.iter().find_map(|Queued { id, reason, .. }| {
+            let reason = reason.as_deref().filter(|reason| is_hopeless(reason))?;
+            Some(format!("the job {id} asks for more than it may have ({reason}); call `tiltyard cancel`, and set `time_limit` or another `partition` in [slurm]"))
+        });
         let short = self.fallen_short(ledger);
         for (standing, short) in self.standings.iter_mut().zip(short) {
             let Some(ids) = standing.submission.ids().filter(|_| !short.is_empty()) else {
