@@ -53,13 +53,13 @@ impl Draft {
                 }
             }
             // No folder is renamed onto a full one, on NFS as elsewhere, so one of two calls fails here.
-            fs::rename(&unnamed, dir).or_else(|cause| match dir.exists() {
-                true => Err(Error::input(
-                    start.out,
-                    "another `tiltyard run` has just submitted here; see `tiltyard status`",
-                )),
-                false => Err(tiltyard_files::Error::new(dir, cause).into()),
-            })?;
+            let claimed = fs::rename(&unnamed, dir);
+            if claimed.is_err() && dir.exists() {
+                let problem =
+                    "another `tiltyard run` has just submitted here; see `tiltyard status`";
+                return Err(Error::input(start.out, problem).into());
+            }
+            claimed.at(dir)?;
             Ok::<_, Failure>(())
         };
         prepare().inspect_err(|_| drop(files::remove(&unnamed)))?;
