@@ -77,7 +77,7 @@ fn files_as_people_save_them_give_the_same_rows() {
         clean.replace("timeBudget", "Time Budget"),
         format!("\"Results by tool, benchmark, run\n\n{clean}"),
         format!("{header}\n{header}\n{FIRST}\n\u{feff}{header}\n{SECOND}"),
-        format!("{header}\n{FIRST}\n{ours}\n{SECOND},?,?,?,1"),
+        format!("{header}\n{FIRST}\n{ours}\n{SECOND},?,?,?,?,1"),
         each_line(reversed),
         each_line(|line| format!("note,{line},,")),
         each_line(|line| format!("\"{}\"", line.replace(',', "\", \""))),
