@@ -58,7 +58,7 @@ impl Job {
             Options::default().drivers,
         );
         let scored = with_progress(|progress| slurm::work(&ticket, &drivers, progress, conclude))?;
-        scored.unwrap_or(Ok(ExitCode::SUCCESS))
+        Ok(scored.unwrap_or(ExitCode::SUCCESS))
     }
 }
 

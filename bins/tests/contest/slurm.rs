@@ -57,6 +57,7 @@ impl Site {
         command
             .arg(out)
             .env("PATH", self.cluster.path())
+            .env("SBATCH_HINT", "compute_bound")
             .env("KEY", SECRET);
         command
     }
@@ -157,7 +158,8 @@ fn slurm_gives_the_counts_of_a_local_run() {
         generate = ['sh', '-c', 'cp \"$0\"/*.java \"$1\"', '{given}', '{out}']\n";
     let needy = tool("needy", "gpus = 1\nsecrets = 'KEY'\nmax_parallel = 1");
     let tools = [copier, &tool("plain", ""), &needy].concat();
-    let table = "[slurm]\nmeasure_time = 1\noptions = '--comment=a \"b\" #c'\n";
+    let table = "[slurm]\nmeasure_time = 1\noptions = ['--comment=a \"b\" #c', '--hint=nomultithread']\n\
+        setup = ['echo \"secret:${KEY:+given} site:$SBATCH_HINT\"']\n";
     site.yard.write(
         "tiltyard.toml",
         format!("runs = 2\nbudgets = 30\nseed = 7\n{SUBJECT}{tools}{table}"),
@@ -207,6 +209,25 @@ fn slurm_gives_the_counts_of_a_local_run() {
         "0"
     );
     assert!(site.yard.path(OUT).join("report.html").exists());
+    for log in site
+        .yard
+        .path(OUT)
+        .join(".slurm/1/logs")
+        .read_dir_utf8()
+        .unwrap()
+    {
+        let log = log.unwrap();
+        let has_secret = ["check", "needy"]
+            .iter()
+            .any(|job| log.file_name().contains(job));
+        let said = fs::read_to_string(log.path()).unwrap();
+        let expected = if has_secret {
+            "secret:given site:\n"
+        } else {
+            "secret: site:\n"
+        };
+        assert!(said.starts_with(expected), "{log:?}: {said}");
+    }
     for file in walkdir::WalkDir::new(site.yard.path(OUT))
         .into_iter()
         .flatten()
@@ -263,6 +284,11 @@ fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign(
     wait_until("the task is held", || {
         site.slurm(&format!("squeue -h -o %T -j {array}_1")) == "PENDING\n"
     });
+    let problem = site.status()["slurm"]["problem"].to_string();
+    assert!(
+        problem.contains(&format!("`scontrol release {array}_1`")),
+        "{problem}"
+    );
     site.slurm(&format!("scontrol release {array}_1"));
     site.slurm(&format!("scontrol update JobId={array}_1 StartTime=now"));
     site.await_end();
@@ -302,6 +328,36 @@ fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign(
         3
     );
     assert_eq!(site.yard.read(&survivor), before);
+}
+
+#[test]
+fn a_run_during_which_its_tool_changed_is_not_kept_and_another_cluster_closes_nothing() {
+    let Some(site) = Site::open() else { return };
+    site.yard.write(
+        "tiltyard.toml",
+        format!("budgets = 200\n{SUBJECT}{}", tool("slow", "")),
+    );
+    site.yard.write("gate/shut", "");
+    site.submit();
+    site.await_tools(1);
+
+    let path = format!("{OUT}/.slurm/1/plan.json");
+    let (own, mut plan) = (site.yard.read(&path), site.yard.json(&path));
+    (plan["cluster"], plan["token"]) = ("other".into(), "unknown-here".into());
+    site.yard.write(&path, plan.to_string());
+    assert_refused(
+        &hear(&mut site.tiltyard("cancel", OUT)),
+        &["went to the cluster \"other\""],
+    );
+    site.yard.write(&path, own);
+
+    site.yard.write("tool/rebuilt", "");
+    fs::remove_file(site.yard.path("gate/shut")).unwrap();
+    site.await_end();
+    assert!(!site.yard.path(OUT).join("results_slow_200/G-1_1").exists());
+    let log = site.status()["slurm"]["lost"][0]["log"].take();
+    let said = site.yard.read(log.as_str().unwrap());
+    assert!(said.contains("is not as it was submitted"), "{said}");
 }
 
 #[test]

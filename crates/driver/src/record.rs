@@ -83,7 +83,7 @@ pub struct Generation {
     pub peak_memory_bytes: Option<u64>,
     /// Set if the harness was held up even when the run was repeated: the times may be that far off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) harness_absent_ms: Option<u64>,
+    pub harness_absent_ms: Option<u64>,
     pub(crate) seed: u32,
     /// What its tests need: absolute, or relative to the run's folder.
     pub extra_classpath: Vec<Utf8PathBuf>,

@@ -4,10 +4,21 @@ use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use sha2::{Digest, Sha256};
 
 use crate::{At, Error, is_real_dir};
 
 const LOCK: &str = "lock";
+/// By their numbers in `statfs`: ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlays.
+const LOCAL_DISKS: [u32; 7] = [
+    0xEF53,
+    0x5846_5342,
+    0x9123_683E,
+    0x2FC1_2FC1,
+    0xF2F5_2010,
+    0x0102_1994,
+    0x794C_7630,
+];
 
 /// Locked while it is in use, and removed afterwards.
 #[derive(Debug)]
@@ -20,7 +31,7 @@ impl Held {
     /// A fresh one in `parent`, whose name begins with `prefix`.
     pub fn new(parent: &Utf8Path, prefix: &str) -> Result<Self, Error> {
         let dir = camino_tempfile::Builder::new()
-            .prefix(prefix)
+            .prefix(&on_this_machine(prefix))
             .tempdir_in(parent)
             .at(parent)?;
         // It gets its name only once it is held, so that no sweep can take it for abandoned.
@@ -39,6 +50,27 @@ impl Held {
     /// Removes those in `parent` that have the `prefix` and no living holder. Among folders that
     /// anyone can make, `owner` narrows them to one user's.
     pub fn sweep(parent: &Utf8Path, prefix: &str, owner: Option<u32>) -> Result<(), Error> {
+        let disk = rustix::fs::statfs(parent.as_str()).at(parent)?;
+        Self::sweep_disk(
+            parent,
+            prefix,
+            owner,
+            LOCAL_DISKS.contains(&(disk.f_type as u32)),
+        )
+    }
+
+    /// On a shared disk, another machine's lock may not show here, so its folders are left to it.
+    fn sweep_disk(
+        parent: &Utf8Path,
+        prefix: &str,
+        owner: Option<u32>,
+        is_local: bool,
+    ) -> Result<(), Error> {
+        let prefix = if is_local {
+            prefix
+        } else {
+            &on_this_machine(prefix)
+        };
         let mut outcome = Ok(());
         for entry in parent.read_dir_utf8().at(parent)?.flatten() {
             let is_owned = |user| entry.metadata().is_ok_and(|about| about.uid() == user);
@@ -67,6 +99,12 @@ impl Drop for Held {
     }
 }
 
+/// Tools see the path, so the machine's name is not in it as it is.
+fn on_this_machine(prefix: &str) -> String {
+    let name = Sha256::digest(rustix::system::uname().nodename().to_bytes());
+    format!("{prefix}{name:.8x}-")
+}
+
 /// The lock goes last, so that a sweep still knows the folder if we are killed half way.
 fn remove(dir: &Utf8Path) -> Result<(), Error> {
     for entry in dir.read_dir_utf8().into_iter().flatten().flatten() {
@@ -75,4 +113,21 @@ fn remove(dir: &Utf8Path) -> Result<(), Error> {
         }
     }
     crate::remove(dir)
+}
+
+#[test]
+fn on_a_shared_disk_only_this_machines_abandoned_folders_are_swept() {
+    let root = camino_tempfile::tempdir().unwrap();
+    let live = Held::new(root.path(), "a-").unwrap();
+    let [ours, theirs] = [on_this_machine("a-"), "a-elsewhere-".into()].map(|name| {
+        let dir = root.path().join(name + "x");
+        fs::create_dir(&dir).unwrap();
+        fs::write(dir.join(LOCK), "").unwrap();
+        dir
+    });
+    let left = || [live.path(), &ours, &theirs].map(|dir| dir.exists());
+    Held::sweep_disk(root.path(), "a-", None, false).unwrap();
+    assert_eq!(left(), [true, false, true]);
+    Held::sweep_disk(root.path(), "a-", None, true).unwrap();
+    assert_eq!(left(), [true, false, false]);
 }

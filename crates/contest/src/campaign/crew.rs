@@ -31,6 +31,8 @@ pub(super) struct Crew<'a> {
     out: &'a Utf8Path,
     /// If runs are made on another disk than that of `out`.
     courier: Option<&'a Courier>,
+    /// Must pass before the courier is given anything.
+    pub(super) vet: &'a (dyn Fn() -> Result<(), Error> + Sync),
     /// Where they are made, by the tool's place and the budget.
     results: HashMap<(usize, u32), Results>,
     work: Utf8PathBuf,
@@ -99,6 +101,7 @@ impl<'a> Crew<'a> {
             field,
             out,
             courier,
+            vet: &|| Ok(()),
             results,
             work,
             entrants,
@@ -167,7 +170,8 @@ impl<'a> Crew<'a> {
                 && let Some(cell) = labelled.get(label)
             {
                 let [from, to] = [self.run(cell), self.home(cell)].map(|run| run.dir.join(METRICS));
-                if let Err(error) = courier.send(&from, &to, COMPUTED, Some(*began)) {
+                let send = |()| courier.send(&from, &to, COMPUTED, Some(*began));
+                if let Err(error) = (self.vet)().and_then(send) {
                     failure.get_or_init(|| error);
                 }
             }
@@ -222,6 +226,10 @@ impl<'a> Crew<'a> {
         (turn.gpus, turn.progress) = (gpus, progress);
         let records = self.entrants[&first.tool].run(&tasks, turn)?;
         for (cell, record) in batch.iter().zip(records) {
+            if self.courier.is_some() && record.harness_absent_ms.is_some() {
+                let problem = "the job was suspended during each attempt at it, so it is not kept; name a `partition` in [slurm] that suspends no jobs";
+                return Err(Error::input(self.home(cell).dir, problem));
+            }
             self.send(cell)?;
             progress(Event::Finished(
                 &self.label("generating", cell),
@@ -233,6 +241,7 @@ impl<'a> Crew<'a> {
 
     fn send(&self, cell: &Cell) -> Result<(), Error> {
         let send = |courier: &Courier| {
+            (self.vet)()?;
             courier.send(&self.run(cell).dir, &self.home(cell).dir, GENERATED, None)
         };
         self.courier.map_or(Ok(()), send)

@@ -80,17 +80,42 @@ impl<'a> Field<'a> {
         self.examine(place, self.contestants[place].driven(), problems)
     }
 
-    /// Likewise, on a machine that only submits its runs. Of a tool that needs a GPU, which may
-    /// have nodes of its own, only the secrets can be looked at.
-    pub(super) fn seems_fit(&self, place: usize, problems: &Problems) -> Result<bool, Error> {
-        let driven = self.contestants[place].driven();
-        let Some(mut tool) = driven.filter(|tool| tool.settings.gpus > 0).cloned() else {
+    /// Likewise, on a machine that makes none of its runs. Only the secrets can be looked at of a
+    /// tool that needs a GPU, or on the login node of one that the jobs' `setup` or a wrapper brings.
+    pub(super) fn seems_fit(
+        &self,
+        place: usize,
+        is_login: bool,
+        problems: &Problems,
+    ) -> Result<bool, Error> {
+        let is_elsewhere = |Tool { settings, .. }: &&Tool| {
+            let is_brought = !self.campaign.slurm.setup.is_empty() || !settings.wrapper.is_empty();
+            settings.gpus > 0 || is_login && is_brought
+        };
+        let Some(mut tool) = self.contestants[place]
+            .driven()
+            .filter(is_elsewhere)
+            .cloned()
+        else {
             return self.is_fit(place, problems);
         };
         let mut settings = Settings::new(tool.settings.layers);
         settings.secrets = tool.settings.secrets;
         (tool.driver, tool.settings, tool.bin_dir) = (Arc::new(Elsewhere), settings, None);
         self.examine(place, Some(&tool), problems)
+    }
+
+    /// Likewise, on a machine that only measures. What it lacks would look like failing tests.
+    pub(super) fn can_run_its_tests(
+        &self,
+        place: usize,
+        problems: &Problems,
+    ) -> Result<bool, Error> {
+        let is_asked = |tool: &&Tool| tool.driver.runs_its_tests() && tool.settings.gpus == 0;
+        let mut tool = self.contestants[place].driven().filter(is_asked).cloned();
+        tool.iter_mut()
+            .for_each(|tool| tool.settings.secrets.clear());
+        self.examine(place, tool.as_ref(), problems)
     }
 
     fn examine(

@@ -99,7 +99,7 @@ pub(super) fn with<T>(
     let with_jdk = |(tool, class): (usize, usize)| (&field.contestants[tool].jdk, class);
     let examine = |place| match venue {
         Venue::Here => field.is_fit(place, problems),
-        Venue::Cluster { .. } => field.seems_fit(place, problems),
+        Venue::Cluster { .. } => field.seems_fit(place, true, problems),
     };
     if problems.settle().is_err() {
         // The rest cannot be compared with the manifest, but its tools and classes can be checked.

@@ -155,6 +155,19 @@ pub(super) fn scontrol(args: &[&str]) -> Result<String, Refusal> {
     ask("scontrol", args, &[])
 }
 
+/// The name of the cluster that answers on this machine.
+pub(super) fn cluster() -> Option<String> {
+    let config = scontrol(&["show", "config"]).ok()?;
+    let mut pairs = config.lines().filter_map(|line| line.split_once('='));
+    Some(
+        pairs
+            .find(|(name, _)| name.trim() == "ClusterName")?
+            .1
+            .trim()
+            .into(),
+    )
+}
+
 pub(super) fn scancel(ids: &[u64]) -> Result<(), Refusal> {
     // One that has just ended is no failure.
     let ids = ids.iter().map(u64::to_string);

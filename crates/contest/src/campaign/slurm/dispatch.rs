@@ -142,8 +142,13 @@ fn withheld(start: &Start<'_>, order: &Order) -> Vec<String> {
         campaign.slurm.account.as_ref().map(|_| "SBATCH_ACCOUNT"),
         (order.needs.gpus > 0).then_some("SBATCH_GRES"),
     ];
+    let options = campaign.slurm.options.iter().filter_map(|option| {
+        let name = option.strip_prefix("--")?.split('=').next()?;
+        Some(format!("SBATCH_{}", name.to_uppercase().replace('-', "_")))
+    });
     others
         .cloned()
+        .chain(options)
         .chain(overridden.into_iter().flatten().map(String::from))
         .collect()
 }

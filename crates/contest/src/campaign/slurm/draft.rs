@@ -196,6 +196,7 @@ fn plan(start: &Start<'_>) -> Result<Plan, Error> {
         tiltyard: env!("CARGO_PKG_VERSION").into(),
         token: format!("{token:.10x}"),
         out: start.out.to_owned(),
+        cluster: super::client::cluster(),
         user: rustix::process::getuid().as_raw(),
         command: options.command.clone(),
         file: field.campaign.file.clone(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
+use std::sync::{Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::Drivers;
@@ -59,12 +60,12 @@ pub struct Conclusion {
 /// Does one task. The last job calls `score`, and returns what that does.
 ///
 /// Runs that are finished are skipped, so a task can be requeued at any moment.
-pub fn work<T>(
+pub fn work<T, E: From<Error>>(
     ticket: &Ticket,
     drivers: &Drivers,
     progress: Progress<'_>,
-    score: impl FnOnce(Conclusion) -> T,
-) -> Result<Option<T>, Error> {
+    score: impl FnOnce(Conclusion) -> Result<T, E>,
+) -> Result<Option<T>, E> {
     let submission = Submission::open(&ticket.dir)?;
     let (plan, dir) = (&submission.plan, &ticket.dir);
     let job = plan.jobs.iter().find(|job| job.name == ticket.job);
@@ -73,21 +74,22 @@ pub fn work<T>(
         return Err(Error::input(
             dir,
             "this job's submission is over; `tiltyard run --slurm` submits what is left",
-        ));
+        )
+        .into());
     };
     if plan.tiltyard != env!("CARGO_PKG_VERSION") {
         let problem = format!(
             "Tiltyard {} submitted it, and has been replaced; call `tiltyard cancel`, and submit again",
             plan.tiltyard
         );
-        return Err(Error::input(dir, problem));
+        return Err(Error::input(dir, problem).into());
     }
     let manifest = Manifest::read(&plan.out)?.ok_or_else(|| Manifest::absent(&plan.out))?;
     if job.work != Work::Score {
         toil(&submission, job, ticket.task, &manifest, drivers, progress)?;
         return Ok(None);
     }
-    let scored = score(conclusion(plan, &manifest)?);
+    let scored = score(conclusion(plan, &manifest)?)?;
     submission.note_done(job)?;
     submission.end()?;
     Ok(Some(scored))
@@ -133,9 +135,10 @@ fn toil(
         .collect::<Option<Vec<_>>>();
     let lost = "one of its benchmarks has gone since it was submitted; put that back";
     let mut cells = cells.ok_or_else(|| Error::input(&plan.file, lost))?;
-    let mut prints = Fingerprints::without(&[&plan.file, out]);
+    let prints = Mutex::new(Fingerprints::without(&[&plan.file, out]));
+    let prints = || prints.lock().unwrap_or_else(PoisonError::into_inner);
     let all = cells.clone();
-    let mut refuse_drift = || match manifest.drift_in(field, &all, &mut prints)? {
+    let refuse_drift = || match manifest.drift_in(field, &all, &mut prints())? {
         Some((name, change)) => Err(Error::input(
             &plan.file,
             format!(
@@ -149,7 +152,7 @@ fn toil(
         let generating = plan.jobs.iter().filter(|job| job.work == Work::Generate);
         let runs = generating.flat_map(|job| &job.tasks).flatten();
         for tool in tools(&Vec::from_iter(runs.filter_map(plan.translator(field)))) {
-            field.seems_fit(tool, problems)?;
+            field.seems_fit(tool, false, problems)?;
         }
         problems.settle()?;
         warnings::about_benchmarks(field.classes.iter().map(|class| &class.benchmark), progress);
@@ -181,6 +184,12 @@ fn toil(
     for &tool in &generating {
         field.is_fit(tool, problems)?;
     }
+    for tool in tools(&cells)
+        .into_iter()
+        .filter(|_| job.work == Work::Measure)
+    {
+        field.can_run_its_tests(tool, problems)?;
+    }
     problems.settle()?;
     let (jars, mut unmeasured) = (out.join(WORK).join(JARS), 0);
     for attempt in 1..=ATTEMPTS {
@@ -189,7 +198,8 @@ fn toil(
             cells.len(),
         ));
         let (failed, spoilt) = Courier::during(desk.path(), &submission.dir, &jars, |courier| {
-            let crew = Crew::muster(field, out, Some(courier), options, &generating, progress)?;
+            let mut crew = Crew::muster(field, out, Some(courier), options, &generating, progress)?;
+            crew.vet = &refuse_drift;
             if job.work == Work::Generate {
                 labs.prepare_to_generate(&cells, NonZeroUsize::MIN, problems)?;
                 crew.generate(&cells, &labs).map(|()| 0)
@@ -208,7 +218,6 @@ fn toil(
             cells.len()
         )));
     }
-    refuse_drift()?;
     let mend = "`tiltyard run --slurm` submits them again";
     match (stranded.first(), unmeasured) {
         (None, 0) => Ok(()),

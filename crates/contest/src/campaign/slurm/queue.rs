@@ -45,7 +45,22 @@ impl Standing {
             "--user={}",
             self.submission.plan.user
         ))?);
-        Ok(())
+        let Submission { plan, dir } = &self.submission;
+        let is_doubtful = self.listed.is_empty() && !self.submission.has_ended();
+        match plan
+            .cluster
+            .as_ref()
+            .filter(|_| is_doubtful)
+            .and_then(|there| Some((there, client::cluster()?)))
+        {
+            Some((there, here)) if *there != here => Err(Refusal::Other(Error::input(
+                dir,
+                format!(
+                    "its jobs went to the cluster {there:?}, and this is {here:?}; call this there"
+                ),
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// Keeps those that are its own by their names, unless they are known.

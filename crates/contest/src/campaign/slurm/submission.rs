@@ -42,6 +42,8 @@ pub(super) struct Plan {
     pub(super) token: String,
     pub(super) out: Utf8PathBuf,
     pub(super) user: u32,
+    /// Slurm's name for it, if it said one. Clusters can share a file system.
+    pub(super) cluster: Option<String>,
     /// Who submitted it.
     pub(super) node: String,
     pub(super) process: u32,

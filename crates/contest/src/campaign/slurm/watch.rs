@@ -107,6 +107,20 @@ impl Watch {
             let reason = reason.as_deref().filter(|reason| is_hopeless(reason))?;
             Some(format!("the job {id} asks for more than it may have ({reason}); call `tiltyard cancel`, and set `time_limit` or another `partition` in [slurm]"))
         });
+        // As after a launch that failed. Every later job waits for it.
+        let held = (self.standings.iter().flat_map(Standing::live))
+            .find(|(job, task)| job.is_array() && task.reason.to_lowercase().contains("held"));
+        if let Some((
+            _,
+            Listed {
+                id, task, reason, ..
+            },
+        )) = held.filter(|_| jobs.problem.is_none())
+        {
+            jobs.problem = Some(format!(
+                "the task {id}_{task} is held ({reason}); call `scontrol release {id}_{task}`"
+            ));
+        }
         let short = self.fallen_short(ledger);
         for (standing, short) in self.standings.iter_mut().zip(short) {
             let Some(ids) = standing.submission.ids().filter(|_| !short.is_empty()) else {
