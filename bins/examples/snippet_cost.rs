@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use tiltyard_driver::{Event, Generation, Settings};
 use tiltyard_snippets::{Plan, run};
 
@@ -28,6 +28,7 @@ fn main() -> Result<()> {
     ensure!(outcome.summary.unmeasured == 0, "a run was not measured");
 
     let (count, mut own) = (outcome.summary.finished as u32, Duration::ZERO);
+    let mut own_cpu = Duration::ZERO;
     let runs = out.path().join("catalogue___baseline___run-01-2sec");
     for run in runs.read_dir_utf8()? {
         let run = run?.into_path();
@@ -35,11 +36,13 @@ fn main() -> Result<()> {
             && let Some(record) = Generation::read(&run)?
         {
             own += Duration::from_millis((record.preparation_ms + record.generation_ms) as u64);
+            own_cpu += Duration::from_millis(record.cpu_ms.context("no CPU time on record")?);
         }
     }
+    let each = |all: Duration| (all / count).as_millis();
     println!(
-        "{count} snippets; for each, the tool took {:.0?}, and the harness:",
-        own / count
+        "{count} snippets; for each, the tool took {} ms, and the harness:",
+        each(own)
     );
     let ends = marks.iter().skip(1).map(|(_, start)| *start).chain([end]);
     for ((stage, start), end) in marks.iter().zip(ends) {
@@ -48,13 +51,24 @@ fn main() -> Result<()> {
         } else {
             Duration::ZERO
         };
-        println!("  {stage}: {:.0?}", (end - *start - tools) / count);
+        println!("  {stage}: {} ms", each(end - *start - tools));
     }
     let added = end - marks[0].1 - own;
     let share = 100.0 * added.div_duration_f64(own);
     println!(
-        "  in all: {:.0?}, which is {share:.0}% of the tool's time",
-        added / count
+        "  in all: {} ms, which is {share:.0}% of the tool's time",
+        each(added)
     );
+    println!("  CPU time: {} ms", each(cpu()?.saturating_sub(own_cpu)));
     Ok(())
+}
+
+/// Of this process and all that it has waited for. Other jobs change it less than the clock's time.
+fn cpu() -> Result<Duration> {
+    let stat = std::fs::read_to_string("/proc/self/stat")?;
+    let fields = stat.rsplit(')').next().unwrap_or_default().split(' ');
+    let ticks = fields.skip(12).take(4).map(str::parse::<u64>);
+    let ticks: u64 = ticks.sum::<Result<_, _>>()?;
+    let per_second = rustix::param::clock_ticks_per_second();
+    Ok(Duration::from_millis(ticks * 1000 / per_second))
 }

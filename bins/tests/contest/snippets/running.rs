@@ -24,7 +24,7 @@ const FICKLE: &str = r#"
       starves) echo 'java.lang.OutOfMemoryError'; exit 1 ;;
       marked) : > "$data/UNSUPPORTED" ;;
       says) echo 'Unsupported: DADD'; exit 1 ;;
-      unruly) printf '[1]\n[2]\n[3]\n[4]\n' > "$out/inputs.jsonl" ;;
+      unruly|forked) printf '[1]\n[2]\n[3]\n[4]\n' > "$out/inputs.jsonl" ;;
       infinite) echo '[]' > "$out/inputs.jsonl" ;;
     esac"#;
 
@@ -61,6 +61,9 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     container(&yard, "A2_Unruly", "", UNRULY);
     let modern = ", requiredJavaVersion = JavaVersion.JAVA_25";
     container(&yard, "A3_Modern", modern, &fork("tooNew", "100", 0));
+    // Its second line needs a JVM that has seen an earlier test.
+    let counting = fork("forked", "100", 1).replace("x == 1", "calls++ > 0") + "static int calls;";
+    container(&yard, "A4_Fork", ", forkDuringEvaluation = true", &counting);
     script(&yard, "fickle.sh", FICKLE);
     let tool = "[[tool]]\nname = 'fickle'\ngenerate = '{here}/fickle.sh {src} {out} {data} {here}'
         max_java = 11\nunsupported = '^Unsupported: '";
@@ -82,6 +85,7 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
             "A2_infinite C 0.00 1",
             "A2_unruly C 100.00 4",
             "A3_tooNew N/A",
+            "A4_forked NC 66.67 4",
         ],
         "{said:?}"
     );
@@ -115,7 +119,7 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
         said.stderr.contains("3 run(s) judged, 1 finished before"),
         "{said:?}"
     );
-    assert_eq!((stamp(), table(&yard, FIRST, "Status").len()), (before, 12));
+    assert_eq!((stamp(), table(&yard, FIRST, "Status").len()), (before, 13));
     assert_eq!(
         table(&yard, "mine___fickle___run-02-4sec", "Status"),
         ["EX", "N/A"]

@@ -7,8 +7,7 @@ import java.util.Random;
 @SetteSnippetContainer(
     category = "Env4",
     goal = "Properties, chance and the end of the JVM",
-    inputFactoryContainer = Env4_System_Inputs.class,
-    forkDuringEvaluation = true)
+    inputFactoryContainer = Env4_System_Inputs.class)
 public final class Env4_System {
   private Env4_System() {
     throw new UnsupportedOperationException("Static class");

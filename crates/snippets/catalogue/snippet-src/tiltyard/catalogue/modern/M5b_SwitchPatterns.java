@@ -29,7 +29,9 @@ public final class M5b_SwitchPatterns {
   @SetteRequiredStatementCoverage(100)
   public static int guarded(Object thing) {
     return switch (thing) {
-      case Integer number when number * 2 == 1066 -> 2;
+      case Integer number when number * 2 == 1066 -> {
+        yield 2;
+      }
       case Integer number -> 1;
       default -> 0;
     };
