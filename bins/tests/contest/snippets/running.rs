@@ -15,7 +15,7 @@ const FICKLE: &str = r#"
     case $(sed -n 's/^method=//p' "$src/snippet.properties") in
       covered) printf '[4711]\n[0]\n' > "$out/inputs.jsonl"
         cp -r "$src/.." "$data/seen"
-        cat "$here"/Mine/snippet-src/p/* "$here"/out/*/*.json > "$data/peeked" || : ;;
+        cat "$here"/Mine/*/p/* "$here"/out/*/*.json > "$data/peeked" || : ;;
       partly) printf '[0]\n["7"]\n[{"java": "nonsense"}]\n' > "$out/inputs.jsonl" ;;
       none) : > "$out/inputs.jsonl" ;;
       junit) echo 'public class T { @org.junit.Test public void t() { p.A1_Plain.junit(7); throw new Error(); } }' > "$out/T.java" ;;
@@ -59,6 +59,11 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     let yard = Yard::new();
     container(&yard, "A1_Plain", "", &plain(4711));
     container(&yard, "A2_Unruly", "", UNRULY);
+    let answer = "package p; class Answers { int covered = 31337; }";
+    for folder in ["snippet-input-src", "solutions"] {
+        yard.write(&format!("Mine/{folder}/p/Answers.java"), answer);
+    }
+    std::os::unix::fs::symlink("nowhere", yard.path("Mine/snippet-src/p/.#A1_Plain.java")).unwrap();
     let modern = ", requiredJavaVersion = JavaVersion.JAVA_25";
     container(&yard, "A3_Modern", modern, &fork("tooNew", "100", 0));
     // Its second line needs a JVM that has seen an earlier test.
@@ -70,6 +75,15 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     yard.write("tiltyard.toml", tool);
 
     let said = yard.run(".", RUN);
+    yard.write("open.toml", format!("{tool}\ndir = '.'"));
+    let open = yard.attempt(
+        ".",
+        &format!(
+            "{} --campaign open.toml",
+            RUN.replace("--out out", "--out open")
+        ),
+    );
+    assert!(open.stderr.contains("could read the answers"), "{open:?}");
     assert_eq!(
         table(&yard, FIRST, "Snippet Status Coverage Size"),
         [
@@ -162,7 +176,9 @@ fn sees_one_snippet_only(yard: &Yard) {
     ] {
         assert!(seen.contains(part), "{part}: {seen}");
     }
-    for part in ["ette", "crashes", "1234", "unused", "Unruly"] {
+    for part in [
+        "ette", "crashes", "1234", "unused", "Unruly", "31337", "Answers",
+    ] {
         assert!(!seen.contains(part), "{part}: {seen}");
     }
     if Layers::from_env().unwrap().has(Layer::Bubblewrap) {

@@ -72,9 +72,18 @@ fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
         .follow_links(true)
         .sort_by_file_name()
         .into_iter();
-    let shown = tree.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+    let shown = tree.filter_entry(|entry| !is_hidden(entry.file_name()));
     let mut files = Vec::new();
     for entry in shown.take_while(|_| root.exists()) {
+        // An editor's lock is a hidden link to nothing.
+        let name = entry
+            .as_ref()
+            .err()
+            .and_then(|error| error.path()?.file_name());
+        if name.is_some_and(is_hidden) {
+            continue;
+        }
         let entry = entry.at(&root)?;
         if entry.file_type().is_file() {
             let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());

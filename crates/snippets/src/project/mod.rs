@@ -16,6 +16,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use regex_lite::Regex;
 use tiltyard_contest::{Event, Progress, compute};
+use tiltyard_driver::Tool;
 use tiltyard_jvm::{Jdk, Lab, Settings};
 
 use self::build::Built;
@@ -62,16 +63,35 @@ impl Project {
         self.scratch.path().join(reading::WHOLE).join("classes")
     }
 
-    /// What no tool may read.
-    pub(crate) fn secrets(&self) -> Vec<Utf8PathBuf> {
+    /// What a tool may not read: the whole project, or if it needs any of that, the parts with answers.
+    pub(crate) fn secrets(&self, tool: &Tool, out: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
         let folders = [
             layout::SOURCES,
             layout::INPUTS,
             layout::LIBRARY_SOURCES,
             "build",
         ];
-        let own = folders.map(|folder| self.dir.join(folder)).into_iter();
-        own.chain([self.scratch.path().to_owned()]).collect()
+        let real = |path: &Utf8Path| path.canonicalize_utf8().unwrap_or_else(|_| path.into());
+        let dir = real(&self.dir);
+        if dir.starts_with(real(&tool.dir)) {
+            return Err(Error::Refused(format!(
+                "{dir} lies in the folder of `{}`, which could read the answers; move one of the two",
+                tool.name
+            )));
+        }
+        let mut needed = [
+            tool.driver.paths(),
+            tool.settings.mounts.clone(),
+            vec![tool.dir.clone(), out.into()],
+        ]
+        .concat();
+        needed.extend(tool.bin_dir.clone());
+        let mut secrets = match needed.iter().any(|path| real(path).starts_with(&dir)) {
+            true => folders.map(|folder| dir.join(folder)).into(),
+            false => vec![dir],
+        };
+        secrets.push(self.scratch.path().to_owned());
+        Ok(secrets)
     }
 
     /// The snippets whose ids the filter matches in full.

@@ -66,6 +66,12 @@ impl Project {
             12..20 => 7,
             _ => USUAL_JAVA,
         };
+        if let Some(most) = max_java.filter(|&most| most < oldest_known) {
+            return Err(Error::Refused(format!(
+                "the tool takes Java {most}, for which JDK {} cannot compile; name an older JDK with --java",
+                jdk.feature()
+            )));
+        }
         let mut project = Self {
             name: name_of(&dir),
             libraries: Libraries::gather(
@@ -79,9 +85,7 @@ impl Project {
             sources: layout.sources,
             snippets: Vec::new(),
             shared: Built::default(),
-            oldest: max_java
-                .unwrap_or(USUAL_JAVA)
-                .clamp(oldest_known, USUAL_JAVA),
+            oldest: max_java.unwrap_or(USUAL_JAVA).min(USUAL_JAVA),
             dir,
             scratch,
             lab,

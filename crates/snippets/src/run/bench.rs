@@ -198,7 +198,8 @@ impl<'a> Bench<'a> {
             generate::about_machine(&tool.settings, self.seats.get(), self.out, *progress);
             generate::about_load(*progress);
         });
-        let entrant = Entrant::open(tool, self.out, *progress)?.hiding(&project.secrets());
+        let entrant =
+            Entrant::open(tool, self.out, *progress)?.hiding(&project.secrets(tool, self.out)?);
         let queue = Queue::new(due.iter().map(|_| (&tool.name[..], &tool.settings)))?;
         let title = format!("generating run {number} with {}", tool.name);
         stage(
@@ -232,7 +233,9 @@ impl<'a> Bench<'a> {
                     let early = self
                         .judge
                         .verdict(record, &slot.run, project.release(snippet))?;
-                    let failure = early.filter(|(verdict, _)| *verdict != Verdict::NotAvailable);
+                    let failure = early.filter(|(verdict, _)| {
+                        *verdict != Verdict::NotAvailable || record.ending == Ending::Unavailable
+                    });
                     surprise = failure.map(|(verdict, reason)| {
                         format!("{verdict}: {reason}; see {}/{ERRORS}", slot.run)
                     });

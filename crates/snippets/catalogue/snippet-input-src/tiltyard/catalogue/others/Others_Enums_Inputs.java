@@ -6,7 +6,7 @@ import java.util.EnumSet;
 public final class Others_Enums_Inputs {
   private Others_Enums_Inputs() {}
 
-  public static SnippetInputContainer enumSwitch() {
+  public static SnippetInputContainer switchOnEnum() {
     return new SnippetInputContainer(1)
         .addByParameters(Season.SPRING)
         .addByParameters(Season.WINTER)

@@ -15,7 +15,7 @@ public final class Others_Enums {
 
   /** A switch on an enum goes through a table in a synthetic class. */
   @SetteRequiredStatementCoverage(100)
-  public static int enumSwitch(Season season) {
+  public static int switchOnEnum(Season season) {
     switch (season) {
       case SPRING:
         return 1;
