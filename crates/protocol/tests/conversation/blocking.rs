@@ -1,10 +1,10 @@
 //! The blocking adapters, over real pipes and against misuse.
 
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, ErrorKind, Read};
 use std::thread;
 
 use tiltyard_protocol::Challenge;
-use tiltyard_protocol::blocking::{HarnessSide, ToolSide};
+use tiltyard_protocol::blocking::{Error, HarnessSide, ToolSide};
 
 use crate::{OPENING, subject};
 
@@ -60,4 +60,24 @@ fn misuse_and_an_early_end_fail_rather_than_hang() {
         let message = tool.next_challenge().unwrap_err().to_string();
         assert!(message.ends_with("closed its output"), "{message}");
     }
+}
+
+/// Fails once, and then has nothing more.
+struct Hiccup(Option<ErrorKind>);
+
+impl Read for Hiccup {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), |kind| Err(kind.into()))
+    }
+}
+
+#[test]
+fn a_read_is_tried_again_after_a_signal_and_after_nothing_else() {
+    let accept = |kind| {
+        let input = (OPENING.as_bytes().chain(Hiccup(Some(kind)))).chain(&b"0\n"[..]);
+        ToolSide::accept(input, io::sink()).map(|tool| tool.subject().clone())
+    };
+    assert_eq!(accept(ErrorKind::Interrupted).unwrap(), subject());
+    let broken = accept(ErrorKind::BrokenPipe);
+    assert!(matches!(broken, Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe));
 }

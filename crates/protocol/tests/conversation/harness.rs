@@ -157,3 +157,25 @@ fn what_would_not_arrive_as_sent_is_refused() {
     let error = Harness::start(&large, 1).unwrap_err();
     assert_eq!(error, Error::TooManyEntries { entries: 4097 });
 }
+
+#[test]
+fn what_just_meets_the_limits_is_sent() {
+    let longest = "x".repeat(MAX_LINE_BYTES);
+    let mut large = subject();
+    large.src = longest.as_str().into();
+    large.classpath = vec!["a".into(); MAX_CLASSPATH_ENTRIES];
+    let entries = "a\n".repeat(4096);
+    assert_eq!(
+        Harness::start(&large, 1).unwrap().1,
+        format!("BENCHMARK\n{longest}\n/s/bin\n4096\n{entries}1\n")
+    );
+}
+
+#[test]
+fn a_line_that_trickles_in_is_given_up_at_the_limit() {
+    let mut harness = started(1);
+    for _ in 0..MAX_LINE_BYTES {
+        assert_eq!(harness.receive(b"x"), []);
+    }
+    assert!(matches!(harness.receive(b"x")[..], [Skipped(_)]));
+}
