@@ -124,4 +124,21 @@ mod tests {
         assert_eq!(ranks(&[mean(&[0.1, 0.2]), 0.15]), [1.5, 1.5]);
         assert_eq!(ranks(&[0.150_000_001, 0.15]), [1.0, 2.0]);
     }
+
+    #[test]
+    fn what_counts_as_rounding_grows_with_the_scores() {
+        assert!(tied(1e6, 1e6_f64.next_up()));
+        assert!(!tied(1e6, 1e6 + 1e-6));
+        assert!(tied(0.0, 1e-13));
+        assert!(!tied(0.0, 2e-13));
+    }
+
+    #[test]
+    fn the_deviation_is_that_of_a_sample() {
+        // The squares add up to 36 + 16 + 0 + 4 + 64 = 120, over 4 degrees of freedom.
+        assert_eq!(
+            mean_and_deviation(&[1.0, 3.0, 7.0, 9.0, 15.0]),
+            (7.0, Some(30.0_f64.sqrt()))
+        );
+    }
 }

@@ -177,3 +177,23 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
     let (below, above) = (sorted[at.floor() as usize], sorted[at.ceil() as usize]);
     below + (above - below) * at.fract()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_lie_between_neighbours() {
+        let quantiles =
+            [0.0, 0.25, 0.5, 0.875, 1.0].map(|share| quantile(&[10.0, 20.0, 40.0, 80.0], share));
+        assert_eq!(quantiles, [10.0, 17.5, 30.0, 65.0, 80.0]);
+    }
+
+    #[test]
+    fn a_cell_is_redrawn_at_its_own_size() {
+        let mut random = Pcg64Mcg::seed_from_u64(1);
+        for size in 1..=7 {
+            assert_eq!(redraw(&vec![1.0; size], &mut random), size as f64);
+        }
+    }
+}

@@ -312,4 +312,20 @@ mod tests {
         });
         assert_eq!(crashed, [Some(0.0); 2]);
     }
+
+    #[test]
+    fn only_a_status_and_an_empty_suite_together_excuse_a_run() {
+        assert_eq!(usual(|row| row.status = Some(Status::Ok)), [Some(3.0); 2]);
+        let unexplained = usual(|row| {
+            row.testcase_number = Some(0);
+            row.generation_time = None;
+        });
+        assert_eq!(unexplained, [None; 2]);
+    }
+
+    #[test]
+    fn an_absurd_percentage_is_no_measurement() {
+        let absurd = usual(|row| row.lines_coverage_ratio = Some(LARGEST_PERCENT));
+        assert_eq!(absurd, [None; 2]);
+    }
 }

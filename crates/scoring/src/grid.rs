@@ -46,3 +46,27 @@ impl<'a> Grid<'a> {
         &self.all.runs[index]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Row;
+
+    /// Of 6,000 runs, each in a cell of its own.
+    fn refusal(tools: usize, blocks: usize) -> Option<Error> {
+        let row = |n: usize| Row::new((n % tools).to_string(), (n % blocks).to_string(), 1, 10);
+        let rows: Vec<_> = (0..6000).map(row).collect();
+        Grid::new(Runs::of(&rows, |_| true).unwrap()).err()
+    }
+
+    #[test]
+    fn the_limits_are_a_thousand_tools_and_five_million_empty_cells() {
+        assert_eq!(refusal(1000, 5006), None);
+        for (tools, blocks) in [(1001, 6), (1000, 5007)] {
+            assert_eq!(
+                refusal(tools, blocks),
+                Some(Error::TooManyTools { tools, blocks })
+            );
+        }
+    }
+}

@@ -109,3 +109,34 @@ fn adjust(family: Vec<&mut f64>) {
         *p = adjusted;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::BlockId;
+
+    #[test]
+    fn too_many_pairs_are_counted_and_not_compared() {
+        let cell = |scores| Cell {
+            tool: "a".into(),
+            scores,
+            mean: 0.0,
+            sd: None,
+            first_run: None,
+            rank: 0.0,
+        };
+        let block = Block {
+            id: BlockId {
+                benchmark: "X".into(),
+                class: None,
+                time_budget: 10,
+            },
+            cells: [vec![cell(vec![0.0]); 999], vec![cell(vec![])]].concat(),
+            comparisons: Vec::new(),
+        };
+        let mut blocks = vec![block; 11];
+        let count = 11 * (0..999).sum::<usize>();
+        assert_eq!(compare(&mut blocks), Err(Warning::TooManyPairs { count }));
+        assert!(blocks.iter().all(|block| block.comparisons.is_empty()));
+    }
+}

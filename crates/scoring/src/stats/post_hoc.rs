@@ -88,3 +88,18 @@ fn both_tails(t: f64, df: f64) -> Result<f64, Undefined> {
     };
     p.or(Err(Undefined::OutOfRange))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn students_t_keeps_its_digits_near_zero_and_far_out() {
+        // With one degree of freedom it is Cauchy's distribution.
+        for t in [1e-9_f64, 0.5, 1.0, 2.0, 1e6] {
+            let expected = std::f64::consts::FRAC_2_PI * t.recip().atan();
+            let p = both_tails(-t, 1.0).unwrap();
+            assert!((p / expected - 1.0).abs() < 1e-12, "{p} is not {expected}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The bootstrap, the tests and the robustness of the order, on contests whose answer is known.
 
-use tiltyard_scoring::stats::Undefined;
+use tiltyard_scoring::stats::{Pair, Undefined};
 use tiltyard_scoring::{Confidence, Row, Scores, Variation};
 
 use crate::rows::{measured, with};
@@ -65,6 +65,13 @@ fn runs_are_redrawn_within_their_cell() {
 }
 
 #[test]
+fn a_redrawn_cell_counts_as_its_mean() {
+    // Either run is drawn twice in a quarter of the resamples, which is more than the 2.5% cut off.
+    let sure = confidence(&[measured("a", "X", 1, 25.0), measured("a", "X", 2, 75.0)]);
+    assert_eq!((sure[0].low, sure[0].high), (0.25, 0.75));
+}
+
+#[test]
 fn the_interval_has_the_width_that_theory_gives() {
     // 400 coin flips: 200, give or take 1.96 × 10.
     let flip = |n: u32| measured("a", &format!("X-{n}"), 1, f64::from(n % 2 * 100));
@@ -119,6 +126,13 @@ fn a_lead_that_rests_on_one_weight_is_found_out() {
 }
 
 #[test]
+fn other_weights_are_tried_only_where_there_is_an_order() {
+    let rows = ["a", "b", "c"].map(|tool| measured(tool, "X", 1, 50.0));
+    assert_eq!(scored(&rows[..1]).robustness.weights, []);
+    assert_eq!(scored(&rows).robustness.weights.len(), 4 * 3);
+}
+
+#[test]
 fn a_lead_that_rests_on_one_project_is_found_out() {
     let benchmarks = [
         ("GSON-1", 75.0),
@@ -170,4 +184,43 @@ fn rounding_is_no_effect() {
     let block = &scored(&[sum, measured("b", "X", 1, 30.0)]).blocks[0];
     assert_ne!(block.cells[0].mean, block.cells[1].mean);
     assert_eq!(block.comparisons[0].effect.a12, 0.5);
+}
+
+#[test]
+fn the_tests_take_the_tools_best_first() {
+    // Counting the worst in a block as 1, the ranks add up to 11, 8 and 5.
+    let mut rows = Vec::new();
+    for (tool, percents) in [
+        ("c", [30.0, 30.0, 30.0, 20.0]),
+        ("a", [20.0, 20.0, 10.0, 30.0]),
+        ("b", [10.0, 10.0, 20.0, 10.0]),
+    ] {
+        let each = ["W", "X", "Y", "Z"].into_iter().zip(percents);
+        rows.extend(each.map(|(benchmark, percent)| measured(tool, benchmark, 1, percent)));
+    }
+    let tests = scored(&rows).tests;
+    let assert_near = |ours: f64, expected: f64| {
+        assert!((ours - expected).abs() < 1e-12, "{ours} is not {expected}");
+    };
+    // The best is as far from the second as that is from the third.
+    let assert_steps = |pairs: Vec<Pair>, step: f64| {
+        let indices: Vec<_> = pairs.iter().map(|pair| (pair.a, pair.b)).collect();
+        assert_eq!(indices, [(0, 1), (0, 2), (1, 2)]);
+        for (pair, steps) in pairs.iter().zip([1.0, 2.0, 1.0]) {
+            assert_near(pair.statistic, steps * step * std::f64::consts::SQRT_2);
+        }
+    };
+    let friedman = tests.friedman.unwrap();
+    assert_near(friedman.statistic, (121.0 + 64.0 + 25.0) / 4.0 - 48.0);
+    assert_near(friedman.p, (-4.5_f64 / 2.0).exp());
+    assert_steps(
+        tests.nemenyi.unwrap().pairs,
+        0.75 / (12.0_f64 / 24.0).sqrt(),
+    );
+    assert_steps(
+        tests.conover.unwrap(),
+        3.0 / (2.0_f64 * (224.0 - 210.0) / 6.0).sqrt(),
+    );
+    // Pooled, the mean ranks are 9.5, 6.5 and 3.5, with squares of 12, 32 and 12 around them.
+    assert_steps(tests.kruskal.unwrap(), 3.0 / (56.0_f64 / 9.0 / 2.0).sqrt());
 }

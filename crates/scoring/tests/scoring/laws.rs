@@ -72,6 +72,40 @@ fn each_gap_has_its_reason() {
         stats::critical_difference(3, 10, 1.0),
         Err(Undefined::OutOfRange)
     );
+    assert_eq!(
+        stats::critical_difference(3, 10, 0.0),
+        Err(Undefined::OutOfRange)
+    );
+}
+
+#[test]
+fn an_exact_test_takes_400_ranks() {
+    let others: Vec<_> = (1..400).map(f64::from).collect();
+    let test = stats::mann_whitney(&[0.0], &others, Alternative::Less, Method::Exact);
+    assert_eq!(test.unwrap().p, 1.0 / 400.0);
+}
+
+#[test]
+fn the_range_of_two_normal_values_keeps_its_digits_at_both_ends() {
+    for q in [1e-10, 1e-6, 1.0, 25.0, 41.0, 50.0] {
+        let tail = stats::studentized_range_tail(q, 2, f64::INFINITY).unwrap();
+        assert!(near(tail, libm::erfc(q / 2.0)), "{tail:e} at {q}");
+    }
+}
+
+#[test]
+fn the_range_of_many_groups_is_scipys() {
+    // From `scipy.stats.studentized_range.sf` of SciPy 1.17.1.
+    for (q, groups, df, expected) in [
+        (5.0, 100, 2.0, 0.628_941_374_459),
+        (6.0, 1000, 1.0, 0.718_432_619_143),
+        (7.0, 1000, 2.0, 0.574_298_932_580),
+        (8.0, 1000, 5.0, 0.345_429_833_707),
+        (7.0, 1000, 30.0, 0.328_430_382_773),
+    ] {
+        let tail = stats::studentized_range_tail(q, groups, df).unwrap();
+        assert!((tail - expected).abs() < 1e-10, "{tail} is not {expected}");
+    }
 }
 
 proptest! {

@@ -3,6 +3,8 @@
 
 mod certainty;
 mod laws;
+mod names;
+mod repeats;
 mod rows;
 mod totals;
 mod vectors;

@@ -84,6 +84,20 @@ fn a_budget_that_one_tool_ran_is_warned_of_and_can_be_filtered() {
 }
 
 #[test]
+fn filters_keep_what_they_name() {
+    let rows = [
+        measured("a", "X", 1, 25.0),
+        measured("a", "Y", 1, 50.0),
+        measured("b", "X", 1, 75.0),
+        measured("b", "Y", 1, 100.0),
+    ];
+    let one_tool = with(&rows, |o| o.only_tools = vec!["a".into()]).unwrap();
+    assert_eq!(totals(&one_tool), [("a", 0.75)]);
+    let one_benchmark = with(&rows, |o| o.only_benchmarks = vec!["Y".into()]).unwrap();
+    assert_eq!(totals(&one_benchmark), [("b", 1.0), ("a", 0.5)]);
+}
+
+#[test]
 fn options_that_make_no_sense_are_refused() {
     let rows = [measured("a", "X", 1, 50.0), measured("b", "Y", 1, 50.0)];
     let slip = with(&rows, |o| o.only_tools = vec!["c".into()]).unwrap_err();
@@ -158,6 +172,32 @@ fn tied_tools_share_a_place() {
     let tools = with(&rows, |_| ()).unwrap().tools;
     let places: Vec<_> = tools.iter().map(|t| (&*t.tool, t.place)).collect();
     assert_eq!(places, [("a", 1), ("b", 1), ("c", 3)]);
+}
+
+#[test]
+fn the_other_formula_is_named_only_if_it_would_change_a_total() {
+    let others = |rows: &[Row], chosen| {
+        let warnings = with(rows, |o| o.formula = chosen).unwrap().warnings;
+        let named = warnings.iter().filter_map(|warning| match warning {
+            Warning::OtherFormula { formula, .. } => Some(*formula),
+            _ => None,
+        });
+        named.collect::<Vec<_>>()
+    };
+    let mut rows = [measured("a", "X", 1, 50.0), measured("b", "X", 1, 25.0)];
+    assert_eq!(others(&rows, Formula::Documented), []);
+    // Only the documented formula gives a bonus for a fault.
+    rows[1].fail_tests = Some(1);
+    assert_eq!(others(&rows, Formula::Documented), [Formula::Juge]);
+    assert_eq!(others(&rows, Formula::Juge), [Formula::Documented]);
+}
+
+#[test]
+fn a_benchmark_counts_once_however_many_budgets_it_has() {
+    let mut rows = ["X", "X", "Y"].map(|benchmark| measured("a", benchmark, 1, 50.0));
+    rows[1].time_budget = 20;
+    let scores = with(&rows, |_| ()).unwrap();
+    assert_eq!((scores.benchmarks(), scores.blocks.len()), (2, 3));
 }
 
 /// Distinct runs with gaps, impossible counts and every kind of float.

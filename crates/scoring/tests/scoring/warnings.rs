@@ -229,3 +229,121 @@ fn tools_on_different_processors_whatever_their_nodes_are_called() {
     );
     assert_quiet(fast(1));
 }
+
+#[test]
+fn a_percentage_may_be_one_point_off_its_counts() {
+    let written = |percent| move |rows: &mut Vec<Row>| rows[0].lines_coverage_ratio = Some(percent);
+    assert_quiet(written(49.0));
+    assert_quiet(written(51.0));
+    assert_warns(written(51.5), "1 run with impossible", "51.5 for 20 of 40");
+}
+
+#[test]
+fn either_the_count_or_the_percentage_shows_that_lines_are_covered() {
+    for (count, percent) in [(Some(1), 0.0), (None, 0.1)] {
+        let without_tests = |rows: &mut Vec<Row>| {
+            let row = &mut rows[0];
+            (row.testcase_number, row.lines_total) = (Some(0), Some(1000));
+            (row.lines_covered, row.lines_coverage_ratio) = (count, Some(percent));
+        };
+        assert_warns(without_tests, "1 run with impossible", "lines are covered");
+    }
+}
+
+#[test]
+fn empty_cells_are_counted_apart_from_their_benchmarks() {
+    let two_budgets = |rows: &mut Vec<Row>| {
+        rows.truncate(9);
+        rows.extend_from_within(..);
+        rows[9..].iter_mut().for_each(|row| row.time_budget = 20);
+    };
+    assert_warns(two_budgets, "1 benchmark that only some", "2 cells");
+}
+
+#[test]
+fn tests_that_cover_no_line_are_a_failure_too() {
+    let useless = |rows: &mut Vec<Row>| {
+        for row in rows.iter_mut().filter(|row| &*row.benchmark == "Y") {
+            fail(row);
+            row.testcase_number = Some(10);
+        }
+    };
+    assert_warns(useless, "1 benchmark on which every tool failed", "as Y");
+}
+
+#[test]
+fn one_class_of_one_benchmark_has_the_same_mutants_at_every_budget() {
+    let doubled_on_y = |edit: fn(&mut Row)| {
+        move |rows: &mut Vec<Row>| {
+            for row in rows.iter_mut().filter(|row| &*row.benchmark == "Y") {
+                (row.mutants_total, row.mutants_kill_ratio) = (Some(20), Some(15.0));
+                edit(row);
+            }
+        }
+    };
+    assert_quiet(doubled_on_y(|row| row.class = Some("p.X".into())));
+    assert_quiet(doubled_on_y(|row| row.benchmark = "X".into()));
+    let longer = doubled_on_y(|row| {
+        (row.benchmark, row.class) = ("X".into(), Some("p.X".into()));
+        row.time_budget = 20;
+    });
+    assert_warns(longer, "1 class whose mutantsTotal varies", "X (10 to 20)");
+}
+
+#[test]
+fn a_suite_that_covers_lines_should_have_met_the_mutants() {
+    let spared = |rows: &mut Vec<Row>| {
+        fail(&mut rows[0]);
+        rows[0].testcase_number = Some(10);
+        (rows[0].lines_covered, rows[0].lines_coverage_ratio) = (Some(10), Some(25.0));
+    };
+    assert_warns(spared, "1 class whose mutantsTotal varies", "X (0 to 10)");
+}
+
+#[test]
+fn nearly_always_is_nine_in_ten_of_five_runs_or_more() {
+    let perfect = |runs: u32, out_of: u32| {
+        move |rows: &mut Vec<Row>| {
+            let model = rows[0].clone();
+            rows.clear();
+            for run in 0..out_of {
+                let mut row = model.clone();
+                row.run = run;
+                kill(&mut row, if run < runs { 5 } else { 3 });
+                rows.push(row);
+            }
+        }
+    };
+    assert_quiet(perfect(4, 4));
+    assert_warns(perfect(5, 5), "1 tool nearly always", "5 of 5");
+    assert_quiet(perfect(8, 9));
+    assert_warns(perfect(9, 10), "1 tool nearly always", "9 of 10");
+}
+
+#[test]
+fn half_the_runs_on_a_machine_apart_are_not_most() {
+    assert_quiet(|rows| {
+        rows[..3]
+            .iter_mut()
+            .for_each(|row| row.node = Some("big".into()))
+    });
+}
+
+#[test]
+fn shares_of_a_processor_may_be_a_fifth_apart_among_the_runs_that_name_one() {
+    // The first six runs are those of `a`.
+    let named = |runs: std::ops::Range<usize>| {
+        move |rows: &mut Vec<Row>| {
+            for at in runs {
+                rows[at].processor = Some(if at == 5 { "EPYC" } else { "Xeon" }.into());
+            }
+        }
+    };
+    assert_quiet(named(1..12));
+    assert_warns(
+        named(2..12),
+        "the tools ran on different hardware",
+        "75% of those of a",
+    );
+    assert_quiet(named(0..6));
+}
