@@ -32,7 +32,12 @@ pub(crate) fn bytes(path: &Utf8Path, most_mib: u64, mend: &str) -> Result<Vec<u8
 /// UTF-8, or UTF-16 if a byte order mark says so.
 pub(crate) fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Error> {
     text::read(path, most_mib).map_err(|fault| match fault {
-        Fault::Binary { line } | Fault::Malformed { line, .. } => {
+        Fault::Binary { line } => Error::line(
+            path,
+            line,
+            "this is not text; put the right file here, in UTF-8",
+        ),
+        Fault::Malformed { line, .. } => {
             Error::line(path, line, "this is not UTF-8; save it as such")
         }
         Fault::Unreadable(cause) => tiltyard_files::Error::new(path, cause).into(),

@@ -229,7 +229,11 @@ fn a_file_in_the_wrong_place_is_refused_by_its_start() {
         let file = std::fs::File::options().write(true).open(lab.path(path));
         file.unwrap().set_len(1 << 36).unwrap();
         let error = refusal();
-        let why = ["is larger than", "store.jsonl:1: this is no record"];
+        let why = [
+            "is larger than",
+            "is not text",
+            "store.jsonl:1: this is no record",
+        ];
         assert!(
             error.contains(path) && why.iter().any(|why| error.contains(why)),
             "{error}"

@@ -1,3 +1,5 @@
+//! Reading Java source.
+
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;

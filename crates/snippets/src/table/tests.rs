@@ -1,3 +1,5 @@
+//! Reading SETTE's tables.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
