@@ -109,27 +109,20 @@ fn presentation(analysis: &Analysis) -> Experiment {
     let workloads = pairs.map(|((name, tallies), compared)| {
         let strategy = |(row, (name, tally)): (usize, (&String, &Tally))| {
             let cells = compared.wins[row].iter().zip(&compared.a12[row]);
-            Strategy {
-                name: name.clone(),
-                solved: tally.solved,
-                partial: tally.partial,
-                buckets: tally.buckets.clone(),
-                against: cells
-                    .map(|(&wins, a12)| a12.map(|a12| (wins, a12)))
-                    .collect(),
-            }
+            let mut shown = Strategy::default();
+            (shown.name, shown.buckets) = (name.clone(), tally.buckets.clone());
+            (shown.solved, shown.partial) = (tally.solved, tally.partial);
+            shown.against = Vec::from_iter(cells.map(|(&wins, a12)| a12.map(|a12| (wins, a12))));
+            shown
         };
-        Workload {
-            name: name.clone(),
-            strategies: tallies.iter().enumerate().map(strategy).collect(),
-            compared: compared.tasks,
-        }
+        let mut shown = Workload::default();
+        (shown.name, shown.compared) = (name.clone(), compared.tasks);
+        shown.strategies = tallies.iter().enumerate().map(strategy).collect();
+        shown
     });
-    Experiment {
-        bounds: analysis.options.bounds.clone(),
-        by_mean: analysis.options.by_mean,
-        by_inputs: analysis.options.by_inputs,
-        workloads: workloads.collect(),
-        warnings: analysis.warnings.clone(),
-    }
+    let (mut shown, options) = (Experiment::default(), &analysis.options);
+    (shown.by_mean, shown.by_inputs) = (options.by_mean, options.by_inputs);
+    (shown.bounds, shown.warnings) = (options.bounds.clone(), analysis.warnings.clone());
+    shown.workloads = workloads.collect();
+    shown
 }

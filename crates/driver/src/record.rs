@@ -25,6 +25,7 @@ static CPU: LazyLock<Option<String>> = LazyLock::new(|| {
 /// How a tool's run ended. Each is the tool's result, and is scored on the files that it left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Ending {
     /// It did what it was asked.
     Ok,

@@ -10,6 +10,7 @@ use crate::{Error, files, page};
 
 /// An analysed experiment.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Experiment {
     /// The seconds between buckets, rising.
     pub bounds: Vec<f64>,
@@ -25,6 +26,7 @@ pub struct Experiment {
 
 /// The strategies on one workload.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Workload {
     /// Its name.
     pub name: String,
@@ -36,6 +38,7 @@ pub struct Workload {
 
 /// One strategy on one workload.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Strategy {
     /// Its name.
     pub name: String,

@@ -112,6 +112,7 @@ impl Evidence<'_> {
                 "start fewer at a time, or raise --processes",
             ),
             Ending::Disk => problem(within, detail, "write less, or raise --disk or --files"),
+            _ => problem(within, detail, "see the run's log"),
         })
     }
 

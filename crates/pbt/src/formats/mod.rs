@@ -7,6 +7,7 @@ pub(crate) mod steps;
 
 /// One of the formats by which the harness and a framework understand each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// `tests/NAME.json`: what to run.
     Test,
