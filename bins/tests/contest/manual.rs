@@ -7,7 +7,7 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::terminal::{assert_parses, commands};
-use crate::yard::{Yard, fixture, hear};
+use crate::yard::{Yard, fixture, hear, skip};
 
 /// What makes the manual's contests small enough for a test, and keeps them in its folder.
 const SHRINKINGS: [(&str, &str); 9] = [
@@ -97,6 +97,10 @@ fn the_commands_of_each_page_run_in_their_order() {
         lines.retain(|line| !line.contains(COSTLY));
         let shrink = |script: String, (from, to): &(&str, &str)| script.replace(from, to);
         let script = SHRINKINGS.iter().fold(lines.join("\n"), shrink);
+        if script.contains("python") && Command::new("python3").arg("-V").output().is_err() {
+            skip("python3, for one page");
+            continue;
+        }
         let yard = desk(file.file_stem().unwrap());
         let mut bash = Command::new("bash");
         bash.args(["-exc", &script]).current_dir(yard.path(""));

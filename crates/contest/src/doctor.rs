@@ -160,9 +160,9 @@ fn layer(layer: Layer) -> Answer {
     if !allowed.allows(layer) {
         return Err("left out by TILTYARD_LAYERS".into());
     }
-    layer
-        .obstacle()
-        .map_or(Ok("works".into()), |why| Err(why.into()))
+    // The finding has a mend of its own.
+    let cause = layer.obstacle().and_then(|why| why.split("; ").next());
+    cause.map_or(Ok("works".into()), |cause| Err(cause.into()))
 }
 
 fn overlay() -> Answer {

@@ -62,9 +62,10 @@ impl Jdk {
             var("PATH").unwrap_or_default(),
             var("TILTYARD_JDKS").unwrap_or(usual),
         );
-        let on_path = path
-            .split(':')
-            .filter_map(|bin| Some(Utf8Path::new(bin).parent()?.to_owned()));
+        let on_path = path.split(':').filter_map(|dir| {
+            let javac = Utf8Path::new(dir).join("javac").canonicalize_utf8().ok()?;
+            javac.ancestors().nth(2).map(Utf8Path::to_owned)
+        });
         let shelved = shelves.split(':').flat_map(|shelf| {
             let entries = Utf8Path::new(shelf)
                 .read_dir_utf8()
