@@ -2,6 +2,9 @@
 //! The folder is made under `TMPDIR`.
 #![expect(clippy::print_stdout, reason = "a benchmark's figures are its output")]
 
+#[path = "common/subject.rs"]
+mod subject;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::OnceLock;
@@ -12,7 +15,6 @@ use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
 use tiltyard_contest::campaign::{self, Options};
 use tiltyard_contest::{Error, Event};
-use tiltyard_jvm::Jdk;
 
 const TOOLS: usize = 5;
 const BUDGETS: [u32; 2] = [30, 120];
@@ -73,16 +75,7 @@ fn start(file: &Utf8Path, out: &Utf8Path) -> Result<Duration> {
 /// Writes a campaign with one run number more than [`fill`] finishes.
 fn plan(dir: &Utf8Path) -> Result<()> {
     let names = Vec::from_iter((1..=CLASSES).map(|number| format!("C{number}")));
-    let source = names
-        .iter()
-        .map(|name| format!("class {name} {{ int f(int x) {{ return x + 1; }} }}\n"));
-    fs::write(dir.join("All.java"), String::from_iter(source))?;
-    fs::create_dir(dir.join("classes"))?;
-    let javac = Jdk::choose(None)?
-        .command("javac")
-        .args(["-d", "classes", "All.java"])
-        .dir(dir);
-    javac.run(Duration::from_secs(300))?;
+    subject::compile(dir, &names)?;
     fs::create_dir(dir.join("tool"))?;
     fs::write(dir.join("tool/runtool"), RUNTOOL)?;
     fs::set_permissions(dir.join("tool/runtool"), fs::Permissions::from_mode(0o755))?;

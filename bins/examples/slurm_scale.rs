@@ -5,16 +5,18 @@
 #[path = "../../xtask/src/slurm/cluster.rs"]
 mod cluster;
 
+#[path = "common/subject.rs"]
+mod subject;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use camino::Utf8Path;
 use tiltyard_contest::campaign::slurm::{self, Handover, Request};
 use tiltyard_contest::campaign::{self, Options};
-use tiltyard_jvm::Jdk;
 
 use self::cluster::Cluster;
 
@@ -90,15 +92,7 @@ fn measure(dir: &Utf8Path) -> Result<()> {
 
 fn plan(dir: &Utf8Path) -> Result<()> {
     let names = Vec::from_iter((1..=CLASSES).map(|number| format!("C{number}")));
-    let source = names
-        .iter()
-        .map(|name| format!("class {name} {{ int f(int x) {{ return x + 1; }} }}\n"));
-    fs::write(dir.join("All.java"), String::from_iter(source))?;
-    fs::create_dir(dir.join("classes"))?;
-    let javac = Jdk::choose(None)?
-        .command("javac")
-        .args(["-d", "classes", "All.java"]);
-    javac.dir(dir).run(Duration::from_secs(300))?;
+    subject::compile(dir, &names)?;
     let mut text = format!(
         "runs = {}\nbudgets = [30, 120]\nslurm.options = '--begin=now+1day'\n\
          [[subject]]\nid = 'S'\nbin = 'classes'\nclasses = {names:?}\n",

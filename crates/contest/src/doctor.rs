@@ -85,15 +85,9 @@ pub fn examine() -> Vec<Finding> {
     ]
 }
 
-/// Even `sbatch --version` looks for a controller, which can take long.
 fn sbatch() -> Answer {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut places = std::env::split_paths(&path).map(|dir| dir.join("sbatch"));
-    let found = places.find(|file| file.is_file());
-    Ok(found
-        .ok_or("there is no sbatch on the PATH")?
-        .display()
-        .to_string())
+    let found = crate::campaign::slurm::find_sbatch().ok_or("there is no sbatch on the PATH")?;
+    Ok(found.display().to_string())
 }
 
 fn describe(jdk: &Jdk) -> String {

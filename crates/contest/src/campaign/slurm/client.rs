@@ -1,5 +1,6 @@
 //! Slurm's commands, and what they answer.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use camino::Utf8Path;
@@ -158,14 +159,13 @@ pub(super) fn scontrol(args: &[&str]) -> Result<String, Refusal> {
 /// The name of the cluster that answers on this machine.
 pub(super) fn cluster() -> Option<String> {
     let config = scontrol(&["show", "config"]).ok()?;
+    setting(&config, "ClusterName").map(Into::into)
+}
+
+/// A value in what `scontrol show config` prints.
+pub(super) fn setting<'a>(config: &'a str, key: &str) -> Option<&'a str> {
     let mut pairs = config.lines().filter_map(|line| line.split_once('='));
-    Some(
-        pairs
-            .find(|(name, _)| name.trim() == "ClusterName")?
-            .1
-            .trim()
-            .into(),
-    )
+    Some(pairs.find(|(name, _)| name.trim() == key)?.1.trim())
 }
 
 pub(super) fn scancel(ids: &[u64]) -> Result<(), Refusal> {
@@ -198,9 +198,14 @@ pub(super) fn try_sbatch(script: &Utf8Path, withheld: &[String]) -> Result<(), R
 
 /// Fails if this is no machine to submit from.
 pub(super) fn require_sbatch() -> Result<(), Refusal> {
+    find_sbatch().map(drop).ok_or(Refusal::Absent("sbatch"))
+}
+
+/// Without running it: even `sbatch --version` looks for a controller, which can take long.
+pub(crate) fn find_sbatch() -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_there = std::env::split_paths(&path).any(|dir| dir.join("sbatch").is_file());
-    is_there.then_some(()).ok_or(Refusal::Absent("sbatch"))
+    let mut places = std::env::split_paths(&path).map(|dir| dir.join("sbatch"));
+    places.find(|file| file.is_file())
 }
 
 pub(super) fn joined(ids: &[u64], gap: &str) -> String {

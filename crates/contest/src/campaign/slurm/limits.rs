@@ -48,10 +48,7 @@ impl Limits {
     }
 
     fn read(config: &str, partitions: String, taken: usize) -> Self {
-        let value = |key: &str| {
-            let mut pairs = config.lines().filter_map(|line| line.split_once('='));
-            Some(pairs.find(|(name, _)| name.trim() == key)?.1.trim())
-        };
+        let value = |key| client::setting(config, key);
         let number = |key| value(key)?.parse::<usize>().ok();
         let parameters = value("SchedulerParameters").unwrap_or_default().split(',');
         let tasks =

@@ -18,6 +18,7 @@ mod submit;
 mod vigil;
 mod watch;
 
+pub(crate) use self::client::find_sbatch;
 pub(super) use self::courier::Courier;
 pub use self::job::{Conclusion, Ticket, work};
 pub(super) use self::queue::Queue;
