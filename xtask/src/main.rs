@@ -14,9 +14,9 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Times Tiltyard, the stock pipeline and a plain run on the same results folders
+    /// Times Tiltyard and the stock pipeline on the same suites
     Bench(bench::Arguments),
-    /// Times endless loops, and ever larger suites and folders
+    /// Times ever larger suites and folders
     Scale(scale::Arguments),
     /// Compares the fast engine with the reference engine on seeded classes and suites
     Differ(differ::Arguments),

@@ -1,4 +1,4 @@
-//! How the measuring step's time and memory grow, and what an endless loop costs it.
+//! How the measuring step's time and memory grow.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use camino::Utf8Path;
 use tiltyard_jvm::Jdk;
 
-use crate::timed::{self, Metrics, Timed};
+use crate::timed::{self, Timed};
 use crate::tools::{javac, succeed, write};
 
 const METHODS: usize = 20;
@@ -28,32 +28,18 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let dir = scratch.path();
     write(&dir.join("runtool"), RUNTOOL)?;
     fs::set_permissions(dir.join("runtool"), fs::Permissions::from_mode(0o755))?;
-    let list = "{ Sum= { src=src bin=classes classes=( Sum ) } Spin= { src=src bin=classes classes=( Spin ) } }";
+    let list = "{ Sum= { src=src bin=classes classes=( Sum ) } }";
     write(&dir.join("benchmarks.list"), list)?;
-    for (class, body) in [
-        ("Sum", "return x > 5 ? x + 1 : x * 2;"),
-        (
-            "Spin",
-            "int sum = 0; while (x != 0) { sum ^= x; x = x / 2; } return sum;",
-        ),
-    ] {
-        let methods = (0..METHODS).map(|n| format!("public static int m{n}(int x) {{ {body} }}\n"));
-        write(
-            &dir.join(format!("src/{class}.java")),
-            format!("public class {class} {{\n{}}}", String::from_iter(methods)),
-        )?;
-    }
+    let body = "return x > 5 ? x + 1 : x * 2;";
+    let methods = (0..METHODS).map(|n| format!("public static int m{n}(int x) {{ {body} }}\n"));
+    let source = format!("public class Sum {{\n{}}}", String::from_iter(methods));
+    write(&dir.join("src/Sum.java"), source)?;
     succeed(&javac(
         &Jdk::choose(None)?,
         &dir.join("src"),
         &[],
         &dir.join("classes"),
     )?)?;
-
-    let (_, metrics) = measure(dir, "Spin", 1, METHODS, |n| {
-        format!("Spin.m{n}(9); Spin.m{n}(0);")
-    })?;
-    println!("{}", timed::endless_loops(metrics.endless_loop_ms));
 
     // The checks let one mutant of each method survive, which then meets all of that method's tests.
     let test = |n: usize| {
@@ -70,7 +56,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     ] {
         let mut before = None;
         for &(suites, tests) in series {
-            let (Timed { wall, peak_mib }, _) = measure(dir, "Sum", suites, tests, test)?;
+            let Timed { wall, peak_mib } = measure(dir, suites, tests, test)?;
             let growth = before
                 .replace(wall)
                 .map(|before| wall.div_duration_f64(before));
@@ -88,14 +74,13 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
 /// Writes a results folder of different suites, and measures it.
 fn measure(
     dir: &Utf8Path,
-    benchmark: &str,
     suites: usize,
     tests: usize,
     test: impl Fn(usize) -> String,
-) -> anyhow::Result<(Timed, Metrics)> {
-    let results = dir.join(format!("results_{benchmark}-{suites}-{tests}_1"));
+) -> anyhow::Result<Timed> {
+    let results = dir.join(format!("results_Sum-{suites}-{tests}_1"));
     for suite in 1..=suites {
-        let run = results.join(format!("{benchmark}_{suite}"));
+        let run = results.join(format!("Sum_{suite}"));
         for first in (0..tests).step_by(TESTS_PER_FILE) {
             let numbers = first..tests.min(first + TESTS_PER_FILE);
             let methods =
@@ -107,9 +92,5 @@ fn measure(
         write(&run.join("GENERATION_FINISHED.txt"), "")?;
     }
     timed::start_cold()?;
-    let timed = timed::measure(&dir.join("benchmarks.list"), &results, dir, &[])?;
-    Ok((
-        timed,
-        Metrics::read(&results.join(format!("{benchmark}_1")))?,
-    ))
+    timed::measure(&dir.join("benchmarks.list"), &results, dir, &[])
 }

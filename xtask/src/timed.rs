@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::compute::{self, compute};
-use tiltyard_jvm::{Jdk, Toolkit};
+use tiltyard_jvm::{Compilation, Jdk, TestRecord, Toolkit};
 use tiltyard_supervisor::Command;
 
 use crate::tools::{kept, remove, succeed};
@@ -36,7 +36,15 @@ pub(crate) struct Timed {
 pub(crate) struct Metrics {
     pub(crate) stage_ms: BTreeMap<String, u64>,
     pub(crate) jdk: JdkUsed,
-    pub(crate) endless_loop_ms: Vec<u64>,
+    pub(crate) compilation: Compilation,
+    /// From `tests.json`, as `class#method`.
+    #[serde(skip)]
+    pub(crate) tests: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Tests {
+    tests: Vec<TestRecord>,
 }
 
 #[derive(Deserialize)]
@@ -44,24 +52,17 @@ pub(crate) struct JdkUsed {
     pub(crate) home: Utf8PathBuf,
 }
 
-/// What the mutants with endless loops cost.
-pub(crate) fn endless_loops(mut costs_ms: Vec<u64>) -> String {
-    costs_ms.sort_unstable();
-    match (costs_ms.get(costs_ms.len() / 2), costs_ms.last()) {
-        (Some(median), Some(most)) => {
-            let count = costs_ms.len();
-            format!("{count} endless mutants: median {median} ms, at most {most} ms")
-        }
-        _ => "no endless mutant".into(),
-    }
-}
-
 impl Metrics {
     pub(crate) fn read(run: &Utf8Path) -> anyhow::Result<Self> {
-        let path = run.join("metrics/metrics.json");
-        Ok(serde_json::from_slice(
-            &fs::read(&path).with_context(|| path.to_string())?,
-        )?)
+        let read = |name| {
+            let path = run.join("metrics").join(name);
+            fs::read(&path).with_context(|| path.to_string())
+        };
+        let Tests { tests } = serde_json::from_slice(&read("tests.json")?)?;
+        Ok(Self {
+            tests: tests.into_iter().map(|test| test.name).collect(),
+            ..serde_json::from_slice(&read("metrics.json")?)?
+        })
     }
 
     pub(crate) fn seconds(&self, stages: &[&str]) -> f64 {
@@ -93,6 +94,31 @@ pub(crate) fn measure(
         wall: start.elapsed(),
         peak_mib: peak_kib / 1024.0,
     })
+}
+
+/// Times the `tiltyard` beside this program, from a campaign file to its report.
+pub(crate) fn run_campaign(
+    file: &Utf8Path,
+    out: &Utf8Path,
+    flags: &[String],
+) -> anyhow::Result<Duration> {
+    let tiltyard = Utf8PathBuf::try_from(std::env::current_exe()?)?.with_file_name("tiltyard");
+    ensure!(
+        tiltyard.exists(),
+        "there is no {tiltyard}; run `cargo build` first"
+    );
+    let tiltyard = Command::new(tiltyard)
+        .env("XDG_CACHE_HOME", kept("cache"))
+        .inherit_env();
+    // This fetches the libraries, which is not timed for the stock pipeline either.
+    succeed(&tiltyard.clone().args(["check", file.as_str()]))?;
+    start_cold()?;
+    let run = tiltyard
+        .args(["run", file.as_str(), "--out", out.as_str()])
+        .args(flags);
+    let start = Instant::now();
+    succeed(&run)?;
+    Ok(start.elapsed())
 }
 
 fn child() -> anyhow::Result<Command> {

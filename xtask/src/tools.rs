@@ -10,6 +10,9 @@ use tiltyard_supervisor::{Command, Ending};
 
 pub(crate) const PATIENCE: Duration = Duration::from_secs(4 * 3600);
 
+/// JUnit's own launcher, with the JUnit 4 and 5 that it runs.
+pub(crate) const CONSOLE: &str = "org.junit.platform:junit-platform-console-standalone:1.13.4";
+
 /// What suits a JVM that lives for seconds. Tiltyard's own get the same.
 pub(crate) const SHORT_LIVED: [&str; 3] = [
     "-XX:+UseSerialGC",

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::trial::Test;
+use crate::trial::{self, Test};
 use crate::{
     Broken, Compilation, Coverage, Error, Jdk, Lab, Measurement, Stability, Suite, Target, digest,
 };
@@ -61,13 +61,14 @@ impl Checkpoint<'_> {
     /// Fills `out` and the folder of classes, and returns the tests, unless anything has changed.
     pub(crate) fn restore(&self, out: &mut Measurement) -> Option<Vec<Test>> {
         let dir = self.suite.checkpoint.as_ref()?;
-        let stages: Stages = serde_json::from_slice(&fs::read(dir.join(RECORD)).ok()?).ok()?;
+        let mut stages: Stages = serde_json::from_slice(&fs::read(dir.join(RECORD)).ok()?).ok()?;
         if stages.format != FORMAT || stages.key != self.key(&dir.join("classes")).ok()? {
             return None;
         }
         tiltyard_files::copy(&dir.join("classes"), self.classes).ok()?;
         (out.compilation, out.stability) = (stages.compilation, stages.stability);
         (out.coverage, out.faults) = (stages.coverage, stages.faults);
+        trial::number(&mut stages.tests);
         Some(stages.tests)
     }
 

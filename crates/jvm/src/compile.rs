@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::suite::Sources;
-use crate::trial::Test;
+use crate::trial::{self, Test};
 use crate::{Compilation, Dropped, Error, Jdk, Lab};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
@@ -124,9 +124,12 @@ pub(crate) fn compile(
                 method,
                 declarer,
                 junit,
+                id: 0,
+                class_id: 0,
             }));
         }
     }
+    trial::number(&mut tests);
     Ok((compilation, tests))
 }
 

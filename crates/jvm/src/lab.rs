@@ -11,6 +11,7 @@ use tiltyard_files::{At, Held};
 use tiltyard_supervisor::{Containment, Enforcement, Layer, Layers};
 
 use crate::digest::Digests;
+use crate::fast::Parents;
 use crate::load::Floor;
 use crate::service::Services;
 use crate::target::Version;
@@ -31,6 +32,8 @@ pub struct Lab {
     services: Services,
     digests: Digests,
     floor: Floor,
+    // Before the folder that theirs are in.
+    parents: Parents,
     scratch: Held,
 }
 
@@ -51,6 +54,7 @@ impl Lab {
             services: Services::default(),
             digests: Digests::default(),
             floor: Floor::default(),
+            parents: Parents::default(),
             scratch: crate::scratch::new()?,
         })
     }
@@ -156,6 +160,10 @@ impl Lab {
 
     pub(crate) fn floor(&self) -> &Floor {
         &self.floor
+    }
+
+    pub(crate) fn parents(&self) -> &Parents {
+        &self.parents
     }
 
     /// For a JVM that runs a suite's tests, short of its own folders.

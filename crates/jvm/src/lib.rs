@@ -11,7 +11,6 @@
 //! ```
 
 mod archive;
-mod arena;
 mod cache;
 mod checkpoint;
 mod compile;
@@ -29,6 +28,7 @@ pub mod maven;
 mod measurement;
 mod outline;
 mod reference;
+mod run;
 mod scratch;
 mod service;
 mod settings;
@@ -37,6 +37,7 @@ mod stages;
 mod suite;
 mod survey;
 mod target;
+mod test_dirs;
 mod tokens;
 mod toolkit;
 mod trace;

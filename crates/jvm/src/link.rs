@@ -12,7 +12,7 @@ use crate::Error;
 use crate::load::{Attempt, Doubt, TELLING};
 
 /// Between readings of the clock.
-const TICK: Duration = Duration::from_millis(200);
+const TICK: Duration = Duration::from_millis(40);
 
 /// For a JVM to start.
 pub(crate) const START_LIMIT: Duration = Duration::from_secs(120);
@@ -25,35 +25,39 @@ pub(crate) enum Heard {
     Gone(String),
 }
 
-/// A moment, by both clocks.
-#[derive(Clone, Copy)]
+/// A moment, by three clocks that run only between readings of one JVM.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Mark {
-    wall: Instant,
-    fair: Duration,
+    wall: Duration,
+    /// Without the time spent waiting for a core.
+    pub(crate) fair: Duration,
+    /// Without any time spent waiting.
+    pub(crate) busy: Duration,
 }
 
 pub(crate) struct Link {
     process: Option<Process>,
-    stopwatch: Stopwatch,
+    /// The id of the forked JVM that the clocks follow, as it knows it; else they follow the program.
+    watched: Option<i32>,
+    /// Made at the first reading, which most forks do not live to see.
+    stopwatch: Option<Stopwatch>,
+    /// When they began to follow it.
     started: Mark,
     reading: Mark,
+    read_at: Instant,
     received: VecDeque<u8>,
     line: Vec<u8>,
 }
 
 impl Link {
     pub(crate) fn start(command: &Command) -> Result<Self, Error> {
-        let process = command.start_aside()?;
-        let mut stopwatch = process.stopwatch();
-        let reading = Mark {
-            wall: Instant::now(),
-            fair: stopwatch.elapsed(),
-        };
         Ok(Self {
-            process: Some(process),
-            stopwatch,
-            started: reading,
-            reading,
+            process: Some(command.start_aside()?),
+            watched: None,
+            stopwatch: None,
+            started: Mark::default(),
+            reading: Mark::default(),
+            read_at: Instant::now(),
             received: VecDeque::new(),
             line: Vec::new(),
         })
@@ -65,19 +69,40 @@ impl Link {
         }
     }
 
+    /// Has the clocks follow a JVM that was forked.
+    pub(crate) fn watch(&mut self, process: i32) {
+        self.watched = Some(process);
+        self.stopwatch = None;
+        self.started = self.reading;
+        self.read_at = Instant::now();
+    }
+
+    /// Ends a JVM that was forked.
+    pub(crate) fn kill(&self, process: i32) {
+        self.process.iter().for_each(|it| it.kill_member(process));
+    }
+
     /// Now, to within a tick.
     pub(crate) fn mark(&mut self) -> Mark {
-        if self.reading.wall.elapsed() >= TICK {
+        if self.read_at.elapsed() >= TICK {
             self.read_clock();
         }
         self.reading
     }
 
     fn read_clock(&mut self) {
-        self.reading = Mark {
-            wall: Instant::now(),
-            fair: self.stopwatch.elapsed(),
-        };
+        let before = std::mem::replace(&mut self.read_at, Instant::now());
+        if let Some(stopwatch) = &mut self.stopwatch {
+            self.reading = Mark {
+                wall: self.reading.wall + (self.read_at - before),
+                fair: self.started.fair + stopwatch.elapsed(),
+                busy: self.started.busy + stopwatch.busy(),
+            };
+        } else if let Some(process) = &self.process {
+            let forked = self.watched.and_then(|it| process.stopwatch_of_member(it));
+            let stopwatch = forked.unwrap_or_else(|| process.stopwatch());
+            self.stopwatch.insert(stopwatch).elapsed();
+        }
     }
 
     /// Whether load may be why a test that began at `since` has just run out of its own limit.
@@ -85,24 +110,33 @@ impl Link {
         self.read_clock();
         let telling = self.reading.wall - since.wall >= TELLING;
         let from = if telling { since } else { self.started };
-        let share = (self.reading.fair - from.fair).div_duration_f64(self.reading.wall - from.wall);
+        let wall = self.reading.wall - from.wall;
+        let share = match wall.is_zero() {
+            true => 1.0,
+            false => (self.reading.fair - from.fair).div_duration_f64(wall),
+        };
         attempt.doubt(stretch, share, telling)
     }
 
-    /// The next line, unless `limit` passes first, counted from `since`.
-    pub(crate) fn listen(&mut self, since: Mark, limit: Duration) -> Result<Heard, Error> {
+    /// The next line, unless `limit` passes first.
+    pub(crate) fn listen(&mut self, limit: Duration) -> Result<Heard, Error> {
+        let since = self.reading;
         loop {
-            // What has been said comes first: it may be this process that was held up.
-            let late = (self.mark().fair - since.fair).saturating_sub(TICK) > limit;
-            match self.listen_briefly(if late { Duration::from_millis(1) } else { TICK })? {
-                Heard::Silence if !late => {}
+            match self.listen_briefly()? {
+                Heard::Silence if self.mark().fair - since.fair <= limit => {}
                 heard => return Ok(heard),
             }
         }
     }
 
+    /// The next line, if it comes before the clock is to be read again.
+    pub(crate) fn listen_briefly(&mut self) -> Result<Heard, Error> {
+        let left = TICK.saturating_sub(self.read_at.elapsed());
+        self.listen_for(left.max(Duration::from_millis(1)))
+    }
+
     /// The next line, if it comes within `patience` on the wall clock.
-    pub(crate) fn listen_briefly(&mut self, patience: Duration) -> Result<Heard, Error> {
+    pub(crate) fn listen_for(&mut self, patience: Duration) -> Result<Heard, Error> {
         let deadline = Instant::now() + patience;
         loop {
             // Reading from memory cannot fail.

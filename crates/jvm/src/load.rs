@@ -11,7 +11,7 @@ use crate::Error;
 
 const ATTEMPTS: usize = 6;
 /// A shorter wait says too little about the share of a core that the JVM had.
-pub(crate) const TELLING: Duration = Duration::from_secs(1);
+pub(crate) const TELLING: Duration = Duration::from_millis(500);
 
 /// The conditions of one run.
 #[derive(Clone, Copy)]
@@ -55,11 +55,11 @@ impl Floor {
     }
 
     /// Runs tests until load cannot have spoilt the result.
-    pub(crate) fn despite_load<T>(
+    pub(crate) fn despite_load<T, E: From<Error>>(
         &self,
-        run: impl Fn(Attempt) -> Result<T, Error>,
+        mut run: impl FnMut(Attempt) -> Result<T, E>,
         doubt: impl Fn(&T) -> Option<Doubt>,
-    ) -> Result<T, Error> {
+    ) -> Result<T, E> {
         let mut result = self.alongside(|| run(Attempt::FIRST))?;
         for _ in 1..ATTEMPTS {
             let Some(Doubt(patience)) = doubt(&result) else {
@@ -77,7 +77,8 @@ impl Floor {
                 "a test's own time limit runs out, and the machine is too busy to tell why; \
                  measure again when it is quieter"
                     .into(),
-            )),
+            )
+            .into()),
         }
     }
 }

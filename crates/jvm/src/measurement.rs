@@ -1,7 +1,7 @@
 //! What measuring a suite finds. A stage that could not be measured is `None`, never zero.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -178,10 +178,6 @@ pub struct Judgement {
     pub killed_by: Option<String>,
     /// With a full matrix, every test that kills it, in the order of their names.
     pub killers: Vec<String>,
-    /// Whether it timed out by the count of its loop iterations, and not by the clock.
-    pub by_loop_count: bool,
-    /// The wall time of the run that decided it, in a shared JVM.
-    pub took: Option<Duration>,
     /// How it was run; `None` if that was not needed.
     pub isolation: Option<Isolation>,
 }
@@ -193,8 +189,6 @@ impl Judgement {
             verdict,
             killed_by: None,
             killers: Vec::new(),
-            by_loop_count: false,
-            took: None,
             isolation,
         }
     }
@@ -205,10 +199,10 @@ impl Judgement {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Isolation {
-    /// Switched on in classes that were shown to be as new; it met the tests that reach it.
-    Switch,
-    /// In newly loaded classes; it met every test.
-    Reload,
+    /// In a fork of an unmutated run, made just before the mutant first makes a difference.
+    LateFork,
+    /// In a fork of a JVM that has run no test of any suite; it met every test.
+    Fork,
     /// In a JVM of its own; it met every test.
     FreshJvm,
 }

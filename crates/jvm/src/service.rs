@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
-use crate::arena::JVM_OPTIONS;
 use crate::link::{Heard, Link};
+use crate::test_dirs::JVM_OPTIONS;
 use crate::{Error, Jdk, Toolkit, archive};
 
 const LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -83,7 +83,7 @@ fn ask(service: &Mutex<Service>, request: &str) -> Result<String, Error> {
     let ticket = held.tickets.to_string();
     held.link.send(&format!("{ticket} {request}"));
     while start.elapsed() < LIMIT {
-        match held.link.listen_briefly(TURN)? {
+        match held.link.listen_for(TURN)? {
             Heard::Line(line) => {
                 let (whose, reply) = line.split_once(' ').unwrap_or_default();
                 held.replies.insert(whose.into(), reply.into());

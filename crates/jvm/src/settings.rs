@@ -24,7 +24,7 @@ const USUAL_OFF_HEAP_MIB: u64 = 256;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Engine {
-    /// Shares JVMs and skips tests where it can show that no verdict changes.
+    /// Gives every run and every mutant a fork of a warm JVM.
     #[default]
     Fast,
     /// The definition, to the letter: a fresh JVM for every run and every mutant.
@@ -70,7 +70,8 @@ pub struct Settings {
     /// A test that takes longer hangs, and is broken.
     #[serde(rename = "test_limit_seconds", with = "seconds")]
     pub test_limit: Duration,
-    /// A mutant times out after this plus three times what the tests took unmutated.
+    /// A mutant times out when its tests use this much more processor time than three times
+    /// what they took unmutated.
     #[serde(rename = "mutant_limit_seconds", with = "seconds")]
     pub mutant_limit: Duration,
 }
@@ -86,7 +87,7 @@ impl Default for Settings {
             mutant_sample: None,
             heap_mib: 1024,
             test_limit: Duration::from_secs(10),
-            mutant_limit: Duration::from_secs(10),
+            mutant_limit: Duration::from_secs(2),
         }
     }
 }

@@ -54,7 +54,14 @@ impl<'a> Workbench<'a> {
 
     fn trial(&self) -> Result<Trial<'a>, Error> {
         let entries = [&[self.classes.path().to_owned()], &self.classpath[..]].concat();
-        Trial::new(self.lab, self.jdk, self.target, self.suite, entries)
+        let mut trial = Trial::new(self.lab, self.jdk, self.target, self.suite, entries)?;
+        let sources = || self.sources.files.values();
+        let uses_jupiter = sources().any(|file| file.names_jupiter);
+        trial.frameworks.push(if uses_jupiter { "5" } else { "4" });
+        if sources().any(|file| file.names_mockito) {
+            trial.frameworks.push("mockito");
+        }
+        Ok(trial)
     }
 }
 

@@ -118,6 +118,7 @@ pub(crate) struct Sources {
 pub(crate) struct Source {
     pub(crate) outline: Outline,
     pub(crate) names_jupiter: bool,
+    pub(crate) names_mockito: bool,
 }
 
 impl Sources {
@@ -130,6 +131,7 @@ impl Sources {
             let source = Source {
                 outline: outline(&text),
                 names_jupiter: text.contains("org.junit.jupiter"),
+                names_mockito: text.contains("org.mockito"),
             };
             files.insert(path, source);
         }

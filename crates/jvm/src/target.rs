@@ -90,14 +90,12 @@ pub(crate) enum Version {
     /// The same bytes, by the path that mutants take.
     Original,
     Coverage,
-    /// Reports the mutants whose instructions run, and its loops.
+    /// Reports the mutants whose instructions run.
     Reach,
     /// The same, and has the mutants compiled in, to be switched on one at a time.
     Schema,
     /// As PIT makes it.
     Mutant(usize),
-    /// Reports that it ran, and its loops.
-    Guarded(usize),
 }
 
 impl Target {
@@ -216,8 +214,7 @@ impl Target {
             Version::Coverage => |class| &class.coverage,
             Version::Reach => |class| &class.reach,
             Version::Schema => |class| &class.schema,
-            Version::Mutant(mutant) => return self.mutate(lab, mutant, None),
-            Version::Guarded(mutant) => return self.mutate(lab, mutant, Some(mutant)),
+            Version::Mutant(mutant) => return self.mutate(lab, mutant),
         };
         let classes = self.made.classes.iter();
         classes
@@ -225,20 +222,13 @@ impl Target {
             .collect()
     }
 
-    fn mutate(
-        &self,
-        lab: &Lab,
-        mutant: usize,
-        probe: Option<usize>,
-    ) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+    fn mutate(&self, lab: &Lab, mutant: usize) -> Result<Vec<(&str, Vec<u8>)>, Error> {
         let site = &self.made.mutants[mutant].site;
         let request = json!({
             "classpath": analysed(lab, &self.subject),
             "java": lab.jdk().feature(),
             "operators": lab.settings().operators,
             "site": site,
-            "probe": probe,
-            "control": self.control_probe(),
         });
         let bytes = decode(&lab.analyse::<String>("mutate", &request)?)?;
         Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])

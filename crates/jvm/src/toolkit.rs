@@ -11,6 +11,9 @@ use crate::digest::Digests;
 use crate::{Error, Jdk, cache, maven};
 
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java.rs"));
+/// What `build.rs` made of `native/fork.rs`. It is empty for a processor that it was not written for.
+const FORK_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libfork.so"));
+const FORK_FILE: &str = "libfork.so";
 const MODULES: [&str; 3] = ["runner", "services", "entrants"];
 
 /// The built jars, with JUnit, JaCoCo and PIT, and a JDK that can run them all.
@@ -86,6 +89,10 @@ impl Toolkit {
         self.dir.join("runner.jar")
     }
 
+    pub(crate) fn fork_library(&self) -> Option<Utf8PathBuf> {
+        cfg!(target_arch = "x86_64").then(|| self.dir.join(FORK_FILE))
+    }
+
     /// The versions of the libraries that decide a measurement.
     pub fn versions(&self) -> BTreeMap<String, String> {
         let names = self
@@ -114,6 +121,7 @@ fn fingerprint() -> String {
         hash.update(name);
         hash.update(bytes);
     }
+    hash.update(FORK_LIBRARY);
     format!("{:.16x}", hash.finalize())
 }
 
@@ -147,6 +155,7 @@ fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
             .at(&target)?;
         }
     }
+    fs::write(built.join(FORK_FILE), FORK_LIBRARY).at(&built)?;
     fs::write(seal(dir), Digests::default().of(&built, false)?).at(seal(dir))?;
     if dir.exists() {
         fs::rename(dir, work.join("damaged")).at(dir)?;

@@ -22,12 +22,36 @@ pub(crate) struct Trial<'a> {
     pub(crate) target: &'a Target,
     pub(crate) suite: &'a Suite,
     /// The compiled tests, the subject, JUnit and the tool's entries.
-    pub(crate) entries: Vec<Utf8PathBuf>,
-    /// The same as `-cp` takes them.
-    pub(crate) classpath: String,
+    pub(crate) classpath: ClassPath,
     /// More options for its JVMs.
     pub(crate) options: Vec<String>,
+    /// What a JVM that forks the runs should warm up; see `WarmUp.java`.
+    pub(crate) frameworks: Vec<&'static str>,
+}
+
+pub(crate) struct ClassPath {
+    pub(crate) entries: Vec<Utf8PathBuf>,
+    /// As `-cp` takes them.
+    pub(crate) joined: String,
     _pathing: Option<Utf8TempDir>,
+}
+
+impl ClassPath {
+    pub(crate) fn new(lab: &Lab, entries: Vec<Utf8PathBuf>) -> Result<Self, Error> {
+        let names: Vec<_> = entries.iter().map(|entry| entry.as_str()).collect();
+        let mut joined = names.join(":");
+        let mut pathing = None;
+        if joined.len() > LONGEST_CLASSPATH || names.iter().any(|name| name.contains(':')) {
+            let jar = pathing.insert(lab.scratch()?).path().join("classpath.jar");
+            lab.analyse::<bool>("pathing", &json!({ "entries": entries, "out": jar }))?;
+            joined = jar.into();
+        }
+        Ok(Self {
+            entries,
+            joined,
+            _pathing: pathing,
+        })
+    }
 }
 
 impl<'a> Trial<'a> {
@@ -38,28 +62,20 @@ impl<'a> Trial<'a> {
         suite: &'a Suite,
         entries: Vec<Utf8PathBuf>,
     ) -> Result<Self, Error> {
-        let names: Vec<_> = entries.iter().map(|entry| entry.as_str()).collect();
-        let (mut classpath, mut pathing) = (names.join(":"), None);
-        if classpath.len() > LONGEST_CLASSPATH || names.iter().any(|name| name.contains(':')) {
-            let jar = pathing.insert(lab.scratch()?).path().join("classpath.jar");
-            lab.analyse::<bool>("pathing", &json!({ "entries": entries, "out": jar }))?;
-            classpath = jar.into();
-        }
         Ok(Self {
             lab,
             jdk,
             target,
             suite,
-            entries,
-            classpath,
+            classpath: ClassPath::new(lab, entries)?,
             options: Vec::new(),
-            _pathing: pathing,
+            frameworks: Vec::new(),
         })
     }
 
     /// The same tests, with other classes before the subject's.
     pub(crate) fn with(&self, first: &[Utf8PathBuf]) -> Result<Self, Error> {
-        let (tests, rest) = self.entries.split_at(1);
+        let (tests, rest) = self.classpath.entries.split_at(1);
         Self::new(
             self.lab,
             self.jdk,
@@ -84,6 +100,12 @@ pub(crate) struct Test {
     pub(crate) declarer: String,
     /// 4, which runs JUnit 3's tests too, or 5.
     pub(crate) junit: u8,
+    /// Its place among all the suite's tests, which it keeps when others are discarded.
+    #[serde(skip)]
+    pub(crate) id: usize,
+    /// The same of the first test of its class.
+    #[serde(skip)]
+    pub(crate) class_id: usize,
 }
 
 impl Test {
@@ -94,6 +116,19 @@ impl Test {
     /// A declared test is one test, however many classes inherit it.
     pub(crate) fn declared(&self) -> String {
         format!("{}#{}", self.declarer, self.method)
+    }
+}
+
+/// Gives all of a suite's tests their ids.
+pub(crate) fn number(tests: &mut [Test]) {
+    let mut id = 0;
+    for class in tests.chunk_by_mut(|a, b| a.class == b.class && a.junit == b.junit) {
+        let class_id = id;
+        for test in class {
+            test.id = id;
+            test.class_id = class_id;
+            id += 1;
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags, RawDir};
 use rustix::process::{Pid, Signal};
@@ -89,6 +90,25 @@ pub(crate) fn own_memory(pid: i32) -> Option<u64> {
         Some(value.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
     };
     Some(bytes("Pss_Anon:")? + bytes("Pss_Shmem:")? + bytes("SwapPss:")?)
+}
+
+/// The unit in which the kernel reports processor time.
+pub(crate) fn tick() -> Duration {
+    Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32
+}
+
+/// What a process and the children that it has reaped have used.
+pub(crate) fn processor_time(pid: i32) -> Option<Duration> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    Some(tick() * u32::try_from(parse(pid, &stat)?.ticks).ok()?)
+}
+
+/// The id by which a process knows itself, which differs inside a sandbox.
+pub(crate) fn own_id(pid: i32) -> Option<i32> {
+    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let ids = status.lines().find_map(|it| it.strip_prefix("NSpid:"))?;
+    ids.split_whitespace().last()?.parse().ok()
 }
 
 /// Signals a process, which may have gone.

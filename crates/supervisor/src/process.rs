@@ -188,6 +188,23 @@ impl Process {
         Stopwatch::new(self.program)
     }
 
+    /// The same for another process of the tree, given the id by which it knows itself.
+    pub fn stopwatch_of_member(&self, own_id: i32) -> Option<Stopwatch> {
+        self.member(own_id).map(Stopwatch::new)
+    }
+
+    /// Kills one process of the tree, given the id by which it knows itself.
+    pub fn kill_member(&self, own_id: i32) {
+        if let Some(pid) = self.member(own_id) {
+            proc::signal(pid, Signal::KILL);
+        }
+    }
+
+    fn member(&self, own_id: i32) -> Option<i32> {
+        let mut pids = self.watchdog.members().into_iter().map(|member| member.pid);
+        pids.find(|&pid| proc::own_id(pid) == Some(own_id))
+    }
+
     /// The folder of [`crate::Containment::overlay`] as the tree sees it. It outlives the tree.
     pub fn take_overlay(&mut self) -> Option<OwnedFd> {
         self.sandbox.as_mut()?.overlay.take()

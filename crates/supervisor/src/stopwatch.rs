@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::time::{Duration, Instant};
 
+use crate::proc;
+
 /// Wall time, less the time that a program's threads spent waiting for a core.
 ///
 /// A busy loop and a deadlock both advance it; a crowded machine does not. Only the time between
@@ -15,6 +17,9 @@ pub struct Stopwatch {
     pid: i32,
     last: Option<(Instant, HashMap<OsString, Thread>)>,
     elapsed: Duration,
+    /// The program's processor time at the last reading.
+    processor: Option<Duration>,
+    busy: Duration,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,12 +35,29 @@ impl Stopwatch {
             pid,
             last: None,
             elapsed: Duration::ZERO,
+            processor: None,
+            busy: Duration::ZERO,
         }
     }
 
     /// Takes a reading. Call it a few times a second: threads that end take their account with them.
     pub fn elapsed(&mut self) -> Duration {
+        let processor = proc::processor_time(self.pid);
+        if let (Some((then, _)), Some(before), Some(now)) = (&self.last, self.processor, processor)
+        {
+            // The kernel counts in ticks, so a reading may hold one that belongs to its neighbour.
+            self.busy += now
+                .saturating_sub(before)
+                .min(then.elapsed() + proc::tick());
+        }
+        self.processor = processor;
         self.elapsed_for([self.pid])
+    }
+
+    /// The processor time that the program used up to the last reading. Time in which several of its
+    /// threads ran counts once.
+    pub fn busy(&self) -> Duration {
+        self.busy
     }
 
     /// Likewise, going by the threads of all these processes.

@@ -1,18 +1,17 @@
-//! Tiltyard against the stock pipeline and a plain run, in turn, on the same cores.
+//! Tiltyard against the stock pipeline, in turn, on the same cores.
 
 mod stock;
 mod table;
 
 use std::fs;
 use std::num::NonZeroUsize;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::compute;
-use tiltyard_jvm::Jdk;
+use tiltyard_contest::{campaign, compute};
 
 use self::stock::Stock;
 use self::table::{Line, Table};
@@ -21,12 +20,12 @@ use crate::tools::files;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// results_TOOL_BUDGET folders, which are not changed
+    /// Campaign files whose tools are suites that exist, or results_TOOL_BUDGET folders; none is changed
     #[arg(required = true)]
-    results: Vec<Utf8PathBuf>,
-    /// Their benchmarks.list
+    inputs: Vec<Utf8PathBuf>,
+    /// The benchmarks.list of the folders
     #[arg(long, value_name = "FILE", env = "TILTYARD_BENCHMARKS")]
-    benchmarks: Utf8PathBuf,
+    benchmarks: Option<Utf8PathBuf>,
     /// The JDK [default: as contest_compute_metrics chooses]
     #[arg(long, value_name = "HOME")]
     java: Option<Utf8PathBuf>,
@@ -45,58 +44,74 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(jobs.get())
         .build_global()?;
-    let list = camino::absolute_utf8(&arguments.benchmarks)?;
     let mut flags = vec![format!("--jobs={jobs}")];
     if let Some(home) = &arguments.java {
         flags.push(format!("--java={}", camino::absolute_utf8(home)?));
     }
     let mut table = Table::default();
-    for results in &arguments.results {
-        let results = results
-            .canonicalize_utf8()
-            .with_context(|| results.to_string())?;
+    for input in &arguments.inputs {
+        let input = (input.canonicalize_utf8()).with_context(|| input.to_string())?;
         let scratch = camino_tempfile::tempdir()?;
-        let copy = scratch.path().join(results.file_name().unwrap_or_default());
-        copy_unmeasured(&results, &copy)?;
+        let out = scratch.path().join("out");
         timed::start_cold()?;
-        let ours = timed::measure(&list, &copy, &results.with_file_name(""), &flags)?.wall;
+        let (ours, benchmarks) = if campaign::is_file(&input) {
+            let ours = timed::run_campaign(&input, &out, &flags)?;
+            let options = campaign::Options::default();
+            (ours, campaign::benchmarks(&input, &options, &|_| ())?)
+        } else {
+            let list = arguments.benchmarks.as_ref();
+            let list = camino::absolute_utf8(list.context("a results folder needs --benchmarks")?)?;
+            let copy = out.join(input.file_name().unwrap_or_default());
+            copy_unmeasured(&input, &copy)?;
+            let tool = input.with_file_name("");
+            if tool.join("runtool").exists() {
+                std::env::set_current_dir(&tool)?;
+            }
+            let ours = timed::measure(&list, &copy, &tool, &flags)?.wall;
+            (ours, Benchmarks::read(&list, None)?)
+        };
+        compare(&out, &benchmarks, ours, arguments.alone, &mut table)?;
+    }
+    table.print(arguments.alone);
+    Ok(())
+}
 
-        let benchmarks = Benchmarks::read(&list, None)?;
-        compute::with_suites(&results, &benchmarks, |suites| -> anyhow::Result<()> {
-            let (mut lines, mut stocks) = (Vec::new(), Vec::new());
-            for (name, subject, suite) in suites {
-                let metrics = Metrics::read(&copy.join(&name))?;
-                if !arguments.alone {
-                    let dir = scratch.path().join("stock").join(&name);
-                    stocks.push(Stock::new(
-                        Jdk::at(&metrics.jdk.home)?,
-                        subject,
-                        &suite,
-                        dir,
-                    )?);
+/// Adds the runs that Tiltyard has measured below `out`, with the other pipelines' times for them.
+fn compare(
+    out: &Utf8Path,
+    benchmarks: &Benchmarks,
+    ours: Duration,
+    alone: bool,
+    table: &mut Table,
+) -> anyhow::Result<()> {
+    let mut lines = Vec::new();
+    let mut stocks = Vec::new();
+    for entry in out.read_dir_utf8()? {
+        let entry = entry?;
+        if !entry.file_name().starts_with("results_") {
+            continue;
+        }
+        compute::with_suites(entry.path(), benchmarks, |suites| -> anyhow::Result<()> {
+            for (run, subject, suite) in suites {
+                let metrics = Metrics::read(&entry.path().join(&run))?;
+                let name = format!("{}/{run}", entry.file_name());
+                if !alone {
+                    let dir = out.with_file_name("stock").join(&name);
+                    stocks.push(Stock::new(&metrics, subject, &suite, dir)?);
                 }
-                lines.push(Line::new(
-                    format!("{}/{name}", copy.file_name().unwrap_or_default()),
-                    &metrics,
-                ));
+                lines.push(Line::new(name, &metrics));
             }
-            // The stock pipeline is told which suites are long, so that it too keeps every core busy.
-            let mut order = Vec::from_iter(0..stocks.len());
-            order.sort_by(|&a, &b| lines[b].staged().total_cmp(&lines[a].staged()));
-            let (plain_wall, plain) = side_by_side(&order, |suite| stocks[suite].plain())?;
-            let (stock_wall, stock) = side_by_side(&order, |suite| stocks[suite].full())?;
-            for ((suite, plain), (_, stock)) in plain.into_iter().zip(stock) {
-                (lines[suite].plain, lines[suite].stock) = (plain, stock);
-            }
-            table.add(
-                lines,
-                jobs.get(),
-                [ours.as_secs_f64(), plain_wall, stock_wall],
-            );
             Ok(())
         })??;
     }
-    table.print(arguments.alone);
+    // The stock pipeline is told which suites are long, so that it too keeps every core busy.
+    let mut order = Vec::from_iter(0..stocks.len());
+    order.sort_by(|&a, &b| lines[b].staged().total_cmp(&lines[a].staged()));
+    let (wall, times) = side_by_side(&order, |suite| stocks[suite].run())?;
+    for (suite, seconds) in times {
+        lines[suite].stock = seconds;
+    }
+    table.add(lines, ours.as_secs_f64(), wall);
     Ok(())
 }
 

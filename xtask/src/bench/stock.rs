@@ -3,13 +3,15 @@
 //! It gets every fair advantage: Tiltyard's JVM options, no report from JaCoCo, and EvoSuite's
 //! suites without their separate class loader, which PIT is several times slower with.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::ensure;
 use camino::Utf8PathBuf;
 use tiltyard_jvm::{Jdk, Subject, Suite, maven};
 
-use crate::tools::{PATIENCE, SHORT_LIVED, files, javac, join, remove, succeed, write};
+use crate::timed::Metrics;
+use crate::tools::{CONSOLE, PATIENCE, SHORT_LIVED, files, javac, join, remove, succeed, write};
 
 pub(super) struct Stock {
     jdk: Jdk,
@@ -17,6 +19,7 @@ pub(super) struct Stock {
     dir: Utf8PathBuf,
     classpath: Vec<Utf8PathBuf>,
     tests: Vec<String>,
+    uses_jupiter: bool,
     jacoco: Utf8PathBuf,
     pit: Vec<Utf8PathBuf>,
 }
@@ -24,27 +27,29 @@ pub(super) struct Stock {
 impl Stock {
     /// Fetches and copies what it needs, which is not timed.
     pub(super) fn new(
-        jdk: Jdk,
+        metrics: &Metrics,
         subject: Subject,
         suite: &Suite,
         dir: Utf8PathBuf,
     ) -> anyhow::Result<Self> {
-        let mut tests = Vec::new();
+        let jdk = Jdk::at(&metrics.jdk.home)?;
+        let classes = metrics
+            .tests
+            .iter()
+            .filter_map(|it| it.split(['#', '$']).next());
+        let tests = Vec::from_iter(BTreeSet::from_iter(classes.map(String::from)));
+        let mut uses_jupiter = false;
         for file in files(&suite.dir) {
             let ignored = suite
                 .ignored
                 .iter()
                 .any(|name| file.file_name() == Some(name));
-            if file.extension() != Some("java") || ignored {
+            let is_dropped = metrics.compilation.dropped.iter().any(|it| it.file == file);
+            if file.extension() != Some("java") || ignored || is_dropped {
                 continue;
             }
             let text = String::from_utf8_lossy(&fs::read(suite.dir.join(&file))?).into_owned();
-            if text.contains("@Test") {
-                let package = text
-                    .lines()
-                    .find_map(|line| line.strip_prefix("package ")?.split(';').next());
-                tests.push(Vec::from_iter(package.into_iter().chain(file.file_stem())).join("."));
-            }
+            uses_jupiter |= text.contains("org.junit.jupiter");
             write(
                 &dir.join("src").join(file),
                 text.replace("separateClassLoader = true", "separateClassLoader = false"),
@@ -57,6 +62,16 @@ impl Stock {
             8 => "org.pitest:pitest-command-line:1.17.4",
             _ => "org.pitest:pitest-command-line:1.30.2",
         };
+        let mut pit = resolve(pit)?;
+        let mut junit = resolve("junit:junit:4.12")?;
+        if uses_jupiter {
+            let plugin = maven::fetch(&["org.pitest:pitest-junit5-plugin:1.2.3"], &host, || ())?;
+            pit.extend(plugin);
+            junit = maven::fetch(&[CONSOLE], &host, || ())?;
+        }
+        if let Some(files) = &suite.files {
+            tiltyard_files::copy(files, &dir)?;
+        }
         let agent = &resolve("org.jacoco:org.jacoco.agent:0.8.13")?[0];
         fs::create_dir_all(&dir)?;
         succeed(
@@ -69,26 +84,23 @@ impl Stock {
             classpath: [
                 vec![dir.join("classes")],
                 subject.classpath,
-                resolve("junit:junit:4.12")?,
+                junit,
                 suite.classpath.clone(),
             ]
             .concat(),
             jacoco: dir.join("jacocoagent.jar"),
-            pit: resolve(pit)?,
+            pit,
             class: subject.class,
             jdk,
             dir,
             tests,
+            uses_jupiter,
         })
     }
 
-    pub(super) fn plain(&self) -> anyhow::Result<()> {
-        self.compile_and_run(None).map(drop)
-    }
-
-    pub(super) fn full(&self) -> anyhow::Result<()> {
+    pub(super) fn run(&self) -> anyhow::Result<()> {
         let agent = format!("-javaagent:{}=includes={}", self.jacoco, self.class);
-        if !self.compile_and_run(Some(agent))? {
+        if !self.compile_and_run(agent)? {
             return Ok(());
         }
         let pit = (self.jdk.command("java").args(SHORT_LIVED))
@@ -129,7 +141,7 @@ impl Stock {
     }
 
     /// Whether there were tests to run.
-    fn compile_and_run(&self, last_option: Option<String>) -> anyhow::Result<bool> {
+    fn compile_and_run(&self, last_option: String) -> anyhow::Result<bool> {
         if self.tests.is_empty() {
             return Ok(false);
         }
@@ -140,16 +152,21 @@ impl Stock {
             &self.classpath[1..],
             &self.classpath[0],
         )?)?;
-        for option in [None, None, None, None, last_option] {
-            let junit = (self.jdk.command("java").args(SHORT_LIVED).args(option))
-                .args([
-                    "-Djava.awt.headless=true",
-                    "-cp",
-                    &join(&self.classpath, ":"),
-                ])
-                .arg("org.junit.runner.JUnitCore");
+        for option in [None, None, None, None, Some(last_option)] {
+            let junit = (self.jdk.command("java").args(SHORT_LIVED).args(option)).args([
+                "-Djava.awt.headless=true",
+                "-cp",
+                &join(&self.classpath, ":"),
+            ]);
+            let junit = match self.uses_jupiter {
+                true => junit
+                    .args(["org.junit.platform.console.ConsoleLauncher", "execute"])
+                    .arg("--details=summary")
+                    .args(self.tests.iter().map(|it| format!("--select-class={it}"))),
+                false => junit.arg("org.junit.runner.JUnitCore").args(&self.tests),
+            };
             // A failing test is no reason to stop.
-            junit.args(&self.tests).dir(&self.dir).run(PATIENCE)?;
+            junit.dir(&self.dir).run(PATIENCE)?;
         }
         Ok(true)
     }

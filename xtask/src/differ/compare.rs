@@ -1,7 +1,6 @@
 //! One case under both engines.
 
 use std::fs;
-use std::time::Duration;
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,6 @@ use crate::tools::write;
 
 pub(super) const DISAGREEMENTS: &str = "disagreements";
 const RANDOM: &str = "excused: the reference engine itself gives both answers";
-const ENDS: &str = "excused: past the loop count, but then ends by itself";
 
 /// Of one class, so that many classes get their turn.
 const MOST_MUTANTS: u32 = 90;
@@ -42,7 +40,6 @@ impl Labs {
             (settings.engine, settings.heap_mib) = (engine, 256);
             settings.skip_mutation = skip_mutation;
             settings.mutant_sample = Some(Sample::new(MOST_MUTANTS, 1));
-            settings.mutant_limit = Duration::from_secs(2);
             Lab::open(
                 Toolkit::obtain(Some(jdk), || ())?,
                 Some(jdk.clone()),
@@ -102,7 +99,6 @@ impl Labs {
             ]);
             match Verdict::named(truth) {
                 Some(truth) if truth.agrees_with(judgement.verdict) => {}
-                Some(Verdict::Survived) if judgement.by_loop_count => counted.push(ENDS.into()),
                 _ => {
                     let random = ever(|| {
                         let again =

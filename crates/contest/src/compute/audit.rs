@@ -39,7 +39,6 @@ pub struct Difference {
     pub recorded: Verdict,
     /// What the reference engine says.
     pub reference: Verdict,
-    by_loop_count: bool,
 }
 
 impl fmt::Display for Difference {
@@ -50,12 +49,8 @@ impl fmt::Display for Difference {
         let (run, recorded, reference) = (&self.run, self.recorded.name(), self.reference.name());
         write!(
             f,
-            "{run}: mutant {id} ({method}, line {line}) is recorded as {recorded}"
-        )?;
-        if self.by_loop_count {
-            f.write_str(" by its count of loop iterations")?;
-        }
-        write!(f, ", and the reference engine says {reference}")
+            "{run}: mutant {id} ({method}, line {line}) is recorded as {recorded}, and the reference engine says {reference}"
+        )
     }
 }
 
@@ -135,7 +130,6 @@ fn audit_run(
         .map(|mutant| (mutant.id, &mutant.description)));
     let Some(Record {
         stability: Some(stability),
-        timeouts_by_loop_count,
         ..
     }) = Record::read(&run.dir)?.filter(|_| same)
     else {
@@ -173,7 +167,6 @@ fn audit_run(
             mutant: mutants[place].clone(),
             recorded: listed[place].verdict,
             reference: judgement.verdict,
-            by_loop_count: timeouts_by_loop_count.contains(&mutants[place].id),
         });
     Ok((chosen.len(), differences.collect()))
 }

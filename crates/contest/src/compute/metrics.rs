@@ -23,9 +23,6 @@ struct Metrics<'a> {
     #[serde(flatten)]
     measurement: &'a Measurement,
     mutants_by_isolation: BTreeMap<Isolation, usize>,
-    timeouts_by_loop_count: Vec<usize>,
-    /// What each of those cost, unless it had a JVM of its own.
-    endless_loop_ms: Vec<u128>,
     settings: &'a Settings,
     versions: BTreeMap<String, String>,
 }
@@ -96,13 +93,8 @@ pub(super) fn write(
         write_csv(&dir.join(KILLS), &["id", "test"], kills)?;
     }
 
-    let by_loop_count = || judged().filter(|(_, judgement)| judgement.by_loop_count);
     let mut metrics = Metrics {
         same_as,
-        timeouts_by_loop_count: by_loop_count().map(|(mutant, _)| mutant.id).collect(),
-        endless_loop_ms: by_loop_count()
-            .filter_map(|(_, it)| Some(it.took?.as_millis()))
-            .collect(),
         format: FORMAT,
         status: status.to_string(),
         reason: measurement.unmeasured.as_deref(),

@@ -30,7 +30,6 @@ pub(crate) struct Record {
     pub(super) jdk: Option<JdkUsed>,
     pub(super) stability: Option<Stability>,
     pub(crate) coverage: Option<Coverage>,
-    pub(super) timeouts_by_loop_count: Vec<usize>,
     pub(crate) stage_ms: BTreeMap<String, u64>,
     pub(crate) same_as: Option<String>,
 }

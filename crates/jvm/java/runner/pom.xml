@@ -40,7 +40,7 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <Premain-Class>tiltyard.fast.Agent</Premain-Class>
+              <Premain-Class>tiltyard.fast.LoadedClasses</Premain-Class>
             </manifestEntries>
           </archive>
         </configuration>

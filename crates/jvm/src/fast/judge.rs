@@ -1,290 +1,202 @@
-//! Verdicts. Each mutant gets the cheapest isolation that can be trusted with it: a switch, else a
-//! reload, else a JVM of its own.
+//! Verdicts. A mutant is forked from a leader where that can decide it, and else meets every test.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::docket::Docket;
-use super::pass::{Failure, Kind, Mode, Pass, Request, State};
-use super::profile::Profile;
-use super::session::Session;
-use super::worker::Worker;
-use crate::Isolation::{FreshJvm, Reload, Switch};
-use crate::target::Version;
-use crate::trial::{self, Test, Trial};
+use super::Setback;
+use super::leader::{Leader, NoFork, VARIES};
+use super::pool::Forker;
+use super::queue::MutantQueue;
+use super::unmutated::Profile;
+use crate::run::{self, FreshJvm, Run, Runner, TimeLimit};
+use crate::trial::{Test, Trial};
 use crate::{Error, Isolation, Judgement, Verdict};
 
-/// Once a mutant has ended a JVM, others may too, and few verdicts are left at risk.
-const CAUTIOUS_BATCH: usize = 16;
-
-struct Judge<'a> {
-    trial: &'a Trial<'a>,
-    tests: &'a [Test],
-    profile: &'a Profile,
-    docket: &'a Mutex<Docket>,
-    session: Session<'a>,
-    /// The mutants that the session's JVM has judged. They stand once it has passed a control.
-    unconfirmed: Vec<(usize, Isolation)>,
-    /// How many may wait for a control.
-    batch: usize,
+pub(super) struct Judged {
+    pub(super) judgements: Vec<Judgement>,
+    pub(super) fallbacks: BTreeMap<String, usize>,
 }
 
-/// Judges every mutant. Without a session, the suite cannot share a JVM.
-pub(super) fn all<'a>(
+/// Any number of threads can work through one.
+struct MutantJudge<'a> {
     trial: &'a Trial<'a>,
     tests: &'a [Test],
     profile: &'a Profile,
-    session: Option<Session<'a>>,
-) -> Result<(Vec<Judgement>, BTreeMap<String, usize>), Error> {
-    let mut docket = Docket::new(profile, if session.is_some() { Switch } else { FreshJvm });
-    if let Some(reason) = session
-        .as_ref()
-        .and_then(|session| session.restless.as_ref())
-    {
-        docket.stop_switching(reason);
-    }
-    let docket = Mutex::new(docket);
-    let sit = |session: Option<_>| {
-        let mut judge = Judge {
-            trial,
-            tests,
-            profile,
-            docket: &docket,
-            session: session.unwrap_or_else(|| Session::new(trial)),
-            unconfirmed: Vec::new(),
-            batch: usize::MAX,
-        };
-        if let Err(failure) = judge.sit() {
-            judge.docket().fail(failure);
-        }
+    queue: Mutex<MutantQueue>,
+}
+
+/// A verdict that stands once the leader that it was forked from has passed.
+struct Pending {
+    step: usize,
+    mutant: usize,
+    judgement: Judgement,
+}
+
+pub(super) fn all(trial: &Trial<'_>, tests: &[Test], profile: &Profile) -> Result<Judged, Error> {
+    let judge = &MutantJudge {
+        trial,
+        tests,
+        profile,
+        queue: Mutex::new(MutantQueue::new(trial.target, profile)),
     };
     rayon::scope(|scope| {
         // Only a thread with no suite of its own picks these up.
         for helpers in 1..rayon::current_num_threads() {
-            let (docket, sit) = (&docket, &sit);
             scope.spawn(move |_| {
-                if worth_joining(docket, profile, helpers as u32) {
-                    sit(None);
+                while judge.needs_help(helpers as u32) {
+                    judge.work();
                 }
             });
         }
-        sit(session);
+        judge.work();
     });
-    let docket = docket.into_inner().unwrap_or_else(PoisonError::into_inner);
-    docket
-        .failure
-        .map_or(Ok((docket.judgements, docket.fallbacks)), Err)
+    let queue = std::mem::take(&mut *judge.queue());
+    let judged = Judged {
+        judgements: queue.judgements,
+        fallbacks: queue.fallbacks,
+    };
+    queue.failure.map_or(Ok(judged), Err)
 }
 
-/// Waits until it is clear whether so many helpers are needed.
-fn worth_joining(docket: &Mutex<Docket>, profile: &Profile, helpers: u32) -> bool {
-    let warm_up = (profile.took * 3 + Duration::from_millis(300)) * helpers;
-    loop {
-        let needed = docket
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .needs_help(warm_up);
-        match needed {
-            Some(needed) => return needed,
-            None => std::thread::sleep(Duration::from_millis(20)),
+impl MutantJudge<'_> {
+    fn queue(&self) -> MutexGuard<'_, MutantQueue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits until it is clear whether so many helpers are needed.
+    fn needs_help(&self, helpers: u32) -> bool {
+        loop {
+            let is_needed = self.queue().needs_help(helpers, self.profile.times.total());
+            match is_needed {
+                Some(is_needed) => return is_needed,
+                None => std::thread::sleep(Duration::from_millis(20)),
+            }
         }
+    }
+
+    fn work(&self) {
+        let mut forker = Forker::new(self.trial);
+        self.queue().leaders += 1;
+        let led = self.judge_late(&mut forker);
+        self.queue().leaders -= 1;
+        if let Err(failure) = led.and_then(|()| self.judge_whole(&mut forker)) {
+            self.queue().fail(failure);
+        }
+    }
+
+    fn judge_late(&self, forker: &mut Forker<'_>) -> Result<(), Error> {
+        if !self.queue().has_late() {
+            return Ok(());
+        }
+        let mut pending = Vec::new();
+        let led = self.lead(forker, &mut pending);
+        let mut queue = self.queue();
+        match led {
+            Ok(unmutated) => self.confirm(&mut queue, pending, &unmutated),
+            Err(Setback::Failure(error)) => return Err(error),
+            Err(Setback::Fallback(reason)) => {
+                pending
+                    .iter()
+                    .for_each(|it| queue.defer(it.mutant, &reason));
+                queue.defer_all(&reason);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the leader's own run.
+    fn lead(&self, forker: &mut Forker<'_>, pending: &mut Vec<Pending>) -> Result<Run, Setback> {
+        let floor = self.trial.lab.floor();
+        let full_matrix = self.trial.lab.settings().full_matrix;
+        let mut leader = Leader::start(self.trial, self.tests, self.profile, forker.parent()?)?;
+        let next = || self.queue().next_late();
+        while let Some((step, mutant)) = next() {
+            let start = Instant::now();
+            let run = match floor.alongside(|| leader.fork(step, mutant)) {
+                Ok(run) => run,
+                Err(NoFork::Here(reason)) => {
+                    self.queue().defer(mutant, &reason);
+                    continue;
+                }
+                Err(NoFork::AnyMore(setback)) => {
+                    if let Setback::Fallback(reason) = &setback {
+                        self.queue().defer(mutant, reason);
+                    }
+                    return Err(setback);
+                }
+            };
+            self.queue().note_pace(start.elapsed());
+            match undecided(&run) {
+                Some(reason) => self.queue().defer(mutant, reason),
+                None => pending.push(Pending {
+                    step,
+                    mutant,
+                    judgement: run::judgement(
+                        self.tests,
+                        &run.faults,
+                        Isolation::LateFork,
+                        full_matrix,
+                    ),
+                }),
+            }
+        }
+        floor.alongside(|| leader.finish())
+    }
+
+    /// Keeps the verdicts of the mutants that the leader reached just where it was expected to.
+    fn confirm(&self, queue: &mut MutantQueue, pending: Vec<Pending>, leader: &Run) {
+        for it in pending {
+            match leader.first_hits.get(&it.mutant) == Some(&it.step) {
+                true => queue.judgements[it.mutant] = it.judgement,
+                false => queue.defer(it.mutant, VARIES),
+            }
+        }
+        for &mutant in leader.first_hits.keys() {
+            if mutant < queue.judgements.len() && !self.profile.first_hits.contains_key(&mutant) {
+                queue.defer(mutant, VARIES);
+            }
+        }
+    }
+
+    /// Runs mutants as PIT makes them, without probes, from the first test on.
+    fn judge_whole(&self, forker: &mut Forker<'_>) -> Result<(), Error> {
+        let settings = self.trial.lab.settings();
+        let limit = TimeLimit::of_mutants(settings, &self.profile.times);
+        let next = || self.queue().next_whole();
+        while let Some(mutant) = next() {
+            let runner: &mut dyn Runner = match self.profile.no_fork {
+                Some(_) => &mut FreshJvm(self.trial),
+                None => forker,
+            };
+            let faults = runner.faults_on(self.tests, mutant, limit, settings.full_matrix)?;
+            let fallback = forker.fallback.take().or(self.profile.no_fork.clone());
+            let isolation = match fallback {
+                Some(_) => Isolation::FreshJvm,
+                None => Isolation::Fork,
+            };
+            let mut queue = self.queue();
+            fallback.inspect(|reason| queue.note(reason));
+            queue.judgements[mutant] =
+                run::judgement(self.tests, &faults, isolation, settings.full_matrix);
+        }
+        Ok(())
     }
 }
 
-impl<'a> Judge<'a> {
-    fn docket(&self) -> MutexGuard<'a, Docket> {
-        self.docket.lock().unwrap_or_else(PoisonError::into_inner)
+/// Why a late fork's outcome may be due to our probes or to the pause, and not to the mutant.
+fn undecided(run: &Run) -> Option<&'static str> {
+    if run.faults.is_empty() && !run.met {
+        return Some(VARIES);
     }
-
-    fn next(&self, among: &[Isolation]) -> Option<(usize, Isolation)> {
-        self.docket().next(among)
-    }
-
-    fn sit(&mut self) -> Result<(), Error> {
-        while let Some((mutant, isolation)) = self.next(&[Switch, Reload]) {
-            match isolation {
-                Switch => self.switch(mutant)?,
-                _ => self.try_shared(mutant, Reload, &[])?,
-            }
-            if !self.session.is_running() {
-                self.retry();
-            } else if self.unconfirmed.len() >= self.batch {
-                self.confirm()?;
-            }
+    run.faults.iter().find_map(|fault| match fault.verdict {
+        Verdict::Exit => Some("the mutant ends its JVM"),
+        _ if fault.verdict == Verdict::Timeout || fault.is_own_timeout => {
+            Some("the mutant is slow, and is timed without probes")
         }
-        self.confirm()?;
-        self.session = Session::new(self.trial);
-        while let Some((mutant, _)) = self.next(&[FreshJvm]) {
-            self.isolate(mutant)?;
+        _ if fault.reason.contains("StackOverflowError") => {
+            Some("the stack overflows, and is tried without probes")
         }
-        Ok(())
-    }
-
-    fn switch(&mut self, mutant: usize) -> Result<(), Error> {
-        if !self.trial.target.mutants()[mutant].switchable {
-            self.docket()
-                .defer(mutant, Reload, "the mutant cannot be put behind a switch");
-            return Ok(());
-        }
-        if !self.session.is_settled()
-            && let Some(flaw) = self.session.settle(self.tests)?.flaw()
-        {
-            self.docket().queue(mutant, Switch);
-            self.docket().stop_switching(&flaw);
-            return Ok(());
-        }
-        match self.session.reach(mutant) {
-            Some(tests) => self.try_shared(mutant, Switch, &tests)?,
-            None => self
-                .docket()
-                .defer(mutant, Reload, "the mutant runs outside the tests"),
-        }
-        Ok(())
-    }
-
-    fn request<'r>(&self, mutant: usize, mode: Mode, tests: &'r [usize]) -> Request<'r>
-    where
-        'a: 'r,
-    {
-        let switchable = self.trial.target.mutants()[mutant].switchable && mode != Mode::Direct;
-        Request {
-            mode,
-            version: if switchable {
-                Version::Schema
-            } else {
-                Version::Guarded(mutant)
-            },
-            mutant: Some(mutant),
-            tests,
-            limits: Some(&self.profile.limits),
-        }
-    }
-
-    fn try_shared(
-        &mut self,
-        mutant: usize,
-        isolation: Isolation,
-        tests: &[usize],
-    ) -> Result<(), Error> {
-        let start = Instant::now();
-        let mode = if isolation == Switch {
-            Mode::Switch
-        } else {
-            Mode::Reload
-        };
-        let pass = self
-            .session
-            .pass(self.tests, self.request(mutant, mode, tests))?;
-        if let Some((next, reason)) = self.distrust(&pass, isolation) {
-            self.docket().defer(mutant, next, reason);
-            return Ok(());
-        }
-        self.record(mutant, &pass.failures, isolation);
-        self.docket().judgements[mutant].took = Some(start.elapsed());
-        // The mutant that spends a JVM does so by its own doing, and would spend the next one too.
-        if self.session.is_running() {
-            self.unconfirmed.push((mutant, isolation));
-            self.docket().note_pace(start.elapsed());
-        }
-        Ok(())
-    }
-
-    /// Why a pass in a shared JVM may not give a fresh JVM's verdict, and what to try next.
-    fn distrust<'p>(&self, pass: &'p Pass, isolation: Isolation) -> Option<(Isolation, &'p str)> {
-        let matrix = self.trial.lab.settings().full_matrix;
-        let deciding =
-            &pass.failures[..pass.failures.len().min(if matrix { usize::MAX } else { 1 })];
-        let any = |kind| deciding.iter().any(|failure| failure.kind == kind);
-        // A test that fails began in a clean state, so its failure stands whatever it leaves behind.
-        let decided = !matrix && !deciding.is_empty();
-        match &pass.state {
-            _ if any(Kind::Hang) && decided => None,
-            _ if any(Kind::Death) => Some((FreshJvm, "the JVM ends")),
-            _ if any(Kind::Linkage) => Some((FreshJvm, "a class fails to load")),
-            _ if pass.doubt.is_some() => Some((FreshJvm, "a test times out under load")),
-            // A switch skips tests, which is sound only while nothing changes.
-            State::Dirty(reason) if !decided => Some((Reload, reason)),
-            State::Spent(reason) if !decided => Some((FreshJvm, reason)),
-            _ if !pass.met => Some((FreshJvm, "the tests did not meet the mutant")),
-            _ if matrix && isolation == Reload && any(Kind::Loop) => {
-                Some((FreshJvm, "later tests follow an endless loop"))
-            }
-            _ => None,
-        }
-    }
-
-    /// The JVM is gone without its control, so what it judged is judged again.
-    fn retry(&mut self) {
-        self.batch = CAUTIOUS_BATCH;
-        for (mutant, isolation) in std::mem::take(&mut self.unconfirmed) {
-            self.docket().queue(mutant, isolation);
-        }
-    }
-
-    /// A control after the mutants, against state in the JDK that no check sees.
-    fn confirm(&mut self) -> Result<(), Error> {
-        let (judged, limits) = (std::mem::take(&mut self.unconfirmed), &self.profile.limits);
-        if judged.is_empty() || self.session.control(self.tests, limits)?.flaw().is_none() {
-            return Ok(());
-        }
-        self.session = Session::new(self.trial);
-        let control = Request {
-            limits: Some(limits),
-            ..Request::observe(Mode::Direct, Version::Reach)
-        };
-        if let Some(flaw) = Worker::apart(self.trial, self.tests, control)?.flaw() {
-            return Err(Error::Measuring(format!("without any mutant, {flaw}")));
-        }
-        for (mutant, _) in judged {
-            self.docket()
-                .defer(mutant, FreshJvm, "the control fails after the mutants");
-        }
-        Ok(())
-    }
-
-    /// For a full matrix, the other tests run again without one that does not end.
-    fn isolate(&self, mutant: usize) -> Result<(), Error> {
-        let (mut failures, mut left) = (Vec::new(), Vec::from_iter(0..self.tests.len()));
-        while !left.is_empty() {
-            let request = self.request(mutant, Mode::Direct, &left);
-            let mut pass = Worker::apart(self.trial, self.tests, request)?;
-            let (before, fatal) = (left.len(), pass.failures.iter().position(Failure::is_fatal));
-            if let Some(fatal) = fatal {
-                pass.failures.truncate(fatal + 1);
-                left.retain(|test| !pass.failures[fatal].tests.contains(test));
-            }
-            failures.extend(pass.failures);
-            if left.len() == before || !self.trial.lab.settings().full_matrix {
-                break;
-            }
-        }
-        self.record(mutant, &failures, FreshJvm);
-        Ok(())
-    }
-
-    fn record(&self, mutant: usize, failures: &[Failure], isolation: Isolation) {
-        let kind = failures.first().map(|failure| failure.kind);
-        let verdict = match kind {
-            Some(Kind::Plain | Kind::Linkage) => Verdict::Killed,
-            Some(Kind::Loop | Kind::Hang) => Verdict::Timeout,
-            Some(Kind::Memory) => Verdict::Memory,
-            Some(Kind::Death) => Verdict::Exit,
-            None => Verdict::Survived,
-        };
-        let mut judgement = Judgement::bare(verdict, Some(isolation));
-        judgement.by_loop_count = kind == Some(Kind::Loop);
-        judgement.killed_by = failures
-            .first()
-            .and_then(|first| trial::name(self.tests, &first.tests));
-        if self.trial.lab.settings().full_matrix {
-            let killers = failures
-                .iter()
-                .filter_map(|failure| self.tests.get(failure.tests.clone()));
-            judgement.killers = killers.flatten().map(Test::name).collect();
-            judgement.killers.sort();
-            judgement.killers.dedup();
-        }
-        self.docket().judgements[mutant] = judgement;
-    }
+        _ => None,
+    })
 }

@@ -1,18 +1,31 @@
-//! The fast engine: the reference engine's verdicts, without a JVM per mutant.
+//! The fast engine: the reference engine's verdicts, from forks of a warm JVM.
 //!
-//! A shortcut is taken only where it can be shown to change nothing; see `docs/engines.md`.
+//! No run sees what another left behind, since each is a process of its own. `docs/engines.md` has
+//! the design.
 
-mod docket;
 mod judge;
-mod pass;
-mod profile;
-mod rehearsal;
-mod session;
-mod worker;
+mod leader;
+mod parent;
+mod pool;
+mod queue;
+mod snapshot;
+mod unmutated;
 
-use self::rehearsal::Rehearsal;
+pub(crate) use self::pool::Parents;
 use crate::trial::{Test, Trial};
 use crate::{Error, Measurement};
+
+/// Why a shortcut was not taken, or a failure that no other way of running the tests would avoid.
+enum Setback {
+    Fallback(String),
+    Failure(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Failure(error)
+    }
+}
 
 pub(crate) enum Finish {
     Measured,
@@ -26,15 +39,15 @@ pub(crate) fn measure(
     mut tests: Vec<Test>,
     out: &mut Measurement,
 ) -> Result<Finish, Error> {
-    let (profile, session) = match rehearsal::rehearse(trial, &mut tests, out)? {
-        Ok(Rehearsal { profile, session }) => (profile, session),
-        Err(reason) => return Ok(Finish::ControlFailed(reason)),
+    let profile = match unmutated::profile(trial, &mut tests, out) {
+        Ok(profile) => profile,
+        Err(Setback::Fallback(reason)) => return Ok(Finish::ControlFailed(reason)),
+        Err(Setback::Failure(error)) => return Err(error),
     };
     if !trial.lab.settings().skip_mutation {
-        let (judgements, fallbacks) =
-            out.timed("mutants", || judge::all(trial, &tests, &profile, session))?;
-        out.judgements = Some(judgements);
-        out.fallbacks.extend(fallbacks);
+        let judged = out.timed("mutants", || judge::all(trial, &tests, &profile))?;
+        out.judgements = Some(judged.judgements);
+        out.fallbacks.extend(judged.fallbacks);
     }
     Ok(Finish::Measured)
 }

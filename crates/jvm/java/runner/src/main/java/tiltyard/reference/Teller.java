@@ -42,7 +42,7 @@ final class Teller extends Thread {
     synchronized (channel) {
       String coverage = Probe.takeCoverage();
       if (!coverage.isEmpty()) {
-        channel.send("ran", 0, 0, coverage, "");
+        channel.send("ran", 0, 0, coverage, "", "");
       }
     }
   }

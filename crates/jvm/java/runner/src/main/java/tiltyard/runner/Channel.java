@@ -1,6 +1,7 @@
 package tiltyard.runner;
 
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.nio.charset.StandardCharsets;
  * Lines of tab-separated fields to and from the harness. The pipes are opened before any sandbox
  * is, and are plain file streams, which an interrupt does not close.
  */
-public final class Channel {
+public final class Channel implements Closeable {
   private static final int LONGEST_MESSAGE = 400;
 
   private final BufferedReader requests;
@@ -21,13 +22,27 @@ public final class Channel {
 
   /** Opens the pipes, and silences the standard streams, which tests flood. */
   public Channel() throws IOException {
-    requests =
-        new BufferedReader(
-            new InputStreamReader(
-                new FileInputStream(System.getenv("TILTYARD_REQUESTS")), StandardCharsets.UTF_8));
-    replies = new FileOutputStream(System.getenv("TILTYARD_REPLIES"));
+    this(System.getenv("TILTYARD_REQUESTS"), System.getenv("TILTYARD_REPLIES"));
     System.setOut(new PrintStream(new Nowhere()));
     System.setErr(new PrintStream(new Nowhere()));
+  }
+
+  private Channel(String from, String to) throws IOException {
+    requests =
+        new BufferedReader(
+            new InputStreamReader(new FileInputStream(from), StandardCharsets.UTF_8));
+    replies = new FileOutputStream(to);
+  }
+
+  /** One that nobody listens to. */
+  public static Channel toNowhere() throws IOException {
+    return new Channel("/dev/null", "/dev/null");
+  }
+
+  @Override
+  public void close() throws IOException {
+    requests.close();
+    replies.close();
   }
 
   /** The next request, or null at the end. */

@@ -4,10 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.engine.JupiterTestEngine;
-import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -25,7 +22,6 @@ import org.junit.runner.Description;
 import org.junit.runner.Runner;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
-import org.junit.runner.notification.StoppedByUserException;
 
 /** Runs JUnit 5 tests as a JUnit 4 runner would, so that the engines need not tell them apart. */
 final class Jupiter extends Runner {
@@ -34,25 +30,35 @@ final class Jupiter extends Runner {
   private final Class<?> type;
   private final Set<String> methods;
 
+  private final TestPlan plan;
+
   private Jupiter(Class<?> type, Set<String> methods) {
     this.type = type;
     this.methods = methods;
+    PostDiscoveryFilter wanted =
+        test -> FilterResult.includedIf(methodOf(test.getSource().orElse(null)) != null);
+    plan =
+        launcher()
+            .discover(
+                LauncherDiscoveryRequestBuilder.request()
+                    .selectors(DiscoverySelectors.selectClass(type))
+                    .filters(wanted)
+                    .enableImplicitConfigurationParameters(false)
+                    .build());
   }
 
   /** Not a constructor, or the verifier would load this class for suites without JUnit 5. */
-  static Runner of(Class<?> type, Set<String> methods) {
-    return new Jupiter(type, methods);
+  static Runner discover(Class<?> type, Set<String> methods) {
+    try {
+      return new Jupiter(type, methods);
+    } catch (LinkageError mixed) {
+      throw cannotRun(mixed);
+    }
   }
 
-  /** Extensions can keep state in the class's store, as a shared instance can in its fields. */
-  boolean keepsTestsApart() {
-    for (Class<?> each = type; each != null; each = each.getEnclosingClass()) {
-      if (AnnotationSupport.isAnnotated(each, TestInstance.class)
-          || !AnnotationSupport.findRepeatableAnnotations(each, ExtendWith.class).isEmpty()) {
-        return false;
-      }
-    }
-    return true;
+  private static IllegalStateException cannotRun(Throwable cause) {
+    return new IllegalStateException(
+        "JUnit 5 cannot run; is another version among the subject's jars? " + cause);
   }
 
   @Override
@@ -63,23 +69,13 @@ final class Jupiter extends Runner {
   @Override
   public void run(RunNotifier notifier) {
     Relay relay = new Relay(notifier);
-    PostDiscoveryFilter wanted =
-        test -> FilterResult.includedIf(methodOf(test.getSource().orElse(null)) != null);
     try {
-      launcher()
-          .execute(
-              LauncherDiscoveryRequestBuilder.request()
-                  .selectors(DiscoverySelectors.selectClass(type))
-                  .filters(wanted)
-                  .enableImplicitConfigurationParameters(false)
-                  .build(),
-              relay);
+      launcher().execute(plan, relay);
     } catch (LinkageError mixed) {
       relay.ours.add(mixed);
     }
     if (!relay.ours.isEmpty()) {
-      throw new IllegalStateException(
-          "JUnit 5 cannot run; is another version among the subject's jars? " + relay.ours.get(0));
+      throw cannotRun(relay.ours.get(0));
     }
   }
 
@@ -117,7 +113,6 @@ final class Jupiter extends Runner {
     private final RunNotifier notifier;
     private final Set<String> unseen = new LinkedHashSet<>(methods);
     private TestIdentifier running;
-    private boolean stopped;
 
     Relay(RunNotifier notifier) {
       this.notifier = notifier;
@@ -173,14 +168,10 @@ final class Jupiter extends Runner {
           : Description.createTestDescription(type.getName(), methodOf(running.getSource().get()));
     }
 
-    /** JUnit 5 swallows what a listener throws, and cannot be stopped before the class's end. */
+    /** JUnit 5 swallows what a listener throws. */
     private void tell(Runnable news) {
       try {
-        if (!stopped) {
-          news.run();
-        }
-      } catch (StoppedByUserException over) {
-        stopped = true;
+        news.run();
       } catch (RuntimeException failure) {
         ours.add(failure);
       }

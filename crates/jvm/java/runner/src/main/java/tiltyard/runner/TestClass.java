@@ -4,12 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.internal.runners.SuiteMethod;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
@@ -25,24 +22,30 @@ public final class TestClass {
   /** The number of its first test. */
   public final int first;
 
-  private final boolean jupiter;
+  final boolean isJupiter;
+
   private final Map<String, Integer> numbers = new HashMap<>();
 
   private TestClass(String name, boolean jupiter, int first) {
     this.name = name;
-    this.jupiter = jupiter;
+    this.isJupiter = jupiter;
     this.first = first;
   }
 
-  /** Reads lines of class, method and JUnit version, grouped by class. */
+  /** Reads the harness's list. */
   public static List<TestClass> read(String file) throws IOException {
+    return parse(Files.readAllLines(Paths.get(file)));
+  }
+
+  /** Takes lines of class, method and JUnit version, grouped by class. */
+  public static List<TestClass> parse(List<String> lines) {
     List<TestClass> classes = new ArrayList<>();
     TestClass current = null;
     int number = 0;
-    for (String line : Files.readAllLines(Paths.get(file))) {
+    for (String line : lines) {
       String[] fields = line.split("\t");
       boolean jupiter = fields[2].equals("5");
-      if (current == null || !current.name.equals(fields[0]) || current.jupiter != jupiter) {
+      if (current == null || !current.name.equals(fields[0]) || current.isJupiter != jupiter) {
         current = new TestClass(fields[0], jupiter, number);
         classes.add(current);
       }
@@ -77,46 +80,34 @@ public final class TestClass {
         && !text.startsWith("initializationError");
   }
 
-  /** Whether the runner is known to give each test an instance and arguments of its own. */
-  public static boolean keepsTestsApart(Runner runner) {
-    String kind = runner.getClass().getName();
-    return kind.equals("tiltyard.runner.Jupiter")
-        ? ((Jupiter) runner).keepsTestsApart()
-        : kind.equals("org.junit.internal.runners.JUnit38ClassRunner");
-  }
-
   /** The number of one of its methods, or -1. */
   public int numberOf(String method) {
     Integer number = numbers.get(method);
     return number == null ? -1 : number;
   }
 
-  /** A runner for those of its tests whose numbers are given. */
-  public Runner runner(ClassLoader loader, BitSet wanted, Patience patience)
-      throws ReflectiveOperationException, NoTestsRemainException {
-    Class<?> type = Class.forName(name, false, loader);
-    if (jupiter) {
-      Set<String> methods = new HashSet<>(numbers.keySet());
-      methods.removeIf(method -> !wanted.get(numbers.get(method)));
-      return Jupiter.of(type, methods);
+  /** A runner for its listed tests. */
+  Runner runner(Patience patience) throws ReflectiveOperationException, NoTestsRemainException {
+    Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
+    if (isJupiter) {
+      return Jupiter.discover(type, numbers.keySet());
     }
     Runner runner = Request.aClass(type).getRunner();
     if (runner instanceof SuiteMethod) {
-      Vintage.filter(runner, only(wanted));
+      Vintage.filter(runner, listed());
     } else {
-      only(wanted).apply(runner);
+      listed().apply(runner);
     }
     patience.apply(runner);
     return runner;
   }
 
-  private Filter only(BitSet wanted) {
+  private Filter listed() {
     return new Filter() {
       @Override
       public boolean shouldRun(Description description) {
         if (description.isTest()) {
-          int number = numberOf(description);
-          return number >= 0 && wanted.get(number);
+          return numberOf(description) >= 0;
         }
         for (Description child : description.getChildren()) {
           if (shouldRun(child)) {

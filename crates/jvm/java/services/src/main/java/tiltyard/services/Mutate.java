@@ -11,17 +11,10 @@ final class Mutate {
   List<String> operators;
   Site site;
 
-  /** If given, the mutant counts its loops, and sets this probe when its method runs. */
-  Integer probe;
-
-  /** The probe that its other methods then set. */
-  int control;
-
   String call() throws IOException, Refusal {
     try (ClassPath path = new ClassPath(classpath, java)) {
       byte[] bytes = new Mutants(site.type, operators, path).whole(site);
-      return Base64.getEncoder()
-          .encodeToString(probe == null ? bytes : Probes.guarded(bytes, site, probe, control));
+      return Base64.getEncoder().encodeToString(bytes);
     }
   }
 }

@@ -1,18 +1,14 @@
 package tiltyard.services;
 
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
-import org.objectweb.asm.tree.JumpInsnNode;
-import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -27,8 +23,8 @@ final class Probes {
   private Probes() {}
 
   /**
-   * With a probe before each instruction that a mutant changes, and with its loops counted. One
-   * more probe opens every method: it is the positive control.
+   * With a probe before each instruction that a mutant changes. One more probe opens every method:
+   * it is the positive control.
    */
   static byte[] reach(byte[] original, Map<Integer, Site> sites, int control) {
     ClassNode type = read(original);
@@ -36,18 +32,7 @@ final class Probes {
       markReach(method, Site.within(method, sites));
       markEntry(method, control);
     }
-    return withLoopsCounted(type, new ClassWriter(0));
-  }
-
-  /**
-   * A mutant that says when its method runs, so that we know it was met, with its loops counted.
-   */
-  static byte[] guarded(byte[] mutated, Site site, int probe, int control) {
-    ClassNode type = read(mutated);
-    for (MethodNode method : type.methods) {
-      markEntry(method, site.isIn(method.name, method.desc) ? probe : control);
-    }
-    return withLoopsCounted(type, new ClassWriter(0));
+    return write(type, new ClassWriter(0));
   }
 
   static void markReach(MethodNode method, Map<Integer, Site> sites) {
@@ -59,24 +44,13 @@ final class Probes {
 
   static void markEntry(MethodNode method, int probe) {
     if (method.instructions.size() > 0) {
-      method.instructions.insert(call("enter", "(I)V"));
-      method.instructions.insert(new LdcInsnNode(probe));
+      method.instructions.insert(hit(probe));
     }
   }
 
-  static byte[] withLoopsCounted(ClassNode type, ClassWriter writer) {
-    for (MethodNode method : type.methods) {
-      method.maxStack++;
-      Set<LabelNode> behind = new HashSet<>();
-      for (AbstractInsnNode instruction : method.instructions.toArray()) {
-        if (instruction instanceof LabelNode) {
-          behind.add((LabelNode) instruction);
-        } else if (instruction instanceof JumpInsnNode
-            && behind.contains(((JumpInsnNode) instruction).label)) {
-          method.instructions.insertBefore(instruction, call("tick", "()V"));
-        }
-      }
-    }
+  static byte[] write(ClassNode type, ClassWriter writer) {
+    // A probe's number needs room on the stack.
+    type.methods.forEach(method -> method.maxStack++);
     type.accept(writer);
     return writer.toByteArray();
   }

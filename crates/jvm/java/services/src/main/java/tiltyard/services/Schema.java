@@ -62,7 +62,7 @@ final class Schema {
       }
       Probes.markEntry(method, control);
     }
-    bytes = Probes.withLoopsCounted(type, new FrameWriter(type.version, path));
+    bytes = Probes.write(type, new FrameWriter(type.version, path));
   }
 
   private void weave(MethodNode method, Map<Integer, Site> sites) {

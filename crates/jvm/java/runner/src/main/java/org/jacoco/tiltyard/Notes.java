@@ -23,7 +23,7 @@ final class Notes {
       return;
     }
     try (Scanner lines = new Scanner(request, "UTF-8")) {
-      Probe.reset(Integer.parseInt(lines.nextLine()), -1);
+      Probe.reset(Integer.parseInt(lines.nextLine()));
       Path file = Files.createTempFile(Paths.get(lines.nextLine()), "probes", null);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> write(file)));
     } catch (IOException failure) {

@@ -10,11 +10,6 @@ import java.util.Arrays;
  * object.
  */
 public final class Probe {
-  private static final Error ENDLESS = new Error("endless loop");
-
-  /** So many calls count as one iteration. */
-  private static final int CALLS_PER_ITERATION = 10;
-
   // The state of a conditional jump: how its operands relate, and what follows from that.
   private static final int LESS = 1;
   private static final int EQUAL = 2;
@@ -25,13 +20,8 @@ public final class Probe {
 
   private static volatile boolean[][] coverage = new boolean[0][];
   private static boolean[] hits = new boolean[0];
-  private static boolean[] grazes = new boolean[0];
+  private static boolean[] unchanged = new boolean[0];
   private static int active = -1;
-  private static long iterations;
-  private static long limit = Long.MAX_VALUE;
-  private static long calls;
-  private static long callLimit = Long.MAX_VALUE;
-  private static volatile boolean tripped;
 
   static {
     Notes.arrange();
@@ -92,11 +82,11 @@ public final class Probe {
 
   /**
    * The state of a jump after one of its mutants, given as its number above the relations in which
-   * it jumps. A mutant that would decide as the original does is only grazed.
+   * it jumps. A mutant that would decide as the original does is only noted as unchanged.
    */
   public static int branch(int state, int code) {
     if (decidesAlike(state, code)) {
-      grazes[code >> 3] = true;
+      unchanged[code >> 3] = true;
       return state;
     }
     return flipped(state, code >> 3);
@@ -112,49 +102,15 @@ public final class Probe {
     return on(mutant) ? state ^ TAKEN : state;
   }
 
-  /** Opens every method. It counts the calls, since an endless loop may lie in another class. */
-  public static void enter(int probe) {
-    hits[probe] = true;
-    if (++calls > callLimit) {
-      tripped = true;
-      throw ENDLESS;
-    }
-  }
-
-  /** Counts one iteration of a loop. Tests catch anything, so the flag is what counts. */
-  public static void tick() {
-    if (++iterations > limit) {
-      tripped = true;
-      throw ENDLESS;
-    }
-  }
-
-  /**
-   * Forgets everything before a run, and switches one mutant on, or none (-1). The number after the
-   * last mutant's is the control's.
-   */
-  public static void reset(int mutants, int on) {
-    coverage = new boolean[0][];
+  /** Makes room for so many mutants. The number after the last one's is the control's. */
+  public static void reset(int mutants) {
     hits = new boolean[mutants + 1];
-    grazes = new boolean[mutants + 1];
-    active = on;
-    restartCount(Long.MAX_VALUE);
+    unchanged = new boolean[mutants + 1];
   }
 
-  /** Returns the iterations so far, and counts anew up to the given limit. */
-  public static long restartCount(long newLimit) {
-    long counted = Math.max(iterations, calls / CALLS_PER_ITERATION);
-    calls = 0;
-    callLimit = Math.min(newLimit, Long.MAX_VALUE / CALLS_PER_ITERATION) * CALLS_PER_ITERATION;
-    iterations = 0;
-    limit = newLimit;
-    tripped = false;
-    return counted;
-  }
-
-  /** Whether the limit was passed since the count was restarted. */
-  public static boolean tripped() {
-    return tripped;
+  /** From now on this mutant takes the place of the original code. */
+  public static void switchOn(int mutant) {
+    active = mutant;
   }
 
   /** Whether the mutant that is switched on has been hit. */
@@ -167,9 +123,9 @@ public final class Probe {
     return take(hits, "");
   }
 
-  /** The same for those grazed. */
-  public static String takeGrazes() {
-    return take(grazes, "");
+  /** The same for those that were reached, and would have done what the original did. */
+  public static String takeUnchanged() {
+    return take(unchanged, "");
   }
 
   /** The same for JaCoCo's probes, each after its class's number. */

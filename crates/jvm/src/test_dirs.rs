@@ -7,11 +7,10 @@ use camino_tempfile::Utf8TempDir;
 use tiltyard_files::At;
 use tiltyard_supervisor::Command;
 
-use crate::Error;
-use crate::load::Attempt;
 use crate::settings::PINNED;
 use crate::target::Version;
-use crate::trial::{Test, Trial};
+use crate::trial::{ClassPath, Test, Trial};
+use crate::{Error, Lab};
 
 pub(crate) const JVM_OPTIONS: [&str; 6] = [
     // Our JVMs live for seconds and have one core each.
@@ -28,87 +27,89 @@ pub(crate) const JVM_OPTIONS: [&str; 6] = [
 
 /// The head of the class path, which holds a version of the class under test.
 const SLOT: &str = "slot";
+const TESTS: &str = "tests";
 const WORK: &str = "work";
 const TMP: &str = "tmp";
 /// Stands for `/tmp` under bubblewrap. Agents attach through it, and some tests hard-code it.
 const SYSTEM_TMP: &str = "system-tmp";
 
-pub(crate) struct Arena<'a> {
-    trial: &'a Trial<'a>,
+pub(crate) struct TestDirs {
     dir: Utf8TempDir,
     in_slot: Version,
+    /// What the list of tests says.
+    listed: String,
 }
 
-impl<'a> Arena<'a> {
-    pub(crate) fn new(trial: &'a Trial<'a>, tests: &[Test]) -> Result<Self, Error> {
-        let arena = Self {
-            trial,
-            dir: trial.lab.scratch()?,
+impl TestDirs {
+    pub(crate) fn new(lab: &Lab) -> Result<Self, Error> {
+        let dirs = Self {
+            dir: lab.scratch()?,
             in_slot: Version::Untouched,
+            listed: String::new(),
         };
         for folder in [SLOT, WORK, TMP, SYSTEM_TMP] {
-            fs::create_dir(arena.path(folder)).at(arena.path(folder))?;
+            fs::create_dir(dirs.path(folder)).at(dirs.path(folder))?;
         }
-        let lines = tests
-            .iter()
-            .map(|test| format!("{}\t{}\t{}\n", test.class, test.method, test.junit));
-        fs::write(arena.path("tests"), lines.collect::<String>()).at(arena.path("tests"))?;
-        Ok(arena)
+        Ok(dirs)
     }
 
     fn path(&self, name: &str) -> Utf8PathBuf {
         self.dir.path().join(name)
     }
 
-    /// Makes the tests' folders as new. A JVM cannot change its working directory, so they are
+    pub(crate) fn work(&self) -> Utf8PathBuf {
+        self.path(WORK)
+    }
+
+    /// The folders that tests can write in.
+    pub(crate) fn writable(&self) -> Vec<Utf8PathBuf> {
+        [WORK, TMP, SYSTEM_TMP].map(|name| self.path(name)).into()
+    }
+
+    /// Tells the JVM which tests to run.
+    pub(crate) fn list(&mut self, tests: &[Test]) -> Result<(), Error> {
+        let line = |test: &Test| format!("{}\t{}\t{}\n", test.class, test.method, test.junit);
+        let text = String::from_iter(tests.iter().map(line));
+        if text != self.listed {
+            fs::write(self.path(TESTS), &text).at(self.path(TESTS))?;
+            self.listed = text;
+        }
+        Ok(())
+    }
+
+    /// Leaves only the suite's files. A JVM cannot change its working directory, so the folders are
     /// emptied, not replaced.
-    pub(crate) fn reset(&self) -> Result<(), Error> {
+    pub(crate) fn fill_work(&self, trial: &Trial<'_>) -> Result<(), Error> {
         tiltyard_files::empty(&self.path(TMP))?;
         tiltyard_files::empty(&self.path(WORK))?;
-        self.trial.files().map_or(Ok(()), |files| {
+        trial.files().map_or(Ok(()), |files| {
             Ok(tiltyard_files::copy(files, &self.path(WORK))?)
         })
     }
 
-    pub(crate) fn fill_slot(&mut self, version: Version) -> Result<(), Error> {
-        if std::mem::replace(&mut self.in_slot, version) == version {
-            return Ok(());
+    pub(crate) fn fill_slot(&mut self, trial: &Trial<'_>, version: Version) -> Result<(), Error> {
+        if version != self.in_slot {
+            tiltyard_files::empty(&self.path(SLOT))?;
+            trial.target.install(trial.lab, version, &self.path(SLOT))?;
+            self.in_slot = version;
         }
-        tiltyard_files::empty(&self.path(SLOT))?;
-        let Trial { lab, target, .. } = self.trial;
-        target.install(lab, version, &self.path(SLOT))
+        Ok(())
     }
 
-    /// How many things lie in the JVM's `/tmp`, which has mount points and so cannot be emptied.
-    pub(crate) fn litter(&self) -> usize {
-        let entries = fs::read_dir(self.path(SYSTEM_TMP))
-            .into_iter()
-            .flatten()
-            .flatten();
-        entries
-            .filter(|entry| {
-                !entry
-                    .file_name()
-                    .as_encoded_bytes()
-                    .starts_with(b".java_pid")
-            })
-            .count()
-    }
-
-    /// The JVM for one of the runner's main classes, with the arguments that they all take.
-    pub(crate) fn command(&self, options: &[String], main: &str, attempt: Attempt) -> Command {
+    /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
+    pub(crate) fn command(
+        &self,
+        trial: &Trial<'_>,
+        classpath: &ClassPath,
+        options: &[String],
+        main: &str,
+    ) -> Command {
         let Trial {
-            lab,
-            jdk,
-            target,
-            suite,
-            entries,
-            classpath,
-            ..
-        } = self.trial;
-        let [slot, work, tmp, tests] = [SLOT, WORK, TMP, "tests"].map(|name| self.path(name));
+            lab, jdk, suite, ..
+        } = trial;
+        let [slot, work, tmp, tests] = [SLOT, WORK, TMP, TESTS].map(|name| self.path(name));
         let runner = lab.toolkit().runner();
-        let containment = (entries.iter())
+        let containment = (classpath.entries.iter())
             .fold(lab.containment(suite), |all, entry| all.read_only(entry))
             .read_only(jdk.home())
             .read_only(&runner)
@@ -126,16 +127,12 @@ impl<'a> Arena<'a> {
                 format!("-Duser.home={work}"),
             ])
             .args(options)
-            .args(&self.trial.options)
+            .args(&trial.options)
             .args([
                 "-cp",
-                &format!("{slot}:{classpath}:{runner}"),
+                &format!("{slot}:{}:{runner}", classpath.joined),
                 main,
                 tests.as_str(),
-            ])
-            .args([
-                target.mutants().len().to_string(),
-                attempt.patience.to_string(),
             ])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)

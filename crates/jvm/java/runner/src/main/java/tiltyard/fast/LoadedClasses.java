@@ -1,0 +1,99 @@
+package tiltyard.fast;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.net.URL;
+import java.security.CodeSource;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Scanner;
+import java.util.Set;
+import tiltyard.runner.Channel;
+
+/** Which classes this JVM has loaded, and loading more of them ahead of need. */
+public final class LoadedClasses {
+  private static final int JAVA_9 = 53;
+  private static final int MAJOR_VERSION_BYTE = 7;
+
+  private static Instrumentation instrumentation;
+
+  /** Those that were loaded before any suite ran. */
+  private static Set<String> own;
+
+  private LoadedClasses() {}
+
+  /** Called by the JVM, since only an agent can list its classes. */
+  public static void premain(String args, Instrumentation given) {
+    instrumentation = given;
+  }
+
+  static void noteOwn() {
+    own = names();
+  }
+
+  static boolean includeAnyOf(List<String> classes) {
+    return !Collections.disjoint(names(), classes);
+  }
+
+  /** Loads and verifies classes. None of their code runs, so tests cannot tell. */
+  static void load(List<String> classes) {
+    for (String name : classes) {
+      try {
+        // Asking for the constructors makes the JVM link the class.
+        Class.forName(name, false, ClassLoader.getSystemClassLoader()).getDeclaredConstructors();
+      } catch (ClassNotFoundException | LinkageError | SecurityException notNow) {
+        // It was generated, or the tests will meet the same error.
+      }
+    }
+  }
+
+  /**
+   * Tells the harness of each class that the tests needed: its name, its folder or jar if our
+   * loader has it, and whether it may use collections whose order each JVM draws anew.
+   */
+  static void report(Channel channel) throws IOException {
+    ClassLoader ours = ClassLoader.getSystemClassLoader();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      String name = type.getName();
+      if (type.isArray() || name.contains("/") || own.contains(name)) {
+        continue;
+      }
+      ClassLoader loader = type.getClassLoader();
+      boolean isOfTheJdk = loader == null || loader == ours.getParent();
+      String origin = isOfTheJdk ? "jdk" : loader == ours ? originOf(type) : "";
+      channel.send("loaded", name, origin, !isOfTheJdk && mayUseSaltedOrder(name));
+    }
+  }
+
+  private static String originOf(Class<?> type) {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    URL location = source == null ? null : source.getLocation();
+    return location == null ? "" : location.toString();
+  }
+
+  /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */
+  private static boolean mayUseSaltedOrder(String name) throws IOException {
+    try (InputStream in =
+        ClassLoader.getSystemResourceAsStream(name.replace('.', '/') + ".class")) {
+      if (in == null || in.skip(MAJOR_VERSION_BYTE) < MAJOR_VERSION_BYTE || in.read() < JAVA_9) {
+        return false;
+      }
+      String text = new Scanner(in, "ISO-8859-1").useDelimiter("\\A").next();
+      boolean factory =
+          text.contains("\0\2of") || text.contains("\0\6copyOf") || text.contains("\0\tofEntries");
+      return factory && (text.contains(")Ljava/util/Set;") || text.contains(")Ljava/util/Map;"))
+          || text.contains("toUnmodifiableSet")
+          || text.contains("toUnmodifiableMap");
+    }
+  }
+
+  private static Set<String> names() {
+    Set<String> names = new HashSet<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      names.add(type.getName());
+    }
+    return names;
+  }
+}

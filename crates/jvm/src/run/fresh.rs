@@ -1,0 +1,35 @@
+//! A run of the tests in a JVM of its own.
+
+use super::{Reader, Run, Runner, Until};
+use crate::Error;
+use crate::link::Link;
+use crate::load::Attempt;
+use crate::target::Version;
+use crate::test_dirs::TestDirs;
+use crate::trial::{Test, Trial};
+
+pub(crate) struct FreshJvm<'a>(pub(crate) &'a Trial<'a>);
+
+impl Runner for FreshJvm<'_> {
+    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Error> {
+        if tests.is_empty() {
+            return Ok(Run::default());
+        }
+        let trial = self.0;
+        let once = |attempt: Attempt| {
+            let mut dirs = TestDirs::new(trial.lab)?;
+            dirs.fill_work(trial)?;
+            dirs.list(tests)?;
+            dirs.fill_slot(trial, version)?;
+            let command = dirs
+                .command(trial, &trial.classpath, &[], "tiltyard.reference.Main")
+                .arg(trial.target.mutants().len().to_string())
+                .arg(attempt.patience.to_string());
+            let mut link = Link::start(&command)?;
+            let mut reader = Reader::new(trial, tests, until, attempt);
+            let stop = reader.follow(&mut link)?;
+            reader.finish(stop)
+        };
+        trial.lab.floor().despite_load(once, |run| run.doubt)
+    }
+}

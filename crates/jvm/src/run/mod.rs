@@ -1,0 +1,173 @@
+//! One run of the tests, in a fresh JVM or a forked one: what is asked for, and what it showed.
+
+mod fresh;
+mod reader;
+mod timeout;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+pub(crate) use self::fresh::FreshJvm;
+pub(crate) use self::reader::{Reader, Stop};
+pub(crate) use self::timeout::{StepTimes, TimeLimit};
+use crate::load::Doubt;
+use crate::target::Version;
+use crate::trace::Footprint;
+use crate::trial::{self, Test};
+use crate::{Broken, Error, Isolation, Judgement, Verdict};
+
+#[derive(Default)]
+pub(crate) struct Run {
+    pub(crate) faults: Vec<Fault>,
+    /// Whether the last fault ended the JVM, so that later tests did not run.
+    pub(crate) cut_short: bool,
+    pub(crate) times: StepTimes,
+    /// By one test, or by the tests of a class for what runs outside them.
+    pub(crate) footprints: HashMap<Range<usize>, Footprint>,
+    /// By probe, the number of the step that first set it.
+    pub(crate) first_hits: HashMap<usize, usize>,
+    /// The mutants that were reached where they would have done what the original did.
+    pub(crate) unchanged: BTreeSet<usize>,
+    /// The tests that began.
+    pub(crate) started: BTreeSet<usize>,
+    /// Whether the mutant that was switched on ran.
+    pub(crate) met: bool,
+    /// What the tests needed, if that was asked for.
+    pub(crate) classes: Vec<LoadedClass>,
+    pub(crate) doubt: Option<Doubt>,
+}
+
+pub(crate) struct Fault {
+    pub(crate) tests: Range<usize>,
+    pub(crate) verdict: Verdict,
+    pub(crate) reason: String,
+    /// Whether a time limit of the test's own ran out.
+    pub(crate) is_own_timeout: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct LoadedClass {
+    pub(crate) name: String,
+    /// `jdk`, the URL of a class path entry, or nothing if a loader of the suite's defined it.
+    pub(crate) origin: String,
+    /// Whether it may use collections whose order differs from one JVM to the next.
+    pub(crate) is_salted: bool,
+}
+
+/// When a run ends.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Until<'a> {
+    /// Without any, each test has the limit for a test that hangs.
+    pub(crate) limits: &'a [TimeLimit<'a>],
+    pub(crate) first_fault: bool,
+}
+
+/// A way to run tests from their start, in fresh state and fresh folders.
+pub(crate) trait Runner {
+    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Error>;
+
+    /// Every fault, in the order met. After one that ends the JVM, the others run again without it.
+    fn all_faults(
+        &mut self,
+        tests: &[Test],
+        version: Version,
+        limits: &[TimeLimit<'_>],
+    ) -> Result<Vec<Fault>, Error> {
+        let until = Until {
+            limits,
+            first_fault: false,
+        };
+        let mut faults = Vec::new();
+        let mut left = Vec::from_iter(0..tests.len());
+        loop {
+            let subset = Vec::from_iter(left.iter().map(|&test| tests[test].clone()));
+            let run = self.run(&subset, version, until)?;
+            let fatal = run.fatal().map(|fault| fault.tests.clone());
+            for fault in run.faults {
+                if let Some(numbers @ [first, ..]) = left.get(fault.tests.clone()) {
+                    let tests = *first..numbers[numbers.len() - 1] + 1;
+                    faults.push(Fault { tests, ..fault });
+                }
+            }
+            match fatal.filter(|fatal| !fatal.is_empty() && fatal.end <= left.len()) {
+                Some(fatal) => drop(left.drain(fatal)),
+                None => return Ok(faults),
+            }
+        }
+    }
+
+    /// The faults that decide a mutant's verdict: the first, or all for a full matrix.
+    fn faults_on(
+        &mut self,
+        tests: &[Test],
+        mutant: usize,
+        limit: TimeLimit<'_>,
+        full_matrix: bool,
+    ) -> Result<Vec<Fault>, Error> {
+        let version = Version::Mutant(mutant);
+        if full_matrix {
+            return self.all_faults(tests, version, &[limit]);
+        }
+        let until = Until {
+            limits: &[limit],
+            first_fault: true,
+        };
+        Ok(self.run(tests, version, until)?.faults)
+    }
+
+    /// A run in which a failure is ours.
+    fn passing(&mut self, tests: &[Test], version: Version, when: &str) -> Result<Run, Error> {
+        let run = self.run(tests, version, Until::default())?;
+        match run.flaw(tests, when) {
+            Some(flaw) => Err(Error::Measuring(flaw)),
+            None => Ok(run),
+        }
+    }
+}
+
+impl Run {
+    /// The fault that ended the JVM.
+    pub(crate) fn fatal(&self) -> Option<&Fault> {
+        self.faults.last().filter(|_| self.cut_short)
+    }
+
+    pub(crate) fn footprint(&self) -> Footprint {
+        Footprint::of_all(self.footprints.values())
+    }
+
+    /// What is wrong with a run in which nothing should be.
+    pub(crate) fn flaw(&self, tests: &[Test], when: &str) -> Option<String> {
+        let Fault {
+            tests: at, reason, ..
+        } = self.faults.first()?;
+        let test = trial::name(tests, at).unwrap_or_default();
+        Some(format!("the stable test {test} fails {when}: {reason}"))
+    }
+}
+
+/// The declared tests that have these faults.
+pub(crate) fn broken(tests: &[Test], faults: &[Fault]) -> Vec<Broken> {
+    let reasons = faults
+        .iter()
+        .map(|it| (it.tests.clone(), it.reason.clone()));
+    trial::blame(tests, reasons)
+}
+
+/// The judgement on a mutant that is reached, and on which the tests have these faults.
+pub(crate) fn judgement(
+    tests: &[Test],
+    faults: &[Fault],
+    isolation: Isolation,
+    full_matrix: bool,
+) -> Judgement {
+    let first = faults.first();
+    let verdict = first.map_or(Verdict::Survived, |fault| fault.verdict);
+    let mut judgement = Judgement::bare(verdict, Some(isolation));
+    judgement.killed_by = first.and_then(|fault| trial::name(tests, &fault.tests));
+    if full_matrix {
+        let killers = faults.iter().filter_map(|it| tests.get(it.tests.clone()));
+        let names = BTreeSet::from_iter(killers.flatten().map(Test::name));
+        judgement.killers = Vec::from_iter(names);
+    }
+    judgement
+}
