@@ -6,6 +6,7 @@ mod boundaries;
 mod differ;
 mod scale;
 mod slurm;
+mod stress;
 mod timed;
 mod tools;
 
@@ -20,6 +21,8 @@ enum Task {
     Scale(scale::Arguments),
     /// Compares the fast engine with the reference engine on seeded classes and suites
     Differ(differ::Arguments),
+    /// Forks JVMs many times on a busy machine
+    Stress(stress::Arguments),
     /// Checks that no crate knows what it must not; the tests do so too
     Boundaries,
     /// Runs a command beside a real Slurm cluster of two nodes, which ends with it
@@ -33,6 +36,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Scale(arguments) => scale::run(&arguments),
         Task::Differ(arguments) => differ::run(&arguments),
+        Task::Stress(arguments) => stress::run(&arguments),
         Task::Boundaries => boundaries::run(),
         Task::Slurm(arguments) => slurm::run(&arguments),
         Task::Measure(arguments) => timed::serve(&arguments),

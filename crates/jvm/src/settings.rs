@@ -125,8 +125,9 @@ impl Settings {
         self.test_limit.saturating_mul(6)
     }
 
-    pub(crate) fn limit_for_mutant(&self, unmutated: Duration) -> Duration {
-        self.mutant_limit.saturating_add(unmutated * 3)
+    /// What a mutant is allowed on the clock that also runs while its tests sleep or are blocked.
+    pub(crate) fn mutant_wait(&self) -> Duration {
+        self.mutant_limit.max(self.test_limit)
     }
 }
 

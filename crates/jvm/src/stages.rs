@@ -61,6 +61,9 @@ impl<'a> Workbench<'a> {
         if sources().any(|file| file.names_mockito) {
             trial.frameworks.push("mockito");
         }
+        if sources().any(|file| file.names_evosuite) {
+            trial.frameworks.push("evosuite");
+        }
         Ok(trial)
     }
 }

@@ -119,6 +119,7 @@ pub(crate) struct Source {
     pub(crate) outline: Outline,
     pub(crate) names_jupiter: bool,
     pub(crate) names_mockito: bool,
+    pub(crate) names_evosuite: bool,
 }
 
 impl Sources {
@@ -132,6 +133,7 @@ impl Sources {
                 outline: outline(&text),
                 names_jupiter: text.contains("org.junit.jupiter"),
                 names_mockito: text.contains("org.mockito"),
+                names_evosuite: text.contains("org.evosuite.runtime"),
             };
             files.insert(path, source);
         }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use tiltyard_files::At;
 use tiltyard_supervisor::Command;
@@ -12,13 +12,15 @@ use crate::target::Version;
 use crate::trial::{ClassPath, Test, Trial};
 use crate::{Error, Lab};
 
-pub(crate) const JVM_OPTIONS: [&str; 6] = [
+pub(crate) const JVM_OPTIONS: [&str; 7] = [
     // Our JVMs live for seconds and have one core each.
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
     "-XX:-UsePerfData",
     // Or loading classes would cause one full collection after another.
     "-XX:MetaspaceSize=128m",
+    // A fork copies the page tables, and filling the heap costs a fault for each page.
+    "-XX:+UseTransparentHugePages",
     // Tests observe messages and stack traces, which a warm JIT would drop.
     "-XX:-OmitStackTraceInFastThrow",
     // A signal from outside must end the JVM as a signal, not look like a test's `exit`.
@@ -35,7 +37,8 @@ const SYSTEM_TMP: &str = "system-tmp";
 
 pub(crate) struct TestDirs {
     dir: Utf8TempDir,
-    in_slot: Version,
+    /// `None` for the copies of a folder.
+    in_slot: Option<Version>,
     /// What the list of tests says.
     listed: String,
 }
@@ -44,7 +47,7 @@ impl TestDirs {
     pub(crate) fn new(lab: &Lab) -> Result<Self, Error> {
         let dirs = Self {
             dir: lab.scratch()?,
-            in_slot: Version::Untouched,
+            in_slot: Some(Version::Untouched),
             listed: String::new(),
         };
         for folder in [SLOT, WORK, TMP, SYSTEM_TMP] {
@@ -71,16 +74,15 @@ impl TestDirs {
         let line = |test: &Test| format!("{}\t{}\t{}\n", test.class, test.method, test.junit);
         let text = String::from_iter(tests.iter().map(line));
         if text != self.listed {
-            fs::write(self.path(TESTS), &text).at(self.path(TESTS))?;
+            self.hand_over(TESTS, &text)?;
             self.listed = text;
         }
         Ok(())
     }
 
-    /// Leaves only the suite's files. A JVM cannot change its working directory, so the folders are
-    /// emptied, not replaced.
+    /// Leaves only the suite's files there. A JVM cannot change its working directory, so the folder
+    /// is emptied, not replaced.
     pub(crate) fn fill_work(&self, trial: &Trial<'_>) -> Result<(), Error> {
-        tiltyard_files::empty(&self.path(TMP))?;
         tiltyard_files::empty(&self.path(WORK))?;
         trial.files().map_or(Ok(()), |files| {
             Ok(tiltyard_files::copy(files, &self.path(WORK))?)
@@ -88,12 +90,34 @@ impl TestDirs {
     }
 
     pub(crate) fn fill_slot(&mut self, trial: &Trial<'_>, version: Version) -> Result<(), Error> {
-        if version != self.in_slot {
+        if self.in_slot.take() != Some(version) {
             tiltyard_files::empty(&self.path(SLOT))?;
             trial.target.install(trial.lab, version, &self.path(SLOT))?;
-            self.in_slot = version;
         }
+        self.in_slot = Some(version);
         Ok(())
+    }
+
+    pub(crate) fn fill_slot_from(&mut self, classes: &Utf8Path) -> Result<(), Error> {
+        self.in_slot = None;
+        tiltyard_files::empty(&self.path(SLOT))?;
+        Ok(tiltyard_files::share(classes, &self.path(SLOT), |_| true)?)
+    }
+
+    /// Writes a file that the JVM can read, and returns its path.
+    pub(crate) fn hand_over(&self, name: &str, text: &str) -> Result<Utf8PathBuf, Error> {
+        fs::write(self.path(name), text).at(self.path(name))?;
+        Ok(self.path(name))
+    }
+
+    /// As `-cp` takes it, between the slot and our runner.
+    pub(crate) fn classpath(&self, lab: &Lab, classpath: &ClassPath) -> String {
+        format!(
+            "{}:{}:{}",
+            self.path(SLOT),
+            classpath.joined,
+            lab.toolkit().runner()
+        )
     }
 
     /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
@@ -107,9 +131,9 @@ impl TestDirs {
         let Trial {
             lab, jdk, suite, ..
         } = trial;
-        let [slot, work, tmp, tests] = [SLOT, WORK, TMP, TESTS].map(|name| self.path(name));
+        let [work, tmp, tests] = [WORK, TMP, TESTS].map(|name| self.path(name));
         let runner = lab.toolkit().runner();
-        let containment = (classpath.entries.iter())
+        let containment = (trial.classpath.entries.iter())
             .fold(lab.containment(suite), |all, entry| all.read_only(entry))
             .read_only(jdk.home())
             .read_only(&runner)
@@ -121,19 +145,14 @@ impl TestDirs {
             .args(PINNED)
             .args([
                 format!("-Xmx{}m", lab.settings().heap_mib),
-                // Or it would depend on the machine's memory, and on whether there is a cgroup.
-                format!("-Xms{}m", lab.settings().heap_mib.min(256)),
+                // Or it would depend on the machine's memory. A small heap is quick to fork.
+                format!("-Xms{}m", lab.settings().heap_mib.min(48)),
                 format!("-Djava.io.tmpdir={tmp}"),
                 format!("-Duser.home={work}"),
             ])
             .args(options)
             .args(&trial.options)
-            .args([
-                "-cp",
-                &format!("{slot}:{}:{runner}", classpath.joined),
-                main,
-                tests.as_str(),
-            ])
+            .args(["-cp", &self.classpath(lab, classpath), main, tests.as_str()])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)
             .dir(work)

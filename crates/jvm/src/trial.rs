@@ -25,7 +25,7 @@ pub(crate) struct Trial<'a> {
     pub(crate) classpath: ClassPath,
     /// More options for its JVMs.
     pub(crate) options: Vec<String>,
-    /// What a JVM that forks the runs should warm up; see `WarmUp.java`.
+    /// The frameworks that the tests use, by their names in `WarmUp.java`.
     pub(crate) frameworks: Vec<&'static str>,
 }
 

@@ -92,11 +92,8 @@ impl Labs {
             let how = judgement
                 .isolation
                 .map_or("no run".into(), |how| format!("{how:?}"));
-            counted.extend([
-                "mutants".into(),
-                format!("mutants in {}", case.kind),
-                format!("mutants judged by {how}"),
-            ]);
+            counted.extend(["mutants".into(), format!("mutants judged by {how}")]);
+            counted.extend(case.kinds.iter().map(|kind| format!("mutants in {kind}")));
             match Verdict::named(truth) {
                 Some(truth) if truth.agrees_with(judgement.verdict) => {}
                 _ => {

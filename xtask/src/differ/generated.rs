@@ -4,12 +4,14 @@ use std::fs;
 
 use camino::Utf8Path;
 use fastrand::Rng;
-use tiltyard_jvm::{Jdk, Subject, Suite};
+use tiltyard_jvm::{Jdk, Subject, Suite, maven};
 
 use super::Case;
 use super::features::{QUIET, RESTLESS};
 use crate::tools::{SHORT_LIVED, javac, remove, succeed, write};
 
+const MOCKITO: &str = "org.mockito:mockito-core:5.19.0";
+const MOCKITO_FOR_JDK_8: &str = "org.mockito:mockito-core:4.11.0";
 const MEMBERS: usize = 11;
 const CLASSES: usize = 2;
 const TESTS: usize = 12;
@@ -17,7 +19,29 @@ const TESTS: usize = 12;
 /// A call, and whether the test asserts its result.
 type Step = (String, bool);
 
+/// How a suite's tests are written.
+#[derive(Debug, Clone, Copy)]
+struct Style {
+    is_jupiter: bool,
+    /// Whether each test has a time limit, and so a thread of its own.
+    has_limits: bool,
+    /// Whether some results pass through a mock.
+    mocks: bool,
+}
+
+impl Style {
+    /// The periods share no factor, so every combination comes up.
+    fn of(seed: u64) -> Self {
+        Self {
+            is_jupiter: seed % 5 < 2,
+            has_limits: seed % 3 == 1,
+            mocks: seed % 23 == 12,
+        }
+    }
+}
+
 pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case> {
+    let style = Style::of(seed);
     let mut rng = Rng::with_seed(seed);
     // Most classes are quiet, since only those let the fast engine take all its shortcuts.
     let restless = [0, 0, 1, 3][seed as usize % 4];
@@ -41,23 +65,9 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
         "public class Subject {{\n{}\n}}\n",
         members.join("\n").replace("; ", ";\n")
     );
-    let stateful = [
-        "static final",
-        "static class",
-        "static int ",
-        "static boolean",
-        "enum",
-    ];
-    let stateful = members.iter().any(|member| {
-        stateful.iter().any(|start| {
-            member.trim_start_matches("public ").starts_with(start)
-                && !member.starts_with("public static int f")
-        })
-    });
-
     let dir = root.join(format!("generated-{seed}"));
     let (recorder, stamp) = (recorder(&tests), dir.join("made"));
-    let made = format!("{source}{recorder}{tests:?}");
+    let made = format!("{source}{recorder}{tests:?}{style:?}");
     if fs::read_to_string(&stamp).ok().as_ref() != Some(&made) {
         remove(&dir)?;
         write(&dir.join("src/Subject.java"), &source)?;
@@ -77,19 +87,30 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
         for (number, tests) in tests.chunks(TESTS).enumerate() {
             write(
                 &dir.join(format!("tests/Test{number}.java")),
-                class(number, tests, &mut values),
+                class(number, style, tests, &mut values),
             )?;
         }
         write(&stamp, made)?;
     }
-    Ok(Case {
-        kind: if stateful {
-            "generated classes with static state"
+    let mut suite = Suite::new(dir.join("tests"));
+    if style.mocks {
+        let mockito = if jdk.feature() > 8 {
+            MOCKITO
         } else {
-            "generated classes without"
-        },
+            MOCKITO_FOR_JDK_8
+        };
+        suite.classpath = maven::resolve(mockito, jdk, || ())?;
+    }
+    let kinds = [
+        (true, "generated classes"),
+        (style.is_jupiter, "suites for JUnit 5"),
+        (style.has_limits, "suites with time limits"),
+        (style.mocks, "suites with Mockito"),
+    ];
+    Ok(Case {
+        kinds: kinds.iter().filter(|it| it.0).map(|it| it.1).collect(),
         subject: Subject::new("Subject", vec![dir.join("classes")]),
-        suite: Suite::new(dir.join("tests")),
+        suite,
         dir,
     })
 }
@@ -156,17 +177,42 @@ fn recorder(tests: &[Vec<Step>]) -> String {
 
 fn class<'v>(
     number: usize,
+    style: Style,
     tests: &[Vec<Step>],
     values: &mut impl Iterator<Item = &'v str>,
 ) -> String {
-    let mut source = format!(
-        "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)\npublic class Test{number} {{\n"
-    );
+    let (header, assertions) = match style.is_jupiter {
+        true => (
+            "import org.junit.jupiter.api.*;\n@TestMethodOrder(MethodOrderer.MethodName.class)",
+            "Assertions",
+        ),
+        false => (
+            "import org.junit.*;\n@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)",
+            "Assert",
+        ),
+    };
+    let annotation = match (style.has_limits, style.is_jupiter) {
+        (false, _) => "@Test",
+        (true, false) => "@Test(timeout = 60000)",
+        (true, true) => {
+            "@Test @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)"
+        }
+    };
+    let mut source = format!("{header}\npublic class Test{number} {{\n");
+    if style.mocks {
+        source += "  public static class Box { public int get() { return -1; } }
+  static int mocked(int value) { Box box = org.mockito.Mockito.mock(Box.class);
+    org.mockito.Mockito.when(box.get()).thenReturn(value); return box.get(); }\n";
+    }
     for (test, steps) in tests.iter().enumerate() {
-        source += &format!("  @org.junit.Test public void t{test:02}() {{\n");
+        source += &format!("  {annotation} public void t{test:02}() {{\n");
         for ((call, asserted), value) in steps.iter().zip(&mut *values) {
+            let call = match style.mocks && test % 4 == 2 {
+                true => format!("mocked({call})"),
+                false => call.clone(),
+            };
             source += &match asserted {
-                true => format!("    org.junit.Assert.assertEquals({value}, {call});\n"),
+                true => format!("    {assertions}.assertEquals({value}, {call});\n"),
                 false => format!("    {call};\n"),
             };
         }

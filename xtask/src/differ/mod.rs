@@ -6,11 +6,12 @@
 mod compare;
 mod features;
 mod generated;
+mod planted;
 mod real;
 
 use std::collections::BTreeMap;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use tiltyard_jvm::{Jdk, Subject, Suite};
@@ -21,10 +22,10 @@ use crate::tools::kept;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Generated classes, with about 60 mutants each
-    #[arg(long, value_name = "N", default_value_t = 56)]
+    #[arg(long, value_name = "N", default_value_t = 160)]
     generated: u64,
     /// Classes of real libraries, with suites that the baseline entrant writes
-    #[arg(long, value_name = "N", default_value_t = 26)]
+    #[arg(long, value_name = "N", default_value_t = 8)]
     real: usize,
     /// Chooses both
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -34,7 +35,8 @@ pub(crate) struct Arguments {
 /// A class and a suite, in a folder of their own.
 struct Case {
     dir: Utf8PathBuf,
-    kind: &'static str,
+    /// What its mutants are counted under.
+    kinds: Vec<&'static str>,
     subject: Subject,
     suite: Suite,
 }
@@ -43,6 +45,13 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let jdk = Jdk::choose(None)?;
     let labs = Labs::open(&jdk)?;
     let root = kept(&format!("differ/jdk-{}", jdk.feature()));
+    println!("A leak is planted in this case, and should show:");
+    let found = labs.compare(&planted::case(&root, &jdk)?)?;
+    ensure!(
+        found.iter().any(|label| label == DISAGREEMENTS),
+        "the planted leak was not found"
+    );
+    println!("The other cases:");
     let seeds = (0..arguments.generated)
         .into_par_iter()
         .map(|number| arguments.seed * 1000 + number);

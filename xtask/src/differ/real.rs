@@ -105,7 +105,7 @@ fn with_suite(root: &Utf8Path, jdk: &Jdk, subject: Subject, seed: u64) -> anyhow
     let suite = Suite::new(plan.results().join("C_1/temp/testcases"));
     Ok(Case {
         dir,
-        kind: "real libraries",
+        kinds: vec!["real libraries"],
         subject,
         suite,
     })

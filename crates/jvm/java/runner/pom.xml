@@ -41,6 +41,7 @@
           <archive>
             <manifestEntries>
               <Premain-Class>tiltyard.fast.LoadedClasses</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>
         </configuration>

@@ -1,7 +1,7 @@
 //! Verdicts. A mutant is forked from a leader where that can decide it, and else meets every test.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Setback;
@@ -9,7 +9,8 @@ use super::leader::{Leader, NoFork, VARIES};
 use super::pool::Forker;
 use super::queue::MutantQueue;
 use super::unmutated::Profile;
-use crate::run::{self, FreshJvm, Run, Runner, TimeLimit};
+use crate::run::{self, FreshJvm, Run, Runner, StepTimes, TimeLimit};
+use crate::target::Version;
 use crate::trial::{Test, Trial};
 use crate::{Error, Isolation, Judgement, Verdict};
 
@@ -24,6 +25,7 @@ struct MutantJudge<'a> {
     tests: &'a [Test],
     profile: &'a Profile,
     queue: Mutex<MutantQueue>,
+    fresh_times: OnceLock<StepTimes>,
 }
 
 /// A verdict that stands once the leader that it was forked from has passed.
@@ -39,6 +41,7 @@ pub(super) fn all(trial: &Trial<'_>, tests: &[Test], profile: &Profile) -> Resul
         tests,
         profile,
         queue: Mutex::new(MutantQueue::new(trial.target, profile)),
+        fresh_times: OnceLock::new(),
     };
     rayon::scope(|scope| {
         // Only a thread with no suite of its own picks these up.
@@ -127,7 +130,7 @@ impl MutantJudge<'_> {
                 }
             };
             self.queue().note_pace(start.elapsed());
-            match undecided(&run) {
+            match undecided(&run, full_matrix) {
                 Some(reason) => self.queue().defer(mutant, reason),
                 None => pending.push(Pending {
                     step,
@@ -162,38 +165,51 @@ impl MutantJudge<'_> {
     /// Runs mutants as PIT makes them, without probes, from the first test on.
     fn judge_whole(&self, forker: &mut Forker<'_>) -> Result<(), Error> {
         let settings = self.trial.lab.settings();
-        let limit = TimeLimit::of_mutants(settings, &self.profile.times);
+        let full_matrix = settings.full_matrix;
         let next = || self.queue().next_whole();
         while let Some(mutant) = next() {
-            let runner: &mut dyn Runner = match self.profile.no_fork {
-                Some(_) => &mut FreshJvm(self.trial),
-                None => forker,
+            let limit = TimeLimit::of_mutants(settings, &self.profile.times);
+            let forked = match &self.profile.no_fork {
+                Some(reason) => Err(Setback::Fallback(reason.clone())),
+                None => forker.faults_on(self.tests, mutant, limit, full_matrix),
             };
-            let faults = runner.faults_on(self.tests, mutant, limit, settings.full_matrix)?;
-            let fallback = forker.fallback.take().or(self.profile.no_fork.clone());
-            let isolation = match fallback {
-                Some(_) => Isolation::FreshJvm,
-                None => Isolation::Fork,
+            let (faults, isolation) = match forked {
+                Ok(faults) => (faults, Isolation::Fork),
+                Err(Setback::Failure(error)) => return Err(error),
+                Err(Setback::Fallback(reason)) => {
+                    self.queue().note(&reason);
+                    let limit = TimeLimit::of_mutants(settings, self.fresh_times()?);
+                    let faults =
+                        FreshJvm(self.trial).faults_on(self.tests, mutant, limit, full_matrix)?;
+                    (faults, Isolation::FreshJvm)
+                }
             };
-            let mut queue = self.queue();
-            fallback.inspect(|reason| queue.note(reason));
-            queue.judgements[mutant] =
-                run::judgement(self.tests, &faults, isolation, settings.full_matrix);
+            self.queue().judgements[mutant] =
+                run::judgement(self.tests, &faults, isolation, full_matrix);
         }
         Ok(())
+    }
+
+    /// The control for the mutants that get a fresh JVM, which also gives their time limit.
+    fn fresh_times(&self) -> Result<&StepTimes, Error> {
+        if let Some(times) = self.fresh_times.get() {
+            return Ok(times);
+        }
+        let when = "with the unmutated class in a mutant's place";
+        let control = FreshJvm(self.trial).passing(self.tests, Version::Original, when)?;
+        Ok(self.fresh_times.get_or_init(|| control.times))
     }
 }
 
 /// Why a late fork's outcome may be due to our probes or to the pause, and not to the mutant.
-fn undecided(run: &Run) -> Option<&'static str> {
+fn undecided(run: &Run, full_matrix: bool) -> Option<&'static str> {
     if run.faults.is_empty() && !run.met {
         return Some(VARIES);
     }
     run.faults.iter().find_map(|fault| match fault.verdict {
         Verdict::Exit => Some("the mutant ends its JVM"),
-        _ if fault.verdict == Verdict::Timeout || fault.is_own_timeout => {
-            Some("the mutant is slow, and is timed without probes")
-        }
+        _ if fault.is_late => Some("the mutant is slow, and is timed without probes"),
+        Verdict::Timeout if full_matrix => Some("later tests follow an endless loop"),
         _ if fault.reason.contains("StackOverflowError") => {
             Some("the stack overflows, and is tried without probes")
         }

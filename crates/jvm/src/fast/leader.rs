@@ -3,7 +3,7 @@
 //! Up to that step a run with the mutant would have been this very run, so it need not be repeated.
 
 use super::Setback;
-use super::parent::{Parent, Purpose, unrestorable};
+use super::parent::{Order, Parent, Purpose, fields, unrestorable};
 use super::snapshot::Snapshot;
 use super::unmutated::Profile;
 use crate::load::Attempt;
@@ -46,15 +46,13 @@ impl<'a> Leader<'a> {
         parent: &'a mut Parent,
     ) -> Result<Self, Setback> {
         let attempt = Attempt::FIRST;
-        let classes = &profile.own_classes;
-        let process = parent.fork(
-            trial,
-            tests,
-            Version::Schema,
-            Purpose::Lead,
-            attempt,
-            classes,
-        )?;
+        let order = Order {
+            guarded: profile.guarded.as_ref(),
+            mocked: &profile.mocked,
+            loaded: &profile.loaded,
+            ..Order::new(tests, Purpose::Lead, Version::Schema)
+        };
+        let process = parent.fork(trial, order, attempt)?;
         let until = Until {
             limits: &[],
             first_fault: true,
@@ -101,7 +99,9 @@ impl<'a> Leader<'a> {
             limits: &limits,
             first_fault: !settings.full_matrix,
         };
-        let request = format!("fork\t{mutant}\t{}", Purpose::of(until).word());
+        let guarded = self.profile.guarded.iter();
+        let parts = fields(guarded.flat_map(|guarded| guarded.affected_by(mutant)));
+        let request = format!("fork\t{mutant}\t{}{parts}", Purpose::of(until).word());
         let child = match self.parent.ask_for_child(&request) {
             Ok(child) => child,
             Err(Setback::Fallback(reason)) => return Err(NoFork::Here(reason)),

@@ -8,6 +8,7 @@ mod leader;
 mod parent;
 mod pool;
 mod queue;
+mod skipping;
 mod snapshot;
 mod unmutated;
 

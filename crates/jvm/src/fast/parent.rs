@@ -3,12 +3,10 @@
 use std::fmt::Display;
 
 use camino::Utf8PathBuf;
-use camino_tempfile::Utf8TempDir;
-use tiltyard_files::At;
 
 use super::Setback;
+use super::skipping::Guarded;
 use super::snapshot::Snapshot;
-use crate::Error;
 use crate::link::{Heard, Link, START_LIMIT, garbled, number};
 use crate::load::Attempt;
 use crate::run::{Reader, Run, Stop, Until};
@@ -22,6 +20,7 @@ pub(super) enum Purpose {
     AllFailures,
     FirstFailure,
     ListClasses,
+    RecordParts,
     Lead,
 }
 
@@ -38,7 +37,35 @@ impl Purpose {
             Self::AllFailures => "ALL_FAILURES",
             Self::FirstFailure => "FIRST_FAILURE",
             Self::ListClasses => "LIST_CLASSES",
+            Self::RecordParts => "RECORD_PARTS",
             Self::Lead => "LEAD",
+        }
+    }
+}
+
+/// What a child is to run, and how.
+#[derive(Clone, Copy)]
+pub(super) struct Order<'a> {
+    pub(super) tests: &'a [Test],
+    pub(super) purpose: Purpose,
+    pub(super) version: Version,
+    /// If given, these classes stand in for the version.
+    pub(super) guarded: Option<&'a Guarded>,
+    /// Classes for Mockito to get ready before the tests begin.
+    pub(super) mocked: &'a [String],
+    /// Classes to load before the tests begin.
+    pub(super) loaded: &'a [String],
+}
+
+impl<'a> Order<'a> {
+    pub(super) fn new(tests: &'a [Test], purpose: Purpose, version: Version) -> Self {
+        Self {
+            tests,
+            purpose,
+            version,
+            guarded: None,
+            mocked: &[],
+            loaded: &[],
         }
     }
 }
@@ -47,9 +74,10 @@ pub(super) struct Parent {
     // Before the folders, so that the JVM is gone when they are removed.
     pub(super) link: Link,
     dirs: TestDirs,
-    /// Stands on the class path for the compiled tests of whichever suite it serves.
-    test_classes: Utf8TempDir,
-    classpath: ClassPath,
+    /// What it was started with, which every suite that it serves has on its class path.
+    libraries: ClassPath,
+    /// That of the suite that it serves now.
+    classpath: Option<ClassPath>,
     /// The tests' folders as every run must find them.
     pub(super) folders: Snapshot,
     /// False from a fork until the child is gone, and for good if anything goes wrong meanwhile.
@@ -57,7 +85,7 @@ pub(super) struct Parent {
 }
 
 impl Parent {
-    pub(super) fn start(trial: &Trial<'_>) -> Result<Self, Setback> {
+    pub(super) fn start(trial: &Trial<'_>, libraries: &[Utf8PathBuf]) -> Result<Self, Setback> {
         let toolkit = trial.lab.toolkit();
         let Some(library) = toolkit.fork_library() else {
             return Err(Setback::Fallback(
@@ -65,60 +93,67 @@ impl Parent {
             ));
         };
         let dirs = TestDirs::new(trial.lab)?;
-        let test_classes = trial.lab.scratch()?;
-        let mut entries = trial.classpath.entries.clone();
-        entries[0] = test_classes.path().to_owned();
-        let classpath = ClassPath::new(trial.lab, entries)?;
+        let libraries = ClassPath::new(trial.lab, libraries.to_vec())?;
         let agent = format!("-javaagent:{}", toolkit.runner());
         let command = dirs
-            .command(trial, &classpath, &[agent], "tiltyard.fast.Parent")
+            .command(trial, &libraries, &[agent], "tiltyard.fast.Parent")
             .arg(library)
             .args(&trial.frameworks);
         let mut parent = Self {
             link: Link::start(&command)?,
             dirs,
-            test_classes,
-            classpath,
+            libraries,
+            classpath: None,
             folders: Snapshot::default(),
             is_idle: true,
         };
         parent.answer("ready")?;
+        parent.folders = Snapshot::first(parent.dirs.writable(), None).map_err(unrestorable)?;
         Ok(parent)
     }
 
-    /// The folders and jars that it loads from, but for the compiled tests.
-    pub(super) fn libraries(&self) -> &[Utf8PathBuf] {
-        &self.classpath.entries[1..]
-    }
-
-    /// Makes it ready for a suite on the class path that it was started with.
-    pub(super) fn admit(&mut self, trial: &Trial<'_>) -> Result<(), Setback> {
-        let compiled = &trial.classpath.entries[0];
-        let files = tiltyard_files::plain_files(compiled).map_err(Error::from)?;
-        let of_tests =
-            (files.iter()).map(|file| file.with_extension("").as_str().replace('/', "."));
-        let classes = of_tests.chain(trial.target.classes().map(String::from));
-        self.link.send(&format!("holds{}", fields(classes)));
-        if self.answer("holds")? != "false" {
-            let reason = "a test framework needs the class under test, or one of the suite's";
-            return Err(Setback::Fallback(reason.into()));
+    /// Makes it ready for a suite, and says whether it is now as if it had been started for that
+    /// suite. `libraries` are the suite's entries that it was started with, or with copies of.
+    pub(super) fn admit(
+        &mut self,
+        trial: &Trial<'_>,
+        libraries: &[Utf8PathBuf],
+    ) -> Result<bool, Setback> {
+        let entries = &trial.classpath.entries;
+        let added = Vec::from_iter(entries.iter().filter(|it| !libraries.contains(it)));
+        // Its own copies are known to be in its sight.
+        let own_copy = |entry: &Utf8PathBuf| match libraries.iter().position(|it| it == entry) {
+            Some(place) => self.libraries.entries[place].clone(),
+            None => entry.clone(),
+        };
+        let all = ClassPath::new(trial.lab, entries.iter().map(own_copy).collect())?;
+        if !all.entries.iter().all(|entry| entry.exists()) {
+            return Ok(false);
         }
-        Ok(self.lay_out(trial)?)
-    }
-
-    fn lay_out(&mut self, trial: &Trial<'_>) -> Result<(), Error> {
-        let own = self.test_classes.path();
-        self.folders.restore().at(own)?;
-        tiltyard_files::empty(own)?;
-        tiltyard_files::share(&trial.classpath.entries[0], own, |_| true)?;
+        self.is_idle = false;
         self.dirs.fill_slot(trial, Version::Untouched)?;
-        self.dirs.fill_work(trial)?;
-        let copied = trial.files().map(|files| (self.dirs.work(), files));
-        self.folders = Snapshot::first(self.dirs.writable(), copied).at(own)?;
-        Ok(())
+        let replaced = trial
+            .target
+            .classes()
+            .map(|it| it.replace('.', "/") + ".class");
+        let classpath = self.dirs.classpath(trial.lab, &all);
+        let request = format!("switch\t{classpath}\t{}", added.len());
+        self.link
+            .send(&(request + &fields(added) + &fields(replaced)));
+        let is_admitted = self.answer("switched")? == "true";
+        if is_admitted {
+            self.classpath = Some(all);
+            self.folders.forget_below(&self.dirs.work());
+            self.folders.restore().map_err(unrestorable)?;
+            self.dirs.fill_work(trial)?;
+            let copied = trial.files().map(|files| (self.dirs.work(), files));
+            self.folders = Snapshot::first(self.dirs.writable(), copied).map_err(unrestorable)?;
+        }
+        self.is_idle = true;
+        Ok(is_admitted)
     }
 
-    /// Loads classes that no suite replaces, so that no child has to.
+    /// Loads classes of the JDK, so that no child has to.
     pub(super) fn load<'n>(
         &mut self,
         classes: impl Iterator<Item = &'n str>,
@@ -131,36 +166,43 @@ impl Parent {
     pub(super) fn run(
         &mut self,
         trial: &Trial<'_>,
-        tests: &[Test],
-        version: Version,
+        order: Order<'_>,
         until: Until<'_>,
-        purpose: Purpose,
         attempt: Attempt,
     ) -> Result<Run, Setback> {
-        let child = self.fork(trial, tests, version, purpose, attempt, &[])?;
-        let run = self.follow(child, Reader::new(trial, tests, until, attempt))?;
+        let child = self.fork(trial, order, attempt)?;
+        let run = self.follow(child, Reader::new(trial, order.tests, until, attempt))?;
         self.is_idle = true;
         Ok(run)
     }
 
-    /// Starts a child that loads some classes and then runs the tests, and returns its process id.
+    /// Starts a child, and returns its process id.
     pub(super) fn fork(
         &mut self,
         trial: &Trial<'_>,
-        tests: &[Test],
-        version: Version,
-        purpose: Purpose,
+        order: Order<'_>,
         attempt: Attempt,
-        classes: &[String],
     ) -> Result<i32, Setback> {
         self.is_idle = false;
         self.folders.restore().map_err(unrestorable)?;
-        self.dirs.list(tests)?;
-        self.dirs.fill_slot(trial, version)?;
-        let mutants = trial.target.mutants().len();
-        let patience = attempt.patience;
-        let request = format!("run\t{}\t{mutants}\t{patience}", purpose.word());
-        self.ask_for_child(&(request + &fields(classes)))
+        self.dirs.list(order.tests)?;
+        let mut record = Utf8PathBuf::new();
+        match order.guarded {
+            Some(guarded) => {
+                self.dirs.fill_slot_from(guarded.dir.path())?;
+                record = self.dirs.hand_over("parts", &guarded.record())?;
+            }
+            None => self.dirs.fill_slot(trial, order.version)?,
+        }
+        let arguments = [
+            order.purpose.word().into(),
+            trial.target.mutants().len().to_string(),
+            attempt.patience.to_string(),
+            record.into(),
+            order.mocked.join(";"),
+            order.loaded.join(";"),
+        ];
+        self.ask_for_child(&format!("run{}", fields(arguments)))
     }
 
     /// Sends a request that makes the parent or a leader fork, and returns the child's process id.
@@ -175,8 +217,8 @@ impl Parent {
     pub(super) fn follow(&mut self, child: i32, mut reader: Reader<'_>) -> Result<Run, Setback> {
         let stop = reader.follow(&mut self.link)?;
         let ends_itself = match stop {
-            Stop::Done => true,
-            Stop::Fault => !reader.run.faults.iter().any(|it| it.is_own_timeout),
+            Stop::Done | Stop::Endless => true,
+            Stop::Fault => !reader.run.faults.iter().any(|it| it.is_late),
             Stop::Late | Stop::Down(_) | Stop::Paused => false,
             Stop::Ended { left_processes } => {
                 refuse_processes(left_processes)?;
@@ -233,6 +275,6 @@ pub(super) fn unrestorable(cause: std::io::Error) -> Setback {
     Setback::Fallback(format!("the tests' folders cannot be put back: {cause}"))
 }
 
-fn fields(values: impl IntoIterator<Item = impl Display>) -> String {
+pub(super) fn fields(values: impl IntoIterator<Item = impl Display>) -> String {
     String::from_iter(values.into_iter().map(|value| format!("\t{value}")))
 }

@@ -1,13 +1,14 @@
-//! Parents that wait for their next suite, so that one warming up serves all on a class path.
+//! Parents that wait for their next suite, so that one warming up serves many subjects.
 
 use std::sync::{Mutex, PoisonError};
 
+use camino::Utf8PathBuf;
 use serde_json::json;
 
 use super::Setback;
-use super::parent::{Parent, Purpose};
+use super::parent::{Order, Parent, Purpose};
 use crate::load::Attempt;
-use crate::run::{FreshJvm, Run, Runner, Until};
+use crate::run::{Run, Runner, Until};
 use crate::target::Version;
 use crate::trial::{Test, Trial};
 use crate::{Error, Verdict, digest};
@@ -27,7 +28,7 @@ impl Parents {
         let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         idle.push((key, parent));
         // Each holds about 100 MiB.
-        let surplus = idle.len().saturating_sub(2 * rayon::current_num_threads());
+        let surplus = idle.len().saturating_sub(rayon::current_num_threads() + 1);
         idle.drain(..surplus);
     }
 }
@@ -36,17 +37,11 @@ impl Parents {
 pub(super) struct Forker<'a> {
     trial: &'a Trial<'a>,
     held: Option<(String, Parent)>,
-    /// Why the last run had a fresh JVM instead, if it had.
-    pub(super) fallback: Option<String>,
 }
 
 impl<'a> Forker<'a> {
     pub(super) fn new(trial: &'a Trial<'a>) -> Self {
-        Self {
-            trial,
-            held: None,
-            fallback: None,
-        }
+        Self { trial, held: None }
     }
 
     /// An idle parent that is ready for the suite: the last one, one of the lab's, or a new one.
@@ -58,52 +53,62 @@ impl<'a> Forker<'a> {
         Ok(&mut self.held.insert(held).1)
     }
 
+    /// A parent that was started without the subject serves any, unless the frameworks need
+    /// something that the subject has.
     fn obtain(&self) -> Result<(String, Parent), Setback> {
-        let key = key(self.trial)?;
-        if let Some(mut parent) = self.trial.lab.parents().take(&key)
-            && parent.libraries().iter().all(|entry| entry.exists())
-            && parent.admit(self.trial).is_ok()
-        {
-            return Ok((key, parent));
+        let Trial {
+            lab,
+            target,
+            classpath,
+            ..
+        } = self.trial;
+        let all = classpath.entries[1..].to_vec();
+        let mut jars = all[target.subject.classpath.len()..].to_vec();
+        jars.retain(|entry| entry.is_file());
+        let choices = [
+            (key(self.trial, &jars)?, jars),
+            (key(self.trial, &all)?, all),
+        ];
+        for (key, libraries) in &choices {
+            if let Some(mut parent) = lab.parents().take(key) {
+                match parent.admit(self.trial, libraries) {
+                    Ok(true) => return Ok((key.clone(), parent)),
+                    Ok(false) => lab.parents().put(key.clone(), parent),
+                    Err(_) => {}
+                }
+            }
         }
-        let mut parent = Parent::start(self.trial)?;
-        parent.admit(self.trial)?;
-        Ok((key, parent))
+        for (key, libraries) in choices {
+            let mut parent = Parent::start(self.trial, &libraries)?;
+            if parent.admit(self.trial, &libraries)? {
+                return Ok((key, parent));
+            }
+        }
+        let reason = "a test framework needs the class under test, or one of the suite's";
+        Err(Setback::Fallback(reason.into()))
     }
 
     /// One run in a child, repeated if load may have spoilt it.
-    pub(super) fn fork(
-        &mut self,
-        tests: &[Test],
-        version: Version,
-        until: Until<'_>,
-        purpose: Purpose,
-    ) -> Result<Run, Setback> {
+    pub(super) fn fork(&mut self, order: Order<'_>, until: Until<'_>) -> Result<Run, Setback> {
         let trial = self.trial;
-        let once = |attempt: Attempt| {
-            let parent = self.parent()?;
-            parent.run(trial, tests, version, until, purpose, attempt)
-        };
+        let once = |attempt: Attempt| self.parent()?.run(trial, order, until, attempt);
         trial.lab.floor().despite_load(once, |run| run.doubt)
     }
 }
 
 impl Runner for Forker<'_> {
-    /// A fork that ends too soon may have done so because it is one, so a fresh JVM decides.
-    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Error> {
+    type Error = Setback;
+
+    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Setback> {
         if tests.is_empty() {
             return Ok(Run::default());
         }
-        let reason = match self.fork(tests, version, until, Purpose::of(until)) {
-            Ok(run) if run.fatal().is_some_and(|it| it.verdict == Verdict::Exit) => {
-                "the JVM ends".into()
-            }
-            Ok(run) => return Ok(run),
-            Err(Setback::Fallback(reason)) => reason,
-            Err(Setback::Failure(error)) => return Err(error),
-        };
-        self.fallback = Some(reason);
-        FreshJvm(self.trial).run(tests, version, until)
+        let run = self.fork(Order::new(tests, Purpose::of(until), version), until)?;
+        match run.fatal().is_some_and(|it| it.verdict == Verdict::Exit) {
+            // It may have ended because it is a fork, so a fresh JVM must decide.
+            true => Err(Setback::Fallback("the JVM ends".into())),
+            false => Ok(run),
+        }
     }
 }
 
@@ -116,9 +121,9 @@ impl Drop for Forker<'_> {
 }
 
 /// Jars of a tool go by their content alone, since each of its runs has links of its own to them.
-fn key(trial: &Trial<'_>) -> Result<String, Error> {
+fn key(trial: &Trial<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> {
     let mut libraries = Vec::new();
-    for entry in &trial.classpath.entries[1..] {
+    for entry in entries {
         let is_tools_jar = entry.is_file() && trial.suite.classpath.contains(entry);
         let content = trial.lab.digests().of(entry, true)?;
         libraries.push(json!([(!is_tools_jar).then_some(entry), content]));

@@ -95,6 +95,11 @@ impl Snapshot {
         Ok(Self { roots, entries })
     }
 
+    /// From now on, the folder is to be empty.
+    pub(super) fn forget_below(&mut self, folder: &Utf8Path) {
+        (self.entries).retain(|path, _| path == folder || !path.starts_with(folder));
+    }
+
     /// Removes what is new, and makes again what is changed or gone.
     pub(super) fn restore(&mut self) -> io::Result<()> {
         let mut changed = BTreeSet::new();

@@ -1,17 +1,22 @@
 //! The unmutated runs: which tests are stable, what they cover, and where they meet each mutant.
 //!
-//! The first run is in a fresh JVM and the others in forks. Only a fresh JVM calls a test broken, and
-//! forks are used for a suite only if it passes in them as it does there.
+//! The runs are forks. But only a fresh JVM calls a test broken, and forks are used for a suite only
+//! if the tests that are stable there pass in them.
 
 use std::collections::{BTreeSet, HashMap};
 
+use serde_json::json;
+
 use super::Setback;
-use super::parent::Purpose;
+use super::parent::{Order, Purpose};
 use super::pool::Forker;
-use crate::run::{self, FreshJvm, LoadedClass, Run, Runner, StepTimes, Until};
+use super::skipping::Guarded;
+use crate::run::{self, FreshJvm, Run, Runner, StepTimes, Until};
 use crate::target::Version;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
 use crate::{Error, Measurement, Stability};
+
+const IN_A_FORK: &str = "in a forked JVM";
 
 /// What the stable tests do to the unmutated class.
 #[derive(Default)]
@@ -20,11 +25,14 @@ pub(super) struct Profile {
     pub(super) first_hits: HashMap<usize, usize>,
     /// Mutants that are reached, and would do what the original does there.
     pub(super) unchanged: BTreeSet<usize>,
-    /// In the kind of JVM that mutants get.
     pub(super) times: StepTimes,
     pub(super) times_with_probes: StepTimes,
-    /// The classes of the suite and the subject that the tests need.
-    pub(super) own_classes: Vec<String>,
+    /// The classes on the class path that the tests need.
+    pub(super) loaded: Vec<String>,
+    /// Those that the tests mock, and that can be initialised early without their noticing.
+    pub(super) mocked: Vec<String>,
+    /// If tests can be skipped.
+    pub(super) guarded: Option<Guarded>,
     /// Why every mutant needs a fresh JVM, if so.
     pub(super) no_fork: Option<String>,
     coverage_probes: Vec<usize>,
@@ -89,18 +97,26 @@ pub(super) fn profile(
 fn stabilise(weeding: &mut Weeding<'_>) -> Result<Profile, Setback> {
     let mut forker = Forker::new(weeding.trial);
     // Most broken tests fail every time, so fresh JVMs first get as few runs as may do.
-    for passes in [0, 1] {
-        weeding.run_until(passes)?;
+    for passes in [0, 1, STABLE_RUNS] {
         match in_forks(&mut forker, weeding) {
             Err(Setback::Fallback(_)) => weeding.passes = 0,
             settled => return settled,
         }
+        weeding.run_until(passes)?;
     }
-    weeding.run_until(STABLE_RUNS)?;
     in_forks(&mut forker, weeding)
 }
 
 impl Weeding<'_> {
+    fn discard(&mut self, run: &Run) {
+        if !run.faults.is_empty() {
+            let broken = run::broken(self.tests, &run.faults);
+            trial::discard(self.tests, &broken);
+            self.stability.broken.extend(broken);
+            self.passes = 0;
+        }
+    }
+
     /// Discards what fails, until every test has run and the rest have passed so often in a row.
     fn run_until(&mut self, passes: usize) -> Result<(), Error> {
         let mut fresh = FreshJvm(self.trial);
@@ -109,17 +125,9 @@ impl Weeding<'_> {
                 true => fresh.passing(self.tests, Version::Untouched, "in a later run")?,
                 false => fresh.run(self.tests, Version::Untouched, Until::default())?,
             };
-            self.passes = match run.faults.is_empty() {
-                true if self.is_settled => STABLE_RUNS,
-                true => self.passes + 1,
-                false => 0,
-            };
-            let broken = run::broken(self.tests, &run.faults);
-            let before = self.tests.clone();
-            trial::discard(self.tests, &broken);
-            self.stability.broken.extend(broken);
-            self.stability.execution_ms =
-                run.times.total_of(self.tests, &before).as_millis() as u64;
+            self.passes += if self.is_settled { STABLE_RUNS } else { 1 };
+            self.discard(&run);
+            self.stability.execution_ms = run.times.total().as_millis() as u64;
             self.times = run.times;
             if !run.cut_short && self.passes >= passes {
                 return Ok(());
@@ -130,16 +138,18 @@ impl Weeding<'_> {
 
 /// Untouched, under coverage, and with every mutant's probe; then untouched as often as is left.
 fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profile, Setback> {
-    let trial = weeding.trial;
     if weeding.tests.is_empty() {
+        weeding.stability.execution_ms = 0;
         return Ok(Profile::default());
     }
-    let mut listing = pass(
-        forker,
-        weeding.tests,
-        Version::Untouched,
-        Purpose::ListClasses,
-    )?;
+    let order = Order::new(weeding.tests, Purpose::ListClasses, Version::Untouched);
+    let listing = forker.fork(order, Until::default())?;
+    // No fault of a fork keeps a core busy, and a fresh JVM would take as long again to say so.
+    if listing.has_spun && listing.faults.len() == 1 && !weeding.is_settled {
+        weeding.discard(&listing);
+        return in_forks(forker, weeding);
+    }
+    let mut listing = refuse_faults(listing, weeding.tests, IN_A_FORK)?;
     let classes = std::mem::take(&mut listing.classes);
     if classes
         .iter()
@@ -158,40 +168,78 @@ fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profil
             return in_forks(forker, weeding);
         }
     }
-    let parent = forker.parent()?;
-    let shared_entries = Vec::from_iter(
-        (parent.libraries().iter())
-            .filter(|entry| !trial.target.subject.classpath.contains(entry))
-            .filter_map(|entry| entry.canonicalize_utf8().ok())
-            .map(|entry| format!("file:{entry}")),
-    );
-    let is_shared =
-        |class: &&LoadedClass| class.origin == "jdk" || shared_entries.contains(&class.origin);
-    let loadable = classes.iter().filter(|class| !class.origin.is_empty());
-    let (shared, own): (Vec<_>, Vec<_>) = loadable.partition(is_shared);
-    parent.load(shared.iter().map(|class| class.name.as_str()))?;
+    let from = |origin| {
+        let found = classes.iter().filter(move |class| class.origin == origin);
+        found.map(|class| class.name.as_str())
+    };
+    forker.parent()?.load(from("jdk"))?;
 
-    let mut run = |version| pass(forker, weeding.tests, version, Purpose::AllFailures);
-    let covering = run(Version::Coverage)?;
-    let reaching = run(Version::Schema)?;
+    let trial = weeding.trial;
+    let mocked = inert(trial, &listing.mocked)?;
+    let order = |version| Order {
+        mocked: &mocked,
+        ..Order::new(weeding.tests, Purpose::AllFailures, version)
+    };
+    let covering = pass(forker, order(Version::Coverage))?;
+    // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
+    let can_skip = !trial.frameworks.contains(&"5") && !trial.lab.settings().skip_mutation;
+    let mut guarded = match can_skip {
+        true => Guarded::make(trial, from("path").chain(from("other")))?,
+        false => None,
+    };
+    let reaching = reach(forker, order(Version::Schema), &mut guarded)?;
     let mut plain = listing;
     for _ in weeding.passes + 3..STABLE_RUNS {
-        plain = run(Version::Untouched)?;
+        plain = pass(forker, order(Version::Untouched))?;
     }
+    weeding.stability.execution_ms = plain.times.total().as_millis() as u64;
     Ok(Profile {
-        own_classes: own.iter().map(|class| class.name.clone()).collect(),
+        loaded: from("path").map(String::from).collect(),
+        mocked,
+        guarded,
         ..Profile::of(plain.times, &covering, reaching)
     })
 }
 
-fn pass(
+/// Those of the classes that can be initialised early.
+fn inert(trial: &Trial<'_>, classes: &BTreeSet<String>) -> Result<Vec<String>, Error> {
+    if classes.is_empty() || !trial.frameworks.contains(&"mockito") {
+        return Ok(Vec::new());
+    }
+    let classpath = &trial.classpath.entries;
+    let request =
+        json!({ "classes": classes, "classpath": classpath, "java": trial.jdk.feature() });
+    trial.lab.analyse("inert", &request)
+}
+
+/// The run with every mutant's probe. It gives up the guarded classes if the tests notice them.
+fn reach(
     forker: &mut Forker<'_>,
-    tests: &[Test],
-    version: Version,
-    purpose: Purpose,
+    order: Order<'_>,
+    guarded: &mut Option<Guarded>,
 ) -> Result<Run, Setback> {
-    let run = forker.fork(tests, version, Until::default(), purpose)?;
-    refuse_faults(run, tests, "in a forked JVM")
+    if let Some(mut copies) = guarded.take() {
+        let recording = Order {
+            purpose: Purpose::RecordParts,
+            guarded: Some(&copies),
+            ..order
+        };
+        match pass(forker, recording) {
+            Ok(mut run) => {
+                copies.parts = std::mem::take(&mut run.parts);
+                *guarded = Some(copies);
+                return Ok(run);
+            }
+            Err(Setback::Fallback(_)) => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    pass(forker, order)
+}
+
+fn pass(forker: &mut Forker<'_>, order: Order<'_>) -> Result<Run, Setback> {
+    let run = forker.fork(order, Until::default())?;
+    refuse_faults(run, order.tests, IN_A_FORK)
 }
 
 fn in_fresh_jvms(trial: &Trial<'_>, tests: &[Test], times: StepTimes) -> Result<Profile, Setback> {

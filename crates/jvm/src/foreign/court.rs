@@ -27,7 +27,9 @@ impl<'a> Court<'a> {
         let longest = unmutated.iter().map(|execution| execution.took).max();
         Ok(Self {
             batch: Batch {
-                limit: settings.limit_for_mutant(longest.unwrap_or_default()),
+                limit: settings
+                    .mutant_wait()
+                    .saturating_add(longest.unwrap_or_default() * 3),
                 stop_at_failure: !settings.full_matrix,
                 ..plain
             },

@@ -11,6 +11,8 @@ use crate::trial::{Test, Trial};
 pub(crate) struct FreshJvm<'a>(pub(crate) &'a Trial<'a>);
 
 impl Runner for FreshJvm<'_> {
+    type Error = Error;
+
     fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Error> {
         if tests.is_empty() {
             return Ok(Run::default());
@@ -24,7 +26,8 @@ impl Runner for FreshJvm<'_> {
             let command = dirs
                 .command(trial, &trial.classpath, &[], "tiltyard.reference.Main")
                 .arg(trial.target.mutants().len().to_string())
-                .arg(attempt.patience.to_string());
+                .arg(attempt.patience.to_string())
+                .args(&trial.frameworks);
             let mut link = Link::start(&command)?;
             let mut reader = Reader::new(trial, tests, until, attempt);
             let stop = reader.follow(&mut link)?;

@@ -21,6 +21,8 @@ pub(crate) struct Run {
     pub(crate) faults: Vec<Fault>,
     /// Whether the last fault ended the JVM, so that later tests did not run.
     pub(crate) cut_short: bool,
+    /// Whether its last step kept a core busy until its time was up.
+    pub(crate) has_spun: bool,
     pub(crate) times: StepTimes,
     /// By one test, or by the tests of a class for what runs outside them.
     pub(crate) footprints: HashMap<Range<usize>, Footprint>,
@@ -34,6 +36,10 @@ pub(crate) struct Run {
     pub(crate) met: bool,
     /// What the tests needed, if that was asked for.
     pub(crate) classes: Vec<LoadedClass>,
+    /// The classes that Mockito has mocked, likewise.
+    pub(crate) mocked: BTreeSet<String>,
+    /// If they were asked for. The last one is what follows the last test.
+    pub(crate) parts: Vec<Part>,
     pub(crate) doubt: Option<Doubt>,
 }
 
@@ -41,17 +47,26 @@ pub(crate) struct Fault {
     pub(crate) tests: Range<usize>,
     pub(crate) verdict: Verdict,
     pub(crate) reason: String,
-    /// Whether a time limit of the test's own ran out.
-    pub(crate) is_own_timeout: bool,
+    /// Whether a time limit ran out: ours, or one of the test's own.
+    pub(crate) is_late: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct LoadedClass {
     pub(crate) name: String,
-    /// `jdk`, the URL of a class path entry, or nothing if a loader of the suite's defined it.
+    /// `jdk`, `path` for the class path, or `other` if a loader of the suite's defined it.
     pub(crate) origin: String,
     /// Whether it may use collections whose order differs from one JVM to the next.
     pub(crate) is_salted: bool,
+}
+
+/// A test, or what lies between two; see `Skipping.java`.
+#[derive(Default)]
+pub(crate) struct Part {
+    /// A hash of the static state at its end, or 0 if that is unknown.
+    pub(crate) state: i64,
+    pub(crate) escapes: bool,
+    pub(crate) hits: BTreeSet<usize>,
 }
 
 /// When a run ends.
@@ -64,7 +79,14 @@ pub(crate) struct Until<'a> {
 
 /// A way to run tests from their start, in fresh state and fresh folders.
 pub(crate) trait Runner {
-    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Error>;
+    type Error: From<Error>;
+
+    fn run(
+        &mut self,
+        tests: &[Test],
+        version: Version,
+        until: Until<'_>,
+    ) -> Result<Run, Self::Error>;
 
     /// Every fault, in the order met. After one that ends the JVM, the others run again without it.
     fn all_faults(
@@ -72,7 +94,7 @@ pub(crate) trait Runner {
         tests: &[Test],
         version: Version,
         limits: &[TimeLimit<'_>],
-    ) -> Result<Vec<Fault>, Error> {
+    ) -> Result<Vec<Fault>, Self::Error> {
         let until = Until {
             limits,
             first_fault: false,
@@ -103,7 +125,7 @@ pub(crate) trait Runner {
         mutant: usize,
         limit: TimeLimit<'_>,
         full_matrix: bool,
-    ) -> Result<Vec<Fault>, Error> {
+    ) -> Result<Vec<Fault>, Self::Error> {
         let version = Version::Mutant(mutant);
         if full_matrix {
             return self.all_faults(tests, version, &[limit]);
@@ -116,10 +138,15 @@ pub(crate) trait Runner {
     }
 
     /// A run in which a failure is ours.
-    fn passing(&mut self, tests: &[Test], version: Version, when: &str) -> Result<Run, Error> {
+    fn passing(
+        &mut self,
+        tests: &[Test],
+        version: Version,
+        when: &str,
+    ) -> Result<Run, Self::Error> {
         let run = self.run(tests, version, Until::default())?;
         match run.flaw(tests, when) {
-            Some(flaw) => Err(Error::Measuring(flaw)),
+            Some(flaw) => Err(Error::Measuring(flaw).into()),
             None => Ok(run),
         }
     }

@@ -1,10 +1,11 @@
 //! Follows what a JVM says while it runs the tests, and holds it to its time limits.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
 use super::timeout::{Step, TimeLeft};
-use super::{Fault, LoadedClass, Run, Until};
+use super::{Fault, LoadedClass, Part, Run, Until};
 use crate::link::{Heard, Link, Mark, START_LIMIT, garbled, number, numbers};
 use crate::load::Attempt;
 use crate::trace::Footprint;
@@ -21,6 +22,8 @@ pub(crate) enum Stop {
     Paused,
     /// A time limit has run out.
     Late,
+    /// A loop is proved endless.
+    Endless,
     /// The JVM lives, but cannot go on.
     Down(String),
     /// The JVM has ended, as described.
@@ -39,6 +42,8 @@ pub(crate) struct Reader<'a> {
     /// The step that is running, with the tests that its failure would count against.
     current: Option<(Step, Range<usize>)>,
     steps_begun: usize,
+    /// Since the last part ended.
+    hits: BTreeSet<usize>,
     step_began: Mark,
 }
 
@@ -58,6 +63,7 @@ impl<'a> Reader<'a> {
             run: Run::default(),
             current: None,
             steps_begun: 0,
+            hits: BTreeSet::new(),
             step_began: Mark::default(),
         }
     }
@@ -76,7 +82,11 @@ impl<'a> Reader<'a> {
             let has_timed_out = self.time_left.iter().any(TimeLeft::is_spent);
             match heard {
                 Heard::Gone(how) => return Ok(Stop::Gone(how)),
-                Heard::Silence if has_timed_out || self.hangs(now) => return Ok(Stop::Late),
+                Heard::Silence if has_timed_out || self.hangs(now) => {
+                    let began = self.step_began;
+                    self.run.has_spun = (now.busy - began.busy) * 2 > now.fair - began.fair;
+                    return Ok(Stop::Late);
+                }
                 Heard::Silence => {}
                 Heard::Line(line) => match self.take(&line, link)? {
                     Some(stop) => return Ok(stop),
@@ -121,6 +131,7 @@ impl<'a> Reader<'a> {
                 for &probe in &footprint.reached {
                     self.run.first_hits.entry(probe).or_insert(step);
                 }
+                self.hits.extend(&footprint.reached);
                 self.run.unchanged.extend(numbers(unchanged)?);
                 let tests = number(first)?..number(end)?;
                 let all = self.run.footprints.entry(tests).or_default();
@@ -139,7 +150,7 @@ impl<'a> Reader<'a> {
                         _ => Verdict::Killed,
                     },
                     reason: reason.into(),
-                    is_own_timeout: stretch != 0,
+                    is_late: stretch != 0,
                 });
                 return Ok(self.first_fault.then_some(Stop::Fault));
             }
@@ -148,11 +159,15 @@ impl<'a> Reader<'a> {
                 origin: origin.into(),
                 is_salted: is_salted == "true",
             }),
+            ["mocked", class] => drop(self.run.mocked.insert(class.into())),
+            ["part", state, escapes] => self.end_part(number(state)?, escapes == "true"),
             ["done", micros, met] => {
+                self.end_part(0, true);
                 self.end_step(micros)?;
                 self.run.met = met == "true";
                 return Ok(Some(Stop::Done));
             }
+            ["endless"] => return Ok(Some(Stop::Endless)),
             ["paused"] => return Ok(Some(Stop::Paused)),
             ["down", reason] => return Ok(Some(Stop::Down(reason.into()))),
             ["ended", left] => {
@@ -163,6 +178,15 @@ impl<'a> Reader<'a> {
             _ => return Err(garbled(line)),
         }
         Ok(None)
+    }
+
+    fn end_part(&mut self, state: i64, escapes: bool) {
+        let hits = std::mem::take(&mut self.hits);
+        self.run.parts.push(Part {
+            state,
+            escapes,
+            hits,
+        });
     }
 
     fn end_step(&mut self, micros: &str) -> Result<(), Error> {
@@ -184,7 +208,7 @@ impl<'a> Reader<'a> {
 
     /// The run, with a fault for what was running if it stopped too soon.
     pub(crate) fn finish(mut self, stop: Stop) -> Result<Run, Error> {
-        let (verdict, reason) = match stop {
+        let (verdict, reason) = match &stop {
             Stop::Done | Stop::Fault | Stop::Paused => return Ok(self.run),
             Stop::Late => {
                 let limit = self.hang_limit().unwrap_or(self.settings.mutant_limit);
@@ -193,7 +217,8 @@ impl<'a> Reader<'a> {
                     format!("it had not ended after {limit:?}"),
                 )
             }
-            Stop::Down(reason) | Stop::Gone(reason) => (Verdict::Exit, reason),
+            Stop::Down(reason) | Stop::Gone(reason) => (Verdict::Exit, reason.clone()),
+            Stop::Endless => (Verdict::Timeout, "a loop repeats itself for ever".into()),
             Stop::Ended { .. } => (Verdict::Exit, "the JVM ended".into()),
         };
         let Some((_, tests)) = self.current else {
@@ -204,7 +229,7 @@ impl<'a> Reader<'a> {
             tests,
             verdict,
             reason,
-            is_own_timeout: false,
+            is_late: matches!(stop, Stop::Late),
         });
         Ok(self.run)
     }

@@ -55,18 +55,6 @@ impl StepTimes {
         known.copied().unwrap_or_default()
     }
 
-    /// The total without the time of those of the run's `tests` that were not `kept`.
-    pub(crate) fn total_of(&self, kept: &[Test], tests: &[Test]) -> Duration {
-        if kept.is_empty() {
-            return Duration::ZERO;
-        }
-        let sum = |tests: &[Test]| -> Duration {
-            let time = |test| self.of(Step::Test(test), tests);
-            (0..tests.len()).map(time).sum()
-        };
-        (self.total + sum(kept)).saturating_sub(sum(tests))
-    }
-
     pub(crate) fn total(&self) -> Duration {
         self.total
     }
@@ -87,7 +75,7 @@ impl<'a> TimeLimit<'a> {
         Self {
             unmutated,
             busy: settings.mutant_limit,
-            waiting: settings.mutant_limit.max(settings.test_limit),
+            waiting: settings.mutant_wait(),
         }
     }
 

@@ -1,7 +1,13 @@
 package tiltyard.fast;
 
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.jacoco.tiltyard.Loops;
 import org.jacoco.tiltyard.Probe;
+import org.junit.runner.Runner;
+import org.junit.runners.ParentRunner;
+import org.junit.runners.model.RunnerScheduler;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
 import tiltyard.runner.Patience;
@@ -11,11 +17,19 @@ import tiltyard.runner.Patience;
  * its first step. Whenever it is paused, the harness asks for:
  *
  * <ul>
- *   <li>{@code fork MUTANT PURPOSE}: a child switches the mutant on and goes on from here.
+ *   <li>{@code fork MUTANT PURPOSE PART...}: a child switches the mutant on and goes on from here.
+ *       The parts are those that the mutant affects; see {@link Skipping}.
  *   <li>{@code advance STEP}: the leader goes on, and pauses before that step.
  * </ul>
  */
-final class ChildExecution extends Execution {
+final class ChildExecution extends Execution implements RunnerScheduler {
+  /** They give each test an instance of its own, and keep nothing from one test to the next. */
+  private static final List<String> PLAIN_RUNNERS =
+      Arrays.asList(
+          "org.junit.runners.BlockJUnit4ClassRunner",
+          "org.junit.runners.JUnit4",
+          "org.evosuite.runtime.EvoRunner");
+
   /** What a run is for. */
   enum Purpose {
     /** To report every failure. */
@@ -24,17 +38,24 @@ final class ChildExecution extends Execution {
     FIRST_FAILURE,
     /** To report every failure, and then the classes that were loaded. */
     LIST_CLASSES,
+    /** To report every failure, and what {@link Skipping} goes by. */
+    RECORD_PARTS,
     /** To have mutants forked from it. */
     LEAD
   }
 
+  /** Null unless the classes are guarded. */
+  private final Skipping skipping;
+
+  private final Runnable onEndlessLoop = this::endForEndlessLoop;
   private Purpose purpose;
   private int nextStep;
   private int pauseBefore;
 
-  ChildExecution(Channel channel, Patience patience, Purpose purpose) {
+  ChildExecution(Channel channel, Patience patience, Purpose purpose, Skipping skipping) {
     super(channel, patience);
     this.purpose = purpose;
+    this.skipping = skipping;
   }
 
   @Override
@@ -57,13 +78,23 @@ final class ChildExecution extends Execution {
         pauseBefore = number;
         return;
       }
+      Purpose next = Purpose.valueOf(request[2]);
       if (Fork.intoChild(channel)) {
-        purpose = Purpose.valueOf(request[2]);
+        purpose = next;
         reportsProbes = false;
         Probe.switchOn(number);
+        Loops.watch(onEndlessLoop);
+        if (skipping != null) {
+          skipping.follow(Arrays.asList(request).subList(3, request.length));
+        }
         return;
       }
     }
+    Fork.exit();
+  }
+
+  private void endForEndlessLoop() {
+    channel.send("endless");
     Fork.exit();
   }
 
@@ -71,6 +102,48 @@ final class ChildExecution extends Execution {
   @Override
   protected void afterFailure(boolean isTimeout) {
     if (purpose == Purpose.FIRST_FAILURE && !isTimeout) {
+      Fork.exit();
+    }
+  }
+
+  @Override
+  protected void runClass(Runner runner) {
+    if (skipping == null) {
+      runner.run(this);
+      return;
+    }
+    if (PLAIN_RUNNERS.contains(runner.getClass().getName())) {
+      ParentRunner<?> plain = (ParentRunner<?>) runner;
+      skipping.state.watch(plain.getTestClass().getJavaClass().getClassLoader());
+      plain.setScheduler(this);
+    } else {
+      Probe.escape();
+    }
+    runner.run(this);
+  }
+
+  /** JUnit hands over each test of a plain runner, with the making of its instance. */
+  @Override
+  public void schedule(Runnable test) {
+    endPart();
+    if (!skipping.canSkipPart()) {
+      test.run();
+    }
+    endPart();
+  }
+
+  @Override
+  public void finished() {}
+
+  private void endPart() {
+    reportProbes();
+    if (purpose == Purpose.RECORD_PARTS) {
+      skipping.recordPart(channel);
+      return;
+    }
+    skipping.endPart();
+    if (skipping.canSkipRest()) {
+      finish();
       Fork.exit();
     }
   }

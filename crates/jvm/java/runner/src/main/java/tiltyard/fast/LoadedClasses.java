@@ -2,10 +2,9 @@ package tiltyard.fast;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
-import java.net.URL;
-import java.security.CodeSource;
-import java.util.Collections;
+import java.security.ProtectionDomain;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Scanner;
@@ -17,10 +16,10 @@ public final class LoadedClasses {
   private static final int JAVA_9 = 53;
   private static final int MAJOR_VERSION_BYTE = 7;
 
-  private static Instrumentation instrumentation;
+  static Instrumentation instrumentation;
 
   /** Those that were loaded before any suite ran. */
-  private static Set<String> own;
+  private static final Set<String> own = new HashSet<>();
 
   private LoadedClasses() {}
 
@@ -30,11 +29,9 @@ public final class LoadedClasses {
   }
 
   static void noteOwn() {
-    own = names();
-  }
-
-  static boolean includeAnyOf(List<String> classes) {
-    return !Collections.disjoint(names(), classes);
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      own.add(type.getName());
+    }
   }
 
   /** Loads and verifies classes. None of their code runs, so tests cannot tell. */
@@ -50,27 +47,53 @@ public final class LoadedClasses {
   }
 
   /**
-   * Tells the harness of each class that the tests needed: its name, its folder or jar if our
-   * loader has it, and whether it may use collections whose order each JVM draws anew.
+   * Tells the harness of each class that the tests needed: its name, whether the JDK, the class
+   * path or another loader has it, and whether it may use collections whose order each JVM draws
+   * anew.
    */
   static void report(Channel channel) throws IOException {
     ClassLoader ours = ClassLoader.getSystemClassLoader();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       String name = type.getName();
-      if (type.isArray() || name.contains("/") || own.contains(name)) {
+      if (type.isArray()
+          || name.contains("/")
+          || name.startsWith("tiltyard.")
+          || own.contains(name)) {
         continue;
       }
       ClassLoader loader = type.getClassLoader();
       boolean isOfTheJdk = loader == null || loader == ours.getParent();
-      String origin = isOfTheJdk ? "jdk" : loader == ours ? originOf(type) : "";
+      String origin = isOfTheJdk ? "jdk" : loader == ours ? "path" : "other";
+      if (name.contains("$MockitoMock$")) {
+        channel.send("mocked", mockedBy(type).getName());
+      }
       channel.send("loaded", name, origin, !isOfTheJdk && mayUseSaltedOrder(name));
     }
   }
 
-  private static String originOf(Class<?> type) {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    URL location = source == null ? null : source.getLocation();
-    return location == null ? "" : location.toString();
+  /** The class or interface that Mockito has made this subclass for. */
+  private static Class<?> mockedBy(Class<?> mock) {
+    return mock.getSuperclass() == Object.class ? mock.getInterfaces()[0] : mock.getSuperclass();
+  }
+
+  /** Notes from now on which classes an agent rewrites, as Mockito's does to mock them. */
+  static void reportRewriting(Channel channel) {
+    ClassFileTransformer noting =
+        new ClassFileTransformer() {
+          @Override
+          public byte[] transform(
+              ClassLoader loader,
+              String name,
+              Class<?> rewritten,
+              ProtectionDomain domain,
+              byte[] bytes) {
+            if (rewritten != null) {
+              channel.send("mocked", rewritten.getName());
+            }
+            return null;
+          }
+        };
+    instrumentation.addTransformer(noting, true);
   }
 
   /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */
@@ -87,13 +110,5 @@ public final class LoadedClasses {
           || text.contains("toUnmodifiableSet")
           || text.contains("toUnmodifiableMap");
     }
-  }
-
-  private static Set<String> names() {
-    Set<String> names = new HashSet<>();
-    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      names.add(type.getName());
-    }
-    return names;
   }
 }

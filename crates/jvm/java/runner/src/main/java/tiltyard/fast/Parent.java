@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jacoco.tiltyard.Probe;
 import tiltyard.runner.Channel;
+import tiltyard.runner.Mocking;
 import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
@@ -17,10 +19,11 @@ import tiltyard.runner.TestClass;
  * whatever a run changes in memory ends with it. The harness asks for:
  *
  * <ul>
- *   <li>{@code run PURPOSE MUTANTS PATIENCE CLASS...}: a child runs the listed tests, having loaded
- *       the classes; see {@link ChildExecution.Purpose}.
- *   <li>{@code load CLASS...}: loads classes for all later children.
- *   <li>{@code holds CLASS...}: whether any of these classes is loaded.
+ *   <li>{@code run PURPOSE MUTANTS PATIENCE RECORD MOCKED LOADED}: a child runs the listed tests;
+ *       see {@link ChildExecution.Purpose}. The record is the file for {@link Skipping}, if there
+ *       is one. The others are lists of classes to get ready beforehand.
+ *   <li>{@code load CLASS...}: loads classes of the JDK for all later children.
+ *   <li>{@code switch CLASSPATH COUNT ENTRY... FILE...}: see {@link ClassPathSwitch#switchTo}.
  * </ul>
  */
 public final class Parent {
@@ -29,8 +32,10 @@ public final class Parent {
 
   private final Channel channel;
   private final String testList;
+  private final ClassPathSwitch classPath;
 
-  private Parent(Channel channel, String testList) {
+  private Parent(Channel channel, String testList, ClassPathSwitch classPath) {
+    this.classPath = classPath;
     this.channel = channel;
     this.testList = testList;
   }
@@ -40,13 +45,16 @@ public final class Parent {
     Channel channel = new Channel();
     try {
       System.load(args[1]);
+      Access.prepare();
+      StaticState.prepare();
+      ClassPathSwitch classPath = new ClassPathSwitch();
       inThread(() -> WarmUp.run(Arrays.asList(args).subList(2, args.length)));
       // The JDK's first file channel opens a socket for good, which must not count as a test's.
       Files.readAllLines(Paths.get("/dev/null"));
       LoadedClasses.noteOwn();
       System.gc();
       channel.send("ready");
-      Parent parent = new Parent(channel, args[0]);
+      Parent parent = new Parent(channel, args[0], classPath);
       for (String[] request; (request = channel.receive()) != null; ) {
         parent.serve(request[0], Arrays.asList(request).subList(1, request.length));
       }
@@ -56,12 +64,15 @@ public final class Parent {
     Runtime.getRuntime().halt(0);
   }
 
-  private void serve(String operation, List<String> fields) throws InterruptedException {
+  private void serve(String operation, List<String> fields)
+      throws IOException, InterruptedException, ReflectiveOperationException {
     if (operation.equals("load")) {
       LoadedClasses.load(fields);
       channel.send("ready");
-    } else if (operation.equals("holds")) {
-      channel.send("holds", LoadedClasses.includeAnyOf(fields));
+    } else if (operation.equals("switch")) {
+      int end = 2 + Integer.parseInt(fields.get(1));
+      List<String> files = fields.subList(end, fields.size());
+      channel.send("switched", classPath.switchTo(fields.get(0), fields.subList(2, end), files));
     } else if (Fork.intoChild(channel)) {
       runTests(fields);
     } else {
@@ -75,8 +86,13 @@ public final class Parent {
       ChildExecution.Purpose purpose = ChildExecution.Purpose.valueOf(fields.get(0));
       Probe.reset(Integer.parseInt(fields.get(1)));
       Patience patience = new Patience(Integer.parseInt(fields.get(2)));
-      LoadedClasses.load(fields.subList(3, fields.size()));
-      ChildExecution execution = new ChildExecution(channel, patience, purpose);
+      Skipping skipping = fields.get(3).isEmpty() ? null : new Skipping(fields.get(3));
+      names(fields.get(4)).forEach(Mocking::prepare);
+      LoadedClasses.load(names(fields.get(5)));
+      if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
+        LoadedClasses.reportRewriting(channel);
+      }
+      ChildExecution execution = new ChildExecution(channel, patience, purpose, skipping);
       execution.run(TestClass.read(testList));
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
         LoadedClasses.report(channel);
@@ -104,6 +120,10 @@ public final class Parent {
           ThreadLocalRandom.current();
           new SplittableRandom().nextInt();
         });
+  }
+
+  private static List<String> names(String list) {
+    return list.isEmpty() ? Collections.emptyList() : Arrays.asList(list.split(";"));
   }
 
   /** Keeps the main thread, on which tests run, free of thread-local values. */

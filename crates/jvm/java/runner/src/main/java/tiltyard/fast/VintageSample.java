@@ -4,12 +4,16 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertTrue;
 
+import java.util.Collections;
+import java.util.HashMap;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 
 /** What {@link WarmUp} gives to JUnit 4: the usual kinds of test, of which some fail. */
 public class VintageSample {
+  static final Object[] STATE = {new HashMap<>(Collections.singletonMap("key", 1)), new int[20]};
+
   private String text;
 
   @Before

@@ -2,17 +2,21 @@ package tiltyard.fast;
 
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
+import tiltyard.runner.Mocking;
 import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
 /** Uses the frameworks on tests of our own, until the JIT has compiled what every test needs. */
 final class WarmUp {
-  private static final int ROUNDS = Integer.getInteger("rounds", 25);
+  private static final int ROUNDS = 60;
+  private static final int MOCKED_CLASSES = 6;
 
   private WarmUp() {}
 
@@ -22,6 +26,8 @@ final class WarmUp {
       try {
         if (framework.equals("mockito")) {
           mock();
+        } else if (framework.equals("evosuite")) {
+          EvoSuiteWarmUp.run();
         } else {
           runSample(framework);
         }
@@ -32,56 +38,33 @@ final class WarmUp {
   }
 
   private static void runSample(String junit) throws IOException, ReflectiveOperationException {
-    String sample =
-        junit.equals("5") ? "tiltyard.fast.JupiterSample" : "tiltyard.fast.VintageSample";
+    String sample = "tiltyard.fast." + (junit.equals("5") ? "JupiterSample" : "VintageSample");
     List<String> lines = new ArrayList<>();
     for (Method method : Class.forName(sample).getDeclaredMethods()) {
       if (method.getName().startsWith("test")) {
         lines.add(sample + "\t" + method.getName() + "\t" + junit);
       }
     }
+    StaticState state = new StaticState(Collections.singletonList(sample));
     try (Channel nowhere = Channel.toNowhere()) {
       for (int round = 0; round < ROUNDS; round++) {
         new Execution(nowhere, new Patience(100)).run(TestClass.parse(lines));
+        state.hash();
       }
     }
   }
 
-  /** By reflection, since the version is the suite's. From version 5 this attaches its agent. */
-  private static void mock() throws ReflectiveOperationException {
-    Class<?> mockito = Class.forName("org.mockito.Mockito");
-    Class<?> stubbing = Class.forName("org.mockito.stubbing.OngoingStubbing");
-    for (Class<?> type : new Class<?>[] {Mocked.class, AlsoMocked.class, Source.class}) {
-      for (int round = 0; round < ROUNDS; round++) {
-        Source mock = (Source) mockito.getMethod("mock", Class.class).invoke(null, type);
-        Object call = mockito.getMethod("when", Object.class).invoke(null, mock.get());
-        stubbing.getMethod("thenReturn", Object.class).invoke(call, "stubbed");
-        mock.get();
-        ((Source) mockito.getMethod("verify", Object.class).invoke(null, mock)).get();
+  /** Most of Mockito's work is done once for a class, so it is given many copies of one. */
+  private static void mock() throws IOException, ReflectiveOperationException {
+    Mocking.start();
+    URL[] runner = {Mocking.class.getProtectionDomain().getCodeSource().getLocation()};
+    for (int copy = 0; copy < MOCKED_CLASSES; copy++) {
+      try (URLClassLoader loader = new URLClassLoader(runner, null)) {
+        Class<?> type = loader.loadClass(Mocking.Mocked.class.getName());
+        for (int round = 0; round < ROUNDS / 10; round++) {
+          Mocking.use(type);
+        }
       }
-    }
-    mockito.getMethod("spy", Object.class).invoke(null, new Mocked());
-  }
-
-  /** For Mockito to implement. */
-  public interface Source extends Supplier<String> {
-    @Override
-    String get();
-  }
-
-  /** For Mockito to rewrite or extend. */
-  public static class Mocked implements Source {
-    @Override
-    public String get() {
-      return "real";
-    }
-  }
-
-  /** The same, with a superclass. */
-  public static class AlsoMocked extends Mocked {
-    @Override
-    public String get() {
-      return super.get().trim();
     }
   }
 }

@@ -1,9 +1,11 @@
 package tiltyard.reference;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.jacoco.tiltyard.Probe;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
+import tiltyard.runner.Mocking;
 import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
@@ -11,12 +13,15 @@ import tiltyard.runner.TestClass;
 public final class Main {
   private Main() {}
 
-  /** Takes the list of tests, the number of mutants and the patience. */
+  /** Takes the list of tests, the number of mutants, the patience, and the frameworks in use. */
   public static void main(String[] args) throws IOException {
     Channel channel = new Channel();
     try {
       Probe.reset(Integer.parseInt(args[1]));
       Teller.arrange(channel);
+      if (Arrays.asList(args).contains("mockito")) {
+        Mocking.start();
+      }
       Execution execution = new Execution(channel, new Patience(Integer.parseInt(args[2])));
       execution.run(TestClass.read(args[0]));
       execution.finish();

@@ -40,6 +40,11 @@ public class Execution extends RunNotifier {
   /** Called when a failure has been reported, with whether it is a time limit that ran out. */
   protected void afterFailure(boolean isTimeout) {}
 
+  /** Runs the tests of one class. */
+  protected void runClass(Runner runner) {
+    runner.run(this);
+  }
+
   /** Like Maven, it has JUnit 5 look at all its classes before any test runs. */
   public final void run(List<TestClass> classes) throws ReflectiveOperationException {
     Runner[] discovered = new Runner[classes.size()];
@@ -47,7 +52,7 @@ public class Execution extends RunNotifier {
       if (classes.get(i).isJupiter) {
         begin(classes.get(i));
         discovered[i] = runner();
-        reportProbes(NO_TEST);
+        reportProbes();
       }
     }
     for (int i = 0; i < discovered.length; i++) {
@@ -57,13 +62,13 @@ public class Execution extends RunNotifier {
       Runner runner = tests.isJupiter ? discovered[i] : runner();
       try {
         if (runner != null) {
-          runner.run(this);
+          runClass(runner);
         }
       } catch (LinkageError | SecurityException unusable) {
         fail(NO_TEST, unusable);
       }
       before.restore(channel);
-      reportProbes(NO_TEST);
+      reportProbes();
     }
   }
 
@@ -102,6 +107,11 @@ public class Execution extends RunNotifier {
     return (stepStart - before) / 1000;
   }
 
+  /** Reports what has run outside any test. */
+  protected final void reportProbes() {
+    reportProbes(NO_TEST);
+  }
+
   /** What ran since the last report. Code outside any test is that of every test of the class. */
   private void reportProbes(int number) {
     if (!reportsProbes) {
@@ -117,7 +127,7 @@ public class Execution extends RunNotifier {
 
   @Override
   public final void fireTestStarted(Description description) {
-    reportProbes(NO_TEST);
+    reportProbes();
     int number = tests.numberOf(description);
     if (number != NO_TEST) {
       long micros = lap();

@@ -18,7 +18,7 @@ import org.objectweb.asm.tree.MethodNode;
  * reflection would see, or a jump, which EvoSuite would count.
  */
 final class Probes {
-  private static final String PROBE = "org/jacoco/tiltyard/Probe";
+  static final String PROBE = "org/jacoco/tiltyard/Probe";
 
   private Probes() {}
 

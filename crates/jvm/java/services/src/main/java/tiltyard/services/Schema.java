@@ -2,6 +2,7 @@ package tiltyard.services;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,6 +53,7 @@ final class Schema {
       MethodNode method = type.methods.get(i);
       Map<Integer, Site> own = Site.within(method, sites);
       weave(method, own);
+      LoopProbes.add(type.name, method);
       CodeSizeEvaluator size = new CodeSizeEvaluator(null);
       method.accept(size);
       if (size.getMaxSize() > LARGEST_METHOD) {
@@ -107,8 +109,9 @@ final class Schema {
     LabelNode on = new LabelNode();
     LabelNode off = new LabelNode();
     InsnList code = new InsnList();
+    String compared = addReturnedValues(code, replacement);
     code.add(new LdcInsnNode(id));
-    code.add(Probes.call("on", "(I)Z"));
+    code.add(Probes.call("on", "(" + compared + "I)Z"));
     code.add(new LookupSwitchInsnNode(off, new int[] {1}, new LabelNode[] {on}));
     code.add(on);
     replacement.forEach(code::add);
@@ -119,6 +122,26 @@ final class Schema {
     }
     code.add(off);
     return code;
+  }
+
+  /**
+   * If the replacement returns a constant, pushes that and the original's value, since the mutant
+   * makes no difference where they are the same. Returns their descriptors.
+   */
+  private static String addReturnedValues(InsnList code, List<AbstractInsnNode> replacement) {
+    if (replacement.size() != 3 || replacement.get(0).getOpcode() != Opcodes.POP) {
+      return "";
+    }
+    AbstractInsnNode value = replacement.get(1);
+    int returning = replacement.get(2).getOpcode();
+    boolean isConstant =
+        value.getOpcode() >= Opcodes.ACONST_NULL && value.getOpcode() <= Opcodes.LDC;
+    if (!isConstant || returning != Opcodes.IRETURN && returning != Opcodes.ARETURN) {
+      return "";
+    }
+    code.add(new InsnNode(Opcodes.DUP));
+    code.add(value.clone(Collections.emptyMap()));
+    return returning == Opcodes.IRETURN ? "II" : "Ljava/lang/Object;Ljava/lang/Object;";
   }
 
   /** Turns a jump's operands into a number that is not zero if the jump is to be taken. */

@@ -82,6 +82,10 @@ public final class Service {
         return GSON.fromJson(json, Prepare.class).call();
       case "mutate":
         return GSON.fromJson(json, Mutate.class).call();
+      case "guard":
+        return GSON.fromJson(json, Guard.class).call();
+      case "inert":
+        return GSON.fromJson(json, Inert.class).call();
       case "count":
         return GSON.fromJson(json, Count.class).call();
       case "explain":

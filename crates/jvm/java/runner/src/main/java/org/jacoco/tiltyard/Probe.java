@@ -22,6 +22,8 @@ public final class Probe {
   private static boolean[] hits = new boolean[0];
   private static boolean[] unchanged = new boolean[0];
   private static int active = -1;
+  private static boolean wasMet;
+  private static boolean hasEscaped;
 
   static {
     Notes.arrange();
@@ -53,6 +55,20 @@ public final class Probe {
   public static boolean on(int mutant) {
     hits[mutant] = true;
     return mutant == active;
+  }
+
+  /** The same for a mutant that replaces a value, unless it is by the same. */
+  public static boolean on(int original, int replacement, int mutant) {
+    if (original == replacement) {
+      unchanged[mutant] = true;
+      return false;
+    }
+    return on(mutant);
+  }
+
+  /** The same, for identity. */
+  public static boolean on(Object original, Object replacement, int mutant) {
+    return on(original == replacement ? 0 : 1, 0, mutant);
   }
 
   // What runs in a loop stays within the 35 bytes that the JIT inlines.
@@ -115,7 +131,29 @@ public final class Probe {
 
   /** Whether the mutant that is switched on has been hit. */
   public static boolean met() {
-    return active >= 0 && hits[active];
+    return wasMet || active >= 0 && hits[active];
+  }
+
+  /** The same since the last call. */
+  public static boolean takeMet() {
+    boolean isMet = active >= 0 && hits[active];
+    if (isMet) {
+      wasMet = true;
+      hits[active] = false;
+    }
+    return isMet;
+  }
+
+  /** Notes that the code is about to do something whose effects we cannot see. */
+  public static void escape() {
+    hasEscaped = true;
+  }
+
+  /** Whether it has since the last call. */
+  public static boolean takeEscaped() {
+    boolean before = hasEscaped;
+    hasEscaped = false;
+    return before;
   }
 
   /** The mutants hit since the last call, each followed by a comma. */

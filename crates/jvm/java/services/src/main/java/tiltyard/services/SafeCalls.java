@@ -1,0 +1,69 @@
+package tiltyard.services;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The methods of the JDK and of JUnit that are known to change nothing but the objects that they
+ * are given, and to hand out no shared object that can be changed. Whatever is missing here only
+ * keeps tests from being skipped.
+ */
+final class SafeCalls {
+  private static final Pattern CLASSES =
+      Pattern.compile(
+          String.join(
+              "|",
+              "java/lang/(Object|String|StringBuilder|StringBuffer|CharSequence|Appendable|Enum)",
+              "java/lang/(Boolean|Character|Byte|Short|Integer|Long|Float|Double|Number|Void)",
+              "java/lang/(Math|StrictMath|Comparable|Iterable|Runnable|Record|reflect/Array)",
+              "java/(lang|util|io)/(Throwable|\\w*Exception|\\w*Error)",
+              "java/util/(Array|Linked|Abstract)?(List|Collection|Queue|Deque)",
+              "java/util/(Hash|LinkedHash|Tree|Sorted|Navigable|Enum|Abstract)?(Map|Set)(\\$\\w+)?",
+              "java/util/(Arrays|Collections|Objects|Optional\\w*|Iterator|ListIterator|Comparator)",
+              "java/util/(Vector|Stack|Hashtable|Enumeration|BitSet|PriorityQueue|Random|Locale)",
+              "java/util/(StringJoiner|StringTokenizer|function/\\w+|regex/\\w+)",
+              "java/util/concurrent/(ConcurrentMap|ConcurrentHashMap|atomic/Atomic(Integer|Long))",
+              "java/math/\\w+",
+              "java/nio/(ByteBuffer|CharBuffer|charset/Charset|charset/StandardCharsets)",
+              "java/io/(String|CharArray|Buffered)?(Reader|Writer)",
+              "java/io/(ByteArray)?(Input|Output)Stream",
+              "org/junit/(Assert|rules/ExpectedException)",
+              "org/evosuite/runtime/EvoAssertions",
+              "org/jacoco/tiltyard/\\w+",
+              "\\[.*"));
+
+  /** Of those classes. */
+  private static final Set<String> UNSAFE_METHODS = set("intern", "printStackTrace", "setDefault");
+
+  /** Of other classes. */
+  private static final Set<String> SAFE_METHODS =
+      set(
+          "java/lang/System.arraycopy",
+          "java/lang/System.lineSeparator",
+          "java/lang/System.getProperty",
+          "java/lang/Class.getName",
+          "java/lang/Class.getSimpleName",
+          "java/lang/Class.getComponentType",
+          "java/lang/Class.isArray",
+          "java/lang/Class.isInstance",
+          "java/lang/Class.isAssignableFrom",
+          "java/lang/Class.cast",
+          "java/lang/Class.desiredAssertionStatus",
+          "java/lang/invoke/LambdaMetafactory.metafactory",
+          "java/lang/invoke/StringConcatFactory.makeConcatWithConstants");
+
+  private SafeCalls() {}
+
+  /** Whether a method may be called, or a static field read. */
+  static boolean has(String owner, String member) {
+    return CLASSES.matcher(owner).matches()
+        ? !UNSAFE_METHODS.contains(member)
+        : SAFE_METHODS.contains(owner + "." + member);
+  }
+
+  private static Set<String> set(String... names) {
+    return new HashSet<>(Arrays.asList(names));
+  }
+}
