@@ -119,14 +119,15 @@ pub struct MeasureFlags {
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().test_limit.as_secs(), value_parser = value_parser!(u64).range(1..))]
     test_limit: u64,
 
-    /// A mutant times out after this plus three times what the tests took unmutated
-    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().mutant_limit.as_secs(), value_parser = value_parser!(u64).range(1..))]
-    mutant_limit: u64,
+    /// A mutant times out after this much processor time, plus three times what its tests took
+    /// unmutated [default: that of the folder's finished runs, else 2]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..))]
+    mutant_limit: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum EngineName {
-    /// Shares JVMs and skips tests where it can show that no verdict changes
+    /// A fork of a warm JVM for every run and every mutant
     Fast,
     /// A fresh JVM for every run and every mutant
     Reference,
@@ -155,7 +156,10 @@ impl MeasureFlags {
         options.settings.operators = Vec::from_iter(BTreeSet::from_iter(operators));
         options.settings.heap_mib = self.heap;
         options.settings.test_limit = Duration::from_secs(self.test_limit);
-        options.settings.mutant_limit = Duration::from_secs(self.mutant_limit);
+        if let Some(seconds) = self.mutant_limit {
+            options.settings.mutant_limit = Duration::from_secs(seconds);
+            options.names_mutant_limit = true;
+        }
         Ok(options)
     }
 }

@@ -53,6 +53,39 @@ fn a_campaign_of_format_1_is_resumed_scored_and_reported_whole() {
 }
 
 #[test]
+fn runs_that_are_left_get_the_limit_for_mutants_that_the_finished_ones_had() {
+    let yard = stored();
+    let ours = format!("\"java\": {}", Jdk::choose(None).unwrap().feature());
+    let manifest = "campaign/out/manifest.json";
+    yard.write(manifest, yard.read(manifest).replace("\"java\": 17", &ours));
+    let file = yard.read("campaign/tiltyard.toml");
+    yard.write(
+        "campaign/tiltyard.toml",
+        file.replace("runs = 1", "runs = 2"),
+    );
+    let metrics = "campaign/out/results_first_30/G-1_2/metrics";
+    let limit = || {
+        yard.json(&format!("{metrics}/metrics.json"))["settings"]["mutant_limit_seconds"].clone()
+    };
+
+    yard.run("campaign", "tiltyard run --out out --oversubscribe");
+    assert_eq!(limit(), 10.0);
+
+    std::fs::remove_dir_all(yard.path(metrics)).unwrap();
+    let compute =
+        "contest_compute_metrics out/results_first_30 --benchmarks tiltyard.toml --full-matrix";
+    let refusal = yard
+        .attempt("campaign", &format!("{compute} --mutant-limit 2"))
+        .stderr;
+    assert!(
+        refusal.contains("mutant_limit_seconds: 10.0 and 2.0"),
+        "{refusal}"
+    );
+    yard.run("campaign", compute);
+    assert_eq!(limit(), 10.0);
+}
+
+#[test]
 fn a_store_of_format_1_is_resumed_and_analysed_whole() {
     let yard = stored();
     let before = yard.read("pbt/store.jsonl");

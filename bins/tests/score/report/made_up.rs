@@ -158,7 +158,7 @@ impl Plan<'_> {
             |test| json!({"test": format!("p.Subject_ESTest#test{test}"), "reason": self.text});
         let dropped = crashed.then(|| json!({"file": "p/Other.java", "messages": [self.text]}));
         let metrics = json!({
-            "format": 1, "status": "ok", "timeouts_by_loop_count": [], "stage_ms": {},
+            "format": 1, "status": "ok", "stage_ms": {},
             "compilation": {"dropped": Vec::from_iter(dropped)},
             "stability": {"broken": Vec::from_iter((0..broken).map(failure)), "execution_ms": 900},
             "coverage": {

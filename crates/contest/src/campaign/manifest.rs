@@ -1,6 +1,7 @@
 //! `manifest.json`: what a campaign's runs were made with, and so must go on with.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -24,8 +25,7 @@ const FILE: &str = "manifest.json";
 const FORMAT: u32 = 1;
 const CONTENT: &str = "sha256";
 
-/// Named values, of which none may change. More may be added.
-/// Settings and hashes, by their names.
+/// Settings and hashes by their names, of which none may change. More may be added.
 pub type Facts = BTreeMap<String, Value>;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -113,6 +113,11 @@ impl Manifest {
             )),
             None => Ok(Some(manifest)),
         }
+    }
+
+    pub(super) fn mutant_limit(&self) -> Option<Duration> {
+        let seconds = self.measurement.get("mutant_limit_seconds")?.as_f64()?;
+        Duration::try_from_secs_f64(seconds).ok()
     }
 
     /// The refusal of a folder that has none.

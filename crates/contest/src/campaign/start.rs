@@ -64,7 +64,7 @@ pub(super) fn with<T>(
     then: impl FnOnce(Start<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let problems = &Problems::new(file);
-    let campaign = Campaign::read(file, problems)?;
+    let mut campaign = Campaign::read(file, problems)?;
     fs::create_dir_all(out).at(out)?;
     let presence = Arc::new(Presence::take(out)?);
     let progress = &|event: Event<'_>| {
@@ -88,6 +88,8 @@ pub(super) fn with<T>(
             ),
         ));
     }
+    let old = Manifest::read(out)?.unwrap_or_default();
+    campaign.keep_mutant_limit(old.mutant_limit());
     let field = &Field::gather(&campaign, &out.join(SHED), options, problems, progress)?;
     refuse_a_tools_folder(field, out, problems);
     let toolkit = compute::toolkit(&field.jdk, progress)?;
@@ -111,10 +113,7 @@ pub(super) fn with<T>(
     }
 
     let mut prints = Fingerprints::without(&[file, out]);
-    let (old, manifest) = (
-        Manifest::read(out)?.unwrap_or_default(),
-        Manifest::of(field, &toolkit, &mut prints)?,
-    );
+    let manifest = Manifest::of(field, &toolkit, &mut prints)?;
     let mut ledger = Ledger::read(out)?;
     let redone = redo::choose(&mut ledger, &options.redo, &campaign.tools, out)?;
     let basis = match queued {

@@ -35,6 +35,9 @@ pub struct Options {
     pub jdk: Option<Jdk>,
     /// The engine, the mutants and the limits.
     pub settings: Settings,
+    /// Whether the default limit for mutants was asked for. If not, a folder's finished runs pass
+    /// theirs on to the rest.
+    pub names_mutant_limit: bool,
     /// JVMs side by side; by default one for each core, as far as the memory allows.
     pub jobs: Option<NonZeroUsize>,
     /// The calling program's own drivers, for tests that one of them must run.
@@ -78,8 +81,9 @@ pub(crate) fn runs(
     progress: Progress<'_>,
 ) -> Result<Summary, Error> {
     let (finished, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_computed);
+    let options = &mut options.clone();
     if let Some(run) = finished.first() {
-        check_settings(run, &options.settings, !runs.is_empty(), progress)?;
+        match_settings(run, options, !runs.is_empty(), progress)?;
     }
     let mut summary = Summary {
         skipped: finished.len(),
@@ -149,15 +153,20 @@ fn generated(results: &Results, progress: Progress<'_>) -> Result<Vec<Run>, Erro
 }
 
 /// A folder's runs must be comparable, and a flag that changes nothing must not pass unnoticed.
-fn check_settings(
+fn match_settings(
     finished: &Run,
-    wanted: &Settings,
+    options: &mut Options,
     adding: bool,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
     let Some(record) = Record::read(&finished.dir)? else {
         return Ok(());
     };
+    let wanted = &mut options.settings;
+    let is_default = *wanted == Settings::default() && !options.names_mutant_limit;
+    if wanted.mutant_limit == Settings::default().mutant_limit && !options.names_mutant_limit {
+        wanted.mutant_limit = record.settings.mutant_limit;
+    }
     let mend = "pass the same flags, or remove the runs' metrics/ to measure them again";
     match record.settings.difference(wanted) {
         Some(difference) if adding => {
@@ -165,7 +174,7 @@ fn check_settings(
                 format!("it was measured with other settings than these ({difference}); {mend}");
             return Err(Error::input(&finished.dir, problem));
         }
-        _ if record.settings != *wanted && *wanted != Settings::default() => {
+        _ if record.settings != *wanted && !is_default => {
             progress(Event::Warning(&format!(
                 "finished runs such as {} keep the settings that they were measured with; {mend}",
                 finished.name()

@@ -53,6 +53,7 @@ pub(super) struct Campaign {
     pub(super) java: Option<Placed<Java>>,
     pub(super) terms: Settings,
     pub(super) measure: tiltyard_jvm::Settings,
+    names_mutant_limit: bool,
     pub(super) slurm: Slurm,
     pub(super) list: Option<Placed<Utf8PathBuf>>,
     pub(super) list_root: Option<Utf8PathBuf>,
@@ -90,6 +91,13 @@ impl Campaign {
     /// Like [`Campaign::read`], from the text that the file at an absolute path once had.
     pub(super) fn of_text(text: &str, file: &Utf8Path, problems: &Problems) -> Result<Self, Error> {
         Self::parse(text, file, Part::Whole, problems)
+    }
+
+    /// Unless the file names a limit, the campaign goes on with the one that it was begun with.
+    pub(super) fn keep_mutant_limit(&mut self, recorded: Option<Duration>) {
+        if let Some(recorded) = recorded.filter(|_| !self.names_mutant_limit) {
+            self.measure.mutant_limit = recorded;
+        }
     }
 
     fn load(file: &Utf8Path, part: Part, problems: &Problems) -> Result<Self, Error> {
@@ -149,6 +157,7 @@ impl Campaign {
         });
         let is_whole = tools.len() == entered;
         stages::order(&mut tools, is_whole, problems);
+        let measuring = top.table("measure", "[measure]");
         let campaign = Self {
             file: file.to_owned(),
             text: text.clone(),
@@ -156,7 +165,8 @@ impl Campaign {
             budgets,
             seed: top.get("seed", number(0..=i64::MAX as u64)).unwrap_or(1),
             java: top.placed("java", java(&top)),
-            measure: measure(top.table("measure", "[measure]")),
+            names_mutant_limit: measuring.has("mutant_limit").is_some(),
+            measure: measure(measuring),
             slurm: slurm::read(&mut top),
             list: top.placed("benchmarks", top.path()),
             list_root: top.get("benchmarks_root", top.path()),

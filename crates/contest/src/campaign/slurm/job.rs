@@ -119,7 +119,8 @@ fn toil(
         ..Options::default()
     };
     let (out, problems) = (&plan.out, &Problems::new(&plan.file));
-    let campaign = Campaign::of_text(&plan.text, &plan.file, problems)?;
+    let mut campaign = Campaign::of_text(&plan.text, &plan.file, problems)?;
+    campaign.keep_mutant_limit(manifest.mutant_limit());
     let field = &Field::gather(&campaign, &out.join(SHED), options, problems, progress)?;
     problems.settle()?;
     let toolkit = compute::toolkit(&field.jdk, progress)?;
