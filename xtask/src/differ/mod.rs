@@ -22,7 +22,7 @@ use crate::tools::kept;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Generated classes, with about 60 mutants each
-    #[arg(long, value_name = "N", default_value_t = 160)]
+    #[arg(long, value_name = "N", default_value_t = 170)]
     generated: u64,
     /// Classes of real libraries, with suites that the baseline entrant writes
     #[arg(long, value_name = "N", default_value_t = 8)]

@@ -88,7 +88,7 @@ fn scaffolded_and_plain_classes_mix_on_the_fast_path() {
     );
     assert_eq!(
         measured.isolations(),
-        [Isolation::Switch],
+        [Isolation::LateFork],
         "{:?}",
         measured.found.fallbacks
     );
@@ -103,7 +103,7 @@ fn a_suite_that_attaches_evosuites_agent_gets_fresh_jvms() {
     assert_eq!(measured.isolations(), [Isolation::FreshJvm]);
     assert_eq!(
         Vec::from_iter(measured.found.fallbacks.keys()),
-        ["EvoSuite runs without its separate class loader"]
+        ["the suite attaches an agent to the JVM"]
     );
 }
 

@@ -47,7 +47,7 @@ fn junit_5_is_measured_like_junit_4_and_beside_it() {
         );
         assert_eq!(
             measured.isolations(),
-            [Isolation::Switch],
+            [Isolation::LateFork],
             "{:?}",
             measured.found.fallbacks
         );
@@ -81,18 +81,16 @@ fn mocking(mockito: &str, mocked: &str) -> Vec<Isolation> {
 }
 
 #[test]
-fn mocks_by_subclass_share_a_jvm() {
-    let isolations = mocking(
-        "org.mockito:mockito-core:4.11.0",
-        "java.util.function.Supplier",
-    );
-    assert!(!isolations.contains(&Isolation::FreshJvm));
-}
-
-#[test]
-fn mocks_by_an_agent_get_fresh_jvms() {
-    let isolations = mocking("org.mockito:mockito-core:5.19.0", "Subject.Source");
-    assert_eq!(isolations, [Isolation::FreshJvm]);
+fn mocks_by_subclass_and_by_an_agent_are_forked() {
+    for (mockito, mocked) in [
+        (
+            "org.mockito:mockito-core:4.11.0",
+            "java.util.function.Supplier",
+        ),
+        ("org.mockito:mockito-core:5.19.0", "Subject.Source"),
+    ] {
+        assert_eq!(mocking(mockito, mocked), [Isolation::LateFork], "{mockito}");
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn records_sealed_types_and_lambdas_in_a_modular_jar() {
             "$Square.area PrimitiveReturns killed",
         ];
         assert_eq!(measured.verdicts(), expected);
-        assert_eq!(measured.isolations(), [Isolation::Switch]);
+        assert_eq!(measured.isolations(), [Isolation::LateFork]);
     }
 }
 

@@ -148,7 +148,7 @@ fn every_operator_of_pit_gives_the_reference_engines_verdicts() {
     assert!(measured.mutants.len() > 15 && measured.alive().len() > 1);
     assert_eq!(
         measured.isolations(),
-        [Isolation::Switch, Isolation::Reload]
+        [Isolation::LateFork, Isolation::Fork]
     );
 
     case.settings.operators = vec!["MATHS".into()];

@@ -114,8 +114,7 @@ fn every_execution_starts_in_fresh_folders_with_the_runs_files() {
         measured.verdicts(),
         ["twice Math survived", "twice PrimitiveReturns survived"]
     );
-    // Fresh JVMs have fresh folders anyway.
-    assert_eq!(measured.isolations(), [tiltyard_jvm::Isolation::Reload]);
+    assert_eq!(measured.isolations(), [tiltyard_jvm::Isolation::LateFork]);
 }
 
 #[test]

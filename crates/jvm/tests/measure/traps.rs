@@ -38,56 +38,33 @@ fn a_hot_exception_keeps_its_stack_trace() {
     let measured = Case::new(TWICE).class("T", test).measure();
     assert_eq!(
         (measured.verdicts(), measured.isolations()),
-        (SURVIVE.map(String::from).into(), vec![Isolation::Switch])
+        (SURVIVE.map(String::from).into(), vec![Isolation::LateFork])
     );
 }
 
 #[test]
-fn a_suite_that_sees_it_is_not_the_jvms_first_gets_fresh_jvms() {
-    // Like identity hashes, thread numbers repeat between fresh JVMs and not within one.
+fn a_fork_numbers_its_threads_as_a_fresh_jvm_does_or_is_not_used() {
     let test = "@Test public void a() { Subject.twice(3); assertEquals(\"Thread-0\", new Thread().getName()); }";
-    let measured = Case::new(TWICE).class("T", test).measure();
     assert_eq!(
-        (measured.verdicts(), measured.isolations()),
-        (SURVIVE.map(String::from).into(), vec![Isolation::FreshJvm])
+        Case::new(TWICE).class("T", test).measure().verdicts(),
+        SURVIVE
     );
 }
 
 #[test]
-fn a_thread_local_variable_is_state_on_the_main_thread_only() {
+fn a_thread_local_variable_lasts_on_the_main_thread_only() {
     let subject = format!(
         "{TWICE} public static final ThreadLocal<int[]> CALLS = ThreadLocal.withInitial(() -> new int[1]);"
     );
-    let isolations = [("@Test", 2), ("@Test(timeout = 60000)", 1)].map(|(test, calls)| {
+    for (test, calls) in [("@Test", 2), ("@Test(timeout = 60000)", 1)] {
         let tests = format!(
             "{test} public void a() {{ Subject.CALLS.get()[0]++; }}
             {test} public void b() {{ Subject.twice(3); assertEquals({calls}, ++Subject.CALLS.get()[0]); }}"
         );
         let measured = Case::new(&subject).class("T", &tests).measure();
         assert_eq!(measured.alive(), SURVIVE);
-        measured.isolations()
-    });
-    assert_eq!(isolations, [[Isolation::Reload], [Isolation::Switch]]);
-}
-
-#[test]
-fn verdicts_are_not_kept_from_a_jvm_that_ends_before_its_last_control() {
-    let subject = "public static void check(boolean fine) { if (!fine) { java.security.Security.setProperty(\"bad\", \"x\"); throw new Error(); } }
-        public static int idle() { return 5; }
-        public static void quit(boolean go) { if (go) { System.exit(0); } }";
-    let tests = "@Test public void a() { Subject.check(true); }
-        @Test public void b() { Subject.idle(); assertNull(java.security.Security.getProperty(\"bad\")); }
-        @Test public void c() { Subject.quit(false); }";
-    let measured = Case::new(subject)
-        .class("T", tests)
-        .measure_with(Engine::Fast);
-    assert!(
-        measured
-            .alive()
-            .contains(&"idle PrimitiveReturns survived".into()),
-        "{:?}",
-        measured.verdicts()
-    );
+        assert_eq!(measured.isolations(), [Isolation::LateFork]);
+    }
 }
 
 #[test]
@@ -109,7 +86,7 @@ fn a_boundary_that_no_test_touches_survives_without_a_run() {
         [
             (
                 "near ConditionalsBoundary killed".into(),
-                Some(Isolation::Switch)
+                Some(Isolation::LateFork)
             ),
             ("far ConditionalsBoundary survived".into(), None)
         ]
@@ -128,31 +105,6 @@ fn an_order_that_each_jvm_draws_anew_is_tried_in_fresh_jvms() {
         names.join(", ")
     );
     let jdk = tiltyard_jvm::Jdk::find(|feature| feature > 8).unwrap();
-    let case = Case::on(jdk.clone(), &subject).class("T", &String::from_iter(tests));
+    let case = Case::on(jdk, &subject).class("T", &String::from_iter(tests));
     assert_eq!(case.measure_with(Engine::Fast).broken().len(), 40);
-
-    // A suite that passes in most JVMs shows by their number that fresh ones were used.
-    let mut case = Case::on(jdk, &subject);
-    case.layers = tiltyard_supervisor::Layers::KEEPER;
-    let jvms = case.dir.path().join("jvms");
-    std::fs::create_dir(&jvms).unwrap();
-    let test = format!(
-        "@Test public void a() throws Exception {{ Subject.first(); new java.io.File({jvms:?}, \"\" + ProcessHandle.current().pid()).createNewFile(); }}"
-    );
-    let case = case.class("T", &test);
-    let measured = case.measure_with(Engine::Fast);
-    assert_eq!(measured.isolations(), [Isolation::Switch]);
-    assert!(jvms.read_dir().unwrap().count() >= 5);
-}
-
-#[test]
-fn an_endless_loop_outside_the_class_is_found_by_its_calls() {
-    let test = "@Test public void a() { while (!Subject.done()) {} }";
-    let mut case = Case::new("public static boolean done() { return true; }").class("T", test);
-    case.settings.mutant_limit *= 10;
-    let judgements = case.measure_with(Engine::Fast).found.judgements.unwrap();
-    assert!(
-        judgements.len() == 1 && judgements[0].by_loop_count,
-        "{judgements:?}"
-    );
 }

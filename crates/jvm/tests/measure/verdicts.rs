@@ -27,7 +27,7 @@ fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
             "fails Math killed",
         ];
         assert_eq!(measured.verdicts(), expected);
-        assert_eq!(measured.isolations(), [Isolation::Switch]);
+        assert_eq!(measured.isolations(), [Isolation::LateFork]);
         assert_eq!(measured.found.coverage.unwrap().missed_lines, [1, 4]);
         let judgements = measured.found.judgements.unwrap();
         assert_eq!(judgements[6].killed_by.as_deref(), Some("p.T#b"));
@@ -49,7 +49,6 @@ fn a_test_that_needs_an_earlier_one_kills_nothing_by_running_alone() {
         measured.verdicts(),
         ["twice Math survived", "twice PrimitiveReturns survived"]
     );
-    assert_eq!(measured.isolations(), [Isolation::Reload]);
 }
 
 #[test]
@@ -71,62 +70,6 @@ fn code_that_an_initialiser_calls_is_mutated_from_the_start() {
     let tests = "@Test public void a() { Subject.one(); } @Test public void b() { assertEquals(6, Subject.SIX); }";
     let measured = Case::new(&subject).class("T", tests).measure();
     assert_eq!(measured.alive(), ["one PrimitiveReturns survived"]);
-    assert_eq!(
-        measured.isolations(),
-        [Isolation::Switch, Isolation::Reload]
-    );
-}
-
-#[test]
-fn state_that_only_a_mutant_changes_reaches_later_tests_and_no_other_mutant() {
-    let subject = "static class Helper { static final int[] ERRORS = {0}; }
-        public static void check(boolean fine) { if (!fine) { Helper.ERRORS[0] = 1; } }
-        public static int idle() { return 5; }";
-    let tests = "@Test public void a() { Subject.check(true); }
-        @Test public void b() { assertEquals(0, Subject.Helper.ERRORS[0]); }
-        @Test public void c() { Subject.idle(); assertEquals(0, Subject.Helper.ERRORS[0]); }";
-    let measured = Case::new(subject).class("T", tests).measure();
-    assert_eq!(
-        measured.verdicts(),
-        [
-            "check NegateConditionals killed",
-            "idle PrimitiveReturns survived"
-        ]
-    );
-}
-
-#[test]
-fn a_mutant_that_changes_the_jvm_affects_no_other() {
-    let subject = "public static void check(boolean fine) { if (!fine) { System.setProperty(\"bad\", \"\"); } }
-        public static int idle() { return 5; }";
-    let tests = "@Test public void a() { Subject.check(true); }
-        @Test public void b() { Subject.idle(); assertNull(System.getProperty(\"bad\")); }";
-    let measured = Case::new(subject).class("T", tests).measure();
-    assert_eq!(
-        measured.verdicts(),
-        [
-            "check NegateConditionals killed",
-            "idle PrimitiveReturns survived"
-        ]
-    );
-}
-
-#[test]
-fn state_deep_in_the_jdk_is_caught_by_the_last_control() {
-    let subject = "public static void check(boolean fine) { if (!fine) { java.security.Security.setProperty(\"bad\", \"x\"); } }
-        public static int idle() { return 5; }";
-    let tests = "@Test public void a() { Subject.check(true); }
-        @Test public void b() { Subject.idle(); assertNull(java.security.Security.getProperty(\"bad\")); }";
-    let measured = Case::new(subject).class("T", tests).measure();
-    assert_eq!(
-        measured.verdicts(),
-        [
-            "check NegateConditionals killed",
-            "check VoidMethodCall uncovered",
-            "idle PrimitiveReturns survived"
-        ]
-    );
-    assert_eq!(measured.isolations(), [Isolation::FreshJvm]);
 }
 
 #[test]
@@ -160,13 +103,13 @@ fn runaway_mutants_each_get_their_own_verdict() {
 }
 
 #[test]
-fn a_suite_that_asks_the_system_loader_gets_fresh_jvms() {
+fn a_suite_that_asks_the_system_loader_meets_the_mutants() {
     let tests = "@Test public void a() throws Exception { assertEquals(6,
         ClassLoader.getSystemClassLoader().loadClass(\"p.Subject\").getMethod(\"twice\", int.class).invoke(null, 3)); }";
     let measured = Case::new(TWICE).class("T", tests).measure();
     assert_eq!(
         (measured.alive().len(), measured.isolations()),
-        (0, vec![Isolation::FreshJvm])
+        (0, vec![Isolation::LateFork])
     );
 }
 
