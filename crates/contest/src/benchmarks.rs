@@ -30,6 +30,8 @@ pub struct Benchmark {
     pub classpath: Vec<Utf8PathBuf>,
     /// The class path of the version before a fix, if there is one. No tool gets to see it.
     pub faulty: Vec<Utf8PathBuf>,
+    /// The jar that `bin` was unpacked from. Tools get the folder, and tests run on the jar.
+    pub(crate) jar: Option<Utf8PathBuf>,
 }
 
 /// The benchmarks of one list: at least one, each with an id of its own.
@@ -41,7 +43,11 @@ pub struct Benchmarks {
 
 impl Benchmark {
     pub(crate) fn subject(&self) -> tiltyard_jvm::Subject {
-        let mut subject = tiltyard_jvm::Subject::new(&self.class, self.full_classpath());
+        let mut classpath = self.full_classpath();
+        for entry in classpath.iter_mut().filter(|entry| **entry == self.bin) {
+            entry.clone_from(self.jar.as_ref().unwrap_or(&self.bin));
+        }
+        let mut subject = tiltyard_jvm::Subject::new(&self.class, classpath);
         subject.faulty.clone_from(&self.faulty);
         subject
     }

@@ -3,6 +3,7 @@
 //! Each step reads only the files that the step before it wrote, and puts a run's files in place
 //! whole or not at all. An interrupted step therefore goes on where it stopped.
 
+mod aside;
 pub mod benchmarks;
 pub mod campaign;
 pub mod check;

@@ -6,8 +6,9 @@ use camino::Utf8PathBuf;
 use serde_json::json;
 
 use crate::compile::compile;
-use crate::stages::surroundings;
 use crate::suite::Sources;
+use crate::surroundings::Surroundings;
+use crate::trace::Footprint;
 use crate::trial::Trial;
 use crate::{
     Broken, Compilation, Coverage, Error, Lab, Subject, Suite, Target, foreign, reference,
@@ -63,24 +64,11 @@ impl Lab {
             .iter_mut()
             .for_each(|file| file.sort_by_key(String::len));
         let target = Target::watching(self, &watch.subject, &files.concat())?;
-        let (compilation, (failures, footprint)) = match &suite.executor {
-            Some(executor) => foreign::cover(self, &target, suite, &**executor, watch.dry)?,
-            None => {
-                let (sources, out) = (Sources::read(suite)?, self.scratch()?);
-                let (jdk, mut entries) = surroundings(self, &target, suite, &sources)?;
-                let class = &watch.subject.class;
-                let (compilation, tests) =
-                    compile(self, jdk, &sources, class, &entries, out.path())?;
-                entries.insert(watch.subject.classpath.len(), out.path().to_owned());
-                entries.extend(watch.natives.clone());
-                let mut trial = Trial::new(self, jdk, &target, suite, entries)?;
-                trial.options.push("-Dtiltyard.tell=true".into());
-                let natives = watch.natives.iter();
-                (trial.options).extend(natives.map(|dir| format!("-Djava.library.path={dir}")));
-                let tests = if watch.dry { &[] } else { &tests[..] };
-                (compilation, reference::cover(&trial, tests, watch.fork)?)
-            }
+        let run = || match &suite.executor {
+            Some(executor) => foreign::cover(self, &target, suite, &**executor, watch.dry),
+            None => self.cover_junit(watch, &target, suite),
         };
+        let (compilation, (failures, footprint)) = self.undisturbed(&target, suite, run)??;
         let mut probes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for &[class, probe] in footprint.probes().as_chunks().0 {
             probes.entry(class).or_default().push(probe);
@@ -101,5 +89,32 @@ impl Lab {
             failures,
             files: files.iter().map(count).collect::<Result<_, _>>()?,
         })
+    }
+
+    fn cover_junit(
+        &self,
+        watch: &Watch,
+        target: &Target,
+        suite: &Suite,
+    ) -> Result<(Compilation, (Vec<Broken>, Footprint)), Error> {
+        let sources = Sources::read(suite)?;
+        let around = Surroundings::of(self, target, suite, &sources)?;
+        let out = self.scratch()?;
+        let class = &watch.subject.class;
+        let (compilation, tests) = compile(self, &around, &sources, class, out.path())?;
+        let own = [
+            around.subject,
+            vec![out.path().to_owned()],
+            around.resources,
+        ]
+        .concat();
+        let libraries = [&around.libraries, watch.natives.as_slice()].concat();
+        let mut trial = Trial::new(self, around.jdk, target, suite, &own, &libraries)?;
+        trial.frameworks = sources.frameworks();
+        trial.options.push("-Dtiltyard.tell=true".into());
+        let natives = watch.natives.iter();
+        (trial.options).extend(natives.map(|dir| format!("-Djava.library.path={dir}")));
+        let tests = if watch.dry { &[] } else { &tests[..] };
+        Ok((compilation, reference::cover(&trial, tests, watch.fork)?))
     }
 }

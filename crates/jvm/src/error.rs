@@ -2,6 +2,8 @@
 
 use camino::Utf8PathBuf;
 
+use crate::Broken;
+
 /// Why something could not be set up or measured.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -69,6 +71,20 @@ pub enum Error {
     /// One of our JVMs failed, or a check on the measurement did.
     #[error("{0}")]
     Measuring(String),
+    /// Tests that were taken for stable fail without a mutant. A measurement calls them broken, so
+    /// only an audit ends with this.
+    #[error("{}", .0.iter().take(1).map(|it| format!("the stable test {}: {}", it.test, it.reason)).collect::<String>())]
+    Unstable(Vec<Broken>),
+    /// A folder of ours has a path that a JVM's options cannot hold.
+    #[error("Java cannot take the `{sign}` in {path}; set {variable} to a folder without one")]
+    OddPath {
+        /// The folder.
+        path: Utf8PathBuf,
+        /// The character.
+        sign: char,
+        /// The environment variable that chooses the folder.
+        variable: &'static str,
+    },
     /// The user asked to stop.
     #[error("interrupted")]
     Interrupted,

@@ -14,6 +14,7 @@ use crate::digest::Digests;
 use crate::fast::Parents;
 use crate::load::Floor;
 use crate::service::Services;
+use crate::stamp::Stamp;
 use crate::target::Version;
 use crate::{
     Broken, Error, Jdk, Judgement, Measurement, Settings, Subject, Suite, Target, Toolkit, foreign,
@@ -83,15 +84,22 @@ impl Lab {
     /// Measures a suite as far as it can be. The only error is [`Error::Interrupted`]: any other
     /// failure is in [`Measurement::unmeasured`], beside the stages that were finished.
     pub fn measure(&self, target: &Target, suite: &Suite) -> Result<Measurement, Error> {
-        let mut measurement = Measurement {
+        let blank = || Measurement {
             engine: self.settings.engine,
             containment: Some(self.enforcement(suite)),
             ..Measurement::default()
         };
-        let result = match &suite.executor {
+        let mut measurement = blank();
+        let undisturbed = self.undisturbed(target, suite, || match &suite.executor {
             Some(executor) => foreign::measure(self, target, suite, &**executor, &mut measurement),
             None => stages::measure(self, target, suite, &mut measurement),
-        };
+        });
+        let result = undisturbed.unwrap_or_else(|disturbance| {
+            // No stage can be trusted, whether it failed or not.
+            measurement = blank();
+            (suite.checkpoint.iter()).try_for_each(|dir| tiltyard_files::remove(dir))?;
+            Err(disturbance)
+        });
         match result {
             Ok(()) => {}
             Err(Error::Interrupted) => return Err(Error::Interrupted),
@@ -101,7 +109,7 @@ impl Lab {
     }
 
     /// The reference engine's judgements on some mutants, given by their places in
-    /// [`Target::mutants`], for a suite whose broken tests are known.
+    /// [`Target::mutants`], for a suite whose broken tests are known. Each mutant is run once.
     pub fn audit(
         &self,
         target: &Target,
@@ -112,10 +120,28 @@ impl Lab {
         for &mutant in mutants {
             target.place(mutant)?;
         }
-        match &suite.executor {
+        self.undisturbed(target, suite, || match &suite.executor {
             Some(executor) => foreign::audit(self, target, suite, &**executor, broken, mutants),
             None => stages::audit(self, target, suite, broken, mutants),
-        }
+        })?
+    }
+
+    /// Does some work, and fails if any of the classes that it needs were not the same throughout.
+    pub(crate) fn undisturbed<T>(
+        &self,
+        target: &Target,
+        suite: &Suite,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, Error> {
+        let stamps = [
+            &self.toolkit.stamp,
+            &target.stamp,
+            &Stamp::of(&suite.classpath),
+        ];
+        let check = || stamps.iter().try_for_each(|stamp| stamp.check());
+        check()?;
+        let done = work();
+        check().map(|()| done)
     }
 
     /// The binary name and the class file of the mutant in a place of [`Target::mutants`].

@@ -23,6 +23,8 @@ pub(crate) enum Heard {
     Silence,
     /// The JVM ended by its own doing, as described.
     Gone(String),
+    /// It was ended by a signal that may have come from outside, as described.
+    Killed(String),
 }
 
 /// A moment, by three clocks that run only between readings of one JVM.
@@ -174,9 +176,9 @@ impl Link {
         );
         match outcome.ending {
             Ending::Interrupted => Err(Error::Interrupted),
-            // SIGHUP, SIGINT, SIGBUS, SIGKILL and SIGTERM come from outside, and must never pass
-            // for a kill. Nor must a machine that is out of memory.
-            Ending::Signaled(1 | 2 | 7 | 9 | 15) => Err(Error::Measuring(account.trim().into())),
+            // SIGHUP, SIGINT, SIGBUS, SIGKILL and SIGTERM.
+            Ending::Signaled(1 | 2 | 7 | 9 | 15) => Ok(Heard::Killed(account.trim().into())),
+            // A machine that is out of memory must never pass for a kill.
             Ending::Exited(1) if account.contains("insufficient memory for the Java Runtime") => {
                 Err(Error::Measuring(account.trim().into()))
             }

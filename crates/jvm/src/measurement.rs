@@ -18,11 +18,11 @@ pub struct Measurement {
     pub unmeasured: Option<String>,
     /// The JDK that compiled and ran the tests.
     pub jdk: Option<Jdk>,
-    /// The options that pinned its locale, time zone and encoding.
+    /// Its options for assertions, locale, time zone and encoding.
     pub jvm_options: &'static [&'static str],
     /// What held the tests to their limits.
     pub containment: Option<Enforcement>,
-    /// The engine that gave the result: the reference engine steps in when the fast one fails.
+    /// The engine that gave the result.
     pub engine: Engine,
     /// What compiled.
     pub compilation: Option<Compilation>,
@@ -75,6 +75,9 @@ pub struct Dropped {
     pub file: String,
     /// The compiler's first messages, or our reason.
     pub messages: Vec<String>,
+    /// Whether it may be sound, and needs a framework, a language or a processor that we do not run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unsupported: bool,
 }
 
 /// The result of running the suite until the remaining tests passed five times in a row.
@@ -180,6 +183,8 @@ pub struct Judgement {
     pub killers: Vec<String>,
     /// How it was run; `None` if that was not needed.
     pub isolation: Option<Isolation>,
+    /// Whether the tests have run out of time or memory, or ended the JVM, in two runs already.
+    pub(crate) has_repeated: bool,
 }
 
 impl Judgement {
@@ -190,6 +195,7 @@ impl Judgement {
             killed_by: None,
             killers: Vec::new(),
             isolation,
+            has_repeated: false,
         }
     }
 }

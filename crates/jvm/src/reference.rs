@@ -3,7 +3,7 @@
 //! Every run of the tests is a fresh JVM, and every mutant meets every stable test, even a mutant
 //! that no test seems to reach. The fast engine is checked against this, and must not call into it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::run::{self, FreshJvm, Runner, StepTimes, TimeLimit, Until};
 use crate::target::Version;
 use crate::trace::Footprint;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
-use crate::{Broken, Error, Isolation, Judgement, Measurement, Stability, Verdict};
+use crate::{Broken, Error, Isolation, Judgement, Measurement, Stability, Verdict, repeat};
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
@@ -35,9 +35,8 @@ pub(crate) fn measure(
             .as_ref()
             .is_some_and(|found| found.instructions_covered > 0);
         let control = out.timed("control", || control(trial, &tests, ran))?;
-        let mutants: Vec<_> = (0..trial.target.mutants().len()).collect();
-        out.judgements =
-            Some(out.timed("mutants", || judge_all(trial, &tests, &control, &mutants))?);
+        let judge = |mutants: &[usize]| judge_all(trial, &tests, &control, mutants);
+        out.judgements = Some(out.timed("mutants", || run::confirmed(trial, &tests, judge))?);
     }
     Ok(())
 }
@@ -51,10 +50,20 @@ pub(crate) fn audit(
     judge_all(trial, tests, &control(trial, tests, false)?, mutants)
 }
 
-/// The tests that fail on the trial's classes as they are.
+/// The tests that fail on the trial's classes as they are, and do so again.
 pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Broken>, Error> {
-    let faults = FreshJvm(trial).all_faults(tests, Version::Untouched, &[])?;
-    Ok(run::broken(tests, &faults))
+    let once = || {
+        let faults = FreshJvm(trial).all_faults(tests, Version::Untouched, &[]);
+        faults.map(|faults| run::broken(tests, &faults))
+    };
+    let mut failing = once()?;
+    for _ in 0..repeat::times(trial.names_chance) {
+        if !failing.is_empty() {
+            let again: HashSet<_> = once()?.into_iter().map(|it| it.test).collect();
+            failing.retain(|it| again.contains(&it.test));
+        }
+    }
+    Ok(failing)
 }
 
 /// What each of the stable tests runs, in its place among the others.
@@ -145,9 +154,7 @@ fn control(trial: &Trial<'_>, tests: &[Test], ran: bool) -> Result<Control, Erro
     let reaching = FreshJvm(trial).passing(tests, Version::Reach, "under our probes")?;
     let reached = reaching.footprint().reached;
     if ran && !reached.contains(&trial.target.control_probe()) {
-        return Err(Error::Measuring(
-            "the tests do not meet the class that is put in a mutant's place".into(),
-        ));
+        return Err(run::evasive(trial, tests));
     }
     Ok(Control { times, reached })
 }

@@ -88,7 +88,7 @@ fn ask(service: &Mutex<Service>, request: &str) -> Result<String, Error> {
                 let (whose, reply) = line.split_once(' ').unwrap_or_default();
                 held.replies.insert(whose.into(), reply.into());
             }
-            Heard::Gone(how) => return Err(Error::Measuring(how)),
+            Heard::Gone(how) | Heard::Killed(how) => return Err(Error::Measuring(how)),
             Heard::Silence => {
                 // The lock is not fair: without a pause, this thread would take it again.
                 drop(held);

@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tiltyard_supervisor::Limits;
 
-/// The options that pin locale, time zone and encoding.
-pub(crate) const PINNED: [&str; 5] = [
+/// The options that turn assertions on, as Maven does, and pin locale, time zone and encoding.
+pub(crate) const PINNED: [&str; 6] = [
+    "-ea",
     "-Dfile.encoding=UTF-8",
     "-Duser.language=en",
     "-Duser.country=US",

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 
 use crate::checkpoint::Checkpoint;
-use crate::compile::compile;
+use crate::compile::{compile, unsupported};
 use crate::suite::Sources;
+use crate::surroundings::Surroundings;
 use crate::trial::{self, Test, Trial};
 use crate::{
-    Broken, Compilation, Engine, Error, Jdk, Judgement, Lab, Measurement, Standing, Suite, Target,
-    TestRecord, fast, reference, trace,
+    Broken, Compilation, Engine, Error, Judgement, Lab, Measurement, Standing, Suite, Target,
+    TestRecord, fast, reference, trace, unstable,
 };
 
 /// A suite's sources, with all that they are compiled and run with.
@@ -19,51 +19,44 @@ struct Workbench<'a> {
     lab: &'a Lab,
     target: &'a Target,
     suite: &'a Suite,
-    jdk: &'a Jdk,
     sources: Sources,
-    classpath: Vec<Utf8PathBuf>,
+    around: Surroundings<'a>,
     classes: Utf8TempDir,
 }
 
 impl<'a> Workbench<'a> {
     fn new(lab: &'a Lab, target: &'a Target, suite: &'a Suite) -> Result<Self, Error> {
         let sources = Sources::read(suite)?;
-        let (jdk, classpath) = surroundings(lab, target, suite, &sources)?;
+        let around = Surroundings::of(lab, target, suite, &sources)?;
         Ok(Self {
             lab,
             target,
             suite,
-            jdk,
             sources,
-            classpath,
+            around,
             classes: lab.scratch()?,
         })
     }
 
     fn compile(&self) -> Result<(Compilation, Vec<Test>), Error> {
         let (class, out) = (&self.target.subject.class, self.classes.path());
-        compile(
-            self.lab,
-            self.jdk,
-            &self.sources,
-            class,
-            &self.classpath,
-            out,
-        )
+        compile(self.lab, &self.around, &self.sources, class, out)
     }
 
     fn trial(&self) -> Result<Trial<'a>, Error> {
-        let entries = [&[self.classes.path().to_owned()], &self.classpath[..]].concat();
-        let mut trial = Trial::new(self.lab, self.jdk, self.target, self.suite, entries)?;
-        let sources = || self.sources.files.values();
-        let uses_jupiter = sources().any(|file| file.names_jupiter);
-        trial.frameworks.push(if uses_jupiter { "5" } else { "4" });
-        if sources().any(|file| file.names_mockito) {
-            trial.frameworks.push("mockito");
-        }
-        if sources().any(|file| file.names_evosuite) {
-            trial.frameworks.push("evosuite");
-        }
+        let Surroundings {
+            jdk,
+            resources,
+            subject,
+            libraries,
+        } = &self.around;
+        let own = [&[self.classes.path().to_owned()], &resources[..], subject].concat();
+        let mut trial = Trial::new(self.lab, jdk, self.target, self.suite, &own, libraries)?;
+        trial.frameworks = self.sources.frameworks();
+        let in_tests = self.sources.files.values().any(|file| file.names_chance);
+        // EvoSuite's runtime replaces the generators and the clocks.
+        let is_mocked = trial.frameworks.contains(&"evosuite");
+        trial.names_chance = !is_mocked && (in_tests || self.target.names_chance());
         Ok(trial)
     }
 }
@@ -75,10 +68,10 @@ pub(crate) fn measure(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     let bench = Workbench::new(lab, target, suite)?;
-    (out.jdk, out.jvm_options) = (Some(bench.jdk.clone()), &crate::settings::PINNED);
+    (out.jdk, out.jvm_options) = (Some(bench.around.jdk.clone()), &crate::settings::PINNED);
     let checkpoint = Checkpoint {
         lab,
-        jdk: bench.jdk,
+        jdk: bench.around.jdk,
         target,
         suite,
         classes: bench.classes.path(),
@@ -91,7 +84,10 @@ pub(crate) fn measure(
             tests
         }
     };
-    let result = bench.trial().and_then(|trial| run(&trial, &tests, out));
+    let result = bench.trial().and_then(|trial| {
+        let attempt = |known: &[Broken], out: &mut _| run(&trial, &tests, known, out);
+        unstable::measure_without(unsupported(&tests), out, attempt)
+    });
     if result.is_err() {
         // Without it, the next call only does more.
         let _ = checkpoint.save(out, tests);
@@ -113,9 +109,15 @@ pub(crate) fn audit(
 }
 
 /// Each engine does the stages that `out` lacks.
-fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Error> {
+fn run(
+    trial: &Trial<'_>,
+    all: &[Test],
+    known: &[Broken],
+    out: &mut Measurement,
+) -> Result<(), Error> {
     let stable = |out: &Measurement| {
         let mut tests = all.to_vec();
+        trial::discard(&mut tests, known);
         trial::discard(
             &mut tests,
             out.stability.as_ref().map_or(&[], |found| &found.broken),
@@ -123,21 +125,12 @@ fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Err
         tests
     };
     let settings = trial.lab.settings();
-    let mut result = Ok(());
-    if settings.engine == Engine::Fast {
-        match fast::measure(trial, stable(out), out) {
-            Ok(fast::Finish::ControlFailed(reason)) => {
-                out.fallbacks.insert(reason, 1);
-                out.engine = Engine::Reference;
-            }
-            other => result = other.map(drop),
-        }
-    }
-    if out.engine == Engine::Reference {
-        result = reference::measure(trial, stable(out), out);
-    }
-    if out.stability.is_some() && out.faults.is_none() && !matches!(result, Err(Error::Interrupted))
-    {
+    let result = match settings.engine {
+        Engine::Fast => fast::measure(trial, stable(out), out),
+        Engine::Reference => reference::measure(trial, stable(out), out),
+    };
+    let is_over = matches!(result, Err(Error::Interrupted | Error::Unstable(_)));
+    if out.stability.is_some() && out.faults.is_none() && !is_over {
         let (tests, faulty) = (stable(out), &trial.target.subject.faulty);
         out.faults = Some(match faulty.is_empty() {
             true => Vec::new(),
@@ -147,7 +140,7 @@ fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Err
         });
     }
     result?;
-    let mut records = records(trial, all, out);
+    let mut records = records(trial, all, known, out);
     if settings.full_matrix {
         let tests = stable(out);
         let traces = out.timed("traces", || {
@@ -156,7 +149,7 @@ fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Err
         });
         match traces {
             Ok(traces) => trace::attach(traces, &mut records),
-            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(error @ (Error::Interrupted | Error::Unstable(_))) => return Err(error),
             // No count depends on them, and the verdicts were dear.
             Err(failure) => drop(out.fallbacks.insert(format!("no traces: {failure}"), 1)),
         }
@@ -165,9 +158,14 @@ fn run(trial: &Trial<'_>, all: &[Test], out: &mut Measurement) -> Result<(), Err
     Ok(())
 }
 
-fn records(trial: &Trial<'_>, all: &[Test], out: &Measurement) -> Vec<TestRecord> {
+fn records(
+    trial: &Trial<'_>,
+    all: &[Test],
+    known: &[Broken],
+    out: &Measurement,
+) -> Vec<TestRecord> {
     let broken = out.stability.iter().flat_map(|found| &found.broken);
-    let broken: HashSet<_> = broken.map(|broken| &broken.test).collect();
+    let broken: HashSet<_> = broken.chain(known).map(|broken| &broken.test).collect();
     let failing: HashSet<_> = out.faults.iter().flatten().map(|it| &it.test).collect();
     let record = |test: &Test| {
         let by = |names: &HashSet<&String>| match names.contains(&test.declared()) {
@@ -180,34 +178,4 @@ fn records(trial: &Trial<'_>, all: &[Test], out: &Measurement) -> Vec<TestRecord
         record
     };
     all.iter().map(record).collect()
-}
-
-/// The JDK, and the class path in its order: the subject, JUnit, the tool's entries.
-pub(crate) fn surroundings<'a>(
-    lab: &'a Lab,
-    target: &Target,
-    suite: &Suite,
-    sources: &Sources,
-) -> Result<(&'a Jdk, Vec<Utf8PathBuf>), Error> {
-    let extra = if sources.files.is_empty() {
-        &[][..]
-    } else {
-        &suite.classpath
-    };
-    if let Some(entry) = extra.iter().find(|entry| !entry.exists()) {
-        return Err(Error::Measuring(format!(
-            "the tool's class path entry {entry} is gone; put it back"
-        )));
-    }
-    let newer_junit = lab.locate(extra, "org/junit/function/ThrowingRunnable.class")?;
-    let (junit, others) = extra
-        .iter()
-        .partition::<Vec<_>, _>(|entry| newer_junit.contains_key(*entry));
-    let uses_jupiter = sources.files.values().any(|file| file.names_jupiter);
-    let classpath = (target.subject.classpath.iter())
-        .chain(junit)
-        .chain(&lab.toolkit().junit)
-        .chain(lab.toolkit().jupiter.iter().filter(|_| uses_jupiter))
-        .chain(others);
-    Ok((lab.jdk_for(extra)?, classpath.cloned().collect()))
 }

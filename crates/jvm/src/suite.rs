@@ -8,19 +8,30 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::Error;
 use crate::Executor;
 use crate::digest::{self, Digests};
 use crate::outline::{Outline, outline};
+use crate::{Error, repeat};
 
 const MOST_FILES: usize = 100_000;
 const MOST_BYTES: u64 = 2 << 30;
+/// JUGE leaves it among the tests, and it differs between runs whose suites are the same.
+const TIMING: &str = "timing.txt";
+/// Libraries whose annotations stand for code that a processor writes.
+const PROCESSED: [&str; 6] = [
+    "lombok",
+    "com.google.auto",
+    "org.immutables",
+    "org.mapstruct",
+    "dagger",
+    "io.soabase.recordbuilder",
+];
 
 /// The sources of a test suite, and what they need besides the subject and JUnit.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Suite {
-    /// Every `.java` file below it takes part. Links are not followed, and it need not exist.
+    /// Every `.java` file below it takes part, and other files are its resources. Links are not followed, and it need not exist.
     pub dir: Utf8PathBuf,
     /// Names of files that take no part.
     pub ignored: Vec<String>,
@@ -51,19 +62,27 @@ impl Suite {
         }
     }
 
-    /// The size of its sources.
+    /// The size of its sources. It fails for a suite that is too large to measure.
     pub fn bytes(&self) -> Result<u64, Error> {
-        Ok(self.list()?.2)
+        Ok(self.list()?.whole()?.source_bytes)
+    }
+
+    /// The files beside its sources that its tests find on the class path, by their paths within it.
+    pub fn resources(&self) -> Result<Vec<Utf8PathBuf>, Error> {
+        Ok(self.list()?.whole()?.resources)
     }
 
     pub(crate) fn digest(&self, digests: &Digests) -> Result<String, Error> {
-        let (root, files, _) = self.list()?;
-        let mut parts = Vec::new();
-        for file in &files {
-            parts.push(json!([
-                file.strip_prefix(&root).ok(),
-                digests.of(file, false)?
-            ]));
+        let Listing {
+            root,
+            sources,
+            resources,
+            is_too_large,
+            ..
+        } = self.list()?;
+        let mut parts = vec![json!(is_too_large)];
+        for file in sources.iter().chain(&resources) {
+            parts.push(json!([file, digests.of(&root.join(file), false)?]));
         }
         for entry in &self.classpath {
             parts.push(json!([entry.exists(), digests.of(entry, true)?]));
@@ -76,67 +95,139 @@ impl Suite {
         Ok(digest::of_bytes(all.to_string()))
     }
 
-    /// The absolute folder, its source files in order, and their size.
-    fn list(&self) -> Result<(Utf8PathBuf, Vec<Utf8PathBuf>, u64), Error> {
+    fn list(&self) -> Result<Listing, Error> {
         let root = camino::absolute_utf8(&self.dir).at(&self.dir)?;
-        let (mut files, mut bytes) = (Vec::new(), 0);
-        let real = root.is_dir() && !root.is_symlink();
-        for entry in walkdir::WalkDir::new(&root)
-            .into_iter()
-            .take_while(|_| real)
-        {
+        let mut found = Listing {
+            root: root.clone(),
+            ..Listing::default()
+        };
+        let mut bytes = 0;
+        let is_real = tiltyard_files::is_real_dir(&root);
+        let tree = walkdir::WalkDir::new(&root).into_iter();
+        for entry in tree.take_while(|_| is_real) {
             let entry = entry.at(&root)?;
-            let Some(path) = Utf8Path::from_path(entry.path()) else {
+            let path = Utf8Path::from_path(entry.path()).and_then(|it| it.strip_prefix(&root).ok());
+            let Some(path) = path.filter(|path| entry.file_type().is_file() && self.takes(path))
+            else {
                 continue;
             };
-            let ignored = self
-                .ignored
-                .iter()
-                .any(|name| path.file_name() == Some(name));
-            if entry.file_type().is_file() && path.extension() == Some("java") && !ignored {
-                bytes += entry.metadata().at(path)?.len();
-                files.push(path.to_owned());
+            let size = entry.metadata().at(root.join(path))?.len();
+            bytes += size;
+            if path.extension() == Some("java") {
+                found.source_bytes += size;
+                found.sources.push(path.to_owned());
+            } else {
+                found.resources.push(path.to_owned());
             }
-            if files.len() > MOST_FILES || bytes > MOST_BYTES {
-                let limit = format!("{MOST_FILES} files or {} GiB", MOST_BYTES >> 30);
-                return Err(Error::Measuring(format!(
-                    "{root} holds more than {limit} of Java source"
-                )));
+            if found.sources.len() + found.resources.len() > MOST_FILES || bytes > MOST_BYTES {
+                return Ok(Listing {
+                    root,
+                    is_too_large: true,
+                    ..Listing::default()
+                });
             }
         }
-        files.sort();
-        Ok((root, files, bytes))
+        found.sources.sort();
+        found.resources.sort();
+        Ok(found)
+    }
+
+    /// A class file could stand in for any class, the one under test included.
+    fn takes(&self, file: &Utf8Path) -> bool {
+        let is_ignored = self.ignored.iter().any(|it| file.file_name() == Some(it));
+        !is_ignored && file != TIMING && file.extension() != Some("class")
     }
 }
 
-/// A suite's source files, by absolute path.
+/// A suite's files, in order and by their paths within it.
+#[derive(Default)]
+struct Listing {
+    /// Absolute.
+    root: Utf8PathBuf,
+    sources: Vec<Utf8PathBuf>,
+    resources: Vec<Utf8PathBuf>,
+    source_bytes: u64,
+    /// If so, nothing is listed.
+    is_too_large: bool,
+}
+
+impl Listing {
+    fn whole(self) -> Result<Self, Error> {
+        match self.is_too_large {
+            true => Err(Error::Measuring(format!("{}: {}", self.root, too_large()))),
+            false => Ok(self),
+        }
+    }
+}
+
+pub(crate) fn too_large() -> String {
+    let gib = MOST_BYTES >> 30;
+    format!("the suite holds more than {MOST_FILES} files or {gib} GiB")
+}
+
+/// What a suite's files say before they are compiled.
 pub(crate) struct Sources {
     pub(crate) root: Utf8PathBuf,
+    /// By absolute path.
     pub(crate) files: BTreeMap<Utf8PathBuf, Source>,
+    /// By their paths within the suite.
+    pub(crate) resources: Vec<Utf8PathBuf>,
+    /// If so, it has no files.
+    pub(crate) is_too_large: bool,
 }
 
 pub(crate) struct Source {
     pub(crate) outline: Outline,
     pub(crate) names_jupiter: bool,
-    pub(crate) names_mockito: bool,
-    pub(crate) names_evosuite: bool,
+    names_mockito: bool,
+    names_evosuite: bool,
+    pub(crate) names_chance: bool,
+    /// A library that it imports, and that needs an annotation processor.
+    pub(crate) processed: Option<&'static str>,
+    pub(crate) names_testng: bool,
 }
 
 impl Sources {
     pub(crate) fn read(suite: &Suite) -> Result<Self, Error> {
-        let (root, paths, _) = suite.list()?;
+        let listing = suite.list()?;
         let mut files = BTreeMap::new();
-        for path in paths {
+        for path in listing.sources.iter().map(|it| listing.root.join(it)) {
             let bytes = fs::read(&path).at(&path)?;
             let text = String::from_utf8_lossy(&bytes);
+            let names = |library: &&str| {
+                text.contains(&format!("import {library}."))
+                    || text.contains(&format!("@{library}."))
+            };
             let source = Source {
                 outline: outline(&text),
                 names_jupiter: text.contains("org.junit.jupiter"),
                 names_mockito: text.contains("org.mockito"),
                 names_evosuite: text.contains("org.evosuite.runtime"),
+                names_chance: repeat::names_chance(&text),
+                processed: PROCESSED.into_iter().find(names),
+                names_testng: text.contains("org.testng.annotations"),
             };
             files.insert(path, source);
         }
-        Ok(Self { root, files })
+        Ok(Self {
+            root: listing.root,
+            files,
+            resources: listing.resources,
+            is_too_large: listing.is_too_large,
+        })
+    }
+
+    /// A file's path within the suite.
+    pub(crate) fn name(&self, file: &Utf8Path) -> String {
+        file.strip_prefix(&self.root).unwrap_or(file).to_string()
+    }
+
+    /// Those that the tests use, by their names in `WarmUp.java`.
+    pub(crate) fn frameworks(&self) -> Vec<&'static str> {
+        let any = |names: fn(&Source) -> bool| self.files.values().any(names);
+        let mut all = vec![if any(|it| it.names_jupiter) { "5" } else { "4" }];
+        all.extend(any(|it| it.names_mockito).then_some("mockito"));
+        all.extend(any(|it| it.names_evosuite).then_some("evosuite"));
+        all
     }
 }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use tiltyard_files::At;
 
 use crate::shelf::Shelf;
-use crate::{Coverage, Error, Lab, cache, digest};
+use crate::stamp::Stamp;
+use crate::{Coverage, Error, Lab, cache, digest, repeat};
 
 /// For the instrumented copies of all classes; a class takes about eight times its own size.
 const CACHE_BYTES: u64 = 256 << 20;
@@ -62,6 +63,7 @@ pub struct Target {
     pub(crate) subject: Subject,
     /// A hash of the subject's content and of all that decides its mutants.
     pub(crate) key: String,
+    pub(crate) stamp: Stamp,
     made: Made,
 }
 
@@ -119,6 +121,7 @@ impl Target {
         Ok(Self {
             subject: subject.clone(),
             key: String::new(),
+            stamp: Stamp::of(&subject.classpath),
             made: lab.analyse("instrument", &request)?,
         })
     }
@@ -137,6 +140,7 @@ impl Target {
                 ));
             }
         }
+        let stamp = Stamp::of(subject.classpath.iter().chain(&subject.faulty));
         let settings = lab.settings();
         let mut request = json!({
             "name": subject.class,
@@ -171,7 +175,12 @@ impl Target {
                 serde_json::from_value(reply).at(&shelf.dir)?
             }
         };
-        Ok(Self { subject, key, made })
+        Ok(Self {
+            subject,
+            key,
+            stamp,
+            made,
+        })
     }
 
     /// The mutants, which depend on the class and the settings alone, in the order of its lines.
@@ -243,6 +252,12 @@ impl Target {
     pub(crate) fn count(&self, lab: &Lab, probes: &[usize]) -> Result<Coverage, Error> {
         let request = json!({ "classes": self.originals(), "probes": probes });
         lab.analyse("count", &request)
+    }
+
+    /// Whether the class names a random generator or a clock.
+    pub(crate) fn names_chance(&self) -> bool {
+        let mut files = self.originals().into_iter().flat_map(|text| decode(text));
+        files.any(|bytes| repeat::names_chance(&String::from_utf8_lossy(&bytes)))
     }
 
     /// In Base64.

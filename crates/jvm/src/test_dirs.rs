@@ -27,8 +27,10 @@ pub(crate) const JVM_OPTIONS: [&str; 7] = [
     "-Xrs",
 ];
 
-/// The head of the class path, which holds a version of the class under test.
+/// Holds a version of the class under test; see `Slot.java`.
 const SLOT: &str = "slot";
+/// The head of the class path, where the runner shows the slot.
+const SHOWN: &str = "shown";
 const TESTS: &str = "tests";
 const WORK: &str = "work";
 const TMP: &str = "tmp";
@@ -50,7 +52,7 @@ impl TestDirs {
             in_slot: Some(Version::Untouched),
             listed: String::new(),
         };
-        for folder in [SLOT, WORK, TMP, SYSTEM_TMP] {
+        for folder in [SLOT, SHOWN, WORK, TMP, SYSTEM_TMP] {
             fs::create_dir(dirs.path(folder)).at(dirs.path(folder))?;
         }
         Ok(dirs)
@@ -66,12 +68,23 @@ impl TestDirs {
 
     /// The folders that tests can write in.
     pub(crate) fn writable(&self) -> Vec<Utf8PathBuf> {
-        [WORK, TMP, SYSTEM_TMP].map(|name| self.path(name)).into()
+        [SHOWN, WORK, TMP, SYSTEM_TMP]
+            .map(|name| self.path(name))
+            .into()
     }
 
     /// Tells the JVM which tests to run.
     pub(crate) fn list(&mut self, tests: &[Test]) -> Result<(), Error> {
-        let line = |test: &Test| format!("{}\t{}\t{}\n", test.class, test.method, test.junit);
+        let line = |test: &Test| {
+            let Test {
+                top,
+                junit,
+                class,
+                signature,
+                ..
+            } = test;
+            format!("{top}\t{junit}\t{class}#{signature}\n")
+        };
         let text = String::from_iter(tests.iter().map(line));
         if text != self.listed {
             self.hand_over(TESTS, &text)?;
@@ -114,30 +127,27 @@ impl TestDirs {
     pub(crate) fn classpath(&self, lab: &Lab, classpath: &ClassPath) -> String {
         format!(
             "{}:{}:{}",
-            self.path(SLOT),
+            self.path(SHOWN),
             classpath.joined,
             lab.toolkit().runner()
         )
     }
 
     /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
-    pub(crate) fn command(
-        &self,
-        trial: &Trial<'_>,
-        classpath: &ClassPath,
-        options: &[String],
-        main: &str,
-    ) -> Command {
+    pub(crate) fn command(&self, trial: &Trial<'_>, classpath: &ClassPath, main: &str) -> Command {
         let Trial {
             lab, jdk, suite, ..
         } = trial;
         let [work, tmp, tests] = [WORK, TMP, TESTS].map(|name| self.path(name));
         let runner = lab.toolkit().runner();
+        let probes = lab.toolkit().probes();
         let containment = (trial.classpath.entries.iter())
             .fold(lab.containment(suite), |all, entry| all.read_only(entry))
             .read_only(jdk.home())
             .read_only(&runner)
+            .read_only(&probes)
             .private(self.path(SYSTEM_TMP), "/tmp")
+            .writable(self.path(SHOWN))
             .writable(&work)
             .writable(&tmp);
         jdk.command("java")
@@ -149,8 +159,10 @@ impl TestDirs {
                 format!("-Xms{}m", lab.settings().heap_mib.min(48)),
                 format!("-Djava.io.tmpdir={tmp}"),
                 format!("-Duser.home={work}"),
+                format!("-Dbasedir={work}"),
+                format!("-javaagent:{runner}"),
+                format!("-Xbootclasspath/a:{probes}"),
             ])
-            .args(options)
             .args(&trial.options)
             .args(["-cp", &self.classpath(lab, classpath), main, tests.as_str()])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))

@@ -8,18 +8,21 @@ use sha2::{Digest, Sha256};
 use tiltyard_files::At;
 
 use crate::digest::Digests;
+use crate::stamp::Stamp;
 use crate::{Error, Jdk, cache, maven};
 
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java.rs"));
 /// What `build.rs` made of `native/fork.rs`. It is empty for a processor that it was not written for.
 const FORK_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libfork.so"));
 const FORK_FILE: &str = "libfork.so";
+const PROBES: &str = "probes";
 const MODULES: [&str; 3] = ["runner", "services", "entrants"];
 
 /// The built jars, with JUnit, JaCoCo and PIT, and a JDK that can run them all.
 #[derive(Debug, Clone)]
 pub struct Toolkit {
     dir: Utf8PathBuf,
+    pub(crate) stamp: Stamp,
     pub(crate) host: Jdk,
     pub(crate) junit: Vec<Utf8PathBuf>,
     pub(crate) jupiter: Vec<Utf8PathBuf>,
@@ -27,6 +30,12 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
+    /// The name in [`Self::versions`] of the rules by which suites are run and counted. What was
+    /// measured without it went by the first.
+    pub const RULES: &str = "rules";
+    /// Their revision, which goes up whenever the same suite may get other counts.
+    pub const REVISION: &str = "2";
+
     /// Finds the toolkit in the cache, or calls `building` and builds it with Maven. PIT runs on
     /// `preferred` if that is new enough.
     pub fn obtain(preferred: Option<&Jdk>, building: impl FnOnce()) -> Result<Self, Error> {
@@ -43,6 +52,13 @@ impl Toolkit {
             });
         };
         let root = cache::root()?;
+        if let Some(sign) = root.as_str().chars().find(|sign| ":=".contains(*sign)) {
+            return Err(Error::OddPath {
+                path: root,
+                sign,
+                variable: "XDG_CACHE_HOME",
+            });
+        }
         let dir = root.join(format!("toolkit-{}", fingerprint()));
         if !is_whole(&dir) {
             building();
@@ -66,6 +82,7 @@ impl Toolkit {
             jupiter,
             services,
             host,
+            stamp: Stamp::of([&dir]),
             dir,
         })
     }
@@ -89,11 +106,16 @@ impl Toolkit {
         self.dir.join("runner.jar")
     }
 
+    /// A folder with the classes that our copies of a class call.
+    pub(crate) fn probes(&self) -> Utf8PathBuf {
+        self.dir.join(PROBES)
+    }
+
     pub(crate) fn fork_library(&self) -> Option<Utf8PathBuf> {
         cfg!(target_arch = "x86_64").then(|| self.dir.join(FORK_FILE))
     }
 
-    /// The versions of the libraries that decide a measurement.
+    /// The versions of the rules and the libraries that decide a measurement.
     pub fn versions(&self) -> BTreeMap<String, String> {
         let names = self
             .junit
@@ -111,6 +133,7 @@ impl Toolkit {
                     version.to_owned(),
                 )
             })
+            .chain([(Self::RULES.into(), Self::REVISION.into())])
             .collect()
     }
 }
@@ -155,6 +178,8 @@ fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
             .at(&target)?;
         }
     }
+    let probes = work.join("runner/target/classes/org");
+    tiltyard_files::copy(&probes, &built.join(PROBES).join("org"))?;
     fs::write(built.join(FORK_FILE), FORK_LIBRARY).at(&built)?;
     fs::write(seal(dir), Digests::default().of(&built, false)?).at(seal(dir))?;
     if dir.exists() {

@@ -21,8 +21,12 @@ pub(crate) struct Trial<'a> {
     pub(crate) jdk: &'a Jdk,
     pub(crate) target: &'a Target,
     pub(crate) suite: &'a Suite,
-    /// The compiled tests, the subject, JUnit and the tool's entries.
+    /// The compiled tests and the subject, then the libraries.
     pub(crate) classpath: ClassPath,
+    /// How many of its entries come before the libraries.
+    own: usize,
+    /// Whether the tests or the class name a random generator or a clock.
+    pub(crate) names_chance: bool,
     /// More options for its JVMs.
     pub(crate) options: Vec<String>,
     /// The frameworks that the tests use, by their names in `WarmUp.java`.
@@ -60,14 +64,17 @@ impl<'a> Trial<'a> {
         jdk: &'a Jdk,
         target: &'a Target,
         suite: &'a Suite,
-        entries: Vec<Utf8PathBuf>,
+        own: &[Utf8PathBuf],
+        libraries: &[Utf8PathBuf],
     ) -> Result<Self, Error> {
         Ok(Self {
             lab,
             jdk,
             target,
             suite,
-            classpath: ClassPath::new(lab, entries)?,
+            classpath: ClassPath::new(lab, [own, libraries].concat())?,
+            own: own.len(),
+            names_chance: false,
             options: Vec::new(),
             frameworks: Vec::new(),
         })
@@ -75,14 +82,31 @@ impl<'a> Trial<'a> {
 
     /// The same tests, with other classes before the subject's.
     pub(crate) fn with(&self, first: &[Utf8PathBuf]) -> Result<Self, Error> {
-        let (tests, rest) = self.classpath.entries.split_at(1);
-        Self::new(
+        let (tests, rest) = self.own().split_at(1);
+        let own = [tests, first, rest].concat();
+        let trial = Self::new(
             self.lab,
             self.jdk,
             self.target,
             self.suite,
-            [tests, first, rest].concat(),
-        )
+            &own,
+            self.libraries(),
+        )?;
+        Ok(Self {
+            names_chance: self.names_chance,
+            frameworks: self.frameworks.clone(),
+            ..trial
+        })
+    }
+
+    /// The entries of the tests and of the subject.
+    pub(crate) fn own(&self) -> &[Utf8PathBuf] {
+        &self.classpath.entries[..self.own]
+    }
+
+    /// JUnit's entries, and the tool's.
+    pub(crate) fn libraries(&self) -> &[Utf8PathBuf] {
+        &self.classpath.entries[self.own..]
     }
 
     /// The folder whose files the tests find in their working directory.
@@ -94,8 +118,17 @@ impl<'a> Trial<'a> {
 /// A test method as JUnit runs it on one class.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Test {
+    /// The class that JUnit is given: `class`, or one that it is nested in.
+    #[serde(default)]
+    pub(crate) top: String,
+    #[serde(default)]
     pub(crate) class: String,
+    /// With its parameters, if another test has the same name.
     pub(crate) method: String,
+    /// The method as the runner knows it.
+    pub(crate) signature: String,
+    /// The annotation that makes it a test of a framework that we do not run.
+    pub(crate) unsupported: Option<String>,
     /// Differs from `class` if the method is inherited.
     pub(crate) declarer: String,
     /// 4, which runs JUnit 3's tests too, or 5.
@@ -136,7 +169,7 @@ pub(crate) fn number(tests: &mut [Test]) {
 pub(crate) fn name(tests: &[Test], range: &Range<usize>) -> Option<String> {
     match tests.get(range.clone())? {
         [test] => Some(test.name()),
-        several => several.first().map(|test| test.class.clone()),
+        several => several.first().map(|test| test.top.clone()),
     }
 }
 

@@ -72,7 +72,7 @@ impl Stock {
         if let Some(files) = &suite.files {
             tiltyard_files::copy(files, &dir)?;
         }
-        let agent = &resolve("org.jacoco:org.jacoco.agent:0.8.13")?[0];
+        let agent = &resolve("org.jacoco:org.jacoco.agent:0.8.16")?[0];
         fs::create_dir_all(&dir)?;
         succeed(
             &host
@@ -154,6 +154,7 @@ impl Stock {
         )?)?;
         for option in [None, None, None, None, Some(last_option)] {
             let junit = (self.jdk.command("java").args(SHORT_LIVED).args(option)).args([
+                "-ea",
                 "-Djava.awt.headless=true",
                 "-cp",
                 &join(&self.classpath, ":"),

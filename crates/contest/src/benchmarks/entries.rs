@@ -77,6 +77,7 @@ pub(super) fn expand<'a>(
                 return Err(entry.id.fault(Problem::DuplicateId { id, first_line }));
             }
             benchmarks.push(Benchmark {
+                jar: None,
                 id,
                 class: class.text.to_string(),
                 src: src.clone(),

@@ -11,12 +11,13 @@ use tiltyard_driver::{Entrant, Seating, Source, Turn};
 use tiltyard_files::At;
 
 use crate::Staging;
+use crate::aside::ASIDE;
+use crate::campaign::Options;
 use crate::campaign::agenda::Cell;
 use crate::campaign::contestant::{Contestant, Means};
 use crate::campaign::field::Field;
 use crate::campaign::labs::Labs;
 use crate::campaign::slurm::{self, Courier};
-use crate::campaign::{Options, redo};
 use crate::compute::{Entry, Origin, Piece, measure_all};
 use crate::generate::{surprise, task, warnings};
 use crate::progress::admit;
@@ -74,9 +75,9 @@ impl<'a> Crew<'a> {
             Staging::sweep(dir)?;
         }
         if !options.redo.is_empty() {
-            fs::create_dir_all(out.join(redo::ASIDE)).at(out)?;
+            fs::create_dir_all(out.join(ASIDE)).at(out)?;
         }
-        hidden.extend([redo::ASIDE, slurm::FOLDER].map(|name| out.join(name)));
+        hidden.extend([ASIDE, slurm::FOLDER].map(|name| out.join(name)));
         if courier.is_some() {
             fs::create_dir_all(out.join(WORK)).at(out)?;
             hidden.push(out.join(WORK));

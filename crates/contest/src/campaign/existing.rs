@@ -93,9 +93,14 @@ impl<'a> Existing<'a> {
         assembly.refer_to(&self.classpath);
         if self.suites.template.is_none() {
             assembly.refer_to(&class.own_tests.classpath);
+            if let Some(project) = &class.own_tests.project {
+                assembly.run_within(project)?;
+            }
         }
         if self.published.contains(&key) {
             assembly.keep(folder)?;
+        } else {
+            assembly.add_resources(folder)?;
         }
         assembly.publish(run)
     }

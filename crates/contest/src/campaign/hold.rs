@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 
 use super::presence::Presence;
-use super::{SHED, redo};
+use super::SHED;
 use crate::Error;
 use crate::Staging;
 
@@ -44,6 +44,6 @@ impl Hold {
 
     /// Moves what is to be made again, in its order, into a new folder that nothing reads.
     pub fn set_aside(&self, paths: &[Utf8PathBuf]) -> Result<Utf8PathBuf, Error> {
-        redo::set_aside(paths, &self.dir)
+        crate::aside::set_aside(paths, &self.dir)
     }
 }

@@ -28,7 +28,7 @@ const CONTENT: &str = "sha256";
 /// Settings and hashes by their names, of which none may change. More may be added.
 pub type Facts = BTreeMap<String, Value>;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u32,
     /// The version that last extended the campaign.
@@ -118,6 +118,23 @@ impl Manifest {
     pub(super) fn mutant_limit(&self) -> Option<Duration> {
         let seconds = self.measurement.get("mutant_limit_seconds")?.as_f64()?;
         Duration::try_from_secs_f64(seconds).ok()
+    }
+
+    /// Whether an earlier Tiltyard wrote it, which measured by other rules.
+    pub(super) fn is_outdated(&self) -> bool {
+        let rules = self.measurement.get(Toolkit::RULES);
+        !self.measurement.is_empty() && rules.is_none_or(|it| it != Toolkit::REVISION)
+    }
+
+    /// The same with the rules and libraries of `old`.
+    pub(super) fn with_versions_of(&self, old: &Self, toolkit: &Toolkit) -> Self {
+        let mut manifest = self.clone();
+        for name in toolkit.versions().into_keys() {
+            manifest.measurement.remove(&name);
+            let theirs = old.measurement.get(&name).cloned();
+            manifest.measurement.extend(theirs.map(|it| (name, it)));
+        }
+        manifest
     }
 
     /// The refusal of a folder that has none.

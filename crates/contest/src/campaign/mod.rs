@@ -15,6 +15,7 @@ mod init;
 mod labs;
 mod ledger;
 mod manifest;
+mod outdated;
 mod presence;
 mod problem;
 mod redo;

@@ -1,20 +1,15 @@
-//! Choosing finished runs to make again, and setting them aside.
+//! Choosing finished runs to make again.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use glob::Pattern;
-use tiltyard_files::At;
 
 use super::file::Tool;
 use super::ledger::{Ledger, Standing};
 use crate::Error;
 use crate::benchmarks::{excerpt, nearest};
 use crate::results::{Results, Run};
-
-/// Where runs go that have been made again. Nothing reads it.
-pub(super) const ASIDE: &str = ".redone";
 
 /// Takes the runs that match out of the ledger, with those that started from them. A pattern
 /// that matches none is a slip.
@@ -70,29 +65,6 @@ pub(super) fn choose(
         chosen.splice(..0, matching.into_iter().map(|standing| standing.run));
     }
     Ok(chosen)
-}
-
-impl AsRef<Utf8Path> for Run {
-    fn as_ref(&self) -> &Utf8Path {
-        &self.dir
-    }
-}
-
-/// Moves runs into a new folder, and returns it.
-pub(super) fn set_aside(
-    runs: &[impl AsRef<Utf8Path>],
-    out: &Utf8Path,
-) -> Result<Utf8PathBuf, Error> {
-    let mut places = (1..u32::MAX).map(|number| out.join(format!("{ASIDE}/{number}")));
-    let aside = places
-        .find(|dir| !dir.exists())
-        .unwrap_or_else(|| out.join(ASIDE));
-    for dir in runs.iter().map(AsRef::as_ref) {
-        let to = aside.join(dir.strip_prefix(out).unwrap_or(dir));
-        fs::create_dir_all(to.with_file_name("")).at(&to)?;
-        fs::rename(dir, to).at(dir)?;
-    }
-    Ok(aside)
 }
 
 fn matches(pattern: &Pattern, results: &Results, run: &Standing) -> bool {

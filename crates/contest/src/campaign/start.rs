@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::sync::Arc;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use tiltyard_files::At;
 use tiltyard_jvm::Toolkit;
@@ -19,9 +19,9 @@ use super::ledger::Ledger;
 use super::manifest::{Basis, Manifest};
 use super::presence::Presence;
 use super::slurm::Queue;
-use super::{Options, Outcome, Problems, SHED, redo};
-use crate::results::{Results, Run};
-use crate::{Error, Event, Progress, Summary, compute, files};
+use super::{Options, Outcome, Problems, SHED, outdated, redo};
+use crate::results::{Results, Run, TRANSCRIPT};
+use crate::{Error, Event, Progress, Summary, aside, compute, files};
 
 /// How the campaign was last started.
 const INVOCATION: &str = "invocation.json";
@@ -50,6 +50,8 @@ pub(super) struct Start<'a> {
     manifest: Manifest,
     old: Manifest,
     redone: Vec<Run>,
+    /// Runs or their measurements, of earlier rules.
+    outdated: Vec<Utf8PathBuf>,
     presence: Arc<Presence>,
 }
 
@@ -113,7 +115,12 @@ pub(super) fn with<T>(
     }
 
     let mut prints = Fingerprints::without(&[file, out]);
-    let manifest = Manifest::of(field, &toolkit, &mut prints)?;
+    let current = Manifest::of(field, &toolkit, &mut prints)?;
+    let is_outdated = queued == 0 && old.is_outdated();
+    let mut manifest = match is_outdated {
+        true => current.with_versions_of(&old, &toolkit),
+        false => current.clone(),
+    };
     let mut ledger = Ledger::read(out)?;
     let redone = redo::choose(&mut ledger, &options.redo, &campaign.tools, out)?;
     let basis = match queued {
@@ -127,7 +134,14 @@ pub(super) fn with<T>(
             "while Slurm has its jobs, all its runs count as made; `tiltyard cancel` ends them",
         );
     }
-    let agenda = Agenda::new(grid(field), &ledger);
+    let mut agenda = Agenda::new(grid(field), &ledger);
+    let mut outdated = Vec::new();
+    let is_left = agenda.measured().count() < agenda.total();
+    if is_outdated && let Some(paths) = outdated::choose(&mut ledger, field, is_left)? {
+        outdated = paths;
+        manifest = current;
+        agenda = Agenda::new(grid(field), &ledger);
+    }
     // A tool that has made all its runs needs no key and no device any more.
     for place in agenda.unfinished() {
         examine(place)?;
@@ -158,6 +172,7 @@ pub(super) fn with<T>(
         manifest,
         old,
         redone,
+        outdated,
     })
 }
 
@@ -166,10 +181,16 @@ impl Start<'_> {
     pub(super) fn commit(&self) -> Result<(), Error> {
         let Self { out, redone, .. } = self;
         if !redone.is_empty() {
-            let (count, aside) = (redone.len(), redo::set_aside(redone, out)?);
+            let (count, aside) = (redone.len(), aside::set_aside(redone, out)?);
             (self.progress)(Event::Warning(&format!(
                 "{count} run(s) were moved to {aside}; if this is stopped, go on without --redo"
             )));
+        }
+        if !self.outdated.is_empty() {
+            let folder = aside::set_aside(&self.outdated, out)?;
+            files::copy(&out.join(TRANSCRIPT), &folder.join(TRANSCRIPT))?;
+            let warning = aside::measured_again(self.outdated.len(), &folder);
+            (self.progress)(Event::Warning(&warning));
         }
         if self.manifest != self.old {
             self.manifest.write(out)?;

@@ -28,6 +28,8 @@ pub(super) struct Class {
 pub(super) struct OwnTests {
     pub(super) dir: Option<Utf8PathBuf>,
     pub(super) classpath: Vec<Utf8PathBuf>,
+    /// The Maven project that they run in.
+    pub(super) project: Option<Utf8PathBuf>,
 }
 
 /// Finds, fetches and builds what a campaign file names. What is wrong goes to `problems`.
@@ -42,6 +44,8 @@ pub(super) struct Finder<'a> {
 pub(super) struct Code {
     src: Utf8PathBuf,
     pub(super) bin: Utf8PathBuf,
+    /// What `bin` was unpacked from.
+    jar: Option<Utf8PathBuf>,
     pub(super) classpath: Vec<Utf8PathBuf>,
     own_tests: OwnTests,
 }
@@ -120,6 +124,7 @@ impl Finder<'_> {
                     bin: code.bin.clone(),
                     classpath: code.classpath.clone(),
                     faulty: faulty.clone(),
+                    jar: code.jar.clone(),
                 },
                 line: class.line,
                 subject: subject.id.clone(),
@@ -133,7 +138,8 @@ impl Finder<'_> {
     }
 
     pub(super) fn code(self, origin: &Origin) -> Result<Option<Code>, Error> {
-        let plain = |src, bin: Utf8PathBuf, dependencies: Vec<_>| Code {
+        let plain = |src, bin: Utf8PathBuf, jar, dependencies: Vec<_>| Code {
+            jar,
             classpath: [vec![bin.clone()], dependencies].concat(),
             own_tests: OwnTests::default(),
             src,
@@ -145,13 +151,21 @@ impl Finder<'_> {
                     self.fetching(&coordinate.value)
                 });
                 let library = self.published(coordinate, library)?;
-                return Ok(
-                    library.map(|library| plain(library.src, library.bin, library.dependencies))
-                );
+                return Ok(library.map(|library| {
+                    plain(
+                        library.src,
+                        library.bin,
+                        Some(library.jar),
+                        library.dependencies,
+                    )
+                }));
             }
             Origin::Built(bin) => {
                 let src = maven::no_sources()?;
-                return Ok(self.folder(bin)?.map(|bin| plain(src, bin, Vec::new())));
+                let jar = Some(bin.value.clone()).filter(|path| path.is_file());
+                return Ok(self
+                    .folder(bin)?
+                    .map(|bin| plain(src, bin, jar, Vec::new())));
             }
             Origin::Project(dir, bin) => (dir, bin),
         };
@@ -187,8 +201,9 @@ impl Finder<'_> {
             own_tests: OwnTests {
                 dir: present("src/test/java"),
                 classpath: for_tests.collect(),
+                project: Some(dir.value.clone()),
             },
-            ..plain(src, bin, project.dependencies)
+            ..plain(src, bin, None, project.dependencies)
         }))
     }
 

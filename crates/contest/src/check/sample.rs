@@ -76,6 +76,7 @@ fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
     let outcome = javac.run(Duration::from_secs(300))?;
     match outcome.ending {
         Ending::Exited(0) => Ok(Benchmark {
+            jar: None,
             faulty: Vec::new(),
             id: "SAMPLE".into(),
             class: "sample.Purse".into(),

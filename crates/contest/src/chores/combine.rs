@@ -124,6 +124,7 @@ fn unite(
             continue;
         }
         assembly.add_sources(tool, &keep_apart(sources(&tests)?, tool, &mut taken))?;
+        assembly.add_resources(&tests)?;
         if let (false, Some((benchmark, (_, jdk)))) = (assembly.adopt(&tests)?, listed.zip(juges)) {
             let folder = run.dir.ancestors().nth(2).unwrap_or(work);
             crate::generate::check_runtool(folder)?;

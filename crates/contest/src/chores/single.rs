@@ -119,6 +119,7 @@ impl<'a> Single<'a> {
         let mut assembly = Assembly::new(work, &benchmark.class, format!("taken from {real}"))?;
         assembly.locate(&benchmark.src);
         assembly.add_sources("", &sources(&real)?)?;
+        assembly.add_resources(&real)?;
         if !assembly.adopt(&real)? && tool.join("runtool").exists() {
             super::ask(&mut assembly, tool, benchmark, jdk, work)?;
         }

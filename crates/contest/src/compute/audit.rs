@@ -152,7 +152,7 @@ fn audit_run(
         .lab
         .audit(target, &setup.suite(entry), &stability.broken, &chosen)
     {
-        Err(tiltyard_jvm::Error::Measuring(reason)) => {
+        Err(reason @ (tiltyard_jvm::Error::Measuring(_) | tiltyard_jvm::Error::Unstable(_))) => {
             return Err(Error::input(
                 &run.dir,
                 format!("it cannot be audited: {reason}"),

@@ -8,7 +8,7 @@ use tiltyard_jvm::{Lab, Measurement, Suite, Target};
 
 use super::added::Reach;
 use super::setup::Entry;
-use super::{metrics, schedule};
+use super::{metrics, schedule, warnings};
 use crate::Staging;
 use crate::progress::spread;
 use crate::results::{COMPUTED, METRICS, Results};
@@ -51,6 +51,7 @@ pub(crate) fn measure_all(
         })
     }));
     let (mut given, mut failed) = (HashMap::new(), 0);
+    let mut compiled = Vec::new();
     for pieces in [&first, &dynamic] {
         let groups = schedule::groups(pieces);
         let found = spread(&groups, jobs, |group| {
@@ -72,16 +73,20 @@ pub(crate) fn measure_all(
             Ok((
                 failed,
                 (runs.len() < group.len()).then(|| Reach::of(first.target, &measurement)),
+                measurement.compilation,
             ))
         })?;
-        for (group, (count, reach)) in groups.iter().zip(found) {
+        for (group, (count, reach, compilation)) in groups.iter().zip(found) {
             let copies = group.iter().filter(|piece| piece.is_given);
             given.extend(
                 copies.filter_map(|piece| Some((piece.entry.run.dir.as_path(), reach.clone()?))),
             );
             failed += count;
+            let runs = group.iter().filter(|piece| !piece.is_given);
+            compiled.extend(runs.filter_map(|&piece| Some((piece, compilation.clone()?))));
         }
     }
+    warnings::about_dropped_files(&compiled, progress);
     Ok(failed)
 }
 

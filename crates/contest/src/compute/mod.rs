@@ -8,6 +8,7 @@ mod origin;
 pub(crate) mod record;
 mod schedule;
 mod setup;
+mod warnings;
 
 use std::num::NonZeroUsize;
 
@@ -24,8 +25,8 @@ use tiltyard_files::At;
 
 use self::setup::Setup;
 use crate::benchmarks::Benchmarks;
-use crate::results::{Results, Run};
-use crate::{Error, Event, Progress, Summary};
+use crate::results::{METRICS, Results, Run};
+use crate::{Error, Event, Progress, Summary, aside};
 
 /// How to measure.
 #[derive(Debug, Clone, Default)]
@@ -80,7 +81,7 @@ pub(crate) fn runs(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Summary, Error> {
-    let (finished, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_computed);
+    let (finished, mut runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_computed);
     let options = &mut options.clone();
     if let Some(run) = finished.first() {
         match_settings(run, options, !runs.is_empty(), progress)?;
@@ -92,8 +93,23 @@ pub(crate) fn runs(
     if runs.is_empty() {
         return Ok(summary);
     }
+    let mut outdated = Vec::new();
+    for run in finished {
+        if Record::is_outdated(&run.dir)? {
+            outdated.push(run.dir.join(METRICS));
+            runs.push(run);
+        }
+    }
     let entries = Entry::all(results, runs, benchmarks, options)?;
     let setup = Setup::new(results, &entries, benchmarks, options, progress)?;
+    if !outdated.is_empty() {
+        let folder = aside::set_aside(&outdated, &results.dir)?;
+        progress(Event::Warning(&aside::measured_again(
+            outdated.len(),
+            &folder,
+        )));
+        summary.skipped -= outdated.len();
+    }
     let pieces = Vec::from_iter(entries.iter().map(|entry| Piece {
         label: entry.run.name(),
         lab: &setup.lab,

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tiltyard_files::At;
-use tiltyard_jvm::{Coverage, Settings, Stability, TestRecord, Verdict};
+use tiltyard_jvm::{Coverage, Settings, Stability, TestRecord, Toolkit, Verdict};
 
 use crate::results::{METRICS, TRANSCRIPT};
 use crate::{Error, files};
@@ -57,14 +57,31 @@ fn verdict<'d, D: serde::Deserializer<'d>>(from: D) -> Result<Verdict, D::Error>
 }
 
 impl Record {
-    /// The first setting or library that differs and can change a count.
+    /// The first setting, rule or library that differs and can change a count.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         self.settings.difference(&other.settings).or_else(|| {
+            if self.rules() != other.rules() {
+                let (ours, theirs) = (self.rules(), other.rules());
+                return Some(format!(
+                    "by revisions {ours} and {theirs} of Tiltyard's rules"
+                ));
+            }
             ["pitest", "jacoco"].into_iter().find_map(|name| {
                 let (ours, theirs) = (self.versions.get(name)?, other.versions.get(name)?);
                 (ours != theirs).then(|| format!("{name}: {ours} and {theirs}"))
             })
         })
+    }
+
+    fn rules(&self) -> &str {
+        self.versions
+            .get(Toolkit::RULES)
+            .map_or("1", String::as_str)
+    }
+
+    /// Whether Tiltyard has measured the run, by other rules than today's.
+    pub(crate) fn is_outdated(run: &Utf8Path) -> Result<bool, Error> {
+        Ok(Self::read(run)?.is_some_and(|record| record.rules() != Toolkit::REVISION))
     }
 
     /// `None` for a run that is not measured, or that JUGE measured.

@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
-use tiltyard_files::{MOST_FLUSHES, plain_files, share};
+use tiltyard_files::{MOST_FLUSHES, copy, plain_files, share};
 
 use super::Generation;
 use crate::Error;
@@ -65,6 +65,24 @@ impl Assembly {
         }
         if is_large {
             rustix::fs::syncfs(fs::File::open(&self.dir).at(&self.dir)?).at(&self.dir)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the files beside the sources in the folder `tests`, unless the run has such a file.
+    pub(crate) fn add_resources(&self, tests: &Utf8Path) -> Result<(), Error> {
+        for path in tiltyard_jvm::Suite::new(tests).resources()? {
+            copy(&tests.join(&path), &self.dir.join(TESTS).join(&path))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the tests what they would find in the folder of a Maven project.
+    pub(crate) fn run_within(&self, project: &Utf8Path) -> Result<(), Error> {
+        let work = self.dir.join(WRITTEN);
+        fs::create_dir_all(work.join("target")).at(&work)?;
+        for part in ["pom.xml", "src"] {
+            copy(&project.join(part), &work.join(part))?;
         }
         Ok(())
     }

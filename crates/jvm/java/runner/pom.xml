@@ -40,7 +40,7 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <Premain-Class>tiltyard.fast.LoadedClasses</Premain-Class>
+              <Premain-Class>tiltyard.runner.Agent</Premain-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>

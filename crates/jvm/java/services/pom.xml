@@ -18,7 +18,7 @@
     <dependency>
       <groupId>org.jacoco</groupId>
       <artifactId>org.jacoco.core</artifactId>
-      <version>0.8.13</version>
+      <version>0.8.16</version>
     </dependency>
     <!-- PIT's version, or Maven would mix it with JaCoCo's older one. -->
     <dependency>

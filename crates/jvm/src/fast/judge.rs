@@ -9,7 +9,7 @@ use super::leader::{Leader, NoFork, VARIES};
 use super::pool::Forker;
 use super::queue::MutantQueue;
 use super::unmutated::Profile;
-use crate::run::{self, FreshJvm, Run, Runner, StepTimes, TimeLimit};
+use crate::run::{self, Fault, FreshJvm, Run, Runner, StepTimes, TimeLimit};
 use crate::target::Version;
 use crate::trial::{Test, Trial};
 use crate::{Error, Isolation, Judgement, Verdict};
@@ -35,12 +35,18 @@ struct Pending {
     judgement: Judgement,
 }
 
-pub(super) fn all(trial: &Trial<'_>, tests: &[Test], profile: &Profile) -> Result<Judged, Error> {
+/// Judges the mutants in these places, which are in their order.
+pub(super) fn some(
+    trial: &Trial<'_>,
+    tests: &[Test],
+    profile: &Profile,
+    mutants: &[usize],
+) -> Result<Judged, Error> {
     let judge = &MutantJudge {
         trial,
         tests,
         profile,
-        queue: Mutex::new(MutantQueue::new(trial.target, profile)),
+        queue: Mutex::new(MutantQueue::new(trial.target, profile, mutants)),
         fresh_times: OnceLock::new(),
     };
     rayon::scope(|scope| {
@@ -56,7 +62,7 @@ pub(super) fn all(trial: &Trial<'_>, tests: &[Test], profile: &Profile) -> Resul
     });
     let queue = std::mem::take(&mut *judge.queue());
     let judged = Judged {
-        judgements: queue.judgements,
+        judgements: queue.judgements.into_values().collect(),
         fallbacks: queue.fallbacks,
     };
     queue.failure.map_or(Ok(judged), Err)
@@ -131,7 +137,13 @@ impl MutantJudge<'_> {
             };
             self.queue().note_pace(start.elapsed());
             match undecided(&run, full_matrix) {
-                Some(reason) => self.queue().defer(mutant, reason),
+                Some(reason) => {
+                    let mut queue = self.queue();
+                    queue.defer(mutant, reason);
+                    if run.faults.first().is_some_and(is_runaway) {
+                        queue.runaways.insert(mutant);
+                    }
+                }
                 None => pending.push(Pending {
                     step,
                     mutant,
@@ -151,12 +163,14 @@ impl MutantJudge<'_> {
     fn confirm(&self, queue: &mut MutantQueue, pending: Vec<Pending>, leader: &Run) {
         for it in pending {
             match leader.first_hits.get(&it.mutant) == Some(&it.step) {
-                true => queue.judgements[it.mutant] = it.judgement,
+                true => drop(queue.judgements.insert(it.mutant, it.judgement)),
                 false => queue.defer(it.mutant, VARIES),
             }
         }
         for &mutant in leader.first_hits.keys() {
-            if mutant < queue.judgements.len() && !self.profile.first_hits.contains_key(&mutant) {
+            if queue.judgements.contains_key(&mutant)
+                && !self.profile.first_hits.contains_key(&mutant)
+            {
                 queue.defer(mutant, VARIES);
             }
         }
@@ -184,8 +198,11 @@ impl MutantJudge<'_> {
                     (faults, Isolation::FreshJvm)
                 }
             };
-            self.queue().judgements[mutant] =
-                run::judgement(self.tests, &faults, isolation, full_matrix);
+            let mut judgement = run::judgement(self.tests, &faults, isolation, full_matrix);
+            let mut queue = self.queue();
+            judgement.has_repeated =
+                queue.runaways.contains(&mutant) && faults.len() == 1 && is_runaway(&faults[0]);
+            queue.judgements.insert(mutant, judgement);
         }
         Ok(())
     }
@@ -199,6 +216,11 @@ impl MutantJudge<'_> {
         let control = FreshJvm(self.trial).passing(self.tests, Version::Original, when)?;
         Ok(self.fresh_times.get_or_init(|| control.times))
     }
+}
+
+/// Whether it is more than a failed check. Such a run is dear to repeat.
+fn is_runaway(fault: &Fault) -> bool {
+    fault.is_late || fault.verdict != Verdict::Killed
 }
 
 /// Why a late fork's outcome may be due to our probes or to the pause, and not to the mutant.

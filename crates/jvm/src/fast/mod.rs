@@ -14,7 +14,7 @@ mod unmutated;
 
 pub(crate) use self::pool::Parents;
 use crate::trial::{Test, Trial};
-use crate::{Error, Measurement};
+use crate::{Error, Measurement, run};
 
 /// Why a shortcut was not taken, or a failure that no other way of running the tests would avoid.
 enum Setback {
@@ -28,27 +28,24 @@ impl From<Error> for Setback {
     }
 }
 
-pub(crate) enum Finish {
-    Measured,
-    /// The stable tests fail with our probes in place, so the reference engine must try.
-    ControlFailed(String),
-}
-
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
     trial: &Trial<'_>,
     mut tests: Vec<Test>,
     out: &mut Measurement,
-) -> Result<Finish, Error> {
-    let profile = match unmutated::profile(trial, &mut tests, out) {
-        Ok(profile) => profile,
-        Err(Setback::Fallback(reason)) => return Ok(Finish::ControlFailed(reason)),
-        Err(Setback::Failure(error)) => return Err(error),
-    };
-    if !trial.lab.settings().skip_mutation {
-        let judged = out.timed("mutants", || judge::all(trial, &tests, &profile))?;
-        out.judgements = Some(judged.judgements);
-        out.fallbacks.extend(judged.fallbacks);
+) -> Result<(), Error> {
+    let profile = unmutated::profile(trial, &mut tests, out)?;
+    if trial.lab.settings().skip_mutation {
+        return Ok(());
     }
-    Ok(Finish::Measured)
+    // Those of the first round, in which each mutant is counted once.
+    let mut fallbacks = None;
+    let judge = |mutants: &[usize]| {
+        let judged = judge::some(trial, &tests, &profile, mutants)?;
+        fallbacks.get_or_insert(judged.fallbacks);
+        Ok(judged.judgements)
+    };
+    out.judgements = Some(out.timed("mutants", || run::confirmed(trial, &tests, judge))?);
+    out.fallbacks.extend(fallbacks.unwrap_or_default());
+    Ok(())
 }

@@ -94,9 +94,8 @@ impl Parent {
         };
         let dirs = TestDirs::new(trial.lab)?;
         let libraries = ClassPath::new(trial.lab, libraries.to_vec())?;
-        let agent = format!("-javaagent:{}", toolkit.runner());
         let command = dirs
-            .command(trial, &libraries, &[agent], "tiltyard.fast.Parent")
+            .command(trial, &libraries, "tiltyard.fast.Parent")
             .arg(library)
             .args(&trial.frameworks);
         let mut parent = Self {
@@ -224,7 +223,9 @@ impl Parent {
                 refuse_processes(left_processes)?;
                 return Ok(reader.finish(stop)?);
             }
-            Stop::Gone(_) => return Err(Setback::Fallback("the JVM ends".into())),
+            Stop::Gone(_) | Stop::Killed(_) => {
+                return Err(Setback::Fallback("the JVM ends".into()));
+            }
         };
         if !ends_itself {
             self.link.kill(child);
@@ -258,7 +259,7 @@ impl Parent {
         match self.link.listen(START_LIMIT)? {
             Heard::Line(line) => Ok(line),
             Heard::Silence => Err(Setback::Fallback("a forked JVM does not answer".into())),
-            Heard::Gone(_) => Err(Setback::Fallback("the JVM ends".into())),
+            Heard::Gone(_) | Heard::Killed(_) => Err(Setback::Fallback("the JVM ends".into())),
         }
     }
 }

@@ -56,14 +56,9 @@ impl<'a> Forker<'a> {
     /// A parent that was started without the subject serves any, unless the frameworks need
     /// something that the subject has.
     fn obtain(&self) -> Result<(String, Parent), Setback> {
-        let Trial {
-            lab,
-            target,
-            classpath,
-            ..
-        } = self.trial;
+        let Trial { lab, classpath, .. } = self.trial;
         let all = classpath.entries[1..].to_vec();
-        let mut jars = all[target.subject.classpath.len()..].to_vec();
+        let mut jars = self.trial.libraries().to_vec();
         jars.retain(|entry| entry.is_file());
         let choices = [
             (key(self.trial, &jars)?, jars),

@@ -1,6 +1,6 @@
 //! The mutants of one suite that are still to be judged, which its judges share.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use super::unmutated::Profile;
@@ -15,7 +15,9 @@ pub(super) struct MutantQueue {
     late: VecDeque<(usize, usize)>,
     /// Those that meet every test.
     whole: VecDeque<usize>,
-    pub(super) judgements: Vec<Judgement>,
+    pub(super) judgements: BTreeMap<usize, Judgement>,
+    /// Those whose late fork ran out of time or memory, or ended.
+    pub(super) runaways: HashSet<usize>,
     pub(super) fallbacks: BTreeMap<String, usize>,
     pub(super) failure: Option<Error>,
     /// How many leaders are at work, and may yet queue mutants.
@@ -25,20 +27,22 @@ pub(super) struct MutantQueue {
 }
 
 impl MutantQueue {
-    /// Queues the mutants that make a difference to some test. The others need no run.
-    pub(super) fn new(target: &Target, profile: &Profile) -> Self {
+    /// Queues those of the mutants that make a difference to some test. The others need no run.
+    pub(super) fn new(target: &Target, profile: &Profile, mutants: &[usize]) -> Self {
         let mut queue = Self::default();
-        for (mutant, about) in target.mutants().iter().enumerate() {
+        for &mutant in mutants {
             let first_hit = profile.first_hits.get(&mutant);
             let verdict = match first_hit.is_some() || profile.unchanged.contains(&mutant) {
                 true => Verdict::Survived,
                 false => Verdict::Uncovered,
             };
-            queue.judgements.push(Judgement::bare(verdict, None));
+            queue
+                .judgements
+                .insert(mutant, Judgement::bare(verdict, None));
             match first_hit {
                 None => {}
                 Some(_) if profile.no_fork.is_some() => queue.whole.push_back(mutant),
-                Some(_) if !about.switchable => {
+                Some(_) if !target.mutants()[mutant].switchable => {
                     queue.defer(mutant, "the mutant cannot be put behind a switch");
                 }
                 Some(&step) => queue.late.push_back((step, mutant)),

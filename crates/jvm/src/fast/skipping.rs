@@ -28,10 +28,9 @@ impl Guarded {
         trial
             .target
             .install(trial.lab, Version::Schema, dir.path())?;
-        let own = &trial.classpath.entries[..=trial.target.subject.classpath.len()];
         let request = json!({
             "classes": Vec::from_iter(classes),
-            "classpath": ([&[dir.path().to_owned()], own].concat()),
+            "classpath": ([&[dir.path().to_owned()], trial.own()].concat()),
             "java": trial.jdk.feature(),
             "out": dir.path(),
         });

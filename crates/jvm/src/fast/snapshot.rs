@@ -102,6 +102,17 @@ impl Snapshot {
 
     /// Removes what is new, and makes again what is changed or gone.
     pub(super) fn restore(&mut self) -> io::Result<()> {
+        let is_kept = |root: &Utf8PathBuf| {
+            let was = self
+                .entries
+                .get(root.as_std_path())
+                .map(|it| it.about.ino());
+            was == root.symlink_metadata().ok().map(|now| now.ino())
+        };
+        if !self.roots.iter().all(is_kept) {
+            // A new one would not be the working directory of a JVM that is running.
+            return Err(io::Error::other("a test has removed one"));
+        }
         let mut changed = BTreeSet::new();
         for (path, entry) in &self.entries {
             if entry.repair(path)? {

@@ -14,7 +14,7 @@ use super::skipping::Guarded;
 use crate::run::{self, FreshJvm, Run, Runner, StepTimes, Until};
 use crate::target::Version;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
-use crate::{Error, Measurement, Stability};
+use crate::{Broken, Error, Measurement, Stability, unstable};
 
 const IN_A_FORK: &str = "in a forked JVM";
 
@@ -42,8 +42,10 @@ pub(super) struct Profile {
 struct Weeding<'a> {
     trial: &'a Trial<'a>,
     tests: &'a mut Vec<Test>,
-    /// Whether an earlier attempt has found the broken tests, so that a failure is ours.
+    /// Whether an earlier attempt has found the broken tests,.
     is_settled: bool,
+    /// Those that have failed in a fork since the list of tests last changed.
+    suspects: Vec<Broken>,
     stability: Stability,
     /// How often in a row the tests that are left have passed.
     passes: usize,
@@ -55,20 +57,25 @@ pub(super) fn profile(
     trial: &Trial<'_>,
     tests: &mut Vec<Test>,
     out: &mut Measurement,
-) -> Result<Profile, Setback> {
+) -> Result<Profile, Error> {
     let mut weeding = Weeding {
         trial,
         tests,
         is_settled: out.stability.is_some(),
+        suspects: Vec::new(),
         stability: Stability::default(),
         passes: 0,
         times: StepTimes::default(),
     };
     let forked = out.timed("stabilise", || stabilise(&mut weeding));
     let profile = match forked {
-        Err(Setback::Failure(error)) => return Err(error.into()),
+        Err(Setback::Failure(error)) => return Err(error),
         Ok(profile) => {
             out.stability.get_or_insert(weeding.stability);
+            if !weeding.suspects.is_empty() {
+                // They have now passed in forks, so it was not the fork that made them fail.
+                return Err(unstable::error(weeding.suspects, "now and then"));
+            }
             profile
         }
         Err(Setback::Fallback(reason)) => {
@@ -87,8 +94,7 @@ pub(super) fn profile(
             .first_hits
             .contains_key(&trial.target.control_probe())
     {
-        let reason = "the tests do not meet the class that is put in a mutant's place";
-        return Err(Setback::Fallback(reason.into()));
+        return Err(run::evasive(trial, tests));
     }
     Ok(profile)
 }
@@ -113,8 +119,21 @@ impl Weeding<'_> {
             let broken = run::broken(self.tests, &run.faults);
             trial::discard(self.tests, &broken);
             self.stability.broken.extend(broken);
+            self.suspects.clear();
             self.passes = 0;
         }
+    }
+
+    /// A run in a fork, unless a test fails in it.
+    fn vet(&mut self, run: Run) -> Result<Run, Setback> {
+        let Some(flaw) = run.flaw(self.tests, IN_A_FORK) else {
+            return Ok(run);
+        };
+        // A JVM's end or a time limit may be due to the fork in one run and not in the next.
+        if !run.cut_short && !run.faults.iter().any(|it| it.is_late) {
+            self.suspects = run::broken(self.tests, &run.faults);
+        }
+        Err(Setback::Fallback(flaw))
     }
 
     /// Discards what fails, until every test has run and the rest have passed so often in a row.
@@ -149,7 +168,7 @@ fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profil
         weeding.discard(&listing);
         return in_forks(forker, weeding);
     }
-    let mut listing = refuse_faults(listing, weeding.tests, IN_A_FORK)?;
+    let mut listing = weeding.vet(listing)?;
     let classes = std::mem::take(&mut listing.classes);
     if classes
         .iter()
@@ -176,21 +195,22 @@ fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profil
 
     let trial = weeding.trial;
     let mocked = inert(trial, &listing.mocked)?;
+    let tests = weeding.tests.clone();
     let order = |version| Order {
         mocked: &mocked,
-        ..Order::new(weeding.tests, Purpose::AllFailures, version)
+        ..Order::new(&tests, Purpose::AllFailures, version)
     };
-    let covering = pass(forker, order(Version::Coverage))?;
+    let covering = weeding.vet(forker.fork(order(Version::Coverage), Until::default())?)?;
     // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
     let can_skip = !trial.frameworks.contains(&"5") && !trial.lab.settings().skip_mutation;
     let mut guarded = match can_skip {
         true => Guarded::make(trial, from("path").chain(from("other")))?,
         false => None,
     };
-    let reaching = reach(forker, order(Version::Schema), &mut guarded)?;
+    let reaching = weeding.vet(reach(forker, order(Version::Schema), &mut guarded)?)?;
     let mut plain = listing;
     for _ in weeding.passes + 3..STABLE_RUNS {
-        plain = pass(forker, order(Version::Untouched))?;
+        plain = weeding.vet(forker.fork(order(Version::Untouched), Until::default())?)?;
     }
     weeding.stability.execution_ms = plain.times.total().as_millis() as u64;
     Ok(Profile {
@@ -224,41 +244,23 @@ fn reach(
             guarded: Some(&copies),
             ..order
         };
-        match pass(forker, recording) {
-            Ok(mut run) => {
+        match forker.fork(recording, Until::default()) {
+            Ok(mut run) if run.faults.is_empty() => {
                 copies.parts = std::mem::take(&mut run.parts);
                 *guarded = Some(copies);
                 return Ok(run);
             }
-            Err(Setback::Fallback(_)) => {}
+            Ok(_) | Err(Setback::Fallback(_)) => {}
             Err(failure) => return Err(failure),
         }
     }
-    pass(forker, order)
+    forker.fork(order, Until::default())
 }
 
-fn pass(forker: &mut Forker<'_>, order: Order<'_>) -> Result<Run, Setback> {
-    let run = forker.fork(order, Until::default())?;
-    refuse_faults(run, order.tests, IN_A_FORK)
-}
-
-fn in_fresh_jvms(trial: &Trial<'_>, tests: &[Test], times: StepTimes) -> Result<Profile, Setback> {
-    let pass = |version| {
-        let run = FreshJvm(trial).run(tests, version, Until::default())?;
-        refuse_faults(run, tests, "under our probes")
-    };
-    Ok(Profile::of(
-        times,
-        &pass(Version::Coverage)?,
-        pass(Version::Reach)?,
-    ))
-}
-
-fn refuse_faults(run: Run, tests: &[Test], when: &str) -> Result<Run, Setback> {
-    match run.flaw(tests, when) {
-        Some(flaw) => Err(Setback::Fallback(flaw)),
-        None => Ok(run),
-    }
+fn in_fresh_jvms(trial: &Trial<'_>, tests: &[Test], times: StepTimes) -> Result<Profile, Error> {
+    let covering = FreshJvm(trial).passing(tests, Version::Coverage, "under coverage")?;
+    let reaching = FreshJvm(trial).passing(tests, Version::Reach, "under our probes")?;
+    Ok(Profile::of(times, &covering, reaching))
 }
 
 impl Profile {

@@ -17,7 +17,7 @@ use crate::trace::{self, Footprint};
 use crate::trial::STABLE_RUNS;
 use crate::{
     Broken, Compilation, Engine, Error, Judgement, Lab, Measurement, Stability, Standing, Suite,
-    Target, TestRecord,
+    Target, TestRecord, repeat, unstable,
 };
 
 pub(crate) fn measure(
@@ -28,13 +28,28 @@ pub(crate) fn measure(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     out.jdk = Some(lab.jdk().clone());
-    let (plain, settings) = (plain(lab, target, suite, executor), lab.settings());
+    let plain = plain(lab, target, suite, executor);
     let names = names(executor)?;
     out.compilation = Some(counted(&names));
-    let passing = |name: &String| TestRecord::new(name.clone(), Standing::Passes);
-    let mut records = Vec::from_iter(names.iter().map(passing));
+    unstable::measure_without(Vec::new(), out, |known, out| run(plain, &names, known, out))
+}
+
+/// All stages, without the tests that are `known` to be broken.
+fn run(
+    plain: Batch<'_>,
+    names: &[String],
+    known: &[Broken],
+    out: &mut Measurement,
+) -> Result<(), Error> {
+    let Batch { lab, target, .. } = plain;
+    let settings = lab.settings();
+    let record = |name: &String| match known.iter().any(|it| it.test == *name) {
+        true => TestRecord::new(name.clone(), Standing::Fails),
+        false => TestRecord::new(name.clone(), Standing::Passes),
+    };
+    let mut records = Vec::from_iter(names.iter().map(record));
     let stability = out.timed("stabilise", || stabilise(plain, &mut records))?;
-    let tests = stable(&names, &stability.broken);
+    let tests = stable(names, &[known, &stability.broken].concat());
     out.stability = Some(stability);
 
     let mut footprints = out.timed("coverage", || probe(plain, &tests, Version::Coverage))?;
@@ -47,15 +62,21 @@ pub(crate) fn measure(
         for (all, reach) in footprints.iter_mut().zip(&court.footprints) {
             all.add(reach);
         }
-        let mut judgements = Vec::new();
-        for (place, mutant) in target.mutants().iter().enumerate() {
-            let (judgement, undecided) = out.timed("mutants", || court.judge(place))?;
-            judgements.push(judgement);
+        let mut judge = |place: usize| {
+            let (judgement, undecided) = court.judge(place)?;
+            let id = target.mutants()[place].id;
             for test in undecided {
-                stable_records[test].undecided.push(mutant.id);
+                if !stable_records[test].undecided.contains(&id) {
+                    stable_records[test].undecided.push(id);
+                }
             }
-        }
-        out.judgements = Some(judgements);
+            Ok(judgement)
+        };
+        let judge = |places: &[usize]| places.iter().map(|&place| judge(place)).collect();
+        let control = || passing(plain, &tests, Version::Original).map(drop);
+        let mutants = target.mutants().len();
+        let confirm = || repeat::confirmed(mutants, target.names_chance(), judge, control);
+        out.judgements = Some(out.timed("mutants", confirm)?);
     }
     trace::attach(trace::explain(lab, target, &footprints)?, &mut records);
     out.tests = Some(records);
@@ -181,16 +202,25 @@ fn stabilise(plain: Batch<'_>, records: &mut [TestRecord]) -> Result<Stability, 
     Ok(stability)
 }
 
-/// A batch in which a failure is ours.
+/// A batch of stable tests without a mutant, in which a failure is [`Error::Unstable`].
 fn passing(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Execution>, Error> {
     let executions = Batch { version, ..plain }.run(tests)?;
-    let mut named = tests.iter().zip(&executions);
-    match named.find(|(_, execution)| execution.outcome != Executed::Passed) {
-        Some((test, execution)) => Err(Error::Measuring(format!(
-            "the stable test {test} does not pass on an unmutated copy of the class: {}",
-            standing(execution.outcome.clone(), plain.limit).1
-        ))),
-        None => Ok(executions),
+    let named = tests.iter().zip(&executions);
+    let failed = named.filter(|(_, execution)| execution.outcome != Executed::Passed);
+    let broken = Vec::from_iter(failed.map(|(&test, execution)| Broken {
+        test: test.into(),
+        reason: standing(execution.outcome.clone(), plain.limit).1,
+    }));
+    // If none passes, it is more likely that the driver cannot run our copies.
+    match &broken[..] {
+        [] => Ok(executions),
+        [first, ..] if broken.len() == tests.len() && tests.len() > 1 => {
+            Err(Error::Measuring(format!(
+                "no stable test passes on an unmutated copy of the class; {}: {}",
+                first.test, first.reason
+            )))
+        }
+        _ => Err(unstable::error(broken, "on an unmutated copy of the class")),
     }
 }
 
@@ -219,7 +249,12 @@ fn faults(
 ) -> Result<Vec<Broken>, Error> {
     let (first, mut faults) = (&plain.target.subject.faulty, Vec::new());
     let tests = if first.is_empty() { &[] } else { tests };
-    for (record, execution) in records.iter_mut().zip(Batch { first, ..plain }.run(tests)?) {
+    let batch = Batch { first, ..plain };
+    for (record, mut execution) in records.iter_mut().zip(batch.run(tests)?) {
+        if execution.failed() {
+            // Only a failure that repeats counts.
+            execution = batch.run(&[&record.name])?.pop().unwrap_or(execution);
+        }
         let (standing, reason) = standing(execution.outcome, plain.limit);
         record.on_faulty = Some(standing);
         if standing == Standing::Fails {

@@ -21,6 +21,8 @@ pub struct Library {
     pub src: Utf8PathBuf,
     /// Its classes.
     pub bin: Utf8PathBuf,
+    /// The jar that they were unpacked from.
+    pub jar: Utf8PathBuf,
     /// The jars that it needs at run time.
     pub dependencies: Vec<Utf8PathBuf>,
 }
@@ -49,6 +51,7 @@ pub fn library(coordinate: &str, jdk: &Jdk, fetching: impl Fn()) -> Result<Optio
     Ok(Some(Library {
         src: src.map_or_else(no_sources, Ok)?,
         bin: unpacked(&own, jdk)?,
+        jar: own,
         dependencies: jars.collect(),
     }))
 }

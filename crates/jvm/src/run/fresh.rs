@@ -8,6 +8,9 @@ use crate::target::Version;
 use crate::test_dirs::TestDirs;
 use crate::trial::{Test, Trial};
 
+/// A signal that ends the JVM in the same test so often in a row is that test's doing.
+const SIGNALS: usize = 3;
+
 pub(crate) struct FreshJvm<'a>(pub(crate) &'a Trial<'a>);
 
 impl Runner for FreshJvm<'_> {
@@ -24,7 +27,7 @@ impl Runner for FreshJvm<'_> {
             dirs.list(tests)?;
             dirs.fill_slot(trial, version)?;
             let command = dirs
-                .command(trial, &trial.classpath, &[], "tiltyard.reference.Main")
+                .command(trial, &trial.classpath, "tiltyard.reference.Main")
                 .arg(trial.target.mutants().len().to_string())
                 .arg(attempt.patience.to_string())
                 .args(&trial.frameworks);
@@ -33,6 +36,18 @@ impl Runner for FreshJvm<'_> {
             let stop = reader.follow(&mut link)?;
             reader.finish(stop)
         };
-        trial.lab.floor().despite_load(once, |run| run.doubt)
+        let run = || trial.lab.floor().despite_load(once, |run| run.doubt);
+        let mut last = run()?;
+        for _ in 1..SIGNALS {
+            let Some(place) = last.fatal().filter(|_| last.was_killed) else {
+                break;
+            };
+            let again = run()?;
+            if again.was_killed && again.fatal().is_some_and(|it| it.tests != place.tests) {
+                return Err(Error::Measuring(place.reason.clone()));
+            }
+            last = again;
+        }
+        Ok(last)
     }
 }

@@ -13,14 +13,18 @@ pub(crate) use self::timeout::{StepTimes, TimeLimit};
 use crate::load::Doubt;
 use crate::target::Version;
 use crate::trace::Footprint;
-use crate::trial::{self, Test};
-use crate::{Broken, Error, Isolation, Judgement, Verdict};
+use crate::trial::{self, Test, Trial};
+use crate::{Broken, Error, Isolation, Judgement, Verdict, repeat, unstable};
 
 #[derive(Default)]
 pub(crate) struct Run {
     pub(crate) faults: Vec<Fault>,
     /// Whether the last fault ended the JVM, so that later tests did not run.
     pub(crate) cut_short: bool,
+    /// Whether that was by a signal that may have come from outside.
+    pub(crate) was_killed: bool,
+    /// Why the JVM refuses the version of the class that it was given, if it does.
+    pub(crate) unsound: Option<String>,
     /// Whether its last step kept a core busy until its time was up.
     pub(crate) has_spun: bool,
     pub(crate) times: StepTimes,
@@ -137,7 +141,7 @@ pub(crate) trait Runner {
         Ok(self.run(tests, version, until)?.faults)
     }
 
-    /// A run in which a failure is ours.
+    /// A run of stable tests without a mutant, in which a failure is [`Error::Unstable`].
     fn passing(
         &mut self,
         tests: &[Test],
@@ -145,10 +149,13 @@ pub(crate) trait Runner {
         when: &str,
     ) -> Result<Run, Self::Error> {
         let run = self.run(tests, version, Until::default())?;
-        match run.flaw(tests, when) {
-            Some(flaw) => Err(Error::Measuring(flaw).into()),
-            None => Ok(run),
+        if run.faults.is_empty() {
+            return Ok(run);
         }
+        Err(Self::Error::from(match run.unsound {
+            Some(why) => Error::Measuring(format!("our copy of the class is not valid: {why}")),
+            None => unstable::error(broken(tests, &run.faults), when),
+        }))
     }
 }
 
@@ -178,6 +185,32 @@ pub(crate) fn broken(tests: &[Test], faults: &[Fault]) -> Vec<Broken> {
         .iter()
         .map(|it| (it.tests.clone(), it.reason.clone()));
     trial::blame(tests, reasons)
+}
+
+/// The judgements on all mutants, from a `judge` of some; see [`repeat::confirmed`].
+pub(crate) fn confirmed(
+    trial: &Trial<'_>,
+    tests: &[Test],
+    judge: impl FnMut(&[usize]) -> Result<Vec<Judgement>, Error>,
+) -> Result<Vec<Judgement>, Error> {
+    let control = || FreshJvm(trial).passing(tests, Version::Untouched, "in a later run");
+    let mutants = trial.target.mutants().len();
+    repeat::confirmed(mutants, trial.names_chance, judge, || control().map(drop))
+}
+
+/// For tests that ran the class under coverage, and then did not meet another copy of it.
+pub(crate) fn evasive(trial: &Trial<'_>, tests: &[Test]) -> Error {
+    let covering = match FreshJvm(trial).passing(tests, Version::Coverage, "under coverage") {
+        Ok(run) => run,
+        Err(error) => return error,
+    };
+    let mut covered = Vec::from_iter(covering.footprints.into_keys());
+    if covered.is_empty() {
+        covered.push(0..tests.len());
+    }
+    let reason = "it runs the class in some runs and not in others";
+    let reasons = covered.into_iter().map(|tests| (tests, reason.into()));
+    unstable::error(trial::blame(tests, reasons), "a control")
 }
 
 /// The judgement on a mutant that is reached, and on which the tests have these faults.

@@ -28,6 +28,8 @@ pub(crate) enum Stop {
     Down(String),
     /// The JVM has ended, as described.
     Gone(String),
+    /// The same, by a signal that may have come from outside.
+    Killed(String),
     /// A forked JVM has ended, and its parent says whether it left processes.
     Ended { left_processes: bool },
 }
@@ -82,6 +84,7 @@ impl<'a> Reader<'a> {
             let has_timed_out = self.time_left.iter().any(TimeLeft::is_spent);
             match heard {
                 Heard::Gone(how) => return Ok(Stop::Gone(how)),
+                Heard::Killed(how) => return Ok(Stop::Killed(how)),
                 Heard::Silence if has_timed_out || self.hangs(now) => {
                     let began = self.step_began;
                     self.run.has_spun = (now.busy - began.busy) * 2 > now.fair - began.fair;
@@ -174,7 +177,11 @@ impl<'a> Reader<'a> {
                 let left_processes = left == "true";
                 return Ok(Some(Stop::Ended { left_processes }));
             }
+            ["unsound", reason] if self.current.is_none() => self.run.unsound = Some(reason.into()),
             [""] => {}
+            [word, ..] if word != "error" && self.current.is_some() => {
+                return Ok(Some(Stop::Down("it writes to the harness's pipe".into())));
+            }
             _ => return Err(garbled(line)),
         }
         Ok(None)
@@ -217,7 +224,9 @@ impl<'a> Reader<'a> {
                     format!("it had not ended after {limit:?}"),
                 )
             }
-            Stop::Down(reason) | Stop::Gone(reason) => (Verdict::Exit, reason.clone()),
+            Stop::Down(reason) | Stop::Gone(reason) | Stop::Killed(reason) => {
+                (Verdict::Exit, reason.clone())
+            }
             Stop::Endless => (Verdict::Timeout, "a loop repeats itself for ever".into()),
             Stop::Ended { .. } => (Verdict::Exit, "the JVM ended".into()),
         };
@@ -225,6 +234,7 @@ impl<'a> Reader<'a> {
             return Err(Error::Measuring(format!("a JVM did not start: {reason}")));
         };
         self.run.cut_short = true;
+        self.run.was_killed = matches!(stop, Stop::Killed(_));
         self.run.faults.push(Fault {
             tests,
             verdict,

@@ -11,6 +11,7 @@ import java.net.URLClassLoader;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
+import tiltyard.runner.Agent;
 
 /** Reflection on the JDK's internals, which stay closed to the tests. */
 public final class Access {
@@ -46,13 +47,7 @@ public final class Access {
           .getMethod(
               "redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
           .invoke(
-              LoadedClasses.instrumentation,
-              moduleOf.invoke(type),
-              noSet,
-              noMap,
-              opens,
-              noSet,
-              noMap);
+              Agent.instrumentation(), moduleOf.invoke(type), noSet, noMap, opens, noSet, noMap);
     }
     opener.invoke(null, member);
     return member;

@@ -6,6 +6,7 @@ import java.util.List;
 import org.jacoco.tiltyard.Loops;
 import org.jacoco.tiltyard.Probe;
 import org.junit.runner.Runner;
+import org.junit.runner.notification.RunNotifier;
 import org.junit.runners.ParentRunner;
 import org.junit.runners.model.RunnerScheduler;
 import tiltyard.runner.Channel;
@@ -107,9 +108,9 @@ final class ChildExecution extends Execution implements RunnerScheduler {
   }
 
   @Override
-  protected void runClass(Runner runner) {
+  protected void runClass(Runner runner, RunNotifier notifier) {
     if (skipping == null) {
-      runner.run(this);
+      runner.run(notifier);
       return;
     }
     if (PLAIN_RUNNERS.contains(runner.getClass().getName())) {
@@ -119,7 +120,7 @@ final class ChildExecution extends Execution implements RunnerScheduler {
     } else {
       Probe.escape();
     }
-    runner.run(this);
+    runner.run(notifier);
   }
 
   /** JUnit hands over each test of a plain runner, with the making of its instance. */

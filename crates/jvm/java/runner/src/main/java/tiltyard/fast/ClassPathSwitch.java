@@ -57,6 +57,8 @@ final class ClassPathSwitch {
       }
       entries.add(url(entry));
     }
+    // JUnit 5 reads it again for every run, and the warming up does not go by it.
+    sought.remove("junit-platform.properties");
     try (URLClassLoader added = loader(entries)) {
       for (String name : sought) {
         if (replacedFiles.contains(name) || added.findResource(name) != null) {

@@ -3,12 +3,12 @@ package tiltyard.fast;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
-import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Scanner;
 import java.util.Set;
+import tiltyard.runner.Agent;
 import tiltyard.runner.Channel;
 
 /** Which classes this JVM has loaded, and loading more of them ahead of need. */
@@ -16,20 +16,13 @@ public final class LoadedClasses {
   private static final int JAVA_9 = 53;
   private static final int MAJOR_VERSION_BYTE = 7;
 
-  static Instrumentation instrumentation;
-
   /** Those that were loaded before any suite ran. */
   private static final Set<String> own = new HashSet<>();
 
   private LoadedClasses() {}
 
-  /** Called by the JVM, since only an agent can list its classes. */
-  public static void premain(String args, Instrumentation given) {
-    instrumentation = given;
-  }
-
   static void noteOwn() {
-    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+    for (Class<?> type : Agent.instrumentation().getAllLoadedClasses()) {
       own.add(type.getName());
     }
   }
@@ -53,7 +46,7 @@ public final class LoadedClasses {
    */
   static void report(Channel channel) throws IOException {
     ClassLoader ours = ClassLoader.getSystemClassLoader();
-    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+    for (Class<?> type : Agent.instrumentation().getAllLoadedClasses()) {
       String name = type.getName();
       if (type.isArray()
           || name.contains("/")
@@ -93,7 +86,7 @@ public final class LoadedClasses {
             return null;
           }
         };
-    instrumentation.addTransformer(noting, true);
+    Agent.instrumentation().addTransformer(noting, true);
   }
 
   /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */

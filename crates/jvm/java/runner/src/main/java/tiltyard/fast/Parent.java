@@ -1,5 +1,6 @@
 package tiltyard.fast;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -12,6 +13,7 @@ import org.jacoco.tiltyard.Probe;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Mocking;
 import tiltyard.runner.Patience;
+import tiltyard.runner.Slot;
 import tiltyard.runner.TestClass;
 
 /**
@@ -32,12 +34,14 @@ public final class Parent {
 
   private final Channel channel;
   private final String testList;
+  private final boolean usesEvoSuite;
   private final ClassPathSwitch classPath;
 
-  private Parent(Channel channel, String testList, ClassPathSwitch classPath) {
+  private Parent(Channel channel, String[] args, ClassPathSwitch classPath) {
     this.classPath = classPath;
     this.channel = channel;
-    this.testList = testList;
+    testList = args[0];
+    usesEvoSuite = Arrays.asList(args).contains("evosuite");
   }
 
   /** Takes the list of tests, the native library, and the frameworks to warm up. */
@@ -54,7 +58,7 @@ public final class Parent {
       LoadedClasses.noteOwn();
       System.gc();
       channel.send("ready");
-      Parent parent = new Parent(channel, args[0], classPath);
+      Parent parent = new Parent(channel, args, classPath);
       for (String[] request; (request = channel.receive()) != null; ) {
         parent.serve(request[0], Arrays.asList(request).subList(1, request.length));
       }
@@ -87,6 +91,7 @@ public final class Parent {
       Probe.reset(Integer.parseInt(fields.get(1)));
       Patience patience = new Patience(Integer.parseInt(fields.get(2)));
       Skipping skipping = fields.get(3).isEmpty() ? null : new Skipping(fields.get(3));
+      Slot.install(new File(testList).getParentFile(), !usesEvoSuite, channel);
       names(fields.get(4)).forEach(Mocking::prepare);
       LoadedClasses.load(names(fields.get(5)));
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {

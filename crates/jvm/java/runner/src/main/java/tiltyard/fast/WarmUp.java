@@ -10,7 +10,6 @@ import java.util.List;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
 import tiltyard.runner.Mocking;
-import tiltyard.runner.Patience;
 import tiltyard.runner.TestClass;
 
 /** Uses the frameworks on tests of our own, until the JIT has compiled what every test needs. */
@@ -42,13 +41,15 @@ final class WarmUp {
     List<String> lines = new ArrayList<>();
     for (Method method : Class.forName(sample).getDeclaredMethods()) {
       if (method.getName().startsWith("test")) {
-        lines.add(sample + "\t" + method.getName() + "\t" + junit);
+        String types = method.getParameterCount() == 0 ? "()" : "(java.lang.String)";
+        String test = sample + "#" + method.getName() + (junit.equals("5") ? types : "");
+        lines.add(sample + "\t" + junit + "\t" + test);
       }
     }
     StaticState state = new StaticState(Collections.singletonList(sample));
     try (Channel nowhere = Channel.toNowhere()) {
       for (int round = 0; round < ROUNDS; round++) {
-        new Execution(nowhere, new Patience(100)).run(TestClass.parse(lines));
+        Execution.forWarmUp(nowhere).run(TestClass.parse(lines));
         state.hash();
       }
     }

@@ -1,5 +1,6 @@
 package tiltyard.reference;
 
+import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jacoco.tiltyard.Probe;
@@ -7,6 +8,7 @@ import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
 import tiltyard.runner.Mocking;
 import tiltyard.runner.Patience;
+import tiltyard.runner.Slot;
 import tiltyard.runner.TestClass;
 
 /** A fresh JVM: runs the listed tests once, and ends. */
@@ -19,6 +21,8 @@ public final class Main {
     try {
       Probe.reset(Integer.parseInt(args[1]));
       Teller.arrange(channel);
+      boolean usesEvoSuite = Arrays.asList(args).contains("evosuite");
+      Slot.install(new File(args[0]).getParentFile(), !usesEvoSuite, channel);
       if (Arrays.asList(args).contains("mockito")) {
         Mocking.start();
       }

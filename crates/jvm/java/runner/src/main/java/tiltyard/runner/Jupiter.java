@@ -1,180 +1,137 @@
 package tiltyard.runner;
 
+import java.io.File;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.commons.JUnitException;
 import org.junit.platform.engine.FilterResult;
-import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.TestEngine;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.PostDiscoveryFilter;
-import org.junit.platform.launcher.TestExecutionListener;
-import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
-import org.junit.runner.Description;
-import org.junit.runner.Runner;
-import org.junit.runner.notification.Failure;
-import org.junit.runner.notification.RunNotifier;
 
-/** Runs JUnit 5 tests as a JUnit 4 runner would, so that the engines need not tell them apart. */
-final class Jupiter extends Runner {
-  private static Launcher launcher;
+/** Runs a suite's JUnit 5 classes as Maven does: in one session, and as one plan. */
+final class Jupiter {
+  private final Execution execution;
+  private final JupiterListener listener;
 
-  private final Class<?> type;
-  private final Set<String> methods;
+  /** The listed tests that JUnit has found. */
+  private final Set<Span> found = new HashSet<>();
 
-  private final TestPlan plan;
-
-  private Jupiter(Class<?> type, Set<String> methods) {
-    this.type = type;
-    this.methods = methods;
-    PostDiscoveryFilter wanted =
-        test -> FilterResult.includedIf(methodOf(test.getSource().orElse(null)) != null);
-    plan =
-        launcher()
-            .discover(
-                LauncherDiscoveryRequestBuilder.request()
-                    .selectors(DiscoverySelectors.selectClass(type))
-                    .filters(wanted)
-                    .enableImplicitConfigurationParameters(false)
-                    .build());
+  private Jupiter(Execution execution, List<TestClass> classes) {
+    this.execution = execution;
+    listener = new JupiterListener(execution, classes);
   }
 
-  /** Not a constructor, or the verifier would load this class for suites without JUnit 5. */
-  static Runner discover(Class<?> type, Set<String> methods) {
+  static void run(Execution execution, List<TestClass> classes) throws ClassNotFoundException {
+    Jupiter jupiter = new Jupiter(execution, classes);
+    Span all = jupiter.listener.all;
+    execution.beginGroup(all);
+    Manners before = new Manners();
+    try (LauncherSession session = LauncherFactory.openSession(jupiter.configuration())) {
+      Launcher launcher = session.getLauncher();
+      launcher.execute(jupiter.plan(launcher, classes), jupiter.listener);
+    } catch (OutOfMemoryError takenDown) {
+      throw takenDown;
+    } catch (RuntimeException | Error thrown) {
+      jupiter.fail(all, thrown);
+    }
+    if (jupiter.listener.engineFailure != null) {
+      jupiter.fail(all, jupiter.listener.engineFailure);
+    }
+    before.restore(execution.channel);
+  }
+
+  /** Nothing on the class path may add an engine, or take tests away. */
+  private LauncherConfig configuration() {
+    return LauncherConfig.builder()
+        .enableTestEngineAutoRegistration(false)
+        .enablePostDiscoveryFilterAutoRegistration(false)
+        .enableLauncherDiscoveryListenerAutoRegistration(false)
+        .enableTestExecutionListenerAutoRegistration(!execution.isWarmUp)
+        .enableLauncherSessionListenerAutoRegistration(!execution.isWarmUp)
+        .addTestEngines(new JupiterTestEngine())
+        .build();
+  }
+
+  /** Of the listed tests, short of those that JUnit refuses, which fail. */
+  private TestPlan plan(Launcher launcher, List<TestClass> classes) throws ClassNotFoundException {
+    List<TestClass> sound = classes;
+    TestPlan plan;
     try {
-      return new Jupiter(type, methods);
-    } catch (LinkageError mixed) {
-      throw cannotRun(mixed);
+      plan = discover(launcher, classes);
+    } catch (RuntimeException | LinkageError ofSomeClass) {
+      sound = withoutRefused(launcher, classes);
+      plan = discover(launcher, sound);
     }
-  }
-
-  private static IllegalStateException cannotRun(Throwable cause) {
-    return new IllegalStateException(
-        "JUnit 5 cannot run; is another version among the subject's jars? " + cause);
-  }
-
-  @Override
-  public Description getDescription() {
-    return Description.createSuiteDescription(type.getName());
-  }
-
-  @Override
-  public void run(RunNotifier notifier) {
-    Relay relay = new Relay(notifier);
-    try {
-      launcher().execute(plan, relay);
-    } catch (LinkageError mixed) {
-      relay.ours.add(mixed);
-    }
-    if (!relay.ours.isEmpty()) {
-      throw cannotRun(relay.ours.get(0));
-    }
-  }
-
-  private static Launcher launcher() {
-    if (launcher == null) {
-      // Nothing that lies on the class path may add engines or listeners.
-      launcher =
-          LauncherFactory.create(
-              LauncherConfig.builder()
-                  .enableTestEngineAutoRegistration(false)
-                  .enableTestExecutionListenerAutoRegistration(false)
-                  .enableLauncherSessionListenerAutoRegistration(false)
-                  .enableLauncherDiscoveryListenerAutoRegistration(false)
-                  .enablePostDiscoveryFilterAutoRegistration(false)
-                  .addTestEngines(new JupiterTestEngine())
-                  .build());
-    }
-    return launcher;
-  }
-
-  /** The name of the wanted method that a test comes from, or null. */
-  private String methodOf(TestSource source) {
-    if (!(source instanceof MethodSource)) {
-      return null;
-    }
-    MethodSource method = (MethodSource) source;
-    boolean wanted =
-        method.getClassName().equals(type.getName()) && methods.contains(method.getMethodName());
-    return wanted ? method.getMethodName() : null;
-  }
-
-  /** A method is one test, whatever cases and dynamic tests it has beneath it. */
-  private final class Relay implements TestExecutionListener {
-    final List<Throwable> ours = new ArrayList<>();
-    private final RunNotifier notifier;
-    private final Set<String> unseen = new LinkedHashSet<>(methods);
-    private TestIdentifier running;
-
-    Relay(RunNotifier notifier) {
-      this.notifier = notifier;
-    }
-
-    @Override
-    public void testPlanExecutionStarted(TestPlan plan) {
-      for (TestIdentifier root : plan.getRoots()) {
-        plan.getDescendants(root).forEach(this::seen);
-      }
-    }
-
-    @Override
-    public void testPlanExecutionFinished(TestPlan plan) {
-      Throwable why = new AssertionError("JUnit 5 does not take it for a test");
-      for (String method : unseen) {
-        Description test = Description.createTestDescription(type.getName(), method);
-        tell(() -> notifier.fireTestFailure(new Failure(test, why)));
-      }
-    }
-
-    @Override
-    public void executionStarted(TestIdentifier test) {
-      if (running == null && methodOf(test.getSource().orElse(null)) != null) {
-        running = test;
-        tell(() -> notifier.fireTestStarted(current()));
-      }
-    }
-
-    @Override
-    public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-      if (result.getStatus() == TestExecutionResult.Status.FAILED) {
-        Throwable thrown = result.getThrowable().orElseGet(AssertionError::new);
-        if (test.getParentId().isPresent()) {
-          tell(() -> notifier.fireTestFailure(new Failure(current(), thrown)));
-        } else {
-          ours.add(thrown);
+    for (TestClass tests : sound) {
+      for (Span test : tests.each()) {
+        if (!found.contains(test)) {
+          execution.fail(test, new AssertionError("JUnit 5 does not take it for a test"));
         }
       }
-      if (test.equals(running)) {
-        tell(() -> notifier.fireTestFinished(current()));
-        running = null;
-      }
     }
+    return plan;
+  }
 
-    private void seen(TestIdentifier test) {
-      unseen.remove(methodOf(test.getSource().orElse(null)));
-    }
-
-    private Description current() {
-      return running == null
-          ? getDescription()
-          : Description.createTestDescription(type.getName(), methodOf(running.getSource().get()));
-    }
-
-    /** JUnit 5 swallows what a listener throws. */
-    private void tell(Runnable news) {
+  /** JUnit gives up all classes for a fault in one, so each is shown to it alone. */
+  private List<TestClass> withoutRefused(Launcher launcher, List<TestClass> classes)
+      throws ClassNotFoundException {
+    List<TestClass> sound = new ArrayList<>();
+    for (int i = 0; i < classes.size(); i++) {
       try {
-        news.run();
-      } catch (RuntimeException failure) {
-        ours.add(failure);
+        discover(launcher, classes.subList(i, i + 1));
+        sound.add(classes.get(i));
+      } catch (RuntimeException | LinkageError refusal) {
+        fail(classes.get(i).all(), refusal);
       }
     }
+    return sound;
+  }
+
+  private TestPlan discover(Launcher launcher, List<TestClass> classes)
+      throws ClassNotFoundException {
+    PostDiscoveryFilter listed =
+        descriptor -> {
+          Span test = listener.test(descriptor.getUniqueId(), descriptor.getSource());
+          found.add(test);
+          return FilterResult.includedIf(test != Span.NONE);
+        };
+    LauncherDiscoveryRequestBuilder request =
+        LauncherDiscoveryRequestBuilder.request()
+            .filters(listed)
+            .enableImplicitConfigurationParameters(!execution.isWarmUp)
+            .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+            .configurationParameter("junit.platform.discovery.issue.failure.phase", "discovery");
+    for (TestClass tests : classes) {
+      request.selectors(DiscoverySelectors.selectClass(tests.load()));
+    }
+    return launcher.discover(request.build());
+  }
+
+  /** JUnit's own failure is the suite's, unless the subject has replaced some of JUnit. */
+  private void fail(Span tests, Throwable thrown) {
+    Class<?>[] parts = {
+      Test.class, JupiterTestEngine.class, JUnitException.class, TestEngine.class, Launcher.class
+    };
+    Set<String> folders = new HashSet<>();
+    for (Class<?> part : parts) {
+      String jar = part.getProtectionDomain().getCodeSource().getLocation().getPath();
+      folders.add(new File(jar).getParent());
+    }
+    if (folders.size() > 1) {
+      throw new IllegalStateException(
+          "JUnit 5 cannot run beside the version among the subject's jars: " + thrown);
+    }
+    execution.fail(tests, thrown);
   }
 }

@@ -29,7 +29,7 @@ public final class Patience {
     this.percent = percent;
   }
 
-  /** Applies to a filtered runner, and to the runners within it. */
+  /** Applies to a runner, and to the runners within it. */
   void apply(Runner runner) throws ReflectiveOperationException {
     if (percent == NONE || !Children.exist(runner)) {
       return;

@@ -4,32 +4,29 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.internal.runners.SuiteMethod;
-import org.junit.runner.Description;
-import org.junit.runner.Request;
-import org.junit.runner.Runner;
-import org.junit.runner.manipulation.Filter;
-import org.junit.runner.manipulation.NoTestsRemainException;
 
-/** One class of the harness's list of tests, in which a test's number is its line. */
+/**
+ * A class that JUnit is asked to run, with its listed tests and those of the classes nested in it.
+ * A test's number is its line in the harness's list.
+ */
 public final class TestClass {
-  /** The class's binary name. */
-  public final String name;
-
-  /** The number of its first test. */
-  public final int first;
+  /** The binary name. */
+  final String name;
 
   final boolean isJupiter;
 
-  private final Map<String, Integer> numbers = new HashMap<>();
+  /** By {@code class#method}; under JUnit 5 the method has its parameters. */
+  private final Map<String, Span> tests = new LinkedHashMap<>();
 
-  private TestClass(String name, boolean jupiter, int first) {
+  private Span all = Span.NONE;
+
+  private TestClass(String name, boolean isJupiter) {
     this.name = name;
-    this.isJupiter = jupiter;
-    this.first = first;
+    this.isJupiter = isJupiter;
   }
 
   /** Reads the harness's list. */
@@ -37,90 +34,56 @@ public final class TestClass {
     return parse(Files.readAllLines(Paths.get(file)));
   }
 
-  /** Takes lines of class, method and JUnit version, grouped by class. */
+  /** Takes lines of a class to run, its JUnit version and a test, grouped by the first two. */
   public static List<TestClass> parse(List<String> lines) {
     List<TestClass> classes = new ArrayList<>();
     TestClass current = null;
     int number = 0;
     for (String line : lines) {
       String[] fields = line.split("\t");
-      boolean jupiter = fields[2].equals("5");
-      if (current == null || !current.name.equals(fields[0]) || current.isJupiter != jupiter) {
-        current = new TestClass(fields[0], jupiter, number);
+      boolean isJupiter = fields[1].equals("5");
+      if (current == null || !current.name.equals(fields[0]) || current.isJupiter != isJupiter) {
+        current = new TestClass(fields[0], isJupiter);
         classes.add(current);
       }
-      current.numbers.put(fields[1], number++);
+      Span test = new Span(number, ++number);
+      current.tests.put(fields[2], test);
+      current.all = current.all.with(test);
     }
     return classes;
   }
 
-  /** The number after that of its last test. */
-  public int end() {
-    return first + numbers.size();
+  /** Loads it, which runs none of its code. */
+  Class<?> load() throws ClassNotFoundException {
+    return Class.forName(name, false, ClassLoader.getSystemClassLoader());
   }
 
-  /** The number of the test that JUnit describes, or -1. Cases of one method share a number. */
-  public int numberOf(Description description) {
-    // Description's own accessors each run a regular expression.
-    String text = description.getDisplayName();
-    int length = 0;
-    while (length < text.length() && Character.isJavaIdentifierPart(text.charAt(length))) {
-      length++;
+  Span all() {
+    return all;
+  }
+
+  /** Each of its tests. */
+  Collection<Span> each() {
+    return tests.values();
+  }
+
+  /** One test, or {@link Span#NONE} if it is not listed. */
+  Span test(String type, String method) {
+    return tests.getOrDefault(type + "#" + method, Span.NONE);
+  }
+
+  /** The tests of one of its classes, with those nested in that. */
+  Span within(String type) {
+    if (type.equals(name)) {
+      return all;
     }
-    return text.startsWith(name, text.length() - name.length() - 1)
-        ? numberOf(text.substring(0, length))
-        : -1;
-  }
-
-  /** Whether JUnit describes a test that is not listed, which a runner that cannot filter runs. */
-  public boolean isDiscarded(Description description) {
-    String text = description.getDisplayName();
-    return numberOf(description) < 0
-        && text.endsWith("(" + name + ")")
-        && !text.startsWith("initializationError");
-  }
-
-  /** The number of one of its methods, or -1. */
-  public int numberOf(String method) {
-    Integer number = numbers.get(method);
-    return number == null ? -1 : number;
-  }
-
-  /** A runner for its listed tests. */
-  Runner runner(Patience patience) throws ReflectiveOperationException, NoTestsRemainException {
-    Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
-    if (isJupiter) {
-      return Jupiter.discover(type, numbers.keySet());
-    }
-    Runner runner = Request.aClass(type).getRunner();
-    if (runner instanceof SuiteMethod) {
-      Vintage.filter(runner, listed());
-    } else {
-      listed().apply(runner);
-    }
-    patience.apply(runner);
-    return runner;
-  }
-
-  private Filter listed() {
-    return new Filter() {
-      @Override
-      public boolean shouldRun(Description description) {
-        if (description.isTest()) {
-          return numberOf(description) >= 0;
-        }
-        for (Description child : description.getChildren()) {
-          if (shouldRun(child)) {
-            return true;
-          }
-        }
-        return false;
+    Span found = Span.NONE;
+    for (Map.Entry<String, Span> test : tests.entrySet()) {
+      String key = test.getKey();
+      if (key.startsWith(type) && "#$".indexOf(key.charAt(type.length())) >= 0) {
+        found = found.with(test.getValue());
       }
-
-      @Override
-      public String describe() {
-        return "the stable tests";
-      }
-    };
+    }
+    return found;
   }
 }

@@ -34,6 +34,10 @@ final class Compile {
   private static final long BATCH_BYTES = 4 << 20;
   private static final int MOST_MESSAGES = 10;
   private static final int LONGEST_MESSAGE = 500;
+
+  // What Linux allows in bytes, short of room for ".class" and for the folder of classes.
+  private static final int LONGEST_NAME = 249;
+  private static final int LONGEST_PATH = 3000;
   private static final List<String> OPTIONS =
       Arrays.asList("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "1000000");
 
@@ -100,7 +104,7 @@ final class Compile {
     return left;
   }
 
-  /** The compiler names no file when it overflows its stack, so each is tried alone. */
+  /** The compiler names no file when it crashes, so each is tried alone. */
   private Map<String, List<String>> crashing(List<String> suspects, Round together)
       throws IOException, Refusal {
     Map<String, List<String>> errors = new TreeMap<>();
@@ -108,6 +112,8 @@ final class Compile {
       Round alone = new Round(Collections.singletonList(file), new Reply());
       if (alone.overflowed()) {
         errors.put(file, Collections.singletonList("it is nested too deeply for the compiler"));
+      } else if (alone.crashed()) {
+        errors.put(file, Collections.singletonList("the compiler crashes on it"));
       }
     }
     if (errors.isEmpty()) {
@@ -116,6 +122,12 @@ final class Compile {
           "javac failed: " + report.substring(0, Math.min(report.length(), LONGEST_MESSAGE)));
     }
     return errors;
+  }
+
+  private static boolean fitsInPath(String name) {
+    String bytes = new String(name.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+    return bytes.length() <= LONGEST_PATH
+        && Arrays.stream(bytes.split("\\.")).allMatch(part -> part.length() <= LONGEST_NAME);
   }
 
   /** One call of the compiler. Classes stay in memory, so a full disk is never a suite's error. */
@@ -153,6 +165,9 @@ final class Compile {
           (name, file) -> {
             if (earlier.classes.containsKey(name)) {
               errors.putIfAbsent(file, Collections.singletonList("duplicate class: " + name));
+            } else if (!fitsInPath(name)) {
+              errors.putIfAbsent(
+                  file, Collections.singletonList("a class's name is too long for a file"));
             }
           });
     }
@@ -164,6 +179,10 @@ final class Compile {
 
     boolean overflowed() {
       return report.toString().contains(StackOverflowError.class.getName());
+    }
+
+    boolean crashed() {
+      return report.toString().contains("An exception has occurred in the compiler");
     }
 
     @Override

@@ -45,6 +45,7 @@ final class Child {
         "-XX:TieredStopAtLevel=1",
         "-XX:+PerfDisableSharedMem",
         "-XX:-OmitStackTraceInFastThrow",
+        "-ea",
         "-Dfile.encoding=UTF-8",
         "-Duser.language=en",
         "-Duser.country=US",

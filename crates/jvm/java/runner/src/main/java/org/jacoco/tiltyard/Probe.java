@@ -1,12 +1,14 @@
 package org.jacoco.tiltyard;
 
+import java.lang.reflect.Method;
 import java.util.Arrays;
 
 /**
  * What instrumented copies of the class under test call.
  *
- * <p>It lives under {@code org.jacoco} because EvoSuite's class loader shares that package; of any
- * other it would define a copy with statics of its own. It touches only memory, so no sandbox can
+ * <p>It lives under {@code org.jacoco} because EvoSuite's class loader shares that package, and on
+ * the boot class path so that every loader finds it. A loader that defines a copy all the same, as
+ * PowerMock's does, gets one with the same arrays. It touches only memory, so no sandbox can
  * object.
  */
 public final class Probe {
@@ -21,15 +23,44 @@ public final class Probe {
   private static volatile boolean[][] coverage = new boolean[0][];
   private static boolean[] hits = new boolean[0];
   private static boolean[] unchanged = new boolean[0];
-  private static int active = -1;
+  private static int[] active = {-1};
   private static boolean wasMet;
-  private static boolean hasEscaped;
+  private static boolean[] hasEscaped = {false};
+
+  /** In a copy, the class that the runner reads; else null. */
+  private static Class<?> original;
 
   static {
-    Notes.arrange();
+    try {
+      Class<?> shared = ClassLoader.getSystemClassLoader().loadClass(Probe.class.getName());
+      if (shared != Probe.class) {
+        share(shared);
+      }
+    } catch (ClassNotFoundException alone) {
+      // A driver's JVM may have all its class path in a loader of its own.
+    } catch (ReflectiveOperationException otherVersion) {
+      throw new IllegalStateException(otherVersion);
+    }
+    if (original == null) {
+      Notes.arrange();
+    }
   }
 
   private Probe() {}
+
+  private static void share(Class<?> shared) throws ReflectiveOperationException {
+    Object[] arrays = (Object[]) shared.getMethod("arrays").invoke(null);
+    hits = (boolean[]) arrays[0];
+    unchanged = (boolean[]) arrays[1];
+    active = (int[]) arrays[2];
+    hasEscaped = (boolean[]) arrays[3];
+    original = shared;
+  }
+
+  /** For a copy of this class. */
+  public static Object[] arrays() {
+    return new Object[] {hits, unchanged, active, hasEscaped};
+  }
 
   /** JaCoCo's probe array for one of the measured classes. */
   public static boolean[] coverage(int type, int size) {
@@ -40,10 +71,19 @@ public final class Probe {
   private static synchronized boolean[] allocate(int type, int size) {
     boolean[][] all = Arrays.copyOf(coverage, Math.max(coverage.length, type + 1));
     if (all[type] == null) {
-      all[type] = new boolean[size];
+      all[type] = original == null ? new boolean[size] : sharedCoverage(type, size);
     }
     coverage = all;
     return all[type];
+  }
+
+  private static boolean[] sharedCoverage(int type, int size) {
+    try {
+      Method coverage = original.getMethod("coverage", int.class, int.class);
+      return (boolean[]) coverage.invoke(null, type, size);
+    } catch (ReflectiveOperationException otherVersion) {
+      throw new IllegalStateException(otherVersion);
+    }
   }
 
   /** Notes that the place of this mutant was reached. */
@@ -54,7 +94,7 @@ public final class Probe {
   /** The same, and says whether the mutant is the one that is switched on. */
   public static boolean on(int mutant) {
     hits[mutant] = true;
-    return mutant == active;
+    return mutant == active[0];
   }
 
   /** The same for a mutant that replaces a value, unless it is by the same. */
@@ -126,33 +166,33 @@ public final class Probe {
 
   /** From now on this mutant takes the place of the original code. */
   public static void switchOn(int mutant) {
-    active = mutant;
+    active[0] = mutant;
   }
 
   /** Whether the mutant that is switched on has been hit. */
   public static boolean met() {
-    return wasMet || active >= 0 && hits[active];
+    return wasMet || active[0] >= 0 && hits[active[0]];
   }
 
   /** The same since the last call. */
   public static boolean takeMet() {
-    boolean isMet = active >= 0 && hits[active];
+    boolean isMet = active[0] >= 0 && hits[active[0]];
     if (isMet) {
       wasMet = true;
-      hits[active] = false;
+      hits[active[0]] = false;
     }
     return isMet;
   }
 
   /** Notes that the code is about to do something whose effects we cannot see. */
   public static void escape() {
-    hasEscaped = true;
+    hasEscaped[0] = true;
   }
 
   /** Whether it has since the last call. */
   public static boolean takeEscaped() {
-    boolean before = hasEscaped;
-    hasEscaped = false;
+    boolean before = hasEscaped[0];
+    hasEscaped[0] = false;
     return before;
   }
 

@@ -1,9 +1,7 @@
 package org.jacoco.core.internal.analysis;
 
 import java.lang.reflect.Field;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,34 +60,16 @@ public final class BranchNumbers extends ClassAnalyzer {
     Filters.all().filter(method, this, calculator);
     calculator.calculate(new MethodCoverageImpl(method.name, method.desc, null));
     Set<?> ignored = (Set<?>) field(calculator, "ignored");
-    Map<?, ?> replacements = (Map<?, ?>) field(calculator, "replacements");
     for (AbstractInsnNode node : method.instructions) {
       Instruction instruction = instructions.get(node);
       int branches = instruction == null ? 0 : instruction.getBranchCounter().getTotalCount();
       if (branches == 0 || ignored.contains(node)) {
         continue;
       }
-      Set<?> targets = (Set<?>) replacements.get(node);
-      BitSet covered =
-          targets == null
-              ? (BitSet) field(instruction, "coveredBranches")
-              : reached(method, targets, instructions);
+      BitSet covered = (BitSet) field(instruction, "coveredBranches");
       covered.stream().forEach(branch -> taken.add(next + branch));
       next += Math.max(branches, labels(node) + 1);
     }
-  }
-
-  /** A switch on strings has its cases for branches, of which JaCoCo keeps only the count. */
-  private static BitSet reached(
-      MethodNode method, Set<?> targets, Map<AbstractInsnNode, Instruction> instructions) {
-    List<Object> ordered = new ArrayList<>(targets);
-    ordered.sort(Comparator.comparingInt(at -> method.instructions.indexOf((AbstractInsnNode) at)));
-    BitSet covered = new BitSet();
-    for (int i = 0; i < ordered.size(); i++) {
-      covered.set(
-          i, instructions.get(ordered.get(i)).getInstructionCounter().getMissedCount() == 0);
-    }
-    return covered;
   }
 
   private static int labels(AbstractInsnNode node) {

@@ -1,0 +1,38 @@
+//! Scores near zero that may be due to how a tool was entered, and must not pass unnoticed.
+
+use std::collections::BTreeMap;
+
+use tiltyard_jvm::{Compilation, Dropped};
+
+use super::Piece;
+use crate::{Event, Progress};
+
+/// Warns once for each tool of whose runs nothing compiled, or that has tests which we do not run.
+pub(super) fn about_dropped_files(runs: &[(&Piece<'_>, Compilation)], progress: Progress<'_>) {
+    let mut by_tool: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for run in runs {
+        by_tool.entry(&run.0.results.tool).or_default().push(run);
+    }
+    for (tool, runs) in by_tool {
+        let example = |wanted: fn(&Dropped) -> bool| {
+            runs.iter().find_map(|(piece, compilation)| {
+                let file = compilation.dropped.iter().find(|it| wanted(it))?;
+                let reason = file.messages.first()?.lines().next()?;
+                let said = format!("{} of {}: {reason}", file.file, piece.entry.run.name());
+                Some(said.replace(char::is_control, " "))
+            })
+        };
+        let any_compiled = runs.iter().any(|(_, it)| it.test_classes > it.uncompilable);
+        let warning = match example(|it| it.is_unsupported) {
+            Some(file) => Some(format!("tests of `{tool}` were dropped, such as {file}")),
+            None if any_compiled => None,
+            None => example(|_| true).map(|file| {
+                format!(
+                    "nothing of `{tool}` compiled in {} run(s); check that it has its dependencies. {file}",
+                    runs.len()
+                )
+            }),
+        };
+        warning.inspect(|warning| progress(Event::Warning(warning)));
+    }
+}

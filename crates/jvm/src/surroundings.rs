@@ -1,0 +1,109 @@
+//! The JDK and the class path of a suite, in the order that Maven would give it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::suite::Sources;
+use crate::{Error, Jdk, Lab, Suite, Target, maven};
+
+/// Classes that only a JUnit 4 or a Hamcrest newer than ours has.
+const NEWER: [&str; 2] = [
+    "org/junit/function/ThrowingRunnable.class",
+    "org/hamcrest/text/CharSequenceLength.class",
+];
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
+
+pub(crate) struct Surroundings<'a> {
+    pub(crate) jdk: &'a Jdk,
+    /// The tool's folders without classes. They override the subject's resources.
+    pub(crate) resources: Vec<Utf8PathBuf>,
+    pub(crate) subject: Vec<Utf8PathBuf>,
+    /// JUnit, and the tool's other entries.
+    pub(crate) libraries: Vec<Utf8PathBuf>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub(crate) fn of(
+        lab: &'a Lab,
+        target: &Target,
+        suite: &Suite,
+        sources: &Sources,
+    ) -> Result<Self, Error> {
+        let extra = match sources.files.is_empty() {
+            true => &[][..],
+            false => &suite.classpath,
+        };
+        if let Some(entry) = extra.iter().find(|entry| !entry.exists()) {
+            return Err(Error::Measuring(format!(
+                "the tool's class path entry {entry} is gone; put it back"
+            )));
+        }
+        let jdk = lab.jdk_for(extra)?;
+        let (resources, mut others): (Vec<_>, Vec<_>) =
+            extra.iter().cloned().partition(|it| has_no_classes(it));
+        let uses_jupiter = sources.files.values().any(|file| file.names_jupiter);
+        let mut libraries = match uses_jupiter {
+            true => lab.toolkit().jupiter.clone(),
+            false => Vec::new(),
+        };
+        for class in NEWER {
+            let holders = lab.locate(&others, class)?;
+            libraries.extend(others.extract_if(.., |entry| holders.contains_key(entry)));
+        }
+        libraries.extend(lab.toolkit().junit.iter().cloned().chain(others));
+        Ok(Self {
+            jdk,
+            resources,
+            subject: open_to(sources, lab, &target.subject.classpath, jdk)?,
+            libraries,
+        })
+    }
+
+    pub(crate) fn classpath(&self) -> Vec<Utf8PathBuf> {
+        [&self.resources[..], &self.subject, &self.libraries].concat()
+    }
+}
+
+fn has_no_classes(entry: &Utf8Path) -> bool {
+    let tree = walkdir::WalkDir::new(entry).follow_links(true);
+    let mut files = tree.into_iter().flatten();
+    entry.is_dir() && !files.any(|file| file.path().extension().is_some_and(|it| it == "class"))
+}
+
+/// A JVM lets no test into a package of a sealed or signed jar. Tests that are in one get the jar's
+/// content as a folder, which is how its own build would have run them.
+fn open_to(
+    sources: &Sources,
+    lab: &Lab,
+    entries: &[Utf8PathBuf],
+    jdk: &Jdk,
+) -> Result<Vec<Utf8PathBuf>, Error> {
+    let jars = Vec::from_iter(entries.iter().filter(|it| it.is_file()).cloned());
+    let manifests = lab.locate(&jars, MANIFEST)?;
+    let mut open = Vec::new();
+    for entry in entries {
+        let manifest = manifests.get(entry).map(|text| text.to_lowercase());
+        let says = |words| manifest.as_ref().is_some_and(|text| text.contains(words));
+        let is_closed = says("sealed: true") || says("-digest: ");
+        let folder = is_closed.then(|| maven::unpacked(entry, jdk)).transpose()?;
+        let Some(folder) = folder.filter(|folder| shares_package(sources, folder)) else {
+            open.push(entry.clone());
+            continue;
+        };
+        if says("multi-release: true") {
+            let releases = (9..=jdk.feature()).rev();
+            let versions = releases.map(|it| folder.join(format!("META-INF/versions/{it}")));
+            open.extend(versions.filter(|dir| dir.is_dir()));
+        }
+        open.push(folder);
+    }
+    Ok(open)
+}
+
+fn shares_package(sources: &Sources, classes: &Utf8Path) -> bool {
+    let mut types = sources.files.values().flat_map(|it| &it.outline.types);
+    types.any(|name| {
+        let package = classes.join(name.replace('.', "/")).with_file_name("");
+        let mut files = package.read_dir_utf8().into_iter().flatten().flatten();
+        files.any(|file| file.path().extension() == Some("class"))
+    })
+}

@@ -1,0 +1,43 @@
+//! Tests that passed five times and then fail without a mutant: by chance, or because they notice
+//! our copy of the class. They are broken too, and the measurement begins again without them.
+
+use crate::{Broken, Error, Measurement};
+
+/// Calls `measure` with the tests that are known to be broken, until it finds no more. `measure`
+/// does the stages that `out` lacks, and lists only the broken tests that it finds itself.
+pub(crate) fn measure_without(
+    mut known: Vec<Broken>,
+    out: &mut Measurement,
+    mut measure: impl FnMut(&[Broken], &mut Measurement) -> Result<(), Error>,
+) -> Result<(), Error> {
+    if out.stability.is_some() {
+        // An earlier attempt has listed them.
+        known.clear();
+    }
+    loop {
+        let result = measure(&known, out);
+        if let Some(stability) = &mut out.stability {
+            stability.broken.splice(..0, known.drain(..));
+        }
+        let Err(Error::Unstable(found)) = result else {
+            return result;
+        };
+        known.extend(out.stability.take().unwrap_or_default().broken);
+        known.extend(found);
+        out.coverage = None;
+        out.faults = None;
+        out.judgements = None;
+        out.fallbacks.clear();
+    }
+}
+
+/// The error for these tests, each with what went wrong and `when`.
+pub(crate) fn error(mut tests: Vec<Broken>, when: &str) -> Error {
+    if tests.is_empty() {
+        return Error::Measuring(format!("a failure {when} is that of no test"));
+    }
+    for test in &mut tests {
+        test.reason = format!("it fails {when}: {}", test.reason);
+    }
+    Error::Unstable(tests)
+}
