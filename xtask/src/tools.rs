@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::Jdk;
+use tiltyard_jvm::{Jdk, maven};
 use tiltyard_supervisor::{Command, Ending};
 
 pub(crate) const PATIENCE: Duration = Duration::from_secs(4 * 3600);
 
 /// JUnit's own launcher, with the JUnit 4 and 5 that it runs.
 pub(crate) const CONSOLE: &str = "org.junit.platform:junit-platform-console-standalone:1.13.4";
+
+/// The version that Tiltyard has.
+pub(crate) const JACOCO: &str = "0.8.16";
 
 /// What suits a JVM that lives for seconds. Tiltyard's own get the same.
 pub(crate) const SHORT_LIVED: [&str; 3] = [
@@ -26,6 +29,17 @@ pub(crate) fn kept(name: &str) -> Utf8PathBuf {
         .with_file_name("target")
         .join("xtask")
         .join(name)
+}
+
+/// JaCoCo's own agent, which is published inside another jar.
+pub(crate) fn jacoco_agent() -> anyhow::Result<Utf8PathBuf> {
+    let jdk = Jdk::choose(None)?;
+    let outer = maven::fetch(
+        &[&format!("org.jacoco:org.jacoco.agent:{JACOCO}")],
+        &jdk,
+        || (),
+    )?;
+    Ok(maven::unpacked(&outer[0], &jdk)?.join("jacocoagent.jar"))
 }
 
 pub(crate) fn write(path: &Utf8Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {

@@ -11,7 +11,9 @@ use camino::Utf8PathBuf;
 use tiltyard_jvm::{Jdk, Subject, Suite, maven};
 
 use crate::timed::Metrics;
-use crate::tools::{CONSOLE, PATIENCE, SHORT_LIVED, files, javac, join, remove, succeed, write};
+use crate::tools::{
+    CONSOLE, PATIENCE, SHORT_LIVED, files, jacoco_agent, javac, join, remove, succeed, write,
+};
 
 pub(super) struct Stock {
     jdk: Jdk,
@@ -72,14 +74,7 @@ impl Stock {
         if let Some(files) = &suite.files {
             tiltyard_files::copy(files, &dir)?;
         }
-        let agent = &resolve("org.jacoco:org.jacoco.agent:0.8.16")?[0];
         fs::create_dir_all(&dir)?;
-        succeed(
-            &host
-                .command("jar")
-                .args(["xf", agent.as_str(), "jacocoagent.jar"])
-                .dir(&dir),
-        )?;
         Ok(Self {
             classpath: [
                 vec![dir.join("classes")],
@@ -88,7 +83,7 @@ impl Stock {
                 suite.classpath.clone(),
             ]
             .concat(),
-            jacoco: dir.join("jacocoagent.jar"),
+            jacoco: jacoco_agent()?,
             pit,
             class: subject.class,
             jdk,

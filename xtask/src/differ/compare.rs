@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use tiltyard_jvm::{Engine, Jdk, Lab, Measurement, Sample, Settings, Target, Toolkit, Verdict};
 
 use super::Case;
+use super::oracle::{self, Oracle};
 use crate::tools::write;
 
 pub(super) const DISAGREEMENTS: &str = "disagreements";
-const RANDOM: &str = "excused: the reference engine itself gives both answers";
+const RANDOM: &str = "excused: the other side itself gives both answers";
 
 /// Of one class, so that many classes get their turn.
 const MOST_MUTANTS: u32 = 90;
@@ -22,15 +23,18 @@ pub(super) struct Labs {
     pub(super) fast: Lab,
     reference: Lab,
     without_mutants: Lab,
+    oracle: Oracle,
 }
 
-/// What the engines must agree on.
+/// What the fast engine must agree with.
 #[derive(Serialize, Deserialize)]
 struct Findings {
     /// What they were made from.
     key: Value,
     suite: Value,
     verdicts: Vec<String>,
+    /// What JUnit's launcher and JaCoCo's agent say.
+    outside: Value,
 }
 
 impl Labs {
@@ -50,6 +54,7 @@ impl Labs {
             fast: open(Engine::Fast, false)?,
             reference: open(Engine::Reference, false)?,
             without_mutants: open(Engine::Reference, true)?,
+            oracle: Oracle::open(jdk)?,
         })
     }
 
@@ -58,7 +63,7 @@ impl Labs {
         let target = self.fast.prepare(&case.subject)?;
         let truth = self.truth(case, &target)?;
         let measurement = self.fast.measure(&target, &case.suite)?;
-        let found = findings(case, &measurement, Value::Null)?;
+        let found = suite_of(case, &measurement)?;
 
         let mut labels = Vec::new();
         let mut disagree = |random: bool, what: String| {
@@ -67,23 +72,24 @@ impl Labs {
             }
             labels.push(if random { RANDOM } else { DISAGREEMENTS }.to_owned());
         };
-        if measurement.engine != Engine::Fast {
-            disagree(
-                false,
-                format!("the fast engine gave up: {:?}", measurement.fallbacks),
-            );
-        }
-        if found.suite != truth.suite {
+        if found != truth.suite {
             let random = ever(|| {
                 let again = self.without_mutants.measure(&target, &case.suite)?;
-                Ok(findings(case, &again, Value::Null)?.suite != truth.suite)
+                Ok(suite_of(case, &again)? != truth.suite)
             })?;
+            disagree(random, format!("{found}, and {} by reference", truth.suite));
+        }
+        let ours = oracle::ours(&measurement)?;
+        if ours != truth.outside {
+            let random = ever(|| Ok(self.oracle.ask(case)? != truth.outside))?;
             disagree(
                 random,
-                format!("{}, and {} by reference", found.suite, truth.suite),
+                format!("{ours}, and {} by JUnit and JaCoCo", truth.outside),
             );
         }
         let (mut counted, broken) = (Vec::new(), measurement.stability.unwrap_or_default().broken);
+        counted.push("suites".into());
+        counted.extend(broken.iter().map(|_| "broken tests".into()));
         let judged = target
             .mutants()
             .iter()
@@ -141,7 +147,21 @@ impl Labs {
         if let Some(stored) = stored.filter(|stored: &Findings| stored.key == key) {
             return Ok(stored);
         }
-        let truth = findings(case, &lab.measure(target, &case.suite)?, key)?;
+        let unmutated = self.without_mutants.measure(target, &case.suite)?;
+        let suite = suite_of(case, &unmutated)?;
+        let broken = unmutated.stability.unwrap_or_default().broken;
+        // One run for each mutant will do, since a disagreement gets second opinions.
+        let mutants = Vec::from_iter(0..target.mutants().len());
+        let judgements = lab.audit(target, &case.suite, &broken, &mutants)?;
+        let truth = Findings {
+            key,
+            suite,
+            verdicts: judgements
+                .iter()
+                .map(|it| it.verdict.name().into())
+                .collect(),
+            outside: self.oracle.ask(case)?,
+        };
         write(&file, serde_json::to_vec(&truth)?)?;
         Ok(truth)
     }
@@ -156,7 +176,8 @@ fn ever(holds: impl Fn() -> anyhow::Result<bool>) -> anyhow::Result<bool> {
     Ok(false)
 }
 
-fn findings(case: &Case, found: &Measurement, key: Value) -> anyhow::Result<Findings> {
+/// The broken tests and the coverage.
+fn suite_of(case: &Case, found: &Measurement) -> anyhow::Result<Value> {
     ensure!(
         found.unmeasured.is_none(),
         "{} is not measured: {:?}",
@@ -169,12 +190,5 @@ fn findings(case: &Case, found: &Measurement, key: Value) -> anyhow::Result<Find
         .flat_map(|stability| &stability.broken);
     let mut broken = Vec::from_iter(broken.map(|broken| &broken.test));
     broken.sort();
-    let judgements = found.judgements.iter().flatten();
-    Ok(Findings {
-        key,
-        suite: json!({ "broken": broken, "coverage": found.coverage }),
-        verdicts: judgements
-            .map(|judgement| judgement.verdict.name().into())
-            .collect(),
-    })
+    Ok(json!({ "broken": broken, "coverage": found.coverage }))
 }

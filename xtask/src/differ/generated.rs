@@ -1,4 +1,4 @@
-//! Seeded classes full of static state, initialisers, loops and exits, with suites that pass.
+//! Seeded classes full of static state, initialisers, loops and exits, with their suites.
 
 use std::fs;
 
@@ -15,6 +15,11 @@ const MOCKITO_FOR_JDK_8: &str = "org.mockito:mockito-core:4.11.0";
 const MEMBERS: usize = 11;
 const CLASSES: usize = 2;
 const TESTS: usize = 12;
+// Places among the tests of a class, for the styles that have such tests.
+const OVERLOADED: usize = 4;
+const FAILING: usize = 6;
+const FIRST_NESTED: usize = 9;
+const JUPITER_ORDER: &str = "@TestMethodOrder(MethodOrderer.MethodName.class)";
 
 /// A call, and whether the test asserts its result.
 type Step = (String, bool);
@@ -27,6 +32,10 @@ struct Style {
     has_limits: bool,
     /// Whether some results pass through a mock.
     mocks: bool,
+    /// Whether one test of each class fails, and so takes its effects on later ones away.
+    fails: bool,
+    /// Whether JUnit 5's classes have an overloaded test and a nested class.
+    nests: bool,
 }
 
 impl Style {
@@ -36,6 +45,8 @@ impl Style {
             is_jupiter: seed % 5 < 2,
             has_limits: seed % 3 == 1,
             mocks: seed % 23 == 12,
+            fails: seed % 7 == 3,
+            nests: seed % 5 < 2 && seed % 11 < 6,
         }
     }
 }
@@ -183,11 +194,14 @@ fn class<'v>(
 ) -> String {
     let (header, assertions) = match style.is_jupiter {
         true => (
-            "import org.junit.jupiter.api.*;\n@TestMethodOrder(MethodOrderer.MethodName.class)",
+            format!(
+                "import org.junit.jupiter.api.*;\nimport org.junit.jupiter.params.*;\n{JUPITER_ORDER}"
+            ),
             "Assertions",
         ),
         false => (
-            "import org.junit.*;\n@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)",
+            "import org.junit.*;\n@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)"
+                .into(),
             "Assert",
         ),
     };
@@ -205,7 +219,16 @@ fn class<'v>(
     org.mockito.Mockito.when(box.get()).thenReturn(value); return box.get(); }\n";
     }
     for (test, steps) in tests.iter().enumerate() {
-        source += &format!("  {annotation} public void t{test:02}() {{\n");
+        if style.nests && test == FIRST_NESTED {
+            source += &format!("  @Nested {JUPITER_ORDER} class Group {{\n");
+        }
+        source += &match style.nests && test == OVERLOADED {
+            true => format!(
+                "  @ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = 1) void t{:02}(int unused) {{\n",
+                test - 1
+            ),
+            false => format!("  {annotation} public void t{test:02}() {{\n"),
+        };
         for ((call, asserted), value) in steps.iter().zip(&mut *values) {
             let call = match style.mocks && test % 4 == 2 {
                 true => format!("mocked({call})"),
@@ -216,7 +239,10 @@ fn class<'v>(
                 false => format!("    {call};\n"),
             };
         }
+        if style.fails && test == FAILING - 2 * number {
+            source += &format!("    {assertions}.fail();\n");
+        }
         source += "  }\n";
     }
-    source + "}\n"
+    source + if style.nests { "}}\n" } else { "}\n" }
 }

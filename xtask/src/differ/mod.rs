@@ -1,4 +1,4 @@
-//! The fast engine against the reference engine, on seeded classes and suites.
+//! The fast engine against the reference engine, JUnit's launcher and JaCoCo's agent, on seeded classes and suites.
 //!
 //! Cases and the reference engine's verdicts are kept under `target/xtask/differ`, so a second run
 //! takes only the fast engine's time.
@@ -6,6 +6,7 @@
 mod compare;
 mod features;
 mod generated;
+mod oracle;
 mod planted;
 mod real;
 
@@ -79,7 +80,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         println!("{count:6} {label}");
     }
     match tally.get(DISAGREEMENTS) {
-        Some(count) => bail!("the engines disagree {count} time(s)"),
+        Some(count) => bail!("there are {count} disagreement(s)"),
         None => println!("{:6} {DISAGREEMENTS}", 0),
     }
     Ok(())

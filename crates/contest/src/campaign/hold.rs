@@ -5,8 +5,8 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 
-use super::presence::Presence;
 use super::SHED;
+use super::presence::Presence;
 use crate::Error;
 use crate::Staging;
 
