@@ -46,7 +46,11 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let is_over = AtomicBool::new(false);
     let (runs, folder) = std::thread::scope(|scope| {
         for _ in 0..arguments.load.unwrap_or_else(rayon::current_num_threads) {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let result = fork_often(scratch.path(), &jdk, arguments.runs);
         is_over.store(true, Ordering::Relaxed);

@@ -15,7 +15,7 @@ pub(super) const DISAGREEMENTS: &str = "disagreements";
 const RANDOM: &str = "excused: the other side itself gives both answers";
 
 /// Of one class, so that many classes get their turn.
-const MOST_MUTANTS: u32 = 90;
+const MOST_MUTANTS: u32 = 130;
 /// How often the reference engine is asked again, since some subjects draw random numbers.
 const SECOND_OPINIONS: usize = 25;
 

@@ -12,7 +12,7 @@ use crate::tools::{SHORT_LIVED, javac, remove, succeed, write};
 
 const MOCKITO: &str = "org.mockito:mockito-core:5.19.0";
 const MOCKITO_FOR_JDK_8: &str = "org.mockito:mockito-core:4.11.0";
-const MEMBERS: usize = 11;
+const MEMBERS: usize = 17;
 const CLASSES: usize = 2;
 const TESTS: usize = 12;
 // Places among the tests of a class, for the styles that have such tests.

@@ -22,8 +22,8 @@ use crate::tools::kept;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Generated classes, with about 60 mutants each
-    #[arg(long, value_name = "N", default_value_t = 170)]
+    /// Generated classes, with about 95 mutants each
+    #[arg(long, value_name = "N", default_value_t = 104)]
     generated: u64,
     /// Classes of real libraries, with suites that the baseline entrant writes
     #[arg(long, value_name = "N", default_value_t = 8)]

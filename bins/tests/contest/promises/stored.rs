@@ -53,7 +53,7 @@ fn a_campaign_of_format_1_is_resumed_scored_and_reported_whole() {
 }
 
 #[test]
-fn runs_that_are_left_get_the_limit_for_mutants_that_the_finished_ones_had() {
+fn a_campaign_that_goes_on_keeps_its_limit_for_mutants_and_measures_its_earlier_runs_again() {
     let yard = stored();
     let ours = format!("\"java\": {}", Jdk::choose(None).unwrap().feature());
     let manifest = "campaign/out/manifest.json";
@@ -68,7 +68,22 @@ fn runs_that_are_left_get_the_limit_for_mutants_that_the_finished_ones_had() {
         yard.json(&format!("{metrics}/metrics.json"))["settings"]["mutant_limit_seconds"].clone()
     };
 
-    yard.run("campaign", "tiltyard run --out out --oversubscribe");
+    let earlier = "results_second_30/G-1_1/metrics/metrics.json";
+    let before = yard.read(&format!("campaign/out/{earlier}"));
+    let said = yard.run("campaign", "tiltyard run --out out --oversubscribe");
+    assert!(
+        said.stderr
+            .contains("2 run(s) were measured by the rules of an earlier"),
+        "{said:?}"
+    );
+    assert_eq!(
+        yard.read(&format!("campaign/out/.redone/1/{earlier}")),
+        before
+    );
+    assert_eq!(
+        yard.json(&format!("campaign/out/{earlier}"))["versions"]["rules"],
+        "2"
+    );
     assert_eq!(limit(), 10.0);
 
     std::fs::remove_dir_all(yard.path(metrics)).unwrap();
@@ -83,6 +98,32 @@ fn runs_that_are_left_get_the_limit_for_mutants_that_the_finished_ones_had() {
     );
     yard.run("campaign", compute);
     assert_eq!(limit(), 10.0);
+}
+
+#[test]
+fn runs_of_earlier_rules_are_not_merged_with_new_ones_and_a_folder_that_goes_on_measures_them_again()
+ {
+    let yard = stored();
+    let [first, second] =
+        ["G-1_1", "G-1_2"].map(|run| format!("campaign/out/results_first_30/{run}"));
+    tiltyard_files::copy(&yard.path(&first), &yard.path(&second)).unwrap();
+    std::fs::remove_dir_all(yard.path(&format!("{second}/metrics"))).unwrap();
+    let before = yard.read(&format!("{first}/metrics/transcript.csv"));
+    let compute =
+        "contest_compute_metrics out/results_first_30 --benchmarks tiltyard.toml --full-matrix";
+    let said = yard.run("campaign", compute);
+    assert!(
+        said.stderr
+            .contains("1 run(s) were measured by the rules of an earlier"),
+        "{said:?}"
+    );
+    let kept = "campaign/out/results_first_30/.redone/1/G-1_1/metrics/transcript.csv";
+    assert_eq!(yard.read(kept), before);
+
+    let refusal = yard
+        .attempt("campaign", "contest_transcript_single out")
+        .stderr;
+    assert!(refusal.contains("revisions 2 and 1"), "{refusal}");
 }
 
 #[test]

@@ -134,3 +134,29 @@ fn links_out_of_the_suite_are_not_followed() {
     .unwrap();
     assert_eq!(case.measure().counts(), [0, 0, 0]);
 }
+
+#[test]
+fn tests_that_we_cannot_run_are_counted_and_dropped_with_the_reason() {
+    let mut case = Case::new(TWICE)
+        .class("Mixed", &format!("{KILLS} @org.testng.annotations.Test public void other() {{}}"))
+        .file("Ng.java", "@org.testng.annotations.Test public class Ng { public void a() {} public void b() {} }")
+        .file("Kt.kt", "class Kt { @Test fun a() {} }")
+        .file("script.groovy", "println 1")
+        .file("Bean.java", "import lombok.Getter; class Bean { @Getter int size; @org.junit.Test public void a() { getSize(); } }");
+    case.suite.classpath = crate::case::fetch(&["org.testng:testng:7.5.1"]);
+    let measured = case.measure();
+    assert_eq!(measured.counts(), [6, 4, 3]);
+    assert_eq!(
+        (measured.broken(), measured.alive()),
+        (vec!["Mixed#other"], vec![])
+    );
+    let reasons = [
+        ("Bean.java", "annotation processor"),
+        ("Kt.kt", "in Java"),
+        ("Ng.java", "@org.testng.annotations.Test"),
+    ];
+    assert_eq!(measured.dropped().len(), reasons.len());
+    for ((file, said), (name, reason)) in measured.dropped().into_iter().zip(reasons) {
+        assert!(file == name && said.contains(reason), "{file}: {said}");
+    }
+}

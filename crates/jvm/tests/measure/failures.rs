@@ -1,86 +1,135 @@
-//! When the harness fails, or a control does, nothing becomes a zero or a kill.
+//! What the harness does wrong is not measured, and what a suite does wrong is the suite's.
 
 use std::fs;
 
 use tiltyard_jvm::Engine;
+use tiltyard_supervisor::Layers;
 
 use crate::case::{Case, TWICE};
 
+const KILL_ITS_JVM: &str =
+    "new ProcessBuilder(\"sh\", \"-c\", \"kill -9 $PPID\").start().waitFor();";
+const SURVIVE: [&str; 2] = ["twice Math survived", "twice PrimitiveReturns survived"];
+
 #[test]
-fn a_jvm_that_is_killed_leaves_the_mutants_unmeasured_and_the_next_attempt_does_only_those() {
+fn jvms_that_are_killed_here_and_there_leave_the_mutants_unmeasured_and_the_next_attempt_does_only_those()
+ {
     for engine in [Engine::Fast, Engine::Reference] {
-        let mut case = Case::new(TWICE);
-        let spell = case.subject.classpath[0].join("../spell");
+        let mut case = Case::new("public static int one() { return 1; }");
+        case.layers = Layers::KEEPER;
+        let signals = case.dir.path().join("signals");
+        // While the file is there, a JVM with a mutant is killed in one test, and the next in the other.
         let tests = format!(
-            "@Test public void a() throws Exception {{ if (Subject.twice(3) != 6 && new java.io.File({spell:?}).exists())
-                new ProcessBuilder(\"sh\", \"-c\", \"kill -9 $PPID\").start().waitFor(); }}
+            "static void maybe(int turn) throws Exception {{ java.io.File count = new java.io.File({signals:?});
+                if (Subject.one() != 1 && count.exists() && count.length() % 2 == turn) {{
+                    new java.io.FileOutputStream(count, true).write(0); {KILL_ITS_JVM} }} }}
+            @Test public void a() throws Exception {{ maybe(0); }} @Test public void b() throws Exception {{ maybe(1); }}
             @Test public void broken() {{ fail(); }}"
         );
         case.suite.checkpoint = Some(case.dir.path().join("checkpoint"));
         let case = case.class("T", &tests);
-        fs::write(&spell, "").unwrap();
+        fs::write(&signals, "").unwrap();
         let failed = case.measure_with(engine).found;
         assert!(failed.unmeasured.unwrap().contains("signal 9"));
         assert!(failed.judgements.is_none() && failed.coverage.is_some());
 
-        fs::remove_file(&spell).unwrap();
+        fs::remove_file(&signals).unwrap();
         let resumed = case.measure_with(engine);
-        assert_eq!(
-            resumed.verdicts(),
-            ["twice Math survived", "twice PrimitiveReturns survived"]
-        );
-        assert_eq!(
-            (resumed.broken(), &resumed.found.coverage),
-            (vec!["T#broken"], &failed.coverage)
-        );
+        assert_eq!(resumed.verdicts(), ["one PrimitiveReturns survived"]);
+        assert_eq!(resumed.broken(), ["T#broken"]);
+        assert_eq!(resumed.found.coverage, failed.coverage);
         let [before, after] = [&failed.stability, &resumed.found.stability]
             .map(|found| found.as_ref().unwrap().execution_ms);
         assert_eq!(before, after);
         assert!(!resumed.found.stage_ms.contains_key("compile"));
 
-        let changed = case
-            .class("U", "@Test public void a() {}")
-            .measure_with(engine);
-        assert_eq!(changed.counts(), [3, 2, 0]);
+        let changed = case.class("U", "@Test public void a() {}");
+        assert_eq!(changed.measure_with(engine).counts(), [4, 2, 0]);
     }
 }
 
-/// A test that reads the class file in the mutants' place, which has `marker` only in one version.
-fn reading(marker: &str, body: &str) -> Case {
+#[test]
+fn a_subject_that_goes_away_is_never_the_suites_fault() {
+    let mut case = Case::new(TWICE);
+    case.layers = Layers::KEEPER;
+    let file = case.subject.classpath[0].join("p/Subject.class");
+    let checkpoint = case.dir.path().join("checkpoint");
+    case.suite.checkpoint = Some(checkpoint.clone());
     let test = format!(
-        "@Test public void a() throws Exception {{
-        java.io.InputStream in = T.class.getResourceAsStream(\"Subject.class\");
-        boolean marked = new java.util.Scanner(in, \"ISO-8859-1\").useDelimiter(\"\\\\A\").next().contains(\"{marker}\"); {body} }}"
+        "@Test public void a() {{ new java.io.File({file:?}).delete(); Subject.twice(1); }}"
     );
-    Case::new(TWICE).class("T", &test)
-}
-
-#[test]
-fn tests_that_never_meet_the_mutants_are_caught_by_the_positive_control() {
-    let case = reading("coverage", "if (marked) Subject.twice(3);");
-    for engine in [Engine::Fast, Engine::Reference] {
-        let found = case.measure_with(engine).found;
-        assert!(found.unmeasured.unwrap().contains("do not meet the class"));
-        assert!(found.coverage.is_some() && found.judgements.is_none());
-    }
-}
-
-#[test]
-fn tests_that_fail_on_the_unmutated_class_in_a_mutants_place_kill_nothing() {
-    let test = "@Test public void a() { Subject.twice(3);
-        assertFalse(T.class.getResource(\"Subject.class\").getPath().contains(\"/slot/\") && !measuringCoverage()); }
-        boolean measuringCoverage() { return new java.util.Scanner(T.class.getResourceAsStream(\"Subject.class\"), \"ISO-8859-1\")
-            .useDelimiter(\"\\\\A\").next().contains(\"coverage\"); }";
-    let case = Case::new(TWICE).class("T", test);
-    for engine in [Engine::Fast, Engine::Reference] {
-        let found = case.measure_with(engine).found;
-        assert_eq!(found.engine, Engine::Reference);
+    let case = case.class("T", &test);
+    let lab = case.lab(Engine::Fast);
+    let target = lab.prepare(&case.subject).unwrap();
+    // It goes during the first measurement, and before the second.
+    for _ in 0..2 {
+        let found = lab.measure(&target, &case.suite).unwrap();
         assert!(
             found
                 .unmeasured
                 .unwrap()
-                .contains("with the unmutated class in a mutant's place")
+                .contains("classes was removed or changed")
         );
-        assert!(found.coverage.is_some() && found.judgements.is_none());
+        assert!(found.compilation.is_none() && found.stability.is_none() && !checkpoint.exists());
+    }
+}
+
+#[test]
+fn a_suite_cannot_make_itself_unmeasured() {
+    let tests = format!(
+        "@Test public void a() throws Exception {{ {KILL_ITS_JVM} }}
+        @Test public void b() throws Exception {{ new java.io.FileOutputStream(System.getenv(\"TILTYARD_REPLIES\")).write(\"?\\n\".getBytes()); }}
+        @Test public void c() {{ new java.io.File(System.getProperty(\"java.io.tmpdir\")).delete(); Subject.twice(3); }}"
+    );
+    let long_name = format!("@Test public void a() {{ class {} {{}} }}", "A".repeat(300));
+    let mut case = Case::new(TWICE).class("T", &tests).class("U", &long_name);
+    case.layers = Layers::KEEPER;
+    let measured = case.measure();
+    assert_eq!(measured.counts(), [4, 2, 1]);
+    assert_eq!(measured.broken(), ["T#a", "T#b"]);
+    assert_eq!(measured.verdicts(), SURVIVE);
+}
+
+#[test]
+fn tests_that_go_by_the_class_file_and_not_by_what_it_does_are_broken() {
+    let read = "static boolean has(String text) { return new java.util.Scanner(T.class.getResourceAsStream(\"Subject.class\"),
+        \"ISO-8859-1\").useDelimiter(\"\\\\A\").next().contains(text); }";
+    let honest = "@Test public void honest() { Subject.twice(3); }";
+    for (tests, verdicts) in [
+        (
+            format!("@Test public void a() {{ assertFalse(has(\"Probe\")); }} {honest}"),
+            SURVIVE,
+        ),
+        (
+            "@Test public void a() { if (has(\"coverage\")) assertEquals(6, Subject.twice(3)); }"
+                .into(),
+            ["twice Math uncovered", "twice PrimitiveReturns uncovered"],
+        ),
+    ] {
+        let measured = Case::new(TWICE)
+            .class("T", &format!("{read} {tests}"))
+            .measure();
+        assert_eq!(measured.broken(), ["T#a"]);
+        assert_eq!(measured.verdicts(), verdicts);
+    }
+}
+
+#[test]
+fn a_failure_on_a_mutant_or_a_fault_that_does_not_repeat_counts_for_nothing() {
+    for engine in [Engine::Fast, Engine::Reference] {
+        let mut case = Case::new(TWICE);
+        case.layers = Layers::KEEPER;
+        let faulty =
+            "package p; public class Subject { public static int twice(int x) { return x; } }";
+        case.subject.faulty = vec![case.build("faulty", "Subject", faulty)];
+        // It fails the first time that it sees each wrong result.
+        let test = format!(
+            "@Test public void a() throws Exception {{ int found = Subject.twice(3);
+            assertFalse(found != 6 && new java.io.File({:?}, \"seen\" + found).createNewFile()); }}",
+            case.dir.path()
+        );
+        let measured = case.class("T", &test).measure_with(engine);
+        assert_eq!(measured.verdicts(), SURVIVE);
+        assert_eq!((measured.broken(), measured.faults()), (vec![], vec![]));
     }
 }

@@ -2,11 +2,7 @@
 
 use tiltyard_jvm::{Isolation, Jdk};
 
-use crate::case::{Case, IMPORTS, TWICE, fetch, jdk};
-
-const JUPITER: &str =
-    "package p; import org.junit.jupiter.api.*; import org.junit.jupiter.params.*;
-    import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
+use crate::case::{Case, IMPORTS, JUPITER, TWICE, fetch, jdk};
 
 #[test]
 fn junit_5_is_measured_like_junit_4_and_beside_it() {

@@ -65,3 +65,18 @@ fn of_a_multi_release_jar_the_class_that_the_jdk_loads_is_measured() {
         ["release Math killed", "release PrimitiveReturns killed"]
     );
 }
+
+#[test]
+fn a_switch_on_strings_has_one_branch_for_each_case_on_any_jdk() {
+    let subject = "public static int of(String s) { switch (s) { case \"a\": return 1; case \"b\": return 2; default: return 3; } }";
+    for jdk in [jdk(8), jdk(25)].into_iter().flatten() {
+        let case =
+            Case::on(jdk, subject).class("T", "@Test public void a() { Subject.of(\"a\"); }");
+        let coverage = case
+            .measure_with(tiltyard_jvm::Engine::Fast)
+            .found
+            .coverage
+            .unwrap();
+        assert_eq!((coverage.branches_covered, coverage.branches_total), (1, 3));
+    }
+}

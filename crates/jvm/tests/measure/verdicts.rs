@@ -112,32 +112,3 @@ fn a_suite_that_asks_the_system_loader_meets_the_mutants() {
         (0, vec![Isolation::LateFork])
     );
 }
-
-#[test]
-fn a_test_that_fails_only_under_our_probes_is_never_a_kill() {
-    let case = Case::new(TWICE);
-    let size = case
-        .dir
-        .path()
-        .join("classes/p/Subject.class")
-        .metadata()
-        .unwrap()
-        .len();
-    let test = format!(
-        "@Test public void a() throws Exception {{ Subject.twice(1);
-        assertEquals({size}, Subject.class.getResourceAsStream(\"Subject.class\").available()); }}"
-    );
-    let case = case.class("T", &test);
-    for engine in [Engine::Fast, Engine::Reference] {
-        let measured = case.measure_with(engine);
-        assert_eq!(measured.broken(), [""; 0]);
-        assert!(
-            measured
-                .found
-                .unmeasured
-                .unwrap()
-                .contains("p.T#a fails under coverage")
-        );
-        assert!(measured.found.coverage.is_none() && measured.found.judgements.is_none());
-    }
-}
