@@ -5,6 +5,8 @@ use std::process::Stdio;
 
 use tiltyard_supervisor::{Layer, Layers};
 
+use tiltyard_jvm::Jdk;
+
 use crate::killing::finished;
 use crate::yard::{Yard, fields, fixture, skip, wait_until};
 
@@ -232,8 +234,11 @@ fn a_local_project_enters_with_its_own_tests_and_suites_from_elsewhere() {
     );
     yard.write(
         "gauge/src/test/java/Six.java",
-        "class Six { static int SIX = 6; }",
+        "class Six { static long SIX = new java.io.File(\"src/test/resources/four\").length()
+            + new java.io.File(Six.class.getResource(\"two\").getPath()).length(); }",
     );
+    yard.write("gauge/src/test/resources/four", "1234");
+    yard.write("gauge/src/test/java/two", "12");
     yard.write(
         "gauge/src/test/java/OtherTest.java",
         test("OtherTest", "false"),
@@ -282,6 +287,42 @@ fn a_local_project_enters_with_its_own_tests_and_suites_from_elsewhere() {
     assert_eq!(
         crate::yard::hear(list.env_remove("TILTYARD_BENCHMARKS")).stdout,
         "GAUGE-1\tp.Gauge\n"
+    );
+}
+
+#[test]
+fn a_jar_keeps_its_manifest_and_a_tool_of_which_nothing_compiles_is_named() {
+    let yard = Yard::new();
+    yard.write("manifest", "Implementation-Version: 4.5\n");
+    let mut jar = std::process::Command::new(Jdk::choose(None).unwrap().home().join("bin/jar"));
+    jar.args(["cfm", "gauge.jar", "manifest", "-C", "subject/classes", "."]);
+    assert!(jar.current_dir(yard.path("")).status().unwrap().success());
+    let class =
+        |body: &str| format!("public class T {{ @org.junit.Test public void t() {{ {body}; }} }}");
+    let version = "p.Gauge.class.getPackage().getImplementationVersion().length()";
+    yard.write("reads/T.java", class(version));
+    yard.write("lacks/T.java", class("org.assertj.Missing.call()"));
+    let file = "budgets = 10
+        tool = [{ name = 'reads', suites = 'reads' }, { name = 'lacks', suites = 'lacks' }]
+        subject = [{ id = 'G', bin = 'gauge.jar', classes = 'p.Gauge' }]";
+    yard.write("tiltyard.toml", file);
+
+    let mut in_odd_folder = yard.command(".", RUN);
+    fs::create_dir(yard.path("job:1")).unwrap();
+    let said = crate::yard::hear(in_odd_folder.env("TMPDIR", yard.path("job:1")));
+    assert!(
+        said.stderr.contains("set TMPDIR to a folder without"),
+        "{said:?}"
+    );
+
+    let said = yard.run(".", RUN).stderr;
+    assert!(
+        said.contains("nothing of `lacks` compiled") && !said.contains("nothing of `reads`"),
+        "{said}"
+    );
+    assert_eq!(
+        table(&yard, "tool uncompilableNumber brokenTests"),
+        ["reads 0 0", "lacks 1 0"]
     );
 }
 

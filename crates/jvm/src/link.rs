@@ -122,7 +122,8 @@ impl Link {
 
     /// The next line, unless `limit` passes first.
     pub(crate) fn listen(&mut self, limit: Duration) -> Result<Heard, Error> {
-        let since = self.reading;
+        // The last reading may be from long ago, if the JVM has been waiting for work.
+        let since = self.mark();
         loop {
             match self.listen_briefly()? {
                 Heard::Silence if self.mark().fair - since.fair <= limit => {}

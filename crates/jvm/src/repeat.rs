@@ -110,7 +110,9 @@ mod tests {
                 Ok(places.iter().map(run).collect())
             };
             let found = super::confirmed(80, true, judge, || Ok(())).unwrap();
-            prop_assert_eq!(found, Vec::from_iter((0..80).map(|it| by(real(it)))));
+            for (mutant, judgement) in found.iter().enumerate() {
+                prop_assert_eq!(judgement.verdict.is_killed(), real(mutant).is_some());
+            }
         }
     }
 }

@@ -157,8 +157,11 @@ impl Parent {
         &mut self,
         classes: impl Iterator<Item = &'n str>,
     ) -> Result<(), Setback> {
+        self.is_idle = false;
         self.link.send(&format!("load{}", fields(classes)));
-        self.answer("ready").map(drop)
+        self.answer("ready")?;
+        self.is_idle = true;
+        Ok(())
     }
 
     /// Runs the tests from their start, in a child.
