@@ -15,9 +15,26 @@ const MOST_ROUNDS: usize = 10;
 
 /// Whether source code or a class file names a random generator or a clock.
 pub(crate) fn names_chance(code: &str) -> bool {
-    ["Random", "random", "currentTimeMillis", "nanoTime", ".now("]
-        .iter()
-        .any(|word| code.contains(word))
+    // In a class file, a name comes after its length. A word in a test's data does not count.
+    let generators = [
+        "Random(",
+        "Random;",
+        "util/Random",
+        "LocalRandom",
+        "SecureRandom",
+        "RandomStringUtils",
+        "RandomUtils",
+    ];
+    let calls = [
+        "random(",
+        "\u{6}random",
+        "randomUUID",
+        "shuffle(",
+        "\u{7}shuffle",
+    ];
+    let clocks = ["currentTimeMillis", "nanoTime", ".now("];
+    let mut words = generators.iter().chain(&calls).chain(&clocks);
+    words.any(|word| code.contains(word))
 }
 
 /// How often a failure must repeat, as long as nothing has cast doubt on it.

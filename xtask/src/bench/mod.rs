@@ -49,8 +49,11 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         flags.push(format!("--java={}", camino::absolute_utf8(home)?));
     }
     let mut table = Table::default();
-    for input in &arguments.inputs {
-        let input = (input.canonicalize_utf8()).with_context(|| input.to_string())?;
+    // Now, since a folder of JUGE's is measured from its tool's folder.
+    let locate = |path: &Utf8PathBuf| path.canonicalize_utf8().with_context(|| path.to_string());
+    let list = arguments.benchmarks.as_ref().map(locate).transpose()?;
+    let inputs: anyhow::Result<Vec<_>> = arguments.inputs.iter().map(locate).collect();
+    for input in inputs? {
         let scratch = camino_tempfile::tempdir()?;
         let out = scratch.path().join("out");
         timed::start_cold()?;
@@ -59,16 +62,17 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
             let options = campaign::Options::default();
             (ours, campaign::benchmarks(&input, &options, &|_| ())?)
         } else {
-            let list = arguments.benchmarks.as_ref();
-            let list = camino::absolute_utf8(list.context("a results folder needs --benchmarks")?)?;
+            let list = list
+                .as_ref()
+                .context("a results folder needs --benchmarks")?;
             let copy = out.join(input.file_name().unwrap_or_default());
             copy_unmeasured(&input, &copy)?;
             let tool = input.with_file_name("");
             if tool.join("runtool").exists() {
                 std::env::set_current_dir(&tool)?;
             }
-            let ours = timed::measure(&list, &copy, &tool, &flags)?.wall;
-            (ours, Benchmarks::read(&list, None)?)
+            let ours = timed::measure(list, &copy, &tool, &flags)?.wall;
+            (ours, Benchmarks::read(list, None)?)
         };
         compare(&out, &benchmarks, ours, arguments.alone, &mut table)?;
     }

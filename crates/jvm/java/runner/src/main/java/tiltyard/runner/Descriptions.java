@@ -55,8 +55,10 @@ final class Descriptions extends Filter {
   /** What lies below a test, such as its cases, is that test. */
   private void trace(Description description, Span above) {
     Span test = known.getOrDefault(description, above);
-    if (test == null) {
-      test = byName(description);
+    // A group may have the name of a method by chance, so an unlisted one decides nothing yet.
+    if (test == null || test == Span.NONE && !known.containsKey(description)) {
+      Span named = byName(description);
+      test = named == null ? test : named;
     }
     if (test != null) {
       known.put(description, test);
@@ -133,7 +135,7 @@ final class Descriptions extends Filter {
   /** Whom a failure counts against. One that cannot be traced is the whole class's. */
   Span blamed(Description description) {
     Span found = find(description);
-    if (found != null) {
+    if (found != null && description.isTest()) {
       return found;
     }
     Span below = Span.NONE;
@@ -145,9 +147,8 @@ final class Descriptions extends Filter {
 
   @Override
   public boolean shouldRun(Description description) {
-    Span test = find(description);
-    if (test != null || description.isTest()) {
-      return test != Span.NONE;
+    if (description.isTest()) {
+      return find(description) != Span.NONE;
     }
     for (Description child : description.getChildren()) {
       if (shouldRun(child)) {
