@@ -183,8 +183,10 @@ pub struct Judgement {
     pub killers: Vec<String>,
     /// How it was run; `None` if that was not needed.
     pub isolation: Option<Isolation>,
-    /// Whether the tests have run out of time or memory, or ended the JVM, in two runs already.
+    /// Whether the kill has been seen twice already, or is proved to repeat.
     pub(crate) has_repeated: bool,
+    /// A test that failed on the mutant in an earlier run, and not in this one.
+    pub(crate) doubted: Option<String>,
 }
 
 impl Judgement {
@@ -196,6 +198,7 @@ impl Judgement {
             killers: Vec::new(),
             isolation,
             has_repeated: false,
+            doubted: None,
         }
     }
 }

@@ -54,6 +54,7 @@ pub(crate) fn confirmed(
     let mut repeats = vec![0; mutants];
     let mut doubted = HashSet::new();
     for _ in 0..MOST_ROUNDS {
+        doubted.extend(all.iter_mut().filter_map(|it| it.doubted.take()));
         let wanted = |it: &Judgement| match killers(it).any(|test| doubted.contains(test)) {
             _ if !it.verdict.is_killed() => 0,
             true => UNDER_DOUBT,

@@ -122,8 +122,8 @@ impl MutantJudge<'_> {
         let next = || self.queue().next_late();
         while let Some((step, mutant)) = next() {
             let start = Instant::now();
-            let run = match floor.alongside(|| leader.fork(step, mutant)) {
-                Ok(run) => run,
+            let (run, judgement) = match floor.alongside(|| self.fork(&mut leader, step, mutant)) {
+                Ok(forked) => forked,
                 Err(NoFork::Here(reason)) => {
                     self.queue().defer(mutant, &reason);
                     continue;
@@ -147,16 +147,40 @@ impl MutantJudge<'_> {
                 None => pending.push(Pending {
                     step,
                     mutant,
-                    judgement: run::judgement(
-                        self.tests,
-                        &run.faults,
-                        Isolation::LateFork,
-                        full_matrix,
-                    ),
+                    judgement,
                 }),
             }
         }
         floor.alongside(|| leader.finish())
+    }
+
+    /// A mutant's last run from this leader. A kill is repeated at once, which saves another leader,
+    /// unless the forks may share a random generator.
+    fn fork(
+        &self,
+        leader: &mut Leader<'_>,
+        step: usize,
+        mutant: usize,
+    ) -> Result<(Run, Judgement), NoFork> {
+        let full_matrix = self.trial.lab.settings().full_matrix;
+        let judge =
+            |run: &Run| run::judgement(self.tests, &run.faults, Isolation::LateFork, full_matrix);
+        let run = leader.fork(step, mutant)?;
+        let mut first = judge(&run);
+        let is_kill = first.verdict.is_killed() && undecided(&run, full_matrix).is_none();
+        if !is_kill || full_matrix || self.trial.names_chance {
+            return Ok((run, first));
+        }
+        if run.is_determined {
+            // The leader has the same state, and must pass from it without the mutant.
+            first.has_repeated = true;
+            return Ok((run, first));
+        }
+        let run = leader.fork(step, mutant)?;
+        let mut second = judge(&run);
+        second.has_repeated = second.killed_by == first.killed_by;
+        second.doubted = first.killed_by.filter(|_| !second.has_repeated);
+        Ok((run, second))
     }
 
     /// Keeps the verdicts of the mutants that the leader reached just where it was expected to.

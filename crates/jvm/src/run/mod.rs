@@ -38,6 +38,8 @@ pub(crate) struct Run {
     pub(crate) started: BTreeSet<usize>,
     /// Whether the mutant that was switched on ran.
     pub(crate) met: bool,
+    /// Whether a late fork's fault follows from the mutant and the leader's state alone.
+    pub(crate) is_determined: bool,
     /// What the tests needed, if that was asked for.
     pub(crate) classes: Vec<LoadedClass>,
     /// The classes that Mockito has mocked, likewise.

@@ -170,6 +170,7 @@ impl<'a> Reader<'a> {
                 self.run.met = met == "true";
                 return Ok(Some(Stop::Done));
             }
+            ["determined"] => self.run.is_determined = true,
             ["endless"] => return Ok(Some(Stop::Endless)),
             ["paused"] => return Ok(Some(Stop::Paused)),
             ["down", reason] => return Ok(Some(Stop::Down(reason.into()))),

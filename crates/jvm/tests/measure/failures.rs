@@ -133,3 +133,20 @@ fn a_failure_on_a_mutant_or_a_fault_that_does_not_repeat_counts_for_nothing() {
         assert_eq!((measured.broken(), measured.faults()), (vec![], vec![]));
     }
 }
+
+#[test]
+fn a_generator_that_only_a_library_names_kills_nothing() {
+    // Of 150 mutants some fail once, and the odds that one keeps failing are 1 in 60,000.
+    let steps = "x = x + 2;".repeat(149);
+    let subject = format!("public static int far(int x) {{ {steps} return x; }}");
+    for draw in ["Math.random()", "new java.util.Random().nextDouble()"] {
+        let case = Case::new(&subject);
+        let library = format!(
+            "package p; public class Dice {{ public static boolean six() {{ return {draw} < 0.1; }} }}"
+        );
+        case.build("classes", "Dice", &library);
+        let test = "@Test public void a() { assertFalse(Subject.far(0) != 298 && Dice.six()); }";
+        let measured = case.class("T", test).measure_with(Engine::Fast);
+        assert_eq!(measured.alive().len(), 150, "{draw}");
+    }
+}

@@ -99,6 +99,13 @@ final class ChildExecution extends Execution implements RunnerScheduler {
     Fork.exit();
   }
 
+  @Override
+  protected void beforeFailure() {
+    if (purpose == Purpose.FIRST_FAILURE && skipping != null && skipping.isDetermined()) {
+      channel.send("determined");
+    }
+  }
+
   /** After a timeout the harness still reads this process's clock, and then ends it. */
   @Override
   protected void afterFailure(boolean isTimeout) {

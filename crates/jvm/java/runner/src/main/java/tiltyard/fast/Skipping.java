@@ -29,6 +29,7 @@ final class Skipping {
   private final BitSet affected = new BitSet();
 
   private boolean isInStep;
+  private boolean hasEverEscaped;
   private int part;
 
   /** The file has a line of the watched classes, and then a line for each recorded part. */
@@ -49,6 +50,7 @@ final class Skipping {
       affected.set(Integer.parseInt(number));
     }
     isInStep = true;
+    hasEverEscaped = false;
   }
 
   /** Ends a part of the unmutated run, and reports it. */
@@ -59,11 +61,20 @@ final class Skipping {
   /** Ends a part of any other run. */
   void endPart() {
     boolean hasEscaped = Probe.takeEscaped();
+    hasEverEscaped |= hasEscaped;
     boolean isAffected = Probe.takeMet() || affected.get(part);
     if (isInStep && isAffected) {
       isInStep = !hasEscaped && isKnown(part) && state.hash() == stateAfter[part];
     }
     part++;
+  }
+
+  /**
+   * Whether all since the fork follows from the state at the fork, with no clock, generator or
+   * thread. It is asked only when the run is about to end.
+   */
+  boolean isDetermined() {
+    return !hasEverEscaped && !Probe.takeEscaped();
   }
 
   /** Whether the part that begins now can be left out. */

@@ -45,6 +45,9 @@ public class Execution {
   /** Called before each step, when all that came before has been reported. */
   protected void beforeStep() {}
 
+  /** Called before a failure is reported. */
+  protected void beforeFailure() {}
+
   /** Called when a failure has been reported, with whether it is a time limit that ran out. */
   protected void afterFailure(boolean isTimeout) {}
 
@@ -124,6 +127,7 @@ public class Execution {
   final void fail(Span tests, Throwable thrown) {
     String kind = thrown instanceof OutOfMemoryError ? "memory" : "plain";
     int stretch = patience.of(thrown);
+    beforeFailure();
     channel.send("fail", tests.first, tests.end, kind, stretch, Channel.describe(thrown));
     afterFailure(stretch != 0);
   }

@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 
 /**
  * The methods of the JDK and of JUnit that are known to change nothing but the objects that they
- * are given, and to hand out no shared object that can be changed. Whatever is missing here only
- * keeps tests from being skipped.
+ * are given, to hand out no shared object that can be changed, and to use no clock or generator.
+ * Whatever is missing here only keeps tests and repeats from being skipped.
  */
 final class SafeCalls {
   private static final Pattern CLASSES =
@@ -22,7 +22,7 @@ final class SafeCalls {
               "java/util/(Array|Linked|Abstract)?(List|Collection|Queue|Deque)",
               "java/util/(Hash|LinkedHash|Tree|Sorted|Navigable|Enum|Abstract)?(Map|Set)(\\$\\w+)?",
               "java/util/(Arrays|Collections|Objects|Optional\\w*|Iterator|ListIterator|Comparator)",
-              "java/util/(Vector|Stack|Hashtable|Enumeration|BitSet|PriorityQueue|Random|Locale)",
+              "java/util/(Vector|Stack|Hashtable|Enumeration|BitSet|PriorityQueue|Locale)",
               "java/util/(StringJoiner|StringTokenizer|function/\\w+|regex/\\w+)",
               "java/util/concurrent/(ConcurrentMap|ConcurrentHashMap|atomic/Atomic(Integer|Long))",
               "java/math/\\w+",
@@ -35,7 +35,8 @@ final class SafeCalls {
               "\\[.*"));
 
   /** Of those classes. */
-  private static final Set<String> UNSAFE_METHODS = set("intern", "printStackTrace", "setDefault");
+  private static final Set<String> UNSAFE_METHODS =
+      set("intern", "printStackTrace", "setDefault", "random", "shuffle", "probablePrime");
 
   /** Of other classes. */
   private static final Set<String> SAFE_METHODS =

@@ -62,7 +62,8 @@ public final class Randoop implements Protocol.Generator {
       flags.add("--junit-package-name=" + className.substring(0, dot));
     }
     List<String> command = new ArrayList<>();
-    Collections.addAll(command, Launch.java(), "-ea", "-cp", Delegate.join(entries), MAIN, "gentests");
+    Collections.addAll(
+        command, Launch.java(), "-ea", "-cp", Delegate.join(entries), MAIN, "gentests");
     command.addAll(Delegate.overridden(flags, own));
     // The subject's own files land in the working directory.
     Files.createDirectories(Protocol.DATA.toPath());
