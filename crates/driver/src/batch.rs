@@ -9,6 +9,7 @@ use tiltyard_jvm::{self as jvm, Build, Executed, Executor};
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Event};
 
 use crate::layout::{DATA, TESTS};
+use crate::secrets::Secrets;
 use crate::{Error, Ran, Subject, Tool, Verdict, files, tool};
 
 const MOST_TESTS: usize = 100_000;
@@ -102,12 +103,16 @@ impl Batch<'_> {
         let (tool, tmp) = (self.tool(), self.work.join(".tmp"));
         fs::create_dir_all(&tmp).at(&tmp)?;
         let seen = self.classpath.iter().chain([&self.tests.run]);
-        let containment = seen.fold(
-            tool.furnish(self.containment.clone(), &tmp),
-            Containment::read_only,
-        );
+        let mut containment = tool.furnish(self.containment.clone(), &tmp, &self.tests.inferred);
+        // A campaign's folder may lie in the tool's.
+        let mut around = self.tests.run.ancestors();
+        if let Some(results) = around.find(|dir| dir.parent() == Some(&tool.dir)) {
+            containment = containment.hidden(results);
+        }
+        let containment = seen.fold(containment, Containment::read_only);
         Ok(tool
             .command(words, &tool.dir, [self.work, &tmp])?
+            .masking(Secrets::in_env(&tool.settings).mask)
             .contained(containment))
     }
 }
@@ -120,6 +125,7 @@ pub(crate) struct Tests {
     /// Of the subject as it is, with what the tests need.
     classpath: Vec<Utf8PathBuf>,
     run: Utf8PathBuf,
+    inferred: Vec<Utf8PathBuf>,
 }
 
 impl Tests {
@@ -134,6 +140,7 @@ impl Tests {
             class: subject.class.clone(),
             classpath: [&subject.classpath, extra].concat(),
             run: run.canonicalize_utf8().at(run)?,
+            inferred: subject.without_hidden(&tool.inferred_paths()),
         })
     }
 

@@ -174,6 +174,10 @@ impl Driver for Builtin {
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
         Runtool.generate(job)
     }
+
+    fn programs(&self) -> Vec<String> {
+        Runtool.programs()
+    }
 }
 
 fn evosuite_jdk(named: Option<&Jdk>, newest: u32) -> Result<Jdk, Error> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tiltyard_supervisor::programs::{is_executable, paths_in};
 
 use crate::layout::{DATA, TESTS};
 use crate::{Batch, Driver, Error, Job, Template, Tool, Verdict};
@@ -242,6 +243,30 @@ impl Driver for Commands {
         .join("; ")
     }
 
+    fn programs(&self) -> Vec<String> {
+        let words = Vec::from_iter(self.templates.values().flat_map(Template::words));
+        // A word may be a whole script for a shell.
+        let parts = words
+            .iter()
+            .flat_map(|word| paths_in(word).chain([word.as_ref()]));
+        let named = parts.filter(|part| part.is_relative() || is_executable(part));
+        let fill = |part: &Utf8Path| {
+            let part = part.as_str().replace("{dir}", ".");
+            part.replace("{here}", self.here.as_str())
+        };
+        let mut programs = Vec::from_iter(named.map(fill));
+        // Of `{here}/prompts/{name}`, any entry of that folder may be meant.
+        for program in &mut programs {
+            let start = program
+                .split_once('{')
+                .and_then(|(start, _)| start.rsplit_once('/'));
+            if let Some((folder, _)) = start.filter(|(folder, _)| self.here != *folder) {
+                *program = folder.into();
+            }
+        }
+        programs
+    }
+
     fn paths(&self) -> Vec<Utf8PathBuf> {
         let words = self
             .templates
@@ -260,13 +285,6 @@ impl Driver for Commands {
                     .any(|top| path.starts_with(top))
             };
             paths.extend(named.filter(|path| path.is_absolute() && path.exists() && is_real(path)));
-        }
-        if self
-            .templates
-            .values()
-            .any(|template| template.uses("here"))
-        {
-            paths.push(self.here.clone());
         }
         paths
     }

@@ -54,8 +54,14 @@ pub trait Driver: Send + Sync {
         String::new()
     }
 
-    /// What it reads outside the tool's folder. Those paths stay visible in a sandbox, and a
-    /// campaign refuses a change to any that is a file.
+    /// The programs and files that its commands name, as [`Tool::find`] takes them. Its runs may
+    /// read them with their interpreters, and a campaign refuses a change to a program.
+    fn programs(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What it reads outside the tool's folder. Its runs may read those paths, and a campaign
+    /// refuses a change to any that is a file.
     fn paths(&self) -> Vec<Utf8PathBuf> {
         Vec::new()
     }

@@ -26,6 +26,7 @@ mod error;
 mod event;
 pub mod layout;
 mod mutants;
+mod programs;
 mod queue;
 mod record;
 mod run;

@@ -121,6 +121,12 @@ pub struct Generation {
     /// Whether the tool could reach the network, and so its tests can.
     #[serde(default)]
     pub network: bool,
+    /// What the tool was let read beside its own files, and so its tests are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mounts: Vec<Utf8PathBuf>,
+    /// For a run that failed, the first few paths that it named and was not let read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<Utf8PathBuf>,
     /// None if no tool ran here.
     #[serde(flatten)]
     pub(crate) terms: Option<Terms>,
@@ -183,6 +189,8 @@ impl Generation {
             node: node(),
             cpu: CPU.clone(),
             network: false,
+            mounts: Vec::new(),
+            refused: Vec::new(),
             terms: None,
         }
     }
@@ -198,6 +206,8 @@ impl Generation {
         let mut suite = Suite::new(run.join(TESTS));
         suite.classpath = Vec::from_iter(self.extra_classpath.iter().map(|entry| run.join(entry)));
         suite.network = self.network;
+        suite.mounts.clone_from(&self.mounts);
+        suite.hidden = subject.real_hidden();
         suite.files = Some(run.join(WRITTEN)).filter(|dir| dir.is_dir());
         if let Some(name) = &self.executed_by {
             let problem = || {

@@ -18,6 +18,10 @@ impl Driver for Runtool {
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
         job.converse(&[&["./runtool".to_owned()], &job.tool().args[..]].concat())
     }
+
+    fn programs(&self) -> Vec<String> {
+        vec!["./runtool".into()]
+    }
 }
 
 /// Fails, with the mend, unless `dir` holds an executable `runtool`.

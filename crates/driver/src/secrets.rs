@@ -2,9 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use tiltyard_supervisor::{Command, Mask};
 
-use crate::Error;
+use crate::{Error, Settings};
+
+/// A variable of `env` with one of these in its name may hold a key.
+const KEY_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"];
+/// A shorter value may be a word that tests have too, and masking it would damage them.
+const SHORTEST_KEY: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Secrets {
@@ -14,9 +21,9 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     /// The error names every variable that is not fit.
-    pub(crate) fn read(names: &[String]) -> Result<Self, Error> {
+    pub(crate) fn read(settings: &Settings) -> Result<Self, Error> {
         let (mut values, mut faults) = (Vec::new(), Vec::new());
-        for name in names {
+        for name in &settings.secrets {
             let value = std::env::var(name).unwrap_or_default();
             if value.is_empty() {
                 faults.push(format!("the secret {name} is not set; export it first"));
@@ -31,11 +38,25 @@ impl Secrets {
         if !faults.is_empty() {
             return Err(Error::Settings(faults.join("\n")));
         }
-        let forms = BTreeSet::from_iter(values.iter().flat_map(|(_, value)| forms(value)));
-        Ok(Self {
+        Ok(Self::with(values, settings))
+    }
+
+    /// Only the keys that stand in its `env`.
+    pub(crate) fn in_env(settings: &Settings) -> Self {
+        Self::with(Vec::new(), settings)
+    }
+
+    fn with(values: Vec<(String, String)>, settings: &Settings) -> Self {
+        let declared = values.iter().map(|(_, value)| value.as_str());
+        let in_env = settings
+            .env
+            .iter()
+            .filter_map(|(name, value)| key_in(name, value));
+        let forms = BTreeSet::from_iter(declared.chain(in_env).flat_map(forms));
+        Self {
             mask: Mask::new(forms),
             values,
-        })
+        }
     }
 
     /// Passes them on to a command, and masks them in its output.
@@ -48,8 +69,37 @@ impl Secrets {
     }
 }
 
-/// Each line as it is, in a JSON or Java string, in a properties file, and in a URL, as the usual
-/// libraries write them. A form with a line feed would make the mask hold back a tool's `READY`.
+/// The part of a variable's value that looks like a key, or is the password in a URL.
+fn key_in<'v>(name: &str, value: &'v str) -> Option<&'v str> {
+    if let Some((_, address)) = value.split_once("://") {
+        let (user, _) = address.split('/').next()?.rsplit_once('@')?;
+        return user.rsplit(':').next();
+    }
+    let is_named_so = KEY_WORDS
+        .iter()
+        .any(|word| name.to_uppercase().contains(word));
+    let is_path = value.starts_with(['/', '.']);
+    (is_named_so && value.len() >= SHORTEST_KEY && !is_path).then_some(value)
+}
+
+/// The characters of a Base64 text that depend on the secret alone, wherever in the text it begins.
+/// In a Basic header it follows a user's name.
+fn in_base64(secret: &str) -> Vec<String> {
+    let mut forms = Vec::new();
+    for before in 0..3_usize {
+        let bytes = [&vec![0; before], secret.as_bytes()].concat();
+        let own = (before * 8).div_ceil(6)..bytes.len() * 8 / 6;
+        for alphabet in [STANDARD_NO_PAD, URL_SAFE_NO_PAD] {
+            forms.extend(alphabet.encode(&bytes).get(own.clone()).map(String::from));
+        }
+    }
+    forms
+}
+
+/// Each line as it is, in a JSON or Java string, in a properties file, in a URL and in Base64, as
+/// the usual libraries write them.
+///
+/// A form with a line feed would make the mask hold back a tool's `READY`.
 fn forms(value: &str) -> impl Iterator<Item = String> {
     value.lines().map(str::trim).flat_map(|line| {
         let quoted = line.replace('\\', r"\\").replace('"', "\\\"");
@@ -58,7 +108,7 @@ fn forms(value: &str) -> impl Iterator<Item = String> {
             _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
             _ => format!("%{byte:02X}"),
         }));
-        [
+        let escaped = [
             line.to_owned(),
             quoted.replace('/', r"\/"),
             escape(&quoted, "<>&='", |c| format!("\\u{:04x}", u32::from(c))),
@@ -68,7 +118,11 @@ fn forms(value: &str) -> impl Iterator<Item = String> {
             in_url.replace("%20", "+"),
             quoted,
             in_url,
-        ]
+        ];
+        let is_long = line.len() >= Mask::SHORTEST;
+        escaped
+            .into_iter()
+            .chain(in_base64(line).into_iter().filter(move |_| is_long))
     })
 }
 
@@ -85,7 +139,42 @@ fn escape(text: &str, special: &str, spell: fn(char) -> String) -> String {
 
 #[cfg(test)]
 mod tests {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD;
     use tiltyard_supervisor::Mask;
+
+    #[test]
+    fn a_secret_is_known_in_a_basic_header_after_any_name() {
+        let secret = "sk-0123456789abcdef?>";
+        let mask = Mask::new(super::forms(secret));
+        for user in ["", "a", "ab", "user"] {
+            let header = STANDARD.encode(format!("{user}:{secret}"));
+            let stars = mask.text(&header).matches('*').count();
+            assert!(stars >= secret.len() * 4 / 3 - 1, "{header}");
+        }
+    }
+
+    #[test]
+    fn only_what_looks_like_a_key_in_env_is_taken_for_one() {
+        for (name, value, key) in [
+            (
+                "OPENAI_API_KEY",
+                "sk-0123456789abcdef",
+                Some("sk-0123456789abcdef"),
+            ),
+            (
+                "BASE_URL",
+                "https://me:opensesame@host/v1",
+                Some("opensesame"),
+            ),
+            ("AUTH_URL", "https://host/a@b", None),
+            ("MODEL", "a-model-with-a-long-name-2025", None),
+            ("SORT_KEY", "coverage", None),
+            ("KEY_FILE", "/keys/of/the/project.pem", None),
+        ] {
+            assert_eq!(super::key_in(name, value), key, "{name}");
+        }
+    }
 
     #[test]
     fn a_secret_is_known_line_by_line_and_when_it_is_escaped() {

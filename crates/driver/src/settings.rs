@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
-use tiltyard_supervisor::{Layer, Layers, Limits};
+use tiltyard_supervisor::{Layer, Layers, Limits, may_run_uncontained};
 
 /// What a tool may use, and how it is timed.
 #[derive(Debug, Clone)]
@@ -34,7 +34,7 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     /// The names of variables that are passed on from our environment, and masked in all that is kept.
     pub secrets: Vec<String>,
-    /// Absolute paths that stay visible to it, read-only.
+    /// Absolute paths that it and its tests may read.
     pub mounts: Vec<Utf8PathBuf>,
     /// The path at which its folder appears, if not its own. It needs bubblewrap.
     pub mount_at: Option<Utf8PathBuf>,
@@ -127,16 +127,21 @@ impl Settings {
         is_word && !is_ours && name.starts_with(|first: char| !first.is_ascii_digit())
     }
 
-    /// A container engine needs the sockets and namespaces that bubblewrap takes away.
+    /// Whether its wrapper is left to contain it. A container engine needs the sockets, mounts and
+    /// privileges that our layers take away.
+    pub(crate) fn trusts_wrapper(&self) -> bool {
+        !self.wrapper.is_empty() && may_run_uncontained()
+    }
+
     pub(crate) fn usable_layers(&self) -> Layers {
-        if self.wrapper.is_empty() {
-            self.layers
-        } else {
-            self.layers.without_bubblewrap()
+        match (self.trusts_wrapper(), self.layers.allows(Layer::Cgroup)) {
+            (false, _) => self.layers,
+            (true, true) => Layers::KEEPER.with(Layer::Cgroup),
+            (true, false) => Layers::KEEPER,
         }
     }
 
-    pub(crate) fn is_sandboxed(&self) -> bool {
+    pub(crate) fn has_bubblewrap(&self) -> bool {
         self.usable_layers().has(Layer::Bubblewrap)
     }
 }

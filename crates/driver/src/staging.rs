@@ -1,21 +1,57 @@
 //! A hidden folder in which a run's files are made, so that they appear by one rename.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{At, Held};
 
 use crate::Error;
 
-const PREFIX: &str = ".staging-";
+pub(crate) const PREFIX: &str = ".staging-";
+/// Its input ends when we do. It goes twice, since the tool may be writing its last.
+const REMOVE_AFTERWARDS: &str =
+    r#"read -r line; for pause in 0 1; do sleep $pause; chmod -R u+rwx "$0"; rm -rf "$0"; done"#;
 
 /// Locked while it is in use, and removed afterwards.
-pub struct Staging(Held);
+pub struct Staging {
+    held: Held,
+    remover: Option<Child>,
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        if let Some(mut remover) = self.remover.take() {
+            // Should we be killed during this, the remover is still there.
+            let _ = tiltyard_files::remove(self.held.path());
+            let _ = remover.kill().and_then(|()| remover.wait());
+        }
+    }
+}
 
 impl Staging {
     /// A fresh one in the folder `results`.
     pub fn new(results: &Utf8Path) -> Result<Self, Error> {
-        Ok(Self(Held::new(results, PREFIX)?))
+        Ok(Self {
+            held: Held::new(results, PREFIX)?,
+            remover: None,
+        })
+    }
+
+    /// For files that hold secrets, and must not wait for the next sweep.
+    pub(crate) fn remove_even_if_killed(&mut self) -> Result<(), Error> {
+        let path = self.held.path();
+        let mut shell = Command::new("/bin/sh");
+        shell
+            .args(["-c", REMOVE_AFTERWARDS, path.as_str()])
+            .process_group(0);
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        self.remover = Some(shell.spawn().at(path)?);
+        Ok(())
     }
 
     /// Removes what killed harnesses left in a results folder.
@@ -25,7 +61,7 @@ impl Staging {
 
     /// A folder inside it, made if need be.
     pub fn dir(&self, name: &str) -> Result<Utf8PathBuf, Error> {
-        let dir = self.0.path().join(name);
+        let dir = self.held.path().join(name);
         fs::create_dir_all(&dir).at(&dir)?;
         Ok(dir)
     }
@@ -43,7 +79,7 @@ impl Staging {
             return Ok(());
         }
         if destination.symlink_metadata().is_ok() {
-            fs::rename(destination, self.0.path().join("replaced")).at(destination)?;
+            fs::rename(destination, self.held.path().join("replaced")).at(destination)?;
         }
         Ok(fs::rename(made, destination)
             .or_else(|cause| if finished() { Ok(()) } else { Err(cause) })

@@ -8,13 +8,26 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
+use tiltyard_supervisor::programs::is_executable;
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Layer};
 
 use crate::secrets::Secrets;
-use crate::{Driver, Error, Ran, Runtool, Settings, queue};
+use crate::{Driver, Error, Ran, Runtool, Settings, layout, queue};
 
 /// For a program that only has to show that it works.
 const PROBE_LIMIT: Duration = Duration::from_secs(60);
+const CONTAINER_ENGINES: [&str; 8] = [
+    "apptainer",
+    "bwrap",
+    "ch-run",
+    "docker",
+    "enroot",
+    "nerdctl",
+    "podman",
+    "singularity",
+];
+/// Every JVM takes options from it.
+const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
 /// One entry of a contest. Several may share a driver, under aliases.
 #[derive(Clone)]
@@ -67,7 +80,7 @@ impl Tool {
     /// All that keeps it from running on this machine, each with its mend.
     pub fn faults(&self) -> Result<Vec<String>, Error> {
         let mut faults = self.unmet_settings();
-        let secrets = Secrets::read(&self.settings.secrets).unwrap_or_default();
+        let secrets = Secrets::read(&self.settings).unwrap_or_default();
         match self.driver.installed(self) {
             Ok(()) => {}
             Err(Error::Interrupted) => return Err(Error::Interrupted),
@@ -88,11 +101,7 @@ impl Tool {
         };
         let candidates = places.iter().map(|dir| self.dir.join(dir).join(program));
         let files = Vec::from_iter(candidates.filter(|path| path.is_file()));
-        let runs = |path: &&Utf8PathBuf| {
-            path.metadata()
-                .is_ok_and(|about| about.permissions().mode() & 0o111 != 0)
-        };
-        let found = files.iter().find(runs).cloned();
+        let found = files.iter().find(|path| is_executable(path)).cloned();
         found.ok_or_else(|| {
             Error::Tool(match (files.first(), &self.bin_dir) {
                 (Some(file), _) => format!("{file} is not executable; run `chmod +x` on it"),
@@ -107,8 +116,8 @@ impl Tool {
 
     /// Runs a program as a run would, but for a minute at most, and with the folder read-only.
     pub fn probe(&self, words: &[impl AsRef<str>]) -> Result<Ran, Error> {
-        let (secrets, scratch) = (Secrets::read(&self.settings.secrets)?, scratch()?);
-        let containment = self.furnish(self.containment(), scratch.path());
+        let (secrets, scratch) = (Secrets::read(&self.settings)?, scratch()?);
+        let containment = self.furnish(self.containment(), scratch.path(), &self.inferred_paths());
         let words = self.wrapped(words, &self.dir, &[]);
         let command = self.command(&words, &self.dir, [scratch.path(); 2])?;
         let command = secrets.give(command).contained(containment);
@@ -126,19 +135,31 @@ impl Tool {
             .first()
             .filter(|word| !word.contains("{dir}"));
         let others = [
-            Secrets::read(&settings.secrets).err(),
+            Secrets::read(settings).err(),
             wrapper.and_then(|program| self.find(program).err()),
             queue::check_gpus(settings.gpus).err(),
         ];
         faults.extend(others.into_iter().flatten().map(|fault| fault.to_string()));
+        let names = settings
+            .wrapper
+            .iter()
+            .filter_map(|word| Utf8Path::new(word).file_name());
+        for engine in
+            names.filter(|name| CONTAINER_ENGINES.contains(name) && !settings.trusts_wrapper())
+        {
+            faults.push(format!(
+                "its wrapper `{engine}` cannot run contained; pass --uncontained, which leaves it to the wrapper what the tool can read and write"
+            ));
+        }
         if let Some(at) = &settings.mount_at {
             if !at.is_absolute() || at.parent().is_none() || at.iter().any(|part| part == "..") {
                 faults.push(format!(
                     "`mount_at` is {at}; write an absolute path below /"
                 ));
-            } else if !settings.is_sandboxed() {
+            } else if !settings.has_bubblewrap() {
                 let why = Layer::Bubblewrap.obstacle();
-                let why = why.unwrap_or("a wrapper, or the choice of layers, leaves it out");
+                let why =
+                    why.unwrap_or("the choice of layers, or an uncontained wrapper, leaves it out");
                 faults.push(format!("`mount_at` needs bubblewrap, and {why}"));
             }
         }
@@ -150,23 +171,23 @@ impl Tool {
         Containment::new(settings.usable_layers(), settings.limits).network(settings.network)
     }
 
-    /// For a program that works in the folder itself, and may write only in `scratch`.
-    pub(crate) fn furnish(&self, containment: Containment, scratch: &Utf8Path) -> Containment {
+    /// For a program that works in the folder itself, and may write only in `scratch`. `inferred`
+    /// is from [`Tool::inferred_paths`].
+    pub(crate) fn furnish(
+        &self,
+        containment: Containment,
+        scratch: &Utf8Path,
+        inferred: &[Utf8PathBuf],
+    ) -> Containment {
         let containment = containment.private(scratch, "/tmp").writable(scratch);
-        let needed = self.needed().into_iter().chain([self.dir.clone()]);
-        needed.fold(containment, Containment::read_only)
-    }
-
-    /// What must stay visible beside its folder.
-    pub(crate) fn needed(&self) -> Vec<Utf8PathBuf> {
-        let mut paths = [
-            self.search_path(),
-            self.driver.paths(),
-            self.settings.mounts.clone(),
-        ]
-        .concat();
-        paths.retain(|path| path.is_absolute() && !path.starts_with(&self.dir));
-        paths
+        let entries = self.dir.read_dir_utf8().into_iter().flatten().flatten();
+        let results = entries.filter(|entry| layout::results(entry.file_name()).is_some());
+        let containment = results.fold(containment, |all, entry| all.hidden(entry.path()));
+        let readable = inferred
+            .iter()
+            .chain(&self.settings.mounts)
+            .chain([&self.dir]);
+        readable.fold(containment, Containment::read_only)
     }
 
     pub(crate) fn wrapped(
@@ -208,13 +229,20 @@ impl Tool {
             .env("JAVA_HOME", self.jdk.home())
             .env("LANG", "C.UTF-8")
             .output_limit(self.settings.output_bytes);
-        let own = self.settings.env.iter();
+        let mut own = self.settings.env.clone();
+        let layers = self.settings.usable_layers();
+        // Java ignores `TMPDIR`, and the machine's `/tmp` is closed.
+        if layers.stops_writes() && !layers.has_mounts() {
+            let options = own.entry(JAVA_OPTIONS.into()).or_default();
+            options.insert_str(0, &format!("-Djava.io.tmpdir=\"{tmp}\" "));
+        }
         Ok(own
+            .iter()
             .fold(command, |command, (name, value)| command.env(name, value))
             .env("PATH", path))
     }
 
-    fn search_path(&self) -> Vec<Utf8PathBuf> {
+    pub(crate) fn search_path(&self) -> Vec<Utf8PathBuf> {
         let inherited = self
             .settings
             .env
@@ -244,7 +272,12 @@ pub(crate) fn ran(
 }
 
 pub(crate) fn scratch() -> Result<camino_tempfile::Utf8TempDir, Error> {
-    Ok(camino_tempfile::tempdir().at(&*std::env::temp_dir().to_string_lossy())?)
+    // A program may write a secret there.
+    let private = std::fs::Permissions::from_mode(0o700);
+    let made = camino_tempfile::Builder::new()
+        .permissions(private)
+        .tempdir();
+    Ok(made.at(&*std::env::temp_dir().to_string_lossy())?)
 }
 
 impl fmt::Debug for Tool {

@@ -1,7 +1,7 @@
 //! A temporary folder that a later process removes if its owner is killed.
 
 use std::fs::{self, File};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
@@ -28,10 +28,12 @@ pub struct Held {
 }
 
 impl Held {
-    /// A fresh one in `parent`, whose name begins with `prefix`.
+    /// A fresh one in `parent`, whose name begins with `prefix`. Other users cannot enter it.
     pub fn new(parent: &Utf8Path, prefix: &str) -> Result<Self, Error> {
         let dir = camino_tempfile::Builder::new()
             .prefix(&on_this_machine(prefix))
+            // A tool may write a secret there.
+            .permissions(fs::Permissions::from_mode(0o700))
             .tempdir_in(parent)
             .at(parent)?;
         // It gets its name only once it is held, so that no sweep can take it for abandoned.

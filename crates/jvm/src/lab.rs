@@ -8,7 +8,7 @@ use camino_tempfile::Utf8TempDir;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tiltyard_files::{At, Held};
-use tiltyard_supervisor::{Containment, Enforcement, Layer, Layers};
+use tiltyard_supervisor::{Containment, Enforcement, Layers};
 
 use crate::digest::Digests;
 use crate::fast::Parents;
@@ -42,6 +42,8 @@ impl Lab {
     /// Tests are compiled and run on `jdk`. Without one, they get the default JDK, or a JDK 8 if
     /// they need EvoSuite 1.0.
     pub fn open(toolkit: Toolkit, jdk: Option<Jdk>, settings: Settings) -> Result<Self, Error> {
+        let layers = Layers::from_env()?;
+        layers.require_protection()?;
         Ok(Self {
             toolkit,
             jdk8: if jdk.is_some() {
@@ -51,7 +53,7 @@ impl Lab {
             },
             jdk: jdk.map_or_else(|| Jdk::choose(None), Ok)?,
             settings,
-            layers: Layers::from_env()?,
+            layers,
             services: Services::default(),
             digests: Digests::default(),
             floor: Floor::default(),
@@ -194,13 +196,14 @@ impl Lab {
 
     /// For a JVM that runs a suite's tests, short of its own folders.
     pub(crate) fn containment(&self, suite: &Suite) -> Containment {
-        Containment::new(self.layers, self.settings.limits())
-            .network(suite.network)
-            .read_only(self.scratch.path())
+        let limited = Containment::new(self.layers, self.settings.limits()).network(suite.network);
+        let hidden = suite.hidden.iter().filter(|path| path.exists());
+        let limited = hidden.fold(limited, Containment::hidden);
+        suite.mounts.iter().fold(limited, Containment::read_only)
     }
 
     pub(crate) fn confines_writes(&self) -> bool {
-        self.layers.has(Layer::Bubblewrap)
+        self.layers.stops_writes()
     }
 
     fn enforcement(&self, suite: &Suite) -> Enforcement {

@@ -28,6 +28,7 @@ pub mod maven;
 mod measurement;
 mod outline;
 mod reference;
+mod referred;
 mod repeat;
 mod run;
 mod scratch;
@@ -58,6 +59,7 @@ pub use measurement::{
     Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Standing,
     TestRecord, Verdict,
 };
+pub use referred::referred;
 pub use settings::{Engine, Sample, Settings};
 pub use suite::Suite;
 pub use survey::{Class, declared_types};

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::Error;
 
 /// Some jars and folders of classes, as they were at one moment.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Stamp(Vec<(Utf8PathBuf, u64)>);
 
 impl Stamp {

@@ -41,6 +41,10 @@ pub struct Suite {
     pub files: Option<Utf8PathBuf>,
     /// Whether the tests may use the machine's network.
     pub network: bool,
+    /// What the tests may read beside the system, their class path and their own folders.
+    pub mounts: Vec<Utf8PathBuf>,
+    /// What they may not read, even if it lies in a folder of their class path.
+    pub hidden: Vec<Utf8PathBuf>,
     /// A folder in which a measurement that fails leaves its finished stages, and from which the
     /// next one goes on. The caller removes it.
     pub checkpoint: Option<Utf8PathBuf>,
@@ -57,6 +61,8 @@ impl Suite {
             classpath: Vec::new(),
             files: None,
             network: false,
+            mounts: Vec::new(),
+            hidden: Vec::new(),
             checkpoint: None,
             executor: None,
         }
@@ -90,6 +96,7 @@ impl Suite {
         if let Some(executor) = &self.executor {
             parts.push(json!([executor.identity(), digests.of(&root, false)?]));
         }
+        parts.extend(self.mounts.iter().map(|path| json!(path)));
         let written = self.files.as_ref().map(|dir| digests.of(dir, false));
         let all = json!([parts, written.transpose()?, self.network]);
         Ok(digest::of_bytes(all.to_string()))

@@ -5,7 +5,8 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use tiltyard_files::At;
-use tiltyard_supervisor::Command;
+use tiltyard_supervisor::programs::Programs;
+use tiltyard_supervisor::{Command, Containment};
 
 use crate::settings::PINNED;
 use crate::target::Version;
@@ -34,7 +35,7 @@ const SHOWN: &str = "shown";
 const TESTS: &str = "tests";
 const WORK: &str = "work";
 const TMP: &str = "tmp";
-/// Stands for `/tmp` under bubblewrap. Agents attach through it, and some tests hard-code it.
+/// Stands for `/tmp` where it can. Agents attach through it, and some tests hard-code it.
 const SYSTEM_TMP: &str = "system-tmp";
 
 pub(crate) struct TestDirs {
@@ -58,7 +59,8 @@ impl TestDirs {
         Ok(dirs)
     }
 
-    fn path(&self, name: &str) -> Utf8PathBuf {
+    /// A path that the JVM can read.
+    pub(crate) fn path(&self, name: &str) -> Utf8PathBuf {
         self.dir.path().join(name)
     }
 
@@ -135,21 +137,10 @@ impl TestDirs {
 
     /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
     pub(crate) fn command(&self, trial: &Trial<'_>, classpath: &ClassPath, main: &str) -> Command {
-        let Trial {
-            lab, jdk, suite, ..
-        } = trial;
+        let Trial { lab, jdk, .. } = trial;
         let [work, tmp, tests] = [WORK, TMP, TESTS].map(|name| self.path(name));
         let runner = lab.toolkit().runner();
         let probes = lab.toolkit().probes();
-        let containment = (trial.classpath.entries.iter())
-            .fold(lab.containment(suite), |all, entry| all.read_only(entry))
-            .read_only(jdk.home())
-            .read_only(&runner)
-            .read_only(&probes)
-            .private(self.path(SYSTEM_TMP), "/tmp")
-            .writable(self.path(SHOWN))
-            .writable(&work)
-            .writable(&tmp);
         jdk.command("java")
             .args(JVM_OPTIONS)
             .args(PINNED)
@@ -168,7 +159,24 @@ impl TestDirs {
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)
             .dir(work)
-            .contained(containment)
+            .contained(self.containment(trial, classpath))
             .output_limit(600)
+    }
+
+    fn containment(&self, trial: &Trial<'_>, classpath: &ClassPath) -> Containment {
+        let toolkit = trial.lab.toolkit().dir();
+        let mut readable = Programs::on_path([&*trial.jdk.home().join("bin")]).into_paths();
+        readable.extend([trial.jdk.home(), toolkit, self.dir.path()].map(Utf8Path::to_owned));
+        readable.extend(classpath.pathing.iter().map(|dir| dir.path().to_owned()));
+        let entries = trial.classpath.entries.iter().chain(&trial.referred);
+        readable.extend(entries.filter(|it| !it.starts_with(toolkit)).cloned());
+        let faulty = trial.target.subject.faulty.iter();
+        let containment = faulty.fold(trial.lab.containment(trial.suite), Containment::hidden);
+        (readable.into_iter())
+            .fold(containment, Containment::read_only)
+            .private(self.path(SYSTEM_TMP), "/tmp")
+            .writable(self.path(SHOWN))
+            .writable(self.path(WORK))
+            .writable(self.path(TMP))
     }
 }

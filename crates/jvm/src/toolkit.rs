@@ -102,6 +102,10 @@ impl Toolkit {
         self.dir.file_name().unwrap_or_default()
     }
 
+    pub(crate) fn dir(&self) -> &Utf8Path {
+        &self.dir
+    }
+
     pub(crate) fn runner(&self) -> Utf8PathBuf {
         self.dir.join("runner.jar")
     }

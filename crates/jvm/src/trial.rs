@@ -23,6 +23,8 @@ pub(crate) struct Trial<'a> {
     pub(crate) suite: &'a Suite,
     /// The compiled tests and the subject, then the libraries.
     pub(crate) classpath: ClassPath,
+    /// What that leads to without naming it.
+    pub(crate) referred: Vec<Utf8PathBuf>,
     /// How many of its entries come before the libraries.
     own: usize,
     /// Whether the tests or the class name a random generator or a clock.
@@ -37,7 +39,8 @@ pub(crate) struct ClassPath {
     pub(crate) entries: Vec<Utf8PathBuf>,
     /// As `-cp` takes them.
     pub(crate) joined: String,
-    _pathing: Option<Utf8TempDir>,
+    /// The folder of the jar that stands for the entries, if they cannot be joined.
+    pub(crate) pathing: Option<Utf8TempDir>,
 }
 
 impl ClassPath {
@@ -53,7 +56,7 @@ impl ClassPath {
         Ok(Self {
             entries,
             joined,
-            _pathing: pathing,
+            pathing,
         })
     }
 }
@@ -67,12 +70,15 @@ impl<'a> Trial<'a> {
         own: &[Utf8PathBuf],
         libraries: &[Utf8PathBuf],
     ) -> Result<Self, Error> {
+        let entries = [own, libraries].concat();
+        let is_ours = |entry: &&Utf8PathBuf| entry.starts_with(lab.toolkit().dir());
         Ok(Self {
             lab,
             jdk,
             target,
             suite,
-            classpath: ClassPath::new(lab, [own, libraries].concat())?,
+            referred: crate::referred(entries.iter().filter(|entry| !is_ours(entry))),
+            classpath: ClassPath::new(lab, entries)?,
             own: own.len(),
             names_chance: false,
             options: Vec::new(),
@@ -107,6 +113,11 @@ impl<'a> Trial<'a> {
     /// JUnit's entries, and the tool's.
     pub(crate) fn libraries(&self) -> &[Utf8PathBuf] {
         &self.classpath.entries[self.own..]
+    }
+
+    /// What its tests must not read, unless it is on their class path.
+    pub(crate) fn hidden(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.suite.hidden.iter().chain(&self.target.subject.faulty)
     }
 
     /// The folder whose files the tests find in their working directory.

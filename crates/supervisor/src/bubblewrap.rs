@@ -6,8 +6,9 @@
 #![expect(unsafe_code, reason = "passing a descriptor on has no safe interface")]
 
 mod absent;
-mod mounts;
+mod arguments;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
@@ -15,12 +16,13 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::LazyLock;
-use std::time::Duration;
 
+use camino::Utf8PathBuf;
 use rustix::process::{Pid, PidfdFlags, Signal};
 
-use crate::containment::Mount;
-use crate::{Command, Containment, Ending, Error, Layer, Layers, Limits};
+use crate::active::Active;
+use crate::mounts::Mount;
+use crate::{Containment, Error, Layer, command};
 
 /// Process 1 of the sandbox. It says that the mounts are made, and reaps orphans until its input
 /// ends with the harness. The kernel then kills everything in the namespace.
@@ -48,7 +50,11 @@ pub(crate) fn installed() -> Result<&'static Bubblewrap, &'static str> {
                 program: program.clone(),
                 disables_userns,
             };
-            bubblewrap.try_out().map(|()| bubblewrap)
+            let active = Active {
+                bubblewrap: Some(&bubblewrap),
+                ..Active::default()
+            };
+            command::try_out(active).map(|()| bubblewrap)
         };
         attempt(true)
             .or_else(|_| attempt(false))
@@ -62,28 +68,23 @@ pub(crate) fn installed() -> Result<&'static Bubblewrap, &'static str> {
 }
 
 impl Bubblewrap {
-    fn try_out(&self) -> Result<(), String> {
-        let containment = Containment::new(Layers::KEEPER, Limits::default());
-        let command = Command::new("/bin/sh").args(["-c", ":"]);
-        let outcome = command
-            .contained(containment)
-            .run_in(Some(self), Duration::from_secs(60));
-        match outcome.map(|outcome| outcome.ending) {
-            Ok(Ending::Exited(0) | Ending::Interrupted) => Ok(()),
-            Ok(ending) => Err(format!("a shell in it {ending}")),
-            Err(Error::Layer { problem, .. }) => Err(problem),
-            Err(other) => Err(other.to_string()),
-        }
+    pub(crate) fn open(
+        &self,
+        containment: &Containment,
+        mounts: &BTreeMap<Utf8PathBuf, Mount>,
+    ) -> Result<Sandbox, Error> {
+        self.start(containment, mounts)
+            .map_err(|cause| Error::Layer {
+                layer: Layer::Bubblewrap,
+                problem: cause.to_string(),
+            })
     }
 
-    pub(crate) fn open(&self, containment: &Containment) -> Result<Sandbox, Error> {
-        self.start(containment).map_err(|cause| Error::Layer {
-            layer: Layer::Bubblewrap,
-            problem: cause.to_string(),
-        })
-    }
-
-    fn start(&self, containment: &Containment) -> io::Result<Sandbox> {
+    fn start(
+        &self,
+        containment: &Containment,
+        mounts: &BTreeMap<Utf8PathBuf, Mount>,
+    ) -> io::Result<Sandbox> {
         let (mut info, its_info) = io::pipe()?;
         // It holds the reading end too. Otherwise our death would end it with SIGPIPE before it has
         // released its child, which would then wait for ever.
@@ -95,7 +96,7 @@ impl Bubblewrap {
             .args(self.disables_userns.then_some("--disable-userns"))
             .args(["--as-pid-1", "--new-session", "--cap-drop", "ALL"])
             .args(["--info-fd", &info_fd.to_string(), "--chdir", "/"])
-            .args(mounts::arguments(containment))
+            .args(arguments::of(mounts, &containment.devices))
             .args(["/bin/sh", "-c", INIT])
             .env_clear()
             .process_group(0)
@@ -130,9 +131,9 @@ impl Bubblewrap {
         info.read_to_string(&mut text)?;
         let pid = child_pid(&text).ok_or_else(|| io::Error::other("it named no process"))?;
         sandbox.init = Some((pid, rustix::process::pidfd_open(pid, PidfdFlags::empty())?));
-        for (at, mount) in &containment.mounts {
+        for (at, mount) in mounts {
             if let Mount::Overlay { .. } = mount {
-                let (pid, at) = (pid.as_raw_pid(), absent::real(at));
+                let pid = pid.as_raw_pid();
                 sandbox.overlay = Some(File::open(format!("/proc/{pid}/root{at}"))?.into());
             }
         }

@@ -4,18 +4,19 @@ use std::collections::HashMap;
 use std::ffi::{CString, OsStr, OsString};
 use std::io;
 use std::os::fd::AsRawFd;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use rustix::io::Errno;
 
-use crate::bubblewrap::{self, Bubblewrap, Sandbox};
-use crate::cgroup::{self, Cgroup};
-use crate::confine::Confines;
+use crate::active::Active;
+use crate::bubblewrap::Sandbox;
+use crate::enclosure::Enclosure;
 use crate::keeper::{self, Wiring};
 use crate::process::Parts;
 use crate::watchdog::Orders;
-use crate::{Capture, Containment, Error, Layer, Mask, Outcome, Process};
+use crate::{Capture, Containment, Ending, Error, Layers, Limits, Mask, Outcome, Process};
 
 /// Between SIGTERM and SIGKILL, for a program that has reached the limit of its run.
 const GRACE: Duration = Duration::from_millis(200);
@@ -115,7 +116,7 @@ impl Command {
 
     /// Runs the program without input for at most `limit`, capturing both of its streams.
     pub fn run(&self, limit: Duration) -> Result<Outcome, Error> {
-        self.run_in(self.bubblewrap(), limit)
+        self.run_in(self.active()?, limit)
     }
 
     /// Like [`Command::run`], but no time counts in which any of the tree waits for a core.
@@ -127,63 +128,56 @@ impl Command {
 
     /// Starts the program without input, capturing both of its streams.
     pub fn launch(&self) -> Result<Process, Error> {
-        self.spawn(self.bubblewrap(), Channel::None)
+        self.spawn(self.active()?, Channel::None)
     }
 
     /// Starts a conversation on standard input and output. Standard error is captured.
     pub fn start(&self) -> Result<Process, Error> {
-        self.spawn(self.bubblewrap(), Channel::Standard)
+        self.spawn(self.active()?, Channel::Standard)
     }
 
     /// Starts a conversation that nothing printed can disturb. The program opens the paths in the
     /// variables `TILTYARD_REQUESTS` and `TILTYARD_REPLIES`. Both standard streams are captured.
     pub fn start_aside(&self) -> Result<Process, Error> {
-        self.spawn(self.bubblewrap(), Channel::Aside)
+        self.spawn(self.active()?, Channel::Aside)
     }
 
-    pub(crate) fn run_in(
-        &self,
-        bubblewrap: Option<&Bubblewrap>,
-        limit: Duration,
-    ) -> Result<Outcome, Error> {
-        let mut process = self.spawn(bubblewrap, Channel::None)?;
+    fn run_in(&self, active: Active<'_>, limit: Duration) -> Result<Outcome, Error> {
+        let mut process = self.spawn(active, Channel::None)?;
         process.wait(Instant::now().checked_add(limit))?;
         process.stop_over_budget(GRACE)
     }
 
-    fn bubblewrap(&self) -> Option<&'static Bubblewrap> {
-        let allowed = self.containment.as_ref()?.layers.allows(Layer::Bubblewrap);
-        allowed.then(bubblewrap::installed)?.ok()
+    fn active(&self) -> Result<Active<'static>, Error> {
+        let Some(containment) = &self.containment else {
+            return Ok(Active::default());
+        };
+        containment.layers.require_protection()?;
+        Ok(Active::of(containment))
     }
 
-    fn spawn(&self, bubblewrap: Option<&Bubblewrap>, channel: Channel) -> Result<Process, Error> {
+    fn spawn(&self, active: Active<'_>, channel: Channel) -> Result<Process, Error> {
         // A program that we have just written stays open for a moment in another thread's fork.
         for _ in 0..100 {
-            match self.attempt(bubblewrap, channel) {
+            match self.attempt(active, channel) {
                 Err(Error::System(cause)) if cause.kind() == io::ErrorKind::ExecutableFileBusy => {
                     std::thread::sleep(Duration::from_millis(10));
                 }
                 settled => return settled,
             }
         }
-        self.attempt(bubblewrap, channel)
+        self.attempt(active, channel)
     }
 
-    fn attempt(&self, bubblewrap: Option<&Bubblewrap>, channel: Channel) -> Result<Process, Error> {
+    fn attempt(&self, active: Active<'_>, channel: Channel) -> Result<Process, Error> {
         let containment = self.containment.as_ref();
-        let sandbox = match (containment, bubblewrap) {
-            (Some(containment), Some(bubblewrap)) => Some(bubblewrap.open(containment)?),
-            (Some(containment), None) if containment.has_overlay() => {
-                return Err(Error::Layer {
-                    layer: Layer::Bubblewrap,
-                    problem: "an overlay cannot be had without it".into(),
-                });
-            }
-            _ => None,
-        };
-        let cgroup = containment
-            .map(|containment| Cgroup::create(&cgroup::needed(containment), containment));
-        let cgroup = cgroup.transpose()?.unwrap_or_default();
+        let enclosure = containment.map(|containment| Enclosure::build(containment, active));
+        let Enclosure {
+            sandbox,
+            cgroup,
+            confines,
+            guard,
+        } = enclosure.transpose()?.unwrap_or_default();
         let orders = containment.map(Orders::of).unwrap_or_default();
 
         let (its_lifeline, lifeline) = io::pipe()?;
@@ -193,7 +187,8 @@ impl Command {
         let (replies, its_replies) = io::pipe()?;
         let aside = [its_requests.as_raw_fd(), its_replies.as_raw_fd()];
         // Joining a mount namespace would leave us in its root.
-        let dir = self.dir.as_deref().or(sandbox.as_ref().map(|_| ".".into()));
+        let dir = self.dir.as_deref();
+        let dir = dir.or(active.has_mounts().then_some(".".into()));
         let dir = dir.map(camino::absolute_utf8).transpose()?;
         let wiring = Wiring {
             lifeline: its_lifeline.as_raw_fd(),
@@ -205,8 +200,7 @@ impl Command {
                 .map_err(io::Error::from)?,
             sandbox: sandbox.as_ref().and_then(Sandbox::entrance),
             cgroups: cgroup.folders(),
-            confines: containment
-                .map(|containment| Confines::of(containment, &cgroup, sandbox.is_some())),
+            confines: confines.map(Arc::new),
         };
         let mut env = self.env.clone();
         let names = ["TILTYARD_REQUESTS", "TILTYARD_REPLIES"];
@@ -239,7 +233,7 @@ impl Command {
             .start()
             .map_err(|cause| self.blame(cause))?;
         drop((its_lifeline, its_report));
-        Process::new(Parts {
+        let process = Process::new(Parts {
             keeper,
             lifeline,
             report,
@@ -250,7 +244,11 @@ impl Command {
             sandbox,
             cgroup,
             orders,
-        })
+        })?;
+        if let Some(guard) = guard {
+            guard.start(process.census())?;
+        }
+        Ok(process)
     }
 
     /// A machine that is out of processes or memory says nothing about the program.
@@ -272,5 +270,20 @@ impl Command {
             },
             _ => Error::System(cause),
         }
+    }
+}
+
+/// Runs a shell in these layers, and says what went wrong.
+pub(crate) fn try_out(active: Active<'_>) -> Result<(), String> {
+    let containment = Containment::new(Layers::KEEPER, Limits::default());
+    let command = Command::new("/bin/sh").args(["-c", "kill -0 $$"]);
+    let command = command.dir("/").contained(containment);
+    let outcome = command.run_in(active, Duration::from_secs(60));
+    match outcome.map(|outcome| outcome.ending) {
+        Ok(Ending::Exited(0) | Ending::Interrupted) => Ok(()),
+        Ok(ending) => Err(format!("a shell in it {ending}")),
+        Err(Error::Layer { problem, .. }) => Err(problem),
+        Err(Error::System(cause)) => Err(cause.to_string()),
+        Err(other) => Err(other.to_string()),
     }
 }

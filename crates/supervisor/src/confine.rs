@@ -4,25 +4,31 @@
 
 use std::ffi::CString;
 use std::io;
-use std::os::fd::RawFd;
+use std::os::fd::{OwnedFd, RawFd};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, Rlimit};
 
 use crate::cgroup::Cgroup;
-use crate::{Containment, cores};
+use crate::namespaces::Namespaces;
+use crate::seccomp::Filter;
+use crate::{Containment, cores, landlock};
 
 /// A containment, in the form that the program's process can apply.
-#[derive(Clone)]
 pub(crate) struct Confines {
     cgroup_doors: Vec<RawFd>,
     cores: Option<libc::cpu_set_t>,
     largest_file: Option<u64>,
-    sandboxed: bool,
+    makes_private_files: bool,
+    pub(crate) namespaces: Option<Namespaces>,
+    pub(crate) drops_privileges: bool,
+    pub(crate) landlock: Option<OwnedFd>,
+    pub(crate) seccomp: Option<Filter>,
 }
 
 impl Confines {
-    pub(crate) fn of(containment: &Containment, cgroup: &Cgroup, sandboxed: bool) -> Self {
+    /// With its limits, and nothing yet of what it may touch.
+    pub(crate) fn of(containment: &Containment, cgroup: &Cgroup) -> Self {
         Self {
             cgroup_doors: cgroup.doors(),
             cores: cores::mask(&containment.cores),
@@ -31,7 +37,11 @@ impl Confines {
                 .limits
                 .disk_bytes
                 .map(|bytes| bytes.saturating_add(1)),
-            sandboxed,
+            makes_private_files: containment.makes_private_files,
+            namespaces: None,
+            drops_privileges: false,
+            landlock: None,
+            seccomp: None,
         }
     }
 
@@ -52,25 +62,34 @@ impl Confines {
         if let Ok(score) = rustix::fs::open(score, OFlags::WRONLY, Mode::empty()) {
             let _ = rustix::io::write(score, b"1000");
         }
-        if self.sandboxed {
-            // Joining a user namespace gave us every capability in it, and root would keep them.
-            // SAFETY: plain system calls. The loop ends at the first capability that does not exist.
-            unsafe {
-                checked(libc::prctl(
-                    libc::PR_SET_NO_NEW_PRIVS,
-                    1_u64,
-                    0_u64,
-                    0_u64,
-                    0_u64,
-                ))?;
-                let mut capability: libc::c_ulong = 0;
-                while libc::prctl(libc::PR_CAPBSET_READ, capability) >= 0 {
-                    checked(libc::prctl(libc::PR_CAPBSET_DROP, capability))?;
-                    capability += 1;
-                }
-            }
+        self.namespaces.iter().try_for_each(Namespaces::enter)?;
+        if self.makes_private_files {
+            rustix::process::umask(Mode::RWXG | Mode::RWXO);
         }
-        Ok(())
+        if self.drops_privileges {
+            drop_privileges()?;
+        }
+        self.landlock.iter().try_for_each(landlock::restrict)?;
+        self.seccomp.iter().try_for_each(Filter::install)
+    }
+}
+
+/// A process has every capability in a user namespace that it has entered, and root has them
+/// anywhere. With `NO_NEW_PRIVS`, no `exec` gives them back.
+fn drop_privileges() -> io::Result<()> {
+    const CAPABILITY_VERSION: u32 = 0x2008_0522;
+    let mut header = [CAPABILITY_VERSION, 0];
+    let none = [0_u32; 6];
+    // SAFETY: the arrays have the layout of that version's header and of its two sets.
+    unsafe {
+        checked(libc::prctl(
+            libc::PR_SET_NO_NEW_PRIVS,
+            1_u64,
+            0_u64,
+            0_u64,
+            0_u64,
+        ))?;
+        checked(libc::syscall(libc::SYS_capset, header.as_mut_ptr(), none.as_ptr()) as i32)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use camino::Utf8PathBuf;
 
-use crate::cgroup::{self, Controller};
-use crate::{Enforcement, Layer, Layers, Limit, Limits, Means};
+use crate::mounts::Mount;
+use crate::{Layers, Limits};
 
-/// The confines of a [`crate::Command`]. Unless more is granted, the whole file system is
-/// read-only and the only network is a loopback of its own.
+/// The confines of a [`crate::Command`]. Unless more is granted, a tree reads only the system,
+/// writes nowhere, and reaches only its own processes and servers.
 ///
 /// Paths must be absolute. What the machine's layers cannot enforce is in [`Self::enforcement`].
 #[derive(Debug, Clone)]
@@ -19,21 +19,7 @@ pub struct Containment {
     pub(crate) needed: Vec<Utf8PathBuf>,
     pub(crate) metered: Vec<Utf8PathBuf>,
     pub(crate) devices: Vec<Utf8PathBuf>,
-}
-
-/// What appears at a path.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Mount {
-    ReadOnly,
-    Writable(Utf8PathBuf),
-    /// A folder of the tree's own in the place of one that everybody shares.
-    Private(Utf8PathBuf),
-    Overlay {
-        lower: Utf8PathBuf,
-        upper: Utf8PathBuf,
-        work: Utf8PathBuf,
-    },
-    Empty,
+    pub(crate) makes_private_files: bool,
 }
 
 impl Containment {
@@ -48,6 +34,7 @@ impl Containment {
             needed: Vec::new(),
             metered: Vec::new(),
             devices: Vec::new(),
+            makes_private_files: false,
         }
     }
 
@@ -72,7 +59,8 @@ impl Containment {
         self.metered(&dir).writable_at(dir.clone(), dir)
     }
 
-    /// Lets the tree write in a folder, which is not metered. Under bubblewrap it appears at `at`.
+    /// Lets the tree write in a folder, which is not metered. With [`Layers::has_mounts`] it
+    /// appears at `at`.
     #[must_use]
     pub fn writable_at(self, dir: impl Into<Utf8PathBuf>, at: impl Into<Utf8PathBuf>) -> Self {
         self.mount(at, Mount::Writable(dir.into()))
@@ -85,27 +73,35 @@ impl Containment {
         self
     }
 
-    /// Keeps a path visible and read-only, even inside a folder that is writable or private.
+    /// Lets the tree read a path, and not write it, even inside a folder that is writable or private.
     #[must_use]
     pub fn read_only(mut self, path: impl Into<Utf8PathBuf>) -> Self {
         self.needed.push(path.into());
         self
     }
 
-    /// Keeps a device below `/dev` usable. Bubblewrap shows only `null`, `random` and the like.
+    /// Lets the tree use a device below `/dev`, beside `null`, `random` and the like.
     #[must_use]
     pub fn device(mut self, path: impl Into<Utf8PathBuf>) -> Self {
         self.devices.push(path.into());
         self
     }
 
-    /// Under bubblewrap, shows a folder as empty.
+    /// Keeps the tree from a file or folder, though it may lie in one that is granted.
     #[must_use]
-    pub fn hidden(self, dir: impl Into<Utf8PathBuf>) -> Self {
-        self.mount(dir, Mount::Empty)
+    pub fn hidden(self, path: impl Into<Utf8PathBuf>) -> Self {
+        self.mount(path, Mount::Empty)
     }
 
-    /// Meters `dir`, and under bubblewrap shows it in the place of a `shared` folder such as `/tmp`.
+    /// Keeps other users from the files that the tree makes.
+    #[must_use]
+    pub fn private_files(mut self) -> Self {
+        self.makes_private_files = true;
+        self
+    }
+
+    /// Lets the tree write in `dir`, which is metered. With [`Layers::has_mounts`] it appears in the
+    /// place of a `shared` folder such as `/tmp`.
     #[must_use]
     pub fn private(self, dir: impl Into<Utf8PathBuf>, shared: impl Into<Utf8PathBuf>) -> Self {
         let dir = dir.into();
@@ -137,44 +133,6 @@ impl Containment {
         let (lower, upper, work) = (dir.into(), upper.into(), work.into());
         self.metered(&upper)
             .mount(at, Mount::Overlay { lower, upper, work })
-    }
-
-    /// The layers that a start will use, and what they enforce. A start that cannot have them fails.
-    pub fn enforcement(&self) -> Enforcement {
-        let hierarchies = cgroup::needed(self);
-        let by_cgroup = |controller, otherwise| {
-            let offered = hierarchies.iter().any(|one| one.offers(controller));
-            Some(if offered { Means::Kernel } else { otherwise })
-        };
-        let sandboxed = self.layers.has(Layer::Bubblewrap);
-        let by_sandbox = sandboxed.then_some(Means::Kernel);
-        let by_meter = (!self.metered.is_empty()).then_some(Means::Polling);
-        let memory = by_cgroup(Controller::Memory, Means::Polling);
-        let cores = by_cgroup(Controller::Cpuset, Means::Affinity);
-        let processes = by_cgroup(Controller::Pids, Means::Polling);
-
-        let mut record = Enforcement::default();
-        record.layers.push(Layer::Keeper);
-        record
-            .layers
-            .extend((!hierarchies.is_empty()).then_some(Layer::Cgroup));
-        record.layers.extend(sandboxed.then_some(Layer::Bubblewrap));
-        for (limit, asked, means) in [
-            (Limit::Memory, self.limits.memory_bytes.is_some(), memory),
-            (Limit::Cores, !self.cores.is_empty(), cores),
-            (Limit::Processes, self.limits.processes.is_some(), processes),
-            (Limit::Disk, self.limits.disk_bytes.is_some(), by_meter),
-            (Limit::Files, self.limits.files.is_some(), by_meter),
-            (Limit::Network, !self.network, by_sandbox),
-            (Limit::Writes, true, by_sandbox),
-        ] {
-            match (asked, means) {
-                (false, _) => {}
-                (true, Some(means)) => drop(record.enforced.insert(limit, means)),
-                (true, None) => record.not_enforced.push(limit),
-            }
-        }
-        record
     }
 
     pub(crate) fn has_overlay(&self) -> bool {

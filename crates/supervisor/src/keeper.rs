@@ -14,6 +14,7 @@ use std::mem::zeroed;
 use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
 use std::ptr::null_mut;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::confine::{self, Confines, checked};
@@ -43,7 +44,7 @@ pub(crate) struct Wiring {
     pub(crate) sandbox: Option<(RawFd, i32)>,
     /// To remove if the harness is no longer there to do it.
     pub(crate) cgroups: Vec<(RawFd, CString)>,
-    pub(crate) confines: Option<Confines>,
+    pub(crate) confines: Option<Arc<Confines>>,
 }
 
 /// What the keeper says once the tree is gone.
@@ -118,7 +119,7 @@ fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
                 for fd in wiring.inherited.into_iter().flatten() {
                     libc::fcntl(fd, libc::F_SETFD, 0);
                 }
-                wiring.confines.as_ref().map_or(Ok(()), Confines::apply)?;
+                wiring.confines.as_deref().map_or(Ok(()), Confines::apply)?;
                 confine::enter(wiring.dir.as_ref())?;
                 libc::sigprocmask(libc::SIG_SETMASK, &before, null_mut());
                 Ok(())

@@ -36,10 +36,14 @@ pub enum Limit {
     Disk,
     /// See [`Limits::files`].
     Files,
-    /// No network but a loopback of its own.
+    /// No connection but to its own servers.
     Network,
     /// No writing outside its own folders.
     Writes,
+    /// No reading but of the system and of what it is given.
+    Reads,
+    /// No signal to another process than its own.
+    Signals,
 }
 
 impl fmt::Display for Limit {
@@ -52,6 +56,8 @@ impl fmt::Display for Limit {
             Self::Files => "files",
             Self::Network => "network",
             Self::Writes => "writes",
+            Self::Reads => "reads",
+            Self::Signals => "signals",
         })
     }
 }

@@ -104,9 +104,7 @@ impl Process {
             rustix::io::ioctl_fionbio(fd, true)?;
         }
         let (lifeline, cgroup) = (Arc::new(parts.lifeline), Arc::new(parts.cgroup));
-        let mut roots: Vec<_> = keeper.pids().into_iter().map(|pid| pid as i32).collect();
-        roots.extend(sandbox.as_ref().and_then(Sandbox::init));
-        let census = Census::below(roots);
+        let census = census(&keeper, sandbox.as_ref());
         let mut process = Self {
             keeper,
             program: i64::from_ne_bytes(program) as i32,
@@ -129,6 +127,10 @@ impl Process {
         };
         process.watchdog.start()?;
         Ok(process)
+    }
+
+    pub(crate) fn census(&self) -> Census {
+        census(&self.keeper, self.sandbox.as_ref())
     }
 
     /// Sends `bytes` without blocking. What does not fit in the pipe goes during later waits.
@@ -402,6 +404,11 @@ impl Drop for Process {
         // Waiting means that the caller may remove the tree's files.
         let _ = self.keeper.wait();
     }
+}
+
+fn census(keeper: &duct::Handle, sandbox: Option<&Sandbox>) -> Census {
+    let keepers = keeper.pids().into_iter().map(|pid| pid as i32);
+    Census::below(keepers.chain(sandbox.and_then(Sandbox::init)).collect())
 }
 
 /// Reads what is there, and closes the pipe at its end.

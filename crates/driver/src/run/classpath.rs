@@ -26,7 +26,7 @@ const MOST_STEPS: usize = 250_000;
 #[derive(Default)]
 pub(super) struct Resolved {
     found: Vec<Found>,
-    /// Those of which nothing exists.
+    /// Those of which nothing exists that the tool may have.
     pub(super) missing: Vec<Utf8PathBuf>,
 }
 
@@ -55,6 +55,7 @@ pub(super) fn resolve(view: &View, announced: &[Utf8PathBuf]) -> Resolved {
                 found.extend(paths.iter().filter_map(|path| find(view, path, &mut steps)));
             }
         }
+        found.retain(|found| may_have(view, &found.path));
         resolved
             .missing
             .extend(found.is_empty().then(|| entry.clone()));
@@ -108,6 +109,13 @@ pub(super) fn keep(
         }
     }
     Ok(kept)
+}
+
+/// Its tests may read their class path, so that must not open what is closed to the tool. A jar
+/// holds nothing private.
+fn may_have(view: &View, path: &Utf8Path) -> bool {
+    let is_open_jar = is_jar(path) && path.is_file() && !view.access.hides(path);
+    view.place(path).is_some() || view.access.can_read(path) || is_open_jar
 }
 
 fn expand(view: &View, part: &Utf8Path, steps: &mut Range<usize>) -> Vec<Utf8PathBuf> {

@@ -1,6 +1,8 @@
 //! A tool that is ready to run, and the making of single runs. Whoever calls decides when and where.
 
+use std::collections::HashMap;
 use std::fs::File;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -30,13 +32,17 @@ pub struct Entrant<'a> {
     pub(super) view: Viewing,
     /// Folders that it must not read, beside its own results.
     pub(super) hidden: Vec<Utf8PathBuf>,
+    /// From [`Tool::inferred_paths`].
+    pub(super) inferred: Vec<Utf8PathBuf>,
+    /// What each subject's paths lead to, found once for all its runs.
+    referred: Mutex<HashMap<Vec<Utf8PathBuf>, Vec<Utf8PathBuf>>>,
     /// Held on a folder that is used in place.
     _lock: Option<File>,
 }
 
 impl<'a> Entrant<'a> {
     /// Settles how a tool is run. Its views are made in the folder `work`, which must exist on the
-    /// disk of its runs, and which a sandbox hides from it.
+    /// disk of its runs, and which is hidden from it.
     pub fn open(tool: &'a Tool, work: &Utf8Path, progress: Progress<'_>) -> Result<Self, Error> {
         Self::open_away(tool, work, work, progress)
     }
@@ -53,12 +59,15 @@ impl<'a> Entrant<'a> {
         if !unmet.is_empty() {
             return Err(Error::Settings(unmet.join("\n")));
         }
+        settings.usable_layers().require_protection()?;
         let mut entrant = Self {
             tool,
             original: Original::survey(&tool.dir, work, home)?,
-            secrets: Secrets::read(&settings.secrets)?,
+            secrets: Secrets::read(settings)?,
             view: settings.view,
             hidden: Vec::new(),
+            inferred: tool.inferred_paths(),
+            referred: Mutex::default(),
             _lock: (settings.view == Viewing::InPlace)
                 .then(|| lock(&tool.dir))
                 .transpose()?,
@@ -69,16 +78,16 @@ impl<'a> Entrant<'a> {
             entrant.view = Viewing::Copy;
             about_copying(&entrant.original, &obstacle, progress);
         }
-        if !settings.wrapper.is_empty() {
+        if settings.trusts_wrapper() {
             progress(Event::Warning(&format!(
-                "not enforced: what {} can reach and write is up to its wrapper, which runs without bubblewrap",
+                "not enforced: what {} can reach, read and write is up to its wrapper, which runs uncontained",
                 tool.name
             )));
         }
         Ok(entrant)
     }
 
-    /// Shows it these folders as empty, where there is a sandbox.
+    /// Keeps it from these folders, even where they lie in one that it may read.
     #[must_use]
     pub fn hiding(self, hidden: &[Utf8PathBuf]) -> Self {
         Self {
@@ -181,15 +190,26 @@ impl<'a> Entrant<'a> {
     }
 
     pub(super) fn view(&self) -> Result<View<'_>, Error> {
-        View::of(&self.original, self.view, &self.tool.settings)
+        let has_secrets = !self.secrets.mask.is_empty();
+        View::of(&self.original, self.view, &self.tool.settings, has_secrets)
+    }
+
+    /// All that it may read of a subject.
+    pub(super) fn paths_of(&self, subject: &Subject) -> Vec<Utf8PathBuf> {
+        let named = Vec::from_iter(subject.classpath.iter().chain([&subject.src]).cloned());
+        let mut known = self.referred.lock().unwrap_or_else(PoisonError::into_inner);
+        let referred = known
+            .entry(named.clone())
+            .or_insert_with_key(|named| tiltyard_jvm::referred(named));
+        [named, subject.without_hidden(referred)].concat()
     }
 
     /// Whether an overlay works depends on bubblewrap, the kernel and both file systems.
     fn try_overlay(&self) -> Result<(), String> {
         let layers = self.tool.settings.usable_layers();
-        if !self.tool.settings.wrapper.is_empty() {
-            return Err("a wrapper cannot see an overlay".into());
-        } else if !self.tool.settings.is_sandboxed() {
+        if self.tool.settings.trusts_wrapper() {
+            return Err("an uncontained wrapper cannot see an overlay".into());
+        } else if !self.tool.settings.has_bubblewrap() {
             return Err("an overlay needs bubblewrap 0.11".into());
         }
         if let Some(foreign) = &self.original.foreign {

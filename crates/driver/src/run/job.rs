@@ -153,7 +153,8 @@ impl<'a> Job<'a> {
         staging: &'a Staging,
     ) -> Result<Self, Error> {
         let (view, inputs) = turn.cores.confine(|| {
-            let view = entrant.view()?;
+            let mut view = entrant.view()?;
+            view.hide(task.subject.real_hidden())?;
             Inputs::place(task, &view).map(|inputs| (view, inputs))
         })?;
         let Tool {
@@ -173,6 +174,9 @@ impl<'a> Job<'a> {
             staging,
             inputs,
         };
+        job.view.access = job.containment()?.access();
+        // Finding that out is our work.
+        job.started = Instant::now();
         let result = driver.generate(&mut job);
         job.conclude(result)?;
         Ok(job)

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use tiltyard_supervisor::Layer;
 
 use super::classpath::{self, Resolved};
 use super::entrant::LONGEST_ABSENCE;
 use super::harvest::Harvest;
 use super::job::Answer;
 use super::usage::Usage;
-use super::{Job, inputs};
+use super::{Job, inputs, refused};
+use crate::commands::joined;
 use crate::layout::{DATA, ERRORS, GENERATED, LOG, TESTS};
 use crate::record::Terms;
 use crate::{Ending, Error, Generation, files};
@@ -51,6 +53,14 @@ pub(super) fn publish(mut job: Job<'_>) -> Result<Vec<Generation>, Error> {
         (record.usage, record.usage_problem) = (usage.figures, usage.problem);
         (record.left_out, record.masked) = (harvest.left_out, harvest.masked);
         let made = &harvest.dir;
+        let has_failed = record.ending != Ending::Ok
+            || !record.missing_classpath.is_empty()
+            || files::plain_files(&made.join(TESTS))?.is_empty();
+        if has_failed && job.tool().settings.usable_layers().has(Layer::Landlock) {
+            let missing = joined(&record.missing_classpath);
+            let messages = format!("{}\n{missing}", account.errors.text());
+            record.refused = refused::paths(job.tool(), &view.access, &messages);
+        }
         inputs::keep(task, made, &mut record)?;
         files::write(&made.join(LOG), account.log.text())?;
         files::write(&made.join(ERRORS), account.errors.text())?;
@@ -72,6 +82,7 @@ fn common(job: &Job<'_>, classes: usize) -> Result<Generation, Error> {
     record.harness_absent_ms =
         (account.longest_absence > LONGEST_ABSENCE).then(|| millis(account.longest_absence));
     (record.seed, record.network) = (job.seed(), tool.settings.network);
+    record.mounts.clone_from(&tool.settings.mounts);
     record.executed_by = tool.driver.runs_its_tests().then(|| tool.name.clone());
     record.java_home = tool.jdk.home().to_owned();
     record.terms = Some(Terms {

@@ -11,6 +11,7 @@ mod inputs;
 mod job;
 mod keeping;
 mod original;
+mod refused;
 mod task;
 mod usage;
 mod view;

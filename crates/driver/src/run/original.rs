@@ -1,6 +1,5 @@
 //! A tool's own folder: what is in it, what views leave out, and copying it.
 
-use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
@@ -25,8 +24,6 @@ pub(super) struct Original {
     home: Utf8PathBuf,
     pub(super) bytes: u64,
     pub(super) files: u64,
-    /// Where its links lead, outside it.
-    pub(super) linked: BTreeSet<Utf8PathBuf>,
     /// Something in it of another user or group, which an unprivileged overlay could not change.
     pub(super) foreign: Option<PathBuf>,
 }
@@ -44,14 +41,13 @@ impl Original {
             home: home.canonicalize_utf8().at(home)?,
             bytes: 0,
             files: 0,
-            linked: BTreeSet::new(),
             foreign: None,
         };
         let us = (
             rustix::process::geteuid().as_raw(),
             rustix::process::getegid().as_raw(),
         );
-        let (mut bytes, mut files, mut linked, mut foreign) = (0, 0, BTreeSet::new(), None);
+        let (mut bytes, mut files, mut foreign) = (0, 0, None);
         // What cannot be read is the tool's to stumble over, or the copy's to report.
         for entry in blank.entries().flatten() {
             let Ok(about) = entry.metadata() else {
@@ -61,19 +57,10 @@ impl Original {
             if (about.uid(), about.gid()) != us && foreign.is_none() {
                 foreign = Some(entry.path().to_owned());
             }
-            if about.is_symlink() {
-                let target = entry
-                    .path()
-                    .canonicalize()
-                    .ok()
-                    .and_then(|real| Utf8PathBuf::try_from(real).ok());
-                linked.extend(target.filter(|target| !target.starts_with(&blank.dir)));
-            }
         }
         Ok(Self {
             bytes,
             files,
-            linked,
             foreign,
             ..blank
         })

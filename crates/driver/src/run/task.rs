@@ -18,7 +18,7 @@ pub struct Subject {
     pub bin: Utf8PathBuf,
     /// `bin`, and then all that it needs.
     pub classpath: Vec<Utf8PathBuf>,
-    /// Folders that a sandbox shows as empty, such as the version before a fix.
+    /// What no tool may read: the version before a fix, and the developers' tests.
     pub hidden: Vec<Utf8PathBuf>,
 }
 
@@ -33,6 +33,28 @@ impl Subject {
             classpath: [bin.into()].into_iter().chain(others).collect(),
             hidden: Vec::new(),
         }
+    }
+
+    /// Those of [`Self::hidden`] that exist and are no part of the subject, without links.
+    pub(crate) fn real_hidden(&self) -> Vec<Utf8PathBuf> {
+        let real = |path: &Utf8PathBuf| path.canonicalize_utf8().ok();
+        let own = Vec::from_iter(self.classpath.iter().chain([&self.src]).filter_map(real));
+        let hidden = self.hidden.iter().filter_map(real);
+        hidden.filter(|path| !own.contains(path)).collect()
+    }
+
+    /// Naming a hidden file in a command, or linking to it, does not open it.
+    pub(crate) fn without_hidden(&self, paths: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        let hidden = self.real_hidden();
+        let is_hidden = |path: &&Utf8PathBuf| {
+            let real = || path.canonicalize_utf8().unwrap_or_default();
+            hidden.iter().any(|dir| real().starts_with(dir))
+        };
+        paths
+            .iter()
+            .filter(|path| !is_hidden(path))
+            .cloned()
+            .collect()
     }
 }
 

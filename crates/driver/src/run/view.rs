@@ -7,7 +7,7 @@ use std::os::fd::OwnedFd;
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{CWD, FileType, Mode, XattrFlags};
 use tiltyard_files::At;
-use tiltyard_supervisor::Containment;
+use tiltyard_supervisor::{Access, Containment};
 
 use super::folder::{Entry, Folder, Then};
 use super::harvest::Harvest;
@@ -16,7 +16,7 @@ use crate::Error;
 use crate::layout::{DATA, TESTS, WRITTEN};
 use crate::{Settings, Staging, Viewing, files};
 
-/// What a sandboxed tool gets folders of its own for. Java ignores `TMPDIR`.
+/// What a tool with mounts gets folders of its own for. Java ignores `TMPDIR`.
 const SHARED: [(&str, &str); 3] = [
     ("tmp", "/tmp"),
     ("var-tmp", "/var/tmp"),
@@ -28,7 +28,12 @@ pub(super) struct View<'a> {
     staging: Staging,
     original: &'a Original,
     kind: Viewing,
-    sandboxed: bool,
+    has_mounts: bool,
+    has_secrets: bool,
+    /// Without links. They may lie in the tool's folder.
+    hidden: Vec<Utf8PathBuf>,
+    /// What the tool may read of the machine's files.
+    pub(super) access: Access,
     /// The tool's working directory, by the path that it sees.
     pub(super) at: Utf8PathBuf,
     /// Likewise, its `TMPDIR`.
@@ -60,14 +65,18 @@ fn stamp(Entry { stat, .. }: &Entry<'_>) -> Stamp {
 }
 
 impl<'a> View<'a> {
-    /// In a sandbox every kind of view appears at `mount_at`, or at the original's own path.
+    /// With mounts, every kind of view appears at `mount_at`, or at the original's own path.
     pub(super) fn of(
         original: &'a Original,
         kind: Viewing,
         settings: &Settings,
+        has_secrets: bool,
     ) -> Result<Self, Error> {
-        let sandboxed = settings.is_sandboxed();
-        let staging = Staging::new(&original.results)?;
+        let has_mounts = settings.usable_layers().has_mounts();
+        let mut staging = Staging::new(&original.results)?;
+        if has_secrets {
+            staging.remove_even_if_killed()?;
+        }
         let tool = &original.dir;
         let backing = match kind {
             Viewing::Overlay => staging.dir("upper")?,
@@ -76,7 +85,7 @@ impl<'a> View<'a> {
                 .join(tool.file_name().unwrap_or("tool")),
             Viewing::InPlace => tool.clone(),
         };
-        let at = if sandboxed {
+        let at = if has_mounts {
             settings.mount_at.as_ref().unwrap_or(tool)
         } else {
             &backing
@@ -87,7 +96,7 @@ impl<'a> View<'a> {
             Viewing::Copy => original.copy(&backing, &at)?,
             Viewing::InPlace => files::remove(&tool.join("temp"))?,
         }
-        if !sandboxed && at != *tool {
+        if !has_mounts && at != *tool {
             original.link_neighbours(&staging.dir("view")?)?;
         }
         for folder in [DATA, TESTS] {
@@ -98,13 +107,16 @@ impl<'a> View<'a> {
             root: Folder::open(&backing)?,
             landing: Folder::open(&backing)?,
             tmp: Folder::open(&tmp)?,
-            tmp_at: if sandboxed { SHARED[0].1.into() } else { tmp },
+            tmp_at: if has_mounts { SHARED[0].1.into() } else { tmp },
             is_whole: kind != Viewing::Overlay,
             before: HashSet::new(),
             staging,
             original,
             kind,
-            sandboxed,
+            has_mounts,
+            has_secrets,
+            hidden: Vec::new(),
+            access: Access::default(),
             at,
             backing,
         };
@@ -122,14 +134,21 @@ impl<'a> View<'a> {
         Ok(view)
     }
 
+    /// Keeps the tool from these paths, which have no links.
+    pub(super) fn hide(&mut self, mut paths: Vec<Utf8PathBuf>) -> Result<(), Error> {
+        let dir = &self.original.dir;
+        paths.retain(|path| !dir.starts_with(path));
+        let within = paths.iter().filter_map(|path| path.strip_prefix(dir).ok());
+        for path in within.filter(|_| self.kind == Viewing::Copy) {
+            files::remove(&self.backing.join(path))?;
+        }
+        self.hidden = paths;
+        Ok(())
+    }
+
     /// Adds the view's folders to a containment.
     pub(super) fn furnish(&self, containment: Containment) -> Result<Containment, Error> {
-        let Original {
-            dir,
-            results,
-            linked,
-            ..
-        } = self.original;
+        let Original { dir, results, .. } = self.original;
         let Self { backing, at, .. } = self;
         let mut containment = match self.kind {
             Viewing::Overlay => containment.overlay_at(dir, backing, self.staging.dir("work")?, at),
@@ -137,30 +156,39 @@ impl<'a> View<'a> {
             // The folder itself holds the results of thousands of runs.
             Viewing::InPlace => containment.writable_at(dir, at).metered(dir.join("temp")),
         };
-        let mut folders = self.original.result_folders()?;
-        folders.retain(|path| self.sandboxed && files::is_real_dir(path));
-        for folder in folders {
-            if self.kind == Viewing::InPlace {
-                containment = containment.hidden(at.join(folder.file_name().unwrap_or_default()));
+        let mut result_folders = self.original.result_folders()?;
+        result_folders.retain(|path| files::is_real_dir(path));
+        // A copy lacks both kinds, and an overlay lacks the results.
+        let results_in_view = result_folders
+            .iter()
+            .filter(|_| self.kind == Viewing::InPlace);
+        let others_in_view = self.hidden.iter().filter(|_| self.kind != Viewing::Copy);
+        for path in results_in_view.chain(others_in_view) {
+            if let Ok(within) = path.strip_prefix(dir) {
+                containment = containment.hidden(at.join(within));
             }
-            // A view at another path leaves the original in sight.
-            if at != dir {
-                containment = containment.hidden(folder);
-            }
+        }
+        // A view at another path leaves the original in sight.
+        let is_in_sight = |path: &&Utf8PathBuf| at != dir || !path.starts_with(dir);
+        let hidden = result_folders
+            .iter()
+            .chain(&self.hidden)
+            .filter(is_in_sight);
+        containment = hidden.fold(containment, Containment::hidden);
+        // Its files stay where others may look, and nothing masks them.
+        if self.has_secrets && self.kind == Viewing::InPlace {
+            containment = containment.private_files();
         }
         if !results.starts_with(dir) {
             containment = containment.hidden(results);
         }
         for (name, shared) in SHARED {
-            let is_seen = name == SHARED[0].0 || self.sandboxed && Utf8Path::new(shared).is_dir();
+            let is_seen = name == SHARED[0].0 || self.has_mounts && Utf8Path::new(shared).is_dir();
             if is_seen && dir != shared && at != shared {
                 containment = containment.private(self.staging.dir(name)?, shared);
             }
         }
-        Ok(linked
-            .iter()
-            .chain([dir])
-            .fold(containment, Containment::read_only))
+        Ok(containment.read_only(dir))
     }
 
     /// Reads through the mounted overlay from now on, and so sees what the tool sees.
@@ -186,14 +214,9 @@ impl<'a> View<'a> {
             return Some((&self.root, if may_clash { ".view" } else { "" }, within));
         }
         let within = path.strip_prefix(&self.tmp_at).ok()?;
-        // What the sandbox brought back from the real folder has only an empty mount point here.
-        let top = within.iter().next()?;
-        let is_hollow = match self.tmp.child(top) {
-            Some(folder) => folder.path().read_dir().ok()?.next().is_none(),
-            None => self.tmp.path().join(top).symlink_metadata().ok()?.len() == 0,
-        };
-        let is_restored = self.sandboxed && is_hollow && self.tmp_at.join(top).exists();
-        (!is_restored).then_some((&self.tmp, ".tmp", within))
+        // What it was given from the machine's own folder is mounted there.
+        let is_given = self.has_mounts && self.access.was_given(path);
+        (!is_given && within != "").then_some((&self.tmp, ".tmp", within))
     }
 
     /// Our path to what the tool saw at `path`, in which there must be no link but the last name.

@@ -5,6 +5,7 @@
 
 mod judge;
 mod leader;
+mod lending;
 mod parent;
 mod pool;
 mod queue;

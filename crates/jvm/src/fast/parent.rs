@@ -1,12 +1,15 @@
 //! A warm JVM that forks a child for each run of the tests. `Parent.java` is the other side.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 
 use camino::Utf8PathBuf;
 
 use super::Setback;
+use super::lending::Lender;
 use super::skipping::Guarded;
 use super::snapshot::Snapshot;
+use crate::Error;
 use crate::link::{Heard, Link, START_LIMIT, garbled, number};
 use crate::load::Attempt;
 use crate::run::{Reader, Run, Stop, Until};
@@ -76,8 +79,7 @@ pub(super) struct Parent {
     dirs: TestDirs,
     /// What it was started with, which every suite that it serves has on its class path.
     libraries: ClassPath,
-    /// That of the suite that it serves now.
-    classpath: Option<ClassPath>,
+    lender: Lender,
     /// The tests' folders as every run must find them.
     pub(super) folders: Snapshot,
     /// False from a fork until the child is gone, and for good if anything goes wrong meanwhile.
@@ -100,9 +102,9 @@ impl Parent {
             .args(&trial.frameworks);
         let mut parent = Self {
             link: Link::start(&command)?,
+            lender: Lender::new(trial, dirs.path("lent")),
             dirs,
             libraries,
-            classpath: None,
             folders: Snapshot::default(),
             is_idle: true,
         };
@@ -120,14 +122,23 @@ impl Parent {
     ) -> Result<bool, Setback> {
         let entries = &trial.classpath.entries;
         let added = Vec::from_iter(entries.iter().filter(|it| !libraries.contains(it)));
-        // Its own copies are known to be in its sight.
-        let own_copy = |entry: &Utf8PathBuf| match libraries.iter().position(|it| it == entry) {
-            Some(place) => self.libraries.entries[place].clone(),
-            None => entry.clone(),
+        let Some(lent) = self.lender.lend(trial, &added)? else {
+            return Ok(false);
         };
-        let all = ClassPath::new(trial.lab, entries.iter().map(own_copy).collect())?;
+        let theirs = libraries.iter().chain(added.iter().copied());
+        let own =
+            HashMap::<_, _>::from_iter(theirs.zip(self.libraries.entries.iter().chain(&lent)));
+        let mut all = ClassPath::new(
+            trial.lab,
+            entries.iter().map(|it| own[it].clone()).collect(),
+        )?;
         if !all.entries.iter().all(|entry| entry.exists()) {
             return Ok(false);
+        }
+        if all.pathing.is_some() {
+            let jar = self.dirs.path("lent/classpath.jar");
+            tiltyard_files::copy(all.joined.as_str().into(), &jar).map_err(Error::from)?;
+            all.joined = jar.into();
         }
         self.is_idle = false;
         self.dirs.fill_slot(trial, Version::Untouched)?;
@@ -138,10 +149,9 @@ impl Parent {
         let classpath = self.dirs.classpath(trial.lab, &all);
         let request = format!("switch\t{classpath}\t{}", added.len());
         self.link
-            .send(&(request + &fields(added) + &fields(replaced)));
+            .send(&(request + &fields(lent) + &fields(replaced)));
         let is_admitted = self.answer("switched")? == "true";
         if is_admitted {
-            self.classpath = Some(all);
             self.folders.forget_below(&self.dirs.work());
             self.folders.restore().map_err(unrestorable)?;
             self.dirs.fill_work(trial)?;

@@ -123,6 +123,7 @@ fn key(trial: &Trial<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> {
         let content = trial.lab.digests().of(entry, true)?;
         libraries.push(json!([(!is_tools_jar).then_some(entry), content]));
     }
-    let all = json!([trial.jdk, trial.suite.network, trial.frameworks, libraries]);
+    let terms = json!([trial.suite.network, trial.suite.mounts]);
+    let all = json!([trial.jdk, terms, trial.frameworks, libraries]);
     Ok(digest::of_bytes(all.to_string()))
 }

@@ -86,7 +86,8 @@ impl Batch<'_> {
         ]
         .concat();
         let java_home = self.lab.jdk().home().to_owned();
-        let containment = (classpath.iter().chain([&java_home]))
+        let referred = crate::referred(&self.target.subject.classpath);
+        let containment = (classpath.iter().chain(&referred).chain([&java_home]))
             .fold(self.lab.containment(self.suite), |all, entry| {
                 all.read_only(entry)
             })

@@ -2,15 +2,6 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-/// `path` without links, as far as it exists.
-pub(super) fn real(path: &Utf8Path) -> Utf8PathBuf {
-    let resolved = path.ancestors().find_map(|start| {
-        let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize_utf8().ok()?.join(rest))
-    });
-    resolved.map_or(path.to_owned(), |path| path.components().collect())
-}
-
 /// The read-only folder in which the mount point `at` would have to be made, if there is one.
 pub(super) fn host<'a>(at: &'a Utf8Path, mounts: &[&Utf8Path]) -> Option<&'a Utf8Path> {
     let host = at.ancestors().find(|dir| dir.exists())?;

@@ -105,12 +105,9 @@ impl Job<'_> {
 
     pub(in crate::run) fn containment(&self) -> Result<Containment, Error> {
         let (tool, subject) = (self.tool(), self.subject());
-        let secret = (self.entrant.hidden.iter().chain(&subject.hidden))
-            .filter(|dir| !subject.classpath.contains(dir))
+        let secret = (self.entrant.hidden.iter())
             .filter_map(|dir| dir.canonicalize_utf8().ok())
-            .filter(|dir| {
-                dir.is_dir() && !dir.starts_with(&tool.dir) && !tool.dir.starts_with(dir)
-            });
+            .filter(|dir| !dir.starts_with(&tool.dir) && !tool.dir.starts_with(dir));
         let mut containment = secret.fold(
             tool.containment().cores(self.turn.cores.numbers()),
             Containment::hidden,
@@ -124,15 +121,10 @@ impl Job<'_> {
             .given_classpath()
             .iter()
             .filter(|entry| !entry.starts_with(self.dir()));
-        let needed = subject
-            .classpath
-            .iter()
-            .chain([&subject.src])
-            .chain(handed)
-            .cloned();
-        Ok(needed
-            .chain(tool.needed())
-            .fold(self.view.furnish(containment)?, Containment::read_only))
+        let readable = (self.entrant.paths_of(subject).into_iter())
+            .chain(subject.without_hidden(&self.entrant.inferred))
+            .chain(handed.chain(&tool.settings.mounts).cloned());
+        Ok(readable.fold(self.view.furnish(containment)?, Containment::read_only))
     }
 
     /// If the program cannot be started, the account says so.

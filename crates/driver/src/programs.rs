@@ -1,0 +1,169 @@
+//! The programs of a tool that lie outside its folder, and what they need to read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_supervisor::programs::{Programs, is_executable, paths_in, script};
+use walkdir::WalkDir;
+
+use crate::{Tool, layout};
+
+/// The operating system keeps these up to date, and no generator is among them.
+const SYSTEM_PROGRAMS: [&str; 4] = ["/usr/bin", "/usr/sbin", "/bin", "/sbin"];
+
+impl Tool {
+    /// The files and folders outside its own that are part of its program, each by a name that
+    /// does not depend on where it lies.
+    pub fn programs(&self) -> BTreeMap<String, Utf8PathBuf> {
+        let mut all = self.named_programs();
+        let scripts = Vec::from_iter(all.values().filter_map(|program| script(program)));
+        let words = BTreeSet::from_iter(scripts.iter().flat_map(|script| paths_in(script)));
+        for name in words.into_iter().filter(|word| word.iter().count() == 1) {
+            all.extend(
+                self.find(name.as_str())
+                    .ok()
+                    .map(|path| (name.to_string(), path)),
+            );
+        }
+        for file in self.bin_dir.iter().flat_map(|dir| programs_in(dir)) {
+            all.insert(file.file_name().unwrap_or_default().into(), file);
+        }
+        all.retain(|_, path| {
+            let real = path.canonicalize_utf8().unwrap_or_default();
+            let is_systems = SYSTEM_PROGRAMS.iter().any(|dir| path.starts_with(dir));
+            let is_own = real.starts_with(&self.dir) || real.starts_with(self.jdk.home());
+            !is_systems && !is_own && is_program_file(path)
+        });
+        let packages = Vec::from_iter(all.iter().filter_map(|(name, program)| {
+            python_package(program).map(|listing| (format!("{name}'s package"), listing))
+        }));
+        all.extend(packages);
+        // A link to a file counts as that file in the hash of the tool's folder.
+        for link in self
+            .links()
+            .into_iter()
+            .filter(|link| link.is_dir() && is_program(link))
+        {
+            all.insert(
+                link.strip_prefix(&self.dir).unwrap_or(&link).to_string(),
+                link,
+            );
+        }
+        all
+    }
+
+    /// What it may read because its commands, variables and links lead there. Finding it takes a
+    /// walk through the tool's folder.
+    pub(crate) fn inferred_paths(&self) -> Vec<Utf8PathBuf> {
+        let search_path = self.search_path();
+        let mut programs = Programs::on_path(search_path.iter().map(Utf8PathBuf::as_path));
+        let values = self.settings.env.values().flat_map(|value| {
+            let parts = value.split(':').map(Utf8Path::new);
+            parts.chain(paths_in(value)).map(Utf8Path::to_owned)
+        });
+        let links = self.links();
+        for link in links.iter().filter(|link| link.ends_with("pyvenv.cfg")) {
+            programs.add_base_of(&link.with_file_name(""));
+        }
+        let paths = (self.driver.paths().into_iter())
+            .chain(self.named_programs().into_values())
+            .chain(values.filter(|value| value.is_absolute()))
+            .chain(links.into_iter().filter(|link| is_program(link)));
+        for path in paths {
+            match is_executable(&path) {
+                true => programs.add(&path),
+                false => programs.add_path(&path),
+            }
+        }
+        let mut paths = programs.into_paths();
+        // Its own files are in its view.
+        paths.retain(|path| {
+            !path
+                .canonicalize_utf8()
+                .is_ok_and(|it| it.starts_with(&self.dir))
+        });
+        paths
+    }
+
+    /// The links that lead out of its folder, and the settings of Python environments, which do too.
+    pub(crate) fn links(&self) -> Vec<Utf8PathBuf> {
+        let is_ours = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_str().unwrap_or_default();
+            let is_temp = entry.depth() == 1 && name == "temp";
+            is_temp || layout::results(name).is_some() || name.starts_with(crate::staging::PREFIX)
+        };
+        let tree = WalkDir::new(&self.dir).min_depth(1).into_iter();
+        let leads_out = |entry: &walkdir::DirEntry| {
+            let is_outside = || {
+                entry
+                    .path()
+                    .canonicalize()
+                    .is_ok_and(|it| !it.starts_with(&self.dir))
+            };
+            entry.path_is_symlink() && is_outside() || entry.file_name() == "pyvenv.cfg"
+        };
+        let found = tree
+            .filter_entry(|entry| !is_ours(entry))
+            .flatten()
+            .filter(leads_out);
+        Vec::from_iter(found.filter_map(|entry| entry.into_path().try_into().ok()))
+    }
+
+    /// The files and folders that its commands name, by their last names.
+    pub(crate) fn named_programs(&self) -> BTreeMap<String, Utf8PathBuf> {
+        let mut words = self.driver.programs();
+        for word in self.settings.wrapper.iter().chain(&self.args) {
+            words.push(word.clone());
+            words.extend(word.split(['=', ':']).map(String::from));
+        }
+        let mut found = BTreeMap::new();
+        for word in words.iter().filter(|word| !word.is_empty()) {
+            let path = match word.contains('/') {
+                true => Some(self.dir.join(word)).filter(|path| path.exists()),
+                false => self.find(word).ok(),
+            };
+            let Some(path) = path.filter(|path| found.values().all(|known| known != path)) else {
+                continue;
+            };
+            let mut name = path.file_name().unwrap_or_default().to_owned();
+            while found.contains_key(&name) {
+                name.push('\'');
+            }
+            found.insert(name, path);
+        }
+        found
+    }
+}
+
+/// A tool's author may have made the link, so it opens programs only, and no other file of the user's.
+fn is_program(path: &Utf8Path) -> bool {
+    let holds_programs = |dir: &Utf8Path| programs_in(dir).next().is_some();
+    is_program_file(path) || holds_programs(path) || holds_programs(&path.join("bin"))
+}
+
+fn is_program_file(path: &Utf8Path) -> bool {
+    let real = path.canonicalize_utf8().unwrap_or_default();
+    is_executable(&real) || real.is_file() && matches!(real.extension(), Some("jar" | "so" | "py"))
+}
+
+fn programs_in(dir: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    let entries = dir.read_dir_utf8().into_iter().flatten().flatten();
+    entries
+        .map(camino::Utf8DirEntry::into_path)
+        .filter(|path| is_program_file(path))
+}
+
+/// The script that pip writes for a package stays the same in every version. This is the file in
+/// which pip lists that package's hashes.
+fn python_package(program: &Utf8Path) -> Option<Utf8PathBuf> {
+    script(program).filter(|script| script.contains("python"))?;
+    let program = program.canonicalize_utf8().ok()?;
+    let prefix = glob::Pattern::escape(program.ancestors().nth(2)?.as_str());
+    let listings = glob::glob(&format!(
+        "{prefix}/lib/python*/*-packages/*.dist-info/RECORD"
+    ));
+    let entry = format!("/bin/{},", program.file_name()?);
+    let has_program =
+        |listing: &_| std::fs::read_to_string(listing).is_ok_and(|it| it.contains(&entry));
+    listings.ok()?.flatten().find(has_program)?.try_into().ok()
+}

@@ -1,0 +1,164 @@
+//! Landlock's rules for a tree. They need no privilege, and hold for all that the tree starts.
+
+#![expect(unsafe_code, reason = "the crate hides the version, and may allocate")]
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+
+use ::landlock::{
+    ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, Ruleset, RulesetAttr,
+    RulesetCreated, RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
+};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustix::fs::{Mode, OFlags};
+
+use crate::active::Active;
+use crate::bubblewrap::Sandbox;
+use crate::confine::checked;
+use crate::{Access, Containment, seccomp, system};
+
+/// The newest rights that we know how to grant.
+const KNOWN: ABI = ABI::V9;
+const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | ReadDir});
+const DEVICE: BitFlags<AccessFs> =
+    make_bitflags!(AccessFs::{ReadFile | ReadDir | WriteFile | Truncate | IoctlDev});
+
+/// That of the kernel's Landlock.
+#[derive(Clone, Copy)]
+pub(crate) struct Version(i64);
+
+impl Version {
+    /// From Linux 6.12.
+    pub(crate) fn covers_signals(self) -> bool {
+        self.0 >= 6
+    }
+
+    /// Those that have a path, from Linux 7.1.
+    pub(crate) fn covers_local_sockets(self) -> bool {
+        self.0 >= 9
+    }
+}
+
+pub(crate) fn version() -> Result<Version, &'static str> {
+    const ASK_VERSION: u32 = 1;
+    let no_rules = std::ptr::null::<u8>();
+    // SAFETY: with this flag the kernel reads nothing.
+    match unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, no_rules, 0, ASK_VERSION) } {
+        version @ 1.. => Ok(Version(version as i64)),
+        _ => Err("this kernel has no Landlock, which needs Linux 5.13 and a place in `lsm=`"),
+    }
+}
+
+/// The rule set, for [`restrict`]. Rights that the kernel does not know are left out.
+pub(crate) fn rules(
+    containment: &Containment,
+    access: &Access,
+    active: Active<'_>,
+    sandbox: Option<&Sandbox>,
+) -> io::Result<OwnedFd> {
+    let mut rules = Rules(create(containment, active).map_err(io::Error::other)?);
+    // Mounts cover what is hidden, and keep what is given read-only.
+    let mut closed = Vec::from_iter(system::closed());
+    let mut unwritable = Vec::new();
+    if !active.has_mounts() {
+        closed.extend(&access.hidden);
+        unwritable.extend(access.hidden.iter().chain(&access.readable));
+    }
+    for path in system::readable() {
+        rules.grant_around(path, READ, &closed)?;
+    }
+    let hidden = &closed[system::closed().len()..];
+    for path in &access.readable {
+        let closed = if system::holds(path) { &closed } else { hidden };
+        rules.grant_around(path, READ | AccessFs::ResolveUnix, closed)?;
+    }
+    for path in &access.writable {
+        rules.grant_around(path, AccessFs::from_all(KNOWN), &unwritable)?;
+    }
+    let granted = containment.devices.iter().map(|path| path.as_str());
+    for device in system::DEVICES.into_iter().chain(granted) {
+        rules.grant(device.into(), DEVICE)?;
+    }
+    for path in system::NAME_SERVICES {
+        rules.grant(path.into(), AccessFs::ResolveUnix.into())?;
+    }
+    if active.seccomp.is_some_and(|gaps| gaps.attributes) {
+        rules.grant(seccomp::ATTACH_DIR.into(), AccessFs::MakeSock.into())?;
+    }
+    // The sandbox has file systems of its own.
+    if let Some(init) = sandbox.and_then(Sandbox::init) {
+        let root = Utf8PathBuf::from(format!("/proc/{init}/root"));
+        rules.grant(&root.join("proc"), READ)?;
+        rules.grant(&root.join("dev"), DEVICE)?;
+    }
+    if let Some(overlay) = sandbox.and_then(|sandbox| sandbox.overlay.as_ref()) {
+        rules.add(overlay, AccessFs::from_all(KNOWN))?;
+    }
+    Option::from(rules.0).ok_or_else(|| io::ErrorKind::Unsupported.into())
+}
+
+fn create(containment: &Containment, active: Active<'_>) -> Result<RulesetCreated, RulesetError> {
+    let mut handled = AccessFs::from_all(KNOWN);
+    if active.seccomp.is_some_and(|gaps| gaps.local_sockets) {
+        handled.remove(AccessFs::ResolveUnix);
+    }
+    let mut ruleset = Ruleset::default().handle_access(handled)?;
+    // The last resort: Landlock goes by port, so this shuts out the tree's own servers too.
+    if !containment.network && !active.has_mounts() && active.seccomp.is_none() {
+        ruleset = ruleset.handle_access(AccessNet::ConnectTcp)?;
+    }
+    ruleset.scope(Scope::from_all(KNOWN))?.create()
+}
+
+/// Puts the calling process under the rules. It does not allocate.
+pub(crate) fn restrict(rules: &OwnedFd) -> io::Result<()> {
+    // SAFETY: a system call without pointers.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } as i32)
+}
+
+struct Rules(RulesetCreated);
+
+impl Rules {
+    /// Landlock cannot take a right away below a folder. So a folder with something `closed` in it
+    /// can only be listed, and its other entries are granted one by one.
+    fn grant_around(
+        &mut self,
+        path: &Utf8Path,
+        rights: BitFlags<AccessFs>,
+        closed: &[&Utf8PathBuf],
+    ) -> io::Result<()> {
+        let is_inside = |other: &&Utf8PathBuf| lies_in(other, path);
+        let inside = Vec::from_iter(closed.iter().copied().filter(is_inside));
+        if inside.is_empty() {
+            return self.grant(path, rights);
+        }
+        self.grant(path, AccessFs::ReadDir.into())?;
+        for entry in path.read_dir_utf8().into_iter().flatten().flatten() {
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            let is_closed = |other: &&Utf8PathBuf| other.as_str() == entry.path().as_str();
+            if !is_link && !inside.iter().any(is_closed) {
+                self.grant_around(entry.path(), rights, &inside)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What is not there needs no rule.
+    fn grant(&mut self, path: &Utf8Path, rights: BitFlags<AccessFs>) -> io::Result<()> {
+        match rustix::fs::open(path.as_str(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
+            Ok(file) => self.add(file, rights),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn add(&mut self, file: impl AsFd, rights: BitFlags<AccessFs>) -> io::Result<()> {
+        let added = (&mut self.0).add_rule(PathBeneath::new(file, rights));
+        added.map(drop).map_err(io::Error::other)
+    }
+}
+
+/// For paths without links or `..`, which can be compared as text.
+fn lies_in(path: &Utf8Path, folder: &Utf8Path) -> bool {
+    let rest = path.as_str().strip_prefix(folder.as_str());
+    rest.is_some_and(|rest| rest.starts_with('/') || folder == "/" && !rest.is_empty())
+}

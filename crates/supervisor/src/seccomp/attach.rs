@@ -1,0 +1,59 @@
+//! The socket through which an agent, such as Mockito's, attaches to a JVM.
+//!
+//! A JVM always makes it in `/tmp`, as `.java_pidN.tmp`, and then drops the ending. Where a tree
+//! has no `/tmp` of its own, the right to rename there would let it remove the user's files. So it
+//! may only make sockets there, and we do the renaming.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::FileTypeExt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::listener::{Answer, Held};
+
+pub(crate) const ATTACH_DIR: &str = "/tmp";
+
+/// Those of one tree. They are removed with it, since its JVMs may not do that.
+#[derive(Default)]
+pub(super) struct AttachSockets(Vec<Utf8PathBuf>);
+
+impl AttachSockets {
+    /// Any other renaming is for Landlock to judge.
+    pub(super) fn rename(&mut self, held: &Held, old: usize, new: usize) -> io::Result<Answer> {
+        let old = Utf8PathBuf::from(&*String::from_utf8_lossy(&held.path(old)?));
+        let finished = old.with_extension("");
+        if !is_callers(held, &old) || held.path(new)? != finished.as_str().as_bytes() {
+            return Ok(Answer::Proceed);
+        }
+        fs::rename(old, &finished)?;
+        self.0.push(finished);
+        Ok(Answer::Done)
+    }
+
+    pub(super) fn holds(&self, socket: &Utf8Path) -> bool {
+        self.0.iter().any(|own| own == socket)
+    }
+}
+
+impl Drop for AttachSockets {
+    fn drop(&mut self) {
+        for socket in &self.0 {
+            let _ = fs::remove_file(socket);
+        }
+    }
+}
+
+/// Whether this is the unfinished socket of the calling JVM.
+pub(super) fn is_callers(held: &Held, file: &Utf8Path) -> bool {
+    let name = file.strip_prefix(ATTACH_DIR).map_or("", Utf8Path::as_str);
+    let jvm = name
+        .strip_prefix(".java_pid")
+        .and_then(|it| it.strip_suffix(".tmp"));
+    let is_socket = || {
+        file.symlink_metadata()
+            .is_ok_and(|it| it.file_type().is_socket())
+    };
+    let jvm = jvm.and_then(|id| id.parse().ok());
+    jvm.is_some_and(|jvm| super::signals::is_same_process(held.thread, jvm)) && is_socket()
+}
