@@ -68,6 +68,23 @@ impl JavaFlag {
     }
 }
 
+/// Whether tools and tests may run where nothing keeps them from the user's files.
+#[derive(Debug, clap::Args)]
+pub struct ConsentFlag {
+    /// Run tools and tests even where nothing can stop them from changing your files
+    #[arg(long, global = true, help_heading = "Containment")]
+    uncontained: bool,
+}
+
+impl ConsentFlag {
+    /// Makes it hold for the rest of this process.
+    pub fn apply(&self) {
+        if self.uncontained {
+            tiltyard_supervisor::consent_to_run_uncontained();
+        }
+    }
+}
+
 /// How suites are measured.
 #[derive(Debug, clap::Args)]
 pub struct MeasureFlags {

@@ -52,7 +52,7 @@ pub struct TermFlags {
     #[arg(long, value_name = "NAME", value_parser = variable)]
     secret: Vec<String>,
 
-    /// Keep a path visible to it, read-only; may be repeated
+    /// Let it and its tests read a path; may be repeated
     #[arg(long, value_name = "PATH", value_parser = |path: &str| camino::absolute_utf8(path))]
     mount: Vec<Utf8PathBuf>,
 
@@ -85,7 +85,7 @@ pub struct TermFlags {
         long,
         value_name = "NAMES",
         env = "TILTYARD_LAYERS",
-        default_value = "keeper,cgroup,bubblewrap"
+        default_value = "keeper,cgroup,bubblewrap,namespaces,landlock,seccomp"
     )]
     layers: Layers,
 }

@@ -7,7 +7,7 @@ use clap::{Parser, value_parser};
 use tiltyard_contest::generate::{Plan, Settings, generate};
 
 use crate::console::with_progress;
-use crate::flags::{BenchmarkFlags, JavaFlag};
+use crate::flags::{BenchmarkFlags, ConsentFlag, JavaFlag};
 use crate::terms::TermFlags;
 
 /// Lets the runtool in this folder generate tests for every benchmark, into results_TOOL_BUDGET/
@@ -60,6 +60,9 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     terms: TermFlags,
+
+    #[command(flatten)]
+    consent: ConsentFlag,
 }
 
 /// Runs with the process's arguments.
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
+    arguments.consent.apply();
     let runs = arguments.first_run..=arguments.first_run + arguments.runs - 1;
     let mut settings = arguments.terms.settings(arguments.preparation_limit);
     settings.multi_class = arguments.multi_class;

@@ -7,6 +7,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::campaign::{MachineFlags, Run};
 use crate::check::Check;
+use crate::flags::ConsentFlag;
 use crate::init::{InitCampaign, InitTool};
 use crate::matrix::Matrix;
 use crate::pbt::{InitPbt, Pbt};
@@ -18,7 +19,16 @@ use crate::snippets::Snippets;
 #[derive(Parser)]
 #[command(name = "tiltyard", version)]
 #[command(after_help = "Example: tiltyard demo")]
-pub(super) enum Command {
+pub(super) struct Command {
+    #[command(subcommand)]
+    action: Action,
+
+    #[command(flatten)]
+    consent: ConsentFlag,
+}
+
+#[derive(Subcommand)]
+enum Action {
     /// Runs a small contest on real libraries, and prints the leaderboard
     #[command(after_help = "Example: tiltyard demo --out demo")]
     Demo {
@@ -96,7 +106,7 @@ pub(super) enum Command {
 }
 
 #[derive(Subcommand)]
-pub(super) enum Init {
+enum Init {
     /// Writes a campaign file, with classes chosen from libraries or projects
     #[command(
         after_help = "Example: tiltyard init campaign --maven com.google.code.gson:gson:2.10.1"
@@ -116,31 +126,32 @@ pub(super) enum Init {
 pub fn main() -> ExitCode {
     let given = Command::command().get_matches();
     let command = Command::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
+    command.consent.apply();
     crate::exit(run(
-        command,
+        command.action,
         given.subcommand().map_or(&given, |(_, own)| own),
     ))
 }
 
-fn run(command: Command, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+fn run(action: Action, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
-    match command {
-        Command::Demo { out, machine } => machine.demo(&out),
-        Command::Init(Init::Campaign(init)) => init.run(),
-        Command::Init(Init::Tool(init)) => init.run(),
-        Command::Init(Init::Pbt(init)) => init.run(),
-        Command::Check(check) => check.run(given),
-        Command::Run(run) => run.run(),
-        Command::Status { dir, json } => crate::status::show(&dir, json),
-        Command::Cancel { dir } => crate::slurm::cancel(&dir),
-        Command::Job(job) => job.run(),
-        Command::Report(report) => report.run(),
-        Command::Matrix(matrix) => matrix.run(),
-        Command::Snippets(snippets) => snippets.run(given),
-        Command::Pbt(pbt) => pbt.run(),
-        Command::Doctor { json } => crate::doctor::show(json),
-        Command::Completions { shell } => crate::shell::completions(shell),
-        Command::Man { dir } => crate::shell::man(&dir),
-        Command::LinkScripts { dir } => crate::scripts::link(&dir),
+    match action {
+        Action::Demo { out, machine } => machine.demo(&out),
+        Action::Init(Init::Campaign(init)) => init.run(),
+        Action::Init(Init::Tool(init)) => init.run(),
+        Action::Init(Init::Pbt(init)) => init.run(),
+        Action::Check(check) => check.run(given),
+        Action::Run(run) => run.run(),
+        Action::Status { dir, json } => crate::status::show(&dir, json),
+        Action::Cancel { dir } => crate::slurm::cancel(&dir),
+        Action::Job(job) => job.run(),
+        Action::Report(report) => report.run(),
+        Action::Matrix(matrix) => matrix.run(),
+        Action::Snippets(snippets) => snippets.run(given),
+        Action::Pbt(pbt) => pbt.run(),
+        Action::Doctor { json } => crate::doctor::show(json),
+        Action::Completions { shell } => crate::shell::completions(shell),
+        Action::Man { dir } => crate::shell::man(&dir),
+        Action::LinkScripts { dir } => crate::scripts::link(&dir),
     }
 }

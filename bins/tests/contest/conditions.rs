@@ -13,7 +13,7 @@ use tiltyard_supervisor::Layer;
 use crate::yard::{Said, Yard, hear, skip};
 
 const NOBODY: u32 = 65534;
-const EVERY_LAYER: &str = "keeper,cgroup,bubblewrap";
+const EVERY_LAYER: &str = "keeper,cgroup,bubblewrap,namespaces";
 
 /// Another user may have no way to the build folder.
 static GENERATOR: LazyLock<File> =
@@ -34,26 +34,29 @@ impl Deref for Bout {
     }
 }
 
-/// With the keeper alone and with every layer; as this user, and as another if this one is root.
+/// As on machines with bubblewrap, with user namespaces only, and with neither; as this user, and
+/// as another if this one is root.
 pub(crate) fn in_every_condition(entrant: &str, test: impl Fn(&Bout) + Sync) {
     if Layer::Bubblewrap.obstacle().is_some() {
         skip("bubblewrap for its sandboxed half");
     }
-    let other = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
+    let other = rustix::process::geteuid().is_root().then_some(NOBODY);
+    let mut conditions = vec![(None, "keeper"), (None, EVERY_LAYER), (other, "namespaces")];
+    if other.is_some() {
+        conditions.extend([(other, "keeper"), (other, EVERY_LAYER)]);
+    }
     let name = std::thread::current().name().unwrap_or_default().to_owned();
     std::thread::scope(|scope| {
-        for user in [None].into_iter().chain(other) {
-            for layers in ["keeper", EVERY_LAYER] {
-                let bout = Bout {
-                    layers,
-                    user,
-                    ..Bout::new(entrant)
-                };
-                let thread =
-                    std::thread::Builder::new().name(format!("{name}: {layers}, user {user:?}"));
-                let test = &test;
-                thread.spawn_scoped(scope, move || test(&bout)).unwrap();
-            }
+        for (user, layers) in conditions {
+            let bout = Bout {
+                layers,
+                user,
+                ..Bout::new(entrant)
+            };
+            let thread =
+                std::thread::Builder::new().name(format!("{name}: {layers}, user {user:?}"));
+            let test = &test;
+            thread.spawn_scoped(scope, move || test(&bout)).unwrap();
         }
     });
 }

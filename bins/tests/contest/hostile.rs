@@ -223,20 +223,12 @@ fn one_that_writes_and_connects_where_it_should_not() {
             bout.list("run/temp/data"),
             &record["containment"]["not_enforced"],
         );
-        assert_eq!(
-            said.stderr.contains("warning: not enforced"),
-            !bout.is_sandboxed()
-        );
-        if bout.is_sandboxed() {
-            assert_eq!((reached.as_str(), not_enforced), ("", &json!([])));
-            assert_eq!(bout.read("tool/results_old_60/G_1/generation.json"), "{}");
-            for flags in ["60 --copy --network", "60 --in-place --network"] {
-                bout.ends(flags, "ok");
-                assert_eq!(bout.list("run/temp/data"), "network");
-            }
-        } else {
-            assert_eq!(reached, "network results rival subject");
-            assert_eq!(not_enforced, &json!(["network", "writes"]));
+        assert!(!said.stderr.contains("not enforced"), "{said:?}");
+        assert_eq!((reached.as_str(), not_enforced), ("", &json!([])));
+        for flags in ["60 --copy --network", "60 --in-place --network"] {
+            bout.ends(flags, "ok");
+            assert_eq!(bout.list("run/temp/data"), "network");
         }
+        assert_eq!(bout.read("tool/results_old_60/G_1/generation.json"), "{}");
     });
 }

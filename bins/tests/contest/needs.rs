@@ -117,7 +117,7 @@ fn a_secret_is_in_no_file_however_the_tool_spills_it() {
 
 #[test]
 fn runs_keep_to_max_parallel_and_to_their_own_gpus_and_a_late_command_is_stopped() {
-    // Each holds a folder for as long as it runs, which a wrapper lets it make outside its own.
+    // Each holds a folder for as long as it runs, which an uncontained wrapper lets it make outside its own.
     let entry = |name: &str, more: &str| {
         format!(
             "[[tool]]\nname = '{name}'\ngenerate = '{{here}}/hold {{here}}/{name}'\nwrapper = 'env AT={{dir}} GPUS={{gpus}}'\n{more}\n"
@@ -141,7 +141,7 @@ fn runs_keep_to_max_parallel_and_to_their_own_gpus_and_a_late_command_is_stopped
     let hold = r#"[ "$AT" = "$PWD" ]; [ "$GPUS" = "$CUDA_VISIBLE_DEVICES" ]; mkdir "$1$GPUS"; sleep 0.2; rmdir "$1$GPUS""#;
     script(&yard, "hold", hold);
     let said = hear(
-        yard.command(".", &format!("{RUN} --jobs 12"))
+        yard.command(".", &format!("{RUN} --jobs 12 --uncontained"))
             .env("CUDA_VISIBLE_DEVICES", "3,5"),
     );
     assert!(said.stderr.contains("is up to its wrapper"), "{said:?}");
@@ -153,7 +153,7 @@ fn runs_keep_to_max_parallel_and_to_their_own_gpus_and_a_late_command_is_stopped
         assert_eq!(record["ending"], "ok", "{record}");
         assert_eq!(
             record["containment"]["not_enforced"],
-            json!(["network", "writes"])
+            json!(["network", "writes", "reads", "signals"])
         );
     }
     let used = records("greedy").map(|record| record["gpus"].clone());

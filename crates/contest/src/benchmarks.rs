@@ -32,6 +32,8 @@ pub struct Benchmark {
     pub faulty: Vec<Utf8PathBuf>,
     /// The jar that `bin` was unpacked from. Tools get the folder, and tests run on the jar.
     pub(crate) jar: Option<Utf8PathBuf>,
+    /// The folder of its developers' tests, which no tool gets to see either.
+    pub(crate) own_tests: Option<Utf8PathBuf>,
 }
 
 /// The benchmarks of one list: at least one, each with an id of its own.
@@ -56,7 +58,7 @@ impl Benchmark {
     pub(crate) fn for_tool(&self) -> tiltyard_driver::Subject {
         let mut subject =
             tiltyard_driver::Subject::new(&self.class, &self.src, &self.bin, &self.classpath);
-        subject.hidden.clone_from(&self.faulty);
+        subject.hidden = self.faulty.iter().chain(&self.own_tests).cloned().collect();
         subject
     }
 

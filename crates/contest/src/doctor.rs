@@ -6,7 +6,9 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use serde::Serialize;
 use tiltyard_jvm::{Jdk, Toolkit};
-use tiltyard_supervisor::{Command, Containment, CorePool, Ending, Layer, Layers, Limits};
+use tiltyard_supervisor::{
+    Command, Containment, CorePool, Ending, Layer, Layers, Limit, Limits, may_run_uncontained,
+};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const GET_BUBBLEWRAP: &str = "install bubblewrap 0.11 or newer, from your distribution or by \
@@ -40,9 +42,17 @@ pub fn examine() -> Vec<Finding> {
         `micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8`";
     let for_cgroup = "memory and processes are limited by polling; with systemd, start Tiltyard by \
         `systemd-run --user --scope -p Delegate=yes`";
-    let for_bubblewrap = format!(
-        "tools and tests can reach the network, and write wherever you can; {GET_BUBBLEWRAP}"
-    );
+    let for_bubblewrap =
+        format!("`mount_at` is refused, and tools can see other processes; {GET_BUBBLEWRAP}");
+    let for_tmp =
+        "tools and tests that write to /tmp or /dev/shm by name fail; allow user namespaces";
+    let for_writes = "tools and tests can change any file of yours, so they run with --uncontained only; \
+        use Linux 5.13 or newer with Landlock, or install bubblewrap";
+    let for_reads =
+        "tools and tests can read any file of yours; use Linux 5.13 or newer with Landlock";
+    let for_network = "tools and tests can reach the network; allow user namespaces or seccomp";
+    let for_signals =
+        "tools and tests can end your other programs; use Linux 6.12, or allow seccomp";
     let for_overlay = format!("each run copies its tool's folder; {GET_BUBBLEWRAP}");
     let for_slurm = "only `run --slurm` needs it; call that on a cluster's login node";
     let for_cc = "native snippets are skipped; install gcc or clang as `cc`";
@@ -72,6 +82,11 @@ pub fn examine() -> Vec<Finding> {
             cores(),
             "run Tiltyard where /proc and /tmp can be used",
         ),
+        finding("writes", !may_run_uncontained(), writes(), for_writes),
+        finding("reads", false, stopped(Limit::Reads), for_reads),
+        finding("network", false, stopped(Limit::Network), for_network),
+        finding("signals", false, stopped(Limit::Signals), for_signals),
+        finding("own /tmp", false, own_tmp(), for_tmp),
         finding("cgroup", false, layer(Layer::Cgroup), for_cgroup),
         finding(
             "bubblewrap",
@@ -157,6 +172,44 @@ fn layer(layer: Layer) -> Answer {
     // The finding has a mend of its own.
     let cause = layer.obstacle().and_then(|why| why.split("; ").next());
     cause.map_or(Ok("works".into()), |cause| Err(cause.into()))
+}
+
+/// Landlock alone leaves permissions and times open, but lets a contest start.
+fn writes() -> Answer {
+    stopped(Limit::Writes).or_else(|why| match layer(Layer::Landlock) {
+        Ok(_) => Ok(format!(
+            "stopped by landlock, but for changes of permissions and times; {why}"
+        )),
+        Err(_) => Err(why),
+    })
+}
+
+/// The layers that enforce a limit here, or what keeps those that could from it.
+fn stopped(limit: Limit) -> Answer {
+    let layers = Layers::from_env().map_err(|error| error.to_string())?;
+    let enforcement = Containment::new(layers, Limits::default()).enforcement();
+    let able: &[Layer] = match limit {
+        Limit::Reads => &[Layer::Landlock],
+        Limit::Signals => &[Layer::Bubblewrap, Layer::Landlock, Layer::Seccomp],
+        Limit::Network => &[Layer::Bubblewrap, Layer::Namespaces, Layer::Seccomp],
+        _ => &[
+            Layer::Bubblewrap,
+            Layer::Namespaces,
+            Layer::Landlock,
+            Layer::Seccomp,
+        ],
+    };
+    if enforcement.enforced.contains_key(&limit) {
+        let used = able.iter().filter(|it| enforcement.layers.contains(it));
+        let used = Vec::from_iter(used.map(Layer::to_string));
+        return Ok(format!("stopped, with {}", used.join(" and ")));
+    }
+    let obstacle = |&it: &Layer| layer(it).err().map(|why| format!("{it}: {why}"));
+    Err(Vec::from_iter(able.iter().filter_map(obstacle)).join("; "))
+}
+
+fn own_tmp() -> Answer {
+    layer(Layer::Bubblewrap).or_else(|_| layer(Layer::Namespaces))
 }
 
 fn overlay() -> Answer {

@@ -19,6 +19,7 @@ mod describe;
 mod digest;
 mod error;
 mod fast;
+mod faulty;
 mod foreign;
 mod jdk;
 mod lab;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use tiltyard_supervisor::programs::paths_in;
 
 use tiltyard_supervisor::Enforcement;
 
@@ -263,5 +265,22 @@ impl Verdict {
             Self::Survived => "survived",
             Self::Uncovered => "uncovered",
         }
+    }
+}
+
+impl Broken {
+    /// A file that is there, and that the test could not open since it was not given to it.
+    pub fn refused_path(&self) -> Option<&Utf8Path> {
+        const SIGNS: [&str; 4] = [
+            "Permission denied",
+            "AccessDenied",
+            "No such file",
+            "NoSuchFile",
+        ];
+        let is_refusal = SIGNS.iter().any(|sign| self.reason.contains(sign));
+        let is_readable =
+            |path: &&Utf8Path| path.is_absolute() && std::fs::File::open(path).is_ok();
+        let mut paths = paths_in(&self.reason).filter(|path| path.is_file() || path.is_dir());
+        paths.find(is_readable).filter(|_| is_refusal)
     }
 }

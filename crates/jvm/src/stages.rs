@@ -6,6 +6,7 @@ use camino_tempfile::Utf8TempDir;
 
 use crate::checkpoint::Checkpoint;
 use crate::compile::{compile, unsupported};
+use crate::faulty::Faulty;
 use crate::suite::Sources;
 use crate::surroundings::Surroundings;
 use crate::trial::{self, Test, Trial};
@@ -131,11 +132,12 @@ fn run(
     };
     let is_over = matches!(result, Err(Error::Interrupted | Error::Unstable(_)));
     if out.stability.is_some() && out.faults.is_none() && !is_over {
-        let (tests, faulty) = (stable(out), &trial.target.subject.faulty);
-        out.faults = Some(match faulty.is_empty() {
+        let tests = stable(out);
+        out.faults = Some(match trial.target.subject.faulty.is_empty() {
             true => Vec::new(),
             false => out.timed("faults", || {
-                reference::failing(&trial.with(faulty)?, &tests)
+                let faulty = Faulty::of(trial.lab, trial.target)?;
+                reference::failing(&trial.with(&faulty.classpath)?, &tests)
             })?,
         });
     }

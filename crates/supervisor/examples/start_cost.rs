@@ -4,7 +4,7 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use tiltyard_supervisor::{Command, Containment, CorePool, Error, Limits};
+use tiltyard_supervisor::{Command, Containment, CorePool, Error, Layer, Layers, Limits};
 
 const ROUNDS: usize = 101;
 
@@ -12,8 +12,12 @@ fn main() -> Result<(), Error> {
     let cores = CorePool::new()?.share(NonZeroUsize::MIN)?;
     let mut limits = Limits::default();
     (limits.memory_bytes, limits.processes) = (Some(1 << 30), Some(100));
-    for names in ["keeper", "cgroup", "bubblewrap", "cgroup,bubblewrap"] {
-        let containment = Containment::new(names.parse()?, limits).cores(cores.numbers());
+    let mut choices = vec![Layers::KEEPER, Layers::KEEPER.with(Layer::Cgroup)];
+    for names in ["cgroup", "cgroup,namespaces", "cgroup,bubblewrap"] {
+        choices.push(names.parse()?);
+    }
+    for layers in choices {
+        let containment = Containment::new(layers, limits).cores(cores.numbers());
         let layers = containment.enforcement().layers;
         let command = Command::new("/bin/true").contained(containment);
         let mut times = Vec::new();

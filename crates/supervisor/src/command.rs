@@ -233,7 +233,7 @@ impl Command {
             .start()
             .map_err(|cause| self.blame(cause))?;
         drop((its_lifeline, its_report));
-        let process = Process::new(Parts {
+        let mut process = Process::new(Parts {
             keeper,
             lifeline,
             report,
@@ -246,7 +246,7 @@ impl Command {
             orders,
         })?;
         if let Some(guard) = guard {
-            guard.start(process.census())?;
+            process.guard_with(guard)?;
         }
         Ok(process)
     }

@@ -56,7 +56,7 @@ pub(crate) fn rules(
     active: Active<'_>,
     sandbox: Option<&Sandbox>,
 ) -> io::Result<OwnedFd> {
-    let mut rules = Rules(create(containment, active).map_err(io::Error::other)?);
+    let mut rules = Rules::new(containment, active).map_err(io::Error::other)?;
     // Mounts cover what is hidden, and keep what is given read-only.
     let mut closed = Vec::from_iter(system::closed());
     let mut unwritable = Vec::new();
@@ -94,20 +94,7 @@ pub(crate) fn rules(
     if let Some(overlay) = sandbox.and_then(|sandbox| sandbox.overlay.as_ref()) {
         rules.add(overlay, AccessFs::from_all(KNOWN))?;
     }
-    Option::from(rules.0).ok_or_else(|| io::ErrorKind::Unsupported.into())
-}
-
-fn create(containment: &Containment, active: Active<'_>) -> Result<RulesetCreated, RulesetError> {
-    let mut handled = AccessFs::from_all(KNOWN);
-    if active.seccomp.is_some_and(|gaps| gaps.local_sockets) {
-        handled.remove(AccessFs::ResolveUnix);
-    }
-    let mut ruleset = Ruleset::default().handle_access(handled)?;
-    // The last resort: Landlock goes by port, so this shuts out the tree's own servers too.
-    if !containment.network && !active.has_mounts() && active.seccomp.is_none() {
-        ruleset = ruleset.handle_access(AccessNet::ConnectTcp)?;
-    }
-    ruleset.scope(Scope::from_all(KNOWN))?.create()
+    Option::from(rules.set).ok_or_else(|| io::ErrorKind::Unsupported.into())
 }
 
 /// Puts the calling process under the rules. It does not allocate.
@@ -116,9 +103,27 @@ pub(crate) fn restrict(rules: &OwnedFd) -> io::Result<()> {
     checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } as i32)
 }
 
-struct Rules(RulesetCreated);
+struct Rules {
+    set: RulesetCreated,
+    /// The rights that Landlock denies unless a rule grants them.
+    handled: BitFlags<AccessFs>,
+}
 
 impl Rules {
+    fn new(containment: &Containment, active: Active<'_>) -> Result<Self, RulesetError> {
+        let mut handled = AccessFs::from_all(KNOWN);
+        if active.seccomp.is_some_and(|gaps| gaps.local_sockets) {
+            handled.remove(AccessFs::ResolveUnix);
+        }
+        let mut set = Ruleset::default().handle_access(handled)?;
+        // The last resort: Landlock goes by port, so this shuts out the tree's own servers too.
+        if !containment.network && !active.has_mounts() && active.seccomp.is_none() {
+            set = set.handle_access(AccessNet::ConnectTcp)?;
+        }
+        let set = set.scope(Scope::from_all(KNOWN))?.create()?;
+        Ok(Self { set, handled })
+    }
+
     /// Landlock cannot take a right away below a folder. So a folder with something `closed` in it
     /// can only be listed, and its other entries are granted one by one.
     fn grant_around(
@@ -152,7 +157,11 @@ impl Rules {
     }
 
     fn add(&mut self, file: impl AsFd, rights: BitFlags<AccessFs>) -> io::Result<()> {
-        let added = (&mut self.0).add_rule(PathBeneath::new(file, rights));
+        let rights = rights & self.handled;
+        if rights.is_empty() {
+            return Ok(());
+        }
+        let added = (&mut self.set).add_rule(PathBeneath::new(file, rights));
         added.map(drop).map_err(io::Error::other)
     }
 }

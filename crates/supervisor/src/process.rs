@@ -17,6 +17,7 @@ use crate::census::Census;
 use crate::cgroup::Cgroup;
 use crate::cores::Pinned;
 use crate::keeper::{self, Report};
+use crate::seccomp::{AttachSockets, Guard};
 use crate::watchdog::{Breach, Orders, Watchdog};
 use crate::{Capture, Ending, Error, Limit, Outcome, Stopwatch, interrupted, proc};
 
@@ -59,6 +60,7 @@ pub struct Process {
     heard: usize,
     cores: Vec<usize>,
     pinned: Option<Pinned>,
+    attach_sockets: Option<AttachSockets>,
     // Dropped in this order: a cgroup can only be removed once it is empty.
     watchdog: Watchdog,
     sandbox: Option<Sandbox>,
@@ -120,6 +122,7 @@ impl Process {
             heard: 0,
             cores: parts.cores,
             pinned: None,
+            attach_sockets: None,
             watchdog: Watchdog::new(parts.orders, census, cgroup.clone(), lifeline.clone()),
             lifeline,
             sandbox,
@@ -129,8 +132,9 @@ impl Process {
         Ok(process)
     }
 
-    pub(crate) fn census(&self) -> Census {
-        census(&self.keeper, self.sandbox.as_ref())
+    pub(crate) fn guard_with(&mut self, guard: Guard) -> std::io::Result<()> {
+        self.attach_sockets = Some(guard.start(census(&self.keeper, self.sandbox.as_ref()))?);
+        Ok(())
     }
 
     /// Sends `bytes` without blocking. What does not fit in the pipe goes during later waits.

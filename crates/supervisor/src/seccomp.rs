@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 
 use camino::Utf8PathBuf;
 
-pub(crate) use self::attach::ATTACH_DIR;
+pub(crate) use self::attach::{ATTACH_DIR, AttachSockets};
 pub(crate) use self::filter::Filter;
 pub(crate) use self::guard::Guard;
 use crate::active::Active;

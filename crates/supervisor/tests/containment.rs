@@ -3,7 +3,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::net::TcpListener;
 use std::num::NonZeroUsize;
 use std::os::fd::AsRawFd;
 use std::time::{Duration, Instant};
@@ -38,6 +37,7 @@ fn choices() -> Vec<Layers> {
     names.extend(has(Layer::Cgroup).then_some("cgroup"));
     names.extend(has(Layer::Bubblewrap).then_some("bubblewrap"));
     names.extend((names.len() == 3).then_some("cgroup,bubblewrap"));
+    names.extend(has(Layer::Namespaces).then_some("namespaces"));
     names.iter().map(|names| names.parse().unwrap()).collect()
 }
 
@@ -232,27 +232,22 @@ fn what_is_not_enforced_is_on_record() {
         Vec::from_iter(record.enforced),
         [(Limit::Memory, Means::Polling)]
     );
-    assert_eq!(record.not_enforced, [Limit::Network, Limit::Writes]);
+    assert_eq!(
+        record.not_enforced,
+        [Limit::Network, Limit::Writes, Limit::Reads, Limit::Signals]
+    );
     assert!("keeper,docker".parse::<Layers>().is_err());
 }
 
 #[test]
-fn in_a_sandbox_only_the_named_folders_can_be_written() {
-    if !has(Layer::Bubblewrap) {
-        return;
+fn a_tree_has_no_privileges() {
+    for layers in choices() {
+        let outcome = run(
+            "grep CapEff /proc/self/status",
+            Containment::new(layers, Limits::default()),
+        );
+        assert_eq!(outcome.output.text(), "CapEff:\t0000000000000000\n");
     }
-    let dir = tempdir().unwrap();
-    for folder in ["own/subject", "other", "secret/inner"] {
-        fs::create_dir_all(dir.path().join(folder)).unwrap();
-    }
-    let contained = Containment::new(Layers::ALL, Limits::default())
-        .writable(dir.path().join("own"))
-        .read_only(dir.path().join("own/subject"))
-        .hidden(dir.path().join("secret"));
-    let script = "for d in own own/subject other secret /dev; do touch $d/x 2>/dev/null && echo $d; done; \
-                  ls secret; grep CapEff /proc/self/status";
-    let outcome = shell(script, contained).dir(dir.path()).run(LONG).unwrap();
-    assert_eq!(outcome.output.text(), "own\nCapEff:\t0000000000000000\n");
 }
 
 #[test]
@@ -273,27 +268,6 @@ fn a_sandbox_puts_the_harness_and_the_cgroup_out_of_reach() {
     };
     assert!(reached(Layers::KEEPER).starts_with("signals"));
     assert_eq!(reached(Layers::ALL), "");
-}
-
-#[test]
-fn the_network_is_there_only_when_granted() {
-    if !has(Layer::Bubblewrap) {
-        return;
-    }
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let connect = format!(
-        ": >/dev/tcp/127.0.0.1/{}",
-        server.local_addr().unwrap().port()
-    );
-    let with = |granted| {
-        run(
-            &connect,
-            Containment::new(Layers::ALL, Limits::default()).network(granted),
-        )
-    };
-    assert_eq!(with(true).ending, Ending::Exited(0));
-    // Refused, and not unreachable: it has a loopback of its own.
-    assert!(with(false).output.text().contains("refused"));
 }
 
 #[test]

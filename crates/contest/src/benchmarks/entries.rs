@@ -78,6 +78,7 @@ pub(super) fn expand<'a>(
             }
             benchmarks.push(Benchmark {
                 jar: None,
+                own_tests: None,
                 id,
                 class: class.text.to_string(),
                 src: src.clone(),

@@ -27,6 +27,14 @@ use crate::{Error, Event, Progress};
 /// For runs in the making, and one copy of the jars that they share.
 pub(super) const WORK: &str = ".work";
 
+/// What its rivals must not read, should it lie in a folder that they may.
+fn own_folders(contestant: &Contestant<'_>) -> Vec<Utf8PathBuf> {
+    match &contestant.means {
+        Means::Driver(tool) => vec![tool.dir.clone()],
+        Means::Existing(existing) => existing.folders.values().cloned().collect(),
+    }
+}
+
 pub(super) struct Crew<'a> {
     field: &'a Field<'a>,
     out: &'a Utf8Path,
@@ -83,6 +91,7 @@ impl<'a> Crew<'a> {
             hidden.push(out.join(WORK));
             hidden.extend(results.values().map(|results| results.dir.clone()));
         }
+        hidden.extend(field.contestants.iter().flat_map(own_folders));
         let mut entrants = HashMap::new();
         for &place in unfinished {
             if let Some(tool) = field.contestants[place].driven() {

@@ -125,6 +125,7 @@ impl Finder<'_> {
                     classpath: code.classpath.clone(),
                     faulty: faulty.clone(),
                     jar: code.jar.clone(),
+                    own_tests: code.own_tests.dir.clone(),
                 },
                 line: class.line,
                 subject: subject.id.clone(),

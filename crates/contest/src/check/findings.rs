@@ -12,6 +12,8 @@ use crate::results::TESTS;
 
 /// How many files or tests are named for one kind of fault.
 const MOST_NAMED: usize = 5;
+const ONLY_GIVEN_FILES: &str = "reads of the system, its programs, its folder and the subject only";
+const MOUNT_IT: &str = "if it may have that, name it in the tool's `mounts`, or with --mount";
 
 /// One departure from what a contest expects.
 #[derive(Debug)]
@@ -70,8 +72,16 @@ impl Evidence<'_> {
         // Tools that work print such things too, so they are offered only as a cause.
         if findings.iter().any(|finding| finding.is_fatal) {
             self.confines(&mut findings);
+            // First, since the others are likely to follow from it.
+            findings.splice(..0, self.refusal());
         }
         findings
+    }
+
+    fn refusal(&self) -> Option<Finding> {
+        let refused = Vec::from_iter(self.record.refused.iter().map(|path| path.as_str()));
+        let found = format!("it is not let read {}", refused.join(", "));
+        (!refused.is_empty()).then(|| problem(ONLY_GIVEN_FILES, found, MOUNT_IT))
     }
 
     fn ending(&self) -> Option<Finding> {
@@ -285,12 +295,16 @@ impl Evidence<'_> {
             .as_ref()
             .map_or(&[][..], |stability| &stability.broken);
         for test in broken.iter().take(MOST_NAMED) {
+            let mend = match test.refused_path() {
+                Some(path) => format!("tests are not let read {path}; {MOUNT_IT}"),
+                None => "assert only what the class does today, and nothing that varies; a broken test costs points".into(),
+            };
             findings.push(Finding {
                 is_fatal: broken.len() >= compilation.tests,
                 ..problem(
                     format!("{} to pass every time", test.test),
                     &test.reason,
-                    "assert only what the class does today, and nothing that varies; a broken test costs points",
+                    mend,
                 )
             });
         }
@@ -364,8 +378,8 @@ impl Evidence<'_> {
         ];
         for (signs, expected, mend) in [
             (
-                &["Read-only file system"][..],
-                "writes in its own folder and /tmp only",
+                &["Read-only file system", "Permission denied"][..],
+                "writes in its own folder and in $TMPDIR only",
                 "write below the working directory",
             ),
             (

@@ -77,6 +77,7 @@ fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
     match outcome.ending {
         Ending::Exited(0) => Ok(Benchmark {
             jar: None,
+            own_tests: None,
             faulty: Vec::new(),
             id: "SAMPLE".into(),
             class: "sample.Purse".into(),

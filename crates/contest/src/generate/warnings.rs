@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 use camino::Utf8Path;
-use tiltyard_supervisor::Layer;
+use tiltyard_supervisor::{Containment, Limit, Limits};
 
 use super::Settings;
 use crate::benchmarks::Benchmark;
@@ -14,17 +14,16 @@ const BUSY: f64 = 1.5;
 /// Warns of limits that this machine cannot enforce, or cannot honour for `jobs` runs at once.
 pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progress: Progress<'_>) {
     let warn = |text: String| progress(Event::Warning(&text));
-    if !settings.layers.has(Layer::Bubblewrap) {
-        let allowed = settings.layers.allows(Layer::Bubblewrap);
-        let obstacle = allowed.then(|| Layer::Bubblewrap.obstacle()).flatten();
-        let network = if settings.network {
-            ""
-        } else {
-            "reach the network, and "
-        };
+    let containment = Containment::new(settings.layers, Limits::default());
+    let open = containment
+        .network(settings.network)
+        .enforcement()
+        .not_enforced;
+    if !open.is_empty() {
+        let names = Vec::from_iter(open.iter().map(Limit::to_string));
         warn(format!(
-            "not enforced: tools can {network}write wherever you can, since {}",
-            obstacle.unwrap_or("bubblewrap is not among the layers")
+            "not enforced: the limits on {}; `tiltyard doctor` says why",
+            names.join(", ")
         ));
     }
     let system = rustix::system::sysinfo();

@@ -12,6 +12,7 @@ use std::time::Duration;
 use self::batch::{Batch, Execution};
 use self::court::Court;
 pub use self::executor::{Build, Executed, Executor};
+use crate::faulty::Faulty;
 use crate::target::Version;
 use crate::trace::{self, Footprint};
 use crate::trial::STABLE_RUNS;
@@ -247,7 +248,9 @@ fn faults(
     tests: &[&str],
     records: &mut [&mut TestRecord],
 ) -> Result<Vec<Broken>, Error> {
-    let (first, mut faults) = (&plain.target.subject.faulty, Vec::new());
+    let faulty = Faulty::of(plain.lab, plain.target)?;
+    let first = &faulty.classpath;
+    let mut faults = Vec::new();
     let tests = if first.is_empty() { &[] } else { tests };
     let batch = Batch { first, ..plain };
     for (record, mut execution) in records.iter_mut().zip(batch.run(tests)?) {

@@ -3,6 +3,7 @@
 
 mod case;
 mod compiling;
+mod containment;
 mod evosuite;
 mod failures;
 mod foreign;

@@ -131,8 +131,8 @@ fn a_security_manager_left_installed_changes_nothing() {
 
 #[test]
 fn tests_cannot_write_to_the_subject_and_each_has_a_new_tmp() {
-    if let Some(obstacle) = tiltyard_supervisor::Layer::Bubblewrap.obstacle() {
-        return crate::case::skip(&format!("bubblewrap ({obstacle})"));
+    if !tiltyard_supervisor::Layers::ALL.has_mounts() {
+        return crate::case::skip("user namespaces");
     }
     let case = Case::new(TWICE);
     let tests = format!(

@@ -7,6 +7,7 @@
 use std::fs;
 use std::io;
 use std::os::unix::fs::FileTypeExt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -14,31 +15,35 @@ use super::listener::{Answer, Held};
 
 pub(crate) const ATTACH_DIR: &str = "/tmp";
 
-/// Those of one tree. They are removed with it, since its JVMs may not do that.
-#[derive(Default)]
-pub(super) struct AttachSockets(Vec<Utf8PathBuf>);
+/// Those of one tree. Dropping any clone removes them, since its JVMs may not do that.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct AttachSockets(Arc<Mutex<Vec<Utf8PathBuf>>>);
 
 impl AttachSockets {
     /// Any other renaming is for Landlock to judge.
-    pub(super) fn rename(&mut self, held: &Held, old: usize, new: usize) -> io::Result<Answer> {
+    pub(super) fn rename(&self, held: &Held, old: usize, new: usize) -> io::Result<Answer> {
         let old = Utf8PathBuf::from(&*String::from_utf8_lossy(&held.path(old)?));
         let finished = old.with_extension("");
         if !is_callers(held, &old) || held.path(new)? != finished.as_str().as_bytes() {
             return Ok(Answer::Proceed);
         }
         fs::rename(old, &finished)?;
-        self.0.push(finished);
+        self.paths().push(finished);
         Ok(Answer::Done)
     }
 
     pub(super) fn holds(&self, socket: &Utf8Path) -> bool {
-        self.0.iter().any(|own| own == socket)
+        self.paths().iter().any(|own| own == socket)
+    }
+
+    fn paths(&self) -> MutexGuard<'_, Vec<Utf8PathBuf>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for AttachSockets {
     fn drop(&mut self) {
-        for socket in &self.0 {
+        for socket in self.paths().drain(..) {
             let _ = fs::remove_file(socket);
         }
     }

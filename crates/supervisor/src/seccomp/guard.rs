@@ -32,13 +32,14 @@ pub(super) struct Judge {
 
 impl Guard {
     /// Answers the tree until it is gone. Its program must have been started.
-    pub(crate) fn start(self, census: Census) -> io::Result<()> {
+    pub(crate) fn start(self, census: Census) -> io::Result<AttachSockets> {
         let listener = Listener::receive(&self.handover)?;
         let calls = BTreeMap::from_iter(calls::judged(self.gaps));
+        let attach_sockets = AttachSockets::default();
         let mut judge = Judge {
             guard: self,
             census,
-            attach_sockets: AttachSockets::default(),
+            attach_sockets: attach_sockets.clone(),
         };
         let serve = move || {
             while let Some(held) = listener.next() {
@@ -50,7 +51,7 @@ impl Guard {
             }
         };
         let thread = std::thread::Builder::new().name("guard".into());
-        thread.spawn(serve).map(drop)
+        thread.spawn(serve).map(|_| attach_sockets)
     }
 }
 

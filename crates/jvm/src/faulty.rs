@@ -1,0 +1,36 @@
+//! The version before a fix, as tests meet it.
+
+use camino::Utf8PathBuf;
+use camino_tempfile::Utf8TempDir;
+use tiltyard_files::At;
+
+use crate::{Error, Lab, Target, referred};
+
+/// Its classes at a path that no test can know. One that looked for the original would fail just
+/// when that can be read, and so seem to find the fault.
+pub(crate) struct Faulty {
+    pub(crate) classpath: Vec<Utf8PathBuf>,
+    _copies: Utf8TempDir,
+}
+
+impl Faulty {
+    pub(crate) fn of(lab: &Lab, target: &Target) -> Result<Self, Error> {
+        let copies = lab.scratch()?;
+        let mut classpath = Vec::new();
+        for (place, entry) in target.subject.faulty.iter().enumerate() {
+            // A copy would not lead where the original does.
+            if target.subject.classpath.contains(entry) || !referred([entry]).is_empty() {
+                classpath.push(entry.clone());
+                continue;
+            }
+            let name = entry.file_name().unwrap_or("classes");
+            let copy = copies.path().join(place.to_string()).join(name);
+            tiltyard_files::copy(&entry.canonicalize_utf8().at(entry)?, &copy)?;
+            classpath.push(copy);
+        }
+        Ok(Self {
+            classpath,
+            _copies: copies,
+        })
+    }
+}
