@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_contest::campaign::{self, Checked, Options, Outcome};
-use tiltyard_contest::demo;
+use tiltyard_contest::{demo, outputs};
 
 use crate::console::{note, say, with_progress};
 use crate::flags::JavaFlag;
@@ -156,6 +156,7 @@ fn run(
     options: &Options,
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
+    outputs::check_campaign(out)?;
     let outcome = with_progress(|progress| campaign::run(file, out, options, progress))?;
     conclude(&outcome, out, scoring)
 }
@@ -166,6 +167,8 @@ pub(crate) fn conclude(
     out: &Utf8Path,
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
+    // Again, since a campaign may take days.
+    outputs::check_campaign(out)?;
     let (summary, transcript) = (&outcome.summary, out.join(TRANSCRIPT));
     crate::merge::merge(&outcome.results, &transcript, false)?;
     note(format_args!(

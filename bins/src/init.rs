@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum, value_parser};
 use tiltyard_contest::campaign::{self, Draft};
+use tiltyard_contest::outputs;
 use tiltyard_contest::templates::{self, Language};
 use tiltyard_driver::Builtin;
 
@@ -108,6 +109,14 @@ impl InitTool {
             }
         };
         let jdk = self.java.named()?;
+        let jars =
+            ["entrants", builtin.name(), "evosuite-runtime"].map(|name| format!("lib/{name}.jar"));
+        outputs::refuse_to_replace(
+            dir,
+            ["runtool"]
+                .into_iter()
+                .chain(jars.iter().map(String::as_str)),
+        )?;
         with_progress(|progress| builtin.install(dir, jdk.as_ref(), progress))?;
         say(format_args!(
             "{dir} is ready; in it, run contest_generate_tests NAME RUNS FIRST_RUN BUDGET"

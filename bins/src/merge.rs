@@ -83,14 +83,14 @@ pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<
 /// Each part's own rows, read on all cores. The error is that of the first bad file.
 fn read_all(parts: &[Part]) -> anyhow::Result<Vec<Vec<Row>>> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let own = |part: &Part| part.file.as_deref().map_or(Ok(Vec::new()), read_rows);
+    let own = |part: &Part| anyhow::Ok(part.bounded_file()?.map_or(Ok(Vec::new()), read_rows)?);
     thread::scope(|scope| {
         let shares = parts.chunks(parts.len().div_ceil(cores).max(1));
         let readers = Vec::from_iter(
             shares.map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(own)))),
         );
         let read = readers.into_iter().flat_map(joined);
-        Ok(read.collect::<Result<_, _>>()?)
+        read.collect()
     })
 }
 

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign;
+use tiltyard_contest::benchmarks::Benchmarks;
+use tiltyard_contest::{campaign, outputs};
 use tiltyard_report::{self as report, Origin};
 use tiltyard_scoring::{Options, Row};
 
@@ -55,13 +56,7 @@ impl Report {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (rows, origin, options, usual) = self.read()?;
         let page = self.output.as_deref().unwrap_or(&usual);
-        let real = |path: &Utf8Path| path.canonicalize_utf8().ok();
-        // The page is renamed into place, which would do away with a device or a link.
-        let special = page.symlink_metadata().is_ok_and(|found| !found.is_file());
-        anyhow::ensure!(
-            real(page) != real(&self.source) && !special,
-            "{page} is the input, or not a regular file; give -o the name of a page, such as {PAGE}"
-        );
+        self.check(page)?;
         let scores = tiltyard_scoring::score(&rows, &options)
             .with_context(|| format!("cannot score {}", self.source))?;
         let report = report::Report::gather(&rows, &scores, &origin)?;
@@ -78,6 +73,21 @@ impl Report {
             say(folder.join("report.tex"));
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Refuses a page that would replace an input, or a file of the user's that was not named.
+    fn check(&self, page: &Utf8Path) -> anyhow::Result<()> {
+        let scores = self.source.join("output/scores.json");
+        outputs::check_named(page, &[&self.source, &scores])?;
+        let lists_benchmarks = || campaign::is_file(page) || Benchmarks::read(page, None).is_ok();
+        anyhow::ensure!(
+            !(self.benchmarks.is_some() && page.exists() && lists_benchmarks()),
+            "{page}: it lists benchmarks; give -o the name of a page, such as {PAGE}"
+        );
+        if self.output.is_none() {
+            outputs::check_page(page, "name a page with -o")?;
+        }
+        Ok(())
     }
 
     /// The rows, where they came from, how to score them, and the usual place for their page.

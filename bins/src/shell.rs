@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use camino::Utf8Path;
 use clap_complete::Shell;
+use clap_mangen::Man;
+use tiltyard_contest::outputs;
 
 use crate::binaries;
 use crate::console::say;
@@ -25,11 +27,32 @@ pub fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
 /// Writes a page for each binary and subcommand to `dir/man1`.
 pub fn man(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
     let section = dir.join("man1");
-    fs::create_dir_all(&section).with_context(|| format!("cannot make {section}"))?;
+    let mut pages = Vec::new();
     for binary in binaries::all() {
-        clap_mangen::generate_to(binary, &section)
-            .with_context(|| format!("cannot write in {section}"))?;
+        let mut binary = binary.disable_help_subcommand(true);
+        binary.build();
+        add_pages(&binary, &mut pages);
+    }
+    for page in &pages {
+        let name = page.get_filename();
+        // clap_mangen begins every page by defining an apostrophe.
+        let title = format!(".TH {} 1 ", name.trim_end_matches(".1"));
+        let is_ours = |head: &str| head.starts_with(r".ie \n(.g .ds Aq") && head.contains(&title);
+        outputs::refuse_foreign(&section.join(name), is_ours, "name another folder")?;
+    }
+    fs::create_dir_all(&section).with_context(|| format!("cannot make {section}"))?;
+    for page in pages {
+        let mut text = Vec::new();
+        page.render(&mut text)?;
+        outputs::write(&section.join(page.get_filename()), text)?;
     }
     say(format_args!("{section} has the pages"));
     Ok(ExitCode::SUCCESS)
+}
+
+fn add_pages(command: &clap::Command, pages: &mut Vec<Man>) {
+    pages.push(Man::new(command.clone()));
+    for subcommand in command.get_subcommands().filter(|it| !it.is_hide_set()) {
+        add_pages(subcommand, pages);
+    }
 }

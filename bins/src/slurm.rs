@@ -10,6 +10,7 @@ use tiltyard_contest::campaign::Options;
 use tiltyard_contest::campaign::slurm::{
     self, Conclusion, Handover, Request, Sent, Submitted, Ticket,
 };
+use tiltyard_contest::outputs;
 use tiltyard_scoring::Status;
 use tiltyard_transcript::Transcript;
 
@@ -69,6 +70,7 @@ pub(crate) fn submit(
     is_dry: bool,
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
+    outputs::check_campaign(out)?;
     let program = std::env::current_exe().context("cannot find this program's own path")?;
     let mut request = Request::new(program.try_into()?);
     request.is_dry = is_dry;
@@ -170,6 +172,7 @@ fn conclude(conclusion: Conclusion) -> anyhow::Result<ExitCode> {
         !results.is_empty(),
         "no run was generated, so there is nothing to score; see `tiltyard status`"
     );
+    outputs::check_campaign(&out)?;
     let (mut rows, transcript) = (
         crate::merge::gather(&results, false)?.rows,
         out.join(TRANSCRIPT),

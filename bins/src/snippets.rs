@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
+use tiltyard_contest::outputs;
 use tiltyard_driver::Settings;
 use tiltyard_snippets::{self as snippets, Options, Plan, Summary};
 
@@ -167,6 +168,7 @@ impl Run {
         if let Some(file) = plan.campaign_file() {
             TermFlags::refuse(given, &format!("does not go with a tool of {file}"));
         }
+        outputs::check_page(&self.out.join(MAP), "name another --out")?;
         let snippets::Outcome {
             summary, left_out, ..
         } = with_progress(|progress| snippets::run(&plan, progress))?;
@@ -188,6 +190,10 @@ fn summarise(tables: &[Utf8PathBuf], json: bool, map: Option<&Utf8Path>) -> anyh
         false => say(&summary),
     }
     if let Some(map) = map {
+        outputs::check_named(
+            map,
+            &Vec::from_iter(tables.iter().map(Utf8PathBuf::as_path)),
+        )?;
         summary.write_map(map)?;
         note(format_args!("\nthe map is in {map}"));
     }

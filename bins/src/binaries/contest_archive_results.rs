@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::chores::archive;
+use tiltyard_contest::chores::{archive, prepare_archive};
+use tiltyard_contest::outputs;
 
-use crate::console::say;
+use crate::console::{say, with_progress};
 
 /// Packs the transcripts of all runs below a folder
 #[derive(Parser)]
@@ -24,10 +25,15 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(Arguments::parse()))
+    let (arguments, is_named) = super::parse_with_output();
+    crate::exit(run(arguments, is_named))
 }
 
-fn run(Arguments { dir, output }: Arguments) -> anyhow::Result<ExitCode> {
+fn run(Arguments { dir, output }: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {
+    outputs::check_named(&output, &[])?;
+    if !is_named {
+        with_progress(|progress| prepare_archive(&output, progress))?;
+    }
     say(format_args!(
         "{output}: {} transcript(s)",
         archive(&dir, &output)?

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
+use tiltyard_contest::outputs;
 
+use crate::console::with_progress;
 use crate::score::{ScoreOptions, score};
 
 /// Scores a transcript and prints the leaderboard
@@ -24,10 +26,16 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    crate::exit(score(
-        &arguments.transcript,
-        &arguments.out,
-        &arguments.options,
-    ))
+    crate::exit(run(&Arguments::parse()))
+}
+
+fn run(
+    Arguments {
+        transcript,
+        out,
+        options,
+    }: &Arguments,
+) -> anyhow::Result<ExitCode> {
+    with_progress(|progress| outputs::prepare_scores(&out.join("output"), transcript, progress))?;
+    score(transcript, out, options)
 }

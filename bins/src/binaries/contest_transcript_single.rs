@@ -4,6 +4,9 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
+use tiltyard_contest::outputs;
+
+use crate::console::{say, with_progress};
 
 /// Merges the transcripts of all runs below a folder; a run without one gets a row of ?
 #[derive(Parser)]
@@ -24,15 +27,17 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments {
-        dir,
-        output,
-        allow_mixed,
-    } = Arguments::parse();
-    crate::exit(
-        crate::merge::merge(&[dir], &output, allow_mixed).map(|rows| {
-            crate::console::say(format_args!("{output}: {rows} rows"));
-            ExitCode::SUCCESS
-        }),
-    )
+    let (arguments, is_named) = super::parse_with_output();
+    crate::exit(run(arguments, is_named))
+}
+
+fn run(arguments: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {
+    let output = &arguments.output;
+    outputs::check_named(output, &[])?;
+    if !is_named {
+        with_progress(|progress| outputs::prepare_transcript(output, progress))?;
+    }
+    let rows = crate::merge::merge(&[arguments.dir], output, arguments.allow_mixed)?;
+    say(format_args!("{output}: {rows} rows"));
+    Ok(ExitCode::SUCCESS)
 }

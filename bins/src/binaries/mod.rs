@@ -12,6 +12,17 @@ pub mod contest_transcript_single;
 pub mod tiltyard;
 
 use clap::CommandFactory;
+use clap::parser::ValueSource;
+
+/// The process's arguments, and whether the user gave `output` and did not leave it at its default.
+fn parse_with_output<T: clap::Parser>() -> (T, bool) {
+    let given = T::command().get_matches();
+    let arguments = T::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
+    (
+        arguments,
+        given.value_source("output") != Some(ValueSource::DefaultValue),
+    )
+}
 
 /// Every binary's command line.
 pub fn all() -> Vec<clap::Command> {

@@ -92,10 +92,7 @@ fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
 }
 
 fn write(analysis: &Analysis, store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        out.canonicalize_utf8().ok() != store.canonicalize_utf8().ok(),
-        "{out} is the store itself; name a .html or .svg file"
-    );
+    tiltyard_contest::outputs::check_named(out, &[store])?;
     presentation(analysis).write(out)?;
     note(format_args!("wrote {out}"));
     Ok(())

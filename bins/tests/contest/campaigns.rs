@@ -10,12 +10,12 @@ use tiltyard_jvm::Jdk;
 use crate::killing::finished;
 use crate::yard::{Yard, fields, fixture, skip, wait_until};
 
-const RUN: &str = "tiltyard run --out out --oversubscribe";
+pub(crate) const RUN: &str = "tiltyard run --out out --oversubscribe";
 const SUBJECT: &str =
     "budgets = [30]\n[[subject]]\nid = \"G\"\nbin = \"subject/classes\"\nclasses = [\"p.Gauge\"]\n";
 
 /// With some fake entrants, and a file that names them.
-fn campaign(tools: &[&str]) -> Yard {
+pub(crate) fn campaign(tools: &[&str]) -> Yard {
     let yard = Yard::new();
     yard.write("tiltyard.toml", format!("runs = 1\n{SUBJECT}"));
     for tool in tools {
@@ -28,16 +28,16 @@ fn campaign(tools: &[&str]) -> Yard {
     yard
 }
 
-fn append(yard: &Yard, text: &str) {
+pub(crate) fn append(yard: &Yard, text: &str) {
     yard.write("tiltyard.toml", yard.read("tiltyard.toml") + text);
 }
 
-fn edit(yard: &Yard, file: &str, old: &str, new: &str) {
+pub(crate) fn edit(yard: &Yard, file: &str, old: &str, new: &str) {
     assert!(yard.read(file).contains(old), "{file} has no {old}");
     yard.write(file, yard.read(file).replace(old, new));
 }
 
-fn refused(yard: &Yard, line: &str, messages: &[&str]) {
+pub(crate) fn refused(yard: &Yard, line: &str, messages: &[&str]) {
     let said = yard.attempt(".", line);
     assert_eq!(said.code, Some(1), "{said:?}");
     for message in messages {
@@ -45,7 +45,7 @@ fn refused(yard: &Yard, line: &str, messages: &[&str]) {
     }
 }
 
-fn table(yard: &Yard, names: &str) -> Vec<String> {
+pub(crate) fn table(yard: &Yard, names: &str) -> Vec<String> {
     yard.rows("out/transcript.csv")
         .iter()
         .map(|row| fields(row, names))
@@ -177,6 +177,20 @@ fn a_running_campaign_shows_its_status_and_keeps_a_second_one_out() {
             first.id()
         )],
     );
+    yard.write(
+        "out/results_other_30/G-1_1/metrics/transcript.csv",
+        "run\n1\n",
+    );
+    for chore in [
+        "contest_clean_metrics .",
+        "contest_switch_run out/results_other_30 1 2",
+    ] {
+        refused(&yard, chore, &["another `tiltyard run` is at work here"]);
+    }
+    assert_eq!(
+        yard.read("out/results_other_30/G-1_1/metrics/transcript.csv"),
+        "run\n1\n"
+    );
     first.kill().unwrap();
     first.wait().unwrap();
     wait_until("it shows as stopped", || status().contains("stopped"));
@@ -276,12 +290,7 @@ fn a_local_project_enters_with_its_own_tests_and_suites_from_elsewhere() {
             &yard,
             "tool run generationTime testcaseNumber brokenTests mutantsKilled"
         ),
-        [
-            "people 1 0 1 0 2",
-            "people 2 0 1 0 2",
-            "cloud 1 9000 1 0 4",
-            "cloud 2 0 0 0 0"
-        ]
+        ["people 1 0 1 0 2", "cloud 1 9000 1 0 4", "cloud 2 0 0 0 0"]
     );
     let mut list = yard.command(".", "contest_run_benchmark_tool");
     assert_eq!(

@@ -5,8 +5,8 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 
-use crate::Error;
-use crate::results::Run;
+use crate::results::{GENERATED, Run};
+use crate::{Error, Event, Progress};
 
 /// Where they go. Nothing reads it.
 pub(crate) const ASIDE: &str = ".redone";
@@ -32,6 +32,31 @@ pub(crate) fn set_aside(
         fs::rename(dir, to).at(dir)?;
     }
     Ok(aside)
+}
+
+/// Sets aside what lies in the places of runs that are about to be made. Ours appear whole, so it
+/// is JUGE's unfinished run, an unpacked archive or the user's own.
+pub(crate) fn make_room(
+    runs: &[impl AsRef<Utf8Path>],
+    out: &Utf8Path,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
+    let is_taken = |dir: &&Utf8Path| {
+        let is_empty = || {
+            dir.read_dir()
+                .is_ok_and(|mut entries| entries.next().is_none())
+        };
+        dir.symlink_metadata().is_ok() && !dir.join(GENERATED).exists() && !is_empty()
+    };
+    let taken = Vec::from_iter(runs.iter().map(AsRef::as_ref).filter(is_taken));
+    if let Some(first) = taken.first() {
+        let aside = set_aside(&taken, out)?;
+        progress(Event::Warning(&format!(
+            "{} folder(s), such as {first}, held no finished run, and were moved to {aside}",
+            taken.len()
+        )));
+    }
+    Ok(())
 }
 
 /// The warning that so many runs, of earlier rules, are measured again.

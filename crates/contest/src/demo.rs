@@ -20,7 +20,7 @@ pub fn write(
 ) -> Result<Utf8PathBuf, Error> {
     let file = out.join(campaign::FILE);
     let heading = CAMPAIGN.lines().next().unwrap_or_default();
-    if fs::read_to_string(&file).is_ok_and(|text| text.starts_with(heading)) {
+    if files::head(&file).is_ok_and(|text| text.starts_with(heading)) {
         return Ok(file);
     }
     if out

@@ -15,6 +15,7 @@ mod error;
 pub mod generate;
 pub mod matrix;
 pub mod merge;
+pub mod outputs;
 mod progress;
 mod results;
 pub mod templates;

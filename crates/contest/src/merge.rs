@@ -1,15 +1,20 @@
 //! Finding the runs whose transcripts are to be merged.
 
+use std::collections::HashSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_scoring::{Row, Status};
 
 use crate::Error;
+use crate::campaign::manifest::Manifest;
 use crate::compute::Record;
 use crate::generate::Generation;
 use crate::results::{METRICS, Results, Run, TRANSCRIPT};
 
-const JUGES_TRANSCRIPT: &str = "transcript_metrics.csv";
+pub(crate) const JUGES_TRANSCRIPT: &str = "transcript_metrics.csv";
+/// Of one run's transcript, which has a row or a few.
+pub(crate) const MOST_MIB: u64 = 16;
 
 /// One run's part of a transcript.
 #[derive(Debug)]
@@ -37,8 +42,7 @@ pub fn parts(dir: &Utf8Path) -> Result<Vec<Part>, Error> {
             entry.depth() > 0 && path.file_name().is_some_and(|name| name.starts_with('.'));
         let found = match Results::at(path) {
             _ if hidden => Vec::new(),
-            Some(results) => results
-                .runs()?
+            Some(results) => samples(&results)?
                 .iter()
                 .map(|run| part(&run.dir, Some((&results, run))))
                 .collect(),
@@ -61,6 +65,40 @@ pub fn parts(dir: &Utf8Path) -> Result<Vec<Part>, Error> {
         ));
     }
     Ok(parts)
+}
+
+/// The runs of a results folder, without those that only repeat a stored suite.
+pub(crate) fn samples(results: &Results) -> Result<Vec<Run>, Error> {
+    let mut runs = results.runs()?;
+    if is_one_suite(results) {
+        let mut seen = HashSet::new();
+        runs.retain(|run| seen.insert(run.benchmark.clone()));
+    }
+    Ok(runs)
+}
+
+/// Whether the folder is that of a campaign's tool with one stored suite for each class.
+pub(crate) fn is_one_suite(results: &Results) -> bool {
+    // Any other program may have a `manifest.json` beside results folders.
+    let manifest = Manifest::read(&results.dir.with_file_name(""))
+        .ok()
+        .flatten();
+    manifest.is_some_and(|manifest| manifest.is_one_suite(&results.tool))
+}
+
+impl Part {
+    /// Its own transcript, unless that is too large to be one run's.
+    pub fn bounded_file(&self) -> Result<Option<&Utf8Path>, Error> {
+        match &self.file {
+            Some(file) if file.metadata().at(file)?.len() > MOST_MIB << 20 => Err(Error::input(
+                file,
+                format!(
+                    "it is larger than {MOST_MIB} MiB, and so not one run's transcript; remove the run's metrics/ and measure it again"
+                ),
+            )),
+            file => Ok(file.as_deref()),
+        }
+    }
 }
 
 /// Two runs whose numbers cannot be compared, and why, if there are such.

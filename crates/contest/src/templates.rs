@@ -65,10 +65,12 @@ impl Language {
 pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Result<(), Error> {
     let (runtool, sources) = language.files();
     let sources = || sources.iter().chain([&TEST]);
+    let built = (language == Language::Rust).then_some("Cargo.lock");
     files::refuse_to_replace(
         dir,
         ["runtool"]
             .into_iter()
+            .chain(built)
             .chain(sources().map(|&(name, _)| name)),
     )?;
     for (name, text) in sources() {

@@ -8,15 +8,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bounded;
+pub mod cell;
 mod error;
+mod foreign;
 mod held;
 mod record;
 pub mod text;
 mod tree;
 mod write;
 
+pub use bounded::{Bounded, head};
 pub use error::{At, Error};
+pub use foreign::{back_up, refuse_foreign, refuse_to_replace};
 pub use held::Held;
 pub use record::read_record;
 pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
-pub use write::{MOST_FLUSHES, refuse_to_replace, write, write_json, write_program, write_with};
+pub use write::{MOST_FLUSHES, write, write_json, write_private, write_program, write_with};

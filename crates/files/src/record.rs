@@ -1,13 +1,15 @@
 //! JSON files with a `format` number.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind};
 
 use camino::Utf8Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{At, Error};
+use crate::{At, Bounded, Error};
+
+/// The largest records are the traces of a full matrix, with tens of MiB.
+const MOST_MIB: u64 = 256;
 
 /// A record of a format up to `newest`, or `None` if there is no such file. `mend` says what to do
 /// about a damaged one. A wrong file is refused at its first wrong byte, however large it is.
@@ -35,9 +37,9 @@ pub fn read_record<T: DeserializeOwned>(
 }
 
 /// After the byte order mark that an editor may have added.
-fn open(path: &Utf8Path) -> io::Result<BufReader<File>> {
+fn open(path: &Utf8Path) -> io::Result<BufReader<Bounded>> {
     const MARK: &[u8] = "\u{feff}".as_bytes();
-    let mut file = BufReader::new(File::open(path)?);
+    let mut file = BufReader::new(Bounded::open(path, MOST_MIB)?);
     if file.fill_buf()?.starts_with(MARK) {
         file.consume(MARK.len());
     }

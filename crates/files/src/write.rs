@@ -34,21 +34,19 @@ pub fn write_program(path: &Utf8Path, text: &str) -> Result<(), Error> {
     file.commit().at(path)
 }
 
+/// Like [`write()`], for a file that only its owner may read.
+pub fn write_private(path: &Utf8Path, text: &str) -> Result<(), Error> {
+    let mut options = AtomicWriteFile::options();
+    options.mode(0o600);
+    atomic_write_file::unix::OpenOptionsExt::preserve_mode(&mut options, false);
+    let mut file = options.open(path).at(path)?;
+    file.write_all(text.as_bytes()).at(path)?;
+    file.commit().at(path)
+}
+
 /// Like [`write()`], for a record.
 pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<(), Error> {
     write(path, serde_json::to_string_pretty(value).at(path)? + "\n")
-}
-
-/// Fails if `dir` has any of these names.
-pub fn refuse_to_replace<'a>(
-    dir: &Utf8Path,
-    names: impl IntoIterator<Item = &'a str>,
-) -> Result<(), Error> {
-    let is_taken = |name: &&str| dir.join(name).symlink_metadata().is_ok();
-    names.into_iter().find(is_taken).map_or(Ok(()), |name| {
-        let problem = format!("it has a {name} already; name a new folder");
-        Err(io::Error::new(io::ErrorKind::AlreadyExists, problem)).at(dir)
-    })
 }
 
 #[test]

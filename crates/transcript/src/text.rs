@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use camino::Utf8Path;
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use tiltyard_files::cell::{guard, unguard};
 use tiltyard_scoring::{COLUMNS, Row, find_conflict};
 
 use crate::column::{KINDS, Kind, Names, REQUIRED, blank_row};
@@ -131,8 +132,8 @@ pub(crate) fn write(rows: &[Row], out: impl Write) -> io::Result<()> {
     for row in rows {
         let mut fields = row.fields();
         for (field, kind) in fields.iter_mut().zip(&KINDS) {
-            if matches!(kind, Kind::Name(_) | Kind::Text(_)) && is_formula(field) {
-                field.insert(0, '\'');
+            if matches!(kind, Kind::Name(_) | Kind::Text(_)) {
+                *field = guard(field).into_owned();
             }
         }
         writer.write_record(&fields)?;
@@ -192,13 +193,6 @@ impl Parser {
     }
 }
 
-/// Whether a spreadsheet would run this text unless it had an apostrophe before it. Apostrophes
-/// that the name itself starts with are looked past, which makes the guard reversible.
-fn is_formula(text: &str) -> bool {
-    let bare = text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace());
-    bare.starts_with(['=', '+', '-', '@'])
-}
-
 /// A cell without the apostrophe that [`write()`] guards it with.
 fn unguarded(cell: &str) -> Cow<'_, str> {
     let bare = cell.trim_start();
@@ -209,8 +203,7 @@ fn unguarded(cell: &str) -> Cow<'_, str> {
     {
         return inner.replace("\"\"", "\"").into();
     }
-    let guarded = bare.strip_prefix('\'').filter(|rest| is_formula(rest));
-    guarded.unwrap_or(bare).into()
+    unguard(bare).into()
 }
 
 fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {

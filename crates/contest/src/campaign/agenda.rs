@@ -22,7 +22,8 @@ pub(super) struct Grid<'a> {
     pub(super) stages: Vec<usize>,
     pub(super) budgets: &'a [u32],
     pub(super) benchmarks: Vec<&'a str>,
-    pub(super) runs: u32,
+    /// For each tool.
+    pub(super) runs: Vec<u32>,
     pub(super) seed: u64,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Agenda<'a> {
         let mut made = HashMap::with_capacity(ledger.runs().count());
         for (tool, name) in grid.tools.iter().enumerate() {
             for &budget in grid.budgets {
-                made.extend(ledger.planned(name, budget, &places, grid.runs).map(
+                made.extend(ledger.planned(name, budget, &places, grid.runs[tool]).map(
                     |(&class, standing)| {
                         let number = standing.run.number;
                         (
@@ -66,14 +67,13 @@ impl<'a> Agenda<'a> {
     }
 
     pub(super) fn total(&self) -> usize {
-        let Grid {
-            tools,
-            budgets,
-            benchmarks,
-            runs,
-            ..
-        } = &self.grid;
-        tools.len() * budgets.len() * benchmarks.len() * *runs as usize
+        (0..self.grid.tools.len())
+            .map(|tool| self.total_of(tool))
+            .sum()
+    }
+
+    fn total_of(&self, tool: usize) -> usize {
+        self.grid.budgets.len() * self.grid.benchmarks.len() * self.grid.runs[tool] as usize
     }
 
     pub(super) fn generated(&self) -> usize {
@@ -84,7 +84,7 @@ impl<'a> Agenda<'a> {
     pub(super) fn unfinished(&self) -> Vec<usize> {
         let mut made = vec![0; self.grid.tools.len()];
         self.made.keys().for_each(|cell| made[cell.tool] += 1);
-        Vec::from_iter((0..made.len()).filter(|&tool| made[tool] < self.total() / made.len()))
+        Vec::from_iter((0..made.len()).filter(|&tool| made[tool] < self.total_of(tool)))
     }
 
     pub(super) fn measured(&self) -> impl Iterator<Item = &Cell> {
@@ -96,7 +96,7 @@ impl<'a> Agenda<'a> {
     /// Run 1 of everything before run 2, shuffled within a number. Each but the last has at least
     /// `least` runs to measure.
     pub(super) fn waves(&self, least: usize) -> impl Iterator<Item = Wave> {
-        let mut numbers = 1..=self.grid.runs;
+        let mut numbers = 1..=self.grid.runs.iter().copied().max().unwrap_or(0);
         std::iter::from_fn(move || {
             let mut wave = Wave::default();
             while wave.measure.len() < least
@@ -126,7 +126,7 @@ impl<'a> Agenda<'a> {
             ..
         } = &self.grid;
         let mut cells = Vec::new();
-        for tool in 0..tools.len() {
+        for tool in (0..tools.len()).filter(|&tool| number <= self.grid.runs[tool]) {
             for &budget in *budgets {
                 cells.extend((0..benchmarks.len()).map(|class| Cell {
                     tool,
@@ -159,7 +159,7 @@ mod tests {
             stages: vec![0; 3],
             budgets: &[1, 2],
             benchmarks,
-            runs: 3,
+            runs: vec![3; 3],
             seed,
         };
         Agenda {
@@ -189,6 +189,20 @@ mod tests {
             Vec::from_iter(agenda(1).waves(13).map(|wave| wave.measure.len())),
             [24, 12]
         );
+    }
+
+    #[test]
+    fn each_tool_has_its_own_number_of_runs() {
+        let mut uneven = agenda(1);
+        uneven.grid.runs = vec![1, 4, 2];
+        let cells = order(&uneven);
+        let count = |tool| cells.iter().filter(|cell| cell.tool == tool).count();
+        assert_eq!([0, 1, 2].map(count), [4, 16, 8]);
+        assert_eq!(uneven.total(), 28);
+        uneven
+            .made
+            .extend(cells[..12].iter().map(|&cell| (cell, true)));
+        assert_eq!(uneven.unfinished(), [1, 2]);
     }
 
     #[test]

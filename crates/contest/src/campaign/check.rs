@@ -118,7 +118,12 @@ pub fn check(file: &Utf8Path, options: &Options, progress: Progress<'_>) -> Resu
     let mutants = sizes.iter().map(|(mutants, _)| mutants).sum();
     let load = Load {
         budgets: &campaign.budgets,
-        runs_per_budget: sizes.len() * campaign.runs as usize,
+        runs_per_budget: Vec::from_iter(
+            field
+                .contestants
+                .iter()
+                .map(|one| sizes.len() * one.tool.runs as usize),
+        ),
         mean_mutants: mutants as f64 / sizes.len().max(1) as f64,
     };
     let (costs, measurements): (Vec<_>, Vec<_>) = judged.into_iter().flatten().unzip();
@@ -142,7 +147,7 @@ pub fn check(file: &Utf8Path, options: &Options, progress: Progress<'_>) -> Resu
         .map(|(one, measurement)| (name(one), tried_on.clone(), measurement));
     Ok(Checked {
         classes: sizes.len(),
-        runs: load.runs_per_budget * campaign.budgets.len() * field.contestants.len(),
+        runs: load.runs_per_budget.iter().sum::<usize>() * campaign.budgets.len(),
         trials: trials.collect(),
         mutants,
         estimate,

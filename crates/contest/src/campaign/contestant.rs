@@ -48,7 +48,7 @@ impl<'a> Contestant<'a> {
         classes: &[Class],
         stable: Stable<'_>,
     ) -> Result<Option<Self>, Error> {
-        let existing = |line| Existing::find(&tool.suites, line, campaign, classes, stable.finder);
+        let existing = |line| Existing::find(tool, line, campaign, classes, stable.finder);
         let jdk = stable.jdk(tool)?;
         let means = match tool.driver.value {
             Driver::Suites => existing(tool.driver.line)?.map(Means::Existing),

@@ -45,7 +45,8 @@ pub(super) struct Cost {
 /// What each tool has to do.
 pub(super) struct Load<'a> {
     pub(super) budgets: &'a [u32],
-    pub(super) runs_per_budget: usize,
+    /// In the order of the costs.
+    pub(super) runs_per_budget: Vec<usize>,
     pub(super) mean_mutants: f64,
 }
 
@@ -78,14 +79,20 @@ impl Estimate {
         load: &Load<'_>,
         [generating, measuring]: [NonZeroUsize; 2],
     ) -> Self {
-        let runs = (load.runs_per_budget * load.budgets.len()) as f64;
-        let budgets =
-            load.runs_per_budget as f64 * load.budgets.iter().copied().map(f64::from).sum::<f64>();
-        let sum = |of: &dyn Fn(&Cost) -> f64| costs.iter().map(of).sum::<f64>();
+        let budget_count = load.budgets.len() as f64;
+        let budgets = load.budgets.iter().copied().map(f64::from).sum::<f64>();
+        // Over all the tools' runs at one budget.
+        let sum = |of: &dyn Fn(&Cost) -> f64| {
+            let tools = costs.iter().zip(&load.runs_per_budget);
+            tools
+                .map(|(cost, &runs)| of(cost) * runs as f64)
+                .sum::<f64>()
+        };
+        let shared_bytes: u64 = costs.iter().map(|cost| cost.shared_bytes).sum();
         let wall = |seconds: f64, jobs: NonZeroUsize| {
             Duration::try_from_secs_f64(seconds / jobs.get() as f64).unwrap_or(Duration::MAX)
         };
-        let preparing = runs * sum(&|cost| cost.preparation.as_secs_f64());
+        let preparing = budget_count * sum(&|cost| cost.preparation.as_secs_f64());
         let run_bytes =
             sum(&|cost| cost.run_bytes as f64 + METRICS_BYTES + MUTANT_BYTES * load.mean_mutants);
         Self {
@@ -99,10 +106,11 @@ impl Estimate {
                 generating,
             ),
             measuring: wall(
-                runs * sum(&|cost| cost.suite_seconds + cost.mutant_seconds * load.mean_mutants),
+                budget_count
+                    * sum(&|cost| cost.suite_seconds + cost.mutant_seconds * load.mean_mutants),
                 measuring,
             ),
-            disk_bytes: (runs * run_bytes + sum(&|cost| cost.shared_bytes as f64)) as u64,
+            disk_bytes: ((budget_count * run_bytes) as u64).saturating_add(shared_bytes),
         }
     }
 }
@@ -124,7 +132,7 @@ mod tests {
         };
         let load = Load {
             budgets: &[10, 30],
-            runs_per_budget: 5,
+            runs_per_budget: vec![8, 2],
             mean_mutants: 8.0,
         };
         let jobs = [2, 5].map(|jobs| NonZeroUsize::new(jobs).unwrap());

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_jvm::maven;
 
-use super::file::{Campaign, Suites};
+use super::file::{Campaign, Suites, Tool};
 use super::subjects::{Class, Finder};
 use crate::Error;
 use crate::generate::{Assembly, Sources, sources};
@@ -27,12 +27,13 @@ pub(super) struct Existing<'a> {
 impl<'a> Existing<'a> {
     /// Finds the folder of every run; a missing one must not pass for an empty suite.
     pub(super) fn find(
-        suites: &'a Suites,
+        tool: &'a Tool,
         line: usize,
         campaign: &Campaign,
         classes: &[Class],
         finder: Finder<'_>,
     ) -> Result<Option<Self>, Error> {
+        let suites = &tool.suites;
         let classpath = finder.classpath(&suites.classpath, &suites.dependencies)?;
         let (has_classpath, mut missing) = (classpath.is_some(), 0);
         let mut existing = Self {
@@ -41,14 +42,12 @@ impl<'a> Existing<'a> {
             published: HashSet::new(),
             suites,
         };
-        let by_run = suites
-            .template
-            .as_ref()
-            .is_some_and(|template| template.contains("{run}"));
+        let runs = if suites.differ_by_run() { tool.runs } else { 1 };
         let mut seen = HashSet::new();
         for class in classes {
             for &budget in &campaign.budgets {
-                for number in 1..=if by_run { campaign.runs } else { 1 } {
+                let mut numbers = HashMap::new();
+                for number in 1..=runs {
                     let key = existing.key(class, budget, number);
                     if !seen.insert(key.clone()) {
                         continue;
@@ -59,7 +58,13 @@ impl<'a> Existing<'a> {
                         }
                         None => existing.developers(class, line, finder)?,
                     };
-                    missing += usize::from(folder.is_none());
+                    let twin = folder.clone().and_then(|real| numbers.insert(real, number));
+                    if let Some(twin) = twin {
+                        finder.problems.add(line, format_args!(
+                            "{key} is the folder of run {twin} again, and would count twice; give the tool fewer `runs`"
+                        ));
+                    }
+                    missing += usize::from(folder.is_none() || twin.is_some());
                     if missing == MOST_MISSING {
                         return Ok(None);
                     }

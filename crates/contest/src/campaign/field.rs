@@ -150,13 +150,20 @@ impl<'a> Field<'a> {
     /// The run that this one starts from.
     pub(super) fn given(&self, cell: &Cell) -> Option<Cell> {
         let tool = self.source(&self.contestants[cell.tool])?;
-        Some(Cell { tool, ..*cell })
+        let number = self.contestants[tool].tool.run_given_to(cell.number);
+        Some(Cell {
+            tool,
+            number,
+            ..*cell
+        })
     }
 
-    /// A run's place in the campaign's folder.
+    /// A run's place in the campaign's folder. A number beyond the tool's `runs` is a dynamic
+    /// tool's, and stands for the run that it starts from.
     pub(super) fn run(&self, out: &Utf8Path, cell: &Cell) -> Run {
-        Results::within(out, &self.contestants[cell.tool].tool.name, cell.budget)
-            .run(&self.classes[cell.class].benchmark.id, cell.number)
+        let tool = self.contestants[cell.tool].tool;
+        let benchmark = &self.classes[cell.class].benchmark.id;
+        Results::within(out, &tool.name, cell.budget).run(benchmark, tool.run_given_to(cell.number))
     }
 
     /// The runs that one process makes, at the place of the first of them.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -12,14 +12,21 @@ use tiltyard_files::At;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
+use crate::outputs;
 use crate::results::Results;
+
+/// Of a program's folder, so many files and folders are looked at, and so many bytes read whole.
+const MOST_ENTRIES: usize = 50_000;
+const MOST_BYTES: u64 = 1 << 30;
+/// A larger file in it, such as a model's weights, is only sampled.
+const LARGEST_FILE: u64 = 256 << 20;
 
 /// A file's identity, size and time of change.
 type Stamp = [i128; 4];
 
 /// Reads a file again only if it has been touched, since a campaign asks between its waves.
 #[derive(Default)]
-pub(super) struct Fingerprints {
+pub(crate) struct Fingerprints {
     files: HashMap<PathBuf, (Stamp, [u8; 32])>,
     roots: HashMap<Utf8PathBuf, String>,
     ours: Vec<PathBuf>,
@@ -27,7 +34,7 @@ pub(super) struct Fingerprints {
 
 impl Fingerprints {
     /// Leaves out the campaign's own paths, which may lie in a tool's or a subject's folder.
-    pub(super) fn without(ours: &[&Utf8Path]) -> Self {
+    pub(crate) fn without(ours: &[&Utf8Path]) -> Self {
         Self {
             ours: ours
                 .iter()
@@ -69,6 +76,63 @@ impl Fingerprints {
             let name = entry.file_name().to_str().unwrap_or_default();
             entry.depth() != 1 || name != "temp" && Results::at(name.into()).is_none()
         })
+    }
+
+    /// Of a file, or of a folder that may be of any size and hold what we cannot read. Caches and
+    /// Tiltyard's results are left out.
+    pub(crate) fn of_program(&mut self, root: &Utf8Path) -> String {
+        let root = root.canonicalize().unwrap_or_else(|_| root.into());
+        let ours = self.ours.clone();
+        let counts = |entry: &DirEntry| {
+            let is_cache = [".git", "__pycache__"]
+                .iter()
+                .any(|name| entry.file_name() == *name);
+            let is_ours = || {
+                let dir = Utf8Path::from_path(entry.path()).filter(|_| entry.file_type().is_dir());
+                ours.iter().any(|path| path == entry.path())
+                    || dir.is_some_and(outputs::holds_results)
+            };
+            entry.depth() == 0 || !is_cache && !is_ours()
+        };
+        // A folder's own files come before its folders, one of which may use up the bound.
+        let tree = WalkDir::new(&root)
+            .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
+        let mut hash = Sha256::new();
+        let mut left = MOST_BYTES;
+        for entry in tree
+            .into_iter()
+            .filter_entry(counts)
+            .take(MOST_ENTRIES)
+            .flatten()
+        {
+            let path = entry.path();
+            let content = match fs::metadata(path) {
+                Ok(about) if about.is_file() => {
+                    let is_whole = entry.depth() == 0 || about.len() <= left.min(LARGEST_FILE);
+                    left = left.saturating_sub(if is_whole { about.len() } else { 0 });
+                    let digest = if is_whole {
+                        self.file(path, &about)
+                    } else {
+                        sample(path, about.len())
+                    };
+                    digest.unwrap_or_default().to_vec()
+                }
+                _ if entry.path_is_symlink() => fs::read_link(path)
+                    .unwrap_or_default()
+                    .into_os_string()
+                    .into_encoded_bytes(),
+                _ => continue,
+            };
+            hash.update(
+                path.strip_prefix(&root)
+                    .unwrap_or(path)
+                    .as_os_str()
+                    .as_encoded_bytes(),
+            );
+            hash.update([0]);
+            hash.update(content);
+        }
+        format!("{:x}", hash.finalize())
     }
 
     fn tree(
@@ -130,4 +194,37 @@ impl Fingerprints {
         self.files.insert(path.to_owned(), (stamp, digest));
         Ok(digest)
     }
+}
+
+/// The hash of a file's length, and of some blocks that are spread from its start to its end.
+fn sample(path: &Path, length: u64) -> io::Result<[u8; 32]> {
+    const BLOCKS: u64 = 8;
+    let file = File::open(path)?;
+    let mut hash = Sha256::new_with_prefix(length.to_be_bytes());
+    let mut block = vec![0; length.min(4096) as usize];
+    let last = length - block.len() as u64;
+    for offset in (0..BLOCKS)
+        .map(|number| last / BLOCKS * number)
+        .chain([last])
+    {
+        file.read_exact_at(&mut block, offset)?;
+        hash.update(&block);
+    }
+    Ok(hash.finalize().into())
+}
+
+#[test]
+fn a_program_is_hashed_without_its_caches_and_without_reading_huge_files() {
+    let dir = camino_tempfile::tempdir().unwrap();
+    let hash = || Fingerprints::default().of_program(dir.path());
+    let weights = File::create(dir.path().join("weights")).unwrap();
+    weights.set_len(1 << 38).unwrap();
+    let first = hash();
+    for ignored in ["__pycache__", "results_t_10"] {
+        fs::create_dir(dir.path().join(ignored)).unwrap();
+        fs::write(dir.path().join(ignored).join("a"), "a").unwrap();
+    }
+    assert_eq!(hash(), first);
+    weights.write_all_at(b"other", (1 << 38) - 5).unwrap();
+    assert_ne!(hash(), first);
 }

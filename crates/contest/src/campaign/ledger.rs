@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::fs;
 
 use camino::Utf8Path;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use tiltyard_files::At;
 
+use super::manifest::Manifest;
 use crate::Error;
 use crate::results::{GENERATED, METRICS, Results, Run};
 
@@ -28,6 +30,8 @@ pub(super) enum Metrics {
 
 pub(super) struct Ledger {
     pub(super) folders: Vec<(Results, Vec<Standing>)>,
+    /// What has the name of a run and no marker.
+    unfinished: Vec<(Results, Run)>,
 }
 
 impl Ledger {
@@ -42,17 +46,39 @@ impl Ledger {
         folders.sort_by(|a, b| (&a.tool, a.budget).cmp(&(&b.tool, b.budget)));
         let read = |results: Results| {
             let entries = Vec::from_iter(results.dir.read_dir_utf8().at(&results.dir)?.flatten());
-            let runs = entries
-                .par_iter()
-                .filter_map(|entry| standing(Run::at(entry.path())?));
-            Ok((results, runs.collect()))
+            let named = entries.par_iter().filter_map(|entry| Run::at(entry.path()));
+            let runs: (Vec<_>, Vec<_>) = named.partition_map(|run| match standing(&run) {
+                Some(standing) => Either::Left(standing),
+                None => Either::Right(run),
+            });
+            Ok((results, runs))
         };
-        Ok(Self {
-            folders: folders
-                .into_par_iter()
-                .map(read)
-                .collect::<Result<_, Error>>()?,
-        })
+        let read = folders
+            .into_par_iter()
+            .map(read)
+            .collect::<Result<Vec<_>, Error>>()?;
+        let mut ledger = Self {
+            folders: Vec::new(),
+            unfinished: Vec::new(),
+        };
+        for (results, (finished, unfinished)) in read {
+            ledger
+                .unfinished
+                .extend(unfinished.into_iter().map(|run| (results.clone(), run)));
+            ledger.folders.push((results, finished));
+        }
+        Ok(ledger)
+    }
+
+    /// What lies in the place of a run that `manifest` plans, and is no finished run.
+    pub(super) fn unfinished_among(&self, manifest: &Manifest) -> Vec<Run> {
+        let planned = self.unfinished.iter().filter(|(results, run)| {
+            manifest.tools.contains_key(&results.tool)
+                && manifest.budgets.contains(&results.budget)
+                && manifest.benchmarks.contains_key(&run.benchmark)
+                && (1..=manifest.runs_of(&results.tool)).contains(&run.number)
+        });
+        planned.map(|(_, run)| run.clone()).collect()
     }
 
     pub(super) fn runs(&self) -> impl Iterator<Item = (&Results, &Standing)> {
@@ -81,7 +107,7 @@ impl Ledger {
     }
 }
 
-fn standing(run: Run) -> Option<Standing> {
+fn standing(run: &Run) -> Option<Standing> {
     let marker = run.dir.join(GENERATED);
     let ending = match marker.metadata().ok()?.len() {
         1..100 => Some(
@@ -101,7 +127,7 @@ fn standing(run: Run) -> Option<Standing> {
         Metrics::Due
     };
     Some(Standing {
-        run,
+        run: run.clone(),
         ending,
         metrics,
     })

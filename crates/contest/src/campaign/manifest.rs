@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tiltyard_driver::Builtin;
@@ -11,6 +11,7 @@ use tiltyard_jvm::Toolkit;
 
 use super::agenda::Cell;
 use super::contestant::{Contestant, Means};
+use super::env::{self, ENV};
 use super::field::Field;
 use super::file::{Campaign, Driver};
 use super::fingerprint::Fingerprints;
@@ -21,33 +22,41 @@ use crate::benchmarks::is_safe_id;
 use crate::results::Results;
 use crate::{Error, files};
 
-const FILE: &str = "manifest.json";
+pub(crate) const FILE: &str = "manifest.json";
 const FORMAT: u32 = 1;
 const CONTENT: &str = "sha256";
+/// Begins the name of the hash of a program outside the tool's folder.
+const PROGRAM: &str = "program ";
 
 /// Settings and hashes by their names, of which none may change. More may be added.
 pub type Facts = BTreeMap<String, Value>;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     format: u32,
     /// The version that last extended the campaign.
     tiltyard: String,
-    pub(super) runs: u32,
+    runs: u32,
+    /// Of the tools that have another number. Unlike a fact, it may grow.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    tool_runs: BTreeMap<String, u32>,
     pub(super) budgets: Vec<u32>,
     generation: Facts,
     measurement: Facts,
     pub(super) benchmarks: BTreeMap<String, Facts>,
     pub(super) tools: BTreeMap<String, Facts>,
+    /// Whether its file holds the values of an `env`, as an earlier Tiltyard wrote them.
+    #[serde(skip)]
+    pub(super) has_plain_env: bool,
 }
 
 /// What the runs in a folder rest on.
 #[derive(Default)]
 pub(super) struct Basis<'a> {
-    tools: BTreeSet<&'a str>,
+    /// Each with the number of its last run.
+    tools: BTreeMap<&'a str, u32>,
     benchmarks: BTreeSet<&'a str>,
     budgets: BTreeSet<u32>,
-    last_number: u32,
     any_measured: bool,
 }
 
@@ -81,10 +90,14 @@ impl Manifest {
                 tool_facts(contestant, prints)?,
             );
         }
+        let runs = field.campaign.runs;
+        let others = field.campaign.tools.iter().filter(|tool| tool.runs != runs);
         Ok(Self {
             format: FORMAT,
             tiltyard: env!("CARGO_PKG_VERSION").into(),
-            runs: field.campaign.runs,
+            runs,
+            tool_runs: others.map(|tool| (tool.name.clone(), tool.runs)).collect(),
+            has_plain_env: false,
             budgets: field.campaign.budgets.clone(),
             generation,
             measurement,
@@ -93,14 +106,17 @@ impl Manifest {
         })
     }
 
-    pub(super) fn read(out: &Utf8Path) -> Result<Option<Self>, Error> {
+    pub(crate) fn read(out: &Utf8Path) -> Result<Option<Self>, Error> {
         let (path, mend) = (
             out.join(FILE),
             "restore the campaign's manifest, or name another folder",
         );
-        let Some(manifest) = files::read_record::<Self>(&path, FORMAT, mend)? else {
+        let Some(mut manifest) = files::read_record::<Self>(&path, FORMAT, mend)? else {
             return Ok(None);
         };
+        for facts in manifest.tools.values_mut() {
+            manifest.has_plain_env |= env::hash_plain_env(facts);
+        }
         match manifest
             .tools
             .keys()
@@ -112,6 +128,42 @@ impl Manifest {
                 format!("{name:?} cannot name a folder; {mend}"),
             )),
             None => Ok(Some(manifest)),
+        }
+    }
+
+    /// How many runs it plans of a tool on each class at each budget.
+    pub(super) fn runs_of(&self, tool: &str) -> u32 {
+        match self.is_one_suite(tool) {
+            true => 1,
+            false => self.tool_runs.get(tool).copied().unwrap_or(self.runs),
+        }
+    }
+
+    /// Whether a tool's tests are stored, and the same whatever the run's number. An earlier
+    /// Tiltyard entered those once for each run.
+    pub(crate) fn is_one_suite(&self, tool: &str) -> bool {
+        let fact = |name| self.tools.get(tool)?.get(name)?.as_str();
+        match fact("driver") {
+            Some("developers") => true,
+            Some("suites") => fact("suites").is_some_and(|path| !path.contains("{run}")),
+            _ => false,
+        }
+    }
+
+    /// Goes on recording the programs that are gone, of tools that have runs. Others may take
+    /// their places later.
+    pub(super) fn keep_programs_of(&mut self, old: &Self, with_runs: &BTreeSet<String>) {
+        for (tool, was) in old
+            .tools
+            .iter()
+            .filter(|(tool, _)| with_runs.contains(*tool))
+        {
+            let Some(is) = self.tools.get_mut(tool) else {
+                continue;
+            };
+            for (name, hash) in was.iter().filter(|(name, _)| name.starts_with(PROGRAM)) {
+                is.entry(name.clone()).or_insert_with(|| hash.clone());
+            }
         }
     }
 
@@ -169,8 +221,9 @@ impl Manifest {
                 .map(|class| class.line)
         };
         let lines = [&tool_line as &dyn Fn(&str) -> _, &class_line];
+        let tools = BTreeSet::from_iter(basis.tools.keys().copied());
         let kinds = [
-            ("tool", &basis.tools, &old.tools, &self.tools),
+            ("tool", &tools, &old.tools, &self.tools),
             (
                 "benchmark",
                 &basis.benchmarks,
@@ -205,13 +258,18 @@ impl Manifest {
         {
             problems.add(None, format_args!("the budget {budget} has runs, and is no longer in `budgets`; put it back, or set them aside with --redo 'results_*_{budget}'"));
         }
-        if basis.last_number > self.runs {
+        let mut lowered = BTreeSet::new();
+        for (&tool, &last) in &basis.tools {
+            let runs = self.runs_of(tool);
+            if last > runs && self.tools.contains_key(tool) && !self.is_one_suite(tool) {
+                let line = tool_line(tool).filter(|_| self.tool_runs.contains_key(tool));
+                lowered.insert((line, runs, last));
+            }
+        }
+        for (line, runs, last) in lowered {
             problems.add(
-                None,
-                format_args!(
-                    "`runs` is {}, and run {} is made already; raise it again",
-                    self.runs, basis.last_number
-                ),
+                line,
+                format_args!("`runs` is {runs}, and run {last} is made already; raise it again"),
             );
         }
         if let Some(change) =
@@ -242,7 +300,14 @@ impl Manifest {
         let mut all = Vec::new();
         for tool in BTreeSet::from_iter(cells.iter().map(|cell| cell.tool)) {
             let tool = &field.contestants[tool];
-            all.push((&tool.tool.name, &self.tools, tool_facts(tool, prints)?));
+            let mut facts = tool_facts(tool, prints)?;
+            // The jobs' `setup` may bring other programs than those of the login node.
+            if !field.campaign.slurm.setup.is_empty() {
+                for name in tool.driven().into_iter().flat_map(programs_on_path) {
+                    facts.remove(&program_fact(&name));
+                }
+            }
+            all.push((&tool.tool.name, &self.tools, facts));
         }
         for class in BTreeSet::from_iter(cells.iter().map(|cell| cell.class)) {
             let class = &field.classes[class];
@@ -265,7 +330,7 @@ impl Manifest {
     pub(super) fn drift(&self, before: &Self) -> Option<&str> {
         let tools = self.tools.iter().zip(before.tools.values());
         let mut all = tools.chain(self.benchmarks.iter().zip(before.benchmarks.values()));
-        all.find(|((_, is), was)| is != was)
+        all.find(|((_, is), was)| change(was, is).is_some())
             .map(|((name, _), _)| name.as_str())
     }
 }
@@ -282,10 +347,9 @@ impl<'a> Basis<'a> {
                 .iter()
                 .any(|manifest| manifest.tools.contains_key(&results.tool))
             {
-                basis.tools.insert(&results.tool);
+                basis.note(&results.tool, run.number);
                 basis.benchmarks.insert(&run.benchmark);
                 basis.budgets.insert(results.budget);
-                basis.last_number = basis.last_number.max(run.number);
                 basis.any_measured |= *metrics == Metrics::Done;
             }
         }
@@ -294,12 +358,23 @@ impl<'a> Basis<'a> {
 
     /// With every run that a manifest plans, since queued jobs will make them on its terms.
     pub(super) fn with_all_of(mut self, planned: &'a Manifest) -> Self {
-        self.tools.extend(planned.tools.keys().map(String::as_str));
+        for tool in planned.tools.keys() {
+            self.note(tool, planned.runs_of(tool));
+        }
         self.benchmarks
             .extend(planned.benchmarks.keys().map(String::as_str));
         self.budgets.extend(&planned.budgets);
-        (self.last_number, self.any_measured) = (self.last_number.max(planned.runs), true);
+        self.any_measured = true;
         self
+    }
+
+    pub(super) fn tools(&self) -> BTreeSet<String> {
+        self.tools.keys().map(|&tool| tool.to_owned()).collect()
+    }
+
+    fn note(&mut self, tool: &'a str, number: u32) {
+        let last = self.tools.entry(tool).or_default();
+        *last = number.max(*last);
     }
 }
 
@@ -368,16 +443,45 @@ pub(super) fn driven_facts(
     let (terms, mut programs) = (&tool.settings, tool.driver.paths());
     programs
         .retain(|path| path.is_file() && !terms.mounts.iter().any(|mount| path.starts_with(mount)));
-    Ok(facts(json!({
+    let mut all = facts(json!({
         CONTENT: prints.of_tool(&tool.dir)?,
         "identity": tool.driver.identity(),
         "commands_sha256": (!programs.is_empty()).then(|| prints.of_all(&programs)).transpose()?,
         "args": tool.args,
-        "env": terms.env,
+        ENV: env::hashed(&terms.env),
         "secrets": terms.secrets,
         "gpus": terms.gpus,
         "wrapper": terms.wrapper,
-    })))
+    }));
+    all.extend(program_facts(tool, prints));
+    Ok(all)
+}
+
+/// The hash of each part of a tool's program that lies outside its folder.
+pub(crate) fn program_facts(tool: &tiltyard_driver::Tool, prints: &mut Fingerprints) -> Facts {
+    let programs = tool.programs().into_iter();
+    let fact = |(name, path): (String, Utf8PathBuf)| {
+        (program_fact(&name), prints.of_program(&path).into())
+    };
+    programs.map(fact).collect()
+}
+
+fn program_fact(name: &str) -> String {
+    format!("{PROGRAM}{name} {CONTENT}")
+}
+
+/// The names of those that are installed where this process's `PATH` leads.
+fn programs_on_path(tool: &tiltyard_driver::Tool) -> Vec<String> {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = Vec::from_iter(std::env::split_paths(&search_path));
+    let mut programs = tool.programs();
+    programs.retain(|_, path| {
+        let beside = |folder: &std::path::PathBuf| folder.with_file_name("lib");
+        folders
+            .iter()
+            .any(|folder| path.starts_with(folder) || path.starts_with(beside(folder)))
+    });
+    programs.into_keys().collect()
 }
 
 fn facts(object: Value) -> Facts {
@@ -402,6 +506,7 @@ pub fn change(was: &Facts, is: &Facts) -> Option<String> {
         {
             Some("") => "its files differ".into(),
             Some(part) => format!("the files of `{part}` differ"),
+            None if name == ENV => env::change(was, is),
             None => format!("`{name}` was {was}, and is {is}"),
         },
     )

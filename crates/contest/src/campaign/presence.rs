@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
-use tiltyard_files::At;
+use tiltyard_files::{At, Bounded};
 
 use crate::Error;
 use crate::Event;
 
-const LOCK: &str = ".lock";
+pub(super) const LOCK: &str = ".lock";
 const ACTIVITY: &str = ".activity.json";
 /// `status` holds the lock for an instant, and so may the children of a harness just killed.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -123,6 +123,6 @@ pub(super) fn observe(out: &Utf8Path) -> Option<Activity> {
         File::open(out.join(LOCK)).ok()?.try_lock_shared(),
         Err(TryLockError::WouldBlock)
     );
-    let read = || serde_json::from_slice(&fs::read(out.join(ACTIVITY)).ok()?).ok();
+    let read = || serde_json::from_slice(&Bounded::bytes(&out.join(ACTIVITY), 1).ok()?).ok();
     is_held.then(|| read().unwrap_or_default())
 }

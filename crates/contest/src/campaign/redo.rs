@@ -48,18 +48,27 @@ pub(super) fn choose(
     for (results, runs) in folders {
         let source = tools
             .get(results.tool.as_str())
-            .and_then(|tool| tool.given.as_ref());
-        let key = |tool: &str, run: &Run| (tool.to_owned(), results.budget, run.name());
+            .and_then(|tool| tools.get(tool.given.as_ref()?.value.as_str()));
+        let key = |tool: &str, run: &Run, number: u32| {
+            (
+                tool.to_owned(),
+                results.budget,
+                run.benchmark.clone(),
+                number,
+            )
+        };
         let matching = Vec::from_iter(runs.extract_if(.., |standing| {
-            source.is_some_and(|source| gone.contains(&key(&source.value, &standing.run)))
-                || compiled
-                    .iter()
-                    .any(|pattern| matches(pattern, results, standing))
+            let run = &standing.run;
+            source.is_some_and(|source| {
+                gone.contains(&key(&source.name, run, source.run_given_to(run.number)))
+            }) || compiled
+                .iter()
+                .any(|pattern| matches(pattern, results, standing))
         }));
         gone.extend(
             matching
                 .iter()
-                .map(|standing| key(&results.tool, &standing.run)),
+                .map(|standing| key(&results.tool, &standing.run, standing.run.number)),
         );
         // Last stage first, so that no run outlasts its source if this is stopped half way.
         chosen.splice(..0, matching.into_iter().map(|standing| standing.run));

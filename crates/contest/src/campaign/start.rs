@@ -6,7 +6,6 @@ use std::fs;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::json;
 use tiltyard_files::At;
 use tiltyard_jvm::Toolkit;
 
@@ -18,13 +17,10 @@ use super::labs::Labs;
 use super::ledger::Ledger;
 use super::manifest::{Basis, Manifest};
 use super::presence::Presence;
-use super::slurm::Queue;
-use super::{Options, Outcome, Problems, SHED, outdated, redo};
+use super::slurm::{self, Queue};
+use super::{Options, Outcome, Problems, SHED, invocation, outdated, redo};
 use crate::results::{Results, Run, TRANSCRIPT};
 use crate::{Error, Event, Progress, Summary, aside, compute, files};
-
-/// How the campaign was last started.
-const INVOCATION: &str = "invocation.json";
 
 /// Where the runs are to be made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +48,8 @@ pub(super) struct Start<'a> {
     redone: Vec<Run>,
     /// Runs or their measurements, of earlier rules.
     outdated: Vec<Utf8PathBuf>,
+    /// Folders that are no finished runs, and lie where runs are to be made.
+    unfinished: Vec<Run>,
     presence: Arc<Presence>,
 }
 
@@ -67,6 +65,7 @@ pub(super) fn with<T>(
 ) -> Result<T, Error> {
     let problems = &Problems::new(file);
     let mut campaign = Campaign::read(file, problems)?;
+    invocation::refuse_foreign(out)?;
     fs::create_dir_all(out).at(out)?;
     let presence = Arc::new(Presence::take(out)?);
     let progress = &|event: Event<'_>| {
@@ -128,6 +127,7 @@ pub(super) fn with<T>(
         _ => Basis::of(ledger.runs(), [&old, &manifest]).with_all_of(&old),
     };
     manifest.compare(&old, &basis, field, problems);
+    let with_runs = basis.tools();
     if queued > 0 && problems.settle().is_err() {
         problems.add(
             None,
@@ -142,6 +142,8 @@ pub(super) fn with<T>(
         manifest = current;
         agenda = Agenda::new(grid(field), &ledger);
     }
+    manifest.keep_programs_of(&old, &with_runs);
+    let unfinished = ledger.unfinished_among(&manifest);
     // A tool that has made all its runs needs no key and no device any more.
     for place in agenda.unfinished() {
         examine(place)?;
@@ -173,6 +175,7 @@ pub(super) fn with<T>(
         old,
         redone,
         outdated,
+        unfinished,
     })
 }
 
@@ -192,12 +195,14 @@ impl Start<'_> {
             let warning = aside::measured_again(self.outdated.len(), &folder);
             (self.progress)(Event::Warning(&warning));
         }
+        aside::make_room(&self.unfinished, out, self.progress)?;
+        if self.old.has_plain_env {
+            slurm::hide_env_in_plans(out)?;
+        }
         if self.manifest != self.old {
             self.manifest.write(out)?;
         }
-        let (command, text) = (&self.options.command, &self.field.campaign.text);
-        let invocation = json!({ "format": 1, "command": command, "campaign": text });
-        Ok(files::write_json(&out.join(INVOCATION), &invocation)?)
+        invocation::write(out, self.field.campaign, &self.options.command)
     }
 
     pub(super) fn refuse_drift(&self, file: &Utf8Path) -> Result<(), Error> {
@@ -254,7 +259,12 @@ fn grid<'a>(field: &'a Field<'_>) -> Grid<'a> {
             .iter()
             .map(|class| class.benchmark.id.as_str())
             .collect(),
-        runs: field.campaign.runs,
+        runs: Vec::from_iter(
+            field
+                .contestants
+                .iter()
+                .map(|contestant| contestant.tool.runs),
+        ),
         seed: field.campaign.seed,
     }
 }

@@ -95,17 +95,18 @@ pub fn status(out: &Utf8Path) -> Result<Status, Error> {
         slurm,
     };
     for tool in manifest.tools.keys() {
+        let runs = manifest.runs_of(tool);
         for &budget in &manifest.budgets {
             let mut counts = Counts::default();
             let mut count = |edit: &dyn Fn(&mut Counts)| {
                 edit(&mut counts);
                 edit(&mut status.counts);
             };
-            let total = benchmarks.len() * manifest.runs as usize;
+            let total = benchmarks.len() * runs as usize;
             count(&|counts| {
                 (counts.total, counts.left) = (counts.total + total, counts.left + total)
             });
-            for ((), standing) in ledger.planned(tool, budget, &benchmarks, manifest.runs) {
+            for ((), standing) in ledger.planned(tool, budget, &benchmarks, runs) {
                 count(&|counts| {
                     counts.left = counts.left.saturating_sub(1);
                     counts.failed += usize::from(standing.ending.is_some());

@@ -1,40 +1,130 @@
-//! Packing the runs' transcripts into one file.
+//! Packing all that merging reads of the runs into one file.
 
-use std::fs::File;
+use std::io::{self, Write};
 
-use camino::Utf8Path;
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use tiltyard_files::At;
+use camino::{Utf8Path, Utf8PathBuf};
+use flate2::read::GzDecoder;
+use flate2::{Compression, GzBuilder};
+use serde_json::{Map, Value};
+use tar::EntryType;
+use tiltyard_driver::layout;
+use tiltyard_files::{At, Bounded};
 
-use crate::Error;
+use crate::compute::record;
+use crate::merge::{self, Part};
+use crate::results::{METRICS, Results};
+use crate::{Error, Progress, files, outputs};
 
-/// Writes every transcript below `dir` to the `.tar.gz` `file`, under its path from there, and
-/// returns how many. A transcript that is a link, or lies behind one in its run, is left out.
+/// The comment in the gzip header.
+const SIGNATURE: &str = "Written by Tiltyard";
+/// Of `metrics.json`. The rest quotes what tests said.
+const SETTINGS: [&str; 5] = ["format", "status", "settings", "versions", "stage_ms"];
+
+/// Writes the runs below `dir` to the `.tar.gz` `file`, so that they merge as they do here, and
+/// returns how many have a transcript. It holds neither tests nor logs.
 pub fn archive(dir: &Utf8Path, file: &Utf8Path) -> Result<usize, Error> {
-    let root = dir.canonicalize_utf8().at(dir)?;
-    let is_own = |run: &Utf8Path, file: &Utf8Path| {
-        file.ancestors()
-            .take_while(|part| *part != run)
-            .all(|part| !part.is_symlink())
-    };
-    let parts = crate::merge::parts(dir)?.into_iter();
-    let transcripts =
-        Vec::from_iter(parts.filter_map(|part| part.file.filter(|file| is_own(&part.dir, file))));
-    if transcripts.is_empty() {
+    let parts = merge::parts(dir)?;
+    let transcripts = parts.iter().filter(|part| part.file.is_some()).count();
+    if transcripts == 0 {
         return Err(Error::input(
             dir,
             "no run below it has a transcript; run contest_compute_metrics first",
         ));
     }
-    tiltyard_files::write_with(file, |out| {
-        let mut tar = tar::Builder::new(GzEncoder::new(out, Compression::default()));
-        for transcript in &transcripts {
-            let name = transcript.strip_prefix(&root).unwrap_or(transcript);
-            let opened = File::open(transcript).at(transcript);
-            tar.append_file(name, &mut opened.map_err(std::io::Error::other)?)?;
+    // A run without a transcript is known only by the name of its results folder.
+    let root = dir.canonicalize_utf8().at(dir)?;
+    let results = root
+        .ancestors()
+        .take(2)
+        .find(|dir| Results::at(dir).is_some());
+    let top = results.and_then(Utf8Path::parent).unwrap_or(&root);
+    files::write_with(file, |out| {
+        let packed = GzBuilder::new()
+            .comment(SIGNATURE)
+            .write(out, Compression::default());
+        let mut tar = tar::Builder::new(packed);
+        for part in &parts {
+            if part.dir != top {
+                append(&mut tar, top, &part.dir, None)?;
+            }
+            for (path, bytes) in contents(part).map_err(io::Error::other)? {
+                append(&mut tar, top, &path, Some(&bytes))?;
+            }
         }
         tar.into_inner()?.finish().map(drop)
     })?;
-    Ok(transcripts.len())
+    Ok(transcripts)
+}
+
+/// Makes ready to write an archive under its default name. An archive of transcripts that JUGE or
+/// an earlier Tiltyard wrote is backed up, and any other file is refused.
+pub fn prepare_archive(file: &Utf8Path, progress: Progress<'_>) -> Result<(), Error> {
+    let open = || Bounded::open(file, 1).ok().map(GzDecoder::new);
+    let is_signed = open().is_some_and(|packed| {
+        packed.header().and_then(|header| header.comment()) == Some(SIGNATURE.as_bytes())
+    });
+    let begins_with_transcript = || {
+        let mut tar = tar::Archive::new(io::Read::take(open()?, 1 << 20));
+        let first = tar.entries().ok()?.next()?.ok()?;
+        let path = first.path().ok()?;
+        Some(path.file_name()?.to_str()?.starts_with("transcript"))
+    };
+    let is_replaceable = |_: &str| is_signed || begins_with_transcript() == Some(true);
+    files::refuse_foreign(file, is_replaceable, "name a file with -o")?;
+    if file.exists() && !is_signed {
+        outputs::back_up(&[file.to_owned()], progress)?;
+    }
+    Ok(())
+}
+
+/// The files of a run that merging reads, each with what is packed of it.
+fn contents(part: &Part) -> Result<Vec<(Utf8PathBuf, Vec<u8>)>, Error> {
+    let read = |path: &Utf8Path| {
+        let mend = "restore it, or make the run again";
+        files::read_record::<Map<String, Value>>(path, record::FORMAT, mend)
+    };
+    let text = |fields| format!("{:#}\n", Value::Object(fields)).into_bytes();
+    let Some(transcript) = part.bounded_file()? else {
+        // It gives the class and the ending to the row of `?`. Merging passes over a damaged one.
+        let path = part.dir.join(layout::RECORD);
+        let generation = read(&path).ok().flatten().map(|mut fields| {
+            fields.insert("detail".into(), Value::Null);
+            fields.remove("usage_problem");
+            (path, text(fields))
+        });
+        return Ok(Vec::from_iter(generation));
+    };
+    // A link could put any file of this machine into an archive that is then passed on.
+    let mut within = transcript.ancestors().take_while(|path| *path != part.dir);
+    if within.any(Utf8Path::is_symlink)
+        && !outputs::is_transcript(&files::head(transcript).at(transcript)?)
+    {
+        return Err(Error::input(
+            transcript,
+            "it leads by a link to what is no transcript; remove the link",
+        ));
+    }
+    let bytes = Bounded::bytes(transcript, merge::MOST_MIB).at(transcript)?;
+    let mut contents = vec![(transcript.to_owned(), bytes)];
+    let path = part.dir.join(METRICS).join(record::RECORD);
+    if let Some(mut fields) = read(&path)? {
+        fields.retain(|name, _| SETTINGS.contains(&name.as_str()));
+        contents.push((path, text(fields)));
+    }
+    Ok(contents)
+}
+
+/// Adds a file with these bytes, or without any a folder, under its path from `top`.
+fn append(
+    tar: &mut tar::Builder<impl Write>,
+    top: &Utf8Path,
+    path: &Utf8Path,
+    bytes: Option<&[u8]>,
+) -> io::Result<()> {
+    let mut header = tar::Header::new_gnu();
+    header.set_metadata(&path.metadata()?);
+    header.set_entry_type(bytes.map_or(EntryType::Directory, |_| EntryType::Regular));
+    let bytes = bytes.unwrap_or_default();
+    header.set_size(bytes.len() as u64);
+    tar.append_data(&mut header, path.strip_prefix(top).unwrap_or(path), bytes)
 }

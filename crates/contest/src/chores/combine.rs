@@ -1,5 +1,7 @@
 //! The union of several tools' suites, as the runs of one more tool.
 
+mod provenance;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
@@ -7,12 +9,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_jvm::{Jdk, declared_types};
 
+use self::provenance::Provenance;
 use crate::Error;
 use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id, nearest};
 use crate::generate::{Assembly, Generation, Sources, sources};
 use crate::results::{Results, Run, TESTS};
-use crate::{Event, Progress, Summary};
+use crate::{Event, Progress, Summary, aside, merge};
 
 const NAME: &str = "combined";
 
@@ -33,24 +36,37 @@ pub fn combine<E: From<Error>>(
     tools.dedup();
     let real = dir.canonicalize_utf8().at(dir).map_err(Error::File)?;
     let mut shared: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut stored = Vec::new();
     for &tool in &tools {
-        for run in find(&real, tool, budget)?
-            .runs()?
+        let results = find(&real, tool, budget)?;
+        let is_one_suite = merge::is_one_suite(&results);
+        for run in merge::samples(&results)?
             .into_iter()
             .filter(Run::is_generated)
         {
             let class = Generation::read(&run.dir)
                 .map_err(Error::from)?
                 .map(|record| record.class);
-            shared
+            let parts = shared
                 .entry((run.number, run.benchmark.clone()))
-                .or_default()
-                .push(Part { tool, run, class });
+                .or_default();
+            let part = Part { tool, run, class };
+            if is_one_suite { &mut stored } else { parts }.push(part);
         }
     }
+    // A stored suite joins every run of the other tools.
+    for ((_, benchmark), parts) in &mut shared {
+        parts.extend(
+            stored
+                .iter()
+                .filter(|part| part.run.benchmark == *benchmark)
+                .cloned(),
+        );
+        parts.sort_by_key(|part| part.tool);
+    }
     let (whole, partial): (Vec<_>, Vec<_>) = shared
-        .into_values()
-        .partition(|parts| parts.len() == tools.len());
+        .into_iter()
+        .partition(|(_, parts)| parts.len() == tools.len());
     if whole.is_empty() {
         return Err(Error::input(
             dir,
@@ -58,13 +74,16 @@ pub fn combine<E: From<Error>>(
         )
         .into());
     }
-    if let Some(parts) = partial.first() {
-        let (count, name) = (partial.len(), parts[0].run.name());
+    if let Some(((number, benchmark), _)) = partial.first() {
+        let count = partial.len();
         progress(Event::Warning(&format!(
-            "left out {count} run(s) that some tool lacks, such as {name}"
+            "left out {count} run(s) that some tool lacks, such as {benchmark}_{number}"
         )));
     }
-    let any_of_juges = whole.iter().flatten().any(|part| part.class.is_none());
+    let any_of_juges = whole
+        .iter()
+        .flat_map(|(_, parts)| parts)
+        .any(|part| part.class.is_none());
     let juges = any_of_juges.then(for_juges).transpose()?;
     let (results, mut summary) = (Results::within(&real, NAME, budget), Summary::default());
     fs::create_dir_all(&results.dir)
@@ -72,12 +91,19 @@ pub fn combine<E: From<Error>>(
         .map_err(Error::File)?;
     Staging::sweep(&results.dir).map_err(Error::from)?;
     let origin = format!("the union of {}", tools.join(", "));
-    for parts in whole {
-        let run = results.run(&parts[0].run.benchmark, parts[0].run.number);
+    let wanted = whole
+        .iter()
+        .map(|(key, parts)| Ok((key.clone(), Provenance::of(parts)?)));
+    let wanted = wanted.collect::<Result<BTreeMap<_, _>, Error>>()?;
+    provenance::set_aside_outdated(&results, &wanted, progress)?;
+    for (((number, benchmark), parts), provenance) in whole.into_iter().zip(wanted.values()) {
+        let run = results.run(&benchmark, number);
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted.into());
         } else if !run.is_generated() {
+            aside::make_room(&[&run.dir], &results.dir, progress)?;
             unite(&parts, &origin, juges.as_ref(), &results.dir)?.publish(&run)?;
+            provenance.write(&run.dir)?;
             summary.finished += 1;
         } else if Generation::read(&run.dir)
             .map_err(Error::from)?
@@ -96,6 +122,7 @@ pub fn combine<E: From<Error>>(
 }
 
 /// One tool's run.
+#[derive(Clone)]
 struct Part<'a> {
     tool: &'a str,
     run: Run,

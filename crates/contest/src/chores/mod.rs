@@ -6,7 +6,7 @@ mod combine;
 mod renumber;
 mod single;
 
-pub use self::archive::archive;
+pub use self::archive::{archive, prepare_archive};
 pub use self::clean::clean;
 pub use self::combine::combine;
 pub use self::renumber::renumber;

@@ -1,19 +1,29 @@
 //! Giving a run another number.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use camino::Utf8Path;
-use tiltyard_files::At;
+use tiltyard_files::{At, Bounded};
 
 use crate::Error;
+use crate::campaign::Pause;
 use crate::{compute, files, merge};
 
 /// Turns run `from` of every benchmark in a results folder into run `to`, in its folder's name and
 /// in its transcript. Returns how many it renamed. If any has a run `to`, nothing is changed.
 pub fn renumber(dir: &Utf8Path, from: u32, to: u32) -> Result<usize, Error> {
     let results = compute::open(dir)?;
+    // A campaign's results folder may be a link to another disk.
+    let named = camino::absolute_utf8(dir).at(dir)?;
+    let parents = [&named, &results.dir].map(|dir| dir.parent()?.canonicalize_utf8().ok());
+    let campaigns = BTreeSet::from_iter(parents.into_iter().flatten());
+    let _pauses = campaigns
+        .iter()
+        .map(|out| Pause::take(out))
+        .collect::<Result<Vec<_>, _>>()?;
     let mut runs = results.runs()?;
-    let numbers = std::collections::BTreeSet::from_iter(runs.iter().map(|run| run.number));
+    let numbers = BTreeSet::from_iter(runs.iter().map(|run| run.number));
     runs.retain(|run| run.number == from);
     if runs.is_empty() {
         let nearest = numbers.iter().min_by_key(|number| number.abs_diff(from));
@@ -49,12 +59,12 @@ fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
     let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .from_path(transcript);
+        .from_reader(Bounded::open(transcript, merge::MOST_MIB).at(transcript)?);
     let mut writer = csv::WriterBuilder::new()
         .flexible(true)
         .from_writer(Vec::new());
     let (mut column, number) = (None, number.to_string());
-    for row in reader.at(transcript)?.into_byte_records() {
+    for row in reader.into_byte_records() {
         let row = row.at(transcript)?;
         let is_run = |field: &[u8]| field.trim_ascii().eq_ignore_ascii_case(b"run");
         column = column.or_else(|| row.iter().position(is_run));

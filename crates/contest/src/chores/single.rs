@@ -11,8 +11,9 @@ use tiltyard_jvm::Jdk;
 use crate::Error;
 use crate::Staging;
 use crate::benchmarks::{Benchmarks, is_safe_id};
+use crate::campaign::fingerprint::Fingerprints;
 use crate::compute::{self, Options};
-use crate::generate::{self, Assembly, Settings, sources, warnings};
+use crate::generate::{self, Assembly, Identity, Settings, sources, warnings};
 use crate::results::{METRICS, Results, Run, TESTS};
 use crate::{Event, Progress, Summary};
 
@@ -82,8 +83,11 @@ impl<'a> Single<'a> {
         }
         self.refuse_other_files()?;
         let benchmark = self.benchmarks.get(&self.run.benchmark)?;
-        let tool = Tool::runtool(tool, jdk, settings)?;
+        let mut tool = Tool::runtool(tool, jdk, settings)?;
+        tool.name.clone_from(&self.results.tool);
         generate::check_paths(benchmark)?;
+        let identity = Identity::of(&tool, &mut Fingerprints::default())?;
+        identity.refuse_others(&self.results)?;
         warnings::about_machine(settings, 1, &self.results.dir, progress);
         // The folder that holds the run may be the tool's own, which views cannot be made in.
         let work = Staging::new(&self.results.dir)?;
@@ -98,6 +102,7 @@ impl<'a> Single<'a> {
                 progress(Event::Warning(&surprise));
             }
         }
+        identity.record(&self.run)?;
         Ok(true)
     }
 

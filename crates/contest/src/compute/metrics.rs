@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use camino::Utf8Path;
 use serde::Serialize;
 use tiltyard_files::At;
+use tiltyard_files::cell::guard;
 use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
 use tiltyard_scoring::{COLUMNS, Row, Status};
 
@@ -172,7 +173,11 @@ fn write_csv(
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(header).at(path)?;
     for row in rows {
-        table.write_record(row).at(path)?;
+        let cells = row.iter().map(|cell| match cell.parse::<f64>() {
+            Ok(_) => cell.clone(),
+            Err(_) => guard(cell).into_owned(),
+        });
+        table.write_record(cells).at(path)?;
     }
     Ok(files::write(
         path,

@@ -1,24 +1,28 @@
 //! Reading back what a run's `metrics/` says.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tiltyard_files::At;
+use tiltyard_files::cell::unguard;
+use tiltyard_files::{At, Bounded};
 use tiltyard_jvm::{Coverage, Settings, Stability, TestRecord, Toolkit, Verdict};
 
 use crate::results::{METRICS, TRANSCRIPT};
 use crate::{Error, files};
 
 /// Of `metrics.json`, and of the files beside it.
-pub(super) const FORMAT: u32 = 1;
-pub(super) const RECORD: &str = "metrics.json";
+pub(crate) const FORMAT: u32 = 1;
+pub(crate) const RECORD: &str = "metrics.json";
 pub(super) const MUTANTS: &str = "mutants.csv";
 pub(super) const KILLS: &str = "kills.csv";
 pub(super) const TESTS: &str = "tests.json";
+
+/// Of a table. `kills.csv` has a line for each test that kills each mutant.
+const MOST_MIB: u64 = 1024;
+const LONGEST_ROW: u64 = 1 << 20;
 
 const MEND: &str = "remove the run's metrics/ and measure it again";
 
@@ -133,14 +137,28 @@ fn read_json<T: DeserializeOwned>(run: &Utf8Path, name: &str) -> Result<Option<T
 /// `first` is its first column, by which another kind of file is told at once.
 fn read_csv<T: DeserializeOwned>(run: &Utf8Path, name: &str, first: &str) -> Result<Vec<T>, Error> {
     let path = run.join(METRICS).join(name);
-    let mut file = BufReader::new(File::open(&path).at(&path)?);
+    let mut file = BufReader::new(Bounded::open(&path, MOST_MIB).at(&path)?);
     if !file.fill_buf().at(&path)?.starts_with(first.as_bytes()) {
         return Err(Error::input(
             &path,
             format!("it does not begin with the column `{first}`; {MEND}"),
         ));
     }
-    let lines = csv::Reader::from_reader(file).into_deserialize();
-    let damaged = |cause| Error::input(&path, format!("{cause}; {MEND}"));
-    lines.map(|line| line.map_err(damaged)).collect()
+    let damaged = |cause: csv::Error| Error::input(&path, format!("{cause}; {MEND}"));
+    let mut table = csv::Reader::from_reader(file.take(LONGEST_ROW));
+    let header = table.headers().map_err(damaged)?.clone();
+    let mut rows = Vec::new();
+    let mut row = csv::StringRecord::new();
+    // Without a limit for each row, one open quote would pull the whole file into memory.
+    while table.get_ref().limit() > 0 {
+        table.get_mut().set_limit(LONGEST_ROW);
+        if !table.read_record(&mut row).map_err(damaged)? {
+            return Ok(rows);
+        }
+        let mut cells = csv::StringRecord::from_iter(row.iter().map(unguard));
+        cells.set_position(row.position().cloned());
+        rows.push(cells.deserialize(Some(&header)).map_err(damaged)?);
+    }
+    let problem = format!("a row is longer than {} MiB; {MEND}", LONGEST_ROW >> 20);
+    Err(Error::input(&path, problem))
 }

@@ -1,6 +1,8 @@
 //! The generation step: a tool meets every benchmark, once per run.
 
 mod assembly;
+mod identity;
+mod seeds;
 pub(crate) mod warnings;
 
 use std::fs;
@@ -8,7 +10,6 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use sha2::{Digest, Sha256};
 use tiltyard_driver::layout::{ERRORS, TESTS};
 pub(crate) use tiltyard_driver::{Ending, Generation, check_runtool};
 use tiltyard_driver::{Entrant, Seating, Task, Tool, Turn};
@@ -16,14 +17,18 @@ pub use tiltyard_driver::{Late, Settings, Viewing};
 use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
+pub(crate) use self::identity::{FILE as IDENTITY, Identity};
+pub use self::seeds::seed;
+pub(crate) use self::seeds::unused_seed;
 pub use self::warnings::{about_load, about_machine};
 use tiltyard_files::At;
 
 use crate::Staging;
 use crate::benchmarks::{Benchmark, Benchmarks, is_safe_id};
+use crate::campaign::fingerprint::Fingerprints;
 use crate::progress::admit;
 use crate::results::{Results, Run};
-use crate::{Error, Event, Progress, Summary};
+use crate::{Error, Event, Progress, Summary, aside};
 
 /// What to generate.
 #[derive(Debug, Clone)]
@@ -114,9 +119,14 @@ pub fn generate(
     if open.is_empty() {
         return Ok(summary);
     }
+    let mut prints = Fingerprints::default();
+    let identity = Identity::of(&tool, &mut prints)?;
+    identity.refuse_others(&results)?;
     warnings::about_benchmarks(benchmarks.iter(), progress);
     warnings::about_machine(settings, plan.jobs.get(), &results.dir, progress);
     let entrant = Entrant::open(&tool, &results.dir, progress)?;
+    let places = Vec::from_iter(open.iter().map(|(_, run)| run));
+    aside::make_room(&places, &results.dir, progress)?;
 
     let batches: Vec<_> = open
         .chunk_by(|a, b| settings.multi_class && can_share_a_process(a, b))
@@ -135,7 +145,11 @@ pub fn generate(
         let cores = seating.seat(progress)?;
         let mut turn = Turn::new(plan.budget, &cores);
         (turn.gpus, turn.progress) = (gpus, progress);
-        let records = entrant.run(&tasks, turn)?.into_iter().zip(&tasks);
+        let made = entrant.run(&tasks, turn);
+        // A process that was stopped may have finished some of its runs.
+        let recorded = batch.iter().try_for_each(|(_, run)| identity.record(run));
+        let records = made?.into_iter().zip(&tasks);
+        recorded?;
         let surprises =
             Vec::from_iter(records.filter_map(|(record, task)| surprise(&record, &task.run)));
         progress(Event::Finished(
@@ -151,6 +165,7 @@ pub fn generate(
         batches.len(),
     ));
     admit(&batches, plan.jobs, |_| (&plan.tool, settings), work)?;
+    identity.refuse_drift(&tool, &mut prints)?;
     Ok(summary)
 }
 
@@ -168,11 +183,7 @@ pub(crate) fn ask_classpath(
 
 /// A static tool's run, with the seed that the contest's gives it.
 pub(crate) fn task(contest: u64, benchmark: &Benchmark, run: &Run) -> Task {
-    Task::new(
-        benchmark.for_tool(),
-        &run.dir,
-        seed(contest, &benchmark.id, run.number),
-    )
+    Task::new(benchmark.for_tool(), &run.dir, unused_seed(contest, run))
 }
 
 fn can_share_a_process((one, a): &(&Benchmark, Run), (other, b): &(&Benchmark, Run)) -> bool {
@@ -213,10 +224,4 @@ pub(crate) fn check_paths(benchmark: &Benchmark) -> Result<(), Error> {
         )),
         None => Ok(()),
     }
-}
-
-/// The same for every tool, and small enough for a Java `int`.
-pub fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
-    let hash = Sha256::digest(format!("{contest} {benchmark} {run}"));
-    u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1
 }

@@ -17,6 +17,7 @@ use crate::{Error, Event, Progress, files};
 
 /// Of `main_stats.json`, and of the matrices beside it.
 const FORMAT: u32 = 1;
+const STATISTICS: &str = "main_stats.json";
 
 /// Which runs take part; by default all.
 #[derive(Debug, Clone, Default)]
@@ -96,40 +97,67 @@ fn by_benchmark(dir: &Utf8Path, wanted: &Selection) -> Result<BTreeMap<String, V
 }
 
 fn write_benchmark(dir: &Utf8Path, entries: &[Entry], progress: Progress<'_>) -> Result<(), Error> {
+    refuse_foreign(dir)?;
     fs::create_dir_all(dir).at(dir)?;
     let columns = entry::columns(entries);
-    let mut criteria = BTreeMap::new();
+    // First, since it shows that the matrices beside it are ours.
+    files::write_json(&dir.join(STATISTICS), &statistics(entries, columns.len()))?;
     for criterion in Criterion::ALL {
-        let path = dir.join(format!("{}.csv", criterion.name()));
+        let path = matrix_file(dir, criterion);
         let Some(rows) = criterion.rows(entries) else {
             files::remove(&path)?;
             continue;
         };
         let active = table::write(&path, entries, &columns, criterion, &rows)?;
-        if criterion.is_adequacy() {
-            let met = |row: &&Row| entries.iter().any(|entry| criterion.is_met(entry, row));
-            let met = rows.iter().filter(met).count();
-            if active != met && entries.iter().all(Entry::is_traced) {
-                progress(Event::Warning(&format!(
-                    "{path} has {active} active rows, and the suites as wholes had {met}; \
-                     some tests do not always run the same code"
-                )));
-            }
+        let met = count_met(criterion, entries, &rows);
+        if criterion.is_adequacy() && active != met && entries.iter().all(Entry::is_traced) {
+            progress(Event::Warning(&format!(
+                "{path} has {active} active rows, and the suites as wholes had {met}; \
+                 some tests do not always run the same code"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Muteria's own files have the same names and shapes, but its statistics have no `format`.
+fn refuse_foreign(dir: &Utf8Path) -> Result<(), Error> {
+    let mend = "name another folder";
+    let statistics = dir.join(STATISTICS);
+    let has_format = |head: &str| head.contains("\"format\"") && head.contains("\"CRITERIA\"");
+    files::refuse_foreign(&statistics, has_format, mend)?;
+    for criterion in Criterion::ALL {
+        let is_ours = |head: &str| statistics.exists() && head.starts_with(table::KEY_COLUMN);
+        files::refuse_foreign(&matrix_file(dir, criterion), is_ours, mend)?;
+    }
+    Ok(())
+}
+
+fn matrix_file(dir: &Utf8Path, criterion: Criterion) -> Utf8PathBuf {
+    dir.join(format!("{}.csv", criterion.name()))
+}
+
+/// The rows that some suite as a whole covers or kills.
+fn count_met(criterion: Criterion, entries: &[Entry], rows: &[Row]) -> usize {
+    let is_met = |row: &&Row| entries.iter().any(|entry| criterion.is_met(entry, row));
+    rows.iter().filter(is_met).count()
+}
+
+fn statistics(entries: &[Entry], tests: usize) -> Value {
+    let mut criteria = BTreeMap::from([("BRANCH_COVERAGE", branches(entries))]);
+    for criterion in Criterion::ALL.into_iter().filter(|it| it.is_adequacy()) {
+        if let Some(rows) = criterion.rows(entries) {
+            let met = count_met(criterion, entries, &rows);
             criteria.insert(criterion.name(), statistic(Some(met), rows.len()));
         }
     }
-    criteria.insert("BRANCH_COVERAGE", branches(entries));
     let seconds = entries.iter().map(|entry| entry.milliseconds).sum::<u64>() as f64 / 1000.0;
-    let statistics = json!({
+    json!({
         "format": FORMAT,
         "TOTAL EXECUTION TIME (s)": seconds,
-        "NUMBER OF TESTCASES": columns.len(),
+        "NUMBER OF TESTCASES": tests,
         "CRITERIA": criteria,
-    });
-    Ok(files::write_json(
-        &dir.join("main_stats.json"),
-        &statistics,
-    )?)
+    })
 }
 
 fn branches(entries: &[Entry]) -> Value {

@@ -1,10 +1,14 @@
 //! The rows and cells of each matrix, and its file.
 
 use camino::Utf8Path;
+use tiltyard_files::cell::guard;
 use tiltyard_jvm::{Standing, TestRecord, Verdict};
 
 use super::entry::{Column, Entry};
 use crate::Error;
+
+/// What every matrix begins with.
+pub(super) const KEY_COLUMN: &str = "MUTERIA_MATRIX_KEY_COL";
 
 #[derive(Clone, Copy)]
 pub(super) enum Criterion {
@@ -127,8 +131,12 @@ pub(super) fn write(
     let (class, mut active) = (&entries[0].class, 0);
     tiltyard_files::write_with(path, |out| {
         let mut table = (csv::WriterBuilder::new().delimiter(b' ')).from_writer(out);
-        table.write_field("MUTERIA_MATRIX_KEY_COL")?;
-        table.write_record(columns.iter().map(|column| &column.name))?;
+        table.write_field(KEY_COLUMN)?;
+        table.write_record(
+            columns
+                .iter()
+                .map(|column| guard(&column.name).into_owned()),
+        )?;
         for row in rows {
             let key = match row {
                 Row::Failure => "fault_revealed".into(),

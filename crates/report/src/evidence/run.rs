@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::campaign::EnvValues;
 use super::{Damage, Facts, open};
 
 /// How much of the end of a failed tool's standard error is shown.
@@ -136,30 +137,40 @@ impl Generation {
 
 impl RunFolder {
     pub(crate) fn read(dir: &Utf8Path, damage: &mut Damage) -> Self {
-        let generation: Option<Generation> = damage.json(&dir.join("generation.json"));
+        let mut generation: Option<Generation> = damage.json(&dir.join("generation.json"));
         let failed = generation.as_ref().is_some_and(Generation::failed);
         let given = generation.as_ref().is_some_and(|run| run.given.is_some());
         let log = dir.join("log_detailed.txt");
+        let campaign = dir.parent().and_then(Utf8Path::parent).filter(|_| failed);
+        let values = campaign.map(EnvValues::read).unwrap_or_default();
+        if let Some(detail) = generation.as_mut().and_then(|run| run.detail.as_mut()) {
+            *detail = values.blot(detail);
+        }
         Self {
             generation,
             metrics: damage.json(&dir.join("metrics/metrics.json")),
             additions: given
                 .then(|| damage.json(&dir.join("metrics/added.json")))
                 .flatten(),
-            errors: failed.then(|| damage.note(&log, tail(&log))).flatten(),
+            errors: failed
+                .then(|| damage.note(&log, tail(&log, &values)))
+                .flatten(),
         }
     }
 }
 
-fn tail(path: &Utf8Path) -> Result<Option<String>, String> {
+fn tail(path: &Utf8Path, values: &EnvValues) -> Result<Option<String>, String> {
     let Some((mut file, length)) = open(path)? else {
         return Ok(None);
     };
-    let (start, mut bytes) = (length.saturating_sub(LAST_BYTES), Vec::new());
-    file.seek(SeekFrom::Start(start))
-        .and_then(|_| file.take(LAST_BYTES).read_to_end(&mut bytes))
+    // More is read than is shown, so that the cut cannot hide the start of a value from the search.
+    let wanted = LAST_BYTES + values.longest() as u64;
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(length.saturating_sub(wanted)))
+        .and_then(|_| file.take(wanted).read_to_end(&mut bytes))
         .map_err(|cause| cause.to_string())?;
-    let text = String::from_utf8_lossy(&bytes);
-    let cut = if start > 0 { "…" } else { "" };
+    let text = values.blot(&String::from_utf8_lossy(&bytes));
+    let text = &text[text.ceil_char_boundary(text.len().saturating_sub(LAST_BYTES as usize))..];
+    let cut = if length > LAST_BYTES { "…" } else { "" };
     Ok((!text.trim().is_empty()).then(|| format!("{cut}{}", text.trim())))
 }

@@ -1,17 +1,17 @@
 //! The verdicts that a run's ending and its output decide, before any test is run.
 
-use std::fs;
-
 use camino::Utf8Path;
 use regex_lite::Regex;
 use tiltyard_contest::campaign::Symptoms;
 use tiltyard_driver::layout::{DATA, ERRORS};
 use tiltyard_driver::{Ending, Generation};
-use tiltyard_files::At;
+use tiltyard_files::{At, Bounded};
 
 use crate::{Error, Verdict};
 
 const MARKER: &str = "UNSUPPORTED";
+/// Far above what a run keeps of its output.
+const MOST_LOG_MIB: u64 = 256;
 
 // Our adapters answer the harness whatever becomes of the generator, and say that in these words.
 const ADAPTER_STOPPED: &str = "^(evosuite|randoop): stopped, having used nearly twice its budget";
@@ -55,7 +55,8 @@ impl Judge {
         release: u32,
     ) -> Result<Option<(Verdict, String)>, Error> {
         let log = run.join(ERRORS);
-        let output = String::from_utf8_lossy(&fs::read(&log).at(&log)?).into_owned();
+        let output =
+            String::from_utf8_lossy(&Bounded::bytes(&log, MOST_LOG_MIB).at(&log)?).into_owned();
         let quote = |line: &str| format!("it said: {:.300}", line.trim());
         let says = |patterns: &[Regex]| {
             output

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tiltyard_contest::campaign::{Entry, Facts};
+use tiltyard_contest::campaign::{Entry, Facts, hash_plain_env};
 use tiltyard_driver::layout::GENERATED;
 use tiltyard_files as files;
 
@@ -49,8 +49,16 @@ impl Slot {
         self.run.join(GENERATED).exists()
     }
 
+    /// Also takes any plain values of `env` out of the file.
     pub(super) fn read(&self) -> Result<Option<Record>, Error> {
-        finding::read(&self.file())
+        let mut record: Option<Record> = finding::read(&self.file())?;
+        // An earlier Tiltyard recorded the values of `env`.
+        if let Some(record) = &mut record
+            && hash_plain_env(&mut record.generating)
+        {
+            files::write_json(&self.file(), record)?;
+        }
+        Ok(record)
     }
 
     pub(super) fn write(&self, terms: &Record, finding: Option<Finding>) -> Result<(), Error> {

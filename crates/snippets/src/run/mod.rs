@@ -9,7 +9,7 @@ mod redo;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign::Hold;
+use tiltyard_contest::campaign::{Hold, change};
 use tiltyard_contest::{Progress, Summary};
 use tiltyard_driver::{Drivers, Settings};
 use tiltyard_files::At;
@@ -121,6 +121,9 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
     let repetitions = Vec::from_iter((1..).take_while(is_counted).map(folder));
     let redone = redo::choose(&plan.redo, &cases, &repetitions)?;
     redo::refuse_other_terms(project, (&common, &cases), &repetitions, &redone)?;
+    repetitions
+        .iter()
+        .try_for_each(|dir| table::refuse_foreign(dir))?;
     let bench = Bench::open(plan, &entry, project, out, progress)?;
     redo::set_aside(&redone, hold, progress)?;
     let tabulate = |number| tabulate(project, &folder(number), (&tool.name, &tag(number)));
@@ -136,8 +139,18 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
     };
     for (number, dir) in (1..=plan.runs).zip(&repetitions) {
         fs::create_dir_all(dir).at(dir)?;
+        let places = Vec::from_iter(cases.iter().map(|case| Slot::new(dir, case.snippet).run));
+        hold.make_room(&places, progress)?;
         let done = bench.repeat(&cases, dir, number, &mut outcome.summary);
         done.and(tabulate(number))?;
+    }
+    if outcome.summary.finished > 0
+        && let Some(change) = change(&common.generating, &entry.facts(out)?)
+    {
+        return Err(Error::Refused(format!(
+            "the tool `{}` was changed while it ran ({change}); make its runs again with --redo '*'",
+            tool.name
+        )));
     }
     Ok(outcome)
 }

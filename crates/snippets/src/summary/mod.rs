@@ -39,15 +39,23 @@ struct Tally {
 impl Summary {
     /// Reads tables, and folders that have them at their top or one level down.
     pub fn read(paths: &[Utf8PathBuf]) -> Result<Self, Error> {
-        let files = paths
+        let mut files = paths
             .iter()
             .map(|path| tables(path))
             .collect::<Result<Vec<_>, _>>()?
             .concat();
+        // A table may be named twice, as by itself and by its folder.
+        let mut seen = BTreeSet::new();
+        files.retain(|file| seen.insert(file.canonicalize_utf8().unwrap_or_else(|_| file.clone())));
         let (mut rows, mut known) = (Vec::<(usize, Row)>::new(), HashMap::new());
         let mut spellings = HashMap::new();
+        let projects = BTreeSet::from_iter(files.iter().filter_map(|file| table::project(file)));
         for (file, path) in files.iter().enumerate() {
             for (line, mut row) in table::read(path)? {
+                // Two projects may have different snippets of one id.
+                if let Some(project) = table::project(path).filter(|_| projects.len() > 1) {
+                    row.tool = format!("{} on {project}", row.tool);
+                }
                 // As in SETTE's folders, letter case does not tell tools apart.
                 let folded = String::from_iter(row.tool.nfkc()).to_lowercase();
                 row.tool = spellings.entry(folded).or_insert(row.tool).clone();
@@ -265,6 +273,26 @@ mod tests {
             Vec::from_iter(text.lines().nth(line).unwrap().split_whitespace().skip(6)).join(" ")
         };
         assert_eq!([words(1), words(2)], ["0 3 2 70.8%", "1 1 0 0.0%"]);
+    }
+
+    #[test]
+    fn projects_are_kept_apart_and_a_table_that_is_named_twice_counts_once() {
+        let dir = camino_tempfile::tempdir().unwrap();
+        let mut named = vec![dir.path().to_owned()];
+        for (project, status) in [("one", "C"), ("two", "EX")] {
+            let table = dir
+                .path()
+                .join(format!("{project}___t___run/{}", crate::table::FILE));
+            std::fs::create_dir(table.with_file_name("")).unwrap();
+            std::fs::write(&table, format!("Snippet,Tool,Status\n'=a,t,{status}")).unwrap();
+            named.push(table);
+        }
+        let summary = Summary::read(&named).unwrap();
+        assert_eq!(
+            Vec::from_iter(summary.counts()),
+            [("t on one", [0, 0, 0, 0, 1]), ("t on two", [0, 1, 0, 0, 0])]
+        );
+        assert_eq!(summary.tools["t on one"]["=a"].len(), 1);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use tiltyard_files as files;
 
 pub(crate) use self::read::read;
 use tiltyard_files::At;
+use tiltyard_files::cell::guard;
 
 use crate::finding::{FINDINGS, FORMAT, Finding, Findings};
 use crate::{Error, Verdict};
@@ -40,6 +41,21 @@ pub(crate) fn folder(out: &Utf8Path, project: &str, tool: &str, run: &str) -> Ut
     out.join(format!("{project}___{tool}___{run}").to_lowercase())
 }
 
+/// The project of a table that lies in such a folder.
+pub(crate) fn project(table: &Utf8Path) -> Option<&str> {
+    Some(table.parent()?.file_name()?.split_once("___")?.0)
+}
+
+/// Refuses a folder whose table or findings are not ours. SETTE's tables have no findings beside them.
+pub(crate) fn refuse_foreign(dir: &Utf8Path) -> Result<(), Error> {
+    let mend = "name another --out";
+    let findings = dir.join(FINDINGS);
+    let has_format = |head: &str| head.contains("\"format\"") && head.contains("\"findings\"");
+    files::refuse_foreign(&findings, has_format, mend)?;
+    let is_ours = |head: &str| findings.exists() && head.starts_with(&COLUMNS[..3].join(","));
+    Ok(files::refuse_foreign(&dir.join(FILE), is_ours, mend)?)
+}
+
 /// Writes the table into `dir`, with the findings beside it.
 pub(crate) fn write(
     dir: &Utf8Path,
@@ -47,13 +63,14 @@ pub(crate) fn write(
     findings: Vec<Finding>,
     with_required: bool,
 ) -> Result<(), Error> {
+    refuse_foreign(dir)?;
     let (path, width) = (dir.join(FILE), COLUMNS.len() - usize::from(!with_required));
     let percent = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.2}"));
     let rows = findings.iter().map(|finding| {
         [
-            finding.category.clone(),
-            finding.snippet.clone(),
-            tool.into(),
+            guard(&finding.category).into(),
+            guard(&finding.snippet).into(),
+            guard(tool).into(),
             percent(finding.coverage),
             finding.verdict.to_string(),
             finding.size.map_or(String::new(), |size| size.to_string()),

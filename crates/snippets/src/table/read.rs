@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use csv::{ReaderBuilder, StringRecord, Trim};
+use tiltyard_files::cell::unguard;
 
 use super::Row;
 use crate::text::{self, NotText};
@@ -153,7 +154,7 @@ impl Header {
         }
         let [snippet, tool, status, category, run, coverage] = self
             .places
-            .map(|place| place.map_or("", |place| bare(&record[place])));
+            .map(|place| place.map_or("", |place| unguard(bare(&record[place]))));
         if let Some((name, _)) = [("Snippet", snippet), ("Tool", tool)]
             .into_iter()
             .find(|(_, cell)| cell.is_empty() || cell.contains('\n'))

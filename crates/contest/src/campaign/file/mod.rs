@@ -47,6 +47,7 @@ pub(super) struct Campaign {
     /// Absolute.
     pub(super) file: Utf8PathBuf,
     pub(super) text: String,
+    /// Of the tools that have no number of their own.
     pub(super) runs: u32,
     pub(super) budgets: Vec<u32>,
     pub(super) seed: u64,
@@ -152,8 +153,9 @@ impl Campaign {
         );
         let names_subjects = !subjects.is_empty() || top.has("benchmarks").is_some();
         let (terms, entered) = (terms(top.table("limits", "[limits]"))?, tools.len());
+        let runs = top.get("runs", number(1..=MOST_RUNS)).unwrap_or(1);
         let mut tools = named(tools, "name", "tool", |table, name| {
-            Tool::read(table, name, &terms)
+            Tool::read(table, name, &terms, runs)
         });
         let is_whole = tools.len() == entered;
         stages::order(&mut tools, is_whole, problems);
@@ -161,7 +163,7 @@ impl Campaign {
         let campaign = Self {
             file: file.to_owned(),
             text: text.clone(),
-            runs: top.get("runs", number(1..=MOST_RUNS)).unwrap_or(1),
+            runs,
             budgets,
             seed: top.get("seed", number(0..=i64::MAX as u64)).unwrap_or(1),
             java: top.placed("java", java(&top)),

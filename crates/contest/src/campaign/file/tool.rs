@@ -5,7 +5,7 @@ use tiltyard_driver::{Builtin, Commands, Operation, Settings};
 use toml::de::DeValue;
 
 use super::table::{Kind, Table, number, switch, text};
-use super::{Java, choice, commands, coordinate, java, needs};
+use super::{Java, MOST_RUNS, choice, commands, coordinate, java, needs};
 use crate::benchmarks::{excerpt, is_safe_id, nearest};
 use crate::campaign::Symptoms;
 use crate::campaign::problem::Placed;
@@ -23,6 +23,8 @@ pub(crate) struct Tool {
     pub(crate) driver: Placed<Driver>,
     pub(crate) dir: Option<Placed<Utf8PathBuf>>,
     pub(crate) java: Option<Placed<Java>>,
+    /// On each class at each budget.
+    pub(crate) runs: u32,
     /// The campaign's, with its own.
     pub(crate) terms: Settings,
     pub(crate) args: Vec<String>,
@@ -58,8 +60,28 @@ pub(crate) struct Suites {
     pub(crate) dependencies: Vec<Placed<String>>,
 }
 
+impl Suites {
+    pub(crate) fn differ_by_run(&self) -> bool {
+        self.template
+            .as_ref()
+            .is_some_and(|template| template.contains("{run}"))
+    }
+}
+
 impl Tool {
-    pub(super) fn read(table: &mut Table<'_>, name: String, terms: &Settings) -> Option<Self> {
+    /// Which of its runs a dynamic tool's run of this number starts from. Where that tool has more
+    /// runs, they are taken in turn.
+    pub(crate) fn run_given_to(&self, number: u32) -> u32 {
+        number.saturating_sub(1) % self.runs + 1
+    }
+
+    pub(super) fn read(
+        table: &mut Table<'_>,
+        name: String,
+        terms: &Settings,
+        campaign_runs: u32,
+    ) -> Option<Self> {
+        let own_runs = table.placed("runs", number::<u32>(1..=MOST_RUNS));
         let dir = table.placed("dir", table.path());
         let named = table.get("driver", text("a driver's name in quotes", is_safe_id));
         let (assertions, jar) = (
@@ -130,10 +152,23 @@ impl Tool {
         if let Driver::Builtin(builtin) = &value {
             symptoms.max_java = symptoms.max_java.or(builtin.newest_jdk());
         }
+        let is_one_suite = matches!(value, Driver::Suites) && !suites.differ_by_run();
+        if let Some(runs) = own_runs
+            .as_ref()
+            .filter(|runs| is_one_suite && runs.value > 1)
+        {
+            table.complain(runs.line, "these tests are the same in every run, and count once; remove `runs`, or give `suites` a path with {run}");
+        }
+        let runs = match own_runs {
+            _ if is_one_suite => 1,
+            Some(runs) => runs.value,
+            None => campaign_runs,
+        };
         let line = table.has(key)?;
         Some(Self {
             driver: Placed { value, line },
             stage: 0,
+            runs,
             name,
             dir,
             java,

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::limits::Limits;
 use super::queue::Standing;
 use super::script::Order;
-use super::submission::{FOLDER, INCOMING, LOGS, PLAN, Submission, Work};
+use super::submission::{FOLDER, INCOMING, LOGS, PLAN, PRIVATE_TEXT, Submission, Work};
 use super::{Sent, Submitted};
 use crate::benchmarks::nearest;
 use crate::campaign::start::Start;
@@ -43,6 +43,9 @@ impl Draft {
                 fs::create_dir_all(&folder).at(&folder)?;
             }
             files::write(&unnamed.join(PLAN), serde_json::to_vec(&plan).at(&unnamed)?)?;
+            if plan.hides_env {
+                files::write_private(&unnamed.join(PRIVATE_TEXT), &start.field.campaign.text)?;
+            }
             let mut tried = HashSet::new();
             for ((job, order), sent) in plan.jobs.iter().zip(&orders).zip(&submitted.jobs) {
                 let script = Submission::script(&unnamed, job);

@@ -190,6 +190,7 @@ fn plan(start: &Start<'_>) -> Result<Plan, Error> {
         ),
         (folder, "move the campaign to the shared file system"),
     ];
+    let text = field.campaign.public_text();
     let root = options.benchmarks_root.as_ref();
     Ok(Plan {
         format: FORMAT,
@@ -200,7 +201,8 @@ fn plan(start: &Start<'_>) -> Result<Plan, Error> {
         user: rustix::process::getuid().as_raw(),
         command: options.command.clone(),
         file: field.campaign.file.clone(),
-        text: field.campaign.text.clone(),
+        hides_env: text != field.campaign.text,
+        text,
         java: options.jdk.as_ref().map(|jdk| jdk.home().to_owned()),
         benchmarks_root: root
             .map(|root| camino::absolute_utf8(root).at(root))

@@ -119,7 +119,7 @@ fn toil(
         ..Options::default()
     };
     let (out, problems) = (&plan.out, &Problems::new(&plan.file));
-    let mut campaign = Campaign::of_text(&plan.text, &plan.file, problems)?;
+    let mut campaign = Campaign::of_text(&submission.text()?, &plan.file, problems)?;
     campaign.keep_mutant_limit(manifest.mutant_limit());
     let field = &Field::gather(&campaign, &out.join(SHED), options, problems, progress)?;
     problems.settle()?;
@@ -136,6 +136,8 @@ fn toil(
         .collect::<Option<Vec<_>>>();
     let lost = "one of its benchmarks has gone since it was submitted; put that back";
     let mut cells = cells.ok_or_else(|| Error::input(&plan.file, lost))?;
+    // An earlier Tiltyard planned a stored suite once for each run.
+    cells.retain(|cell| cell.number <= field.contestants[cell.tool].tool.runs);
     let prints = Mutex::new(Fingerprints::without(&[&plan.file, out]));
     let prints = || prints.lock().unwrap_or_else(PoisonError::into_inner);
     let all = cells.clone();
@@ -251,14 +253,15 @@ fn conclusion(plan: &Plan, manifest: &Manifest) -> Result<Conclusion, Error> {
     );
     let (mut results, mut missing) = (Vec::new(), Vec::new());
     for tool in manifest.tools.keys() {
+        let runs = manifest.runs_of(tool);
         for &budget in &manifest.budgets {
-            let made = ledger.planned(tool, budget, &ids, manifest.runs);
+            let made = ledger.planned(tool, budget, &ids, runs);
             let made = BTreeSet::from_iter(made.map(|(&id, standing)| (id, standing.run.number)));
             if !made.is_empty() {
                 results.push(Results::within(out, tool, budget).dir);
             }
             for (id, facts) in &manifest.benchmarks {
-                for number in (1..=manifest.runs).filter(|&number| !made.contains(&(id, number))) {
+                for number in (1..=runs).filter(|&number| !made.contains(&(id, number))) {
                     let mut row = Row::new(tool, id, number, budget);
                     row.class = facts
                         .get("class")

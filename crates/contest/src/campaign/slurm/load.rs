@@ -86,8 +86,8 @@ impl Load {
             lane,
             usual,
         };
+        let mut fresh = HashSet::new();
         for mut wave in agenda.waves(1) {
-            let mut fresh = HashSet::new();
             for cells in wave.generate.values_mut() {
                 // A task that is queued will skip a run whose source was lost.
                 cells.retain(|cell| {

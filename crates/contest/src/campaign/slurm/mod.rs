@@ -23,7 +23,7 @@ pub(super) use self::courier::Courier;
 pub use self::job::{Conclusion, Ticket, work};
 pub(super) use self::queue::Queue;
 pub use self::queue::cancel;
-pub(super) use self::submission::FOLDER;
+pub(super) use self::submission::{FOLDER, hide_env_in_plans};
 pub use self::submit::{Handover, Request, Sent, Submitted, submit};
 pub(super) use self::watch::watch;
 pub use self::watch::{Jobs, Lost, Queued};

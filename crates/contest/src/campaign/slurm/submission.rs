@@ -5,15 +5,18 @@ use std::io::ErrorKind;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tiltyard_files::At;
+use tiltyard_files::{At, Bounded};
 
 use crate::campaign::agenda::Cell;
+use crate::campaign::env;
 use crate::campaign::field::Field;
 use crate::{Error, files};
 
 pub(in crate::campaign) const FOLDER: &str = ".slurm";
 pub(super) const FORMAT: u32 = 1;
 pub(super) const PLAN: &str = "plan.json";
+/// The campaign's text with the values of `env`, for its owner alone and until the jobs are over.
+pub(super) const PRIVATE_TEXT: &str = "private.toml";
 pub(super) const LOGS: &str = "logs";
 /// Runs on their way from a node. Only the submission's end removes what is left there.
 pub(super) const INCOMING: &str = "incoming";
@@ -50,6 +53,9 @@ pub(super) struct Plan {
     pub(super) command: Vec<String>,
     pub(super) file: Utf8PathBuf,
     pub(super) text: String,
+    /// Whether `text` lacks values that [`PRIVATE_TEXT`] has.
+    #[serde(default)]
+    pub(super) hides_env: bool,
     pub(super) java: Option<Utf8PathBuf>,
     pub(super) benchmarks_root: Option<Utf8PathBuf>,
     pub(super) oversubscribe: bool,
@@ -157,6 +163,16 @@ impl Submission {
         })
     }
 
+    /// The text that the campaign file had.
+    pub(super) fn text(&self) -> Result<String, Error> {
+        if !self.plan.hides_env {
+            return Ok(self.plan.text.clone());
+        }
+        let path = self.dir.join(PRIVATE_TEXT);
+        let bytes = Bounded::bytes(&path, 32).at(&path)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
     pub(super) fn script(dir: &Utf8Path, job: &Job) -> Utf8PathBuf {
         dir.join(format!("{}.sh", job.name))
     }
@@ -204,6 +220,7 @@ impl Submission {
     /// Only for one whose jobs are all over.
     pub(super) fn end(&self) -> Result<(), Error> {
         files::write(&self.dir.join(ENDED), "")?;
+        files::remove(&self.dir.join(PRIVATE_TEXT))?;
         // NFS keeps a file that a lost node had open for a while, and it does no harm.
         let _ = files::remove(&self.dir.join(INCOMING));
         Ok(())
@@ -213,6 +230,29 @@ impl Submission {
         self.end()?;
         Ok(files::write(&self.dir.join(CLOSED), "")?)
     }
+}
+
+/// Takes the values of `env` out of the plans that an earlier Tiltyard wrote in `out`.
+pub(in crate::campaign) fn hide_env_in_plans(out: &Utf8Path) -> Result<(), Error> {
+    let entries = out
+        .join(FOLDER)
+        .read_dir_utf8()
+        .into_iter()
+        .flatten()
+        .flatten();
+    for mut submission in entries.filter_map(|entry| Submission::open(entry.path()).ok()) {
+        let public = env::without_values(&submission.plan.text);
+        if submission.plan.hides_env || public == submission.plan.text {
+            continue;
+        }
+        if !submission.has_ended() {
+            files::write_private(&submission.dir.join(PRIVATE_TEXT), &submission.plan.text)?;
+        }
+        submission.plan.text = public;
+        submission.plan.hides_env = true;
+        files::write_json(&submission.dir.join(PLAN), &submission.plan)?;
+    }
+    Ok(())
 }
 
 /// One folder may be mounted in two places.

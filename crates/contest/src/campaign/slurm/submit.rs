@@ -1,6 +1,5 @@
 //! Handing a campaign's open runs to Slurm.
 
-use std::fs;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -183,8 +182,8 @@ impl Submitted {
         if ended.state == "COMPLETED" {
             // What the nodes cannot enforce is known only there.
             let submission = &standing.submission;
-            let said =
-                fs::read_to_string(submission.log(&submission.plan.jobs[0], 0)).unwrap_or_default();
+            let said = tiltyard_files::head(&submission.log(&submission.plan.jobs[0], 0))
+                .unwrap_or_default();
             for warning in said
                 .lines()
                 .filter_map(|line| line.strip_prefix("warning: "))

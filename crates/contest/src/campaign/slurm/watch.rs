@@ -1,7 +1,6 @@
 //! What Slurm has of a campaign, and what it lost.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
@@ -241,11 +240,12 @@ impl Submission {
                 format!("ended as {state}{reason}{node}")
             },
         );
-        let log = self.plan.jobs.first().map(|job| fs::read(self.log(job, 0)));
-        match log
-            .and_then(Result::ok)
-            .map(|log| client::indented(&String::from_utf8_lossy(&log)))
-        {
+        let log = self
+            .plan
+            .jobs
+            .first()
+            .map(|job| tiltyard_files::head(&self.log(job, 0)));
+        match log.and_then(Result::ok).map(|log| client::indented(&log)) {
             Some(said) if said.is_empty() => {
                 format!("{how}, and said nothing; see `setup` in [slurm]")
             }
