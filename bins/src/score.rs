@@ -49,11 +49,11 @@ pub struct ScoreOptions {
     #[arg(long, value_name = "POINTS", value_parser = weight)]
     weight_faults: Option<f64>,
 
-    /// Contests that the bootstrap draws for the intervals; 0 for none [default: 2000]
+    /// Draws for the chance of being first; 0 for no chances and no intervals [default: 2000]
     #[arg(long, value_name = "COUNT", value_parser = resamples)]
     resamples: Option<u32>,
 
-    /// Seed of the bootstrap; it changes no score and no rank [default: 1]
+    /// Seed of those draws; it changes no score, rank or test [default: 1]
     #[arg(long, value_name = "NUMBER")]
     bootstrap_seed: Option<u64>,
 }

@@ -126,7 +126,8 @@ fn the_files_have_the_shapes_of_the_r_script() {
     assert_eq!(json["weights"]["mutants"], 4.0);
     assert_eq!(json["tools"][1]["by_budget"], json!({"10": 0.2}));
     assert_eq!(json["tools"][1]["parts"]["lines"], 0.2);
-    assert_eq!(json["tools"][1]["interval"], json!([0.2, 0.2]));
+    let [low, high] = [0, 1].map(|end| json["tools"][1]["interval"][end].as_f64().unwrap());
+    assert!(0.0 <= low && low < 0.2 && 0.2 < high, "{low} to {high}");
     assert_eq!(json["friedman"]["df"], 1);
     assert_eq!(json["robustness"]["projects"]["order_survives"], true);
     let warning = "1 run with missing values counted as 0, such as run 2 of a on X at 10 s \
@@ -140,15 +141,14 @@ fn the_leaderboard_names_its_formula_and_a_warning_the_other() {
     assert_eq!(
         scored.stdout,
         "\
-#  tool     score  mean rank  95% interval  chance first
-1  a     5.800000   1.000000  1.80 to 9.80          >99%
-2  b     0.200000   2.000000  0.20 to 0.20           <1%
+#  tool     score  mean rank   95% interval  chance first
+1  a     5.800000   1.000000  0.00 to 10.00           88%
+2  b     0.200000   2.000000   0.04 to 7.81           12%
 
 formula documented; weights: lines 1, conditions 2, mutants 4, faults 4
-intervals: 2000 resamples (seed 1) of runs and only 2 benchmarks, so they may be too narrow
-Friedman: chi-squared 2.0000, df 1, p = 0.1573, over 2 blocks
-Nemenyi at 5%: critical difference 1.386 in mean rank; no pair is told apart
-Conover test: undefined, as no tool's rank ever varies
+intervals: over 2 benchmarks; chance first: 2000 resamples (seed 1)
+sign-flip test at 5%, over 2 benchmarks: no pair is told apart, which takes 6 benchmarks or more
+a against b: 5.60 points ahead, p = 0.5000
 standard deviation: undefined in 4 of 4 cells, which have one run
 other weights (each halved, doubled, zero): the order holds in all 12 cases
 leaving out a project: the order holds in all 2 cases
@@ -208,19 +208,93 @@ fn a_tool_that_wins_every_block_is_told_apart() {
     for p in [&pair["p"], &json["friedman"]["p"]] {
         assert_eq!(format!("{:.4e}", p.as_f64().unwrap()), "7.7442e-6");
     }
+    assert_eq!(json["winner"], "a");
+    assert_eq!(json["leads"]["pairs"][0]["p"], 2.0 / 2_f64.powi(20));
     assert!(scored.stdout.contains("every pair differs"));
     let friedman = "\"Friedman chi-squared\"\n\"statistic\" \"20\"\n\"parameter\" \"1\"\n";
     assert!(scored.file("friedman_test.txt").starts_with(friedman));
     assert!(scored.file("kruskal.txt").starts_with("\"a\"\n\"b\" 0.79"));
-    let row = r#""1","B00","p.B00",10,"a","b",1,1,1,"large",1,1,1,"documented","lines 1, "#;
+    let row = r#""1","B00","p.B00",10,"a","b",1,1,NA,NA,NA,NA,NA,"documented","lines 1, "#;
     assert!(scored.file("pairwise.csv").contains(row));
+}
+
+/// A transcript of tools, each with its number of runs, that keep their order on four benchmarks at
+/// four budgets.
+fn steady_lead(folder: &Utf8TempDir, runs: &[(&str, u32)]) -> Utf8PathBuf {
+    let template = read_rows(&case("order")).unwrap().remove(0);
+    let mut rows = Vec::new();
+    for block in 0..16 {
+        for (&(tool, runs), place) in runs.iter().zip(0..) {
+            for run in 1..=runs {
+                let mut row = template.clone();
+                row.tool = tool.into();
+                row.benchmark = format!("X-{}", block / 4).into();
+                row.time_budget = 10 + block % 4;
+                row.run = run;
+                row.status = Some(Status::Ok);
+                row.lines_coverage_ratio = Some((60 + block + run - 20 * place).into());
+                rows.push(row);
+            }
+        }
+    }
+    let path = folder.path().join("transcript.csv");
+    Transcript::from_rows(&rows).write(&path).unwrap();
+    path
+}
+
+#[test]
+fn only_the_files_of_the_juge_formula_count_each_budget() {
+    let folder = tempdir().unwrap();
+    let path = steady_lead(&folder, &[("a", 2), ("b", 2)]);
+    let ours = Scored::new(&path, "");
+    assert!(
+        ours.file("friedman_test.txt")
+            .contains("\"p.value\" \"0.125\"")
+    );
+    let juge = Scored::new(&path, "--formula juge");
+    assert!(
+        juge.file("friedman_test.txt")
+            .contains("\"statistic\" \"16\"")
+    );
+    assert!(juge.stdout.contains("their p-values are too small"));
+    for scored in [ours, juge] {
+        assert_eq!(scored.json()["friedman"]["p"], 0.125);
+        assert_eq!(scored.json()["winner"], Value::Null);
+        assert!(scored.stdout.contains("no pair is told apart"));
+        assert!(!scored.stdout.contains(">99%"));
+    }
+}
+
+#[test]
+fn a_single_run_lacks_nothing_and_gets_no_effect_size() {
+    let folder = tempdir().unwrap();
+    let path = steady_lead(&folder, &[("a", 10), ("b", 1), ("c", 10)]);
+    let scored = Scored::new(&path, "");
+    assert_eq!(scored.code, Some(0));
+    assert_eq!(scored.json()["missing"], json!([]));
+    // b covers 41% to 56% of the lines in its 16 runs.
+    assert!(
+        scored.standings().contains("b 7.76 2"),
+        "{}",
+        scored.standings()
+    );
+    let table = scored.file("pairwise.csv");
+    let expected = [
+        r#""a","b",10,1,NA,NA,NA,NA,NA,"#,
+        r#""a","c",10,10,1,"large",1.08"#,
+        r#""b","c",1,10,NA,NA,NA,NA,NA,"#,
+    ];
+    assert_eq!(table.lines().count(), 1 + 16 * 3);
+    for (line, pair) in table.lines().skip(1).zip(expected.iter().cycle()) {
+        assert!(line.contains(pair), "{line}");
+    }
 }
 
 #[test]
 fn tests_that_cannot_be_made_say_why() {
     for (name, why) in [
         ("onetool", "there are fewer than two tools"),
-        ("oneblock", "there is only one block"),
+        ("oneblock", "there is only one benchmark"),
         ("alltie", "the tools tie everywhere"),
     ] {
         let scored = Scored::new(&case(name), "");
@@ -230,7 +304,7 @@ fn tests_that_cannot_be_made_say_why() {
                 .contains(&format!("tests: undefined, as {why}"))
         );
         let json = scored.json();
-        for test in ["friedman", "nemenyi", "conover"] {
+        for test in ["leads", "friedman", "nemenyi", "conover"] {
             assert_eq!(
                 (json.get(test), &json["undefined"][test]),
                 (Some(&Value::Null), &json!(why))
@@ -260,7 +334,7 @@ fn the_triangle_of_p_values_goes_by_name() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("transcript.csv");
     Transcript::from_rows(&rows).write(&path).unwrap();
-    let triangle = Scored::new(&path, "").file("kruskal.txt");
+    let triangle = Scored::new(&path, "--formula juge").file("kruskal.txt");
     let cells: Vec<_> = triangle.split_whitespace().collect();
     assert_eq!(
         [cells[0], cells[1], cells[2], cells[4], cells[5]],

@@ -24,7 +24,8 @@ pub(crate) fn final_ranking(scores: &Scores, out: &mut dyn Write) -> io::Result<
 
 /// Written even if the test cannot be made, so that no earlier result is left behind.
 pub(crate) fn friedman_test(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
-    let [statistic, df, p] = match scores.tests.friedman {
+    let tests = &scores.tests;
+    let [statistic, df, p] = match tests.friedman_by_block.unwrap_or(tests.friedman) {
         Ok(test) => [test.statistic, test.df as f64, test.p].map(number),
         Err(_) => ["undefined"; 3].map(String::from),
     };

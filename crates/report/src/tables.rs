@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tiltyard_scoring::{BlockId, Scores};
+use tiltyard_scoring::{Block, BlockId, Cell, Comparison, Scores, Warning};
 
 use crate::order;
 use crate::r_syntax::{number, optional, text};
@@ -94,7 +94,7 @@ pub(crate) fn final_score(scores: &Scores, out: &mut dyn Write) -> io::Result<()
     table(scores, ["tool", "score.sum"], rows, out)
 }
 
-/// Each pair of tools in each block.
+/// Each pair of tools in each block, with `NA` where either has a single run.
 pub(crate) fn pairwise(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     let columns = [
         "benchmark",
@@ -115,10 +115,13 @@ pub(crate) fn pairwise(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     ];
     let formula = scores.options.formula;
     let weights = text(&formula.effective(scores.options.weights).to_string());
-    let blocks = scores.blocks.iter();
-    let pairs = blocks.flat_map(|block| std::iter::repeat(block).zip(&block.comparisons));
-    let rows = pairs.map(|(block, pair)| {
-        let (a, b) = (&block.cells[pair.a], &block.cells[pair.b]);
+    let is_too_long =
+        (scores.warnings.iter()).any(|one| matches!(one, Warning::TooManyPairs { .. }));
+    let blocks = scores.blocks.iter().filter(|_| !is_too_long);
+    let pairs = blocks.flat_map(|block| std::iter::repeat(block).zip(pairs_in(block)));
+    let rows = pairs.map(|(block, (a, b, comparison))| {
+        let effect = comparison.map(|pair| pair.effect);
+        let p = comparison.and_then(|pair| pair.p);
         [
             text(&block.id.benchmark),
             class(&block.id),
@@ -127,17 +130,30 @@ pub(crate) fn pairwise(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
             text(&b.tool),
             a.scores.len().to_string(),
             b.scores.len().to_string(),
-            number(pair.effect.a12),
-            text(pair.effect.magnitude.name()),
-            optional(pair.p.map(|p| p.raw)),
-            optional(pair.p.map(|p| p.holm_in_block)),
-            optional(pair.p.map(|p| p.holm_over_blocks)),
+            optional(effect.map(|effect| effect.a12)),
+            effect.map_or_else(|| optional(None), |effect| text(effect.magnitude.name())),
+            optional(p.map(|p| p.raw)),
+            optional(p.map(|p| p.holm_in_block)),
+            optional(p.map(|p| p.holm_over_blocks)),
             text(formula.name()),
             weights.clone(),
             PAIRWISE_FORMAT.to_owned(),
         ]
     });
     table(scores, columns, rows, out)
+}
+
+/// The pairs of cells that both have runs, each with its comparison if it has one.
+fn pairs_in(block: &Block) -> impl Iterator<Item = (&Cell, &Cell, Option<&Comparison>)> {
+    let cells = &block.cells;
+    let ran = move |from: usize| (from..cells.len()).filter(|&at| !cells[at].scores.is_empty());
+    let pairs = ran(0).flat_map(move |a| ran(a + 1).map(move |b| (a, b)));
+    // The comparisons come in this same order.
+    let mut comparisons = block.comparisons.iter().peekable();
+    pairs.map(move |(a, b)| {
+        let comparison = comparisons.next_if(|pair| pair.a == a && pair.b == b);
+        (&cells[a], &cells[b], comparison)
+    })
 }
 
 /// What to add to a header and to each row. Provisional scores get one more column, so that a file

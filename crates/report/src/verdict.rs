@@ -1,10 +1,7 @@
 //! How far the leaderboard can be trusted, in a few lines of text.
 
-use tiltyard_scoring::stats::{Nemenyi, Undefined};
-use tiltyard_scoring::{Scores, Variation};
-
-/// With fewer benchmarks than this, a percentile interval covers clearly less than it claims.
-pub(crate) const FEW_BENCHMARKS: usize = 10;
+use tiltyard_scoring::stats::Undefined;
+use tiltyard_scoring::{Lead, Scores, Variation};
 
 /// How many pairs or changes one line names.
 const NAMED: usize = 4;
@@ -15,29 +12,22 @@ pub(crate) fn lines(scores: &Scores) -> Vec<String> {
         return Vec::new();
     }
     let mut lines = Vec::from_iter(intervals(scores));
-    lines.extend(match (&scores.tests.friedman, &scores.tests.nemenyi) {
-        (Ok(test), Ok(nemenyi)) => vec![
-            format!(
-                "Friedman: chi-squared {:.4}, df {}, p {}, over {} blocks",
-                test.statistic,
-                test.df,
-                p_value(test.p),
-                scores.blocks.len()
-            ),
-            pairs(scores, nemenyi),
-        ],
-        (Err(why), _) | (_, Err(why)) => {
-            vec![format!(
-                "Friedman, Nemenyi and Conover tests: undefined, as {}",
-                reason(*why)
-            )]
+    match &scores.tests.leads {
+        Ok(leads) => {
+            lines.push(pairs(scores, leads));
+            lines.extend(closest_rival(scores, leads));
         }
-    });
-    if let (Ok(_), Err(why)) = (&scores.tests.friedman, &scores.tests.conover) {
-        lines.push(format!("Conover test: undefined, as {}", reason(*why)));
+        Err(why) => lines.push(format!(
+            "significance tests: undefined, as {}",
+            reason(*why)
+        )),
     }
-    if let Err(why) = scores.tests.kruskal {
-        lines.push(format!("kruskal.txt: undefined, as {}", reason(why)));
+    if scores.tests.friedman_by_block.is_some() && scores.blocks.len() > scores.benchmarks() {
+        lines.push(
+            "friedman_test.txt and kruskal.txt count each block as new evidence, as JUGE does, \
+             so their p-values are too small"
+                .to_owned(),
+        );
     }
     let cells = scores.blocks.iter().flat_map(|block| &block.cells);
     match cells.clone().filter(|cell| cell.sd.is_none()).count() {
@@ -76,7 +66,7 @@ pub(crate) fn reason(why: Undefined) -> String {
     match why {
         Undefined::Empty => "no block is left",
         Undefined::TooFewGroups => "there are fewer than two tools",
-        Undefined::TooFewBlocks => "there is only one block",
+        Undefined::TooFewBlocks => "there is only one benchmark",
         Undefined::AllTied => "the tools tie everywhere",
         Undefined::NoVariance => "no tool's rank ever varies",
         other => return other.to_string(),
@@ -84,36 +74,34 @@ pub(crate) fn reason(why: Undefined) -> String {
     .to_owned()
 }
 
-fn intervals(scores: &Scores) -> Option<String> {
-    let (resamples, seed) = (scores.options.resamples, scores.options.seed);
-    if resamples == 0 {
-        return None;
-    }
-    if scores.tools.iter().any(|tool| tool.confidence.is_none()) {
-        return Some(
-            "intervals: undefined, as there is one benchmark and no second run".to_owned(),
-        );
-    }
-    let drawn = match scores.benchmarks() {
-        1 => "the runs of one benchmark, so they say nothing of others".to_owned(),
-        few @ ..FEW_BENCHMARKS => {
-            format!("runs and only {few} benchmarks, so they may be too narrow")
-        }
-        many => format!("runs and {many} benchmarks"),
-    };
-    Some(format!(
-        "intervals: {resamples} resamples (seed {seed}) of {drawn}"
-    ))
+/// How many benchmarks a significant lead takes, if the contest has fewer.
+pub(crate) fn benchmarks_needed(scores: &Scores) -> Option<usize> {
+    let needed = Lead::benchmarks_needed(scores.tools.len());
+    (scores.benchmarks() < needed).then_some(needed)
 }
 
-fn pairs(scores: &Scores, nemenyi: &Nemenyi) -> String {
+fn intervals(scores: &Scores) -> Option<String> {
+    let options = &scores.options;
+    (options.resamples > 0).then(|| match scores.benchmarks() {
+        1 => "intervals: undefined, as there is only one benchmark".to_owned(),
+        count => format!(
+            "intervals: over {count} benchmarks; chance first: {} resamples (seed {})",
+            options.resamples, options.seed
+        ),
+    })
+}
+
+fn pairs(scores: &Scores, leads: &[Lead]) -> String {
     let name = |tool: usize| &scores.tools[tool].tool;
-    let alike = nemenyi.pairs.iter().filter(|pair| pair.p >= Nemenyi::ALPHA);
-    let mut alike: Vec<_> = alike.map(|pair| (pair.a, pair.b)).collect();
+    let alike = leads.iter().filter(|lead| !lead.is_significant());
+    let mut alike: Vec<_> = alike.map(|lead| (lead.a, lead.b)).collect();
     alike.sort_unstable();
-    let finding = match alike.len() {
-        0 => "every pair differs".to_owned(),
-        all if all == nemenyi.pairs.len() => "no pair is told apart".to_owned(),
+    let finding = match (alike.len(), benchmarks_needed(scores)) {
+        (0, _) => "every pair differs".to_owned(),
+        (_, Some(needed)) => {
+            format!("no pair is told apart, which takes {needed} benchmarks or more")
+        }
+        (all, None) if all == leads.len() => "no pair is told apart".to_owned(),
         _ => {
             let names = alike
                 .iter()
@@ -122,10 +110,23 @@ fn pairs(scores: &Scores, nemenyi: &Nemenyi) -> String {
         }
     };
     format!(
-        "Nemenyi at {}%: critical difference {:.3} in mean rank; {finding}",
-        100.0 * Nemenyi::ALPHA,
-        nemenyi.critical_difference
+        "sign-flip test at {}%, over {} benchmarks: {finding}",
+        100.0 * Lead::ALPHA,
+        scores.benchmarks()
     )
+}
+
+/// The least sure of the first tool's leads, which decides whether it wins.
+fn closest_rival(scores: &Scores, leads: &[Lead]) -> Option<String> {
+    let own = leads.iter().filter(|lead| lead.a == 0);
+    let lead = own.min_by(|one, other| other.p.total_cmp(&one.p))?;
+    Some(format!(
+        "{} against {}: {:.2} points ahead, p {}",
+        scores.tools[lead.a].tool,
+        scores.tools[lead.b].tool,
+        lead.points,
+        p_value(lead.p)
+    ))
 }
 
 fn survival(scores: &Scores, tried: &[Variation]) -> String {
@@ -142,7 +143,7 @@ fn survival(scores: &Scores, tried: &[Variation]) -> String {
             .filter(|&(_, &place)| place == 1);
         match first.map(|(tool, _)| &tool.tool).collect::<Vec<_>>()[..] {
             _ if one.same_winner => one.change.to_string(),
-            [winner] => format!("{} ({winner} wins)", one.change),
+            [winner] => format!("{} ({winner} is first)", one.change),
             _ => format!("{} (a tie for first)", one.change),
         }
     };

@@ -3,8 +3,8 @@
 //! A *run* is one [`Row`]. A *block* is one class of one benchmark at one budget, and a *cell* is
 //! one tool's runs in one block. A tool's score is the sum of the means of its cells.
 //!
-//! [`score`] gives the totals and ranks, how sure they are, and warnings about the data. The tests
-//! that it uses are in [`stats`], for any other numbers.
+//! [`score`] gives the totals and ranks, how sure they are, and warnings about the data. The rank
+//! tests that it uses are in [`stats`], for any other numbers.
 //!
 //! ```
 //! use tiltyard_scoring::{Options, Row, score};
@@ -33,7 +33,8 @@
 
 mod arithmetic;
 mod audit;
-mod bootstrap;
+mod benchmarks;
+mod confidence;
 mod error;
 mod formula;
 mod grid;
@@ -51,7 +52,7 @@ mod warning;
 mod weights;
 
 pub use arithmetic::mean_and_deviation;
-pub use bootstrap::Confidence;
+pub use confidence::Confidence;
 pub use error::{Conflict, Error};
 pub use formula::{Formula, Parts, Terms};
 pub use options::{Missing, Options};
@@ -60,7 +61,7 @@ pub use robustness::{Change, Robustness, Variation};
 pub use row::{COLUMNS, FORMAT, Row, Status};
 pub use runs::{RunId, find_conflict};
 pub use scores::{Block, BlockId, Cell, MissingRun, RunScore, Scores, ToolScore};
-pub use significance::Tests;
+pub use significance::{Lead, Tests};
 pub use standings::score;
 pub use warning::Warning;
 pub use weights::{Achievement, Weights};

@@ -34,10 +34,10 @@ pub struct Options {
     pub only_tools: Vec<String>,
     /// The benchmarks to score; all if empty.
     pub only_benchmarks: Vec<String>,
-    /// How many contests the bootstrap draws: 2,000 by default, 0 for no bootstrap, and otherwise
-    /// within [`Self::RESAMPLES`].
+    /// How many halves of the benchmarks are drawn for the chance of being first: 2,000 by default,
+    /// 0 for no chances and no intervals, and otherwise within [`Self::RESAMPLES`].
     pub resamples: u32,
-    /// The bootstrap's seed, 1 by default. It changes no score and no rank.
+    /// The seed of those draws, 1 by default. It changes nothing but the chances.
     pub seed: u64,
 }
 
@@ -57,7 +57,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Fewer resamples than these say nothing about the ends of a 95% interval.
+    /// Fewer resamples than these cannot give a chance to the nearest percent.
     pub const RESAMPLES: RangeInclusive<u32> = 100..=100_000;
 
     /// What becomes of this row if it cannot be scored.

@@ -41,8 +41,8 @@ pub(crate) fn compare(blocks: &mut [Block]) -> Result<(), Warning> {
     }
     let mut tester = MannWhitney::default();
     for block in &mut *blocks {
-        block.comparisons = Vec::with_capacity(pairs_in(block));
         let samples = samples(&block.cells);
+        block.comparisons = Vec::with_capacity(pairs_among(samples.len()));
         for (at, (a, x)) in samples.iter().enumerate() {
             let each = samples[at + 1..].iter().filter_map(|(b, y)| {
                 let test = tester.test(x, y, Alternative::TwoSided, Method::Auto);
@@ -77,29 +77,29 @@ pub(crate) fn compare(blocks: &mut [Block]) -> Result<(), Warning> {
     Ok(())
 }
 
+/// The rows that the block has in the pairwise table, which lists single runs too.
 fn pairs_in(block: &Block) -> usize {
     let ran = block
         .cells
         .iter()
         .filter(|cell| !cell.scores.is_empty())
         .count();
-    ran * ran.saturating_sub(1) / 2
+    pairs_among(ran)
 }
 
-/// The cells that have runs, by index. Each score is replaced by its standing in the block, which
-/// keeps the order and makes equals of scores that differ by rounding only.
+fn pairs_among(count: usize) -> usize {
+    count * count.saturating_sub(1) / 2
+}
+
+/// The cells that have several runs, by index. Each score is replaced by its standing in the block,
+/// which keeps the order and makes equals of scores that differ by rounding only.
 fn samples(cells: &[Cell]) -> Vec<(usize, Vec<f64>)> {
-    let scores: Vec<f64> = cells
-        .iter()
-        .flat_map(|cell| &cell.scores)
-        .copied()
-        .collect();
-    let mut standings = ranks(&scores).into_iter().map(|rank| -rank);
-    let ran = cells
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| !cell.scores.is_empty());
-    ran.map(|(at, cell)| (at, standings.by_ref().take(cell.scores.len()).collect()))
+    let repeated = (cells.iter().enumerate()).filter(|(_, cell)| cell.scores.len() > 1);
+    let scores = repeated.clone().flat_map(|(_, cell)| &cell.scores);
+    let ranks = ranks(&Vec::from_iter(scores.copied()));
+    let mut standings = ranks.into_iter().map(|rank| -rank);
+    repeated
+        .map(|(at, cell)| (at, standings.by_ref().take(cell.scores.len()).collect()))
         .collect()
 }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use crate::{Comparison, Confidence, Missing, Options, Parts, Robustness, RunId, Tests, Warning};
+use crate::{
+    Comparison, Confidence, Lead, Missing, Options, Parts, Robustness, RunId, Tests, Warning,
+};
 
 /// The outcome of a contest. Every number in it is finite.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +39,16 @@ impl Scores {
     pub fn benchmarks(&self) -> usize {
         by_benchmark(&self.blocks).count()
     }
+
+    /// The tool whose score is significantly above that of every other, if there is one.
+    pub fn winner(&self) -> Option<&ToolScore> {
+        let leads = self.tests.leads.as_ref().ok()?;
+        let is_clear = leads
+            .iter()
+            .filter(|lead| lead.a == 0)
+            .all(Lead::is_significant);
+        self.tools.first().filter(|_| is_clear)
+    }
 }
 
 /// The blocks of each benchmark, given sorted blocks.
@@ -62,8 +74,8 @@ pub struct ToolScore {
     pub sd_by_budget: BTreeMap<u32, Option<f64>>,
     /// The score split by what earned or cost it.
     pub parts: Parts,
-    /// What the bootstrap says. `None` if it is switched off, or if there is one benchmark and no
-    /// cell has a second run, so that nothing can be resampled.
+    /// How sure the score is. `None` if [`Options::resamples`] is 0, or if there is only one
+    /// benchmark, which says nothing of others.
     pub confidence: Option<Confidence>,
 }
 
@@ -104,7 +116,8 @@ pub struct Block {
     pub id: BlockId,
     /// A cell for every tool, by name, even if it has no run here.
     pub cells: Vec<Cell>,
-    /// Every pair of cells that both have runs, unless [`Warning::TooManyPairs`] was given.
+    /// Every pair of cells that both have two runs or more, unless [`Warning::TooManyPairs`] was
+    /// given. A single run shows nothing of how a tool's runs vary.
     pub comparisons: Vec<Comparison>,
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::arithmetic::{places, sum, tied};
+use crate::benchmarks::BenchmarkTotals;
 use crate::grid::Grid;
 use crate::runs::Runs;
 use crate::tally::Tally;
 use crate::{
     Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Tests, ToolScore, Warning,
-    audit, bootstrap, pairwise,
+    audit, confidence, pairwise,
 };
 
 /// Scores a contest. The order of the rows changes no number, and the names of the tools change
@@ -30,7 +31,6 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     let places = places(&totals);
     let mut order: Vec<usize> = (0..totals.len()).collect();
     order.sort_by_key(|&tool| places[tool]);
-    let confidence = bootstrap::run(&blocks, options);
     let line = |&tool: &usize| ToolScore {
         tool: grid.all.tools[tool].clone(),
         place: places[tool],
@@ -44,9 +44,16 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
             each.map(sum)
         }),
         parts: tally.parts(tool),
-        confidence: confidence.as_ref().map(|tools| tools[tool]),
+        confidence: None,
     };
-    let tools: Vec<_> = order.iter().map(line).collect();
+    let mut tools: Vec<_> = order.iter().map(line).collect();
+
+    let by_benchmark = BenchmarkTotals::of(&blocks, &order);
+    let tests = Tests::of(&by_benchmark, &blocks, &order, options.formula);
+    let confidences = confidence::of(&by_benchmark, &blocks, &order, &tools, &tests, options);
+    for (tool, confidence) in tools.iter_mut().zip(confidences) {
+        tool.confidence = Some(confidence);
+    }
 
     let totals_by = |formula, weights| {
         let other = Tally::new(&grid, options, formula, weights);
@@ -69,7 +76,7 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     Ok(Scores {
         options: options.clone(),
         tools,
-        tests: Tests::of(&blocks, &order),
+        tests,
         robustness,
         blocks,
         runs: tally.runs(),

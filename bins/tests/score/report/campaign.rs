@@ -153,5 +153,9 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
             reader.texts("#verdict svg").is_empty(),
             sentence == "too early"
         );
+        assert_eq!(
+            reader.text("#board th").contains("Chance first"),
+            sentence != "too early"
+        );
     }
 }

@@ -76,7 +76,7 @@ fn awkward_names_compile_and_nothing_of_an_earlier_contest_is_left() {
         desk.read("paper/report.tex").matches("\n\\Exhibit").count(),
         13
     );
-    assert!(desk.read("paper/ranks.tex").contains("critical difference"));
+    assert!(!desk.read("paper/ranks.tex").contains("nothing to show"));
     desk.run("contest_transcript_single out -o transcript.csv");
     let best = &desk.scores("")["tools"][0];
     let line = format!(

@@ -98,11 +98,11 @@ fn numbers_are_those_of_the_score_files(reader: &mut Reader, desk: &Desk) {
         )
     });
     assert_eq!(reader.text("#parts td.number"), parts.join("|"));
-    let difference = format!(
-        "critical difference {}",
-        two(&scores["nemenyi"]["critical_difference"])
+    let leads = scores["leads"]["pairs"].as_array().unwrap().iter();
+    assert_eq!(
+        reader.texts("#verdict details td:nth-child(2)"),
+        Vec::from_iter(leads.map(|lead| two(&lead["points"])))
     );
-    assert_eq!(reader.texts("#verdict .wide text")[0], difference);
     for warning in scores["warnings"].as_array().unwrap() {
         assert!(reader.text("#warnings").contains(warning.as_str().unwrap()));
     }
@@ -208,7 +208,7 @@ fn little_contests_get_sensible_pages() {
         (
             "oneblock",
             "has the highest score",
-            "as there is only one block",
+            "as there is only one benchmark",
         ),
         (
             "onerun",
@@ -220,7 +220,7 @@ fn little_contests_get_sensible_pages() {
             "a and b tie for first",
             "as the tools tie everywhere",
         ),
-        ("paired", "a wins", "a ranks significantly better than b."),
+        ("paired", "a wins", "a is significantly better than b."),
         ("clamp", "has the highest score", ""),
     ];
     for (case, title, sentence) in cases {
@@ -232,6 +232,10 @@ fn little_contests_get_sensible_pages() {
             verdict.contains(title) && verdict.contains(sentence),
             "{case}: {verdict}"
         );
+        if case == "paired" {
+            assert_eq!(reader.text("#pairs td"), "not measured");
+            assert_eq!(reader.text("#duels td"), "–|not measured|not measured|–");
+        }
         assert!(reader.text("#bare").contains("from a transcript alone"));
         assert_eq!(
             reader.texts("#board .score"),

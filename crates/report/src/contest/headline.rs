@@ -1,12 +1,11 @@
 //! The verdict in words.
 
-use tiltyard_scoring::stats::Nemenyi;
-use tiltyard_scoring::{Block, Scores};
+use tiltyard_scoring::{Block, Lead, Scores};
 
 use super::standings::{PARTS, parts_of};
 use super::table::{counted, listed};
 use crate::page::fixed;
-use crate::verdict::{p_value, reason};
+use crate::verdict::{benchmarks_needed, p_value, reason};
 
 pub(super) const TOO_EARLY: &str =
     "It is too early to test for significance: a tool scores 0 wherever it has yet to run.";
@@ -20,9 +19,7 @@ pub(super) fn title(scores: &Scores, provisional: bool) -> String {
         ([], _) => "There is no ranking yet".to_owned(),
         (_, [only]) => format!("{} scores {}{so_far}", only.tool, fixed(only.score, 2)),
         ([leader], _) if provisional => format!("{leader} leads so far"),
-        ([leader], [_, rest @ ..]) if Rivals::of(scores).below.len() == rest.len() => {
-            format!("{leader} wins")
-        }
+        ([leader], _) if scores.winner().is_some() => format!("{leader} wins"),
         ([leader], _) => format!("{leader} has the highest score"),
         (_, all) if all.len() == first.len() && all.len() > 2 => {
             format!("All {} tools tie{so_far}", all.len())
@@ -31,46 +28,51 @@ pub(super) fn title(scores: &Scores, provisional: bool) -> String {
     }
 }
 
-/// One sentence on what differs significantly.
+/// What differs significantly.
 pub(super) fn sentence(scores: &Scores) -> String {
     let Some(leader) = scores.tools.first() else {
         return "No class has a measured run of every tool.".to_owned();
     };
-    let (friedman, nemenyi) = match (&scores.tests.friedman, &scores.tests.nemenyi) {
-        (Ok(friedman), Ok(nemenyi)) => (friedman, nemenyi),
-        (Err(why), _) | (_, Err(why)) => {
+    let leads = match &scores.tests.leads {
+        Ok(leads) => leads,
+        Err(why) => {
             return format!(
                 "Nothing can be tested for significance, as {}.",
                 reason(*why)
             );
         }
     };
-    if friedman.p >= Nemenyi::ALPHA {
+    if let Some(needed) = benchmarks_needed(scores) {
         return format!(
-            "No difference is significant: chance could explain the order (Friedman's p {}).",
-            p_value(friedman.p)
+            "No difference is significant: among {} tools that takes {needed} benchmarks or more, \
+             and there are {}.",
+            scores.tools.len(),
+            scores.benchmarks()
         );
     }
-    let differing = nemenyi.pairs.iter().filter(|pair| pair.p < Nemenyi::ALPHA);
-    if differing.clone().next().is_none() {
-        return "The tools differ overall, but no single pair differs significantly.".to_owned();
+    if !leads.iter().any(Lead::is_significant) {
+        let least = leads.iter().map(|lead| lead.p).fold(1.0, f64::min);
+        return format!(
+            "No difference is significant: chance could explain the order (at best p {}).",
+            p_value(least)
+        );
     }
-    let Rivals {
-        below,
-        level,
-        above,
-    } = Rivals::of(scores);
+    let rivals = |significant: bool| {
+        let own = leads.iter().filter(|lead| lead.a == 0);
+        let matching = own.filter(|lead| lead.is_significant() == significant);
+        Vec::from_iter(matching.map(|lead| &*scores.tools[lead.b].tool))
+    };
     let clauses = [
-        ("ranks significantly better than", below),
-        ("cannot be told apart from", level),
-        ("ranks significantly worse than", above),
+        ("is significantly better than", rivals(true)),
+        ("cannot be told apart from", rivals(false)),
     ];
     let clauses = clauses.iter().filter(|(_, tools)| !tools.is_empty());
     let clauses = clauses.map(|(verb, tools)| format!("{verb} {}", listed(tools)));
     let own = clauses.collect::<Vec<_>>().join(", but ");
 
-    let pairs = nemenyi.pairs.iter().filter(|pair| pair.a > 0).count();
-    let rest = match (differing.filter(|pair| pair.a > 0).count(), pairs) {
+    let others = leads.iter().filter(|lead| lead.a > 0);
+    let differing = others.clone().filter(|lead| lead.is_significant());
+    let rest = match (differing.count(), others.count()) {
         (_, 0) => String::new(),
         (0, _) => "; no other pair differs".to_owned(),
         (1, 1) => "; the other two differ as well".to_owned(),
@@ -79,6 +81,19 @@ pub(super) fn sentence(scores: &Scores) -> String {
         (some, all) => format!("; {some} of the other {all} pairs differ"),
     };
     format!("{} {own}{rest}.", leader.tool)
+}
+
+/// One sentence on a tool that ranks better than the one with the highest score.
+pub(super) fn better_ranked(scores: &Scores) -> Option<String> {
+    let leader = scores.tools.first()?;
+    let best = (scores.tools.iter()).min_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank))?;
+    (best.place > 1).then(|| {
+        format!(
+            "{} has the best mean rank, but {} gains more points where it is ahead. The verdict \
+             is about points.",
+            best.tool, leader.tool
+        )
+    })
 }
 
 /// One sentence on who leads where every tool ran, if the leader owes its place to the other blocks.
@@ -131,31 +146,6 @@ pub(super) fn lead(scores: &Scores) -> Option<String> {
     })
 }
 
-/// The other tools, by what the tests say of them and the leader.
-#[derive(Default)]
-struct Rivals<'a> {
-    below: Vec<&'a str>,
-    level: Vec<&'a str>,
-    above: Vec<&'a str>,
-}
-
-impl<'a> Rivals<'a> {
-    fn of(scores: &'a Scores) -> Self {
-        let mut rivals = Self::default();
-        let overall = (scores.tests.friedman).is_ok_and(|test| test.p < Nemenyi::ALPHA);
-        let pairs = scores.tests.nemenyi.iter().flat_map(|test| &test.pairs);
-        for pair in pairs.filter(|pair| pair.a == 0) {
-            let group = match overall && pair.p < Nemenyi::ALPHA {
-                false => &mut rivals.level,
-                true if pair.statistic > 0.0 => &mut rivals.below,
-                true => &mut rivals.above,
-            };
-            group.push(&scores.tools[pair.b].tool);
-        }
-        rivals
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use tiltyard_scoring::{Options, Row, score};
@@ -198,28 +188,35 @@ mod tests {
     #[test]
     fn only_a_significant_lead_is_a_win() {
         assert_eq!(
-            verdict(&[&[3.0, 2.0, 1.0][..]; 20]),
-            "a wins. a ranks significantly better than b and c; the other two differ as well."
+            verdict(&[&[3.0, 2.0, 1.0][..]; 7]),
+            "a wins. a is significantly better than b and c; the other two differ as well."
         );
         assert_eq!(
-            verdict(&[&[3.0, 2.0, 1.0][..]; 5]),
-            "a has the highest score. a ranks significantly better than c, but cannot be told \
-             apart from b; no other pair differs."
+            verdict(&[&[3.0, 2.0, 1.0][..]; 6]),
+            "a has the highest score. No difference is significant: among 3 tools that takes 7 \
+             benchmarks or more, and there are 6."
         );
-        let few = verdict(&[&[2.0, 1.0][..]; 2]);
-        assert!(
-            few.starts_with("a has the highest score. No difference is"),
-            "{few}"
+        assert_eq!(
+            verdict(&[&[5.0, 3.0, 1.0][..], &[3.0, 4.0, 1.0]].repeat(5)),
+            "a has the highest score. a is significantly better than c, but cannot be told \
+             apart from b; the other two differ as well."
         );
     }
 
     #[test]
-    fn a_leader_by_one_lucky_block_is_said_to_rank_worse() {
+    fn one_lucky_benchmark_is_no_win() {
         let mut blocks = vec![&[1.0, 2.0][..]; 20];
+        assert_eq!(better_ranked(&scored(&blocks)), None);
         blocks.push(&[100.0, 0.0]);
-        assert_eq!(
-            verdict(&blocks),
-            "a has the highest score. a ranks significantly worse than b."
+        let said = verdict(&blocks);
+        assert!(
+            said.starts_with("a has the highest score. No difference is"),
+            "{said}"
+        );
+        let said = better_ranked(&scored(&blocks)).unwrap();
+        assert!(
+            said.starts_with("b has the best mean rank, but a"),
+            "{said}"
         );
     }
 }

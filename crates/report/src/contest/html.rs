@@ -2,7 +2,6 @@
 
 use minijinja::context;
 use serde::Serialize;
-use tiltyard_scoring::stats::Nemenyi;
 use tiltyard_scoring::{Formula, Scores};
 
 use super::conduct::{self, Consumption};
@@ -11,7 +10,7 @@ use super::setup::Setup;
 use super::table::{counted, listed};
 use super::{Report, charts, data, headline, standings};
 use crate::figure::{Axis, Figure};
-use crate::text::{chance, printable};
+use crate::text::printable;
 use crate::{Error, page, verdict};
 
 const TEMPLATE: &str = concat!(
@@ -77,6 +76,7 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         title => printable(&headline::title(scores, report.is_provisional())),
         sentence => printable(&report.sentence()),
         caveat => headline::caveat(scores),
+        better_ranked => headline::better_ranked(scores),
         lead => headline::lead(scores),
         scope => scope(report),
         provisional => report.is_provisional(),
@@ -85,14 +85,11 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         warnings,
         tools => layout.tools,
         long_names => layout.tools.iter().any(|name| name.chars().count() > 16),
-        board => board(scores, &consumption, &axis),
+        board => board(report, &consumption, &axis),
         ticks => axis.ticks(),
         blocks => scores.blocks.len(),
         benchmarks => scores.benchmarks(),
-        few_benchmarks => scores.benchmarks() < verdict::FEW_BENCHMARKS,
         resamples => super::table::grouped(scores.options.resamples.into()),
-        friedman => scores.tests.friedman.ok().map(|test| verdict::p_value(test.p)),
-        any_differ => scores.tests.friedman.is_ok_and(|test| test.p < Nemenyi::ALPHA),
         ranks_chart => both(&|width| charts::ranks(report, width)),
         pairs => standings::pairs(scores),
         robustness => verdict::robustness(scores),
@@ -120,11 +117,11 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
     page::render(TEMPLATE, context)
 }
 
-fn board<'a>(scores: &'a Scores, consumption: &[Consumption], axis: &Axis) -> Vec<Line<'a>> {
-    let lines = scores.tools.iter().zip(consumption).map(|(tool, own)| {
+fn board<'a>(report: &Report<'a>, consumption: &[Consumption], axis: &Axis) -> Vec<Line<'a>> {
+    let tools = report.scores.tools.iter().zip(consumption);
+    let lines = tools.zip(report.chances()).map(|((tool, own), chance)| {
         let interval = tool.confidence.map(|sure| [sure.low, sure.high]);
         let [low, high] = interval.unwrap_or([tool.score; 2]);
-        let rivalled = tool.confidence.filter(|_| scores.tools.len() > 1);
         Line {
             place: tool.place,
             tool: &tool.tool,
@@ -132,7 +129,7 @@ fn board<'a>(scores: &'a Scores, consumption: &[Consumption], axis: &Axis) -> Ve
             score: tool.score,
             mean_rank: tool.mean_rank,
             interval,
-            chance: rivalled.map(|sure| chance(sure.chance_first)),
+            chance,
             marks: [0.0, tool.score, low, high].map(|value| 100.0 * axis.share(value)),
         }
     });

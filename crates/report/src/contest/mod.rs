@@ -162,6 +162,16 @@ impl<'a> Report<'a> {
         self.origin.unfinished.is_some() && cells.any(|cell| cell.runs.is_empty())
     }
 
+    /// Each tool's chance of being first, if it has a rival and it is not too early to say.
+    fn chances(&self) -> Vec<Option<String>> {
+        let tools = &self.scores.tools;
+        let is_known = tools.len() > 1 && !self.awaits_turns();
+        let confidences = tools
+            .iter()
+            .map(|tool| tool.confidence.filter(|_| is_known));
+        (confidences.map(|sure| Some(crate::text::chance(sure?.chance_first)))).collect()
+    }
+
     fn sentence(&self) -> String {
         match self.awaits_turns() {
             true => headline::TOO_EARLY.to_owned(),

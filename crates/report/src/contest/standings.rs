@@ -1,12 +1,10 @@
 //! The tables that the scores alone give.
 
-use tiltyard_scoring::stats::Nemenyi;
-use tiltyard_scoring::{Parts, Scores};
+use tiltyard_scoring::{Lead, Parts, Scores};
 
 use super::layout::Layout;
 use super::table::Table;
 use crate::page::fixed;
-use crate::text::chance;
 
 /// What a score is made of, in the order of [`parts_of`].
 pub(super) const PARTS: [&str; 6] = [
@@ -33,7 +31,7 @@ fn tools(scores: &Scores) -> Table {
     Table::of("Tool", scores.tools.iter().map(|tool| &tool.tool))
 }
 
-pub(super) fn leaderboard(scores: &Scores) -> Table {
+pub(super) fn leaderboard(scores: &Scores, chances: &[Option<String>]) -> Table {
     let (mut table, all) = (tools(scores), &scores.tools);
     table.column("Place", |at| Some(all[at].place.to_string()));
     table.column("Score", |at| Some(fixed(all[at].score, 2)));
@@ -41,11 +39,7 @@ pub(super) fn leaderboard(scores: &Scores) -> Table {
         let sure = all[at].confidence?;
         Some(format!("{} to {}", fixed(sure.low, 2), fixed(sure.high, 2)))
     });
-    table.column("Chance first", |at| {
-        Some(chance(
-            all[at].confidence.filter(|_| all.len() > 1)?.chance_first,
-        ))
-    });
+    table.column("Chance first", |at| chances[at].clone());
     table.column("Mean rank", |at| Some(fixed(all[at].mean_rank, 2)));
     table
 }
@@ -77,24 +71,20 @@ pub(super) fn by_budget(scores: &Scores) -> Table {
     table
 }
 
-/// Every pair of tools, with the gap in mean rank and Nemenyi's p-value.
+/// Every pair of tools, with the lead in score and its p-value.
 pub(super) fn pairs(scores: &Scores) -> Option<Table> {
-    let pairs = &scores.tests.nemenyi.as_ref().ok()?.pairs;
-    let both = |at: usize| (&scores.tools[pairs[at].a], &scores.tools[pairs[at].b]);
-    let names = (0..pairs.len())
-        .map(both)
-        .map(|(a, b)| format!("{} against {}", a.tool, b.tool));
+    let leads = scores.tests.leads.as_ref().ok()?;
+    let name = |tool: usize| &scores.tools[tool].tool;
+    let names = (leads.iter()).map(|lead| format!("{} against {}", name(lead.a), name(lead.b)));
     let mut table = Table::of("Pair", names);
-    table.column("Lead in mean rank", |at| {
-        Some(fixed(both(at).1.mean_rank - both(at).0.mean_rank, 2))
-    });
+    table.column("Lead in score", |at| Some(fixed(leads[at].points, 2)));
     table.column("p", |at| {
-        Some(crate::verdict::p_value(pairs[at].p).replace("= ", ""))
+        Some(crate::verdict::p_value(leads[at].p).replace("= ", ""))
     });
     Some(table)
 }
 
-/// How one tool's runs compare with another's, over the blocks that both ran.
+/// How one tool's runs compare with another's, over the blocks where both have several.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Duel {
     blocks: usize,
@@ -115,7 +105,7 @@ impl Duel {
 pub(super) fn duels(layout: &Layout<'_>) -> Vec<Vec<Duel>> {
     let mut all = vec![vec![Duel::default(); layout.tools.len()]; layout.tools.len()];
     for (a, b, pair) in layout.blocks.iter().flat_map(|block| block.comparisons()) {
-        let significant = pair.p.is_some_and(|p| p.holm_over_blocks < Nemenyi::ALPHA);
+        let significant = pair.p.is_some_and(|p| p.holm_over_blocks < Lead::ALPHA);
         for (one, other, a12) in [(a, b, pair.effect.a12), (b, a, 1.0 - pair.effect.a12)] {
             let duel = &mut all[one][other];
             duel.blocks += 1;

@@ -9,6 +9,8 @@ use crate::verdict::reason;
 
 #[derive(Serialize)]
 pub(super) struct Certainty<'a> {
+    winner: Option<&'a str>,
+    leads: Option<Leads<'a>>,
     friedman: Option<Friedman>,
     nemenyi: Option<Nemenyi<'a>>,
     conover: Option<Conover<'a>>,
@@ -24,6 +26,7 @@ impl<'a> From<&'a Scores> for Certainty<'a> {
         let pairs =
             |pairs: &[stats::Pair]| pairs.iter().map(|pair| Pair::new(pair, scores)).collect();
         let failures = [
+            ("leads", tests.leads.as_ref().err()),
             ("friedman", tests.friedman.as_ref().err()),
             ("nemenyi", tests.nemenyi.as_ref().err()),
             ("conover", tests.conover.as_ref().err()),
@@ -34,6 +37,16 @@ impl<'a> From<&'a Scores> for Certainty<'a> {
             .filter_map(|(test, why)| Some((test, reason(*why?))));
         let resampled = scores.tools.iter().any(|tool| tool.confidence.is_some());
         Self {
+            winner: scores
+                .winner()
+                .filter(|_| !scores.provisional)
+                .map(|tool| &*tool.tool),
+            leads: tests.leads.as_ref().ok().map(|leads| Leads {
+                test: "sign-flip",
+                adjustment: "holm",
+                alpha: scoring::Lead::ALPHA,
+                pairs: leads.iter().map(|lead| Lead::new(lead, scores)).collect(),
+            }),
             friedman: tests.friedman.ok().map(|test| Friedman {
                 statistic: test.statistic,
                 df: test.df,
@@ -58,6 +71,33 @@ impl<'a> From<&'a Scores> for Certainty<'a> {
                 weights: Trials::new(&scores.robustness.weights),
                 projects: Trials::new(&scores.robustness.projects),
             },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Leads<'a> {
+    test: &'a str,
+    adjustment: &'a str,
+    alpha: f64,
+    pairs: Vec<Lead<'a>>,
+}
+
+#[derive(Serialize)]
+struct Lead<'a> {
+    a: &'a str,
+    b: &'a str,
+    points: f64,
+    p: f64,
+}
+
+impl<'a> Lead<'a> {
+    fn new(lead: &scoring::Lead, scores: &'a Scores) -> Self {
+        Self {
+            a: &scores.tools[lead.a].tool,
+            b: &scores.tools[lead.b].tool,
+            points: lead.points,
+            p: lead.p,
         }
     }
 }

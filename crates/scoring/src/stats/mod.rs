@@ -27,6 +27,7 @@ mod permutations;
 mod post_hoc;
 mod range;
 mod ranks;
+mod sign_flip;
 mod wilcoxon;
 
 pub use adjust::{benjamini_hochberg, holm};
@@ -36,5 +37,6 @@ pub use groups::{conover_groups, kruskal_wallis};
 pub use outcome::{ChiSquared, Undefined};
 pub use post_hoc::{Adjustment, Pair};
 pub use range::{studentized_range_quantile, studentized_range_tail};
+pub(crate) use sign_flip::sign_flip;
 pub(crate) use wilcoxon::MannWhitney;
 pub use wilcoxon::{Alternative, Method, RankTest, mann_whitney, signed_rank};

@@ -1,7 +1,7 @@
-//! The bootstrap, the tests and the robustness of the order, on contests whose answer is known.
+//! The intervals, the tests and the robustness of the order, on contests whose answer is known.
 
 use tiltyard_scoring::stats::{Pair, Undefined};
-use tiltyard_scoring::{Confidence, Row, Scores, Variation};
+use tiltyard_scoring::{Confidence, Formula, Lead, Row, Scores, Variation};
 
 use crate::rows::{measured, with};
 
@@ -33,42 +33,90 @@ fn benchmarks_are_drawn_for_all_tools_alike() {
     };
     let sure = confidence(&(0..10).flat_map(pair).collect::<Vec<_>>());
     assert!(sure[0].low < sure[1].high);
-    assert_eq!([sure[0].chance_first, sure[1].chance_first], [1.0, 0.0]);
+    assert!(sure[0].chance_first > 0.99 && sure[1].chance_first < 0.01);
+}
+
+/// Tools a, b, … that keep their order on every benchmark and at every budget.
+fn steady(tools: usize, benchmarks: u32, budgets: u32) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (tool, percent) in [("a", 70.0), ("b", 50.0), ("c", 30.0), ("d", 10.0)]
+        .iter()
+        .take(tools)
+    {
+        for benchmark in 0..benchmarks {
+            for budget in 1..=budgets {
+                let mut row = measured(
+                    tool,
+                    &format!("X-{benchmark}"),
+                    1,
+                    percent + f64::from(benchmark),
+                );
+                row.time_budget = 10 * budget;
+                rows.push(row);
+            }
+        }
+    }
+    rows
 }
 
 #[test]
-fn a_benchmark_brings_all_its_budgets() {
-    // Only drawing Y twice lets `b` win: 1 in 4. Drawn block by block it would be 1 in 16.
-    let mut rows = Vec::new();
-    for (tool, benchmark, percent) in [
+fn more_budgets_are_no_more_evidence() {
+    let [one, seven] = [1, 7].map(|budgets| scored(&steady(2, 4, budgets)));
+    for scores in [&one, &seven] {
+        assert_eq!(scores.tests.leads.as_ref().unwrap()[0].p, 2.0 / 16.0);
+        assert_eq!(scores.tests.friedman.unwrap().p, 2.0 / 16.0);
+        assert_eq!(
+            scores.tests.nemenyi.as_ref().unwrap().pairs[0].p,
+            2.0 / 16.0
+        );
+        assert_eq!(scores.winner(), None);
+    }
+    assert_eq!(one.tests.kruskal, seven.tests.kruskal);
+    let [one, seven] = [one, seven].map(|scores| scores.tools[0].confidence.unwrap());
+    assert_eq!(one.chance_first, seven.chance_first);
+    assert!((7.0 * (one.high - one.low) - (seven.high - seven.low)).abs() < 1e-9);
+}
+
+#[test]
+fn only_the_juge_formula_also_tests_over_blocks() {
+    let rows = steady(2, 4, 7);
+    assert_eq!(scored(&rows).tests.friedman_by_block, None);
+    let tests = with(&rows, |o| o.formula = Formula::Juge).unwrap().tests;
+    assert_eq!(tests.friedman_by_block.unwrap().unwrap().statistic, 28.0);
+    assert_eq!(tests.friedman.unwrap().statistic, 4.0);
+}
+
+#[test]
+fn a_tool_is_surely_first_just_when_it_wins() {
+    for tools in 2..=4 {
+        let needed = Lead::benchmarks_needed(tools) as u32;
+        let chance = |scores: &Scores| scores.tools[0].confidence.unwrap().chance_first;
+        let short = scored(&steady(tools, needed - 1, 1));
+        assert_eq!(short.winner(), None);
+        assert!((0.94..=Confidence::LEVEL).contains(&chance(&short)));
+        let chances = short
+            .tools
+            .iter()
+            .map(|tool| tool.confidence.unwrap().chance_first);
+        assert!(chances.clone().all(|chance| chance >= 0.01));
+        assert!((chances.sum::<f64>() - 1.0).abs() < 1e-9);
+        let enough = scored(&steady(tools, needed, 1));
+        assert_eq!(&*enough.winner().unwrap().tool, "a");
+        assert!(chance(&enough) > 0.98);
+    }
+}
+
+#[test]
+fn the_chance_is_the_share_of_halves_won() {
+    // `a` wins X and Y together and X alone, loses Y alone, and ties where neither is drawn.
+    let rows = [
         ("a", "X", 100.0),
         ("a", "Y", 0.0),
         ("b", "X", 0.0),
         ("b", "Y", 10.0),
-    ] {
-        let mut row = measured(tool, benchmark, 1, percent);
-        rows.push(row.clone());
-        row.time_budget = 20;
-        rows.push(row);
-    }
-    let sure = confidence(&rows);
-    assert_about(sure[1].chance_first, 0.25);
-    assert_eq!((sure[0].low, sure[0].high), (0.0, 4.0));
-}
-
-#[test]
-fn runs_are_redrawn_within_their_cell() {
-    // `a` falls below `b` only if all three of its draws are its one bad run.
-    let mut rows = vec![measured("b", "X", 1, 10.0)];
-    rows.extend([(1, 0.0), (2, 90.0), (3, 90.0)].map(|(run, p)| measured("a", "X", run, p)));
-    assert_about(confidence(&rows)[1].chance_first, 1.0 / 27.0);
-}
-
-#[test]
-fn a_redrawn_cell_counts_as_its_mean() {
-    // Either run is drawn twice in a quarter of the resamples, which is more than the 2.5% cut off.
-    let sure = confidence(&[measured("a", "X", 1, 25.0), measured("a", "X", 2, 75.0)]);
-    assert_eq!((sure[0].low, sure[0].high), (0.25, 0.75));
+    ];
+    let sure = confidence(&rows.map(|(tool, id, percent)| measured(tool, id, 1, percent)));
+    assert_about(sure[0].chance_first, 2.5 / 4.0);
 }
 
 #[test]
@@ -85,32 +133,51 @@ fn the_interval_has_the_width_that_theory_gives() {
 
 #[test]
 fn equal_tools_split_their_wins() {
-    let runs = |tool| [measured(tool, "X", 1, 20.0), measured(tool, "X", 2, 70.0)];
+    let runs = |tool| [measured(tool, "X", 1, 20.0), measured(tool, "Y", 1, 70.0)];
     let sure = confidence(&[runs("a"), runs("b")].concat());
     assert_eq!((sure[0], sure[0].chance_first), (sure[1], 0.5));
 }
 
 #[test]
-fn the_seed_sways_the_interval_alone() {
-    let rows: Vec<_> = (0..20)
-        .map(|n| measured("a", "X", n, f64::from(n).sqrt()))
-        .collect();
-    let tool = |seed| with(&rows, |o| o.seed = seed).unwrap().tools.remove(0);
-    assert_eq!(tool(1), tool(1));
-    assert_ne!(tool(1).confidence, tool(2).confidence);
-    assert_eq!(tool(1).score, tool(2).score);
-    assert_eq!(
-        with(&rows, |o| o.resamples = 0).unwrap().tools[0].confidence,
-        None
-    );
+fn the_seed_sways_the_chance_alone() {
+    let rows = steady(2, 3, 1);
+    let seeded = |seed| with(&rows, |o| o.seed = seed).unwrap();
+    assert_eq!(seeded(1), seeded(1));
+    assert_eq!(seeded(1).tests, seeded(2).tests);
+    let [one, two] = [1, 2].map(|seed| seeded(seed).tools[0].confidence.unwrap());
+    assert_ne!(one.chance_first, two.chance_first);
+    assert_eq!((one.low, one.high), (two.low, two.high));
+    let without = with(&rows, |o| o.resamples = 0).unwrap();
+    assert_eq!(without.tools[0].confidence, None);
+    assert_eq!(without.tests, seeded(1).tests);
 }
 
 #[test]
-fn one_run_on_one_benchmark_claims_no_certainty() {
-    let scores = scored(&[measured("a", "X", 1, 90.0), measured("b", "X", 1, 10.0)]);
+fn one_benchmark_claims_no_certainty() {
+    let scores = scored(&steady(2, 1, 7));
     assert_eq!(scores.tools[0].confidence, None);
+    assert_eq!(scores.tests.leads, Err(Undefined::TooFewBlocks));
     assert_eq!(scores.tests.friedman, Err(Undefined::TooFewBlocks));
     assert_eq!(scores.robustness.projects, []);
+}
+
+#[test]
+fn a_single_run_counts_in_full_and_is_compared_with_none() {
+    let mut rows = vec![measured("stored", "X", 1, 75.0)];
+    for tool in ["a", "z"] {
+        rows.extend((1..=10).map(|run| measured(tool, "X", run, f64::from(run))));
+    }
+    let scores = scored(&rows);
+    assert_eq!(
+        (&*scores.tools[0].tool, scores.tools[0].score),
+        ("stored", 0.75)
+    );
+    assert_eq!((scores.missing.len(), scores.warnings.len()), (0, 0));
+    let pairs = scores.blocks[0]
+        .comparisons
+        .iter()
+        .map(|pair| (pair.a, pair.b));
+    assert_eq!(Vec::from_iter(pairs), [(0, 2)]);
 }
 
 #[test]
@@ -159,7 +226,9 @@ fn pairs_are_adjusted_within_their_block_and_over_their_blocks() {
             rows.extend((0..4).map(|run| measured(tool, benchmark, run, f64::from(base + run))));
         }
     }
-    rows.extend(["a", "c"].map(|tool| measured(tool, "Z", 1, 5.0)));
+    for run in [1, 2] {
+        rows.extend(["a", "c"].map(|tool| measured(tool, "Z", run, 5.0)));
+    }
     let blocks = scored(&rows).blocks;
     // Of the 70 ways to split 8 runs in halves, 2 are this extreme.
     let (first, alone) = (blocks[0].comparisons[0], 2.0 / 70.0);
@@ -181,7 +250,10 @@ fn pairs_are_adjusted_within_their_block_and_over_their_blocks() {
 fn rounding_is_no_effect() {
     let mut sum = measured("a", "X", 1, 10.0);
     sum.conditions_coverage_ratio = Some(10.0);
-    let block = &scored(&[sum, measured("b", "X", 1, 30.0)]).blocks[0];
+    let mut rows = vec![sum, measured("b", "X", 1, 30.0)];
+    rows.extend_from_within(..);
+    rows[2..].iter_mut().for_each(|row| row.run = 2);
+    let block = &scored(&rows).blocks[0];
     assert_ne!(block.cells[0].mean, block.cells[1].mean);
     assert_eq!(block.comparisons[0].effect.a12, 0.5);
 }
@@ -212,7 +284,8 @@ fn the_tests_take_the_tools_best_first() {
     };
     let friedman = tests.friedman.unwrap();
     assert_near(friedman.statistic, (121.0 + 64.0 + 25.0) / 4.0 - 48.0);
-    assert_near(friedman.p, (-4.5_f64 / 2.0).exp());
+    // Of the 6⁴ ways to rank three tools four times, 162 are this uneven. Chi-squared gives 0.105.
+    assert_near(friedman.p, 162.0 / 1296.0);
     assert_steps(
         tests.nemenyi.unwrap().pairs,
         0.75 / (12.0_f64 / 24.0).sqrt(),

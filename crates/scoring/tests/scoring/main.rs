@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod certainty;
+mod error_rates;
 mod laws;
 mod names;
 mod repeats;

@@ -33,18 +33,21 @@
   const pValue = (p) => make(p < 0.05 ? 'td.number.best' : 'td.number', {},
     p === undefined ? 'all tie' : p < 0.001 ? p.toExponential(1) : fixed(p, 3));
 
-  /** @type {(all: Pair[]) => Child} */
-  const pairs = (all) => {
-    const own = all.filter(([a, b]) => a === chosen.tool || b === chosen.tool).map(([a, b, a12, magnitude, p]) =>
-      (a === chosen.tool ? { other: b, a12, magnitude, p } : { other: a, a12: 1 - a12, magnitude, p }));
-    if (!own.length) return note(`${contest.tools[chosen.tool]} has no runs here to compare with another tool's.`);
-    own.sort((a, b) => a.other - b.other);
+  /** @type {(block: Block, all: Pair[]) => Child} */
+  const pairs = (block, all) => {
+    const scored = [...contest.tools.keys()].filter((tool) => block.cells[tool].means[0]);
+    const others = scored.filter((tool) => tool !== chosen.tool);
+    if (!scored.includes(chosen.tool) || !others.length) return note(`${contest.tools[chosen.tool]} has no runs here to compare with another tool's.`);
+    const against = (other) => {
+      const pair = all.find(([a, b]) => [a, b].includes(chosen.tool) && [a, b].includes(other));
+      if (!pair) return make('td.number.faint', { colspan: 4 }, 'not measured');
+      const [a, , ofA, magnitude, p] = pair;
+      const a12 = a === chosen.tool ? ofA : 1 - ofA;
+      return [make('td.number.shaded', { style: shading(2 * a12 - 1) }, fixed(a12)), figure(magnitude), pValue(p?.[1]), pValue(p?.[2])];
+    };
     const first = make('th.name', { scope: 'col' }, `${contest.tools[chosen.tool]} against`);
     return table('Against each other tool', [first, 'A12', 'Effect', 'p, for the pairs', 'p, for the blocks'],
-      own.map(({ other, a12, magnitude, p }) => make('tr', {},
-        rowHead(contest.tools[other]),
-        make('td.number.shaded', { style: shading(2 * a12 - 1) }, fixed(a12)),
-        figure(magnitude), pValue(p?.[1]), pValue(p?.[2]))));
+      others.map((other) => make('tr', {}, rowHead(contest.tools[other]), against(other))));
   };
 
   /** @type {(all: Account[]) => Child} */
@@ -73,7 +76,7 @@
     fill(byId('block-title'), `${block.benchmark} at ${block.budget} s `, make('small', {}, block.name ?? ''));
     byId('block-tool').selectedIndex = chosen.tool;
     fill(byId('spread'), spread(block, own.cells));
-    fill(byId('pairs'), pairs(own.pairs));
+    fill(byId('pairs'), pairs(block, own.pairs));
     fill(byId('runs'), runs(own.cells[chosen.tool]));
   });
 

@@ -1,21 +1,21 @@
-//! Demšar's critical-difference diagram.
+//! Demšar's critical-difference diagram, with bars from the verdict's test of each pair.
+//!
+//! Bars from Nemenyi's test would join tools that the verdict tells apart: its one critical
+//! difference grows with the number of other tools.
 
 use std::collections::HashSet;
-use std::ops::Range;
-
-use tiltyard_scoring::stats::Nemenyi;
 
 use super::labels;
 use crate::contest::Report;
 use crate::figure::{Anchor, Figure, Ink, LINE};
 use crate::page::fixed;
 
-const AXIS: f64 = 58.0;
+const AXIS: f64 = 24.0;
 const BAR_STEP: f64 = 8.0;
 
 pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figure> {
     let scores = (!report.awaits_turns()).then_some(report.scores)?;
-    let nemenyi = scores.tests.nemenyi.as_ref().ok()?;
+    let leads = scores.tests.leads.as_ref().ok()?;
     let rank = |tool: usize| scores.tools[tool].mean_rank;
     let mut order: Vec<usize> = (0..scores.tools.len()).collect();
     order.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
@@ -30,8 +30,8 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
 
     // A narrow figure has no room for the ranks beside the names.
     let lead = if width > 450.0 { 44.0 } else { 12.0 };
-    let (last, difference) = (order.len() as f64, nemenyi.critical_difference);
-    let unit = (width - left - right - 2.0 * (lead + 6.0)) / (last - 1.0).max(difference);
+    let last = order.len() as f64;
+    let unit = (width - left - right - 2.0 * (lead + 6.0)) / (last - 1.0);
     let x = |rank: f64| left + 6.0 + lead + unit * (rank - 1.0);
 
     let by_rank = order
@@ -39,21 +39,6 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
         .map(|&tool| format!("{} {}", scores.tools[tool].tool, fixed(rank(tool), 2)));
     let description = format!("Mean ranks: {}", by_rank.collect::<Vec<_>>().join(", "));
     let mut figure = Figure::new(description, width, 0.0);
-    let (from, to) = (x(1.0), x(1.0 + difference));
-    let caption = format!("critical difference {}", fixed(difference, 2));
-    figure.text((from, 8.0), Anchor::Start, &caption, Ink::Muted);
-    figure.line(
-        &[
-            (from, 19.0),
-            (from, 27.0),
-            (from, 23.0),
-            (to, 23.0),
-            (to, 19.0),
-            (to, 27.0),
-        ],
-        1.2,
-        Ink::Muted,
-    );
     figure.line(&[(x(1.0), AXIS), (x(last), AXIS)], 1.0, Ink::Text);
     for place in 1..=order.len() {
         let at = x(place as f64);
@@ -68,7 +53,10 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
         }
     }
 
-    let groups = groups(&order, nemenyi);
+    let alike = leads.iter().filter(|lead| !lead.is_significant());
+    let alike: HashSet<_> =
+        HashSet::from_iter(alike.flat_map(|lead| [(lead.a, lead.b), (lead.b, lead.a)]));
+    let groups = groups(order.len(), |a, b| alike.contains(&(order[a], order[b])));
     let top = AXIS + 14.0 + BAR_STEP * groups.len() as f64;
     let sides = [
         (
@@ -108,29 +96,34 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
     }
     for (row, group) in groups.iter().enumerate() {
         let y = AXIS + 13.0 + BAR_STEP * row as f64;
-        let (from, to) = (rank(order[group.start]), rank(order[group.end - 1]));
-        figure.line(&[(x(from) - 3.0, y), (x(to) + 3.0, y)], 4.0, Ink::Series(0));
+        let at = |place: usize| x(rank(order[place]));
+        let ends = [group[0], group[group.len() - 1]].map(|place| (at(place), y));
+        figure.line(&ends, 1.0, Ink::Series(0));
+        for neighbours in group.chunk_by(|a, b| a + 1 == *b) {
+            let from = at(neighbours[0]) - 3.0;
+            let to = at(neighbours[neighbours.len() - 1]) + 3.0;
+            figure.line(&[(from, y), (to, y)], 4.0, Ink::Series(0));
+        }
     }
     Some(figure)
 }
 
-/// The longest stretches of `order` in which no pair differs.
-fn groups(order: &[usize], nemenyi: &Nemenyi) -> Vec<Range<usize>> {
-    let alike = nemenyi.pairs.iter().filter(|pair| pair.p >= Nemenyi::ALPHA);
-    let alike: HashSet<_> = alike
-        .flat_map(|pair| [(pair.a, pair.b), (pair.b, pair.a)])
-        .collect();
-    let mut groups: Vec<Range<usize>> = Vec::new();
-    for (start, &first) in order.iter().enumerate() {
-        let rest = order[start + 1..].iter();
-        let end = start
-            + 1
-            + rest
-                .take_while(|&&other| alike.contains(&(first, other)))
-                .count();
-        if end > start + 1 && groups.last().is_none_or(|before| before.end < end) {
-            groups.push(start..end);
+/// Sets of places, each ascending, in which every pair is `alike`. Every such pair is in one.
+fn groups(count: usize, alike: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (a, b) in (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))) {
+        let joins = |group: &Vec<usize>| group.contains(&a) && group.contains(&b);
+        if !alike(a, b) || groups.iter().any(joins) {
+            continue;
         }
+        let mut group = vec![a, b];
+        for other in (a + 1..count).chain(0..a).filter(|&other| other != b) {
+            if group.iter().all(|&member| alike(member, other)) {
+                group.push(other);
+            }
+        }
+        group.sort_unstable();
+        groups.push(group);
     }
     groups
 }
@@ -140,16 +133,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_bar_joins_the_tools_within_one_critical_difference() {
-        let bars = |blocks: usize| {
-            let nemenyi = tiltyard_scoring::stats::nemenyi(&vec![[4.0, 3.0, 2.0, 1.0]; blocks]);
-            let groups = groups(&[0, 1, 2, 3], &nemenyi.unwrap());
-            Vec::from_iter(groups.into_iter().map(|group| (group.start, group.end - 1)))
-        };
-        // The critical differences are 3.32, 2.35, 1.48 and 0.86.
-        assert_eq!(bars(2), [(0, 3)]);
-        assert_eq!(bars(4), [(0, 2), (1, 3)]);
-        assert_eq!(bars(10), [(0, 1), (1, 2), (2, 3)]);
-        assert_eq!(bars(30), []);
+    fn bars_join_just_the_tools_that_are_alike() {
+        let within = |gap: usize| groups(4, |a, b| a.abs_diff(b) <= gap);
+        assert_eq!(within(3), [[0, 1, 2, 3]]);
+        assert_eq!(within(2), [[0, 1, 2], [1, 2, 3]]);
+        assert_eq!(within(1), [[0, 1], [1, 2], [2, 3]]);
+        assert!(within(0).is_empty());
+        // An erratic tool is like both of two that differ.
+        assert_eq!(groups(3, |a, b| a == 2 || b == 2), [[0, 2], [1, 2]]);
     }
 }

@@ -127,7 +127,7 @@ fn finished(figure: Option<Figure>, provisional: bool) -> Figure {
 fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
     let (scores, layout) = (report.scores, &report.layout);
     let consumption = Consumption::of(report);
-    let mut leaderboard = standings::leaderboard(scores);
+    let mut leaderboard = standings::leaderboard(scores, &report.chances());
     for (row, own) in leaderboard.rows.iter_mut().zip(&consumption) {
         for advantage in own.advantages() {
             row[0] += &format!(" ({advantage})");
@@ -137,17 +137,17 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
     vec![
         (
             "leaderboard",
-            "Total score, its bootstrap interval, the share of resamples won, and the mean rank.",
+            "Total score, its 95% interval, the chance of being first, and the mean rank.",
             table(leaderboard),
         ),
         (
             "intervals",
-            "Total score and its 95% bootstrap interval.",
+            "Total score and its 95% interval.",
             Exhibit::Figure(charts::intervals(scores, FIGURE_WIDTH)),
         ),
         (
             "ranks",
-            "Mean ranks. A bar joins tools that Nemenyi's test does not tell apart at 5%.",
+            "Mean ranks. A bar joins tools whose scores do not differ significantly (sign-flip test over benchmarks, Holm, 5%).",
             Exhibit::Figure(charts::ranks(report, FIGURE_WIDTH)),
         ),
         (
@@ -172,7 +172,7 @@ fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
         ),
         (
             "pairwise",
-            "Mean A12 of the row over the column, and in brackets the blocks where it is significantly better (Mann-Whitney, Holm over the blocks, 5%).",
+            "Mean A12 of the row over the column, and in brackets the blocks where it is significantly better (Mann-Whitney, Holm over the blocks, 5%). A block where either has a single run is not measured.",
             Exhibit::Table(pairwise(report)),
         ),
         (
