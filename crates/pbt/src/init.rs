@@ -76,7 +76,7 @@ pub fn init(dir: &Utf8Path) -> Result<(), Error> {
     let all: Vec<_> = all
         .map(|(path, text)| (dir.join(path.trim_end_matches(".in")), text))
         .collect();
-    if let Some((path, _)) = all.iter().find(|(path, _)| path.exists()) {
+    if let Some((path, _)) = all.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Error::Request(format!(
             "{path} is there already; name another folder"
         )));

@@ -2,6 +2,7 @@
 //!
 //! Here a *task* is a workload, a set of mutations and a property.
 
+mod current;
 mod significance;
 mod trials;
 mod workload;
@@ -93,13 +94,18 @@ pub fn analyse(store: &Utf8Path, options: &Options) -> Result<Analysis, Error> {
         options: options.clone(),
         warnings: cut_off.into_iter().collect(),
     };
-    let (searches, others): (Vec<_>, Vec<_>) = records
+    let (mut searches, others): (Vec<_>, Vec<_>) = records
         .iter()
         .partition(|record| matches!(record.mode(), "solve" | "cross"));
     analysis.warn(
         others.len(),
         "",
         "record(s) are of the modes Sample, Test or Shrink, and are left out",
+    );
+    analysis.warn(
+        current::retain(&mut searches),
+        "",
+        "record(s) were made before the source or the `params` changed, and are left out",
     );
     let mut known = BTreeSet::new();
     for (name, mut tasks) in trials::gather(searches.into_iter(), options.limit) {

@@ -179,6 +179,12 @@ impl Mutations {
         self.save_in(&self.dir)
     }
 
+    /// What each file with a block would hold if it were saved.
+    pub(crate) fn contents(&self) -> HashMap<std::path::PathBuf, Vec<u8>> {
+        let content = |source: &Source| (self.dir.join(&source.relative).into(), source.bytes());
+        self.sources.iter().map(content).collect()
+    }
+
     pub(crate) fn save_in(&self, dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
         let mut changed = Vec::new();
         for source in &self.sources {

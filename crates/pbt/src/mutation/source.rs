@@ -263,14 +263,15 @@ impl Source {
         text + &self.rest
     }
 
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        encoding_rs::mem::encode_latin1_lossy(&self.text()).into_owned()
+    }
+
     /// Writes it below `dir`, unless it is there already: builds go by the time of a change.
     pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
-        let text = self.text();
-        let (path, bytes) = (
-            dir.join(&self.relative),
-            encoding_rs::mem::encode_latin1_lossy(&text),
-        );
-        if fs::read(&path).at(&path)? == *bytes {
+        let path = dir.join(&self.relative);
+        let bytes = self.bytes();
+        if fs::read(&path).at(&path)? == bytes {
             return Ok(false);
         }
         // Switching keeps a file's length, and Python's cache knows only that and whole seconds.

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use camino::Utf8PathBuf;
+
 use super::invocation::Variables;
 use super::task::{self, Cast};
 use super::workload::{self, Workload};
-use super::{Build, Entry, Plan};
+use super::{Build, Entry, Plan, resume, version};
 use crate::formats::description::{self, Mode};
 use crate::json::Document;
 use crate::{Error, Mutations};
@@ -21,6 +23,8 @@ pub(super) fn read_all(plan: &mut Plan, document: &Document) -> Result<(), Error
         document,
         index: 0,
         workloads: HashMap::new(),
+        source_hashes: HashMap::new(),
+        task_params: HashMap::new(),
     };
     for (index, entry) in entries.iter().enumerate() {
         reader.index = index;
@@ -36,6 +40,9 @@ struct Reader<'a> {
     index: usize,
     /// By language and name, as they were asked for.
     workloads: HashMap<(Option<String>, String), Rc<Workload>>,
+    source_hashes: HashMap<Utf8PathBuf, String>,
+    /// The hash of the `params` of each task so far.
+    task_params: HashMap<String, String>,
 }
 
 impl Reader<'_> {
@@ -67,6 +74,7 @@ impl Reader<'_> {
         let cast = self.cast(given)?;
         let mut params = given.params();
         params.extend(self.plan.options.params.clone());
+        let params_hash = version::of_params(&params);
         if cast.producer.is_some() {
             params.insert(
                 "producer_workload_path".into(),
@@ -90,16 +98,33 @@ impl Reader<'_> {
             cross: cast.checker.is_some(),
             trials: given.trials as u32,
             timeout: given.timeout,
+            source: self.source_hash(&builds),
+            params: params_hash,
             builds,
             tasks: Vec::new(),
         };
         for (at, fields) in given.tasks.iter().enumerate() {
             let task = task::read(self.plan, &entry, &cast, &params, fields);
-            entry
-                .tasks
-                .push(task.map_err(|error| self.blame(&format!("tasks.{at}"), error))?);
+            let route = format!("tasks.{at}");
+            let task = task.map_err(|error| self.blame(&route, error))?;
+            let earlier = self
+                .task_params
+                .insert(resume::identity(&entry, &task), entry.params.clone());
+            if earlier.is_some_and(|earlier| earlier != entry.params) {
+                return self.refuse(&route, "an earlier entry has this task with other `params`, and their trials would count as the same; give it another `strategy`, or a field of its own");
+            }
+            entry.tasks.push(task);
         }
         Ok(entry)
+    }
+
+    fn source_hash(&mut self, builds: &[Build]) -> String {
+        let mut all = String::new();
+        for Build { workload, .. } in builds {
+            let known = self.source_hashes.entry(workload.clone());
+            all += known.or_insert_with(|| version::of_source(self.plan, workload));
+        }
+        version::digest(all)
     }
 
     fn cast(&mut self, given: &description::Entry) -> Result<Cast, Error> {

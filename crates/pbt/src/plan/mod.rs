@@ -5,6 +5,7 @@ pub(crate) mod invocation;
 mod listing;
 pub(crate) mod resume;
 mod task;
+mod version;
 mod workload;
 
 use std::collections::BTreeMap;
@@ -82,6 +83,9 @@ pub(crate) struct Entry {
     pub(crate) cross: bool,
     pub(crate) trials: u32,
     pub(crate) timeout: f64,
+    /// The hashes of its workloads' source, and of its variables.
+    pub(crate) source: String,
+    pub(crate) params: String,
     pub(crate) builds: Vec<Build>,
     pub(crate) tasks: Vec<Task>,
 }

@@ -8,7 +8,7 @@ use super::{Entry, Plan, Task};
 use crate::Error;
 use crate::formats::result::{Reported, Status};
 use crate::store::Contents;
-use crate::store::record::{Rank, Record, bare_property};
+use crate::store::record::{Rank, Record, bare_property, program};
 
 /// What is left of one task.
 #[derive(Debug)]
@@ -43,22 +43,16 @@ impl Plan {
             let mut open = Vec::new();
             for (task, mut stored) in entry.tasks.iter().zip(&mut settled) {
                 let retry = self.options.retry_aborted;
-                stored.retain(|_, (_, status)| !(retry && *status == Some(Status::Aborted)));
+                stored.retain(|_, stored| !(retry && stored.status == Some(Status::Aborted)));
                 let timed_out = stored
                     .values()
-                    .any(|(_, status)| *status == Some(Status::TimedOut));
+                    .any(|stored| stored.status == Some(Status::TimedOut));
                 agenda.stored += stored
                     .keys()
                     .filter(|&&trial| trial < entry.trials.into())
                     .count();
 
-                let key = (
-                    key(entry, task),
-                    &entry.language,
-                    &entry.producer,
-                    &task.fields,
-                );
-                let earlier = planned.entry(key).or_default();
+                let earlier = planned.entry(identity(entry, task)).or_default();
                 let enough = earlier
                     .iter()
                     .filter(|(_, timeout, _)| *timeout >= entry.timeout);
@@ -66,11 +60,11 @@ impl Plan {
                 let same = earlier
                     .iter()
                     .find(|(_, timeout, _)| *timeout == entry.timeout);
-                let identity = same
+                let number = same
                     .map(|same| same.2)
                     .or_else(|| identities.next())
                     .unwrap_or(0);
-                earlier.push((entry.trials, entry.timeout, identity));
+                earlier.push((entry.trials, entry.timeout, number));
 
                 let mut trials: Vec<_> = (first..entry.trials).collect();
                 trials.retain(|&trial| !stored.contains_key(&trial.into()));
@@ -78,7 +72,7 @@ impl Plan {
                     open.push(Open {
                         task,
                         trials,
-                        identity,
+                        identity: number,
                     });
                 }
             }
@@ -112,7 +106,26 @@ impl Plan {
         let has = |task: &Task| ["strategy", "property"].map(|name| task.fields.contains_key(name));
         let all = self.entries.iter().flat_map(|entry| &entry.tasks);
         let shapes: BTreeSet<_> = all.map(has).collect();
+        let mut programs = HashMap::<_, (&str, Vec<usize>)>::default();
+        for &(at, entry, _) in tasks.values().flatten() {
+            programs
+                .entry(entry.program())
+                .or_insert((&entry.source, Vec::new()))
+                .1
+                .push(at);
+        }
+        // For each task, the place in the store up to which its records are of another version.
+        let mut changed_at = vec![0; settled.len()];
+        let mut sources_changed_at = HashMap::<_, usize>::default();
+        let mut place = 0;
         let note = |record: Record<'_>| {
+            place += 1;
+            if let Some(source) = record.source()
+                && let Some((program, (current, _))) = programs.get_key_value(&record.program())
+                && source != *current
+            {
+                sources_changed_at.insert(program, place);
+            }
             let alike = shapes.iter().filter_map(|&[strategy, property]| {
                 let names = [
                     record.text("workload"),
@@ -128,22 +141,101 @@ impl Plan {
             });
             let trial = record.field("trial").count();
             for &(at, entry, task) in alike.flatten() {
-                if let Some(trial) = trial.filter(|_| is_of(&record, entry, task)) {
-                    let new = (record.rank(), record.status());
+                if !is_of(&record, entry, task) {
+                    continue;
+                }
+                if record.params().is_some_and(|params| params != entry.params) {
+                    changed_at[at] = place;
+                }
+                let had_time = record.field("timeout").number() >= Some(entry.timeout);
+                if let Some(trial) = trial.filter(|_| had_time) {
+                    let new = Stored {
+                        rank: record.rank(),
+                        status: record.status(),
+                        has_version: record.source().is_some(),
+                        place,
+                    };
                     let kept = settled[at].entry(trial).or_insert(new);
-                    if new.0 >= kept.0 {
+                    if new.rank >= kept.rank {
                         *kept = new;
                     }
                 }
             }
         };
         let warning = contents.map(|contents| contents.each(note)).transpose()?;
-        Ok((settled, warning.flatten()))
+        for (program, place) in sources_changed_at {
+            for &at in &programs[program].1 {
+                changed_at[at] = changed_at[at].max(place);
+            }
+        }
+        let warnings = warning
+            .flatten()
+            .into_iter()
+            .chain(drop_outdated(&mut settled, &changed_at));
+        let warnings = Vec::from_iter(warnings).join("; ");
+        Ok((settled, Some(warnings).filter(|text| !text.is_empty())))
     }
 }
 
 /// By trial, the record that counts.
-type Settled = HashMap<u64, (Rank, Option<Status>)>;
+type Settled = HashMap<u64, Stored>;
+
+#[derive(Clone, Copy)]
+struct Stored {
+    rank: Rank,
+    status: Option<Status>,
+    has_version: bool,
+    /// Among the store's records, from 1.
+    place: usize,
+}
+
+/// Forgets each task's trials up to its change, as the analysis will. Returns the warnings.
+fn drop_outdated(settled: &mut [Settled], changed_at: &[usize]) -> Vec<String> {
+    let mut outdated = 0;
+    for (trials, &change) in settled.iter_mut().zip(changed_at) {
+        outdated += trials
+            .extract_if(|_, stored| stored.place <= change)
+            .count();
+    }
+    let unknown = settled
+        .iter()
+        .flat_map(Settled::values)
+        .filter(|stored| !stored.has_version);
+    let warnings = [
+        (
+            outdated,
+            "were made before the source or the `params` changed, and are made again",
+        ),
+        (
+            unknown.count(),
+            "do not record their source and `params`, so if you have changed those, use another --store",
+        ),
+    ];
+    let due = warnings.into_iter().filter(|(count, _)| *count > 0);
+    due.map(|(count, what)| format!("{count} stored trial(s) {what}"))
+        .collect()
+}
+
+/// The same for two tasks whose records could not be told apart.
+pub(super) fn identity(entry: &Entry, task: &Task) -> String {
+    format!(
+        "{}\0{}\0{:?}",
+        entry.program(),
+        key(entry, task),
+        task.fields
+    )
+}
+
+impl Entry {
+    /// As [`Record::program`] gives it for its records.
+    fn program(&self) -> String {
+        let (language, producer) = self.producer.as_ref().map_or(("", ""), |(l, w)| (l, w));
+        program(
+            [&self.language, &self.workload, language, producer],
+            self.cross,
+        )
+    }
+}
 
 /// What a task and its records have in common, to find the one by the other.
 fn key(entry: &Entry, task: &Task) -> String {
@@ -176,7 +268,6 @@ fn is_of(record: &Record<'_>, entry: &Entry, task: &Task) -> bool {
             .text("producer_language")
             .eq_ignore_ascii_case(language)
         && record.text("producer_workload") == producer
-        && record.field("timeout").number() >= Some(entry.timeout)
         && task
             .extra_fields()
             .all(|name| record.field(name).text() == Some(&task.fields[name]))

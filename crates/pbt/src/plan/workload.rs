@@ -134,7 +134,7 @@ impl Workload {
     }
 }
 
-fn steps_file(dir: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(super) fn steps_file(dir: &Utf8Path) -> Option<Utf8PathBuf> {
     STEPS_FILES
         .map(|name| dir.join(name))
         .into_iter()

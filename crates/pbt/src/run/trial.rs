@@ -55,7 +55,7 @@ pub(super) fn record(
     result: &TrialResult,
 ) -> Map<String, Value> {
     let now = chrono::DateTime::<chrono::Utc>::from(SystemTime::now());
-    let mut ours = json!({"format": 1, "trials": entry.trials});
+    let mut ours = json!({"format": 1, "trials": entry.trials, "source": entry.source, "params": entry.params});
     if task.extra_fields().next().is_some() {
         ours["task_fields"] = task.extra_fields().collect();
     }

@@ -105,6 +105,27 @@ impl Record<'_> {
         matches!(ours, Node::Object(_)).then(|| ours.get("task_fields").texts())
     }
 
+    /// The hash of the source that it was made from. ETNA and an earlier Tiltyard do not say.
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.data.get(OURS).get("source").field().text()
+    }
+
+    /// Likewise, of its `params`.
+    pub(crate) fn params(&self) -> Option<&str> {
+        self.data.get(OURS).get("params").field().text()
+    }
+
+    /// The same for all records that are to be of one source.
+    pub(crate) fn program(&self) -> String {
+        let names = [
+            "language",
+            "workload",
+            "producer_language",
+            "producer_workload",
+        ];
+        program(names.map(|name| self.text(name)), self.mode() == "cross")
+    }
+
     /// How many trials its task was to have. ETNA does not say.
     pub(crate) fn planned(&self) -> Option<u64> {
         self.data.get(OURS).get("trials").field().count()
@@ -120,6 +141,15 @@ impl Record<'_> {
             self.status().map(|status| status != Status::Aborted),
         )
     }
+}
+
+/// From the language and name of a workload, and then those of its producer.
+pub(crate) fn program(
+    [language, workload, producer_language, producer]: [&str; 4],
+    cross: bool,
+) -> String {
+    let languages = format!("{language}\0{producer_language}").to_lowercase();
+    format!("{languages}\0{workload}\0{producer}\0{cross}")
 }
 
 pub(crate) type Rank = (Option<DateTime<FixedOffset>>, Option<bool>);

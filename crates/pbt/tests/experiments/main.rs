@@ -9,3 +9,4 @@ mod lab;
 mod mutations;
 mod reading;
 mod running;
+mod versions;

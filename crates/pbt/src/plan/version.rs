@@ -1,0 +1,133 @@
+//! Hashes of what decides a trial beside its task: the workload's source, and the `params`.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use camino::Utf8Path;
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
+
+use super::Plan;
+use super::invocation::Variables;
+use super::workload::steps_file;
+use crate::mutation::is_cache;
+
+/// So much of a file is hashed, with its length, and so many files of a folder.
+const MOST_BYTES: u64 = 8 << 20;
+const MOST_FILES: usize = 50_000;
+
+/// Short, since every record has it.
+pub(super) fn digest(text: impl AsRef<[u8]>) -> String {
+    format!("{:.16x}", Sha256::digest(text))
+}
+
+pub(super) fn of_params(params: &Variables) -> String {
+    digest(serde_json::json!(params).to_string())
+}
+
+/// Of a workload's files with every bug switched off, its language's steps, and the libraries and
+/// scripts beside it that those name by `../`. Other workloads may change freely.
+pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
+    let dir = plan.experiment.join(workload);
+    let correct = plan.sources[workload].contents();
+    let shared_steps = dir.parent().and_then(steps_file);
+    let mut open = Vec::from_iter(
+        shared_steps
+            .into_iter()
+            .chain([dir.clone()])
+            .map(PathBuf::from),
+    );
+    let mut seen = BTreeSet::from_iter(open.clone());
+    let store = plan.store.canonicalize().ok();
+    let mut hash = Sha256::new();
+    while let Some(root) = open.pop() {
+        for file in files(&root) {
+            if store.is_some() && file.canonicalize().ok() == store {
+                continue;
+            }
+            let (length, bytes) = match correct.get(&file) {
+                Some(bytes) => (bytes.len() as u64, bytes.clone()),
+                None => read(&file),
+            };
+            let name = file.strip_prefix(&plan.experiment).unwrap_or(&file);
+            hash.update(format!("{}\0{length}\0", name.display()));
+            hash.update(&bytes);
+            for path in paths_upwards(&String::from_utf8_lossy(&bytes)) {
+                // A source file names others from its own folder, and a command from the workload's.
+                for base in [&file.with_file_name(""), dir.as_std_path()] {
+                    let named = resolved(base, path);
+                    if is_shared_source(&named, plan, &dir) && seen.insert(named.clone()) {
+                        open.push(named);
+                    }
+                }
+            }
+        }
+    }
+    digest(hash.finalize())
+}
+
+/// Without hidden files, notes, and what builds make.
+fn files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let counts = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_built = entry.file_type().is_dir() && (name == "target" || is_cache(entry.path()));
+        entry.depth() == 0 || !(is_built || name.starts_with('.') || name.ends_with(".md"))
+    };
+    let tree = WalkDir::new(root).follow_links(true).sort_by_file_name();
+    let entries = tree
+        .into_iter()
+        .filter_entry(counts)
+        .take(MOST_FILES)
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(DirEntry::into_path)
+}
+
+/// Its length and its first bytes. Copying the workload will name a file that cannot be read.
+fn read(path: &Path) -> (u64, Vec<u8>) {
+    let mut bytes = Vec::new();
+    let length = File::open(path).and_then(|file| {
+        (&file).take(MOST_BYTES).read_to_end(&mut bytes)?;
+        Ok(file.metadata()?.len())
+    });
+    (length.unwrap_or_default(), bytes)
+}
+
+/// The paths in a text, from their first `../` on.
+fn paths_upwards(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"./_-+".contains(c));
+    words.filter_map(|word| Some(&word[word.find("../")?..]))
+}
+
+/// By its names alone, as in the copy that trials run in.
+fn resolved(base: &Path, path: &str) -> PathBuf {
+    let mut whole = base.to_owned();
+    for name in path.split('/').filter(|name| !["", "."].contains(name)) {
+        if name == ".." {
+            whole.pop();
+        } else {
+            whole.push(name);
+        }
+    }
+    whole
+}
+
+/// Outside `workloads/` only scripts count, since a build may write other files there.
+fn is_shared_source(path: &Path, plan: &Plan, workload: &Utf8Path) -> bool {
+    let is_script = || {
+        let has_ending = path
+            .extension()
+            .is_some_and(|ending| ending == "sh" || ending == "py");
+        path.metadata().is_ok_and(|about| {
+            about.is_file() && (has_ending || about.permissions().mode() & 0o111 != 0)
+        })
+    };
+    let is_apart = !path.starts_with(workload) && !workload.starts_with(path);
+    is_apart
+        && (path.starts_with(plan.experiment.join("workloads"))
+            || path.starts_with(&plan.experiment) && is_script())
+}
