@@ -121,6 +121,12 @@ fn a_folder_in_the_place_of_a_new_run_is_set_aside() {
     yard.write("sound/results_t_30/G_1/notes", MINE);
     yard.run("sound", "contest_generate_tests t 1 1 30");
     assert_eq!(yard.read("sound/results_t_30/.redone/1/G_1/notes"), MINE);
+    yard.write("sound/results_t_30/G_1/metrics/notes", MINE);
+    yard.run("sound", "contest_compute_metrics results_t_30");
+    assert_eq!(
+        yard.read("sound/results_t_30/.redone/2/G_1/metrics/notes"),
+        MINE
+    );
 }
 
 #[test]

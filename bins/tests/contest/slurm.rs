@@ -157,7 +157,7 @@ fn slurm_gives_the_counts_of_a_local_run() {
     let copier = "[[tool]]\nname = 'heir'\ngiven = 'plain'\n\
         generate = ['sh', '-c', 'cp \"$0\"/*.java \"$1\"', '{given}', '{out}']\n";
     let needy = tool("needy", "gpus = 1\nsecrets = 'KEY'\nmax_parallel = 1");
-    let tools = [copier, &tool("plain", ""), &needy].concat();
+    let tools = [copier, &tool("plain", "env.TOKEN = 'value-of-env'"), &needy].concat();
     let table = "[slurm]\nmeasure_time = 1\noptions = ['--comment=a \"b\" #c', '--hint=nomultithread']\n\
         setup = ['echo \"secret:${KEY:+given} site:$SBATCH_HINT\"']\n";
     site.yard.write(
@@ -177,6 +177,9 @@ fn slurm_gives_the_counts_of_a_local_run() {
     assert_eq!(site.slurm("squeue --noheader --states=all"), "");
 
     site.ok("run --slurm --oversubscribe --weight-lines 3 --out", OUT);
+    let submission = site.yard.path(OUT).join(".slurm/1");
+    let private = submission.join("private.toml");
+    assert_eq!(private.metadata().unwrap().permissions().mode() & 0o077, 0);
     assert!(
         site.slurm("squeue --noheader --states=all --format=%k")
             .starts_with("a \"b\" #c\n")
@@ -185,6 +188,10 @@ fn slurm_gives_the_counts_of_a_local_run() {
     assert_eq!(hear(local.env("CUDA_VISIBLE_DEVICES", "0")).code, Some(0));
     site.await_end();
 
+    for file in tiltyard_files::plain_files(&submission).unwrap() {
+        let text = fs::read_to_string(submission.join(&file)).unwrap();
+        assert!(!text.contains("value-of-env"), "{file}");
+    }
     let counts = site.table(OUT, COUNTS);
     assert_eq!((counts.len(), &counts), (6, &site.table("local", COUNTS)));
     let (tests, killed) = (

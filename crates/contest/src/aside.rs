@@ -34,8 +34,8 @@ pub(crate) fn set_aside(
     Ok(aside)
 }
 
-/// Sets aside what lies in the places of runs that are about to be made. Ours appear whole, so it
-/// is JUGE's unfinished run, an unpacked archive or the user's own.
+/// Sets aside what lies in the places of runs or measurements that are about to be made. Ours appear
+/// whole, so it is JUGE's unfinished work, an unpacked archive or the user's own.
 pub(crate) fn make_room(
     runs: &[impl AsRef<Utf8Path>],
     out: &Utf8Path,
@@ -52,7 +52,7 @@ pub(crate) fn make_room(
     if let Some(first) = taken.first() {
         let aside = set_aside(&taken, out)?;
         progress(Event::Warning(&format!(
-            "{} folder(s), such as {first}, held no finished run, and were moved to {aside}",
+            "{} folder(s), such as {first}, were unfinished or not ours, and were moved to {aside}",
             taken.len()
         )));
     }

@@ -143,12 +143,10 @@ fn juges_scores(folder: &Utf8Path, mend: &str) -> Result<Vec<Utf8PathBuf>, Error
     refuse_foreign(&scores, is_ours, mend)?;
     let mut tables = Vec::from(SCORE_TABLES.map(|name| folder.join(name)));
     for table in &tables {
-        // R quotes its first cell. With one tool, `kruskal.txt` has no cell.
-        let is_from_r = |head: &str| {
-            head.trim_start()
-                .chars()
-                .next()
-                .is_none_or(|first| first == '"')
+        // R leaves the corner of a CSV file empty. With one tool, `kruskal.txt` has no cell.
+        let is_from_r = |head: &str| match table.extension() {
+            Some("csv") => head.starts_with("\"\","),
+            _ => head.trim().is_empty() || head.trim_start().starts_with('"'),
         };
         refuse_foreign(table, is_from_r, mend)?;
     }

@@ -110,6 +110,10 @@ pub(crate) fn runs(
         )));
         summary.skipped -= outdated.len();
     }
+    // We would leave a record even in one that is unfinished.
+    let folders = entries.iter().map(|entry| entry.run.dir.join(METRICS));
+    let foreign = Vec::from_iter(folders.filter(|dir| !dir.join(record::RECORD).exists()));
+    aside::make_room(&foreign, &results.dir, progress)?;
     let pieces = Vec::from_iter(entries.iter().map(|entry| Piece {
         label: entry.run.name(),
         lab: &setup.lab,

@@ -49,11 +49,12 @@ impl Summary {
         files.retain(|file| seen.insert(file.canonicalize_utf8().unwrap_or_else(|_| file.clone())));
         let (mut rows, mut known) = (Vec::<(usize, Row)>::new(), HashMap::new());
         let mut spellings = HashMap::new();
-        let projects = BTreeSet::from_iter(files.iter().filter_map(|file| table::project(file)));
-        for (file, path) in files.iter().enumerate() {
-            for (line, mut row) in table::read(path)? {
-                // Two projects may have different snippets of one id.
-                if let Some(project) = table::project(path).filter(|_| projects.len() > 1) {
+        let tables = files.iter().map(|path| table::read(path));
+        let tables = tables.collect::<Result<Vec<_>, _>>()?;
+        let are_apart = projects_share_an_id(&files, &tables);
+        for (file, (path, table)) in files.iter().zip(tables).enumerate() {
+            for (line, mut row) in table {
+                if let Some(project) = table::project(path).filter(|_| are_apart) {
                     row.tool = format!("{} on {project}", row.tool);
                 }
                 // As in SETTE's folders, letter case does not tell tools apart.
@@ -210,6 +211,17 @@ impl fmt::Display for Summary {
         }
         Ok(())
     }
+}
+
+/// If so, different snippets would count as repetitions of one.
+fn projects_share_an_id(files: &[Utf8PathBuf], tables: &[Vec<(u64, Row)>]) -> bool {
+    let mut owners = HashMap::new();
+    files.iter().zip(tables).any(|(file, rows)| {
+        table::project(file).is_some_and(|project| {
+            rows.iter()
+                .any(|(_, row)| *owners.entry(&row.snippet).or_insert(project) != project)
+        })
+    })
 }
 
 fn verdicts(rows: &[(usize, Row)]) -> impl Iterator<Item = Verdict> {
