@@ -47,6 +47,18 @@ pub(super) struct Run {
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
 
+    /// Pass a variable of yours on to trials; may be repeated
+    #[arg(long, value_name = "NAME")]
+    env: Vec<String>,
+
+    /// Let trials read a path; may be repeated
+    #[arg(long, value_name = "PATH", value_parser = |path: &str| Utf8PathBuf::from(path).canonicalize_utf8())]
+    mount: Vec<Utf8PathBuf>,
+
+    /// Let trials reach the network
+    #[arg(long)]
+    network: bool,
+
     /// Check everything and print the commands that would run, but write nothing
     #[arg(long)]
     dry_run: bool,
@@ -67,6 +79,9 @@ impl Run {
         (options.short_circuit, options.retry_aborted) = (self.short_circuit, self.retry_aborted);
         options.jobs = self.jobs.or(cores).unwrap_or(options.jobs);
         options.memory_bytes = self.memory.map(|size| size.as_u64());
+        options.env = self.env;
+        options.mounts = self.mount;
+        options.network = self.network;
         let plan = Plan::read(&self.experiment, &self.test, options)?;
         if self.dry_run {
             say(plan.commands()?);

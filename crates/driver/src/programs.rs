@@ -69,12 +69,7 @@ impl Tool {
             .chain(self.named_programs().into_values())
             .chain(values.filter(|value| value.is_absolute()))
             .chain(links.into_iter().filter(|link| is_program(link)));
-        for path in paths {
-            match is_executable(&path) {
-                true => programs.add(&path),
-                false => programs.add_path(&path),
-            }
-        }
+        paths.for_each(|path| programs.add(&path));
         let mut paths = programs.into_paths();
         // Its own files are in its view.
         paths.retain(|path| {

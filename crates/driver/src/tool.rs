@@ -26,8 +26,6 @@ const CONTAINER_ENGINES: [&str; 8] = [
     "podman",
     "singularity",
 ];
-/// Every JVM takes options from it.
-const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
 /// One entry of a contest. Several may share a driver, under aliases.
 #[derive(Clone)]
@@ -225,19 +223,12 @@ impl Tool {
             .args(args.iter().map(AsRef::as_ref))
             .dir(dir)
             .env("HOME", home)
-            .env("TMPDIR", tmp)
+            .temporary_folder(tmp)
             .env("JAVA_HOME", self.jdk.home())
             .env("LANG", "C.UTF-8")
             .output_limit(self.settings.output_bytes);
-        let mut own = self.settings.env.clone();
-        let layers = self.settings.usable_layers();
-        // Java ignores `TMPDIR`, and the machine's `/tmp` is closed.
-        if layers.stops_writes() && !layers.has_mounts() {
-            let options = own.entry(JAVA_OPTIONS.into()).or_default();
-            options.insert_str(0, &format!("-Djava.io.tmpdir=\"{tmp}\" "));
-        }
+        let own = self.settings.env.iter();
         Ok(own
-            .iter()
             .fold(command, |command, (name, value)| command.env(name, value))
             .env("PATH", path))
     }

@@ -7,7 +7,7 @@ use std::os::fd::AsRawFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use rustix::io::Errno;
 
 use crate::active::Active;
@@ -28,6 +28,7 @@ pub struct Command {
     args: Vec<OsString>,
     dir: Option<Utf8PathBuf>,
     env: HashMap<OsString, OsString>,
+    temporary_folder: Option<Utf8PathBuf>,
     output_limit: usize,
     mask: Mask,
     containment: Option<Containment>,
@@ -49,6 +50,7 @@ impl Command {
             args: Vec::new(),
             dir: None,
             env: HashMap::new(),
+            temporary_folder: None,
             output_limit: 1 << 20,
             mask: Mask::default(),
             containment: None,
@@ -82,6 +84,14 @@ impl Command {
         self.env
             .insert(name.as_ref().to_owned(), value.as_ref().to_owned());
         self
+    }
+
+    /// Names its folder for temporary files. Where the machine's `/tmp` is closed to it, that goes
+    /// for its JVMs too, which ignore `TMPDIR`.
+    #[must_use]
+    pub fn temporary_folder(mut self, dir: &Utf8Path) -> Self {
+        self.temporary_folder = Some(dir.to_owned());
+        self.env("TMPDIR", dir)
     }
 
     /// Passes on the caller's variables, except those that are set here.
@@ -203,6 +213,11 @@ impl Command {
             confines: confines.map(Arc::new),
         };
         let mut env = self.env.clone();
+        let is_tmp_closed = active.landlock.is_some() && !active.has_mounts();
+        if let Some(dir) = self.temporary_folder.as_ref().filter(|_| is_tmp_closed) {
+            let options = env.entry("JAVA_TOOL_OPTIONS".into()).or_default();
+            *options = format!("-Djava.io.tmpdir=\"{dir}\" {}", options.display()).into();
+        }
         let names = ["TILTYARD_REQUESTS", "TILTYARD_REPLIES"];
         for (name, fd) in names
             .into_iter()

@@ -55,11 +55,11 @@ impl Programs {
         programs
     }
 
-    /// Adds a program with its libraries. For a script, that includes its interpreter and the
-    /// installations that it names.
+    /// Adds a file or a folder. A program brings its libraries, and a script its interpreter and
+    /// the installations that it names.
     pub fn add(&mut self, program: &Utf8Path) {
-        if self.paths.contains(program) || !program.is_file() {
-            return;
+        if self.paths.contains(program) || !is_executable(program) {
+            return self.add_path(program);
         }
         self.paths.insert(program.to_owned());
         let real = paths::real(program);
@@ -83,8 +83,7 @@ impl Programs {
         }
     }
 
-    /// Adds a file or a folder as it is, unless it holds the home folder.
-    pub fn add_path(&mut self, path: &Utf8Path) {
+    fn add_path(&mut self, path: &Utf8Path) {
         if path.is_absolute() && path.exists() && !self.holds_home(&paths::real(path)) {
             self.paths.insert(path.to_owned());
         }

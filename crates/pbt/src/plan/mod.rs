@@ -42,6 +42,12 @@ pub struct Options {
     pub jobs: NonZeroUsize,
     /// The resident memory that a trial may use.
     pub memory_bytes: Option<u64>,
+    /// The names of the caller's variables that trials get, beside those that languages need.
+    pub env: Vec<String>,
+    /// Absolute paths that trials may read, beside the experiment and the languages' own.
+    pub mounts: Vec<Utf8PathBuf>,
+    /// Whether trials can reach the network.
+    pub network: bool,
 }
 
 impl Default for Options {
@@ -53,6 +59,9 @@ impl Default for Options {
             retry_aborted: false,
             jobs: NonZeroUsize::MIN,
             memory_bytes: None,
+            env: Vec::new(),
+            mounts: Vec::new(),
+            network: false,
         }
     }
 }

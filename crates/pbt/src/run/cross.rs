@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
-use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::Value;
 use tiltyard_files::At;
-use tiltyard_supervisor::{Containment, Ending};
+use tiltyard_supervisor::Ending;
 
+use super::confines::Confines;
 use super::output::ending;
 use super::process::{self, Ran};
 use super::trial;
@@ -30,16 +30,10 @@ struct Sample {
     time: Value,
 }
 
-/// `scratch` is a folder for the files of inputs.
-pub(super) fn run(
-    task: &Task,
-    limit: Duration,
-    containment: Option<&Containment>,
-    scratch: &Utf8Path,
-) -> Result<TrialResult, Error> {
+pub(super) fn run(task: &Task, limit: Duration, confines: &Confines) -> Result<TrialResult, Error> {
     let (mut clock, mut passed, mut discarded, mut idle) = (Duration::ZERO, 0, 0, 0);
     loop {
-        let (inputs, times) = match sample(task, limit, containment)? {
+        let (inputs, times) = match sample(task, limit, confines)? {
             Ok(batch) => batch,
             Err(problem) => {
                 return Ok(TrialResult::aborted(format!(
@@ -47,13 +41,7 @@ pub(super) fn run(
                 )));
             }
         };
-        let verdict = check(
-            task,
-            &inputs,
-            limit.max(LEAST_TO_CHECK),
-            containment,
-            scratch,
-        )?;
+        let verdict = check(task, &inputs, limit.max(LEAST_TO_CHECK), confines)?;
         let count = |name| verdict.others.field(name).count();
         // ETNA's own Rust checkers print both, and their `tests` includes the discarded inputs.
         let (passing, rejected) = (
@@ -115,32 +103,30 @@ type Batch = (String, Vec<Duration>);
 fn sample(
     task: &Task,
     limit: Duration,
-    containment: Option<&Containment>,
+    confines: &Confines,
 ) -> Result<Result<Batch, String>, Error> {
     let keep = |kept: &mut Vec<u8>, bytes: &[u8]| {
         if kept.len() <= LONGEST_BATCH {
             kept.extend(bytes);
         }
     };
-    Ok(
-        match process::run(&task.commands, limit, containment, keep)? {
-            Ran::OutOfTime => Err("one batch outlasted the timeout; ask for fewer `tests`".into()),
-            Ran::Broke(problem) => Err(problem),
-            Ran::Ended { stdout, .. } if stdout.len() > LONGEST_BATCH => {
-                Err("one batch is over 256 MiB; ask for fewer `tests`".into())
-            }
-            Ran::Ended {
-                ending: Ending::Exited(0),
-                stdout,
-                ..
-            } => batch(&String::from_utf8_lossy(&stdout)),
-            Ran::Ended {
-                ending: how,
-                stderr,
-                ..
-            } => Err(format!("it {how}: {}", ending(&stderr))),
-        },
-    )
+    Ok(match process::run(&task.commands, limit, confines, keep)? {
+        Ran::OutOfTime => Err("one batch outlasted the timeout; ask for fewer `tests`".into()),
+        Ran::Broke(problem) => Err(problem),
+        Ran::Ended { stdout, .. } if stdout.len() > LONGEST_BATCH => {
+            Err("one batch is over 256 MiB; ask for fewer `tests`".into())
+        }
+        Ran::Ended {
+            ending: Ending::Exited(0),
+            stdout,
+            ..
+        } => batch(&String::from_utf8_lossy(&stdout)),
+        Ran::Ended {
+            ending: how,
+            stderr,
+            ..
+        } => Err(format!("it {how}: {}", ending(&stderr))),
+    })
 }
 
 fn batch(text: &str) -> Result<Batch, String> {
@@ -175,9 +161,9 @@ fn check(
     task: &Task,
     inputs: &str,
     limit: Duration,
-    containment: Option<&Containment>,
-    scratch: &Utf8Path,
+    confines: &Confines,
 ) -> Result<TrialResult, Error> {
+    let scratch = &confines.scratch;
     let mut file = camino_tempfile::NamedUtf8TempFile::new_in(scratch).at(scratch)?;
     file.write_all(inputs.as_bytes()).at(scratch)?;
     let mut commands = task.checker.clone();
@@ -186,5 +172,5 @@ fn check(
             *word = word.replace(INPUTS, file.path().as_str());
         }
     }
-    trial::solve(&commands, limit, containment)
+    trial::solve(&commands, limit, confines)
 }

@@ -1,6 +1,7 @@
 //! Running a plan: for each entry, its builds and then its trials.
 
 mod builder;
+mod confines;
 mod copy;
 mod cross;
 mod output;
@@ -11,12 +12,11 @@ use std::collections::HashSet;
 use std::fs;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use camino::Utf8PathBuf;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use tiltyard_files::At;
-use tiltyard_supervisor::{Containment, Layer, Layers, Limits};
 
 use self::builder::Builder;
+use self::confines::Confines;
 use crate::formats::result::{Status, TrialResult};
 use crate::plan::resume::Open;
 use crate::plan::{Entry, WORK};
@@ -74,6 +74,7 @@ impl Plan {
         if agenda.entries.is_empty() {
             return Ok(summary);
         }
+        let layers = Confines::layers(self)?;
         let mut builder = Builder::open(self)?;
         let (jobs, scratch) = (self.options.jobs, self.experiment.join(WORK).join("inputs"));
         if std::thread::available_parallelism().is_ok_and(|cores| jobs > cores) {
@@ -87,13 +88,11 @@ impl Plan {
         let pool =
             pool.map_err(|cause| Error::Request(format!("cannot run {jobs} jobs: {cause}")))?;
         // A run that was killed may have left some.
-        let _ = fs::remove_dir_all(&scratch);
+        tiltyard_files::remove(&scratch)?;
         fs::create_dir(&scratch).at(&scratch)?;
         let run = Run {
             plan: self,
             store,
-            containment: self.options.memory_bytes.map(containment).transpose()?,
-            scratch,
             progress,
             summary: Mutex::new(summary),
             timed_out: Mutex::default(),
@@ -103,7 +102,8 @@ impl Plan {
         ));
         for (entry, open) in &agenda.entries {
             if builder.build(&entry.builds, progress)? {
-                pool.install(|| run.trials(entry, open))?;
+                let confines = Confines::of(self, entry, layers, &scratch);
+                pool.install(|| run.trials(entry, open, &confines))?;
                 run.store.sync()?;
             } else {
                 lock(&run.summary).unbuilt += 1;
@@ -117,19 +117,6 @@ impl Plan {
     }
 }
 
-/// Without bubblewrap: ETNA's workloads write where they like.
-fn containment(memory_bytes: u64) -> Result<Containment, Error> {
-    let mut limits = Limits::default();
-    limits.memory_bytes = Some(memory_bytes);
-    let with_cgroup = Layers::from_env()?.allows(Layer::Cgroup);
-    let layers = if with_cgroup {
-        "cgroup".parse()?
-    } else {
-        Layers::KEEPER
-    };
-    Ok(Containment::new(layers, limits).network(true))
-}
-
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -137,8 +124,6 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Run<'a> {
     plan: &'a Plan,
     store: Store,
-    containment: Option<Containment>,
-    scratch: Utf8PathBuf,
     progress: Progress<'a>,
     summary: Mutex<Summary>,
     /// The identities of the tasks that have had a timeout.
@@ -146,7 +131,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn trials(&self, entry: &Entry, open: &[Open<'_>]) -> Result<(), Error> {
+    fn trials(&self, entry: &Entry, open: &[Open<'_>], confines: &Confines) -> Result<(), Error> {
         // For each task, how many trials are not over, and its first surprise.
         let states: Vec<_> = open
             .iter()
@@ -160,7 +145,7 @@ impl Run<'_> {
             if open.trials.first() == Some(&trial) {
                 (self.progress)(Event::Started(&name));
             }
-            let result = self.trial(entry, open, trial)?;
+            let result = self.trial(entry, open, trial, confines)?;
             let (left, first) = &mut *lock(state);
             *first = first.take().or_else(|| surprise(entry, trial, &result?));
             *left -= 1;
@@ -177,6 +162,7 @@ impl Run<'_> {
         entry: &Entry,
         open: &Open<'_>,
         number: u32,
+        confines: &Confines,
     ) -> Result<Option<TrialResult>, Error> {
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
@@ -184,11 +170,11 @@ impl Run<'_> {
         {
             return Ok(None);
         }
-        let (task, containment) = (open.task, self.containment.as_ref());
+        let task = open.task;
         let result = if entry.cross {
-            cross::run(task, entry.limit(), containment, &self.scratch)?
+            cross::run(task, entry.limit(), confines)?
         } else {
-            trial::solve(&task.commands, entry.limit(), containment)?
+            trial::solve(&task.commands, entry.limit(), confines)?
         };
         let data = trial::record(self.plan, entry, task, number, &result);
         self.store.append(data, &self.plan.hash)?;

@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use tiltyard_supervisor::{self as supervisor, Command, Containment, Ending, Event};
+use tiltyard_files::At;
+use tiltyard_supervisor::{self as supervisor, Command, Ending, Event};
 
+use super::confines::Confines;
 use super::output::{LONGEST_RESULT, ending};
 use crate::Error;
 use crate::plan::invocation::Invocation;
@@ -15,13 +17,19 @@ pub(super) enum Ran<T> {
         ending: Ending,
         stdout: T,
         stderr: String,
+        /// By the wall clock, without our setting up.
+        took: Duration,
     },
     OutOfTime,
     /// It could not start, or went beyond its limit on memory.
     Broke(String),
 }
 
-fn command(invocation: &Invocation) -> Result<Command, String> {
+/// `prepare` gives it the variables that the invocation's own may replace.
+fn command(
+    invocation: &Invocation,
+    prepare: impl Fn(Command) -> Command,
+) -> Result<Command, String> {
     let Invocation {
         program,
         args,
@@ -39,11 +47,11 @@ fn command(invocation: &Invocation) -> Result<Command, String> {
     } else {
         program.into()
     };
-    let command = Command::new(program).args(args).dir(dir).env("PWD", dir);
-    let command = env
-        .iter()
-        .fold(command, |command, (name, value)| command.env(name, value));
-    Ok(command.inherit_env())
+    let command = prepare(Command::new(program))
+        .args(args)
+        .dir(dir)
+        .env("PWD", dir);
+    Ok((env.iter()).fold(command, |command, (name, value)| command.env(name, value)))
 }
 
 /// Tells a command that cannot start from a supervisor that cannot work.
@@ -62,15 +70,16 @@ fn unstartable(error: supervisor::Error) -> Result<String, Error> {
 
 /// Runs a set-up or build command, and says what went wrong, if anything did.
 pub(super) fn build(invocation: &Invocation) -> Result<Option<String>, Error> {
-    let problem = match command(invocation).map(|command| command.run(Duration::MAX)) {
-        Err(problem) => problem,
-        Ok(Err(error)) => unstartable(error)?,
-        Ok(Ok(outcome)) => match outcome.ending {
-            Ending::Exited(0) => return Ok(None),
-            Ending::Interrupted => return Err(Error::Interrupted),
-            how => format!("`{invocation}` {how}\n{}", ending(&outcome.output.text())),
-        },
-    };
+    let problem =
+        match command(invocation, Command::inherit_env).map(|command| command.run(Duration::MAX)) {
+            Err(problem) => problem,
+            Ok(Err(error)) => unstartable(error)?,
+            Ok(Ok(outcome)) => match outcome.ending {
+                Ending::Exited(0) => return Ok(None),
+                Ending::Interrupted => return Err(Error::Interrupted),
+                how => format!("`{invocation}` {how}\n{}", ending(&outcome.output.text())),
+            },
+        };
     let advice = invocation.advice.as_deref().unwrap_or_default();
     Ok(Some(format!("{}\n{advice}", problem.trim()).trim().into()))
 }
@@ -79,23 +88,23 @@ pub(super) fn build(invocation: &Invocation) -> Result<Option<String>, Error> {
 pub(super) fn run<T: Default>(
     invocations: &[Invocation],
     limit: Duration,
-    containment: Option<&Containment>,
+    confines: &Confines,
     keep: impl Fn(&mut T, &[u8]),
 ) -> Result<Ran<T>, Error> {
     let deadline = Instant::now() + limit;
     let mut last = Ran::Broke("there is no command".into());
+    let tmp = camino_tempfile::tempdir_in(&confines.scratch).at(&confines.scratch)?;
+    let mut took = Duration::ZERO;
     for invocation in invocations {
-        let mut command = match command(invocation) {
+        let command = match command(invocation, |command| confines.apply(command, tmp.path())) {
             Ok(command) => command.output_limit(2 * LONGEST_RESULT),
             Err(problem) => return Ok(Ran::Broke(problem)),
         };
-        if let Some(containment) = containment {
-            command = command.contained(containment.clone());
-        }
         let mut process = match command.start() {
             Ok(process) => process,
             Err(error) => return unstartable(error).map(Ran::Broke),
         };
+        let start = Instant::now();
         process.close_input();
         let mut stdout = T::default();
         let closed = loop {
@@ -104,6 +113,7 @@ pub(super) fn run<T: Default>(
                 other => break other == Event::Closed,
             }
         };
+        took += start.elapsed();
         let outcome = process.finish(deadline.saturating_duration_since(Instant::now()))?;
         last = match outcome.ending {
             // Ctrl-C says nothing about the strategy.
@@ -113,6 +123,7 @@ pub(super) fn run<T: Default>(
                 ending,
                 stdout,
                 stderr: outcome.output.text(),
+                took,
             },
             _ => return Ok(Ran::OutOfTime),
         };

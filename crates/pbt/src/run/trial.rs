@@ -1,10 +1,10 @@
 //! One trial, and its record.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value, json};
-use tiltyard_supervisor::Containment;
 
+use super::confines::Confines;
 use super::output::{Output, ending};
 use super::process::{self, Ran};
 use crate::formats::result::{Status, TrialResult};
@@ -17,19 +17,19 @@ use crate::{Error, Plan};
 pub(super) fn solve(
     commands: &[Invocation],
     limit: Duration,
-    containment: Option<&Containment>,
+    confines: &Confines,
 ) -> Result<TrialResult, Error> {
-    let start = Instant::now();
     Ok(
-        match process::run(commands, limit, containment, Output::push)? {
+        match process::run(commands, limit, confines, Output::push)? {
             Ran::OutOfTime => TrialResult::new(Status::TimedOut),
             Ran::Broke(problem) => TrialResult::aborted(problem),
             Ran::Ended {
                 ending: how,
                 stdout,
                 stderr,
+                took,
             } => {
-                let wall = start.elapsed().as_secs_f64();
+                let wall = took.as_secs_f64();
                 let said = [ending(&stderr), stdout.ending()];
                 match (
                     stdout.result(&stderr),

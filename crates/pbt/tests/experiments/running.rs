@@ -337,3 +337,35 @@ fn no_bug_is_left_on_for_another_workload_to_see() {
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| plan.run(&die))).is_err());
     assert_eq!(lab.run(&[other(3)]).found, 1);
 }
+
+#[test]
+fn a_trial_writes_in_the_copy_only_and_has_just_what_it_is_given() {
+    if !tiltyard_supervisor::Layers::ALL.has(tiltyard_supervisor::Layer::Landlock) {
+        assert!(std::env::var_os("CI").is_none(), "CI must have Landlock");
+        return println!("skipped: it needs Landlock");
+    }
+    let outside = Lab::empty();
+    outside.write("thesis", "precious");
+    let script = format!(
+        r#"thesis='{}'; did=
+        echo >own && did="$did own"; echo >"$TMPDIR/own" && did="$did tmp"
+        cat ../../../data/notes && did="$did notes"; echo >../../../data/notes; rm "$thesis"
+        cat "$thesis" && did="$did thesis"; printenv CARGO_PKG_NAME && did="$did variable"
+        echo; echo "{{\"status\": \"passed\", \"did\": \"$did\"}}""#,
+        outside.path("thesis")
+    );
+    let lab = Lab::new(json!({"capabilities": {"solve": [shell(". ./trial.sh")]}}));
+    lab.write("workloads/Rust/w/trial.sh", script);
+    lab.write("data/notes", "precious");
+    lab.run(&[entry(&["bare"], json!({}))]);
+    lab.run_with(&[entry(&["given"], json!({}))], |options| {
+        options.env = vec!["CARGO_PKG_NAME".into()];
+        options.mounts = vec![outside.dir().into()];
+    });
+    let did = [" own tmp notes", " own tmp notes thesis variable"];
+    assert_eq!(fields(&lab.records(), "did"), did);
+    assert_eq!(
+        [outside.read("thesis"), lab.read("data/notes")],
+        ["precious"; 2]
+    );
+}
