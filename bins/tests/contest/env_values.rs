@@ -39,6 +39,15 @@ fn a_campaign_keeps_only_hashes_and_an_earlier_one_loses_its_plain_values() {
     yard.run(".", "tiltyard report out --latex out/paper");
     assert_eq!(holders(&yard, "out"), ["invocation.json", "manifest.json"]);
 
+    let plan = json!({
+        "format": 1, "tiltyard": "0.1.0", "token": "t", "out": yard.path("out"), "user": 0,
+        "node": "n", "process": 1, "command": [], "file": yard.path("tiltyard.toml"),
+        "text": format!("[[tool]]\nenv.API_KEY = '{KEY}'"), "oversubscribe": false,
+        "shared": [], "tools": [], "benchmarks": [], "jobs": [],
+    });
+    yard.write("out/.slurm/1/plan.json", plan.to_string());
+    yard.write("out/.slurm/1/ended", "");
+
     edit(&yard, "tiltyard.toml", "'sk-", "'other-");
     refused(&yard, RUN, &["(API_KEY in `env` differs)"]);
     edit(&yard, "tiltyard.toml", "'other-", "'sk-");

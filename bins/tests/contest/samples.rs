@@ -125,7 +125,13 @@ fn the_steps_refuse_a_changed_tool_but_not_the_users_files_beside_it() {
     yard.contest("sound", 30);
     yard.run("sound", "contest_transcript_single .");
     yard.run("sound", "contest_score results.tmp .");
+    let pass_on = || {
+        yard.run("sound", "contest_archive_results -o mine.tgz");
+        yard.run("sound", "tiltyard report . -o mine.html --latex paper");
+    };
+    pass_on();
     yard.run("sound", "contest_generate_tests sound 1 2 30");
+    pass_on();
     yard.write("sound/state_log.txt", "two");
     yard.write("sound/notes.txt", "new");
     yard.run("sound", "contest_transcript_single .");

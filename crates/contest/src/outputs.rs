@@ -12,6 +12,8 @@ use crate::merge::{self, JUGES_TRANSCRIPT};
 use crate::results::{GENERATED, Results, TRANSCRIPT};
 use crate::{Error, Event, Progress, files, generate};
 
+/// The comment in an archive's gzip header.
+pub(crate) const SIGNATURE: &str = "Written by Tiltyard";
 const SCORES: &str = "scores.json";
 /// Beside it. All but the last are JUGE's.
 const SCORE_TABLES: [&str; 8] = [
@@ -40,9 +42,7 @@ pub fn check_campaign(out: &Utf8Path) -> Result<(), Error> {
 
 /// Refuses to replace what is not one of our pages.
 pub fn check_page(page: &Utf8Path, mend: &str) -> Result<(), Error> {
-    let is_ours =
-        |head: &str| head.starts_with("<!doctype html>") && head.contains("· Tiltyard</title>");
-    Ok(refuse_foreign(page, is_ours, mend)?)
+    Ok(refuse_foreign(page, is_our_page, mend)?)
 }
 
 /// Makes ready to write the scores of `transcript` into `folder`. Those that JUGE wrote there are
@@ -121,7 +121,7 @@ fn is_record(file: &Utf8Path) -> bool {
         || folder.ancestors().skip(1).any(is_run)
 }
 
-/// Whether a folder is one that Tiltyard fills with runs, scores or matrices.
+/// Whether a folder is one that Tiltyard fills with runs, scores, matrices or LaTeX.
 pub(crate) fn holds_results(dir: &Utf8Path) -> bool {
     let is_staging = dir
         .file_name()
@@ -131,6 +131,7 @@ pub(crate) fn holds_results(dir: &Utf8Path) -> bool {
         SCORE_TABLES[0],
         invocation::FILE,
         "main_stats.json",
+        "report.tex",
     ];
     is_staging || Results::at(dir).is_some() || signs.iter().any(|name| dir.join(name).exists())
 }
@@ -165,6 +166,19 @@ pub(crate) fn is_transcript(head: &str) -> bool {
     ["tool", "benchmark", "mutantskilled"]
         .iter()
         .all(|column| header.contains(column))
+}
+
+/// Whether a file is a merged transcript, an archive or a page, under whatever name.
+pub(crate) fn is_result(file: &Utf8Path) -> bool {
+    files::head(file).is_ok_and(|head| {
+        let is_archive = head.starts_with('\x1f') && head.contains(SIGNATURE);
+        let is_parquet = head.starts_with("PAR1");
+        is_transcript(&head) || is_parquet || is_archive || is_our_page(&head)
+    })
+}
+
+fn is_our_page(head: &str) -> bool {
+    head.starts_with("<!doctype html>") && head.contains("· Tiltyard</title>")
 }
 
 /// JUGE's have no column `format`.

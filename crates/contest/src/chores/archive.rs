@@ -12,11 +12,10 @@ use tiltyard_files::{At, Bounded};
 
 use crate::compute::record;
 use crate::merge::{self, Part};
+use crate::outputs::SIGNATURE;
 use crate::results::{METRICS, Results};
 use crate::{Error, Progress, files, outputs};
 
-/// The comment in the gzip header.
-const SIGNATURE: &str = "Written by Tiltyard";
 /// Of `metrics.json`. The rest quotes what tests said.
 const SETTINGS: [&str; 5] = ["format", "status", "settings", "versions", "stage_ms"];
 

@@ -128,15 +128,11 @@ fn is_program(path: &Utf8Path) -> bool {
 /// Whether it is a log, or something that the steps read or write.
 fn is_the_users(path: &Utf8Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    let is_merged = || {
-        files::head(path)
-            .is_ok_and(|head| outputs::is_transcript(&head) || head.starts_with("PAR1"))
-    };
     NOT_THE_TOOLS.contains(&name)
         || [".git", "__pycache__"].contains(&name)
         || is_log(path)
         || outputs::holds_results(path)
-        || is_merged()
+        || outputs::is_result(path)
 }
 
 /// By its name, or since our own output goes to it.
