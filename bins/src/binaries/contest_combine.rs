@@ -6,7 +6,7 @@ use clap::Parser;
 use tiltyard_contest::chores::combine;
 
 use crate::console::with_progress;
-use crate::flags::{BenchmarkFlags, JavaFlag};
+use crate::flags::{BenchmarkFlags, ConsentFlag, JavaFlag};
 
 /// Writes the union of some tools' suites to results_combined_BUDGET/, to be measured like any other
 #[derive(Parser)]
@@ -25,6 +25,9 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     java: JavaFlag,
+
+    #[command(flatten)]
+    consent: ConsentFlag,
 }
 
 /// Runs with the process's arguments.
@@ -34,6 +37,7 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
+    arguments.consent.apply();
     let for_juges = || anyhow::Ok((arguments.benchmarks.read()?, arguments.java.jdk()?));
     let (results, summary) = with_progress(|progress| {
         combine(

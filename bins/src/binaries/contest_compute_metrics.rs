@@ -7,7 +7,7 @@ use clap::Parser;
 use tiltyard_contest::compute::{audit, compute};
 
 use crate::console::{say, with_progress};
-use crate::flags::{BenchmarkFlags, MeasureFlags};
+use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
 
 /// Compiles, stabilises, covers and mutates each run that has no finished metrics/
 #[derive(Parser)]
@@ -28,6 +28,9 @@ pub(super) struct Arguments {
     /// Then judge N verdicts of each finished run again with the reference engine; exit 1 on any difference
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     audit: Option<u32>,
+
+    #[command(flatten)]
+    consent: ConsentFlag,
 }
 
 /// Runs with the process's arguments.
@@ -37,6 +40,7 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
+    arguments.consent.apply();
     let (benchmarks, options) = (arguments.benchmarks.read()?, arguments.measure.options()?);
     let summary =
         with_progress(|progress| compute(&arguments.results, &benchmarks, &options, progress))?;

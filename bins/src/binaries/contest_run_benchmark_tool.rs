@@ -9,7 +9,7 @@ use tiltyard_contest::generate::Settings;
 use tiltyard_jvm::Jdk;
 
 use crate::console::{say, with_progress};
-use crate::flags::{BenchmarkFlags, MeasureFlags};
+use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
 use crate::terms::TermFlags;
 
 /// Makes and measures one run of the runtool in this folder; without arguments, lists the benchmarks
@@ -61,6 +61,9 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     terms: TermFlags,
+
+    #[command(flatten)]
+    consent: ConsentFlag,
 }
 
 /// Runs with the process's arguments.
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
 
 fn run(given: Arguments) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
+    given.consent.apply();
     let benchmarks = given.benchmarks.read()?;
     let (Some(tool), Some(id), Some(dir), Some(number), Some(budget)) = (
         given.tool,

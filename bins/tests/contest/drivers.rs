@@ -311,7 +311,7 @@ fn tests_that_are_not_junit_are_measured_through_their_driver() {
     .replace("rm {work}/Case.class", "touch {here}/restored");
     yard.write("failing.toml", failing);
     let said = hear(
-        yard.command(".", &format!("{step} failing.toml"))
+        yard.command(".", &format!("{step} failing.toml --uncontained"))
             .env("TILTYARD_LAYERS", "keeper"),
     );
     assert!(

@@ -21,6 +21,7 @@ mod misplaced;
 mod needs;
 mod overwriting;
 mod promises;
+mod reading;
 mod refusals;
 mod resuming;
 mod samples;

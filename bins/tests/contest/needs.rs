@@ -198,11 +198,11 @@ fn a_tool_finds_its_folder_where_it_hard_codes_it_and_its_mounts_read_only() {
         yard.run(
             "sound",
             &format!(
-                "contest_generate_tests t 1 1 {budget}0 --mount-at {at} --mount {}{view}",
+                "contest_generate_tests t{budget} 1 1 {budget}0 --mount-at {at} --mount {}{view}",
                 models.path()
             ),
         );
-        let run = format!("sound/results_t_{budget}0/G_1");
+        let run = format!("sound/results_t{budget}_{budget}0/G_1");
         assert_eq!(
             yard.json(&format!("{run}/generation.json"))["extra_classpath"],
             json!(["extra/lib/a.jar"])

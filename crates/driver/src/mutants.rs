@@ -3,7 +3,7 @@
 use std::fs;
 
 use camino::Utf8Path;
-use tiltyard_files::At;
+use tiltyard_files::{At, cell};
 use tiltyard_jvm::{Lab, Target};
 
 use crate::Error;
@@ -22,11 +22,11 @@ pub fn write_mutants(lab: &Lab, target: &Target, dir: &Utf8Path) -> Result<(), E
         fs::write(&file, bytes).at(&file)?;
         let (id, line) = (mutant.id.to_string(), mutant.line.to_string());
         let row = [
-            &id,
-            &mutant.method,
+            id.as_str(),
+            &cell::guard(&mutant.method),
             &line,
             &mutant.operator,
-            &mutant.description,
+            &cell::guard(&mutant.description),
             &name,
         ];
         table.write_record(row).at(&list)?;

@@ -17,9 +17,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             tool.tool, tool.score, tool.mean_rank
         );
     }
-    match scores.tests.friedman {
-        Ok(test) => println!("Friedman's p: {:.2e}", test.p),
-        Err(why) => println!("no Friedman test: {why}"),
+    match scores.winner() {
+        Some(winner) => println!("{} is significantly ahead of all others", winner.tool),
+        None => println!("no tool is significantly ahead of all others"),
     }
     for warning in &scores.warnings {
         println!("warning: {warning}");

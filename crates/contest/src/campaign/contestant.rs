@@ -103,13 +103,7 @@ impl<'a> Contestant<'a> {
         let results = Results::within(&staging.dir("")?, DEVELOPERS, 1);
         let run = results.run(&class.benchmark.id, 1);
         fs::create_dir_all(&results.dir).at(&results.dir)?;
-        existing.enter(
-            class,
-            results.budget,
-            &run,
-            self.tool.terms.network,
-            &results.dir,
-        )?;
+        existing.enter(class, results.budget, &run, &self.tool.terms, &results.dir)?;
         Ok(Some(Source::new(DEVELOPERS, &run.dir)))
     }
 }

@@ -19,7 +19,7 @@ use crate::campaign::field::Field;
 use crate::campaign::labs::Labs;
 use crate::campaign::slurm::{self, Courier};
 use crate::compute::{Entry, Origin, Piece, measure_all};
-use crate::generate::{surprise, task, warnings};
+use crate::generate::{surprise, task, unused_seed, warnings};
 use crate::progress::admit;
 use crate::results::{COMPUTED, GENERATED, METRICS, Results, Run};
 use crate::{Error, Event, Progress};
@@ -199,9 +199,9 @@ impl<'a> Crew<'a> {
         let cores = self.seating.seat(progress)?;
         progress(Event::Started(&label));
         if let Means::Existing(existing) = &contestant.means {
-            let (class, network) = (&classes[first.class], contestant.tool.terms.network);
+            let (class, terms) = (&classes[first.class], &contestant.tool.terms);
             cores.confine(|| {
-                existing.enter(class, first.budget, &self.run(first), network, &self.work)
+                existing.enter(class, first.budget, &self.run(first), terms, &self.work)
             })?;
             self.send(first)?;
             progress(Event::Finished(&label, None));
@@ -214,6 +214,12 @@ impl<'a> Crew<'a> {
                 &self.run(cell),
             )
         }));
+        // A job's own disk does not show the seeds that are taken.
+        if self.courier.is_some() {
+            for (task, cell) in tasks.iter_mut().zip(batch) {
+                task.seed = unused_seed(self.field.campaign.seed, &self.home(cell));
+            }
+        }
         // A tool that is handed anything has one class at a time.
         let staging = contestant
             .own_tests

@@ -9,7 +9,7 @@ use tiltyard_jvm::maven;
 use super::file::{Campaign, Suites, Tool};
 use super::subjects::{Class, Finder};
 use crate::Error;
-use crate::generate::{Assembly, Sources, sources};
+use crate::generate::{Assembly, Settings, Sources, sources};
 use crate::results::{Run, TESTS};
 
 /// One slip in a template makes every run's folder missing.
@@ -81,7 +81,7 @@ impl<'a> Existing<'a> {
         class: &Class,
         budget: u32,
         run: &Run,
-        network: bool,
+        terms: &Settings,
         work: &Utf8Path,
     ) -> Result<(), Error> {
         let key = self.key(class, budget, run.number);
@@ -94,7 +94,7 @@ impl<'a> Existing<'a> {
         )?;
         assembly.locate(&class.benchmark.src);
         assembly.adopt(folder)?;
-        assembly.allow_network(network);
+        assembly.allow(terms.network, &terms.mounts);
         assembly.refer_to(&self.classpath);
         if self.suites.template.is_none() {
             assembly.refer_to(&class.own_tests.classpath);

@@ -64,11 +64,12 @@ pub(crate) fn measure_all(
             suite.checkpoint = (!first.is_given).then(|| first.entry.run.dir.join(CHECKPOINT));
             let measurement = first.lab.measure(first.target, &suite)?;
             publish(&runs, &measurement, &given)?;
-            let mut failure =
+            let failure =
                 (measurement.unmeasured.as_ref()).map(|reason| format!("not measured: {reason}"));
             let failed = if failure.is_some() { runs.len() } else { 0 };
+            let mut surprise = failure.or_else(|| warnings::about_refused_paths(&measurement));
             for piece in &runs {
-                progress(Event::Finished(&piece.label, failure.take().as_deref()));
+                progress(Event::Finished(&piece.label, surprise.take().as_deref()));
             }
             Ok((
                 failed,

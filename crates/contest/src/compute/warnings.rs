@@ -2,10 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use tiltyard_jvm::{Compilation, Dropped};
+use tiltyard_jvm::{Compilation, Dropped, Measurement};
 
 use super::Piece;
 use crate::{Event, Progress};
+
+/// The first test that is broken for want of a file that it was not given.
+pub(super) fn about_refused_paths(measurement: &Measurement) -> Option<String> {
+    let broken = &measurement.stability.as_ref()?.broken;
+    let (test, path) = broken
+        .iter()
+        .find_map(|it| Some((&it.test, it.refused_path()?)))?;
+    let said = format!(
+        "{test} is not let open {path}; if it may read that, name it in the tool's `mounts`"
+    );
+    Some(said.replace(char::is_control, " "))
+}
 
 /// Warns once for each tool of whose runs nothing compiled, or that has tests which we do not run.
 pub(super) fn about_dropped_files(runs: &[(&Piece<'_>, Compilation)], progress: Progress<'_>) {

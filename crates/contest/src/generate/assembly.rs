@@ -117,8 +117,10 @@ impl Assembly {
         self.record.src = Some(src.to_owned());
     }
 
-    pub(crate) fn allow_network(&mut self, allowed: bool) {
-        self.record.network |= allowed;
+    /// Adds to what the tests may reach and read.
+    pub(crate) fn allow(&mut self, network: bool, mounts: &[Utf8PathBuf]) {
+        self.record.network |= network;
+        self.record.mounts.extend_from_slice(mounts);
     }
 
     /// Takes over what is known of the run that wrote the folder `tests`: its class path, its files,
@@ -145,7 +147,7 @@ impl Assembly {
         self.record.src = self.record.src.take().or(record.src);
         self.record.sees_mutants |= record.sees_mutants;
         self.took([record.preparation_ms, record.generation_ms]);
-        self.allow_network(record.network);
+        self.allow(record.network, &record.mounts);
         for entry in record.extra_classpath {
             if entry.is_absolute() {
                 self.refer_to(&[entry]);

@@ -3,12 +3,13 @@
 //! The tool's folder is also where its user works. So each thing at its top has a hash of its own,
 //! and notes and logs may come and go there.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use tiltyard_driver::{Tool, Viewing};
 use tiltyard_files::At;
+use tiltyard_supervisor::programs::is_executable;
 
 use crate::campaign::fingerprint::Fingerprints;
 use crate::campaign::{self, Facts, change, env, manifest};
@@ -120,9 +121,7 @@ impl Identity {
 }
 
 fn is_program(path: &Utf8Path) -> bool {
-    let is_executable =
-        |about: std::fs::Metadata| about.is_file() && about.permissions().mode() & 0o111 != 0;
-    path.extension() == Some("jar") || path.metadata().is_ok_and(is_executable)
+    path.extension() == Some("jar") || is_executable(path)
 }
 
 /// Whether it is a log, or something that the steps read or write.

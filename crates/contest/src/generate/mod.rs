@@ -200,8 +200,10 @@ pub(crate) fn surprise(record: &Generation, run: &Utf8Path) -> Option<String> {
         detail.map(|detail| format!("{}: {detail}; see {run}/{ERRORS}", record.ending.name()));
     let test = record.masked.iter().find(|file| file.starts_with(TESTS));
     let masked = test.map(|file| format!("{file} held a secret, and is measured with that masked"));
+    let refused = (record.refused.first())
+        .map(|path| format!("it is not let read {path}; if it may, name that in its `mounts`"));
     let all = Vec::from_iter(
-        [ending, masked, record.usage_problem.clone()]
+        [ending, refused, masked, record.usage_problem.clone()]
             .into_iter()
             .flatten(),
     );

@@ -80,7 +80,7 @@ impl<'a> Examiner<'a> {
             let Contestant { tool, means, .. } = &self.field.contestants[source];
             let dir = match (means, self.field.campaign.budgets.first()) {
                 (Means::Existing(existing), Some(&budget)) => {
-                    existing.enter(class, budget, &run, tool.terms.network, &scratch.0)?;
+                    existing.enter(class, budget, &run, &tool.terms, &scratch.0)?;
                     Some(&run.dir)
                 }
                 _ => earlier[source].as_ref().map(|attempt| &attempt.run.dir),
@@ -197,7 +197,7 @@ impl<'a> Examiner<'a> {
         let Some(&budget) = self.field.campaign.budgets.first() else {
             return Ok(Default::default());
         };
-        existing.enter(class, budget, &run, tool.terms.network, &scratch.0)?;
+        existing.enter(class, budget, &run, &tool.terms, &scratch.0)?;
         let suite = Origin::of(&run, &class.benchmark, &|_| Ok(None))?.suite(&run, &[]);
         let measurement = self.labs.lab(&contestant.jdk).measure(target, &suite)?;
         let whose = format!("the tests of `{}` for {}", tool.name, class.benchmark.id);

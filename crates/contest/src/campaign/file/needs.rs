@@ -10,10 +10,9 @@ use super::commands;
 use super::table::{Table, number, scalar, switch, text};
 
 /// Those that only a tool which runs can have.
-pub(super) const KEYS: [&str; 7] = [
+pub(super) const KEYS: [&str; 6] = [
     "env",
     "secrets",
-    "mounts",
     "mount_at",
     "max_parallel",
     "gpus",

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use sha2::{Digest, Sha256};
 use tiltyard_files::At;
 use tiltyard_jvm::Toolkit;
+use tiltyard_supervisor::{UNCONTAINED_VARIABLE, may_run_uncontained};
 
 use super::layout::{self, Array, Bounds};
 use super::limits::Limits;
@@ -102,6 +103,7 @@ impl Draft {
             ("XDG_CACHE_HOME", cache.parent().unwrap_or(&cache).as_str()),
         ];
         variables.extend((!field.jdk_is_named).then(|| ("JAVA_HOME", field.jdk.home().as_str())));
+        variables.extend(may_run_uncontained().then_some((UNCONTAINED_VARIABLE, "1")));
         let scribe = Scribe {
             plan: &plan,
             settings: &field.campaign.slurm,

@@ -1,0 +1,209 @@
+//! What a campaign's tools can read, and what happens where nothing can hold them.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use serde_json::json;
+use tiltyard_supervisor::Layer;
+
+use crate::drivers::{RUN, campaign, script};
+use crate::yard::{Yard, hear, skip, wait_until};
+
+const TEST: &str = "public class T { @org.junit.Test public void t() { new p.Gauge(); } }";
+
+fn lacks_landlock() -> bool {
+    Layer::Landlock
+        .obstacle()
+        .inspect(|why| skip(why))
+        .is_some()
+}
+
+/// A campaign whose subject has developers' tests and a faulty version, with these tools.
+fn with_answers(tools: &str) -> Yard {
+    let yard = Yard::new();
+    let class = std::fs::read(yard.path("subject/classes/p/Gauge.class")).unwrap();
+    yard.write("faulty/p/Gauge.class", class);
+    yard.write("subject/src/test/T.java", TEST);
+    let subject = "budgets = [30]
+        [[subject]]\nid = 'G'\nbin = 'subject/classes'\nsrc = 'subject/src'\nclasses = 'p.Gauge'
+        tests = 'subject/src/test'\nfaulty = 'faulty'\n";
+    yard.write("tiltyard.toml", [subject, tools].concat());
+    yard
+}
+
+#[test]
+fn a_tool_reads_neither_the_answers_nor_its_rivals_wherever_they_lie() {
+    if lacks_landlock() {
+        return;
+    }
+    let look = r#"for file in notes subject/src/test/T.java faulty/p/Gauge.class rival/gen; do
+            for top in "$1" .; do [ -n "$(cat "$top/$file")" ] && echo $file; done
+        done | uniq > temp/data/read"#;
+    for layers in ["keeper", "namespaces", ""] {
+        let yard = with_answers(
+            "[[tool]]\nname = 'rival'\ndir = 'rival'\ngenerate = './gen'
+            [[tool]]\nname = 'beside'\ngenerate = '{here}/look {here}'
+            [[tool]]\nname = 'around'\ndir = '.'\ngenerate = './look .'",
+        );
+        yard.write("notes", "given with the campaign's folder");
+        script(&yard, "rival/gen", ":");
+        script(&yard, "look", &format!("set +e; {look}"));
+        let said = hear(yard.command(".", RUN).env("TILTYARD_LAYERS", layers));
+        assert_eq!(said.code, Some(0), "{said:?}");
+        let read = |tool| yard.read(&format!("out/results_{tool}_30/G-1_1/temp/data/read"));
+        assert_eq!(read("beside"), "notes\n", "{layers}");
+        assert_eq!(read("around"), "notes\nrival/gen\n", "{layers}");
+    }
+}
+
+#[test]
+fn check_names_the_path_that_was_refused_and_mounts_mends_it() {
+    if lacks_landlock() {
+        return;
+    }
+    let models = camino_tempfile::tempdir().unwrap();
+    let weights = models.path().join("weights");
+    std::fs::write(&weights, TEST).unwrap();
+    let yard = campaign(
+        30,
+        "[[tool]]\nname = 'mine'\ndir = 'mine'\ngenerate = './gen'\n",
+    );
+    script(
+        &yard,
+        "mine/gen",
+        &format!("cp {weights} temp/testcases/T.java"),
+    );
+    let said = yard.attempt(".", "tiltyard check --oversubscribe");
+    let advice = [&format!("it is not let read {weights}"), "`mounts`"];
+    assert!(
+        advice.iter().all(|part| said.stderr.contains(part)),
+        "{said:?}"
+    );
+    let mended = format!("{}mounts = '{}'", yard.read("tiltyard.toml"), models.path());
+    yard.write("tiltyard.toml", mended);
+    yard.run(".", "tiltyard check --oversubscribe");
+}
+
+#[test]
+fn a_class_path_opens_nothing_that_is_closed_to_its_tool() {
+    if lacks_landlock() {
+        return;
+    }
+    let yard = with_answers("[[tool]]\nname = 'sly'\ndir = 'sly'");
+    yard.write("private/key", "");
+    yard.write(
+        "sly/protocol.sh",
+        std::fs::read(crate::yard::fixture("entrants/protocol.sh")).unwrap(),
+    );
+    let body = r". ./protocol.sh; opening; printf 'CLASSPATH\n2\n../faulty\n../private\n'; challenge; echo READY";
+    script(&yard, "sly/runtool", body);
+    assert_eq!(
+        hear(yard.command(".", RUN).env("TILTYARD_LAYERS", "keeper")).code,
+        Some(0)
+    );
+    let record = yard.json("out/results_sly_30/G-1_1/generation.json");
+    assert_eq!(
+        record["missing_classpath"],
+        json!(["../faulty", "../private"])
+    );
+}
+
+#[test]
+fn a_secret_is_not_left_behind_by_a_harness_that_is_killed() {
+    let yard = campaign(
+        30,
+        "[[tool]]\nname = 'llm'\ngenerate = '{here}/gen'\nsecrets = 'API_KEY'",
+    );
+    script(&yard, "gen", "echo $API_KEY > temp/data/request; sleep 60");
+    let mut command = yard.command(".", RUN);
+    let mut harness = command.env("API_KEY", "sk-0123456789").spawn().unwrap();
+    let holders = || {
+        let files = walkdir::WalkDir::new(yard.path("out"))
+            .into_iter()
+            .flatten();
+        files.filter(|file| file.file_name() == "request").count()
+    };
+    wait_until("the tool writes its key", || holders() == 1);
+    harness.kill().unwrap();
+    harness.wait().unwrap();
+    wait_until("the key is gone", || holders() == 0);
+}
+
+/// Makes the kernel answer as one without Landlock does.
+#[expect(unsafe_code, reason = "a filter can only be set between fork and exec")]
+fn without_landlock(command: &mut Command) -> &mut Command {
+    let step = |code: u32, jf, k| libc::sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf,
+        k,
+    };
+    let steps = [
+        step(libc::BPF_LD | libc::BPF_ABS, 0, 0),
+        step(
+            libc::BPF_JMP | libc::BPF_JEQ,
+            1,
+            libc::SYS_landlock_create_ruleset as u32,
+        ),
+        step(
+            libc::BPF_RET,
+            0,
+            libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32,
+        ),
+        step(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
+    ];
+    // SAFETY: system calls on a program that outlives them.
+    unsafe {
+        command.pre_exec(move || {
+            let program = libc::sock_fprog {
+                len: 4,
+                filter: steps.as_ptr().cast_mut(),
+            };
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+            libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &program);
+            Ok(())
+        })
+    }
+}
+
+#[test]
+fn where_nothing_stops_writes_nothing_runs_without_consent() {
+    let yard = campaign(30, "[[tool]]\nname = 'mine'\ngenerate = 'true'");
+    let attempt = |line: &str| {
+        hear(without_landlock(
+            yard.command(".", line).env("TILTYARD_LAYERS", "keeper"),
+        ))
+    };
+    let said = attempt(RUN);
+    assert!(
+        said.code == Some(1) && said.stderr.contains("--uncontained"),
+        "{said:?}"
+    );
+    assert!(!yard.path("out/results_mine_30/G-1_1").exists());
+    let said = attempt("tiltyard doctor");
+    assert!(
+        said.code == Some(1) && said.stdout.contains("NEEDED writes"),
+        "{said:?}"
+    );
+    let said = attempt(&format!("{RUN} --uncontained"));
+    assert!(
+        said.code == Some(0) && said.stderr.contains("not enforced"),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn a_container_engine_runs_with_consent_only() {
+    let yard = campaign(
+        30,
+        "[[tool]]\nname = 'mine'\ngenerate = 'true'\nwrapper = '{here}/docker'",
+    );
+    script(&yard, "docker", r#""$@""#);
+    let said = yard.attempt(".", RUN);
+    assert!(
+        said.stderr
+            .contains("`docker` cannot run contained; pass --uncontained"),
+        "{said:?}"
+    );
+    yard.run(".", &format!("{RUN} --uncontained"));
+}
