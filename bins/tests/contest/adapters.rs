@@ -29,9 +29,13 @@ fn measure_elsewhere(bout: &Bout) -> String {
 fn home_is_the_working_directory_with_empty_temp_folders_and_a_jdk() {
     in_every_condition("settles", |bout| {
         bout.write("beside/file", "");
-        for view in ["60", "60 --copy", "60 --in-place"] {
+        for view in ["60", "60 --copy", &format!("60 {}", bout.in_place())] {
             bout.write("tool/temp/data/stale", "");
-            bout.ends(view, "ok");
+            let own_tmp = u8::from(bout.has_mounts());
+            bout.ends(
+                &format!("{view} --mount ../beside --env OWN_TMP={own_tmp}"),
+                "ok",
+            );
         }
     });
 }
@@ -94,12 +98,12 @@ fn no_runs_writes_reach_the_original_or_another_run() {
 fn a_tool_that_hard_codes_its_path_works_in_place_or_in_a_sandbox() {
     in_every_condition("hardcodes", |bout| {
         bout.write("tool/home", bout.path("tool").as_str());
-        bout.ends("60 --in-place", "ok");
+        bout.ends(&format!("60 {}", bout.in_place()), "ok");
         assert_eq!(bout.list("run/temp/testcases"), "GaugeTest.java");
         bout.ends("60", "ok");
         assert_eq!(
             bout.list("run/temp/testcases").is_empty(),
-            !bout.is_sandboxed()
+            !bout.has_mounts()
         );
 
         let said = hear(&mut bout.generator("t 2 1 60 --in-place --jobs 2"));

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use tiltyard_supervisor::Layer;
+use tiltyard_supervisor::{Layer, Layers};
 
 use crate::yard::{Said, Yard, hear, skip};
 
@@ -71,6 +71,18 @@ impl Bout {
             yard,
             layers: EVERY_LAYER,
             user: None,
+        }
+    }
+
+    pub(crate) fn has_mounts(&self) -> bool {
+        self.layers.parse::<Layers>().unwrap().has_mounts()
+    }
+
+    /// The flags for a run in the tool's own folder.
+    pub(crate) fn in_place(&self) -> &'static str {
+        match self.has_mounts() {
+            true => "--in-place",
+            false => "--in-place --uncontained --layers landlock,seccomp",
         }
     }
 

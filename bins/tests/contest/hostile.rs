@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::conditions::{Bout, in_every_condition};
+use crate::yard::hear;
 
 const THE_TEST: &str = "GaugeTest.java";
 
@@ -225,9 +226,14 @@ fn one_that_writes_and_connects_where_it_should_not() {
         );
         assert!(!said.stderr.contains("not enforced"), "{said:?}");
         assert_eq!((reached.as_str(), not_enforced), ("", &json!([])));
-        for flags in ["60 --copy --network", "60 --in-place --network"] {
-            bout.ends(flags, "ok");
-            assert_eq!(bout.list("run/temp/data"), "network");
+        bout.ends("60 --copy --network", "ok");
+        assert_eq!(bout.list("run/temp/data"), "network");
+        if bout.has_mounts() {
+            bout.ends("60 --in-place", "ok");
+            assert_eq!(bout.list("run/temp/data"), "");
+        } else {
+            let said = hear(&mut bout.generator("t 1 1 60 --in-place"));
+            assert!(said.stderr.contains("leave out --in-place"), "{said:?}");
         }
         assert_eq!(bout.read("tool/results_old_60/G_1/generation.json"), "{}");
     });

@@ -9,10 +9,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_jvm::Jdk;
 use tiltyard_supervisor::programs::is_executable;
-use tiltyard_supervisor::{self as supervisor, Command, Containment, Layer};
+use tiltyard_supervisor::{self as supervisor, Command, Containment, Layer, may_run_uncontained};
 
 use crate::secrets::Secrets;
-use crate::{Driver, Error, Ran, Runtool, Settings, layout, queue};
+use crate::{Driver, Error, Ran, Runtool, Settings, Viewing, layout, queue};
 
 /// For a program that only has to show that it works.
 const PROBE_LIMIT: Duration = Duration::from_secs(60);
@@ -148,6 +148,11 @@ impl Tool {
             faults.push(format!(
                 "its wrapper `{engine}` cannot run contained; pass --uncontained, which leaves it to the wrapper what the tool can read and write"
             ));
+        }
+        // Landlock can close the results in a folder only by closing that folder too.
+        let can_hide_results = settings.layers.has_mounts() || may_run_uncontained();
+        if settings.view == Viewing::InPlace && !can_hide_results {
+            faults.push("in place it could change its results, since this machine allows no user namespaces; leave out --in-place, or pass --uncontained".into());
         }
         if let Some(at) = &settings.mount_at {
             if !at.is_absolute() || at.parent().is_none() || at.iter().any(|part| part == "..") {

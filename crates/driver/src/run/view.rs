@@ -163,17 +163,19 @@ impl<'a> View<'a> {
             .iter()
             .filter(|_| self.kind == Viewing::InPlace);
         let others_in_view = self.hidden.iter().filter(|_| self.kind != Viewing::Copy);
-        for path in results_in_view.chain(others_in_view) {
+        for path in results_in_view
+            .chain(others_in_view)
+            .filter(|_| self.has_mounts)
+        {
             if let Ok(within) = path.strip_prefix(dir) {
                 containment = containment.hidden(at.join(within));
             }
         }
-        // A view at another path leaves the original in sight.
-        let is_in_sight = |path: &&Utf8PathBuf| at != dir || !path.starts_with(dir);
+        // The original is in sight of a view at another path, and so is a subject that lies in it.
         let hidden = result_folders
             .iter()
-            .chain(&self.hidden)
-            .filter(is_in_sight);
+            .filter(|_| at != dir)
+            .chain(&self.hidden);
         containment = hidden.fold(containment, Containment::hidden);
         // Its files stay where others may look, and nothing masks them.
         if self.has_secrets && self.kind == Viewing::InPlace {
@@ -214,9 +216,10 @@ impl<'a> View<'a> {
             return Some((&self.root, if may_clash { ".view" } else { "" }, within));
         }
         let within = path.strip_prefix(&self.tmp_at).ok()?;
-        // What it was given from the machine's own folder is mounted there.
+        // A path that it was given there, or has not made, means the machine's own.
         let is_given = self.has_mounts && self.access.was_given(path);
-        (!is_given && within != "").then_some((&self.tmp, ".tmp", within))
+        let is_made = within != "" && self.tmp.path().join(within).symlink_metadata().is_ok();
+        (is_made && !is_given).then_some((&self.tmp, ".tmp", within))
     }
 
     /// Our path to what the tool saw at `path`, in which there must be no link but the last name.
@@ -237,7 +240,10 @@ impl<'a> View<'a> {
     pub(super) fn keep_written(&self, harvest: &mut Harvest) -> Result<(), Error> {
         // In an overlay that is the upper folder alone, where a device marks what was removed.
         harvest.tree(&self.landing, WRITTEN.into(), &|entry| {
-            let skipped = entry.path.as_os_str() == "temp" || self.leaves_out("".into(), entry);
+            let original = self.original.dir.as_std_path().join(entry.path);
+            let skipped = entry.path.as_os_str() == "temp"
+                || self.leaves_out("".into(), entry)
+                || self.hidden.iter().any(|path| *path == original);
             let is_content = !matches!(
                 entry.kind(),
                 FileType::Directory | FileType::CharacterDevice
