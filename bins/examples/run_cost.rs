@@ -47,7 +47,7 @@ fn main() -> Result<()> {
         jdk: Jdk::choose(None)?,
     };
     fs::create_dir(&bench.dir)?;
-    for layers in [Layers::KEEPER, Layers::ALL] {
+    for layers in ["keeper".parse()?, "namespaces".parse()?, Layers::ALL] {
         let settings = Settings::new(layers);
         bench.cost("small tool", &settings, 51)?;
         let slept = bench.runs(SLEEPER, &settings, 10)?.0;

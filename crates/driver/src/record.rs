@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use tiltyard_files::At;
 use tiltyard_jvm::Suite;
 use tiltyard_supervisor::{Enforcement, Limits};
 
@@ -222,10 +223,11 @@ impl Generation {
         Ok(suite)
     }
 
-    /// Completes a run's folder. The marker names an ending other than `ok`, so that its size
+    /// Completes a run's folder, before it is published. The marker names an ending other than `ok`, so that its size
     /// alone tells a campaign's status that all went well.
     pub fn finish(&self, run: &Utf8Path) -> Result<(), Error> {
-        files::write_json(&run.join(RECORD), self)?;
+        let text = serde_json::to_string_pretty(self).at(run)? + "\n";
+        files::write_unpublished(&run.join(RECORD), text)?;
         let ending = if self.ending == Ending::Ok {
             ""
         } else {

@@ -24,4 +24,6 @@ pub use foreign::{back_up, refuse_foreign, refuse_to_replace};
 pub use held::Held;
 pub use record::read_record;
 pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
-pub use write::{MOST_FLUSHES, write, write_json, write_private, write_program, write_with};
+pub use write::{
+    MOST_FLUSHES, write, write_json, write_private, write_program, write_unpublished, write_with,
+};

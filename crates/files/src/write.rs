@@ -44,6 +44,17 @@ pub fn write_private(path: &Utf8Path, text: &str) -> Result<(), Error> {
     file.commit().at(path)
 }
 
+/// Writes a file in a folder that nobody reads yet. A [`write()`] in that folder must follow, which
+/// puts the file's name on the disk too.
+pub fn write_unpublished(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut file = std::fs::File::create_new(path).at(path)?;
+    file.write_all(bytes.as_ref()).at(path)?;
+    match bytes.as_ref().is_empty() {
+        true => Ok(()),
+        false => file.sync_data().at(path),
+    }
+}
+
 /// Like [`write()`], for a record.
 pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<(), Error> {
     write(path, serde_json::to_string_pretty(value).at(path)? + "\n")

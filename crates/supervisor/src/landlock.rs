@@ -4,6 +4,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::sync::LazyLock;
 
 use ::landlock::{
     ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, Ruleset, RulesetAttr,
@@ -22,6 +23,15 @@ const KNOWN: ABI = ABI::V9;
 const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | ReadDir});
 const DEVICE: BitFlags<AccessFs> =
     make_bitflags!(AccessFs::{ReadFile | ReadDir | WriteFile | Truncate | IoctlDev});
+
+type Grant = (Utf8PathBuf, BitFlags<AccessFs>);
+
+/// The same for every tree.
+static SYSTEM: LazyLock<Vec<Grant>> = LazyLock::new(|| {
+    let closed = Vec::from_iter(system::closed());
+    let folders = system::readable().iter();
+    folders.flat_map(|dir| around(dir, READ, &closed)).collect()
+});
 
 /// That of the kernel's Landlock.
 #[derive(Clone, Copy)]
@@ -58,18 +68,26 @@ pub(crate) fn rules(
 ) -> io::Result<OwnedFd> {
     let mut rules = Rules::new(containment, active).map_err(io::Error::other)?;
     // Mounts cover what is hidden, and keep what is given read-only.
-    let mut closed = Vec::from_iter(system::closed());
-    let mut unwritable = Vec::new();
-    if !active.has_mounts() {
-        closed.extend(&access.hidden);
-        unwritable.extend(access.hidden.iter().chain(&access.readable));
+    let (hidden, unwritable) = match active.has_mounts() {
+        true => Default::default(),
+        false => (
+            Vec::from_iter(&access.hidden),
+            Vec::from_iter(access.hidden.iter().chain(&access.readable)),
+        ),
+    };
+    let closed = Vec::from_iter(system::closed().iter().chain(hidden.iter().copied()));
+    for (path, rights) in &*SYSTEM {
+        match *rights == READ {
+            true => rules.grant_around(path, READ, &hidden)?,
+            false => rules.grant(path, *rights)?,
+        }
     }
-    for path in system::readable() {
-        rules.grant_around(path, READ, &closed)?;
-    }
-    let hidden = &closed[system::closed().len()..];
     for path in &access.readable {
-        let closed = if system::holds(path) { &closed } else { hidden };
+        let closed = if system::holds(path) {
+            &closed
+        } else {
+            &hidden
+        };
         rules.grant_around(path, READ | AccessFs::ResolveUnix, closed)?;
     }
     for path in &access.writable {
@@ -124,28 +142,16 @@ impl Rules {
         Ok(Self { set, handled })
     }
 
-    /// Landlock cannot take a right away below a folder. So a folder with something `closed` in it
-    /// can only be listed, and its other entries are granted one by one.
     fn grant_around(
         &mut self,
         path: &Utf8Path,
         rights: BitFlags<AccessFs>,
         closed: &[&Utf8PathBuf],
     ) -> io::Result<()> {
-        let is_inside = |other: &&Utf8PathBuf| lies_in(other, path);
-        let inside = Vec::from_iter(closed.iter().copied().filter(is_inside));
-        if inside.is_empty() {
-            return self.grant(path, rights);
-        }
-        self.grant(path, AccessFs::ReadDir.into())?;
-        for entry in path.read_dir_utf8().into_iter().flatten().flatten() {
-            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-            let is_closed = |other: &&Utf8PathBuf| other.as_str() == entry.path().as_str();
-            if !is_link && !inside.iter().any(is_closed) {
-                self.grant_around(entry.path(), rights, &inside)?;
-            }
-        }
-        Ok(())
+        let parts = around(path, rights, closed);
+        parts
+            .into_iter()
+            .try_for_each(|(path, rights)| self.grant(&path, rights))
     }
 
     /// What is not there needs no rule.
@@ -164,6 +170,26 @@ impl Rules {
         let added = (&mut self.set).add_rule(PathBeneath::new(file, rights));
         added.map(drop).map_err(io::Error::other)
     }
+}
+
+/// The grants that amount to `path` without what is `closed`. Landlock cannot take a right away
+/// below a folder, so one with something closed in it can only be listed, and its other entries are
+/// granted one by one.
+fn around(path: &Utf8Path, rights: BitFlags<AccessFs>, closed: &[&Utf8PathBuf]) -> Vec<Grant> {
+    let is_inside = |other: &&Utf8PathBuf| lies_in(other, path);
+    let inside = Vec::from_iter(closed.iter().copied().filter(is_inside));
+    if inside.is_empty() {
+        return vec![(path.to_owned(), rights)];
+    }
+    let mut grants = vec![(path.to_owned(), AccessFs::ReadDir.into())];
+    for entry in path.read_dir_utf8().into_iter().flatten().flatten() {
+        let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+        let is_closed = |other: &&Utf8PathBuf| other.as_str() == entry.path().as_str();
+        if !is_link && !inside.iter().any(is_closed) {
+            grants.extend(around(entry.path(), rights, &inside));
+        }
+    }
+    grants
 }
 
 /// For paths without links or `..`, which can be compared as text.

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_driver::{Entrant, Seating, Source, Turn};
+use tiltyard_driver::{Entrant, Seating, Source, Task, Turn};
 use tiltyard_files::At;
 
 use crate::Staging;
@@ -19,7 +19,7 @@ use crate::campaign::field::Field;
 use crate::campaign::labs::Labs;
 use crate::campaign::slurm::{self, Courier};
 use crate::compute::{Entry, Origin, Piece, measure_all};
-use crate::generate::{surprise, task, unused_seed, warnings};
+use crate::generate::{Seeds, surprise, warnings};
 use crate::progress::admit;
 use crate::results::{COMPUTED, GENERATED, METRICS, Results, Run};
 use crate::{Error, Event, Progress};
@@ -28,10 +28,16 @@ use crate::{Error, Event, Progress};
 pub(super) const WORK: &str = ".work";
 
 /// What its rivals must not read, should it lie in a folder that they may.
-fn own_folders(contestant: &Contestant<'_>) -> Vec<Utf8PathBuf> {
+fn own_folder(contestant: &Contestant<'_>) -> Option<Utf8PathBuf> {
     match &contestant.means {
-        Means::Driver(tool) => vec![tool.dir.clone()],
-        Means::Existing(existing) => existing.folders.values().cloned().collect(),
+        Means::Driver(tool) => Some(tool.dir.clone()),
+        // There may be a folder for each of thousands of runs.
+        Means::Existing(existing) => {
+            let mut around = existing.folders.values().next()?.ancestors();
+            let holds_all =
+                |dir: &&Utf8Path| existing.folders.values().all(|it| it.starts_with(dir));
+            around.find(holds_all).map(Utf8Path::to_owned)
+        }
     }
 }
 
@@ -48,6 +54,7 @@ pub(super) struct Crew<'a> {
     /// By the tool's place, for those that run.
     entrants: HashMap<usize, Entrant<'a>>,
     seating: Seating,
+    seeds: Seeds,
     jobs: [NonZeroUsize; 2],
     progress: Progress<'a>,
 }
@@ -91,7 +98,7 @@ impl<'a> Crew<'a> {
             hidden.push(out.join(WORK));
             hidden.extend(results.values().map(|results| results.dir.clone()));
         }
-        hidden.extend(field.contestants.iter().flat_map(own_folders));
+        hidden.extend(field.contestants.iter().filter_map(own_folder));
         let mut entrants = HashMap::new();
         for &place in unfinished {
             if let Some(tool) = field.contestants[place].driven() {
@@ -116,6 +123,7 @@ impl<'a> Crew<'a> {
             work,
             entrants,
             seating,
+            seeds: Seeds::new(field.campaign.seed),
             jobs,
             progress,
         })
@@ -208,18 +216,13 @@ impl<'a> Crew<'a> {
             return Ok(());
         }
         let mut tasks = Vec::from_iter(batch.iter().map(|cell| {
-            task(
-                self.field.campaign.seed,
-                &classes[cell.class].benchmark,
-                &self.run(cell),
+            let subject = classes[cell.class].benchmark.for_tool();
+            Task::new(
+                subject,
+                self.run(cell).dir,
+                self.seeds.unused(&self.home(cell)),
             )
         }));
-        // A job's own disk does not show the seeds that are taken.
-        if self.courier.is_some() {
-            for (task, cell) in tasks.iter_mut().zip(batch) {
-                task.seed = unused_seed(self.field.campaign.seed, &self.home(cell));
-            }
-        }
         // A tool that is handed anything has one class at a time.
         let staging = contestant
             .own_tests

@@ -97,7 +97,9 @@ impl<'a> Single<'a> {
         let gpus = Queue::gpus_for_one(settings)?;
         let mut turn = Turn::new(self.results.budget, &cores);
         (turn.gpus, turn.progress) = (&gpus, progress);
-        for record in entrant.run(&[generate::task(1, benchmark, &self.run)], turn)? {
+        let seed = generate::Seeds::new(1).unused(&self.run);
+        let task = tiltyard_driver::Task::new(benchmark.for_tool(), &self.run.dir, seed);
+        for record in entrant.run(&[task], turn)? {
             if let Some(surprise) = generate::surprise(&record, &self.run.dir) {
                 progress(Event::Warning(&surprise));
             }

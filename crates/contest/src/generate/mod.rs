@@ -18,8 +18,8 @@ use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
 pub(crate) use self::identity::{FILE as IDENTITY, Identity};
+pub(crate) use self::seeds::Seeds;
 pub use self::seeds::seed;
-pub(crate) use self::seeds::unused_seed;
 pub use self::warnings::{about_load, about_machine};
 use tiltyard_files::At;
 
@@ -128,6 +128,7 @@ pub fn generate(
     let places = Vec::from_iter(open.iter().map(|(_, run)| run));
     aside::make_room(&places, &results.dir, progress)?;
 
+    let seeds = Seeds::new(plan.seed);
     let batches: Vec<_> = open
         .chunk_by(|a, b| settings.multi_class && can_share_a_process(a, b))
         .collect();
@@ -137,11 +138,10 @@ pub fn generate(
             more => format!("{} and {more} more", batch[0].1.name()),
         };
         progress(Event::Started(&name));
-        let tasks = Vec::from_iter(
-            batch
-                .iter()
-                .map(|(benchmark, run)| task(plan.seed, benchmark, run)),
-        );
+        let tasks =
+            Vec::from_iter(batch.iter().map(|(benchmark, run)| {
+                Task::new(benchmark.for_tool(), &run.dir, seeds.unused(run))
+            }));
         let cores = seating.seat(progress)?;
         let mut turn = Turn::new(plan.budget, &cores);
         (turn.gpus, turn.progress) = (gpus, progress);
@@ -179,11 +179,6 @@ pub(crate) fn ask_classpath(
     let tool = Tool::runtool(tool, jdk, &Settings::from_env()?)?;
     let entrant = Entrant::open(&tool, &staging.dir(".views")?, &|_| ())?;
     Ok(entrant.ask_classpath(benchmark.for_tool(), &staging.dir(&benchmark.id)?)?)
-}
-
-/// A static tool's run, with the seed that the contest's gives it.
-pub(crate) fn task(contest: u64, benchmark: &Benchmark, run: &Run) -> Task {
-    Task::new(benchmark.for_tool(), &run.dir, unused_seed(contest, run))
 }
 
 fn can_share_a_process((one, a): &(&Benchmark, Run), (other, b): &(&Benchmark, Run)) -> bool {

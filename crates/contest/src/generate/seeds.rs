@@ -1,7 +1,9 @@
 //! The seed of each run.
 
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tiltyard_driver::layout::RECORD;
@@ -15,39 +17,65 @@ pub fn seed(contest: u64, benchmark: &str, run: u32) -> u32 {
     u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1
 }
 
-/// The seed of a new run, which no run of its benchmark beside it has.
+/// Gives new runs seeds that no run of their benchmark beside them has.
 ///
 /// A run that is renumbered keeps its seed, and leaves that of its new number unused. The run that
-/// takes its place gets that one, so no two new runs get the same either.
-pub(crate) fn unused_seed(contest: u64, run: &Run) -> u32 {
-    let mut holders = holders(run);
-    let mut wanted = seed(contest, &run.benchmark, run.number);
-    while let Some(holder) = holders.remove(&wanted) {
-        wanted = seed(contest, &run.benchmark, holder);
-    }
-    wanted
+/// takes its place gets that one, so no two new runs get the same either. One look at each folder
+/// is therefore enough.
+pub(crate) struct Seeds {
+    contest: u64,
+    /// By results folder, and then by benchmark.
+    earlier: Mutex<HashMap<Utf8PathBuf, HashMap<String, EarlierRuns>>>,
 }
 
-/// The numbers of the runs of the same benchmark beside this one, by their seeds.
-fn holders(run: &Run) -> HashMap<u32, u32> {
-    #[derive(Deserialize)]
-    struct Seeded {
-        seed: u32,
+#[derive(Default)]
+struct EarlierRuns {
+    unread: Vec<Run>,
+    numbers_by_seed: HashMap<u32, u32>,
+}
+
+#[derive(Deserialize)]
+struct Seeded {
+    seed: u32,
+}
+
+impl Seeds {
+    pub(crate) fn new(contest: u64) -> Self {
+        let earlier = Mutex::default();
+        Self { contest, earlier }
     }
-    let entries = run
-        .dir
-        .with_file_name("")
-        .read_dir_utf8()
-        .into_iter()
-        .flatten()
-        .flatten();
-    let others = entries.filter_map(|entry| Run::at(entry.path()));
-    let seeded = |other: Run| {
-        let record = files::read_record::<Seeded>(&other.dir.join(RECORD), u32::MAX, "");
-        Some((record.ok()??.seed, other.number))
-    };
-    others
-        .filter(|other| other.benchmark == run.benchmark)
-        .filter_map(seeded)
-        .collect()
+
+    pub(crate) fn unused(&self, run: &Run) -> u32 {
+        let mut folders = self.earlier.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = folders.entry(run.dir.with_file_name(""));
+        let benchmarks = folder.or_insert_with_key(|dir| list(dir));
+        let earlier = benchmarks.entry(run.benchmark.clone()).or_default();
+        for other in earlier.unread.drain(..) {
+            let record = files::read_record::<Seeded>(&other.dir.join(RECORD), u32::MAX, "");
+            let taken = record.ok().flatten().map(|it| (it.seed, other.number));
+            earlier.numbers_by_seed.extend(taken);
+        }
+        let mut wanted = seed(self.contest, &run.benchmark, run.number);
+        // Bounded, since runs that have swapped numbers lead in a circle.
+        for _ in 0..earlier.numbers_by_seed.len() {
+            match earlier.numbers_by_seed.get(&wanted) {
+                Some(&holder) => wanted = seed(self.contest, &run.benchmark, holder),
+                None => break,
+            }
+        }
+        wanted
+    }
+}
+
+fn list(results: &Utf8Path) -> HashMap<String, EarlierRuns> {
+    let mut benchmarks = HashMap::<_, EarlierRuns>::new();
+    let entries = results.read_dir_utf8().into_iter().flatten().flatten();
+    for run in entries.filter_map(|entry| Run::at(entry.path())) {
+        benchmarks
+            .entry(run.benchmark.clone())
+            .or_default()
+            .unread
+            .push(run);
+    }
+    benchmarks
 }

@@ -62,8 +62,8 @@ pub(super) fn publish(mut job: Job<'_>) -> Result<Vec<Generation>, Error> {
             record.refused = refused::paths(job.tool(), &view.access, &messages);
         }
         inputs::keep(task, made, &mut record)?;
-        files::write(&made.join(LOG), account.log.text())?;
-        files::write(&made.join(ERRORS), account.errors.text())?;
+        files::write_unpublished(&made.join(LOG), account.log.text())?;
+        files::write_unpublished(&made.join(ERRORS), account.errors.text())?;
         record.finish(made)?;
         job.staging.publish(made, &task.run, GENERATED)?;
         records.push(record);
