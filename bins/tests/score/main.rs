@@ -127,7 +127,7 @@ fn the_files_have_the_shapes_of_the_r_script() {
     assert_eq!(json["tools"][1]["by_budget"], json!({"10": 0.2}));
     assert_eq!(json["tools"][1]["parts"]["lines"], 0.2);
     let [low, high] = [0, 1].map(|end| json["tools"][1]["interval"][end].as_f64().unwrap());
-    assert!(0.0 <= low && low < 0.2 && 0.2 < high, "{low} to {high}");
+    assert!((0.0..0.2).contains(&low) && 0.2 < high, "{low} to {high}");
     assert_eq!(json["friedman"]["df"], 1);
     assert_eq!(json["robustness"]["projects"]["order_survives"], true);
     let warning = "1 run with missing values counted as 0, such as run 2 of a on X at 10 s \

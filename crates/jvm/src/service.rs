@@ -63,6 +63,8 @@ impl Services {
         // javac recurses through long expressions.
         let options = ["-Xss16m", "-Xms384m", "-cp", &entries.join(":")];
         let java = jdk.command("java").args(JVM_OPTIONS).args(options);
+        // Or each would leave a socket in /tmp.
+        let java = java.arg("-XX:+DisableAttachMechanism");
         let archive = archive::obtain(toolkit, jdk, &java);
         let java = java.args(archive.map(|archive| format!("-XX:SharedArchiveFile={archive}")));
         let link = Link::start(&java.arg("tiltyard.services.Service"))?;

@@ -35,7 +35,7 @@ static SYSTEM: LazyLock<Vec<Grant>> = LazyLock::new(|| {
 
 /// That of the kernel's Landlock.
 #[derive(Clone, Copy)]
-pub(crate) struct Version(i64);
+pub(crate) struct Version(libc::c_long);
 
 impl Version {
     /// From Linux 6.12.
@@ -54,7 +54,7 @@ pub(crate) fn version() -> Result<Version, &'static str> {
     let no_rules = std::ptr::null::<u8>();
     // SAFETY: with this flag the kernel reads nothing.
     match unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, no_rules, 0, ASK_VERSION) } {
-        version @ 1.. => Ok(Version(version as i64)),
+        version @ 1.. => Ok(Version(version)),
         _ => Err("this kernel has no Landlock, which needs Linux 5.13 and a place in `lsm=`"),
     }
 }
