@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink;
 use tiltyard_jvm::{Jdk, maven};
 
 use crate::conditions::{Bout, in_every_condition};
+use crate::drivers::script;
 use crate::yard::{fields, hear, skip};
 
 /// Measures the runs of budget 60 somewhere else, with the tool and its neighbours gone.
@@ -236,4 +237,22 @@ fn every_tool_gets_the_same_seed_for_a_benchmark_and_run() {
         bout.json("tool/results_one_60/G_1/generation.json")["seed"].to_string(),
         one[0].trim()
     );
+}
+
+#[test]
+fn jars_beside_the_tool_can_be_read_unless_they_are_a_rivals() {
+    in_every_condition("sound", |bout| {
+        for jar in ["lib/shared.jar", "other/one.jar", "rival/lib/own.jar"] {
+            bout.write(jar, format!("{jar} "));
+        }
+        bout.write("rival/runtool", "");
+        let body = r#". ./protocol.sh; opening; challenge; here=$(dirname "$0")
+            cat ../lib/* "$here/../other/one.jar" ../rival/lib/own.jar > temp/data/read || :; echo READY"#;
+        script(bout, "tool/runtool", body);
+        bout.ends("60", "ok");
+        assert_eq!(
+            bout.read("run/temp/data/read"),
+            "lib/shared.jar other/one.jar "
+        );
+    });
 }

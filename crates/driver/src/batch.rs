@@ -140,7 +140,8 @@ impl Tests {
             class: subject.class.clone(),
             classpath: [&subject.classpath, extra].concat(),
             run: run.canonicalize_utf8().at(run)?,
-            inferred: subject.without_hidden(&tool.inferred_paths()),
+            inferred: subject
+                .without_hidden(&[tool.inferred_paths(), tool.jars_in_scripts()].concat()),
         })
     }
 

@@ -38,6 +38,9 @@ impl Tool {
             python_package(program).map(|listing| (format!("{name}'s package"), listing))
         }));
         all.extend(packages);
+        for path in self.jars_in_scripts() {
+            all.insert(path.file_name().unwrap_or_default().into(), path);
+        }
         // A link to a file counts as that file in the hash of the tool's folder.
         for link in self
             .links()
@@ -78,6 +81,32 @@ impl Tool {
                 .is_ok_and(|it| it.starts_with(&self.dir))
         });
         paths
+    }
+
+    /// The jars outside its folder that its scripts name, and folders of jars such as `../lib`. Many
+    /// adapters share them.
+    pub(crate) fn jars_in_scripts(&self) -> Vec<Utf8PathBuf> {
+        let scripts = Vec::from_iter(self.named_programs().values().filter_map(|it| script(it)));
+        let path = |word: &Utf8Path| {
+            // What stands before `../` is a variable for the script's own folder.
+            let word = word.as_str();
+            let word = &word[word.find("../").unwrap_or(0)..];
+            self.dir
+                .join(word.trim_end_matches("*.jar").trim_end_matches('*'))
+        };
+        let is_jar = |path: &Utf8Path| path.extension() == Some("jar") && path.is_file();
+        let is_wanted = |path: &Utf8PathBuf| {
+            let holds_jars = || path.ends_with("lib") && programs_in(path).any(|it| is_jar(&it));
+            let real = path.canonicalize_utf8().unwrap_or_default();
+            // That leaves out its own folder, and its rivals'.
+            let mut apart = real.ancestors().filter(|dir| !self.dir.starts_with(dir));
+            let is_tools =
+                real.starts_with(&self.dir) || apart.any(|it| it.join("runtool").exists());
+            !is_tools && (is_jar(path) || holds_jars())
+        };
+        let words = scripts.iter().flat_map(|script| paths_in(script));
+        let paths = BTreeSet::from_iter(words.filter(|word| word.as_str().contains('/')).map(path));
+        paths.into_iter().filter(is_wanted).collect()
     }
 
     /// The links that lead out of its folder, and the settings of Python environments, which do too.

@@ -34,6 +34,8 @@ pub struct Entrant<'a> {
     pub(super) hidden: Vec<Utf8PathBuf>,
     /// From [`Tool::inferred_paths`].
     pub(super) inferred: Vec<Utf8PathBuf>,
+    /// From [`Tool::jars_in_scripts`].
+    pub(super) jars: Vec<Utf8PathBuf>,
     /// What each subject's paths lead to, found once for all its runs.
     referred: Mutex<HashMap<Vec<Utf8PathBuf>, Vec<Utf8PathBuf>>>,
     /// Held on a folder that is used in place.
@@ -67,6 +69,7 @@ impl<'a> Entrant<'a> {
             view: settings.view,
             hidden: Vec::new(),
             inferred: tool.inferred_paths(),
+            jars: tool.jars_in_scripts(),
             referred: Mutex::default(),
             _lock: (settings.view == Viewing::InPlace)
                 .then(|| lock(&tool.dir))
@@ -87,13 +90,17 @@ impl<'a> Entrant<'a> {
         Ok(entrant)
     }
 
-    /// Keeps it from these folders, even where they lie in one that it may read.
+    /// Keeps it from these folders, which must exist, even where they lie in one that it may read.
     #[must_use]
-    pub fn hiding(self, hidden: &[Utf8PathBuf]) -> Self {
-        Self {
-            hidden: hidden.to_vec(),
-            ..self
-        }
+    pub fn hiding(mut self, hidden: &[Utf8PathBuf]) -> Self {
+        let real = |path: &Utf8PathBuf| path.canonicalize_utf8().ok();
+        let own = &self.tool.dir;
+        self.hidden = hidden.iter().filter_map(real).collect();
+        self.hidden
+            .retain(|dir| !dir.starts_with(own) && !own.starts_with(dir));
+        let is_hidden = |path: Utf8PathBuf| self.hidden.iter().any(|dir| path.starts_with(dir));
+        self.jars.retain(|jar| !real(jar).is_some_and(is_hidden));
+        self
     }
 
     /// Makes and publishes runs of one subject. A runtool gets them all, until it fails on one.

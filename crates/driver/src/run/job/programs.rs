@@ -105,9 +105,7 @@ impl Job<'_> {
 
     pub(in crate::run) fn containment(&self) -> Result<Containment, Error> {
         let (tool, subject) = (self.tool(), self.subject());
-        let secret = (self.entrant.hidden.iter())
-            .filter_map(|dir| dir.canonicalize_utf8().ok())
-            .filter(|dir| !dir.starts_with(&tool.dir) && !tool.dir.starts_with(dir));
+        let secret = self.entrant.hidden.iter();
         let mut containment = secret.fold(
             tool.containment().cores(self.turn.cores.numbers()),
             Containment::hidden,
@@ -123,6 +121,7 @@ impl Job<'_> {
             .filter(|entry| !entry.starts_with(self.dir()));
         let readable = (self.entrant.paths_of(subject).into_iter())
             .chain(subject.without_hidden(&self.entrant.inferred))
+            .chain(subject.without_hidden(&self.entrant.jars))
             .chain(handed.chain(&tool.settings.mounts).cloned());
         Ok(readable.fold(self.view.furnish(containment)?, Containment::read_only))
     }
