@@ -57,6 +57,11 @@ pub(crate) fn gather(dirs: &[Utf8PathBuf], allow_mixed: bool) -> anyhow::Result<
     if let Some(mismatch) = mismatch.as_ref().filter(|_| !allow_mixed) {
         bail!("{mismatch}; measure them alike, or pass --allow-mixed");
     }
+    let repeated = tiltyard_contest::merge::repeated_sample(&parts);
+    if let Some(repeated) = repeated.as_ref().filter(|_| !allow_mixed) {
+        bail!("{repeated}; make one of them again under its new number, or pass --allow-mixed");
+    }
+    let mismatch = mismatch.or(repeated);
     let (mut rows, mut runs) = (Vec::new(), Vec::new());
     for (own, part) in read?.into_iter().zip(parts) {
         rows.extend(if own.is_empty() {

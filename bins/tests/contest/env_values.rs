@@ -38,6 +38,11 @@ fn a_campaign_keeps_only_hashes_and_an_earlier_one_loses_its_plain_values() {
     yard.write("out/invocation.json", format!("{invocation:#}"));
     yard.run(".", "tiltyard report out --latex out/paper");
     assert_eq!(holders(&yard, "out"), ["invocation.json", "manifest.json"]);
+    let run = "out/results_sound_30/G-1_1";
+    let mut record = yard.json(&format!("{run}/generation.json"));
+    record["detail"] = format!("it said: {KEY}").into();
+    yard.write(&format!("{run}/generation.json"), record.to_string());
+    yard.write(&format!("{run}/log_detailed.txt"), KEY);
 
     let plan = json!({
         "format": 1, "tiltyard": "0.1.0", "token": "t", "out": yard.path("out"), "user": 0,
@@ -57,6 +62,17 @@ fn a_campaign_keeps_only_hashes_and_an_earlier_one_loses_its_plain_values() {
             .contains("0 run(s) made, 1 finished before")
     );
     assert_eq!(holders(&yard, "out"), [""; 0]);
+}
+
+#[test]
+fn a_value_that_a_failing_tool_prints_is_masked_whatever_its_name() {
+    let yard = campaign(&[]);
+    let tool = "[[tool]]\nname = 't'\ngenerate = ['sh', '-c', 'echo at $PLACE; exit 1']";
+    append(&yard, &format!("{tool}\nenv.PLACE = '{KEY}'"));
+    yard.run(".", RUN);
+    assert_eq!(holders(&yard, "out"), [""; 0]);
+    let log = yard.read("out/results_t_30/G-1_1/log_detailed.txt");
+    assert_eq!(log, format!("at {}\n", "*".repeat(KEY.len())));
 }
 
 #[test]

@@ -207,3 +207,36 @@ fn a_container_engine_runs_with_consent_only() {
     );
     yard.run(".", &format!("{RUN} --uncontained"));
 }
+
+#[test]
+fn an_editable_package_and_mounted_code_can_be_read_and_must_stay_the_same() {
+    let tool = "[[tool]]\nname = 'mine'\nbin_dir = 'venv/bin'\ngenerate = 'python -m mygen'\nmounts = 'helpers'";
+    let yard = campaign(30, tool);
+    let [module, helper] = ["checkout/mygen/__main__.py", "helpers/prompt.py"];
+    yard.write("venv/pyvenv.cfg", "");
+    yard.write(
+        "venv/lib/python3/site-packages/mygen.pth",
+        yard.path("checkout").as_str(),
+    );
+    yard.write(module, "a");
+    yard.write(helper, "b");
+    let read = format!(
+        "cat '{}' '{}' > temp/data/read",
+        yard.path(module),
+        yard.path(helper)
+    );
+    script(&yard, "venv/bin/python", &read);
+    yard.run(".", RUN);
+    assert_eq!(yard.read("out/results_mine_30/G-1_1/temp/data/read"), "ab");
+    yard.write("helpers/cache.bin", "data may grow");
+    yard.run(".", RUN);
+    for (file, was, name) in [
+        (module, "a", "module mygen"),
+        (helper, "b", "mount helpers"),
+    ] {
+        yard.write(file, "changed");
+        let said = yard.attempt(".", RUN);
+        assert!(said.stderr.contains(&format!("{name}` differ")), "{said:?}");
+        yard.write(file, was);
+    }
+}

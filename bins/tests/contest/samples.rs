@@ -117,11 +117,26 @@ fn a_new_run_never_gets_the_seed_of_a_renumbered_one() {
 }
 
 #[test]
+fn a_renumbered_twin_of_a_run_is_not_merged_with_it() {
+    let yard = Yard::new();
+    yard.enter("sound");
+    yard.contest("sound", 30);
+    tiltyard_files::copy(&yard.path("sound"), &yard.path("twin")).unwrap();
+    yard.run("twin", "contest_switch_run results_sound_30 1 2");
+    refused(
+        &yard,
+        "contest_transcript_single .",
+        &["so they are one sample"],
+    );
+}
+
+#[test]
 fn the_steps_refuse_a_changed_tool_but_not_the_users_files_beside_it() {
     let yard = Yard::new();
     yard.enter("sound");
     yard.write("sound/lib/prompt.txt", "one");
     yard.write("sound/state_log.txt", "one");
+    yard.write("sound/notes.txt", "old");
     yard.contest("sound", 30);
     yard.run("sound", "contest_transcript_single .");
     yard.run("sound", "contest_score results.tmp .");

@@ -105,6 +105,10 @@ impl Benchmarks {
         })
     }
 
+    pub(crate) fn file(&self) -> &Utf8Path {
+        &self.file
+    }
+
     /// The campaign file that they are from, unless it is a list.
     pub(crate) fn campaign(&self) -> Option<&Utf8Path> {
         crate::campaign::is_file(&self.file).then_some(&self.file)

@@ -1,16 +1,17 @@
 //! Finding the runs whose transcripts are to be merged.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_scoring::{Row, Status};
 
 use crate::Error;
+use crate::campaign::fingerprint::Fingerprints;
 use crate::campaign::manifest::Manifest;
 use crate::compute::Record;
 use crate::generate::Generation;
-use crate::results::{METRICS, Results, Run, TRANSCRIPT};
+use crate::results::{METRICS, Results, Run, TESTS, TRANSCRIPT};
 
 pub(crate) const JUGES_TRANSCRIPT: &str = "transcript_metrics.csv";
 /// Of one run's transcript, which has a row or a few.
@@ -123,6 +124,33 @@ pub fn mismatch(parts: &[Part]) -> Result<Option<String>, Error> {
         }
     }
     Ok(None)
+}
+
+/// Two runs of one tool, budget and benchmark that have the same seed and the same tests, if there
+/// are such. That happens when runs of two folders are renumbered and put together.
+pub fn repeated_sample(parts: &[Part]) -> Option<String> {
+    let mut earlier: HashMap<_, &Utf8Path> = HashMap::new();
+    // An archive has no tests, so there the coverage decides.
+    let suite = |run: &Utf8Path| {
+        let metrics = run.join(METRICS).join("metrics.json");
+        let record = crate::files::read_record::<serde_json::Value>(&metrics, u32::MAX, "");
+        let coverage = record.ok().flatten().map(|mut it| it["coverage"].take());
+        (
+            Fingerprints::default().of_program(&run.join(TESTS)),
+            coverage,
+        )
+    };
+    let mut measured = parts.iter().filter(|part| part.file.is_some());
+    measured.find_map(|Part { dir, .. }| {
+        let results = dir.parent().and_then(Results::at)?;
+        let benchmark = Run::at(dir)?.benchmark;
+        let seed = crate::generate::recorded_seed(dir).filter(|&seed| seed != 0)?;
+        let other = earlier.insert((results.tool, results.budget, benchmark, seed), dir)?;
+        let is_same = other != dir && suite(other) == suite(dir);
+        is_same.then(|| {
+            format!("{other} and {dir} have the same seed and tests, so they are one sample")
+        })
+    })
 }
 
 fn part(dir: &Utf8Path, named: Option<(&Results, &Run)>) -> Part {

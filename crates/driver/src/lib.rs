@@ -50,6 +50,7 @@ pub use record::{Ending, Generation, Given, node};
 pub use run::{Entrant, Job, Listener, Source, Subject, Task, Turn, Voice};
 pub use runtool::{Runtool, check_runtool};
 pub use seating::Seating;
+pub use secrets::mask_logs;
 pub use settings::{Late, Settings, Viewing};
 pub use staging::Staging;
 pub use template::Template;

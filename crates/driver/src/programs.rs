@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_supervisor::programs::{Programs, is_executable, paths_in, script};
+use tiltyard_supervisor::programs::{Programs, is_executable, paths_in, python_folders, script};
 use walkdir::WalkDir;
 
 use crate::{Tool, layout};
@@ -28,6 +28,7 @@ impl Tool {
         for file in self.bin_dir.iter().flat_map(|dir| programs_in(dir)) {
             all.insert(file.file_name().unwrap_or_default().into(), file);
         }
+        let modules = self.python_modules(&all, &scripts);
         all.retain(|_, path| {
             let real = path.canonicalize_utf8().unwrap_or_default();
             let is_systems = SYSTEM_PROGRAMS.iter().any(|dir| path.starts_with(dir));
@@ -38,6 +39,7 @@ impl Tool {
             python_package(program).map(|listing| (format!("{name}'s package"), listing))
         }));
         all.extend(packages);
+        all.extend(modules);
         for path in self.jars_in_scripts() {
             all.insert(path.file_name().unwrap_or_default().into(), path);
         }
@@ -53,6 +55,49 @@ impl Tool {
             );
         }
         all
+    }
+
+    /// The packages that its commands or `scripts` run with `-m`, by any Python among `programs`.
+    fn python_modules(
+        &self,
+        programs: &BTreeMap<String, Utf8PathBuf>,
+        scripts: &[String],
+    ) -> Vec<(String, Utf8PathBuf)> {
+        let commands = [self.driver.programs(), self.args.clone()].concat();
+        let words = Vec::from_iter(
+            commands
+                .iter()
+                .chain(scripts)
+                .flat_map(|text| paths_in(text)),
+        );
+        let named = words.windows(2).filter(|pair| pair[0] == "-m");
+        let names =
+            BTreeSet::from_iter(named.filter_map(|pair| pair[1].as_str().split('.').next()));
+        let pythons = programs
+            .iter()
+            .filter(|(name, _)| name.starts_with("python"));
+        let folders = pythons
+            .filter_map(|(_, path)| path.ancestors().nth(2))
+            .flat_map(python_folders);
+        let mut found = Vec::new();
+        for folder in folders {
+            for name in names
+                .iter()
+                .filter(|name| !name.is_empty() && !name.contains('/'))
+            {
+                // The pointer of an editable package may lead to that package itself.
+                let itself = folder.ends_with(name).then(|| folder.clone());
+                let mut places = [folder.join(name), folder.join(format!("{name}.py"))]
+                    .into_iter()
+                    .chain(itself);
+                found.extend(
+                    places
+                        .find(|path| path.exists())
+                        .map(|path| (format!("module {name}"), path)),
+                );
+            }
+        }
+        found
     }
 
     /// What it may read because its commands, variables and links lead there. Finding it takes a

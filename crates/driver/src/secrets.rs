@@ -1,12 +1,17 @@
 //! Values that a tool gets from the environment, and that no file of ours may hold.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use camino::Utf8Path;
+use serde_json::Value;
 use tiltyard_supervisor::{Command, Mask};
 
-use crate::{Error, Settings};
+use crate::layout::{ERRORS, LOG, RECORD};
+use crate::{Error, Settings, files};
 
 /// A variable of `env` with one of these in its name may hold a key.
 const KEY_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"];
@@ -17,6 +22,8 @@ const SHORTEST_KEY: usize = 16;
 pub(crate) struct Secrets {
     values: Vec<(String, String)>,
     pub(crate) mask: Mask,
+    /// For logs, which the report quotes. It has every value of `env` too, except paths.
+    pub(crate) log_mask: Mask,
 }
 
 impl Secrets {
@@ -53,7 +60,10 @@ impl Secrets {
             .iter()
             .filter_map(|(name, value)| key_in(name, value));
         let forms = BTreeSet::from_iter(declared.chain(in_env).flat_map(forms));
+        let plain = settings.env.values().filter(|value| !is_path(value));
+        let in_logs = forms.iter().chain(plain).cloned();
         Self {
+            log_mask: Mask::new(in_logs),
             mask: Mask::new(forms),
             values,
         }
@@ -69,17 +79,55 @@ impl Secrets {
     }
 }
 
-/// The part of a variable's value that looks like a key, or is the password in a URL.
+/// Masks the logs and the record of a run that an earlier Tiltyard made with this `env`.
+pub fn mask_logs(run: &Utf8Path, settings: &Settings) -> Result<(), Error> {
+    let mask = Secrets::in_env(settings).log_mask;
+    for log in [LOG, ERRORS].map(|name| run.join(name)) {
+        let is_plain_file = log.symlink_metadata().is_ok_and(|about| about.is_file());
+        if !is_plain_file || mask.is_empty() {
+            continue;
+        }
+        let mut text = String::new();
+        let most = 2 * settings.output_bytes as u64;
+        let read = File::open(&log).and_then(|file| file.take(most).read_to_string(&mut text));
+        let masked = mask.text(&text);
+        // Any other file is no log of ours.
+        if read.is_ok_and(|length| (length as u64) < most) && masked != text {
+            files::write(&log, masked)?;
+        }
+    }
+    let path = run.join(RECORD);
+    let record = files::read_record::<Value>(&path, u32::MAX, "").unwrap_or_default();
+    let mut record = record.unwrap_or_default();
+    if let Some(detail) = record["detail"].as_str().filter(|it| mask.text(it) != *it) {
+        record["detail"] = mask.text(detail).into();
+        files::write_json(&path, &record)?;
+    }
+    Ok(())
+}
+
+fn is_path(value: &str) -> bool {
+    value.starts_with(['/', '.'])
+}
+
+/// The part of a variable's value that looks like a key, as a whole or within a URL.
 fn key_in<'v>(name: &str, value: &'v str) -> Option<&'v str> {
     if let Some((_, address)) = value.split_once("://") {
-        let (user, _) = address.split('/').next()?.rsplit_once('@')?;
-        return user.rsplit(':').next();
+        let mut parameters = address
+            .split(['?', '&'])
+            .filter_map(|it| it.split_once('='));
+        let in_query = parameters.find_map(|(name, value)| key_in(name, value));
+        let login = address.split('/').next()?.rsplit_once('@').map(|it| it.0);
+        let password = login.and_then(|login| login.rsplit(':').next());
+        let long = password.filter(|password| password.len() >= SHORTEST_KEY);
+        return in_query
+            .or(long)
+            .or(login.filter(|login| login.contains(':')));
     }
     let is_named_so = KEY_WORDS
         .iter()
         .any(|word| name.to_uppercase().contains(word));
-    let is_path = value.starts_with(['/', '.']);
-    (is_named_so && value.len() >= SHORTEST_KEY && !is_path).then_some(value)
+    (is_named_so && value.len() >= SHORTEST_KEY && !is_path(value)).then_some(value)
 }
 
 /// The characters of a Base64 text that depend on the secret alone, wherever in the text it begins.
@@ -165,7 +213,12 @@ mod tests {
             (
                 "BASE_URL",
                 "https://me:opensesame@host/v1",
-                Some("opensesame"),
+                Some("me:opensesame"),
+            ),
+            (
+                "URL",
+                "https://host/v1?v=2&key=0123456789abcdef",
+                Some("0123456789abcdef"),
             ),
             ("AUTH_URL", "https://host/a@b", None),
             ("MODEL", "a-model-with-a-long-name-2025", None),

@@ -89,8 +89,11 @@ impl Programs {
         }
     }
 
-    /// Adds the Python that the environment in `root` was made from, if there is one.
+    /// Adds what the Python environment in `root` has outside itself, if there is one.
     pub fn add_base_of(&mut self, root: &Utf8Path) {
+        python_folders(root)
+            .iter()
+            .for_each(|dir| self.add_path(dir));
         let settings = fs::read_to_string(root.join("pyvenv.cfg")).unwrap_or_default();
         let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
         if let Some((_, dir)) = pairs.find(|(key, _)| key.trim() == "home") {
@@ -103,7 +106,10 @@ impl Programs {
     pub fn into_paths(self) -> Vec<Utf8PathBuf> {
         let is_needed =
             |path: &Utf8PathBuf| !system::holds(path) || !system::holds(&paths::real(path));
-        self.paths.into_iter().filter(is_needed).collect()
+        let mut paths = Vec::from_iter(self.paths.into_iter().filter(is_needed));
+        // Each path costs a rule, and perhaps a mount.
+        paths.dedup_by(|inner, outer| inner.starts_with(&*outer) && paths::real(inner) == *inner);
+        paths
     }
 
     fn add_linked(&mut self, dir: &Utf8Path) {
@@ -122,6 +128,9 @@ impl Programs {
     fn add_surroundings(&mut self, dir: &Utf8Path) {
         if system::holds(dir) {
             return;
+        }
+        for checkout in python_folders(dir.parent().unwrap_or(dir)) {
+            self.add_path(&checkout);
         }
         if let Some(root) = self.installation(dir) {
             return self.add_installation(&root);
@@ -154,6 +163,39 @@ impl Programs {
     fn holds_home(&self, dir: &Utf8Path) -> bool {
         dir == "/" || self.home.as_ref().is_some_and(|home| home.starts_with(dir))
     }
+}
+
+/// Where the Python in `prefix/bin` finds packages: its own folders, and the checkouts of those
+/// that were installed with `pip install -e`.
+pub fn python_folders(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let entries = |dir: &Utf8Path| {
+        let listing = dir.read_dir_utf8().into_iter().flatten().flatten();
+        Vec::from_iter(listing.map(camino::Utf8DirEntry::into_path))
+    };
+    let is_named =
+        |path: &Utf8Path, start| path.file_name().is_some_and(|it| it.starts_with(start));
+    let has_modules = |dir: &Utf8Path| entries(dir).iter().any(|it| it.extension() == Some("py"));
+    let mut folders = Vec::new();
+    let versions = entries(&prefix.join("lib"));
+    for version in versions.iter().filter(|dir| is_named(dir, "python")) {
+        let packages = version.join("site-packages");
+        let is_pointer =
+            |file: &Utf8PathBuf| file.extension() == Some("pth") || is_named(file, "__editable__");
+        for pointer in entries(&packages).into_iter().filter(is_pointer) {
+            let text = fs::read_to_string(pointer).unwrap_or_default();
+            let named = paths_in(&text).chain(text.lines().map(Utf8Path::new));
+            let is_checkout =
+                |dir: &&Utf8Path| has_modules(dir) || entries(dir).iter().any(|it| has_modules(it));
+            folders.extend(
+                named
+                    .filter(|dir| dir.is_absolute())
+                    .filter(is_checkout)
+                    .map(Utf8Path::to_owned),
+            );
+        }
+        folders.push(packages);
+    }
+    folders
 }
 
 /// Whether a file is there, and is marked as a program.

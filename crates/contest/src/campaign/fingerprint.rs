@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 use tiltyard_files::At;
+use tiltyard_supervisor::programs::is_executable;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
@@ -30,6 +31,14 @@ pub(crate) struct Fingerprints {
     files: HashMap<PathBuf, (Stamp, [u8; 32])>,
     roots: HashMap<Utf8PathBuf, String>,
     ours: Vec<PathBuf>,
+}
+
+/// Whether a file is a program, a library or a script.
+pub(crate) fn is_code(path: &Utf8Path) -> bool {
+    const KINDS: [&str; 10] = [
+        "jar", "class", "java", "so", "py", "sh", "js", "mjs", "rb", "pl",
+    ];
+    path.extension().is_some_and(|kind| KINDS.contains(&kind)) || is_executable(path)
 }
 
 impl Fingerprints {
@@ -81,6 +90,20 @@ impl Fingerprints {
     /// Of a file, or of a folder that may be of any size and hold what we cannot read. Caches and
     /// Tiltyard's results are left out.
     pub(crate) fn of_program(&mut self, root: &Utf8Path) -> String {
+        self.bounded(root, |_| true)
+    }
+
+    /// Likewise, but of a folder only the code counts, since data and caches may grow there.
+    pub(crate) fn of_code(&mut self, root: &Utf8Path) -> String {
+        self.bounded(root, is_code)
+    }
+
+    /// Whether a path without links is, or holds, one that was given to [`Self::without`].
+    pub(crate) fn holds_ours(&self, path: &Utf8Path) -> bool {
+        self.ours.iter().any(|ours| ours.starts_with(path))
+    }
+
+    fn bounded(&mut self, root: &Utf8Path, is_wanted: fn(&Utf8Path) -> bool) -> String {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
         let ours = self.ours.clone();
         let counts = |entry: &DirEntry| {
@@ -106,6 +129,9 @@ impl Fingerprints {
             .flatten()
         {
             let path = entry.path();
+            if entry.depth() > 0 && Utf8Path::from_path(path).is_some_and(|it| !is_wanted(it)) {
+                continue;
+            }
             let content = match fs::metadata(path) {
                 Ok(about) if about.is_file() => {
                     let is_whole = entry.depth() == 0 || about.len() <= left.min(LARGEST_FILE);

@@ -6,6 +6,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use tiltyard_driver::Builtin;
 use tiltyard_jvm::Toolkit;
 
@@ -440,19 +441,31 @@ pub(super) fn driven_facts(
     tool: &tiltyard_driver::Tool,
     prints: &mut Fingerprints,
 ) -> Result<Facts, Error> {
-    let (terms, mut programs) = (&tool.settings, tool.driver.paths());
-    programs
-        .retain(|path| path.is_file() && !terms.mounts.iter().any(|mount| path.starts_with(mount)));
+    let terms = &tool.settings;
+    let mut named = tool.driver.paths();
+    named.retain(|path| path.is_file());
     let mut all = facts(json!({
         CONTENT: prints.of_tool(&tool.dir)?,
         "identity": tool.driver.identity(),
-        "commands_sha256": (!programs.is_empty()).then(|| prints.of_all(&programs)).transpose()?,
         "args": tool.args,
         ENV: env::hashed(&terms.env),
         "secrets": terms.secrets,
         "gpus": terms.gpus,
         "wrapper": terms.wrapper,
     }));
+    // Earlier manifests leave mounted files out of this hash, so with any it has another name.
+    let is_mounted = |path: &Utf8PathBuf| terms.mounts.iter().any(|mount| path.starts_with(mount));
+    let fact = match named.iter().any(is_mounted) {
+        true => "mounted_commands_sha256",
+        false => "commands_sha256",
+    };
+    let hashes = Vec::from_iter(named.iter().map(|path| match is_mounted(path) {
+        true => Ok(prints.of_program(path)),
+        false => prints.of(path),
+    }));
+    let hashes = hashes.into_iter().collect::<Result<String, _>>()?;
+    let hash = (!named.is_empty()).then(|| format!("{:x}", Sha256::digest(hashes)));
+    all.insert(fact.into(), hash.into());
     all.extend(program_facts(tool, prints));
     Ok(all)
 }
@@ -463,7 +476,19 @@ pub(crate) fn program_facts(tool: &tiltyard_driver::Tool, prints: &mut Fingerpri
     let fact = |(name, path): (String, Utf8PathBuf)| {
         (program_fact(&name), prints.of_program(&path).into())
     };
-    programs.map(fact).collect()
+    let mut all = Facts::from_iter(programs.map(fact));
+    // A folder around the tool or the campaign holds much that is no part of the program.
+    for mount in tool.settings.mounts.iter().filter(|it| it.exists()) {
+        let real = mount.canonicalize_utf8().unwrap_or_default();
+        if !tool.dir.starts_with(&real) && !prints.holds_ours(&real) {
+            let name = format!("mount {} {CONTENT}", mount.file_name().unwrap_or_default());
+            // Two mounts may have the same last name.
+            let earlier = all.get(&name).and_then(Value::as_str).unwrap_or_default();
+            let hashes = earlier.to_owned() + &prints.of_code(mount);
+            all.insert(name, hashes.into());
+        }
+    }
+    all
 }
 
 fn program_fact(name: &str) -> String {

@@ -198,11 +198,27 @@ impl Start<'_> {
         aside::make_room(&self.unfinished, out, self.progress)?;
         if self.old.has_plain_env {
             slurm::hide_env_in_plans(out)?;
+            self.mask_earlier_logs()?;
         }
         if self.manifest != self.old {
             self.manifest.write(out)?;
         }
         invocation::write(out, self.field.campaign, &self.options.command)
+    }
+
+    /// Once the manifest has hashes only, a report can no longer do this.
+    fn mask_earlier_logs(&self) -> Result<(), Error> {
+        let campaign = self.field.campaign;
+        for tool in campaign.tools.iter().filter(|it| !it.terms.env.is_empty()) {
+            for &budget in &campaign.budgets {
+                let results = Results::within(self.out, &tool.name, budget);
+                let runs = results.dir.is_dir().then(|| results.runs()).transpose()?;
+                for run in runs.into_iter().flatten() {
+                    tiltyard_driver::mask_logs(&run.dir, &tool.terms)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn refuse_drift(&self, file: &Utf8Path) -> Result<(), Error> {

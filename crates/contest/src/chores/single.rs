@@ -86,7 +86,7 @@ impl<'a> Single<'a> {
         let mut tool = Tool::runtool(tool, jdk, settings)?;
         tool.name.clone_from(&self.results.tool);
         generate::check_paths(benchmark)?;
-        let identity = Identity::of(&tool, &mut Fingerprints::default())?;
+        let identity = Identity::of(&tool, &mut Fingerprints::without(&[self.benchmarks.file()]))?;
         identity.refuse_others(&self.results)?;
         warnings::about_machine(settings, 1, &self.results.dir, progress);
         // The folder that holds the run may be the tool's own, which views cannot be made in.

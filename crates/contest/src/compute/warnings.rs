@@ -3,13 +3,26 @@
 use std::collections::BTreeMap;
 
 use tiltyard_jvm::{Compilation, Dropped, Measurement};
+use tiltyard_supervisor::Layers;
 
 use super::Piece;
 use crate::{Event, Progress};
 
-/// The first test that is broken for want of a file that it was not given.
+/// The first test that is broken for want of a file that it was not given, or of `/tmp`.
 pub(super) fn about_refused_paths(measurement: &Measurement) -> Option<String> {
     let broken = &measurement.stability.as_ref()?.broken;
+    let is_denied =
+        |reason: &str| reason.contains("Permission denied") || reason.contains("AccessDenied");
+    let has_tmp = || Layers::from_env().is_ok_and(Layers::has_mounts);
+    let denied = broken
+        .iter()
+        .find(|it| is_denied(&it.reason) && it.refused_path().is_none());
+    if let Some(denied) = denied.filter(|_| !has_tmp()) {
+        let test = denied.test.replace(char::is_control, " ");
+        return Some(format!(
+            "{test} was denied a file; if that is in /tmp, allow user namespaces, and measure again"
+        ));
+    }
     let (test, path) = broken
         .iter()
         .find_map(|it| Some((&it.test, it.refused_path()?)))?;

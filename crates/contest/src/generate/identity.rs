@@ -3,28 +3,33 @@
 //! The tool's folder is also where its user works. So each thing at its top has a hash of its own,
 //! and notes and logs may come and go there.
 
-use std::os::unix::fs::MetadataExt;
-
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use tiltyard_driver::{Tool, Viewing};
 use tiltyard_files::At;
 use tiltyard_supervisor::programs::is_executable;
 
-use crate::campaign::fingerprint::Fingerprints;
+use crate::campaign::fingerprint::{Fingerprints, is_code};
 use crate::campaign::{self, Facts, change, env, manifest};
 use crate::results::{Results, Run};
 use crate::{Error, files, outputs};
 
 pub(crate) const FILE: &str = "tool.json";
 const FORMAT: u32 = 1;
-/// At the top of a tool's folder, these are the steps' inputs and outputs.
-const NOT_THE_TOOLS: [&str; 5] = [
-    "temp",
-    "benchmarks.list",
-    campaign::FILE,
-    "transcripts.tar.gz",
-    "report.html",
+/// At the top of a tool's folder, these are the user's or the steps'.
+const NOT_THE_TOOLS: [&str; 6] = ["temp", "log", "logs", ".git", "__pycache__", campaign::FILE];
+/// The endings of files that a tool may read without its scripts naming them.
+const SETTINGS: [&str; 10] = [
+    "properties",
+    "conf",
+    "cfg",
+    "ini",
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+    "xml",
+    "env",
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -38,15 +43,20 @@ impl Identity {
     pub(crate) fn of(tool: &Tool, prints: &mut Fingerprints) -> Result<Self, Error> {
         let mut facts = manifest::program_facts(tool, prints);
         let mut jars = Vec::new();
-        for entry in tool.dir.read_dir_utf8().at(&tool.dir)?.flatten() {
+        let entries = Vec::from_iter(tool.dir.read_dir_utf8().at(&tool.dir)?.flatten());
+        let is_script = |path: &&Utf8Path| is_code(path) && path.extension() != Some("jar");
+        let scripts = entries.iter().map(|entry| entry.path()).filter(is_script);
+        let scripts = String::from_iter(scripts.filter_map(|path| files::text::read(path, 1).ok()));
+        for entry in &entries {
             let name = entry.file_name();
             let is_program = is_program(entry.path());
             // A tool that works in place writes there itself.
             let counts = match tool.settings.view {
                 Viewing::InPlace => is_program || name == "lib",
-                _ => !is_the_users(entry.path()),
+                _ => is_the_tools(entry.path(), &scripts),
             };
-            if counts {
+            let is_the_list = entry.path().is_file() && prints.holds_ours(entry.path());
+            if counts && !is_the_list {
                 facts.insert(
                     format!("./{name} sha256"),
                     prints.of_program(entry.path()).into(),
@@ -80,19 +90,23 @@ impl Identity {
             other.tool == self.tool && other.dir != results.dir && other.dir.is_dir()
         });
         for folder in [results].into_iter().chain(&folders) {
-            for run in folder.runs()? {
-                let made: Option<Self> =
-                    files::read_record(&run.dir.join(FILE), FORMAT, "remove it")?;
-                let made = made.filter(|made| made.tool == self.tool);
-                if let Some(change) = made.and_then(|made| change(&made.facts, &self.facts)) {
-                    return Err(Error::input(
-                        &run.dir,
-                        format!(
-                            "the tool `{}` has changed since it made this run ({change}); restore it, give it a new name, or move its results away",
-                            self.tool
-                        ),
-                    ));
-                }
+            // Each run was compared with an earlier one, so one stands for all.
+            let entries = folder.dir.read_dir_utf8().at(&folder.dir)?.flatten();
+            for run in entries.filter_map(|entry| Run::at(entry.path())) {
+                let made = files::read_record::<Self>(&run.dir.join(FILE), FORMAT, "remove it")?;
+                let Some(made) = made.filter(|made| made.tool == self.tool) else {
+                    continue;
+                };
+                let Some(change) = change(&made.facts, &self.facts) else {
+                    break;
+                };
+                return Err(Error::input(
+                    &run.dir,
+                    format!(
+                        "the tool `{}` has changed since it made this run ({change}); restore it, give it a new name, or move its results away",
+                        self.tool
+                    ),
+                ));
             }
         }
         Ok(())
@@ -124,27 +138,17 @@ fn is_program(path: &Utf8Path) -> bool {
     path.extension() == Some("jar") || is_executable(path)
 }
 
-/// Whether it is a log, or something that the steps read or write.
-fn is_the_users(path: &Utf8Path) -> bool {
+/// Whether a file or folder at the top of the tool's folder is part of the tool. `scripts` is the
+/// text of those there.
+fn is_the_tools(path: &Utf8Path, scripts: &str) -> bool {
     let name = path.file_name().unwrap_or_default();
-    NOT_THE_TOOLS.contains(&name)
-        || [".git", "__pycache__"].contains(&name)
-        || is_log(path)
-        || outputs::holds_results(path)
-        || outputs::is_result(path)
-}
-
-/// By its name, or since our own output goes to it.
-fn is_log(path: &Utf8Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_lowercase();
+    let is_settings = path
+        .extension()
+        .is_some_and(|kind| SETTINGS.contains(&kind));
     let endings = [".log", "_log.txt", ".err", ".out"];
-    let is_named = ["log", "logs", "log.txt"].contains(&name.as_str())
-        || endings.iter().any(|ending| name.ends_with(ending));
-    let identity = |path: &str| {
-        std::fs::metadata(path)
-            .ok()
-            .map(|about| (about.dev(), about.ino()))
-    };
-    let outputs = ["/proc/self/fd/1", "/proc/self/fd/2"].map(identity);
-    is_named && !is_program(path) || outputs.contains(&identity(path.as_str()))
+    let is_log = name == "log.txt" || endings.iter().any(|ending| name.ends_with(ending));
+    let is_named = scripts.contains(name) && !is_log;
+    let is_ours = || outputs::holds_results(path) || outputs::is_result(path);
+    let may_be = path.is_dir() || is_code(path) || is_settings || is_named;
+    may_be && !NOT_THE_TOOLS.contains(&name) && !is_ours()
 }

@@ -18,8 +18,8 @@ use tiltyard_jvm::Jdk;
 
 pub(crate) use self::assembly::{Assembly, Sources, sources};
 pub(crate) use self::identity::{FILE as IDENTITY, Identity};
-pub(crate) use self::seeds::Seeds;
 pub use self::seeds::seed;
+pub(crate) use self::seeds::{Seeds, recorded_seed};
 pub use self::warnings::{about_load, about_machine};
 use tiltyard_files::At;
 
@@ -119,7 +119,7 @@ pub fn generate(
     if open.is_empty() {
         return Ok(summary);
     }
-    let mut prints = Fingerprints::default();
+    let mut prints = Fingerprints::without(&[benchmarks.file()]);
     let identity = Identity::of(&tool, &mut prints)?;
     identity.refuse_others(&results)?;
     warnings::about_benchmarks(benchmarks.iter(), progress);

@@ -34,9 +34,14 @@ struct EarlierRuns {
     numbers_by_seed: HashMap<u32, u32>,
 }
 
-#[derive(Deserialize)]
-struct Seeded {
-    seed: u32,
+/// It is 0 for a run that no tool made.
+pub(crate) fn recorded_seed(run: &Utf8Path) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Seeded {
+        seed: u32,
+    }
+    let record = files::read_record::<Seeded>(&run.join(RECORD), u32::MAX, "");
+    Some(record.ok()??.seed)
 }
 
 impl Seeds {
@@ -51,8 +56,7 @@ impl Seeds {
         let benchmarks = folder.or_insert_with_key(|dir| list(dir));
         let earlier = benchmarks.entry(run.benchmark.clone()).or_default();
         for other in earlier.unread.drain(..) {
-            let record = files::read_record::<Seeded>(&other.dir.join(RECORD), u32::MAX, "");
-            let taken = record.ok().flatten().map(|it| (it.seed, other.number));
+            let taken = recorded_seed(&other.dir).map(|seed| (seed, other.number));
             earlier.numbers_by_seed.extend(taken);
         }
         let mut wanted = seed(self.contest, &run.benchmark, run.number);

@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 use camino::Utf8PathBuf;
 use tiltyard_supervisor::{Capture, Limit, Limits, Mask, Outcome};
 
+use crate::secrets::Secrets;
 use crate::{Ending, Late};
 
 /// We look at the clock at least this often, to notice if we were suspended.
@@ -43,12 +44,13 @@ pub(super) struct Account<'a> {
     pub(super) log: Capture,
     pub(super) errors: Capture,
     pub(super) mask: &'a Mask,
+    pub(super) log_mask: &'a Mask,
     listener: Listener<'a>,
     started: Instant,
 }
 
 impl<'a> Account<'a> {
-    pub(super) fn open(output_bytes: usize, mask: &'a Mask, listener: Listener<'a>) -> Self {
+    pub(super) fn open(output_bytes: usize, secrets: &'a Secrets, listener: Listener<'a>) -> Self {
         Self {
             failure: None,
             classpath: Vec::new(),
@@ -59,7 +61,8 @@ impl<'a> Account<'a> {
             // With room for the line that says how much of one process's output was left out.
             errors: Capture::new(output_bytes.saturating_add(100)),
             started: Instant::now(),
-            mask,
+            mask: &secrets.mask,
+            log_mask: &secrets.log_mask,
             listener,
         }
     }
@@ -74,7 +77,8 @@ impl<'a> Account<'a> {
     pub(super) fn charge(&mut self, outcome: &Outcome) {
         self.cpu = outcome.cpu.map(|cpu| cpu + self.cpu.unwrap_or_default());
         self.peak_memory = self.peak_memory.max(outcome.peak_memory);
-        self.errors.push(outcome.output.text().as_bytes());
+        let output = self.log_mask.text(&outcome.output.text());
+        self.errors.push(output.as_bytes());
     }
 
     pub(super) fn note(&mut self, voice: Voice, line: &str) {
@@ -86,7 +90,7 @@ impl<'a> Account<'a> {
             Voice::Unfinished => ('?', " [no line feed]"),
             Voice::Verdict => ('!', ""),
         };
-        let line = &self.mask.text(line);
+        let line = &self.log_mask.text(line);
         let seconds = self.started.elapsed().as_secs_f64();
         let entry = format!("{seconds:9.3} {sign} {line}{remark}\n");
         (self.listener)(voice, line, entry.trim_end());

@@ -161,7 +161,7 @@ impl<'a> Job<'a> {
             driver, settings, ..
         } = entrant.tool;
         let mut job = Self {
-            account: Account::open(settings.output_bytes, &entrant.secrets.mask, turn.listener),
+            account: Account::open(settings.output_bytes, &entrant.secrets, turn.listener),
             preparation: Duration::ZERO,
             answers: Vec::new(),
             started: Instant::now(),
@@ -194,7 +194,7 @@ impl<'a> Job<'a> {
             Err(ours) => return Err(ours),
         };
         let failure = self.account.failure.take().or(failure);
-        let mask = self.account.mask;
+        let mask = self.account.log_mask;
         self.account.failure = failure.map(|(ending, detail)| (ending, mask.text(&detail)));
         let verdict = self.account.failure.clone().map(|(_, detail)| detail);
         self.account.note(

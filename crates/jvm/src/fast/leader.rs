@@ -107,7 +107,9 @@ impl<'a> Leader<'a> {
             Err(Setback::Fallback(reason)) => return Err(NoFork::Here(reason)),
             Err(failure) => return Err(failure.into()),
         };
-        let reader = Reader::new(self.trial, self.tests, until, Attempt::FIRST);
+        let mut reader = Reader::new(self.trial, self.tests, until, Attempt::FIRST);
+        // It has nothing to get ready.
+        reader.start_limit = settings.test_limit;
         let run = self.parent.follow(child, reader)?;
         folders.restore().map_err(unrestorable)?;
         Ok(run)

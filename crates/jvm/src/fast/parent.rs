@@ -231,6 +231,10 @@ impl Parent {
         let ends_itself = match stop {
             Stop::Done | Stop::Endless => true,
             Stop::Fault => !reader.run.faults.iter().any(|it| it.is_late),
+            // No test has run in it, so that says nothing about the suite or the mutant.
+            Stop::Late if !reader.has_begun() => {
+                return Err(Setback::Fallback("a forked JVM does not start".into()));
+            }
             Stop::Late | Stop::Down(_) | Stop::Paused => false,
             Stop::Ended { left_processes } => {
                 refuse_processes(left_processes)?;

@@ -44,6 +44,8 @@ pub(crate) struct Reader<'a> {
     /// The step that is running, with the tests that its failure would count against.
     current: Option<(Step, Range<usize>)>,
     steps_begun: usize,
+    /// How long the JVM may take to begin its first step.
+    pub(crate) start_limit: Duration,
     /// Since the last part ended.
     hits: BTreeSet<usize>,
     step_began: Mark,
@@ -63,6 +65,7 @@ impl<'a> Reader<'a> {
             attempt,
             time_left: until.limits.iter().copied().map(TimeLeft::new).collect(),
             run: Run::default(),
+            start_limit: START_LIMIT,
             current: None,
             steps_begun: 0,
             hits: BTreeSet::new(),
@@ -100,13 +103,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub(crate) fn has_begun(&self) -> bool {
+        self.current.is_some()
+    }
+
     fn hangs(&self, now: Mark) -> bool {
         (self.hang_limit()).is_some_and(|limit| now.fair - self.step_began.fair > limit)
     }
 
     fn hang_limit(&self) -> Option<Duration> {
         match self.current {
-            None => Some(START_LIMIT),
+            None => Some(self.start_limit),
             Some(_) if !self.time_left.is_empty() => None,
             Some((Step::Test(_), _)) => Some(self.settings.test_limit),
             Some(_) => Some(self.settings.class_limit()),

@@ -74,7 +74,7 @@ impl Reader<'_> {
         let cast = self.cast(given)?;
         let mut params = given.params();
         params.extend(self.plan.options.params.clone());
-        let params_hash = version::of_params(&params);
+        let params_hash = version::of_params(&params, &self.plan.options.env);
         if cast.producer.is_some() {
             params.insert(
                 "producer_workload_path".into(),

@@ -24,8 +24,16 @@ pub(super) fn digest(text: impl AsRef<[u8]>) -> String {
     format!("{:.16x}", Sha256::digest(text))
 }
 
-pub(super) fn of_params(params: &Variables) -> String {
-    digest(serde_json::json!(params).to_string())
+/// With the values of the caller's `variables` that trials get.
+pub(super) fn of_params(params: &Variables, variables: &[String]) -> String {
+    let mut all = params.clone();
+    let value = |name| std::env::var(name).unwrap_or_default();
+    all.extend(
+        variables
+            .iter()
+            .map(|name| (format!("${name}"), value(name))),
+    );
+    digest(serde_json::json!(all).to_string())
 }
 
 /// Of a workload's files with every bug switched off, its language's steps, and the libraries and
