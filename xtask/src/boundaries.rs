@@ -14,7 +14,7 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("protocol", &[]),
     ("supervisor", &[]),
     ("scoring", &[]),
-    ("transcript", &["scoring"]),
+    ("transcript", &["files", "scoring"]),
     ("report", &["scoring"]),
     ("jvm", &["files", "supervisor"]),
     ("driver", &["files", "protocol", "supervisor", "jvm"]),

@@ -1,33 +1,20 @@
 //! A hidden folder in which a run's files are made, so that they appear by one rename.
 
 use std::fs;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{At, Held};
+use tiltyard_supervisor::Remover;
 
 use crate::Error;
 
 pub(crate) const PREFIX: &str = ".staging-";
-/// Its input ends when we do. It goes twice, since the tool may be writing its last.
-const REMOVE_AFTERWARDS: &str =
-    r#"read -r line; for pause in 0 1; do sleep $pause; chmod -R u+rwx "$0"; rm -rf "$0"; done"#;
 
 /// Locked while it is in use, and removed afterwards.
 pub struct Staging {
     held: Held,
-    remover: Option<Child>,
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        if let Some(mut remover) = self.remover.take() {
-            // Should we be killed during this, the remover is still there.
-            let _ = tiltyard_files::remove(self.held.path());
-            let _ = remover.kill().and_then(|()| remover.wait());
-        }
-    }
+    /// Dropped last, in case we are killed while the folder is being removed.
+    remover: Option<Remover>,
 }
 
 impl Staging {
@@ -42,15 +29,7 @@ impl Staging {
     /// For files that hold secrets, and must not wait for the next sweep.
     pub(crate) fn remove_even_if_killed(&mut self) -> Result<(), Error> {
         let path = self.held.path();
-        let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c", REMOVE_AFTERWARDS, path.as_str()])
-            .process_group(0);
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        self.remover = Some(shell.spawn().at(path)?);
+        self.remover = Some(Remover::of(path).at(path)?);
         Ok(())
     }
 

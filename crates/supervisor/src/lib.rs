@@ -41,6 +41,7 @@ mod paths;
 mod proc;
 mod process;
 pub mod programs;
+mod remover;
 mod seccomp;
 mod stopwatch;
 mod system;
@@ -59,6 +60,7 @@ pub use mask::Mask;
 pub use meter::is_full;
 pub use outcome::{Ending, Outcome};
 pub use process::{Event, Process};
+pub use remover::Remover;
 pub use stopwatch::Stopwatch;
 pub use uncontained::{UNCONTAINED_VARIABLE, consent_to_run_uncontained, may_run_uncontained};
 
