@@ -181,10 +181,10 @@ fn sees_one_snippet_only(yard: &Yard) {
     ] {
         assert!(!seen.contains(part), "{part}: {seen}");
     }
-    if Layers::from_env().unwrap().has(Layer::Bubblewrap) {
+    if Layers::from_env().unwrap().has(Layer::Landlock) {
         assert_eq!(yard.read(&format!("{data}/peeked")), "");
     } else {
-        crate::yard::skip("bubblewrap, for the part on what a tool can read");
+        crate::yard::skip("Landlock, for the part on what a tool can read");
     }
 }
 
