@@ -7,9 +7,9 @@ use crate::lab::{Lab, SOURCE, entry, shell};
 
 fn lab() -> Lab {
     let lab =
-        Lab::new(json!({"capabilities": {"solve": [shell("sh ../shared/trial.sh ${status}")]}}));
+        Lab::new(json!({"capabilities": {"solve": [shell("sh ../common/trial.sh ${status}")]}}));
     lab.write(
-        "workloads/Rust/shared/trial.sh",
+        "workloads/Rust/common/trial.sh",
         r#"echo "{\"status\": \"$1\", \"time\": \"1ms\"}""#,
     );
     lab
@@ -71,7 +71,7 @@ fn only_a_change_to_the_source_that_a_workload_uses_makes_its_trials_again() {
     assert_eq!(made(&["A", "B"]), 1);
     assert_eq!(tallies(&lab), ["A 1 0", "B 1 0"]);
 
-    let shared = "workloads/Rust/shared/trial.sh";
-    lab.write(shared, lab.read(shared) + " # mended");
+    let common = "workloads/Rust/common/trial.sh";
+    lab.write(common, lab.read(common) + " # mended");
     assert_eq!(made(&["A", "B"]), 2);
 }
