@@ -2,8 +2,8 @@
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
-use tiltyard_files::At;
 
+use crate::trial::copy_entry;
 use crate::{Error, Lab, Target, referred};
 
 /// Its classes at a path that no test can know. One that looked for the original would fail just
@@ -23,10 +23,7 @@ impl Faulty {
                 classpath.push(entry.clone());
                 continue;
             }
-            let name = entry.file_name().unwrap_or("classes");
-            let copy = copies.path().join(place.to_string()).join(name);
-            tiltyard_files::copy(&entry.canonicalize_utf8().at(entry)?, &copy)?;
-            classpath.push(copy);
+            classpath.push(copy_entry(entry, &copies.path().join(place.to_string()))?);
         }
         Ok(Self {
             classpath,

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tiltyard_files::At;
 
 use crate::{Broken, Error, Jdk, Lab, Suite, Target};
 
@@ -59,6 +60,13 @@ impl ClassPath {
             pathing,
         })
     }
+}
+
+/// Copies a class path entry into `dir` under its own name, by which tests may look for it.
+pub(crate) fn copy_entry(entry: &Utf8Path, dir: &Utf8Path) -> Result<Utf8PathBuf, Error> {
+    let copy = dir.join(entry.file_name().unwrap_or("classes"));
+    tiltyard_files::copy(&entry.canonicalize_utf8().at(entry)?, &copy)?;
+    Ok(copy)
 }
 
 impl<'a> Trial<'a> {

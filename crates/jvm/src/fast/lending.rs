@@ -1,13 +1,12 @@
 //! Letting a parent read a later suite's classes. What a JVM may read is settled when it starts,
 //! so it gets copies in its own folder.
 
-use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use camino::Utf8PathBuf;
 use walkdir::WalkDir;
 
 use crate::Error;
 use crate::stamp::Stamp;
-use crate::trial::Trial;
+use crate::trial::{Trial, copy_entry};
 
 /// Beyond either, starting another parent is quicker than copying.
 const MOST_BYTES: u64 = 128 << 20;
@@ -55,20 +54,13 @@ impl Lender {
         for &entry in entries {
             if to_copy.contains(&entry) {
                 self.copies += 1;
-                paths.push(copy(entry, &self.dir.join(self.copies.to_string()))?);
+                paths.push(copy_entry(entry, &self.dir.join(self.copies.to_string()))?);
             } else {
                 paths.push(entry.clone());
             }
         }
         Ok(Some(paths))
     }
-}
-
-/// Under its own name, by which tests may look for it.
-fn copy(entry: &Utf8Path, dir: &Utf8Path) -> Result<Utf8PathBuf, Error> {
-    let copy = dir.join(entry.file_name().unwrap_or("classes"));
-    tiltyard_files::copy(&entry.canonicalize_utf8().at(entry)?, &copy)?;
-    Ok(copy)
 }
 
 fn is_large(entries: &[&Utf8PathBuf]) -> bool {
