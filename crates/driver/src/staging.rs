@@ -3,7 +3,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::{At, Held};
+use tiltyard_files::{At, LockedTempDir};
 use tiltyard_supervisor::Remover;
 
 use crate::Error;
@@ -12,7 +12,7 @@ pub(crate) const PREFIX: &str = ".staging-";
 
 /// Locked while it is in use, and removed afterwards.
 pub struct Staging {
-    held: Held,
+    held: LockedTempDir,
     /// Dropped last, in case we are killed while the folder is being removed.
     remover: Option<Remover>,
 }
@@ -21,7 +21,7 @@ impl Staging {
     /// A fresh one in the folder `results`.
     pub fn new(results: &Utf8Path) -> Result<Self, Error> {
         Ok(Self {
-            held: Held::new(results, PREFIX)?,
+            held: LockedTempDir::new(results, PREFIX)?,
             remover: None,
         })
     }
@@ -35,7 +35,7 @@ impl Staging {
 
     /// Removes what killed harnesses left in a results folder.
     pub fn sweep(results: &Utf8Path) -> Result<(), Error> {
-        Ok(Held::sweep(results, PREFIX, None)?)
+        Ok(LockedTempDir::sweep(results, PREFIX, None)?)
     }
 
     /// A folder inside it, made if need be.

@@ -10,10 +10,12 @@
 
 mod bounded;
 pub mod cell;
+pub mod digest;
 mod error;
 mod foreign;
-mod held;
+mod nearest;
 mod record;
+mod temp_dir;
 pub mod text;
 mod tree;
 mod write;
@@ -21,8 +23,9 @@ mod write;
 pub use bounded::{Bounded, head};
 pub use error::{At, Error};
 pub use foreign::{back_up, refuse_foreign, refuse_to_replace};
-pub use held::Held;
+pub use nearest::{by_likeness, excerpt, nearest};
 pub use record::read_record;
+pub use temp_dir::LockedTempDir;
 pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
 pub use write::{
     MOST_FLUSHES, write, write_json, write_private, write_program, write_unpublished, write_with,

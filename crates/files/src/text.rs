@@ -1,5 +1,6 @@
 //! Text as people save it: UTF-8, or UTF-16 with a byte order mark, and any line ends.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 
@@ -45,6 +46,12 @@ pub fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Fault> {
         0 => Err(Fault::TooLarge(most_mib)),
         _ => decode(&bytes),
     }
+}
+
+/// For text that is only shown or searched, such as a log or a source file: never fails, and puts
+/// U+FFFD in the place of what is not text.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }
 
 /// Like [`read`], for bytes in memory.

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tiltyard_files::{At, Held};
+use tiltyard_files::{At, LockedTempDir};
 use tiltyard_supervisor::{Containment, Enforcement, Layers};
 
 use crate::digest::Digests;
@@ -35,7 +35,7 @@ pub struct Lab {
     floor: Floor,
     // Before the folder that theirs are in.
     parents: Parents,
-    scratch: Held,
+    scratch: LockedTempDir,
 }
 
 impl Lab {

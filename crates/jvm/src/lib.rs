@@ -16,7 +16,6 @@ mod checkpoint;
 mod compile;
 mod cover;
 mod describe;
-mod digest;
 mod error;
 mod fast;
 mod faulty;
@@ -48,6 +47,8 @@ mod toolkit;
 mod trace;
 mod trial;
 mod unstable;
+
+use tiltyard_files::digest;
 
 pub use compile::Compiled;
 pub use cover::{Covered, Watch};

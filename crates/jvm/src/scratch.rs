@@ -4,13 +4,13 @@
 use std::os::unix::fs::MetadataExt;
 
 use camino::Utf8PathBuf;
-use tiltyard_files::{At, Held};
+use tiltyard_files::{At, LockedTempDir};
 
 use crate::Error;
 
 const PREFIX: &str = "tiltyard-lab-";
 
-pub(crate) fn new() -> Result<Held, Error> {
+pub(crate) fn new() -> Result<LockedTempDir, Error> {
     let tmp = Utf8PathBuf::from(&*std::env::temp_dir().to_string_lossy());
     if tmp.as_str().contains(':') {
         return Err(Error::OddPath {
@@ -19,9 +19,9 @@ pub(crate) fn new() -> Result<Held, Error> {
             variable: "TMPDIR",
         });
     }
-    let scratch = Held::new(&tmp, PREFIX)?;
+    let scratch = LockedTempDir::new(&tmp, PREFIX)?;
     let user = scratch.path().metadata().at(scratch.path())?.uid();
     // What cannot be removed is not in our way.
-    let _ = Held::sweep(&tmp, PREFIX, Some(user));
+    let _ = LockedTempDir::sweep(&tmp, PREFIX, Some(user));
     Ok(scratch)
 }

@@ -38,7 +38,7 @@ pub struct Entrant<'a> {
     pub(super) jars: Vec<Utf8PathBuf>,
     /// What each subject's paths lead to, found once for all its runs.
     referred: Mutex<HashMap<Vec<Utf8PathBuf>, Vec<Utf8PathBuf>>>,
-    /// Held on a folder that is used in place.
+    /// LockedTempDir on a folder that is used in place.
     _lock: Option<File>,
 }
 

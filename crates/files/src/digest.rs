@@ -8,20 +8,19 @@ use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
-use tiltyard_files::At;
 
-use crate::Error;
+use crate::{At, Error};
 
 /// Smaller files are quicker to read again than to remember.
 const WORTH_REMEMBERING: u64 = 256 << 10;
 
 /// Remembers large files by their inodes, since every run of a tool links to the same jars.
-#[derive(Default)]
-pub(crate) struct Digests(Mutex<HashMap<[i64; 5], [u8; 32]>>);
+#[derive(Debug, Default)]
+pub struct Digests(Mutex<HashMap<[i64; 5], [u8; 32]>>);
 
 impl Digests {
     /// Of a file, or of the plain files below a folder with their names.
-    pub(crate) fn of(&self, root: &Utf8Path, follow_links: bool) -> Result<String, Error> {
+    pub fn of(&self, root: &Utf8Path, follow_links: bool) -> Result<String, Error> {
         let mut hash = Sha256::new();
         let tree = walkdir::WalkDir::new(root).follow_links(follow_links);
         for entry in tree.follow_root_links(follow_links).sort_by_file_name() {
@@ -60,6 +59,7 @@ impl Digests {
     }
 }
 
-pub(crate) fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
+/// The SHA-256 of some bytes, in hexadecimal.
+pub fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }

@@ -22,12 +22,12 @@ const LOCAL_DISKS: [u32; 7] = [
 
 /// Locked while it is in use, and removed afterwards.
 #[derive(Debug)]
-pub struct Held {
+pub struct LockedTempDir {
     path: Utf8PathBuf,
     _lock: File,
 }
 
-impl Held {
+impl LockedTempDir {
     /// A fresh one in `parent`, whose name begins with `prefix`. Other users cannot enter it.
     pub fn new(parent: &Utf8Path, prefix: &str) -> Result<Self, Error> {
         let dir = camino_tempfile::Builder::new()
@@ -94,7 +94,7 @@ impl Held {
     }
 }
 
-impl Drop for Held {
+impl Drop for LockedTempDir {
     fn drop(&mut self) {
         // What cannot be removed now is left for the next sweep.
         let _ = remove(&self.path);
@@ -120,7 +120,7 @@ fn remove(dir: &Utf8Path) -> Result<(), Error> {
 #[test]
 fn on_a_shared_disk_only_this_machines_abandoned_folders_are_swept() {
     let root = camino_tempfile::tempdir().unwrap();
-    let live = Held::new(root.path(), "a-").unwrap();
+    let live = LockedTempDir::new(root.path(), "a-").unwrap();
     let [ours, theirs] = [on_this_machine("a-"), "a-elsewhere-".into()].map(|name| {
         let dir = root.path().join(name + "x");
         fs::create_dir(&dir).unwrap();
@@ -128,8 +128,8 @@ fn on_a_shared_disk_only_this_machines_abandoned_folders_are_swept() {
         dir
     });
     let left = || [live.path(), &ours, &theirs].map(|dir| dir.exists());
-    Held::sweep_disk(root.path(), "a-", None, false).unwrap();
+    LockedTempDir::sweep_disk(root.path(), "a-", None, false).unwrap();
     assert_eq!(left(), [true, false, true]);
-    Held::sweep_disk(root.path(), "a-", None, true).unwrap();
+    LockedTempDir::sweep_disk(root.path(), "a-", None, true).unwrap();
     assert_eq!(left(), [true, false, false]);
 }
