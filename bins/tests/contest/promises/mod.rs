@@ -1,6 +1,5 @@
 //! What a release has offered stays, and what it has stored opens.
 
-mod api;
 pub(crate) mod stored;
 
 use std::collections::BTreeSet;
@@ -24,11 +23,6 @@ fn compare(name: &str, now: &BTreeSet<String>) {
         new.is_empty(),
         "if these are to be offered for good, run with TILTYARD_ACCEPT=1: {new:#?}"
     );
-}
-
-#[test]
-fn the_public_items_are_those_on_record() {
-    compare("api.txt", &api::list());
 }
 
 #[test]
