@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::{campaign, compute};
-use tiltyard_jvm::{Engine, Jdk, Sample, Settings};
+use tiltyard_jvm::{Engine, Jdk, MutantSample, Settings};
 
 use crate::console::with_progress;
 
@@ -152,8 +152,8 @@ enum EngineName {
 
 impl MeasureFlags {
     /// So many mutants, chosen by the seed.
-    pub fn sample(&self, size: u32) -> Sample {
-        Sample::new(size, self.sample_seed)
+    pub fn sample(&self, size: u32) -> MutantSample {
+        MutantSample::new(size, self.sample_seed)
     }
 
     /// The options that they give.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Isolation, Jdk, Lab, Settings, Subject, Suite, Toolkit, Verdict};
+use tiltyard_jvm::{ClassUnderTest, Isolation, Jdk, Measurer, Settings, Suite, Toolkit, Verdict};
 
 use crate::tools::{javac, succeed, write};
 
@@ -91,8 +91,8 @@ fn write_case(dir: &Utf8Path, jdk: &Jdk) -> anyhow::Result<()> {
 /// Returns the number of forks, and a folder that each of the JVMs had on its command line.
 fn fork_often(dir: &Utf8Path, jdk: &Jdk, runs: usize) -> anyhow::Result<(usize, Utf8PathBuf)> {
     let toolkit = Toolkit::obtain(Some(jdk), || ())?;
-    let lab = Lab::open(toolkit, Some(jdk.clone()), Settings::default())?;
-    let target = lab.prepare(&Subject::new("Subject", vec![dir.join("classes")]))?;
+    let lab = Measurer::open(toolkit, Some(jdk.clone()), Settings::default())?;
+    let target = lab.prepare(&ClassUnderTest::new("Subject", vec![dir.join("classes")]))?;
     let mut made = 0;
     while made < runs {
         let found = lab.measure(&target, &Suite::new(dir.join("tests")))?;

@@ -44,12 +44,12 @@ pub struct Benchmarks {
 }
 
 impl Benchmark {
-    pub(crate) fn subject(&self) -> tiltyard_jvm::Subject {
+    pub(crate) fn subject(&self) -> tiltyard_jvm::ClassUnderTest {
         let mut classpath = self.full_classpath();
         for entry in classpath.iter_mut().filter(|entry| **entry == self.bin) {
             entry.clone_from(self.jar.as_ref().unwrap_or(&self.bin));
         }
-        let mut subject = tiltyard_jvm::Subject::new(&self.class, classpath);
+        let mut subject = tiltyard_jvm::ClassUnderTest::new(&self.class, classpath);
         subject.faulty.clone_from(&self.faulty);
         subject
     }

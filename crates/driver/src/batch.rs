@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
-use tiltyard_jvm::{self as jvm, Build, Executed, Executor};
+use tiltyard_jvm::{self as jvm, TestEnvironment, TestExecutor, TestOutcome};
 use tiltyard_supervisor::{self as supervisor, Command, Containment, Event};
 
 use crate::layout::{DATA, TESTS};
@@ -145,7 +145,7 @@ impl Tests {
         })
     }
 
-    fn batch<'a>(&'a self, build: &'a Build) -> Batch<'a> {
+    fn batch<'a>(&'a self, build: &'a TestEnvironment) -> Batch<'a> {
         Batch {
             tests: self,
             classpath: &build.classpath,
@@ -197,7 +197,7 @@ impl Tests {
     }
 }
 
-impl Executor for Tests {
+impl TestExecutor for Tests {
     /// Its tests may read anything in their run's folder, so no two runs are alike.
     fn identity(&self) -> String {
         format!("{} {}", self.run, self.tool.driver.identity())
@@ -207,14 +207,19 @@ impl Executor for Tests {
         self.list().map_err(self.failed("list"))
     }
 
-    fn prepare(&self, build: &Build) -> Result<(), jvm::Error> {
+    fn prepare(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
         self.tool
             .driver
             .prepare(&self.batch(build))
             .map_err(self.failed("prepare"))
     }
 
-    fn execute(&self, build: &Build, test: &str, limit: Duration) -> Result<Executed, jvm::Error> {
+    fn execute(
+        &self,
+        build: &TestEnvironment,
+        test: &str,
+        limit: Duration,
+    ) -> Result<TestOutcome, jvm::Error> {
         let verdict = self.tool.driver.execute(
             &Batch {
                 limit,
@@ -223,15 +228,15 @@ impl Executor for Tests {
             test,
         );
         Ok(match verdict.map_err(self.failed("execute"))? {
-            Verdict::Passed => Executed::Passed,
-            Verdict::Failed(reason) => Executed::Failed(reason),
-            Verdict::TimedOut => Executed::TimedOut,
-            Verdict::Uncertain => Executed::Uncertain,
-            Verdict::Error(reason) => Executed::Error(reason),
+            Verdict::Passed => TestOutcome::Passed,
+            Verdict::Failed(reason) => TestOutcome::Failed(reason),
+            Verdict::TimedOut => TestOutcome::TimedOut,
+            Verdict::Uncertain => TestOutcome::Uncertain,
+            Verdict::Error(reason) => TestOutcome::Error(reason),
         })
     }
 
-    fn restore(&self, build: &Build) -> Result<(), jvm::Error> {
+    fn restore(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
         self.tool
             .driver
             .restore(&self.batch(build))

@@ -4,12 +4,12 @@ use std::fs;
 
 use camino::Utf8Path;
 use tiltyard_files::{At, cell};
-use tiltyard_jvm::{Lab, Target};
+use tiltyard_jvm::{Measurer, Target};
 
 use crate::Error;
 
 /// Fills the folder `dir` with `mutants.csv`, and a class path entry for each mutant, named by its id.
-pub fn write_mutants(lab: &Lab, target: &Target, dir: &Utf8Path) -> Result<(), Error> {
+pub fn write_mutants(lab: &Measurer, target: &Target, dir: &Utf8Path) -> Result<(), Error> {
     let list = dir.join("mutants.csv");
     let mut table = csv::Writer::from_path(&list).at(&list)?;
     let header = ["id", "method", "line", "operator", "description", "file"];

@@ -9,14 +9,15 @@ use tiltyard_files::At;
 
 use crate::trial::{self, Test};
 use crate::{
-    Broken, Compilation, Coverage, Error, Jdk, Lab, Measurement, Stability, Suite, Target, digest,
+    BrokenTest, Compilation, Coverage, Error, Jdk, Measurement, Measurer, Stability, Suite, Target,
+    digest,
 };
 
 const FORMAT: u32 = 1;
 const RECORD: &str = "stages.json";
 
 pub(crate) struct Checkpoint<'a> {
-    pub(crate) lab: &'a Lab,
+    pub(crate) measurer: &'a Measurer,
     pub(crate) jdk: &'a Jdk,
     pub(crate) target: &'a Target,
     pub(crate) suite: &'a Suite,
@@ -33,7 +34,7 @@ struct Stages {
     compilation: Option<Compilation>,
     stability: Option<Stability>,
     coverage: Option<Coverage>,
-    faults: Option<Vec<Broken>>,
+    faults: Option<Vec<BrokenTest>>,
 }
 
 impl Checkpoint<'_> {
@@ -73,7 +74,7 @@ impl Checkpoint<'_> {
     }
 
     fn key(&self, classes: &Utf8Path) -> Result<String, Error> {
-        let digests = self.lab.digests();
+        let digests = self.measurer.digests();
         let faulty = self
             .target
             .subject
@@ -85,7 +86,7 @@ impl Checkpoint<'_> {
             faulty.collect::<Result<Vec<_>, _>>()?,
             self.suite.digest(digests)?,
             digests.of(classes, false)?,
-            self.lab.settings(),
+            self.measurer.settings(),
             self.jdk,
         ]);
         Ok(digest::of_bytes(inputs.to_string()))

@@ -13,7 +13,7 @@ use crate::outline::outline;
 use crate::suite::{self, Sources};
 use crate::surroundings::Surroundings;
 use crate::trial::{self, Test};
-use crate::{Broken, Compilation, Dropped, Error, Lab};
+use crate::{BrokenTest, Compilation, DroppedFile, Error, Measurer};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.fast.",
@@ -31,14 +31,14 @@ const JUNITS_PACKAGES: [&str; 4] = ["org.junit.", "junit.", "org.hamcrest.", "or
 /// What came of some source files.
 #[derive(Debug, Deserialize)]
 #[non_exhaustive]
-pub struct Compiled {
+pub struct CompilerOutput {
     /// The compiler's first messages, for each file that does not compile.
     pub dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
     /// The source file of each class.
     pub classes: BTreeMap<String, Utf8PathBuf>,
 }
 
-impl Lab {
+impl Measurer {
     /// Compiles as many of the files as can be into the folder `out`, which is on the class path
     /// too, for a Java `release` that the lab's JDK knows.
     pub fn compile(
@@ -47,7 +47,7 @@ impl Lab {
         classpath: &[Utf8PathBuf],
         release: u32,
         out: &Utf8Path,
-    ) -> Result<Compiled, Error> {
+    ) -> Result<CompilerOutput, Error> {
         let (jdk, number) = (self.jdk(), release.to_string());
         let options = match jdk.feature() {
             own if own == release => vec!["-g"],
@@ -76,7 +76,7 @@ struct Group {
 
 /// Fills `out` with what can be compiled and with the resources, and returns the tests to run.
 pub(crate) fn compile(
-    lab: &Lab,
+    measurer: &Measurer,
     around: &Surroundings<'_>,
     sources: &Sources,
     class: &str,
@@ -94,23 +94,23 @@ pub(crate) fn compile(
     // Impostors go before the compiler sees them, or honest files would be judged against them.
     let (mut files, mut refused) = (Vec::new(), BTreeMap::new());
     for (file, source) in &sources.files {
-        match impostor(lab, file, &source.outline.types, class)? {
+        match impostor(measurer, file, &source.outline.types, class)? {
             Some(reason) => drop(refused.insert(file.clone(), vec![reason])),
             None => files.push(file),
         }
     }
     let classpath = around.classpath();
     let request = json!({ "files": files, "classpath": classpath, "out": out });
-    let Compiled {
+    let CompilerOutput {
         dropped,
         mut classes,
-    } = lab.call(around.jdk, "compile", &request)?;
+    } = measurer.call(around.jdk, "compile", &request)?;
     refused.extend(dropped);
     drop_refused(sources, refused, &mut compilation);
 
     let visible = [vec![out.to_owned()], classpath].concat();
     let request = json!({ "classes": Vec::from_iter(classes.keys()), "classpath": visible });
-    let found: Vec<Found> = lab.analyse("discover", &request)?;
+    let found: Vec<Found> = measurer.analyse("discover", &request)?;
     let unsupported = count(sources, classes.values().zip(&found), &mut compilation);
     classes.retain(|_, file| !unsupported.contains(file));
     compilation.dropped.sort_by(|a, b| a.file.cmp(&b.file));
@@ -133,7 +133,7 @@ pub(crate) fn compile(
 }
 
 /// The tests of other frameworks, in files that have JUnit's too.
-pub(crate) fn unsupported(tests: &[Test]) -> Vec<Broken> {
+pub(crate) fn unsupported(tests: &[Test]) -> Vec<BrokenTest> {
     let reasons = tests
         .iter()
         .enumerate()
@@ -150,7 +150,7 @@ impl Compilation {
         self.tests += tests;
         self.test_classes += usize::from(tests > 0);
         self.uncompilable += usize::from(tests > 0);
-        self.dropped.push(Dropped {
+        self.dropped.push(DroppedFile {
             file,
             messages,
             is_unsupported,
@@ -238,7 +238,7 @@ fn copy_resources(sources: &Sources, out: &Utf8Path) -> Result<(), Error> {
 
 /// Why a file may not be compiled, if it would take the place of a class that is not the suite's.
 fn impostor(
-    lab: &Lab,
+    measurer: &Measurer,
     file: &Utf8Path,
     types: &[String],
     class: &str,
@@ -255,8 +255,8 @@ fn impostor(
         }
         let within = |packages: [&str; 4]| packages.iter().any(|package| name.starts_with(package));
         let in_junit = || {
-            let jars = [&lab.toolkit().junit[..], &lab.toolkit().jupiter].concat();
-            lab.locate(&jars, &(name.replace('.', "/") + ".class"))
+            let jars = [&measurer.toolkit().junit[..], &measurer.toolkit().jupiter].concat();
+            measurer.locate(&jars, &(name.replace('.', "/") + ".class"))
         };
         if within(RUNNERS_PACKAGES) || within(JUNITS_PACKAGES) && !in_junit()?.is_empty() {
             return Ok(Some(format!(

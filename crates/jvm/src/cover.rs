@@ -11,15 +11,16 @@ use crate::surroundings::Surroundings;
 use crate::trace::Footprint;
 use crate::trial::Trial;
 use crate::{
-    Broken, Compilation, Coverage, Error, Lab, Subject, Suite, Target, foreign, reference,
+    BrokenTest, ClassUnderTest, Compilation, Coverage, Error, Measurer, Suite, Target, foreign,
+    reference,
 };
 
-/// What [`Lab::cover`] watches, and how it runs the tests.
+/// What [`Measurer::cover`] watches, and how it runs the tests.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Watch {
+pub struct CoverageRequest {
     /// What the tests are about. It comes before the tests' own classes on the class path.
-    pub subject: Subject,
+    pub subject: ClassUnderTest,
     /// The classes to count, as a list for each source file.
     pub files: Vec<Vec<String>>,
     /// A folder of native libraries.
@@ -30,9 +31,9 @@ pub struct Watch {
     pub dry: bool,
 }
 
-impl Watch {
+impl CoverageRequest {
     /// Of these classes of a subject, in one JVM.
-    pub fn new(subject: Subject, files: Vec<Vec<String>>) -> Self {
+    pub fn new(subject: ClassUnderTest, files: Vec<Vec<String>>) -> Self {
         Self {
             subject,
             files,
@@ -46,18 +47,18 @@ impl Watch {
 /// What one run of a suite showed.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Covered {
+pub struct CoverageResult {
     /// What compiled.
     pub compilation: Compilation,
     /// The tests that failed, hung or ended the JVM. What they ran counts too.
-    pub failures: Vec<Broken>,
-    /// For each of [`Watch::files`].
+    pub failures: Vec<BrokenTest>,
+    /// For each of [`CoverageRequest::files`].
     pub files: Vec<Coverage>,
 }
 
-impl Lab {
+impl Measurer {
     /// Runs each test once. After one that hangs or ends the JVM, the rest go on in a new one.
-    pub fn cover(&self, watch: &Watch, suite: &Suite) -> Result<Covered, Error> {
+    pub fn cover(&self, watch: &CoverageRequest, suite: &Suite) -> Result<CoverageResult, Error> {
         // `Count.java` cuts the first class's name off the others.
         let mut files = watch.files.clone();
         files
@@ -84,7 +85,7 @@ impl Lab {
             first = own.end;
             self.analyse("count", &request)
         };
-        Ok(Covered {
+        Ok(CoverageResult {
             compilation,
             failures,
             files: files.iter().map(count).collect::<Result<_, _>>()?,
@@ -93,10 +94,10 @@ impl Lab {
 
     fn cover_junit(
         &self,
-        watch: &Watch,
+        watch: &CoverageRequest,
         target: &Target,
         suite: &Suite,
-    ) -> Result<(Compilation, (Vec<Broken>, Footprint)), Error> {
+    ) -> Result<(Compilation, (Vec<BrokenTest>, Footprint)), Error> {
         let sources = Sources::read(suite)?;
         let around = Surroundings::of(self, target, suite, &sources)?;
         let out = self.scratch()?;

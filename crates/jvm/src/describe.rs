@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Error, Lab};
+use crate::{Error, Measurer};
 
 /// Those with run-time retention, by their types. An element's values are given as text: a class
 /// by its binary name, an enum constant by its own. Defaults are left out.
@@ -15,7 +15,7 @@ pub type Annotations = BTreeMap<String, BTreeMap<String, Vec<String>>>;
 /// A class or an interface.
 #[derive(Debug, Clone, Deserialize)]
 #[non_exhaustive]
-pub struct Declaration {
+pub struct ClassDeclaration {
     /// Its binary name.
     pub name: String,
     /// Its access flags, as in a class file.
@@ -29,13 +29,13 @@ pub struct Declaration {
     /// The access flags of its fields, by their names.
     pub fields: BTreeMap<String, u32>,
     /// With constructors, which are named `<init>`, and synthetic methods.
-    pub methods: Vec<Method>,
+    pub methods: Vec<MethodDeclaration>,
 }
 
 /// A method or a constructor.
 #[derive(Debug, Clone, Deserialize)]
 #[non_exhaustive]
-pub struct Method {
+pub struct MethodDeclaration {
     /// Its name.
     pub name: String,
     /// Its access flags, as in a class file.
@@ -56,9 +56,13 @@ pub struct Method {
     pub strings: Vec<String>,
 }
 
-impl Lab {
+impl Measurer {
     /// Describes classes of the folder `dir`, none of whose code is run.
-    pub fn describe(&self, dir: &Utf8Path, classes: &[&str]) -> Result<Vec<Declaration>, Error> {
+    pub fn describe(
+        &self,
+        dir: &Utf8Path,
+        classes: &[&str],
+    ) -> Result<Vec<ClassDeclaration>, Error> {
         self.analyse(
             "describe",
             &json!({ "classes": classes, "classpath": [dir] }),

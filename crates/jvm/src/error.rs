@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::Broken;
+use crate::BrokenTest;
 
 /// Why something could not be set up or measured.
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +56,7 @@ pub enum Error {
     NoCache,
     /// The class under test cannot be measured, whatever the suite.
     #[error("cannot measure {class}: {reason}")]
-    Subject {
+    Unmeasurable {
         /// The class.
         class: String,
         /// What is wrong, and the mend.
@@ -74,7 +74,7 @@ pub enum Error {
     /// Tests that were taken for stable fail without a mutant. A measurement calls them broken, so
     /// only an audit ends with this.
     #[error("{}", .0.iter().take(1).map(|it| format!("the stable test {}: {}", it.test, it.reason)).collect::<String>())]
-    Unstable(Vec<Broken>),
+    Unstable(Vec<BrokenTest>),
     /// A folder of ours has a path that a JVM's options cannot hold.
     #[error("Java cannot take the `{sign}` in {path}; set {variable} to a folder without one")]
     OddPath {

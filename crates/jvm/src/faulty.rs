@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 
 use crate::trial::copy_entry;
-use crate::{Error, Lab, Target, referred};
+use crate::{Error, Measurer, Target, referred};
 
 /// Its classes at a path that no test can know. One that looked for the original would fail just
 /// when that can be read, and so seem to find the fault.
@@ -14,8 +14,8 @@ pub(crate) struct Faulty {
 }
 
 impl Faulty {
-    pub(crate) fn of(lab: &Lab, target: &Target) -> Result<Self, Error> {
-        let copies = lab.scratch()?;
+    pub(crate) fn of(measurer: &Measurer, target: &Target) -> Result<Self, Error> {
+        let copies = measurer.scratch()?;
         let mut classpath = Vec::new();
         for (place, entry) in target.subject.faulty.iter().enumerate() {
             // A copy would not lead where the original does.

@@ -1,11 +1,11 @@
 //! Compiles, stabilises, covers and mutates a Java test suite, with javac, JUnit, JaCoCo and PIT.
 //!
 //! ```no_run
-//! use tiltyard_jvm::{Lab, Settings, Subject, Suite, Toolkit};
+//! use tiltyard_jvm::{Measurer, Settings, ClassUnderTest, Suite, Toolkit};
 //!
-//! let lab = Lab::open(Toolkit::obtain(None, || ())?, None, Settings::default())?;
-//! let target = lab.prepare(&Subject::new("a.b.Stack", vec!["target/classes".into()]))?;
-//! let measurement = lab.measure(&target, &Suite::new("generated-tests"))?;
+//! let measurer = Measurer::open(Toolkit::obtain(None, || ())?, None, Settings::default())?;
+//! let target = measurer.prepare(&ClassUnderTest::new("a.b.Stack", vec!["target/classes".into()]))?;
+//! let measurement = measurer.measure(&target, &Suite::new("generated-tests"))?;
 //! println!("{:?}", measurement.coverage);
 //! # Ok::<(), tiltyard_jvm::Error>(())
 //! ```
@@ -21,11 +21,11 @@ mod fast;
 mod faulty;
 mod foreign;
 mod jdk;
-mod lab;
 mod link;
 mod load;
 pub mod maven;
 mod measurement;
+mod measurer;
 mod outline;
 mod reference;
 mod referred;
@@ -50,22 +50,22 @@ mod unstable;
 
 use tiltyard_files::digest;
 
-pub use compile::Compiled;
-pub use cover::{Covered, Watch};
-pub use describe::{Annotations, Declaration, Method};
+pub use compile::CompilerOutput;
+pub use cover::{CoverageRequest, CoverageResult};
+pub use describe::{Annotations, ClassDeclaration, MethodDeclaration};
 pub use error::Error;
-pub use foreign::{Build, Executed, Executor};
+pub use foreign::{TestEnvironment, TestExecutor, TestOutcome};
 pub use jdk::Jdk;
-pub use lab::Lab;
 pub use measurement::{
-    Broken, Compilation, Coverage, Dropped, Isolation, Judgement, Measurement, Stability, Standing,
-    TestRecord, Verdict,
+    BrokenTest, Compilation, Coverage, DroppedFile, Isolation, Measurement, MutantResult,
+    Stability, TestRecord, TestStatus, Verdict,
 };
+pub use measurer::Measurer;
 pub use referred::referred;
-pub use settings::{Engine, Sample, Settings};
+pub use settings::{Engine, MutantSample, Settings};
 pub use suite::Suite;
-pub use survey::{Class, declared_types};
-pub use target::{Mutant, Subject, Target};
-pub use tokens::Tokens;
+pub use survey::{ClassSummary, declared_types};
+pub use target::{ClassUnderTest, Mutant, Target};
+pub use tokens::JavaTokens;
 pub use toolkit::Toolkit;
-pub use trace::Trace;
+pub use trace::TestCoverage;

@@ -9,7 +9,7 @@ use tiltyard_supervisor::programs::paths_in;
 
 use tiltyard_supervisor::Enforcement;
 
-use crate::{Engine, Jdk, Trace};
+use crate::{Engine, Jdk, TestCoverage};
 
 /// The result of measuring one suite.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -33,13 +33,13 @@ pub struct Measurement {
     /// What the stable tests cover.
     pub coverage: Option<Coverage>,
     /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
-    pub faults: Option<Vec<Broken>>,
+    pub faults: Option<Vec<BrokenTest>>,
     /// Every test that could be run, once all stages are finished.
     #[serde(skip)]
     pub tests: Option<Vec<TestRecord>>,
     /// One judgement for each of the target's mutants, in their order.
     #[serde(skip)]
-    pub judgements: Option<Vec<Judgement>>,
+    pub judgements: Option<Vec<MutantResult>>,
     /// Why the fast engine gave up a shortcut, and how often.
     pub fallbacks: BTreeMap<String, usize>,
     /// Wall time by stage.
@@ -66,13 +66,13 @@ pub struct Compilation {
     /// Those of them that were dropped.
     pub uncompilable: usize,
     /// Every dropped file.
-    pub dropped: Vec<Dropped>,
+    pub dropped: Vec<DroppedFile>,
 }
 
 /// A file that takes no part.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Dropped {
+pub struct DroppedFile {
     /// Its path within the suite.
     pub file: String,
     /// The compiler's first messages, or our reason.
@@ -87,7 +87,7 @@ pub struct Dropped {
 #[non_exhaustive]
 pub struct Stability {
     /// The tests that take no further part.
-    pub broken: Vec<Broken>,
+    pub broken: Vec<BrokenTest>,
     /// What the remaining tests took in a fresh JVM, without its start.
     pub execution_ms: u64,
 }
@@ -95,7 +95,7 @@ pub struct Stability {
 /// A test that failed, hung or took the JVM down.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Broken {
+pub struct BrokenTest {
     /// As `class#method`.
     pub test: String,
     /// What happened.
@@ -109,20 +109,20 @@ pub struct TestRecord {
     /// As `class#method`, or as its driver names it.
     pub name: String,
     /// How it fared on the subject.
-    pub standing: Standing,
+    pub standing: TestStatus,
     /// How it fared on the faulty version, if there is one and it is stable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub on_faulty: Option<Standing>,
+    pub on_faulty: Option<TestStatus>,
     /// What it runs; known of a stable test under a full matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub trace: Option<Trace>,
+    pub trace: Option<TestCoverage>,
     /// The ids of the mutants on which its driver gave no verdict.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<usize>,
 }
 
 impl TestRecord {
-    pub(crate) fn new(name: String, standing: Standing) -> Self {
+    pub(crate) fn new(name: String, standing: TestStatus) -> Self {
         Self {
             name,
             standing,
@@ -137,7 +137,7 @@ impl TestRecord {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Standing {
+pub enum TestStatus {
     /// It passed every time.
     Passes,
     /// It failed, hung or ended the JVM.
@@ -176,7 +176,7 @@ pub struct Coverage {
 /// What became of one mutant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Judgement {
+pub struct MutantResult {
     /// Whether and how it was killed.
     pub verdict: Verdict,
     /// The test that killed it, as `class#method`; just the class if its set-up did.
@@ -191,7 +191,7 @@ pub struct Judgement {
     pub(crate) doubted: Option<String>,
 }
 
-impl Judgement {
+impl MutantResult {
     /// A verdict that names no test.
     pub(crate) fn bare(verdict: Verdict, isolation: Option<Isolation>) -> Self {
         Self {
@@ -268,7 +268,7 @@ impl Verdict {
     }
 }
 
-impl Broken {
+impl BrokenTest {
     /// A file that is there, and that the test could not open since it was not given to it.
     pub fn refused_path(&self) -> Option<&Utf8Path> {
         const SIGNS: [&str; 4] = [

@@ -2,7 +2,7 @@
 
 use std::iter::{Filter, Peekable};
 
-use crate::Tokens;
+use crate::JavaTokens;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Outline {
@@ -17,7 +17,7 @@ const TEST_ANNOTATIONS: [&str; 4] = ["Test", "Theory", "ParameterizedTest", "Rep
 pub(crate) fn outline(source: &str) -> Outline {
     let mut found = Outline::default();
     let is_code: fn(&&str) -> bool = |token| !token.starts_with(['"', '\'']);
-    let mut tokens = Tokens::of(source).filter(is_code).peekable();
+    let mut tokens = JavaTokens::of(source).filter(is_code).peekable();
     let (mut package, mut depth, mut junit3) = (String::new(), 0_usize, false);
     // The annotations of the declaration that is being read.
     let (mut test, mut ignored) = (false, false);
@@ -60,7 +60,7 @@ pub(crate) fn outline(source: &str) -> Outline {
     found
 }
 
-type Stream<'a> = Peekable<Filter<Tokens<'a>, fn(&&str) -> bool>>;
+type Stream<'a> = Peekable<Filter<JavaTokens<'a>, fn(&&str) -> bool>>;
 
 fn name(tokens: &mut Stream<'_>) -> String {
     let mut name = String::from(tokens.next().unwrap_or_default());

@@ -11,7 +11,7 @@ use crate::run::{self, FreshJvm, Runner, StepTimes, TimeLimit, Until};
 use crate::target::Version;
 use crate::trace::Footprint;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
-use crate::{Broken, Error, Isolation, Judgement, Measurement, Stability, Verdict, repeat};
+use crate::{BrokenTest, Error, Isolation, Measurement, MutantResult, Stability, Verdict, repeat};
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
@@ -27,9 +27,9 @@ pub(crate) fn measure(
             FreshJvm(trial).passing(&tests, Version::Coverage, "under coverage")
         })?;
         let probes = covering.footprint().probes();
-        out.coverage = Some(trial.target.count(trial.lab, &probes)?);
+        out.coverage = Some(trial.target.count(trial.measurer, &probes)?);
     }
-    if !trial.lab.settings().skip_mutation {
+    if !trial.measurer.settings().skip_mutation {
         let ran = out
             .coverage
             .as_ref()
@@ -46,12 +46,12 @@ pub(crate) fn audit(
     trial: &Trial<'_>,
     tests: &[Test],
     mutants: &[usize],
-) -> Result<Vec<Judgement>, Error> {
+) -> Result<Vec<MutantResult>, Error> {
     judge_all(trial, tests, &control(trial, tests, false)?, mutants)
 }
 
 /// The tests that fail on the trial's classes as they are, and do so again.
-pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Broken>, Error> {
+pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<BrokenTest>, Error> {
     let once = || {
         let faults = FreshJvm(trial).all_faults(tests, Version::Untouched, &[]);
         faults.map(|faults| run::broken(tests, &faults))
@@ -85,7 +85,7 @@ pub(crate) fn cover(
     trial: &Trial<'_>,
     tests: &[Test],
     fork: bool,
-) -> Result<(Vec<Broken>, Footprint), Error> {
+) -> Result<(Vec<BrokenTest>, Footprint), Error> {
     let (mut failures, mut footprint) = (Vec::new(), Footprint::default());
     for together in tests.chunks(if fork { 1 } else { tests.len().max(1) }) {
         let mut left = together.to_vec();
@@ -164,7 +164,7 @@ fn judge_all(
     tests: &[Test],
     control: &Control,
     mutants: &[usize],
-) -> Result<Vec<Judgement>, Error> {
+) -> Result<Vec<MutantResult>, Error> {
     let mutants = mutants.par_iter().with_max_len(1);
     mutants
         .map(|&mutant| judge(trial, tests, control, mutant))
@@ -176,8 +176,8 @@ fn judge(
     tests: &[Test],
     control: &Control,
     mutant: usize,
-) -> Result<Judgement, Error> {
-    let settings = trial.lab.settings();
+) -> Result<MutantResult, Error> {
+    let settings = trial.measurer.settings();
     let limit = TimeLimit::of_mutants(settings, &control.times);
     let faults = FreshJvm(trial).faults_on(tests, mutant, limit, settings.full_matrix)?;
     let mut judgement = run::judgement(tests, &faults, Isolation::FreshJvm, settings.full_matrix);

@@ -39,7 +39,7 @@ fn links_below(dir: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> {
     links.filter_map(|link| link.into_path().try_into().ok())
 }
 
-/// Folders are left out, since many jars say `Class-Path: .` and mean nothing by it.
+/// Folders are left out, since many jars say `ClassSummary-Path: .` and mean nothing by it.
 fn named_jars(jar: &Utf8Path) -> Option<Vec<Utf8PathBuf>> {
     let file = std::io::BufReader::new(File::open(jar).ok()?);
     let mut archive = zip::ZipArchive::new(file).ok()?;

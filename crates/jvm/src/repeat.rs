@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Error, Judgement};
+use crate::{Error, MutantResult};
 
 /// How often a kill is repeated.
 const USUALLY: usize = 1;
@@ -47,15 +47,15 @@ pub(crate) fn times(names_chance: bool) -> usize {
 pub(crate) fn confirmed(
     mutants: usize,
     names_chance: bool,
-    mut judge: impl FnMut(&[usize]) -> Result<Vec<Judgement>, Error>,
+    mut judge: impl FnMut(&[usize]) -> Result<Vec<MutantResult>, Error>,
     mut control: impl FnMut() -> Result<(), Error>,
-) -> Result<Vec<Judgement>, Error> {
+) -> Result<Vec<MutantResult>, Error> {
     let mut all = judge(&Vec::from_iter(0..mutants))?;
     let mut repeats = vec![0; mutants];
     let mut doubted = HashSet::new();
     for _ in 0..MOST_ROUNDS {
         doubted.extend(all.iter_mut().filter_map(|it| it.doubted.take()));
-        let wanted = |it: &Judgement| match killers(it).any(|test| doubted.contains(test)) {
+        let wanted = |it: &MutantResult| match killers(it).any(|test| doubted.contains(test)) {
             _ if !it.verdict.is_killed() => 0,
             true => UNDER_DOUBT,
             false if it.has_repeated => 0,
@@ -83,7 +83,7 @@ pub(crate) fn confirmed(
     Ok(all)
 }
 
-fn killers(judgement: &Judgement) -> impl Iterator<Item = &String> {
+fn killers(judgement: &MutantResult) -> impl Iterator<Item = &String> {
     judgement.killed_by.iter().chain(&judgement.killers)
 }
 
@@ -92,11 +92,11 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use crate::{Judgement, Verdict};
+    use crate::{MutantResult, Verdict};
 
-    fn by(killer: Option<&str>) -> Judgement {
+    fn by(killer: Option<&str>) -> MutantResult {
         let verdict = killer.map_or(Verdict::Survived, |_| Verdict::Killed);
-        let mut judgement = Judgement::bare(verdict, None);
+        let mut judgement = MutantResult::bare(verdict, None);
         judgement.killed_by = killer.map(Into::into);
         judgement
     }

@@ -35,14 +35,14 @@ pub enum Engine {
 /// A seeded choice among a class's mutants, the same for every suite.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Sample {
+pub struct MutantSample {
     /// How many to keep, at most.
     pub size: u32,
     /// Chooses them.
     pub seed: u32,
 }
 
-impl Sample {
+impl MutantSample {
     /// At most `size` mutants of each class.
     pub fn new(size: u32, seed: u32) -> Self {
         Self { size, seed }
@@ -65,7 +65,7 @@ pub struct Settings {
     /// PIT's names of operators or groups; if none, those that PIT applies unasked.
     pub operators: Vec<String>,
     /// If given, only some of the mutants count.
-    pub mutant_sample: Option<Sample>,
+    pub mutant_sample: Option<MutantSample>,
     /// The heap of a JVM that runs tests.
     pub heap_mib: u32,
     /// A test that takes longer hangs, and is broken.

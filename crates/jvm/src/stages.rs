@@ -11,13 +11,13 @@ use crate::suite::Sources;
 use crate::surroundings::Surroundings;
 use crate::trial::{self, Test, Trial};
 use crate::{
-    Broken, Compilation, Engine, Error, Judgement, Lab, Measurement, Standing, Suite, Target,
-    TestRecord, fast, reference, trace, unstable,
+    BrokenTest, Compilation, Engine, Error, Measurement, Measurer, MutantResult, Suite, Target,
+    TestRecord, TestStatus, fast, reference, trace, unstable,
 };
 
 /// A suite's sources, with all that they are compiled and run with.
 struct Workbench<'a> {
-    lab: &'a Lab,
+    measurer: &'a Measurer,
     target: &'a Target,
     suite: &'a Suite,
     sources: Sources,
@@ -26,22 +26,22 @@ struct Workbench<'a> {
 }
 
 impl<'a> Workbench<'a> {
-    fn new(lab: &'a Lab, target: &'a Target, suite: &'a Suite) -> Result<Self, Error> {
+    fn new(measurer: &'a Measurer, target: &'a Target, suite: &'a Suite) -> Result<Self, Error> {
         let sources = Sources::read(suite)?;
-        let around = Surroundings::of(lab, target, suite, &sources)?;
+        let around = Surroundings::of(measurer, target, suite, &sources)?;
         Ok(Self {
-            lab,
+            measurer,
             target,
             suite,
             sources,
             around,
-            classes: lab.scratch()?,
+            classes: measurer.scratch()?,
         })
     }
 
     fn compile(&self) -> Result<(Compilation, Vec<Test>), Error> {
         let (class, out) = (&self.target.subject.class, self.classes.path());
-        compile(self.lab, &self.around, &self.sources, class, out)
+        compile(self.measurer, &self.around, &self.sources, class, out)
     }
 
     fn trial(&self) -> Result<Trial<'a>, Error> {
@@ -52,7 +52,7 @@ impl<'a> Workbench<'a> {
             libraries,
         } = &self.around;
         let own = [&[self.classes.path().to_owned()], &resources[..], subject].concat();
-        let mut trial = Trial::new(self.lab, jdk, self.target, self.suite, &own, libraries)?;
+        let mut trial = Trial::new(self.measurer, jdk, self.target, self.suite, &own, libraries)?;
         trial.frameworks = self.sources.frameworks();
         let in_tests = self.sources.files.values().any(|file| file.names_chance);
         // EvoSuite's runtime replaces the generators and the clocks.
@@ -63,15 +63,15 @@ impl<'a> Workbench<'a> {
 }
 
 pub(crate) fn measure(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     suite: &Suite,
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let bench = Workbench::new(lab, target, suite)?;
+    let bench = Workbench::new(measurer, target, suite)?;
     (out.jdk, out.jvm_options) = (Some(bench.around.jdk.clone()), &crate::settings::PINNED);
     let checkpoint = Checkpoint {
-        lab,
+        measurer,
         jdk: bench.around.jdk,
         target,
         suite,
@@ -86,7 +86,7 @@ pub(crate) fn measure(
         }
     };
     let result = bench.trial().and_then(|trial| {
-        let attempt = |known: &[Broken], out: &mut _| run(&trial, &tests, known, out);
+        let attempt = |known: &[BrokenTest], out: &mut _| run(&trial, &tests, known, out);
         unstable::measure_without(unsupported(&tests), out, attempt)
     });
     if result.is_err() {
@@ -97,13 +97,13 @@ pub(crate) fn measure(
 }
 
 pub(crate) fn audit(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     suite: &Suite,
-    broken: &[Broken],
+    broken: &[BrokenTest],
     mutants: &[usize],
-) -> Result<Vec<Judgement>, Error> {
-    let bench = Workbench::new(lab, target, suite)?;
+) -> Result<Vec<MutantResult>, Error> {
+    let bench = Workbench::new(measurer, target, suite)?;
     let (_, mut tests) = bench.compile()?;
     trial::discard(&mut tests, broken);
     reference::audit(&bench.trial()?, &tests, mutants)
@@ -113,7 +113,7 @@ pub(crate) fn audit(
 fn run(
     trial: &Trial<'_>,
     all: &[Test],
-    known: &[Broken],
+    known: &[BrokenTest],
     out: &mut Measurement,
 ) -> Result<(), Error> {
     let stable = |out: &Measurement| {
@@ -125,7 +125,7 @@ fn run(
         );
         tests
     };
-    let settings = trial.lab.settings();
+    let settings = trial.measurer.settings();
     let result = match settings.engine {
         Engine::Fast => fast::measure(trial, stable(out), out),
         Engine::Reference => reference::measure(trial, stable(out), out),
@@ -136,7 +136,7 @@ fn run(
         out.faults = Some(match trial.target.subject.faulty.is_empty() {
             true => Vec::new(),
             false => out.timed("faults", || {
-                let faulty = Faulty::of(trial.lab, trial.target)?;
+                let faulty = Faulty::of(trial.measurer, trial.target)?;
                 reference::failing(&trial.with(&faulty.classpath)?, &tests)
             })?,
         });
@@ -147,7 +147,7 @@ fn run(
         let tests = stable(out);
         let traces = out.timed("traces", || {
             let footprints = reference::footprints(trial, &tests)?;
-            trace::explain(trial.lab, trial.target, &footprints)
+            trace::explain(trial.measurer, trial.target, &footprints)
         });
         match traces {
             Ok(traces) => trace::attach(traces, &mut records),
@@ -163,7 +163,7 @@ fn run(
 fn records(
     trial: &Trial<'_>,
     all: &[Test],
-    known: &[Broken],
+    known: &[BrokenTest],
     out: &Measurement,
 ) -> Vec<TestRecord> {
     let broken = out.stability.iter().flat_map(|found| &found.broken);
@@ -171,11 +171,12 @@ fn records(
     let failing: HashSet<_> = out.faults.iter().flatten().map(|it| &it.test).collect();
     let record = |test: &Test| {
         let by = |names: &HashSet<&String>| match names.contains(&test.declared()) {
-            true => Standing::Fails,
-            false => Standing::Passes,
+            true => TestStatus::Fails,
+            false => TestStatus::Passes,
         };
         let mut record = TestRecord::new(test.name(), by(&broken));
-        let tried = record.standing == Standing::Passes && !trial.target.subject.faulty.is_empty();
+        let tried =
+            record.standing == TestStatus::Passes && !trial.target.subject.faulty.is_empty();
         record.on_faulty = tried.then(|| by(&failing));
         record
     };

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::Executor;
+use crate::TestExecutor;
 use crate::digest::{self, Digests};
 use crate::outline::{Outline, outline};
 use crate::{Error, repeat};
@@ -49,7 +49,7 @@ pub struct Suite {
     /// next one goes on. The caller removes it.
     pub checkpoint: Option<Utf8PathBuf>,
     /// What lists and runs the tests, if they are not JUnit's. Nothing is compiled then.
-    pub executor: Option<Arc<dyn Executor>>,
+    pub executor: Option<Arc<dyn TestExecutor>>,
 }
 
 impl Suite {

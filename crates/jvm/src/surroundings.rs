@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::suite::Sources;
-use crate::{Error, Jdk, Lab, Suite, Target, maven};
+use crate::{Error, Jdk, Measurer, Suite, Target, maven};
 
 /// Classes that only a JUnit 4 or a Hamcrest newer than ours has.
 const NEWER: [&str; 2] = [
@@ -23,7 +23,7 @@ pub(crate) struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     pub(crate) fn of(
-        lab: &'a Lab,
+        measurer: &'a Measurer,
         target: &Target,
         suite: &Suite,
         sources: &Sources,
@@ -37,23 +37,23 @@ impl<'a> Surroundings<'a> {
                 "the tool's class path entry {entry} is gone; put it back"
             )));
         }
-        let jdk = lab.jdk_for(extra)?;
+        let jdk = measurer.jdk_for(extra)?;
         let (resources, mut others): (Vec<_>, Vec<_>) =
             extra.iter().cloned().partition(|it| has_no_classes(it));
         let uses_jupiter = sources.files.values().any(|file| file.names_jupiter);
         let mut libraries = match uses_jupiter {
-            true => lab.toolkit().jupiter.clone(),
+            true => measurer.toolkit().jupiter.clone(),
             false => Vec::new(),
         };
         for class in NEWER {
-            let holders = lab.locate(&others, class)?;
+            let holders = measurer.locate(&others, class)?;
             libraries.extend(others.extract_if(.., |entry| holders.contains_key(entry)));
         }
-        libraries.extend(lab.toolkit().junit.iter().cloned().chain(others));
+        libraries.extend(measurer.toolkit().junit.iter().cloned().chain(others));
         Ok(Self {
             jdk,
             resources,
-            subject: open_to(sources, lab, &target.subject.classpath, jdk)?,
+            subject: open_to(sources, measurer, &target.subject.classpath, jdk)?,
             libraries,
         })
     }
@@ -73,12 +73,12 @@ fn has_no_classes(entry: &Utf8Path) -> bool {
 /// content as a folder, which is how its own build would have run them.
 fn open_to(
     sources: &Sources,
-    lab: &Lab,
+    measurer: &Measurer,
     entries: &[Utf8PathBuf],
     jdk: &Jdk,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
     let jars = Vec::from_iter(entries.iter().filter(|it| it.is_file()).cloned());
-    let manifests = lab.locate(&jars, MANIFEST)?;
+    let manifests = measurer.locate(&jars, MANIFEST)?;
     let mut open = Vec::new();
     for entry in entries {
         let manifest = manifests.get(entry).map(|text| text.to_lowercase());

@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::{Error, Lab};
+use crate::{Error, Measurer};
 
 /// A class of a subject.
 #[derive(Debug, Clone, Deserialize)]
 #[non_exhaustive]
-pub struct Class {
+pub struct ClassSummary {
     /// Its binary name.
     pub name: String,
     /// Whether a test in any package could have an instance of it.
@@ -21,9 +21,9 @@ pub struct Class {
     pub java: u32,
 }
 
-impl Lab {
+impl Measurer {
     /// The classes of a folder or jar, in the order of their files.
-    pub fn survey(&self, entry: &Utf8Path) -> Result<Vec<Class>, Error> {
+    pub fn survey(&self, entry: &Utf8Path) -> Result<Vec<ClassSummary>, Error> {
         let entry = camino::absolute_utf8(entry).at(entry)?;
         self.analyse("survey", &json!({ "entry": entry }))
     }

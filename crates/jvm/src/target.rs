@@ -10,7 +10,7 @@ use tiltyard_files::At;
 
 use crate::shelf::Shelf;
 use crate::stamp::Stamp;
-use crate::{Coverage, Error, Lab, cache, digest, repeat};
+use crate::{Coverage, Error, Measurer, cache, digest, repeat};
 
 /// For the instrumented copies of all classes; a class takes about eight times its own size.
 const CACHE_BYTES: u64 = 256 << 20;
@@ -18,7 +18,7 @@ const CACHE_BYTES: u64 = 256 << 20;
 /// A class and all that it needs.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Subject {
+pub struct ClassUnderTest {
     /// The class's binary name.
     pub class: String,
     /// Folders and jars, among them the class's own.
@@ -27,7 +27,7 @@ pub struct Subject {
     pub faulty: Vec<Utf8PathBuf>,
 }
 
-impl Subject {
+impl ClassUnderTest {
     /// A class on a class path.
     pub fn new(class: impl Into<String>, classpath: Vec<Utf8PathBuf>) -> Self {
         Self {
@@ -60,7 +60,7 @@ pub struct Mutant {
 /// A subject that is ready for suites to be measured against it.
 #[derive(Debug)]
 pub struct Target {
-    pub(crate) subject: Subject,
+    pub(crate) subject: ClassUnderTest,
     /// A hash of the subject's content and of all that decides its mutants.
     pub(crate) key: String,
     pub(crate) stamp: Stamp,
@@ -101,9 +101,9 @@ pub(crate) enum Version {
 }
 
 impl Target {
-    pub(crate) fn prepare(lab: &Lab, subject: &Subject) -> Result<Self, Error> {
-        Self::admit(lab, subject).map_err(|error| match error {
-            Error::Measuring(reason) => Error::Subject {
+    pub(crate) fn prepare(measurer: &Measurer, subject: &ClassUnderTest) -> Result<Self, Error> {
+        Self::admit(measurer, subject).map_err(|error| match error {
+            Error::Measuring(reason) => Error::Unmeasurable {
                 class: subject.class.clone(),
                 reason,
             },
@@ -113,8 +113,8 @@ impl Target {
 
     /// Any classes of a subject, with no version but [`Version::Coverage`] and no mutants.
     pub(crate) fn watching(
-        lab: &Lab,
-        subject: &Subject,
+        measurer: &Measurer,
+        subject: &ClassUnderTest,
         classes: &[String],
     ) -> Result<Self, Error> {
         let request = json!({ "classes": classes, "classpath": subject.classpath });
@@ -122,29 +122,29 @@ impl Target {
             subject: subject.clone(),
             key: String::new(),
             stamp: Stamp::of(&subject.classpath),
-            made: lab.analyse("instrument", &request)?,
+            made: measurer.analyse("instrument", &request)?,
         })
     }
 
-    fn admit(lab: &Lab, given: &Subject) -> Result<Self, Error> {
-        let subject = Subject {
+    fn admit(measurer: &Measurer, given: &ClassUnderTest) -> Result<Self, Error> {
+        let subject = ClassUnderTest {
             class: given.class.clone(),
             classpath: located(&given.classpath)?,
             faulty: located(&given.faulty)?,
         };
         if !subject.faulty.is_empty() {
             let file = subject.class.replace('.', "/") + ".class";
-            if lab.locate(&subject.faulty, &file)?.is_empty() {
+            if measurer.locate(&subject.faulty, &file)?.is_empty() {
                 return Err(Error::Measuring(
                     "it is not on the `faulty` class path; name the version before the fix".into(),
                 ));
             }
         }
         let stamp = Stamp::of(subject.classpath.iter().chain(&subject.faulty));
-        let settings = lab.settings();
+        let settings = measurer.settings();
         let mut request = json!({
             "name": subject.class,
-            "java": lab.jdk().feature(),
+            "java": measurer.jdk().feature(),
             "nested": settings.nested,
             "mutate": !settings.skip_mutation,
             "operators": settings.operators,
@@ -153,11 +153,11 @@ impl Target {
         let content = subject
             .classpath
             .iter()
-            .map(|entry| lab.digests().of(entry, true));
+            .map(|entry| measurer.digests().of(entry, true));
         let content = content.collect::<Result<Vec<_>, _>>()?;
-        let key = json!([request, content, lab.toolkit().name()]);
+        let key = json!([request, content, measurer.toolkit().name()]);
         let key = digest::of_bytes(key.to_string());
-        request["classpath"] = json!(analysed(lab, &subject));
+        request["classpath"] = json!(analysed(measurer, &subject));
 
         let shelf = Shelf {
             dir: cache::root()?.join("classes"),
@@ -169,7 +169,7 @@ impl Target {
         let made = match kept {
             Some(made) => made,
             None => {
-                let reply: Value = lab.analyse("prepare", &request)?;
+                let reply: Value = measurer.analyse("prepare", &request)?;
                 // A cache that cannot be written costs only time.
                 let _ = shelf.put(&key, &reply.to_string());
                 serde_json::from_value(reply).at(&shelf.dir)?
@@ -206,8 +206,13 @@ impl Target {
     }
 
     /// Writes the class files of a version into a folder for the class path.
-    pub(crate) fn install(&self, lab: &Lab, version: Version, dir: &Utf8Path) -> Result<(), Error> {
-        for (class, bytes) in self.files(lab, version)? {
+    pub(crate) fn install(
+        &self,
+        measurer: &Measurer,
+        version: Version,
+        dir: &Utf8Path,
+    ) -> Result<(), Error> {
+        for (class, bytes) in self.files(measurer, version)? {
             let file = dir.join(class.replace('.', "/") + ".class");
             fs::create_dir_all(file.with_file_name("")).at(&file)?;
             fs::write(&file, bytes).at(&file)?;
@@ -216,14 +221,18 @@ impl Target {
     }
 
     /// The class files of a version, each with its class's name.
-    pub(crate) fn files(&self, lab: &Lab, version: Version) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+    pub(crate) fn files(
+        &self,
+        measurer: &Measurer,
+        version: Version,
+    ) -> Result<Vec<(&str, Vec<u8>)>, Error> {
         let copy: fn(&Copies) -> &str = match version {
             Version::Untouched => return Ok(Vec::new()),
             Version::Original => |class| &class.original,
             Version::Coverage => |class| &class.coverage,
             Version::Reach => |class| &class.reach,
             Version::Schema => |class| &class.schema,
-            Version::Mutant(mutant) => return self.mutate(lab, mutant),
+            Version::Mutant(mutant) => return self.mutate(measurer, mutant),
         };
         let classes = self.made.classes.iter();
         classes
@@ -231,15 +240,15 @@ impl Target {
             .collect()
     }
 
-    fn mutate(&self, lab: &Lab, mutant: usize) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+    fn mutate(&self, measurer: &Measurer, mutant: usize) -> Result<Vec<(&str, Vec<u8>)>, Error> {
         let site = &self.made.mutants[mutant].site;
         let request = json!({
-            "classpath": analysed(lab, &self.subject),
-            "java": lab.jdk().feature(),
-            "operators": lab.settings().operators,
+            "classpath": analysed(measurer, &self.subject),
+            "java": measurer.jdk().feature(),
+            "operators": measurer.settings().operators,
             "site": site,
         });
-        let bytes = decode(&lab.analyse::<String>("mutate", &request)?)?;
+        let bytes = decode(&measurer.analyse::<String>("mutate", &request)?)?;
         Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])
     }
 
@@ -249,9 +258,9 @@ impl Target {
     }
 
     /// JaCoCo's counters, given the probes of [`Version::Coverage`] that were set.
-    pub(crate) fn count(&self, lab: &Lab, probes: &[usize]) -> Result<Coverage, Error> {
+    pub(crate) fn count(&self, measurer: &Measurer, probes: &[usize]) -> Result<Coverage, Error> {
         let request = json!({ "classes": self.originals(), "probes": probes });
-        lab.analyse("count", &request)
+        measurer.analyse("count", &request)
     }
 
     /// Whether the class names a random generator or a clock.
@@ -279,8 +288,8 @@ fn located(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
 }
 
 /// With the class library of a JDK 8, which has classes that the analyser's JDK has lost.
-fn analysed(lab: &Lab, subject: &Subject) -> Vec<Utf8PathBuf> {
-    [subject.classpath.clone(), lab.jdk().platform()].concat()
+fn analysed(measurer: &Measurer, subject: &ClassUnderTest) -> Vec<Utf8PathBuf> {
+    [subject.classpath.clone(), measurer.jdk().platform()].concat()
 }
 
 fn decode(text: &str) -> Result<Vec<u8>, Error> {

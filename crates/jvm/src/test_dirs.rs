@@ -11,7 +11,7 @@ use tiltyard_supervisor::{Command, Containment};
 use crate::settings::PINNED;
 use crate::target::Version;
 use crate::trial::{ClassPath, Test, Trial};
-use crate::{Error, Lab};
+use crate::{Error, Measurer};
 
 pub(crate) const JVM_OPTIONS: [&str; 7] = [
     // Our JVMs live for seconds and have one core each.
@@ -47,9 +47,9 @@ pub(crate) struct TestDirs {
 }
 
 impl TestDirs {
-    pub(crate) fn new(lab: &Lab) -> Result<Self, Error> {
+    pub(crate) fn new(measurer: &Measurer) -> Result<Self, Error> {
         let dirs = Self {
-            dir: lab.scratch()?,
+            dir: measurer.scratch()?,
             in_slot: Some(Version::Untouched),
             listed: String::new(),
         };
@@ -107,7 +107,9 @@ impl TestDirs {
     pub(crate) fn fill_slot(&mut self, trial: &Trial<'_>, version: Version) -> Result<(), Error> {
         if self.in_slot.take() != Some(version) {
             tiltyard_files::empty(&self.path(SLOT))?;
-            trial.target.install(trial.lab, version, &self.path(SLOT))?;
+            trial
+                .target
+                .install(trial.measurer, version, &self.path(SLOT))?;
         }
         self.in_slot = Some(version);
         Ok(())
@@ -126,28 +128,28 @@ impl TestDirs {
     }
 
     /// As `-cp` takes it, between the slot and our runner.
-    pub(crate) fn classpath(&self, lab: &Lab, classpath: &ClassPath) -> String {
+    pub(crate) fn classpath(&self, measurer: &Measurer, classpath: &ClassPath) -> String {
         format!(
             "{}:{}:{}",
             self.path(SHOWN),
             classpath.joined,
-            lab.toolkit().runner()
+            measurer.toolkit().runner()
         )
     }
 
     /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
     pub(crate) fn command(&self, trial: &Trial<'_>, classpath: &ClassPath, main: &str) -> Command {
-        let Trial { lab, jdk, .. } = trial;
+        let Trial { measurer, jdk, .. } = trial;
         let [work, tmp, tests] = [WORK, TMP, TESTS].map(|name| self.path(name));
-        let runner = lab.toolkit().runner();
-        let probes = lab.toolkit().probes();
+        let runner = measurer.toolkit().runner();
+        let probes = measurer.toolkit().probes();
         jdk.command("java")
             .args(JVM_OPTIONS)
             .args(PINNED)
             .args([
-                format!("-Xmx{}m", lab.settings().heap_mib),
+                format!("-Xmx{}m", measurer.settings().heap_mib),
                 // Or it would depend on the machine's memory. A small heap is quick to fork.
-                format!("-Xms{}m", lab.settings().heap_mib.min(48)),
+                format!("-Xms{}m", measurer.settings().heap_mib.min(48)),
                 format!("-Djava.io.tmpdir={tmp}"),
                 format!("-Duser.home={work}"),
                 format!("-Dbasedir={work}"),
@@ -155,7 +157,12 @@ impl TestDirs {
                 format!("-Xbootclasspath/a:{probes}"),
             ])
             .args(&trial.options)
-            .args(["-cp", &self.classpath(lab, classpath), main, tests.as_str()])
+            .args([
+                "-cp",
+                &self.classpath(measurer, classpath),
+                main,
+                tests.as_str(),
+            ])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)
             .dir(work)
@@ -164,14 +171,14 @@ impl TestDirs {
     }
 
     fn containment(&self, trial: &Trial<'_>, classpath: &ClassPath) -> Containment {
-        let toolkit = trial.lab.toolkit().dir();
+        let toolkit = trial.measurer.toolkit().dir();
         let mut readable = Programs::on_path([&*trial.jdk.home().join("bin")]).into_paths();
         readable.extend([trial.jdk.home(), toolkit, self.dir.path()].map(Utf8Path::to_owned));
         readable.extend(classpath.pathing.iter().map(|dir| dir.path().to_owned()));
         let entries = trial.classpath.entries.iter().chain(&trial.referred);
         readable.extend(entries.filter(|it| !it.starts_with(toolkit)).cloned());
         let faulty = trial.target.subject.faulty.iter();
-        let containment = faulty.fold(trial.lab.containment(trial.suite), Containment::hidden);
+        let containment = faulty.fold(trial.measurer.containment(trial.suite), Containment::hidden);
         (readable.into_iter())
             .fold(containment, Containment::read_only)
             .private(self.path(SYSTEM_TMP), "/tmp")

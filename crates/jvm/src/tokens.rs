@@ -2,16 +2,16 @@
 
 /// Words, literals and single marks, without comments. Each is a slice of the source.
 #[derive(Debug, Clone)]
-pub struct Tokens<'a>(&'a str);
+pub struct JavaTokens<'a>(&'a str);
 
-impl<'a> Tokens<'a> {
+impl<'a> JavaTokens<'a> {
     /// Those of a file's text.
     pub fn of(source: &'a str) -> Self {
         Self(source.trim_start_matches('\u{feff}'))
     }
 }
 
-impl<'a> Iterator for Tokens<'a> {
+impl<'a> Iterator for JavaTokens<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::link::numbers;
-use crate::{Error, Lab, Standing, Target, TestRecord};
+use crate::{Error, Measurer, Target, TestRecord, TestStatus};
 
 /// What one test runs of the class under test, its class's set-up included.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct Trace {
+pub struct TestCoverage {
     /// By their numbers.
     pub lines: BTreeSet<u32>,
     /// Named as in [`crate::Coverage`].
@@ -58,10 +58,10 @@ impl Footprint {
 
 /// JaCoCo is asked once for all probes that the same tests set, and not once for each test.
 pub(crate) fn explain(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     footprints: &[Footprint],
-) -> Result<Vec<Trace>, Error> {
+) -> Result<Vec<TestCoverage>, Error> {
     let mut setters: HashMap<[usize; 2], Vec<usize>> = HashMap::new();
     for (test, footprint) in footprints.iter().enumerate() {
         for &probe in &footprint.coverage {
@@ -74,12 +74,12 @@ pub(crate) fn explain(
     }
     let (setters, groups): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
     let request = json!({ "classes": target.originals(), "groups": groups });
-    let meanings: Vec<Trace> = lab.analyse("explain", &request)?;
+    let meanings: Vec<TestCoverage> = measurer.analyse("explain", &request)?;
 
     let id = |&place: &usize| Some(target.mutants().get(place)?.id);
-    let mut traces = Vec::from_iter(footprints.iter().map(|footprint| Trace {
+    let mut traces = Vec::from_iter(footprints.iter().map(|footprint| TestCoverage {
         mutants: footprint.reached.iter().filter_map(id).collect(),
-        ..Trace::default()
+        ..TestCoverage::default()
     }));
     for (tests, meaning) in setters.iter().zip(&meanings) {
         for &test in tests {
@@ -91,8 +91,8 @@ pub(crate) fn explain(
 }
 
 /// Gives the stable tests their traces, which are in their order.
-pub(crate) fn attach(traces: Vec<Trace>, records: &mut [TestRecord]) {
-    let stable = (records.iter_mut()).filter(|record| record.standing == Standing::Passes);
+pub(crate) fn attach(traces: Vec<TestCoverage>, records: &mut [TestRecord]) {
+    let stable = (records.iter_mut()).filter(|record| record.standing == TestStatus::Passes);
     for (record, trace) in stable.zip(traces) {
         record.trace = Some(trace);
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::{Broken, Error, Jdk, Lab, Suite, Target};
+use crate::{BrokenTest, Error, Jdk, Measurer, Suite, Target};
 
 /// How often in a row the stable tests must pass.
 pub(crate) const STABLE_RUNS: usize = 5;
@@ -18,7 +18,7 @@ pub(crate) const STABLE_RUNS: usize = 5;
 const LONGEST_CLASSPATH: usize = 100_000;
 
 pub(crate) struct Trial<'a> {
-    pub(crate) lab: &'a Lab,
+    pub(crate) measurer: &'a Measurer,
     pub(crate) jdk: &'a Jdk,
     pub(crate) target: &'a Target,
     pub(crate) suite: &'a Suite,
@@ -45,13 +45,16 @@ pub(crate) struct ClassPath {
 }
 
 impl ClassPath {
-    pub(crate) fn new(lab: &Lab, entries: Vec<Utf8PathBuf>) -> Result<Self, Error> {
+    pub(crate) fn new(measurer: &Measurer, entries: Vec<Utf8PathBuf>) -> Result<Self, Error> {
         let names: Vec<_> = entries.iter().map(|entry| entry.as_str()).collect();
         let mut joined = names.join(":");
         let mut pathing = None;
         if joined.len() > LONGEST_CLASSPATH || names.iter().any(|name| name.contains(':')) {
-            let jar = pathing.insert(lab.scratch()?).path().join("classpath.jar");
-            lab.analyse::<bool>("pathing", &json!({ "entries": entries, "out": jar }))?;
+            let jar = pathing
+                .insert(measurer.scratch()?)
+                .path()
+                .join("classpath.jar");
+            measurer.analyse::<bool>("pathing", &json!({ "entries": entries, "out": jar }))?;
             joined = jar.into();
         }
         Ok(Self {
@@ -71,7 +74,7 @@ pub(crate) fn copy_entry(entry: &Utf8Path, dir: &Utf8Path) -> Result<Utf8PathBuf
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(
-        lab: &'a Lab,
+        measurer: &'a Measurer,
         jdk: &'a Jdk,
         target: &'a Target,
         suite: &'a Suite,
@@ -79,14 +82,14 @@ impl<'a> Trial<'a> {
         libraries: &[Utf8PathBuf],
     ) -> Result<Self, Error> {
         let entries = [own, libraries].concat();
-        let is_ours = |entry: &&Utf8PathBuf| entry.starts_with(lab.toolkit().dir());
+        let is_ours = |entry: &&Utf8PathBuf| entry.starts_with(measurer.toolkit().dir());
         Ok(Self {
-            lab,
+            measurer,
             jdk,
             target,
             suite,
             referred: crate::referred(entries.iter().filter(|entry| !is_ours(entry))),
-            classpath: ClassPath::new(lab, entries)?,
+            classpath: ClassPath::new(measurer, entries)?,
             own: own.len(),
             names_chance: false,
             options: Vec::new(),
@@ -99,7 +102,7 @@ impl<'a> Trial<'a> {
         let (tests, rest) = self.own().split_at(1);
         let own = [tests, first, rest].concat();
         let trial = Self::new(
-            self.lab,
+            self.measurer,
             self.jdk,
             self.target,
             self.suite,
@@ -196,7 +199,7 @@ pub(crate) fn name(tests: &[Test], range: &Range<usize>) -> Option<String> {
 pub(crate) fn blame(
     tests: &[Test],
     faults: impl IntoIterator<Item = (Range<usize>, String)>,
-) -> Vec<Broken> {
+) -> Vec<BrokenTest> {
     let mut reasons = HashMap::new();
     for (range, reason) in faults {
         for test in tests.get(range).unwrap_or_default() {
@@ -207,13 +210,13 @@ pub(crate) fn blame(
     }
     let mut broken: Vec<_> = reasons
         .into_iter()
-        .map(|(test, reason)| Broken { test, reason })
+        .map(|(test, reason)| BrokenTest { test, reason })
         .collect();
     broken.sort_by(|a, b| a.test.cmp(&b.test));
     broken
 }
 
-pub(crate) fn discard(tests: &mut Vec<Test>, broken: &[Broken]) {
+pub(crate) fn discard(tests: &mut Vec<Test>, broken: &[BrokenTest]) {
     let names: HashSet<_> = broken.iter().map(|broken| &broken.test).collect();
     tests.retain(|test| !names.contains(&test.declared()));
 }

@@ -1,14 +1,14 @@
 //! Tests that passed five times and then fail without a mutant: by chance, or because they notice
 //! our copy of the class. They are broken too, and the measurement begins again without them.
 
-use crate::{Broken, Error, Measurement};
+use crate::{BrokenTest, Error, Measurement};
 
 /// Calls `measure` with the tests that are known to be broken, until it finds no more. `measure`
 /// does the stages that `out` lacks, and lists only the broken tests that it finds itself.
 pub(crate) fn measure_without(
-    mut known: Vec<Broken>,
+    mut known: Vec<BrokenTest>,
     out: &mut Measurement,
-    mut measure: impl FnMut(&[Broken], &mut Measurement) -> Result<(), Error>,
+    mut measure: impl FnMut(&[BrokenTest], &mut Measurement) -> Result<(), Error>,
 ) -> Result<(), Error> {
     if out.stability.is_some() {
         // An earlier attempt has listed them.
@@ -32,7 +32,7 @@ pub(crate) fn measure_without(
 }
 
 /// The error for these tests, each with what went wrong and `when`.
-pub(crate) fn error(mut tests: Vec<Broken>, when: &str) -> Error {
+pub(crate) fn error(mut tests: Vec<BrokenTest>, when: &str) -> Error {
     if tests.is_empty() {
         return Error::Measuring(format!("a failure {when} is that of no test"));
     }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use camino::Utf8Path;
 use tiltyard_contest::{Event, Progress};
-use tiltyard_jvm::{Jdk, Subject, Suite, Watch};
+use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Jdk, Suite};
 
 use crate::finding::Finding;
 use crate::options::{spare, stage};
@@ -116,11 +116,11 @@ fn count(project: &Project, due: &[(&Snippet, &str)]) -> Result<Vec<String>, Err
     });
     write_class(dir.path(), "", TESTS, &each.collect::<String>())?;
     let libraries = &project.libraries;
-    let subject = Subject::new(
+    let subject = ClassUnderTest::new(
         REFERENCE,
         [vec![project.whole()], libraries.classpath(&libraries.dir)].concat(),
     );
-    let mut watch = Watch::new(subject, Vec::new());
+    let mut watch = CoverageRequest::new(subject, Vec::new());
     watch.natives = libraries.natives(&libraries.dir);
     let failures = project.lab.cover(&watch, &Suite::new(dir.path()))?.failures;
     let mut said: HashMap<_, _> = failures

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Broken, Subject, Suite, Watch};
+use tiltyard_jvm::{BrokenTest, ClassUnderTest, CoverageRequest, Suite};
 
 use crate::finding::{Excerpt, Finding};
 use crate::project::{Isolated, Project, Snippet, Span};
@@ -20,10 +20,11 @@ impl Project {
         isolated: &Isolated,
         suite: &Suite,
         more: &[Utf8PathBuf],
-    ) -> Result<(Finding, Vec<Broken>), Error> {
+    ) -> Result<(Finding, Vec<BrokenTest>), Error> {
         let files = BTreeSet::from_iter(snippet.spans.iter().map(|span| span.file));
-        let subject = Subject::new(&snippet.class, [&self.classpath(isolated), more].concat());
-        let mut watch = Watch::new(
+        let subject =
+            ClassUnderTest::new(&snippet.class, [&self.classpath(isolated), more].concat());
+        let mut watch = CoverageRequest::new(
             subject,
             files
                 .iter()

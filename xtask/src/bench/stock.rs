@@ -8,7 +8,7 @@ use std::fs;
 
 use anyhow::ensure;
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Jdk, Subject, Suite, maven};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Suite, maven};
 
 use crate::timed::Metrics;
 use crate::tools::{
@@ -30,7 +30,7 @@ impl Stock {
     /// Fetches and copies what it needs, which is not timed.
     pub(super) fn new(
         metrics: &Metrics,
-        subject: Subject,
+        subject: ClassUnderTest,
         suite: &Suite,
         dir: Utf8PathBuf,
     ) -> anyhow::Result<Self> {

@@ -5,7 +5,9 @@ use std::fs;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tiltyard_jvm::{Engine, Jdk, Lab, Measurement, Sample, Settings, Target, Toolkit, Verdict};
+use tiltyard_jvm::{
+    Engine, Jdk, Measurement, Measurer, MutantSample, Settings, Target, Toolkit, Verdict,
+};
 
 use super::Case;
 use super::oracle::{self, Oracle};
@@ -20,9 +22,9 @@ const MOST_MUTANTS: u32 = 130;
 const SECOND_OPINIONS: usize = 25;
 
 pub(super) struct Labs {
-    pub(super) fast: Lab,
-    reference: Lab,
-    without_mutants: Lab,
+    pub(super) fast: Measurer,
+    reference: Measurer,
+    without_mutants: Measurer,
     oracle: Oracle,
 }
 
@@ -43,8 +45,8 @@ impl Labs {
             let mut settings = Settings::default();
             (settings.engine, settings.heap_mib) = (engine, 256);
             settings.skip_mutation = skip_mutation;
-            settings.mutant_sample = Some(Sample::new(MOST_MUTANTS, 1));
-            Lab::open(
+            settings.mutant_sample = Some(MutantSample::new(MOST_MUTANTS, 1));
+            Measurer::open(
                 Toolkit::obtain(Some(jdk), || ())?,
                 Some(jdk.clone()),
                 settings,

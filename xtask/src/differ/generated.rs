@@ -4,7 +4,7 @@ use std::fs;
 
 use camino::Utf8Path;
 use fastrand::Rng;
-use tiltyard_jvm::{Jdk, Subject, Suite, maven};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Suite, maven};
 
 use super::Case;
 use super::features::{QUIET, RESTLESS};
@@ -120,7 +120,7 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
     ];
     Ok(Case {
         kinds: kinds.iter().filter(|it| it.0).map(|it| it.1).collect(),
-        subject: Subject::new("Subject", vec![dir.join("classes")]),
+        subject: ClassUnderTest::new("Subject", vec![dir.join("classes")]),
         suite,
         dir,
     })

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use anyhow::{bail, ensure};
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
-use tiltyard_jvm::{Jdk, Subject, Suite};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Suite};
 
 use self::compare::{DISAGREEMENTS, Labs};
 use crate::tools::kept;
@@ -38,7 +38,7 @@ struct Case {
     dir: Utf8PathBuf,
     /// What its mutants are counted under.
     kinds: Vec<&'static str>,
-    subject: Subject,
+    subject: ClassUnderTest,
     suite: Suite,
 }
 

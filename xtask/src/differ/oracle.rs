@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
-use tiltyard_jvm::{Jdk, Measurement, Standing, maven};
+use tiltyard_jvm::{Jdk, Measurement, TestStatus, maven};
 
 use super::Case;
 use crate::tools::{
@@ -169,7 +169,7 @@ pub(super) fn ours(found: &Measurement) -> anyhow::Result<Value> {
         coverage.branches_total,
     ];
     let tests = found.tests.iter().flatten();
-    let results = tests.map(|it| (it.name.as_str(), it.standing == Standing::Passes));
+    let results = tests.map(|it| (it.name.as_str(), it.standing == TestStatus::Passes));
     Ok(summary(results, counts))
 }
 

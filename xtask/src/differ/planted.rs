@@ -4,7 +4,7 @@
 //! setting of the JDK, which every fork then inherits and no fresh JVM has.
 
 use camino::Utf8Path;
-use tiltyard_jvm::{Jdk, Subject, Suite};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Suite};
 
 use super::Case;
 use crate::tools::{javac, succeed, write};
@@ -37,7 +37,7 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk) -> anyhow::Result<Case> {
     suite.classpath.push(dir.join("leak.jar"));
     Ok(Case {
         kinds: Vec::new(),
-        subject: Subject::new("Subject", vec![dir.join("subject")]),
+        subject: ClassUnderTest::new("Subject", vec![dir.join("subject")]),
         suite,
         dir,
     })

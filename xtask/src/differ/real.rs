@@ -7,7 +7,7 @@ use fastrand::Rng;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::driver::Builtin;
 use tiltyard_contest::generate::{Plan, Settings, generate};
-use tiltyard_jvm::{Jdk, Lab, Subject, Suite, maven};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Measurer, Suite, maven};
 
 use super::Case;
 use crate::tools::{files, succeed, write};
@@ -29,7 +29,7 @@ const BUDGET: u32 = 3;
 pub(super) fn cases(
     root: &Utf8Path,
     jdk: &Jdk,
-    lab: &Lab,
+    lab: &Measurer,
     seed: u64,
     count: usize,
 ) -> anyhow::Result<Vec<Case>> {
@@ -44,14 +44,14 @@ pub(super) fn cases(
         let classes = names
             .iter()
             .map(|file| file.with_extension("").as_str().replace('/', "."));
-        let suits = |subject: &Subject| {
+        let suits = |subject: &ClassUnderTest| {
             cases.iter().all(|case| case.subject.class != subject.class)
                 && lab
                     .prepare(subject)
                     .is_ok_and(|target| target.mutants().len() >= FEWEST_MUTANTS)
         };
         if let Some(subject) = classes
-            .map(|class| Subject::new(class, vec![bin.clone()]))
+            .map(|class| ClassUnderTest::new(class, vec![bin.clone()]))
             .find(suits)
         {
             cases.push(with_suite(root, jdk, subject, seed)?);
@@ -78,7 +78,12 @@ fn unpack(root: &Utf8Path, jdk: &Jdk, library: &str) -> anyhow::Result<Utf8PathB
     Ok(bin)
 }
 
-fn with_suite(root: &Utf8Path, jdk: &Jdk, subject: Subject, seed: u64) -> anyhow::Result<Case> {
+fn with_suite(
+    root: &Utf8Path,
+    jdk: &Jdk,
+    subject: ClassUnderTest,
+    seed: u64,
+) -> anyhow::Result<Case> {
     let dir = root.join(format!("{}-{seed}", subject.class));
     let (bin, class) = (&subject.classpath[0], &subject.class);
     write(

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 use tiltyard_files::At;
-use tiltyard_jvm::{Class, Jdk, Lab, Settings, Subject};
+use tiltyard_jvm::{ClassSummary, ClassUnderTest, Jdk, Measurer, Settings};
 
 use super::Problems;
 use super::file::Origin;
@@ -75,7 +75,7 @@ pub fn init(
     let (problems, origins) = (Problems::of_arguments(), origins(file, draft)?);
     if !origins.is_empty() {
         let jdk = &jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
-        let lab = Lab::open(
+        let lab = Measurer::open(
             compute::toolkit(jdk, progress)?,
             Some(jdk.clone()),
             Settings::default(),
@@ -110,7 +110,7 @@ pub fn init(
                 "\n[[subject]]\nid = \"{id}\"\n{key}\n# {} of its {fitting} {which}. Add new ones at the end.\nclasses = [\n",
                 classes.len()
             );
-            for Class { name, branches, .. } in &classes {
+            for ClassSummary { name, branches, .. } in &classes {
                 let _ = writeln!(subjects, "    {},  # {branches} branches", quoted(name));
             }
             subjects += "]\n";
@@ -211,13 +211,13 @@ fn origins(file: &Utf8Path, draft: &Draft) -> Result<Vec<Named>, Error> {
 
 /// A seeded sample of the classes that load with all they refer to, and how many fit the criteria.
 fn choose(
-    all: &[Class],
+    all: &[ClassSummary],
     classpath: &[Utf8PathBuf],
     draft: &Draft,
-    lab: &Lab,
-) -> Result<(Vec<Class>, usize), Error> {
+    lab: &Measurer,
+) -> Result<(Vec<ClassSummary>, usize), Error> {
     // Most tools refuse a nested class.
-    let fits = |class: &&Class| {
+    let fits = |class: &&ClassSummary| {
         class.is_public_and_concrete
             && !class.name.contains('$')
             && class.branches >= draft.least_branches
@@ -231,9 +231,9 @@ fn choose(
         if chosen.len() == draft.classes {
             break;
         }
-        match lab.prepare(&Subject::new(&class.name, classpath.to_vec())) {
+        match lab.prepare(&ClassUnderTest::new(&class.name, classpath.to_vec())) {
             Ok(target) if target.missing().is_empty() => chosen.push(class.clone()),
-            Ok(_) | Err(tiltyard_jvm::Error::Subject { .. }) => {}
+            Ok(_) | Err(tiltyard_jvm::Error::Unmeasurable { .. }) => {}
             Err(other) => return Err(other.into()),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Jdk, Lab, Target, Toolkit};
+use tiltyard_jvm::{Jdk, Measurer, Target, Toolkit};
 
 use super::agenda::Cell;
 use super::field::Field;
@@ -18,7 +18,7 @@ use crate::{Error, Event, Progress};
 pub(super) struct Labs<'a> {
     field: &'a Field<'a>,
     /// The default JDK's is first.
-    labs: Vec<(&'a Jdk, Lab)>,
+    labs: Vec<(&'a Jdk, Measurer)>,
     /// By the places of the lab and of the class.
     targets: HashMap<(usize, usize), Target>,
     /// Likewise, the folders of mutants for the tools that see them.
@@ -38,7 +38,7 @@ impl<'a> Labs<'a> {
                 let named = (field.jdk_is_named || *jdk != field.jdk).then(|| jdk.clone());
                 labs.push((
                     jdk,
-                    Lab::open(toolkit.clone(), named, field.campaign.measure.clone())?,
+                    Measurer::open(toolkit.clone(), named, field.campaign.measure.clone())?,
                 ));
             }
         }
@@ -155,7 +155,7 @@ impl<'a> Labs<'a> {
         )
     }
 
-    pub(super) fn lab(&self, jdk: &Jdk) -> &Lab {
+    pub(super) fn lab(&self, jdk: &Jdk) -> &Measurer {
         &self.labs[self.place(jdk)].1
     }
 
@@ -172,7 +172,7 @@ impl<'a> Labs<'a> {
 }
 
 fn load(
-    lab: &Lab,
+    lab: &Measurer,
     jdk: &Jdk,
     Class {
         benchmark, line, ..
@@ -181,7 +181,7 @@ fn load(
 ) -> Result<Option<Target>, Error> {
     let (id, class) = (&benchmark.id, &benchmark.class);
     let reason = match lab.prepare(&benchmark.subject()) {
-        Err(tiltyard_jvm::Error::Subject { reason, .. }) => reason,
+        Err(tiltyard_jvm::Error::Unmeasurable { reason, .. }) => reason,
         other => return problems.note(*line, other),
     };
     let known = lab.survey(&benchmark.bin).unwrap_or_default();

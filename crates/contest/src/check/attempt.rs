@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use tiltyard_driver::layout::ERRORS;
 use tiltyard_driver::{Entrant, Generation, Queue, Seating, Source, Task, Tool, Turn};
 use tiltyard_files::At;
-use tiltyard_jvm::{Lab, Target};
+use tiltyard_jvm::{Measurer, Target};
 
 use super::Report;
 use super::findings::Evidence;
@@ -86,7 +86,7 @@ impl<'a> Trial<'a> {
 }
 
 impl Attempt<'_> {
-    pub(crate) fn judge(&self, lab: &Lab, target: &Target) -> Result<Report, Error> {
+    pub(crate) fn judge(&self, lab: &Measurer, target: &Target) -> Result<Report, Error> {
         let Self { run, trial, .. } = self;
         let suite = self
             .record

@@ -7,7 +7,7 @@ pub(crate) mod sample;
 
 use camino::Utf8Path;
 use tiltyard_driver::Tool;
-use tiltyard_jvm::{Jdk, Lab, Measurement};
+use tiltyard_jvm::{Jdk, Measurement, Measurer};
 
 pub(crate) use self::attempt::{Attempt, Scratch, Trial};
 pub use self::findings::Finding;
@@ -47,7 +47,7 @@ pub fn tool(
 ) -> Result<Report, Error> {
     tiltyard_driver::check_runtool(dir)?;
     let tools_jdk = jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
-    let lab = Lab::open(
+    let lab = Measurer::open(
         toolkit(&tools_jdk, progress)?,
         jdk.cloned(),
         tiltyard_jvm::Settings::default(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use tiltyard_driver::Source;
 use tiltyard_files::At;
-use tiltyard_jvm::{Jdk, Lab};
+use tiltyard_jvm::{Jdk, Measurer};
 use tiltyard_supervisor::Ending;
 
 use super::{Report, Scratch, Trial};
@@ -26,7 +26,7 @@ pub(crate) struct Handed {
 pub(crate) fn put_to(
     mut trial: Trial<'_>,
     handed: Handed,
-    lab: &Lab,
+    lab: &Measurer,
     echo: &(dyn Fn(&str) + Sync),
     progress: Progress<'_>,
 ) -> Result<Report, Error> {

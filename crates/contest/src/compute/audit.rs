@@ -5,7 +5,7 @@ use std::fmt;
 
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
-use tiltyard_jvm::{Jdk, Mutant, Sample, Verdict};
+use tiltyard_jvm::{Jdk, Mutant, MutantSample, Verdict};
 
 use super::record::{self, Record};
 use super::setup::{Entry, Setup};
@@ -60,7 +60,7 @@ pub fn audit(
     dir: &Utf8Path,
     benchmarks: &Benchmarks,
     options: &Options,
-    sample: Sample,
+    sample: MutantSample,
     progress: Progress<'_>,
 ) -> Result<Audit, Error> {
     let results = open(dir)?;
@@ -120,7 +120,7 @@ pub fn audit(
 fn audit_run(
     setup: &Setup,
     entry: &Entry,
-    sample: Sample,
+    sample: MutantSample,
 ) -> Result<(usize, Vec<Difference>), Error> {
     let (run, target) = (&entry.run, setup.target(entry));
     let (listed, mutants) = (record::verdicts(&run.dir)?, target.mutants());

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use camino::Utf8Path;
-use tiltyard_jvm::{Lab, Measurement, Suite, Target};
+use tiltyard_jvm::{Measurement, Measurer, Suite, Target};
 
 use super::added::Reach;
 use super::setup::Entry;
@@ -24,7 +24,7 @@ pub(crate) struct Piece<'a> {
     pub(crate) label: String,
     pub(crate) results: &'a Results,
     pub(crate) entry: &'a Entry,
-    pub(crate) lab: &'a Lab,
+    pub(crate) lab: &'a Measurer,
     pub(crate) target: &'a Target,
     pub(crate) suite: Suite,
     /// The suite is the one that the run started from, and gets no metrics of its own.

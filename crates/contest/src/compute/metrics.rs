@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use serde::Serialize;
 use tiltyard_files::At;
 use tiltyard_files::cell::guard;
-use tiltyard_jvm::{Isolation, Lab, Measurement, Settings, Target, Verdict};
+use tiltyard_jvm::{Isolation, Measurement, Measurer, Settings, Target, Verdict};
 use tiltyard_scoring::{COLUMNS, Row, Status};
 
 use super::record::{FORMAT, KILLS, MUTANTS, RECORD, TESTS};
@@ -32,7 +32,7 @@ struct Metrics<'a> {
 pub(super) fn write(
     dir: &Utf8Path,
     row: Row,
-    lab: &Lab,
+    lab: &Measurer,
     target: &Target,
     measurement: &Measurement,
     same_as: Option<String>,

@@ -13,7 +13,7 @@ mod warnings;
 use std::num::NonZeroUsize;
 
 use camino::Utf8Path;
-use tiltyard_jvm::{Jdk, Settings, Subject, Suite, Toolkit};
+use tiltyard_jvm::{ClassUnderTest, Jdk, Settings, Suite, Toolkit};
 
 pub use self::audit::{Audit, Difference, audit};
 pub(crate) use self::batch::{Piece, measure_all};
@@ -32,7 +32,7 @@ use crate::{Error, Event, Progress, Summary, aside};
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The JDK that compiles and runs the tests; see [`tiltyard_jvm::Lab::open`].
+    /// The JDK that compiles and runs the tests; see [`tiltyard_jvm::Measurer::open`].
     pub jdk: Option<Jdk>,
     /// The engine, the mutants and the limits.
     pub settings: Settings,
@@ -137,7 +137,7 @@ pub(crate) fn runs(
 pub fn with_suites<T>(
     dir: &Utf8Path,
     benchmarks: &Benchmarks,
-    visit: impl FnOnce(Vec<(String, Subject, Suite)>) -> T,
+    visit: impl FnOnce(Vec<(String, ClassUnderTest, Suite)>) -> T,
 ) -> Result<T, Error> {
     let (results, quiet) = (open(dir)?, &|_: Event<'_>| ());
     let entries = Entry::all(

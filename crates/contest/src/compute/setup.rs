@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
-use tiltyard_jvm::{Jdk, Lab, Suite, Target};
+use tiltyard_jvm::{Jdk, Measurer, Suite, Target};
 
 use super::origin::Origin;
 use super::{Options, toolkit};
@@ -18,7 +18,7 @@ use crate::results::{Results, Run};
 use crate::{Error, Event, Progress};
 
 pub(super) struct Setup {
-    pub(super) lab: Lab,
+    pub(super) lab: Measurer,
     /// By benchmark, with the class path that the tool names today.
     prepared: HashMap<String, (Target, Vec<Utf8PathBuf>)>,
     _asked: Staging,
@@ -81,7 +81,7 @@ impl Setup {
         let tool = any_to_ask.then(|| tool_folder(results)).transpose()?;
 
         let jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
-        let lab = Lab::open(
+        let lab = Measurer::open(
             toolkit(&jdk, progress)?,
             options.jdk.clone(),
             options.settings.clone(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tiltyard_jvm::{Compilation, Dropped, Measurement};
+use tiltyard_jvm::{Compilation, DroppedFile, Measurement};
 use tiltyard_supervisor::Layers;
 
 use super::Piece;
@@ -39,7 +39,7 @@ pub(super) fn about_dropped_files(runs: &[(&Piece<'_>, Compilation)], progress: 
         by_tool.entry(&run.0.results.tool).or_default().push(run);
     }
     for (tool, runs) in by_tool {
-        let example = |wanted: fn(&Dropped) -> bool| {
+        let example = |wanted: fn(&DroppedFile) -> bool| {
             runs.iter().find_map(|(piece, compilation)| {
                 let file = compilation.dropped.iter().find(|it| wanted(it))?;
                 let reason = file.messages.first()?.lines().next()?;

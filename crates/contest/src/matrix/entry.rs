@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Coverage, Standing, TestRecord};
+use tiltyard_jvm::{Coverage, TestRecord, TestStatus};
 
 use crate::Error;
 use crate::compute::record::{self, Listed, Record};
@@ -69,7 +69,7 @@ impl Entry {
     }
 
     pub(super) fn is_traced(&self) -> bool {
-        let known = |test: &TestRecord| test.standing != Standing::Passes || test.trace.is_some();
+        let known = |test: &TestRecord| test.standing != TestStatus::Passes || test.trace.is_some();
         self.killers.is_some() && self.tests.iter().all(known)
     }
 

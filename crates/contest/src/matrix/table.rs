@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use tiltyard_files::cell::guard;
-use tiltyard_jvm::{Standing, TestRecord, Verdict};
+use tiltyard_jvm::{TestRecord, TestStatus, Verdict};
 
 use super::entry::{Column, Entry};
 use crate::Error;
@@ -90,7 +90,7 @@ impl Criterion {
         let known = match (self, row) {
             (Self::PassFailFaulty, Row::Failure) => return fails(test.on_faulty?),
             (_, Row::Failure) => return fails(test.standing),
-            _ if test.standing != Standing::Passes => return None,
+            _ if test.standing != TestStatus::Passes => return None,
             (_, Row::Line(line)) => trace.map(|trace| trace.lines.contains(line)),
             (_, Row::Method(method)) => trace.map(|trace| trace.methods.contains(method)),
             (Self::StrongMutation, Row::Mutant(id)) if test.undecided.contains(id) => return None,
@@ -101,10 +101,10 @@ impl Criterion {
     }
 }
 
-fn fails(standing: Standing) -> Option<bool> {
+fn fails(standing: TestStatus) -> Option<bool> {
     match standing {
-        Standing::Passes => Some(false),
-        Standing::Fails => Some(true),
+        TestStatus::Passes => Some(false),
+        TestStatus::Fails => Some(true),
         _ => None,
     }
 }

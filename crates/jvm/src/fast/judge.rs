@@ -12,10 +12,10 @@ use super::unmutated::Profile;
 use crate::run::{self, Fault, FreshJvm, Run, Runner, StepTimes, TimeLimit};
 use crate::target::Version;
 use crate::trial::{Test, Trial};
-use crate::{Error, Isolation, Judgement, Verdict};
+use crate::{Error, Isolation, MutantResult, Verdict};
 
 pub(super) struct Judged {
-    pub(super) judgements: Vec<Judgement>,
+    pub(super) judgements: Vec<MutantResult>,
     pub(super) fallbacks: BTreeMap<String, usize>,
 }
 
@@ -32,7 +32,7 @@ struct MutantJudge<'a> {
 struct Pending {
     step: usize,
     mutant: usize,
-    judgement: Judgement,
+    judgement: MutantResult,
 }
 
 /// Judges the mutants in these places, which are in their order.
@@ -116,8 +116,8 @@ impl MutantJudge<'_> {
 
     /// Returns the leader's own run.
     fn lead(&self, forker: &mut Forker<'_>, pending: &mut Vec<Pending>) -> Result<Run, Setback> {
-        let floor = self.trial.lab.floor();
-        let full_matrix = self.trial.lab.settings().full_matrix;
+        let floor = self.trial.measurer.floor();
+        let full_matrix = self.trial.measurer.settings().full_matrix;
         let mut leader = Leader::start(self.trial, self.tests, self.profile, forker.parent()?)?;
         let next = || self.queue().next_late();
         while let Some((step, mutant)) = next() {
@@ -161,8 +161,8 @@ impl MutantJudge<'_> {
         leader: &mut Leader<'_>,
         step: usize,
         mutant: usize,
-    ) -> Result<(Run, Judgement), NoFork> {
-        let full_matrix = self.trial.lab.settings().full_matrix;
+    ) -> Result<(Run, MutantResult), NoFork> {
+        let full_matrix = self.trial.measurer.settings().full_matrix;
         let judge =
             |run: &Run| run::judgement(self.tests, &run.faults, Isolation::LateFork, full_matrix);
         let run = leader.fork(step, mutant)?;
@@ -202,7 +202,7 @@ impl MutantJudge<'_> {
 
     /// Runs mutants as PIT makes them, without probes, from the first test on.
     fn judge_whole(&self, forker: &mut Forker<'_>) -> Result<(), Error> {
-        let settings = self.trial.lab.settings();
+        let settings = self.trial.measurer.settings();
         let full_matrix = settings.full_matrix;
         let next = || self.queue().next_whole();
         while let Some(mutant) = next() {

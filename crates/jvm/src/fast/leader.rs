@@ -89,7 +89,7 @@ impl<'a> Leader<'a> {
                 self.folders.insert(taken)
             }
         };
-        let settings = self.trial.lab.settings();
+        let settings = self.trial.measurer.settings();
         // Our probes only slow a run down, so one that keeps the real limit with them would without.
         let limits = [
             TimeLimit::of_suspicion(&self.profile.times_with_probes),

@@ -36,7 +36,7 @@ pub(crate) fn measure(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     let profile = unmutated::profile(trial, &mut tests, out)?;
-    if trial.lab.settings().skip_mutation {
+    if trial.measurer.settings().skip_mutation {
         return Ok(());
     }
     // Those of the first round, in which each mutant is counted once.

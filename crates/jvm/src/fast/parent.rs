@@ -88,14 +88,14 @@ pub(super) struct Parent {
 
 impl Parent {
     pub(super) fn start(trial: &Trial<'_>, libraries: &[Utf8PathBuf]) -> Result<Self, Setback> {
-        let toolkit = trial.lab.toolkit();
+        let toolkit = trial.measurer.toolkit();
         let Some(library) = toolkit.fork_library() else {
             return Err(Setback::Fallback(
                 "a JVM can be forked on x86-64 only".into(),
             ));
         };
-        let dirs = TestDirs::new(trial.lab)?;
-        let libraries = ClassPath::new(trial.lab, libraries.to_vec())?;
+        let dirs = TestDirs::new(trial.measurer)?;
+        let libraries = ClassPath::new(trial.measurer, libraries.to_vec())?;
         let command = dirs
             .command(trial, &libraries, "tiltyard.fast.Parent")
             .arg(library)
@@ -129,7 +129,7 @@ impl Parent {
         let own =
             HashMap::<_, _>::from_iter(theirs.zip(self.libraries.entries.iter().chain(&lent)));
         let mut all = ClassPath::new(
-            trial.lab,
+            trial.measurer,
             entries.iter().map(|it| own[it].clone()).collect(),
         )?;
         if !all.entries.iter().all(|entry| entry.exists()) {
@@ -146,7 +146,7 @@ impl Parent {
             .target
             .classes()
             .map(|it| it.replace('.', "/") + ".class");
-        let classpath = self.dirs.classpath(trial.lab, &all);
+        let classpath = self.dirs.classpath(trial.measurer, &all);
         let request = format!("switch\t{classpath}\t{}", added.len());
         self.link
             .send(&(request + &fields(lent) + &fields(replaced)));

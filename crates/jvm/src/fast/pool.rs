@@ -56,7 +56,11 @@ impl<'a> Forker<'a> {
     /// A parent that was started without the subject serves any, unless the frameworks need
     /// something that the subject has.
     fn obtain(&self) -> Result<(String, Parent), Setback> {
-        let Trial { lab, classpath, .. } = self.trial;
+        let Trial {
+            measurer,
+            classpath,
+            ..
+        } = self.trial;
         let all = classpath.entries[1..].to_vec();
         let mut jars = self.trial.libraries().to_vec();
         jars.retain(|entry| entry.is_file());
@@ -65,10 +69,10 @@ impl<'a> Forker<'a> {
             (key(self.trial, &all)?, all),
         ];
         for (key, libraries) in &choices {
-            if let Some(mut parent) = lab.parents().take(key) {
+            if let Some(mut parent) = measurer.parents().take(key) {
                 match parent.admit(self.trial, libraries) {
                     Ok(true) => return Ok((key.clone(), parent)),
-                    Ok(false) => lab.parents().put(key.clone(), parent),
+                    Ok(false) => measurer.parents().put(key.clone(), parent),
                     Err(_) => {}
                 }
             }
@@ -87,7 +91,7 @@ impl<'a> Forker<'a> {
     pub(super) fn fork(&mut self, order: Order<'_>, until: Until<'_>) -> Result<Run, Setback> {
         let trial = self.trial;
         let once = |attempt: Attempt| self.parent()?.run(trial, order, until, attempt);
-        trial.lab.floor().despite_load(once, |run| run.doubt)
+        trial.measurer.floor().despite_load(once, |run| run.doubt)
     }
 }
 
@@ -110,7 +114,7 @@ impl Runner for Forker<'_> {
 impl Drop for Forker<'_> {
     fn drop(&mut self) {
         if let Some((key, parent)) = self.held.take().filter(|(_, parent)| parent.is_idle) {
-            self.trial.lab.parents().put(key, parent);
+            self.trial.measurer.parents().put(key, parent);
         }
     }
 }
@@ -120,7 +124,7 @@ fn key(trial: &Trial<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> {
     let mut libraries = Vec::new();
     for entry in entries {
         let is_tools_jar = entry.is_file() && trial.suite.classpath.contains(entry);
-        let content = trial.lab.digests().of(entry, true)?;
+        let content = trial.measurer.digests().of(entry, true)?;
         libraries.push(json!([(!is_tools_jar).then_some(entry), content]));
     }
     let terms = json!([trial.suite.network, trial.suite.mounts]);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use super::unmutated::Profile;
-use crate::{Error, Judgement, Target, Verdict};
+use crate::{Error, MutantResult, Target, Verdict};
 
 /// About what another judge takes to warm up a JVM, on top of a run of the tests.
 const JOINING: Duration = Duration::from_millis(1500);
@@ -15,7 +15,7 @@ pub(super) struct MutantQueue {
     late: VecDeque<(usize, usize)>,
     /// Those that meet every test.
     whole: VecDeque<usize>,
-    pub(super) judgements: BTreeMap<usize, Judgement>,
+    pub(super) judgements: BTreeMap<usize, MutantResult>,
     /// Those whose late fork ran out of time or memory, or ended.
     pub(super) runaways: HashSet<usize>,
     pub(super) fallbacks: BTreeMap<String, usize>,
@@ -38,7 +38,7 @@ impl MutantQueue {
             };
             queue
                 .judgements
-                .insert(mutant, Judgement::bare(verdict, None));
+                .insert(mutant, MutantResult::bare(verdict, None));
             match first_hit {
                 None => {}
                 Some(_) if profile.no_fork.is_some() => queue.whole.push_back(mutant),

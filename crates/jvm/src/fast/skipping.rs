@@ -24,17 +24,17 @@ impl Guarded {
         trial: &Trial<'_>,
         classes: impl Iterator<Item = &'n str>,
     ) -> Result<Option<Self>, Error> {
-        let dir = trial.lab.scratch()?;
+        let dir = trial.measurer.scratch()?;
         trial
             .target
-            .install(trial.lab, Version::Schema, dir.path())?;
+            .install(trial.measurer, Version::Schema, dir.path())?;
         let request = json!({
             "classes": Vec::from_iter(classes),
             "classpath": ([&[dir.path().to_owned()], trial.own()].concat()),
             "java": trial.jdk.feature(),
             "out": dir.path(),
         });
-        let watched: Vec<String> = trial.lab.analyse("guard", &request)?;
+        let watched: Vec<String> = trial.measurer.analyse("guard", &request)?;
         Ok((!watched.is_empty()).then_some(Self {
             dir,
             watched,

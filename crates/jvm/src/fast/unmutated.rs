@@ -14,7 +14,7 @@ use super::skipping::Guarded;
 use crate::run::{self, FreshJvm, Run, Runner, StepTimes, Until};
 use crate::target::Version;
 use crate::trial::{self, STABLE_RUNS, Test, Trial};
-use crate::{Broken, Error, Measurement, Stability, unstable};
+use crate::{BrokenTest, Error, Measurement, Stability, unstable};
 
 const IN_A_FORK: &str = "in a forked JVM";
 
@@ -45,7 +45,7 @@ struct Weeding<'a> {
     /// Whether an earlier attempt has found the broken tests,.
     is_settled: bool,
     /// Those that have failed in a fork since the list of tests last changed.
-    suspects: Vec<Broken>,
+    suspects: Vec<BrokenTest>,
     stability: Stability,
     /// How often in a row the tests that are left have passed.
     passes: usize,
@@ -87,7 +87,9 @@ pub(super) fn profile(
             }
         }
     };
-    let coverage = trial.target.count(trial.lab, &profile.coverage_probes)?;
+    let coverage = trial
+        .target
+        .count(trial.measurer, &profile.coverage_probes)?;
     let has_run = out.coverage.get_or_insert(coverage).instructions_covered > 0;
     if has_run
         && !profile
@@ -202,7 +204,7 @@ fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profil
     };
     let covering = weeding.vet(forker.fork(order(Version::Coverage), Until::default())?)?;
     // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
-    let can_skip = !trial.frameworks.contains(&"5") && !trial.lab.settings().skip_mutation;
+    let can_skip = !trial.frameworks.contains(&"5") && !trial.measurer.settings().skip_mutation;
     let mut guarded = match can_skip {
         true => Guarded::make(trial, from("path").chain(from("other")))?,
         false => None,
@@ -229,7 +231,7 @@ fn inert(trial: &Trial<'_>, classes: &BTreeSet<String>) -> Result<Vec<String>, E
     let classpath = &trial.classpath.entries;
     let request =
         json!({ "classes": classes, "classpath": classpath, "java": trial.jdk.feature() });
-    trial.lab.analyse("inert", &request)
+    trial.measurer.analyse("inert", &request)
 }
 
 /// The run with every mutant's probe. It gives up the guarded classes if the tests notice them.

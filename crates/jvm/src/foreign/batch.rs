@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 
-use super::{Build, Executed, Executor};
+use super::{TestEnvironment, TestExecutor, TestOutcome};
 use crate::target::Version;
 use crate::trace::Footprint;
-use crate::{Error, Lab, Suite, Target};
+use crate::{Error, Measurer, Suite, Target};
 
 /// Where `Notes.java` looks for our request.
 const REQUEST: &str = "org/jacoco/tiltyard/notes.txt";
@@ -23,10 +23,10 @@ static TURN: Mutex<()> = Mutex::new(());
 
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
-    pub(super) lab: &'a Lab,
+    pub(super) measurer: &'a Measurer,
     pub(super) target: &'a Target,
     pub(super) suite: &'a Suite,
-    pub(super) executor: &'a dyn Executor,
+    pub(super) executor: &'a dyn TestExecutor,
     pub(super) version: Version,
     /// Entries that go before the subject's.
     pub(super) first: &'a [Utf8PathBuf],
@@ -36,7 +36,7 @@ pub(super) struct Batch<'a> {
 }
 
 pub(super) struct Execution {
-    pub(super) outcome: Executed,
+    pub(super) outcome: TestOutcome,
     pub(super) took: Duration,
     /// `None` if it ran no code with probes.
     pub(super) footprint: Option<Footprint>,
@@ -44,7 +44,7 @@ pub(super) struct Execution {
 
 impl Execution {
     pub(super) fn failed(&self) -> bool {
-        matches!(self.outcome, Executed::Failed(_) | Executed::TimedOut)
+        matches!(self.outcome, TestOutcome::Failed(_) | TestOutcome::TimedOut)
     }
 }
 
@@ -54,14 +54,14 @@ impl Batch<'_> {
         if tests.is_empty() {
             return Ok(Vec::new());
         }
-        let scratch = self.lab.scratch()?;
+        let scratch = self.measurer.scratch()?;
         let [slot, work] = ["slot", "work"].map(|name| scratch.path().join(name));
         let notes = matches!(self.version, Version::Coverage | Version::Reach)
             .then(|| work.join(".tiltyard-probes"));
         for dir in [&slot, notes.as_ref().unwrap_or(&work)] {
             fs::create_dir_all(dir).at(dir)?;
         }
-        self.target.install(self.lab, self.version, &slot)?;
+        self.target.install(self.measurer, self.version, &slot)?;
         if let Some(notes) = &notes {
             let (file, mutants) = (slot.join(REQUEST), self.target.mutants().len());
             fs::create_dir_all(file.with_file_name("")).at(&file)?;
@@ -69,30 +69,30 @@ impl Batch<'_> {
         }
         let build = self.build(slot, work);
         let alone = || TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let _turn = (!self.lab.confines_writes()).then(alone);
+        let _turn = (!self.measurer.confines_writes()).then(alone);
         let executions = (self.executor.prepare(&build))
             .and_then(|()| self.execute(&build, tests, notes.as_deref()));
         let restored = self.executor.restore(&build);
         executions.and_then(|all| restored.map(|()| all))
     }
 
-    fn build(&self, slot: Utf8PathBuf, work: Utf8PathBuf) -> Build {
+    fn build(&self, slot: Utf8PathBuf, work: Utf8PathBuf) -> TestEnvironment {
         let classpath = [
             &[slot],
             self.first,
             &self.target.subject.classpath,
             &self.suite.classpath,
-            &[self.lab.toolkit().runner()],
+            &[self.measurer.toolkit().runner()],
         ]
         .concat();
-        let java_home = self.lab.jdk().home().to_owned();
+        let java_home = self.measurer.jdk().home().to_owned();
         let referred = crate::referred(&self.target.subject.classpath);
         let containment = (classpath.iter().chain(&referred).chain([&java_home]))
-            .fold(self.lab.containment(self.suite), |all, entry| {
+            .fold(self.measurer.containment(self.suite), |all, entry| {
                 all.read_only(entry)
             })
             .writable(&work);
-        Build {
+        TestEnvironment {
             classpath,
             java_home,
             work,
@@ -102,7 +102,7 @@ impl Batch<'_> {
 
     fn execute(
         &self,
-        build: &Build,
+        build: &TestEnvironment,
         tests: &[&str],
         notes: Option<&Utf8Path>,
     ) -> Result<Vec<Execution>, Error> {
@@ -118,7 +118,7 @@ impl Batch<'_> {
             let took = start.elapsed();
             let name = format!("the test {test}");
             let mut footprint = match notes {
-                Some(notes) if outcome == Executed::Passed => take_notes(notes, &name)?,
+                Some(notes) if outcome == TestOutcome::Passed => take_notes(notes, &name)?,
                 // A test that was stopped may have left half a note.
                 Some(notes) => take_notes(notes, &name)
                     .or_else(|_| tiltyard_files::empty(notes).map(|()| None))?,

@@ -1,10 +1,10 @@
 //! The verdicts that a driver's stable tests give the mutants.
 
 use super::batch::Batch;
-use super::{Executed, passing, probe};
+use super::{TestOutcome, passing, probe};
 use crate::target::Version;
 use crate::trace::Footprint;
-use crate::{Engine, Error, Isolation, Judgement, Verdict};
+use crate::{Engine, Error, Isolation, MutantResult, Verdict};
 
 pub(super) struct Court<'a> {
     batch: Batch<'a>,
@@ -22,7 +22,7 @@ impl<'a> Court<'a> {
         tests: &'a [&'a str],
         engine: Engine,
     ) -> Result<Self, Error> {
-        let settings = plain.lab.settings();
+        let settings = plain.measurer.settings();
         let unmutated = passing(plain, tests, Version::Original)?;
         let longest = unmutated.iter().map(|execution| execution.took).max();
         Ok(Self {
@@ -40,7 +40,7 @@ impl<'a> Court<'a> {
     }
 
     /// With the places of the tests that gave no verdict, which kill nothing.
-    pub(super) fn judge(&self, mutant: usize) -> Result<(Judgement, Vec<usize>), Error> {
+    pub(super) fn judge(&self, mutant: usize) -> Result<(MutantResult, Vec<usize>), Error> {
         let reaches = |&test: &usize| self.footprints[test].reached.contains(&mutant);
         let all = 0..self.tests.len();
         let verdict = match all.clone().any(|test| reaches(&test)) {
@@ -49,7 +49,7 @@ impl<'a> Court<'a> {
         };
         let chosen = Vec::from_iter(all.filter(|it| self.engine != Engine::Fast || reaches(it)));
         let isolation = (!chosen.is_empty()).then_some(Isolation::FreshJvm);
-        let (mut judgement, mut undecided) = (Judgement::bare(verdict, isolation), Vec::new());
+        let (mut judgement, mut undecided) = (MutantResult::bare(verdict, isolation), Vec::new());
         let batch = Batch {
             version: Version::Mutant(mutant),
             ..self.batch
@@ -57,10 +57,10 @@ impl<'a> Court<'a> {
         let names = Vec::from_iter(chosen.iter().map(|&test| self.tests[test]));
         for (&test, execution) in chosen.iter().zip(batch.run(&names)?) {
             let verdict = match execution.outcome {
-                Executed::Passed => continue,
-                Executed::Failed(_) => Verdict::Killed,
-                Executed::TimedOut => Verdict::Timeout,
-                Executed::Uncertain | Executed::Error(_) => {
+                TestOutcome::Passed => continue,
+                TestOutcome::Failed(_) => Verdict::Killed,
+                TestOutcome::TimedOut => Verdict::Timeout,
+                TestOutcome::Uncertain | TestOutcome::Error(_) => {
                     undecided.push(test);
                     continue;
                 }

@@ -12,7 +12,7 @@ use crate::Error;
 ///
 /// Tests run in batches, one batch at a time: `prepare`, `execute` for each test, and `restore`,
 /// which is called after a failure too.
-pub trait Executor: Debug + Send + Sync {
+pub trait TestExecutor: Debug + Send + Sync {
     /// Suites with the same files and the same identity are measured once.
     fn identity(&self) -> String;
 
@@ -20,15 +20,20 @@ pub trait Executor: Debug + Send + Sync {
     fn tests(&self) -> Result<Vec<String>, Error>;
 
     /// Puts a build in place.
-    fn prepare(&self, _build: &Build) -> Result<(), Error> {
+    fn prepare(&self, _build: &TestEnvironment) -> Result<(), Error> {
         Ok(())
     }
 
     /// Runs one test, whose JVMs must take their classes from the build and end by themselves.
-    fn execute(&self, build: &Build, test: &str, limit: Duration) -> Result<Executed, Error>;
+    fn execute(
+        &self,
+        build: &TestEnvironment,
+        test: &str,
+        limit: Duration,
+    ) -> Result<TestOutcome, Error>;
 
     /// Undoes `prepare`.
-    fn restore(&self, _build: &Build) -> Result<(), Error> {
+    fn restore(&self, _build: &TestEnvironment) -> Result<(), Error> {
         Ok(())
     }
 }
@@ -36,7 +41,7 @@ pub trait Executor: Debug + Send + Sync {
 /// The version of the subject that a batch of tests meets.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Build {
+pub struct TestEnvironment {
     /// With the mutated or instrumented classes first.
     pub classpath: Vec<Utf8PathBuf>,
     /// The JDK to run them on.
@@ -50,7 +55,7 @@ pub struct Build {
 /// How one execution of a test went.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Executed {
+pub enum TestOutcome {
     /// It passed.
     Passed,
     /// It failed, as described.

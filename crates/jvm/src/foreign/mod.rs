@@ -1,4 +1,4 @@
-//! Measuring tests that are not JUnit's, through their driver's [`Executor`].
+//! Measuring tests that are not JUnit's, through their driver's [`TestExecutor`].
 //!
 //! The stages and verdicts are those of a JUnit suite, but every test is executed on its own.
 
@@ -11,25 +11,25 @@ use std::time::Duration;
 
 use self::batch::{Batch, Execution};
 use self::court::Court;
-pub use self::executor::{Build, Executed, Executor};
+pub use self::executor::{TestEnvironment, TestExecutor, TestOutcome};
 use crate::faulty::Faulty;
 use crate::target::Version;
 use crate::trace::{self, Footprint};
 use crate::trial::STABLE_RUNS;
 use crate::{
-    Broken, Compilation, Engine, Error, Judgement, Lab, Measurement, Stability, Standing, Suite,
-    Target, TestRecord, repeat, unstable,
+    BrokenTest, Compilation, Engine, Error, Measurement, Measurer, MutantResult, Stability, Suite,
+    Target, TestRecord, TestStatus, repeat, unstable,
 };
 
 pub(crate) fn measure(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     suite: &Suite,
-    executor: &dyn Executor,
+    executor: &dyn TestExecutor,
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    out.jdk = Some(lab.jdk().clone());
-    let plain = plain(lab, target, suite, executor);
+    out.jdk = Some(measurer.jdk().clone());
+    let plain = plain(measurer, target, suite, executor);
     let names = names(executor)?;
     out.compilation = Some(counted(&names));
     unstable::measure_without(Vec::new(), out, |known, out| run(plain, &names, known, out))
@@ -39,14 +39,16 @@ pub(crate) fn measure(
 fn run(
     plain: Batch<'_>,
     names: &[String],
-    known: &[Broken],
+    known: &[BrokenTest],
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let Batch { lab, target, .. } = plain;
-    let settings = lab.settings();
+    let Batch {
+        measurer, target, ..
+    } = plain;
+    let settings = measurer.settings();
     let record = |name: &String| match known.iter().any(|it| it.test == *name) {
-        true => TestRecord::new(name.clone(), Standing::Fails),
-        false => TestRecord::new(name.clone(), Standing::Passes),
+        true => TestRecord::new(name.clone(), TestStatus::Fails),
+        false => TestRecord::new(name.clone(), TestStatus::Passes),
     };
     let mut records = Vec::from_iter(names.iter().map(record));
     let stability = out.timed("stabilise", || stabilise(plain, &mut records))?;
@@ -54,9 +56,9 @@ fn run(
     out.stability = Some(stability);
 
     let mut footprints = out.timed("coverage", || probe(plain, &tests, Version::Coverage))?;
-    out.coverage = Some(target.count(lab, &Footprint::of_all(&footprints).probes())?);
+    out.coverage = Some(target.count(measurer, &Footprint::of_all(&footprints).probes())?);
     let mut stable_records =
-        Vec::from_iter((records.iter_mut()).filter(|record| record.standing == Standing::Passes));
+        Vec::from_iter((records.iter_mut()).filter(|record| record.standing == TestStatus::Passes));
     out.faults = Some(out.timed("faults", || faults(plain, &tests, &mut stable_records))?);
     if !settings.skip_mutation {
         let court = out.timed("control", || Court::open(plain, &tests, settings.engine))?;
@@ -79,21 +81,24 @@ fn run(
         let confirm = || repeat::confirmed(mutants, target.names_chance(), judge, control);
         out.judgements = Some(out.timed("mutants", confirm)?);
     }
-    trace::attach(trace::explain(lab, target, &footprints)?, &mut records);
+    trace::attach(trace::explain(measurer, target, &footprints)?, &mut records);
     out.tests = Some(records);
     Ok(())
 }
 
 pub(crate) fn audit(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     suite: &Suite,
-    executor: &dyn Executor,
-    broken: &[Broken],
+    executor: &dyn TestExecutor,
+    broken: &[BrokenTest],
     mutants: &[usize],
-) -> Result<Vec<Judgement>, Error> {
+) -> Result<Vec<MutantResult>, Error> {
     let names = names(executor)?;
-    let (plain, tests) = (plain(lab, target, suite, executor), stable(&names, broken));
+    let (plain, tests) = (
+        plain(measurer, target, suite, executor),
+        stable(&names, broken),
+    );
     let court = Court::open(plain, &tests, Engine::Reference)?;
     let judge = |&mutant: &usize| Ok(court.judge(mutant)?.0);
     mutants.iter().map(judge).collect()
@@ -101,16 +106,16 @@ pub(crate) fn audit(
 
 /// One execution of each test under coverage, unless the tests are only counted.
 pub(crate) fn cover(
-    lab: &Lab,
+    measurer: &Measurer,
     target: &Target,
     suite: &Suite,
-    executor: &dyn Executor,
+    executor: &dyn TestExecutor,
     dry: bool,
-) -> Result<(Compilation, (Vec<Broken>, Footprint)), Error> {
+) -> Result<(Compilation, (Vec<BrokenTest>, Footprint)), Error> {
     let (names, version) = (names(executor)?, Version::Coverage);
     let batch = Batch {
         version,
-        ..plain(lab, target, suite, executor)
+        ..plain(measurer, target, suite, executor)
     };
     let tests = if dry { Vec::new() } else { stable(&names, &[]) };
     let executions = batch.run(&tests)?;
@@ -119,7 +124,7 @@ pub(crate) fn cover(
     for (test, execution) in names.iter().cloned().zip(executions) {
         footprint.add(&execution.footprint.unwrap_or_default());
         let (standing, reason) = standing(execution.outcome, batch.limit);
-        failures.extend((standing != Standing::Passes).then_some(Broken { test, reason }));
+        failures.extend((standing != TestStatus::Passes).then_some(BrokenTest { test, reason }));
     }
     Ok((counted(&names), (failures, footprint)))
 }
@@ -134,24 +139,24 @@ fn counted(names: &[String]) -> Compilation {
 
 /// On the subject as it is.
 fn plain<'a>(
-    lab: &'a Lab,
+    measurer: &'a Measurer,
     target: &'a Target,
     suite: &'a Suite,
-    executor: &'a dyn Executor,
+    executor: &'a dyn TestExecutor,
 ) -> Batch<'a> {
     Batch {
-        lab,
+        measurer,
         target,
         suite,
         executor,
         version: Version::Untouched,
         first: &[],
-        limit: lab.settings().test_limit,
+        limit: measurer.settings().test_limit,
         stop_at_failure: false,
     }
 }
 
-fn names(executor: &dyn Executor) -> Result<Vec<String>, Error> {
+fn names(executor: &dyn TestExecutor) -> Result<Vec<String>, Error> {
     let mut names = executor.tests()?;
     names.sort();
     match names.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -163,20 +168,23 @@ fn names(executor: &dyn Executor) -> Result<Vec<String>, Error> {
     }
 }
 
-fn stable<'a>(names: &'a [String], broken: &[Broken]) -> Vec<&'a str> {
+fn stable<'a>(names: &'a [String], broken: &[BrokenTest]) -> Vec<&'a str> {
     let broken: HashSet<_> = broken.iter().map(|broken| &broken.test).collect();
     let left = names.iter().filter(|name| !broken.contains(name));
     left.map(String::as_str).collect()
 }
 
 /// How a test fared, and why unless it passed.
-fn standing(outcome: Executed, limit: Duration) -> (Standing, String) {
+fn standing(outcome: TestOutcome, limit: Duration) -> (TestStatus, String) {
     match outcome {
-        Executed::Passed => (Standing::Passes, String::new()),
-        Executed::Failed(how) => (Standing::Fails, how),
-        Executed::TimedOut => (Standing::Fails, format!("it had not ended after {limit:?}")),
-        Executed::Uncertain => (Standing::Undecided, "it gave no verdict".into()),
-        Executed::Error(how) => (Standing::Undecided, format!("it was not executed: {how}")),
+        TestOutcome::Passed => (TestStatus::Passes, String::new()),
+        TestOutcome::Failed(how) => (TestStatus::Fails, how),
+        TestOutcome::TimedOut => (
+            TestStatus::Fails,
+            format!("it had not ended after {limit:?}"),
+        ),
+        TestOutcome::Uncertain => (TestStatus::Undecided, "it gave no verdict".into()),
+        TestOutcome::Error(how) => (TestStatus::Undecided, format!("it was not executed: {how}")),
     }
 }
 
@@ -184,7 +192,7 @@ fn standing(outcome: Executed, limit: Duration) -> (Standing, String) {
 fn stabilise(plain: Batch<'_>, records: &mut [TestRecord]) -> Result<Stability, Error> {
     let (mut stability, mut passes) = (Stability::default(), 0);
     while passes < STABLE_RUNS {
-        let left = (records.iter_mut()).filter(|record| record.standing == Standing::Passes);
+        let left = (records.iter_mut()).filter(|record| record.standing == TestStatus::Passes);
         let left: Vec<_> = left.collect();
         let executions = plain.run(&Vec::from_iter(left.iter().map(|it| it.name.as_str())))?;
         let took: Duration = executions.iter().map(|execution| execution.took).sum();
@@ -193,9 +201,9 @@ fn stabilise(plain: Batch<'_>, records: &mut [TestRecord]) -> Result<Stability, 
         for (record, execution) in left.into_iter().zip(executions) {
             let reason;
             (record.standing, reason) = standing(execution.outcome, plain.limit);
-            if record.standing != Standing::Passes {
+            if record.standing != TestStatus::Passes {
                 let test = record.name.clone();
-                stability.broken.push(Broken { test, reason });
+                stability.broken.push(BrokenTest { test, reason });
                 passes = 0;
             }
         }
@@ -207,8 +215,8 @@ fn stabilise(plain: Batch<'_>, records: &mut [TestRecord]) -> Result<Stability, 
 fn passing(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Execution>, Error> {
     let executions = Batch { version, ..plain }.run(tests)?;
     let named = tests.iter().zip(&executions);
-    let failed = named.filter(|(_, execution)| execution.outcome != Executed::Passed);
-    let broken = Vec::from_iter(failed.map(|(&test, execution)| Broken {
+    let failed = named.filter(|(_, execution)| execution.outcome != TestOutcome::Passed);
+    let broken = Vec::from_iter(failed.map(|(&test, execution)| BrokenTest {
         test: test.into(),
         reason: standing(execution.outcome.clone(), plain.limit).1,
     }));
@@ -227,7 +235,9 @@ fn passing(plain: Batch<'_>, tests: &[&str], version: Version) -> Result<Vec<Exe
 
 /// Tests that pass and leave no note may well have run the class, from a class path of their own.
 fn check_met(executions: &[Execution]) -> Result<(), Error> {
-    let passed = executions.iter().any(|it| it.outcome == Executed::Passed);
+    let passed = executions
+        .iter()
+        .any(|it| it.outcome == TestOutcome::Passed);
     if passed && executions.iter().all(|it| it.footprint.is_none()) {
         return Err(Error::Measuring(
             "no test runs the class under test from the class path that `execute` is given".into(),
@@ -247,8 +257,8 @@ fn faults(
     plain: Batch<'_>,
     tests: &[&str],
     records: &mut [&mut TestRecord],
-) -> Result<Vec<Broken>, Error> {
-    let faulty = Faulty::of(plain.lab, plain.target)?;
+) -> Result<Vec<BrokenTest>, Error> {
+    let faulty = Faulty::of(plain.measurer, plain.target)?;
     let first = &faulty.classpath;
     let mut faults = Vec::new();
     let tests = if first.is_empty() { &[] } else { tests };
@@ -260,9 +270,9 @@ fn faults(
         }
         let (standing, reason) = standing(execution.outcome, plain.limit);
         record.on_faulty = Some(standing);
-        if standing == Standing::Fails {
+        if standing == TestStatus::Fails {
             let test = record.name.clone();
-            faults.push(Broken { test, reason });
+            faults.push(BrokenTest { test, reason });
         }
     }
     Ok(faults)

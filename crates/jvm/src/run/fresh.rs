@@ -22,7 +22,7 @@ impl Runner for FreshJvm<'_> {
         }
         let trial = self.0;
         let once = |attempt: Attempt| {
-            let mut dirs = TestDirs::new(trial.lab)?;
+            let mut dirs = TestDirs::new(trial.measurer)?;
             dirs.fill_work(trial)?;
             dirs.list(tests)?;
             dirs.fill_slot(trial, version)?;
@@ -36,7 +36,7 @@ impl Runner for FreshJvm<'_> {
             let stop = reader.follow(&mut link)?;
             reader.finish(stop)
         };
-        let run = || trial.lab.floor().despite_load(once, |run| run.doubt);
+        let run = || trial.measurer.floor().despite_load(once, |run| run.doubt);
         let mut last = run()?;
         for _ in 1..SIGNALS {
             let Some(place) = last.fatal().filter(|_| last.was_killed) else {

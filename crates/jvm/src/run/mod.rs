@@ -14,7 +14,7 @@ use crate::load::Doubt;
 use crate::target::Version;
 use crate::trace::Footprint;
 use crate::trial::{self, Test, Trial};
-use crate::{Broken, Error, Isolation, Judgement, Verdict, repeat, unstable};
+use crate::{BrokenTest, Error, Isolation, MutantResult, Verdict, repeat, unstable};
 
 #[derive(Default)]
 pub(crate) struct Run {
@@ -182,7 +182,7 @@ impl Run {
 }
 
 /// The declared tests that have these faults.
-pub(crate) fn broken(tests: &[Test], faults: &[Fault]) -> Vec<Broken> {
+pub(crate) fn broken(tests: &[Test], faults: &[Fault]) -> Vec<BrokenTest> {
     let reasons = faults
         .iter()
         .map(|it| (it.tests.clone(), it.reason.clone()));
@@ -193,8 +193,8 @@ pub(crate) fn broken(tests: &[Test], faults: &[Fault]) -> Vec<Broken> {
 pub(crate) fn confirmed(
     trial: &Trial<'_>,
     tests: &[Test],
-    judge: impl FnMut(&[usize]) -> Result<Vec<Judgement>, Error>,
-) -> Result<Vec<Judgement>, Error> {
+    judge: impl FnMut(&[usize]) -> Result<Vec<MutantResult>, Error>,
+) -> Result<Vec<MutantResult>, Error> {
     let control = || FreshJvm(trial).passing(tests, Version::Untouched, "in a later run");
     let mutants = trial.target.mutants().len();
     repeat::confirmed(mutants, trial.names_chance, judge, || control().map(drop))
@@ -221,10 +221,10 @@ pub(crate) fn judgement(
     faults: &[Fault],
     isolation: Isolation,
     full_matrix: bool,
-) -> Judgement {
+) -> MutantResult {
     let first = faults.first();
     let verdict = first.map_or(Verdict::Survived, |fault| fault.verdict);
-    let mut judgement = Judgement::bare(verdict, Some(isolation));
+    let mut judgement = MutantResult::bare(verdict, Some(isolation));
     judgement.killed_by = first.and_then(|fault| trial::name(tests, &fault.tests));
     if full_matrix {
         let killers = faults.iter().filter_map(|it| tests.get(it.tests.clone()));

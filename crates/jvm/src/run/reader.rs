@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         attempt: Attempt,
     ) -> Self {
         Self {
-            settings: trial.lab.settings(),
+            settings: trial.measurer.settings(),
             tests,
             first_fault: until.first_fault,
             attempt,

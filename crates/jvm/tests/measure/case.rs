@@ -9,7 +9,8 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
 use tiltyard_jvm::{
-    Engine, Isolation, Jdk, Lab, Measurement, Mutant, Settings, Subject, Suite, Toolkit, maven,
+    ClassUnderTest, Engine, Isolation, Jdk, Measurement, Measurer, Mutant, Settings, Suite,
+    Toolkit, maven,
 };
 use tiltyard_supervisor::{Command, Ending, Layers};
 
@@ -28,7 +29,7 @@ pub(crate) const TWICE: &str = "public static int twice(int x) { return x + x; }
 pub(crate) struct Case {
     pub(crate) dir: Utf8TempDir,
     pub(crate) jdk: Jdk,
-    pub(crate) subject: Subject,
+    pub(crate) subject: ClassUnderTest,
     pub(crate) suite: Suite,
     pub(crate) settings: Settings,
     /// `KEEPER` lets a test keep notes outside its folders.
@@ -60,7 +61,7 @@ pub(crate) fn fetch(coordinates: &[&str]) -> Vec<Utf8PathBuf> {
 }
 
 impl Case {
-    /// The class under test is `p.Subject`, with these members.
+    /// The class under test is `p.ClassUnderTest`, with these members.
     pub(crate) fn new(members: &str) -> Self {
         Self::on(Jdk::choose(None).unwrap(), members)
     }
@@ -75,7 +76,7 @@ impl Case {
         (settings.test_limit, settings.mutant_limit) =
             (Duration::from_secs(2), Duration::from_secs(2));
         let case = Self {
-            subject: Subject::new("p.Subject", vec![dir.path().join("classes")]),
+            subject: ClassUnderTest::new("p.Subject", vec![dir.path().join("classes")]),
             settings,
             layers: Layers::ALL,
             suite: Suite::new(dir.path().join("tests")),
@@ -136,28 +137,29 @@ impl Case {
     }
 
     /// Tests with the same settings share a lab, and so its warm compiler.
-    pub(crate) fn lab(&self, engine: Engine) -> Arc<Lab> {
-        static LABS: LazyLock<Mutex<HashMap<String, Arc<Lab>>>> = LazyLock::new(Mutex::default);
+    pub(crate) fn measurer(&self, engine: Engine) -> Arc<Measurer> {
+        static LABS: LazyLock<Mutex<HashMap<String, Arc<Measurer>>>> =
+            LazyLock::new(Mutex::default);
         let mut settings = self.settings.clone();
         settings.engine = engine;
         let key = format!("{} {settings:?} {:?}", self.jdk.home(), self.layers);
-        let mut labs = LABS.lock().unwrap();
-        if labs.len() >= MOST_LABS && !labs.contains_key(&key) {
-            labs.retain(|_, lab| Arc::strong_count(lab) > 1);
+        let mut measurers = LABS.lock().unwrap();
+        if measurers.len() >= MOST_LABS && !measurers.contains_key(&key) {
+            measurers.retain(|_, measurer| Arc::strong_count(measurer) > 1);
         }
         let open = || {
             let toolkit = Toolkit::obtain(Some(&self.jdk), || ()).unwrap();
-            let lab = Lab::open(toolkit, Some(self.jdk.clone()), settings).unwrap();
-            Arc::new(lab.with_layers(self.layers))
+            let measurer = Measurer::open(toolkit, Some(self.jdk.clone()), settings).unwrap();
+            Arc::new(measurer.with_layers(self.layers))
         };
-        labs.entry(key).or_insert_with(open).clone()
+        measurers.entry(key).or_insert_with(open).clone()
     }
 
     pub(crate) fn measure_with(&self, engine: Engine) -> Measured {
-        let lab = self.lab(engine);
-        let target = lab.prepare(&self.subject).unwrap();
+        let measurer = self.measurer(engine);
+        let target = measurer.prepare(&self.subject).unwrap();
         Measured {
-            found: lab.measure(&target, &self.suite).unwrap(),
+            found: measurer.measure(&target, &self.suite).unwrap(),
             mutants: target.mutants().to_vec(),
         }
     }

@@ -59,11 +59,11 @@ fn a_subject_that_goes_away_is_never_the_suites_fault() {
         "@Test public void a() {{ new java.io.File({file:?}).delete(); Subject.twice(1); }}"
     );
     let case = case.class("T", &test);
-    let lab = case.lab(Engine::Fast);
-    let target = lab.prepare(&case.subject).unwrap();
+    let measurer = case.measurer(Engine::Fast);
+    let target = measurer.prepare(&case.subject).unwrap();
     // It goes during the first measurement, and before the second.
     for _ in 0..2 {
-        let found = lab.measure(&target, &case.suite).unwrap();
+        let found = measurer.measure(&target, &case.suite).unwrap();
         assert!(
             found
                 .unmeasured

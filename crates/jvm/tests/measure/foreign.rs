@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Build, Engine, Error, Executed, Executor, Jdk, Standing};
+use tiltyard_jvm::{Engine, Error, Jdk, TestEnvironment, TestExecutor, TestOutcome, TestStatus};
 use tiltyard_supervisor::Ending;
 
 use crate::case::{Case, TWICE};
@@ -27,7 +27,7 @@ const MAIN: &str = r#"public class Words { public static void main(String[] word
         case "halt": p.Subject.one(); Runtime.getRuntime().halt(0);
     } } }"#;
 
-impl Executor for Words {
+impl TestExecutor for Words {
     fn identity(&self) -> String {
         format!("{:?}", self.tests)
     }
@@ -36,12 +36,17 @@ impl Executor for Words {
         Ok(self.tests.iter().map(|&test| test.into()).collect())
     }
 
-    fn prepare(&self, _: &Build) -> Result<(), Error> {
+    fn prepare(&self, _: &TestEnvironment) -> Result<(), Error> {
         self.calls.lock().unwrap().push('(');
         Ok(())
     }
 
-    fn execute(&self, build: &Build, test: &str, limit: Duration) -> Result<Executed, Error> {
+    fn execute(
+        &self,
+        build: &TestEnvironment,
+        test: &str,
+        limit: Duration,
+    ) -> Result<TestOutcome, Error> {
         if test == "refuse" {
             return Err(Error::Measuring("out of order".into()));
         }
@@ -54,13 +59,13 @@ impl Executor for Words {
             .dir(&build.work)
             .run(limit * 30)?;
         Ok(match outcome.ending {
-            Ending::Exited(0) => Executed::Passed,
-            Ending::Exited(2) => Executed::Error("no such case".into()),
-            other => Executed::Failed(format!("{other} {}", outcome.output.text())),
+            Ending::Exited(0) => TestOutcome::Passed,
+            Ending::Exited(2) => TestOutcome::Error("no such case".into()),
+            other => TestOutcome::Failed(format!("{other} {}", outcome.output.text())),
         })
     }
 
-    fn restore(&self, _: &Build) -> Result<(), Error> {
+    fn restore(&self, _: &TestEnvironment) -> Result<(), Error> {
         self.calls.lock().unwrap().push(')');
         Ok(())
     }
@@ -106,13 +111,16 @@ fn an_executors_tests_are_covered_and_kill_and_an_error_kills_nothing() {
     };
     assert_eq!(
         (&odd.undecided, wrong.standing),
-        (&vec![3], Standing::Fails)
+        (&vec![3], TestStatus::Fails)
     );
     assert_eq!(right.trace.as_ref().unwrap().lines, [2].into());
 
-    let lab = case.lab(Engine::Fast);
-    let (target, broken) = (lab.prepare(&case.subject), found.stability.unwrap().broken);
-    let audited = lab.audit(&target.unwrap(), &case.suite, &broken, &[0, 3]);
+    let measurer = case.measurer(Engine::Fast);
+    let (target, broken) = (
+        measurer.prepare(&case.subject),
+        found.stability.unwrap().broken,
+    );
+    let audited = measurer.audit(&target.unwrap(), &case.suite, &broken, &[0, 3]);
     let verdicts = audited.unwrap().into_iter().map(|it| it.verdict.name());
     assert_eq!(Vec::from_iter(verdicts), ["killed", "uncovered"]);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tiltyard_jvm::{Engine, Isolation, Sample, Subject, TestRecord};
+use tiltyard_jvm::{ClassUnderTest, Engine, Isolation, MutantSample, TestRecord};
 
 use crate::case::{Case, TWICE, fetch};
 
@@ -87,7 +87,7 @@ fn a_sample_depends_on_its_seed_alone_and_keeps_the_mutants_numbers() {
     );
     let all = case.measure_with(Engine::Fast);
     let mut ids = |seed| {
-        case.settings.mutant_sample = Some(Sample::new(6, seed));
+        case.settings.mutant_sample = Some(MutantSample::new(6, seed));
         let some = case.measure_with(Engine::Fast);
         let ids: Vec<_> = some.mutants.iter().map(|mutant| mutant.id).collect();
         assert_eq!(
@@ -153,7 +153,7 @@ fn every_operator_of_pit_gives_the_reference_engines_verdicts() {
 
     case.settings.operators = vec!["MATHS".into()];
     let refusal = case
-        .lab(Engine::Fast)
+        .measurer(Engine::Fast)
         .prepare(&case.subject)
         .unwrap_err()
         .to_string();
@@ -171,7 +171,7 @@ fn a_test_finds_a_bug_that_commons_lang_mended_between_two_releases() {
         @Test public void broken() { fail(); }";
     let mut case = Case::new(TWICE).class("T", tests);
     let fixed = fetch(&["org.apache.commons:commons-lang3:3.1"]);
-    case.subject = Subject::new("org.apache.commons.lang3.math.NumberUtils", fixed);
+    case.subject = ClassUnderTest::new("org.apache.commons.lang3.math.NumberUtils", fixed);
     case.subject.faulty = fetch(&["org.apache.commons:commons-lang3:3.0.1"]);
     case.settings.skip_mutation = true;
     let measured = case.measure();

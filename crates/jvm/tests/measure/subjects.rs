@@ -1,18 +1,18 @@
 //! Subjects that are refused, and subjects that are among our own libraries.
 
-use tiltyard_jvm::{Engine, Sample, Subject};
+use tiltyard_jvm::{ClassUnderTest, Engine, MutantSample};
 
 use crate::case::{Case, TWICE, fetch};
 
 #[test]
 fn a_subject_that_cannot_be_measured_is_refused_by_name() {
     let case = Case::new(TWICE);
-    let lab = case.lab(Engine::Fast);
-    let refusal = |subject: &Subject| lab.prepare(subject).unwrap_err().to_string();
+    let measurer = case.measurer(Engine::Fast);
+    let refusal = |subject: &ClassUnderTest| measurer.prepare(subject).unwrap_err().to_string();
     let classes = case.dir.path().join("classes");
 
     // PIT itself has this class on its class path.
-    let absent = refusal(&Subject::new(
+    let absent = refusal(&ClassUnderTest::new(
         "org.apache.commons.text.WordUtils",
         vec![classes.clone()],
     ));
@@ -22,7 +22,7 @@ fn a_subject_that_cannot_be_measured_is_refused_by_name() {
     );
 
     let jar = case.dir.path().join("cut.jar");
-    let with_jar = Subject::new("p.Subject", vec![classes.clone(), jar.clone()]);
+    let with_jar = ClassUnderTest::new("p.Subject", vec![classes.clone(), jar.clone()]);
     assert!(refusal(&with_jar).contains("cut.jar does not exist"));
     std::fs::write(jar, "PK").unwrap();
     assert!(refusal(&with_jar).contains("cut.jar is not a readable jar"));
@@ -33,7 +33,7 @@ fn a_subject_that_cannot_be_measured_is_refused_by_name() {
         "package p; public interface Plain { int size(); }",
     );
     assert!(
-        refusal(&Subject::new("p.Plain", vec![classes.clone()]))
+        refusal(&ClassUnderTest::new("p.Plain", vec![classes.clone()]))
             .contains("p.Plain: it has no code")
     );
 
@@ -96,8 +96,8 @@ fn a_missing_dependency_is_refused_if_the_class_names_it_and_reported_if_a_helpe
     }
     std::fs::remove_dir_all(classes.join("lib")).unwrap();
     let prepare = |class| {
-        case.lab(Engine::Fast)
-            .prepare(&Subject::new(class, vec![classes.clone()]))
+        case.measurer(Engine::Fast)
+            .prepare(&ClassUnderTest::new(class, vec![classes.clone()]))
     };
     let refusal = prepare("p.Near").unwrap_err().to_string();
     assert!(
@@ -122,8 +122,8 @@ fn a_subject_that_pit_depends_on_is_the_one_mutated() {
         "org.apache.commons:commons-text:1.1",
         "org.apache.commons:commons-lang3:3.12.0",
     ]);
-    case.subject = Subject::new("org.apache.commons.text.WordUtils", jars);
-    case.settings.mutant_sample = Some(Sample::new(12, 1));
+    case.subject = ClassUnderTest::new("org.apache.commons.text.WordUtils", jars);
+    case.settings.mutant_sample = Some(MutantSample::new(12, 1));
     let measured = case.measure();
     assert_eq!(measured.broken(), [""; 0]);
     assert!(measured.alive().len() >= 10, "{:?}", measured.verdicts());

@@ -47,9 +47,12 @@ fn assertions_are_on_and_the_tests_resources_come_before_the_subjects() {
     }
     case.suite.classpath.push(resources);
     assert_sound(&case);
-    let lab = case.lab(tiltyard_jvm::Engine::Fast);
-    let before = lab.digest(&case.suite).unwrap();
-    assert_ne!(lab.digest(&case.file("beside", "u").suite).unwrap(), before);
+    let measurer = case.measurer(tiltyard_jvm::Engine::Fast);
+    let before = measurer.digest(&case.suite).unwrap();
+    assert_ne!(
+        measurer.digest(&case.file("beside", "u").suite).unwrap(),
+        before
+    );
 }
 
 #[test]

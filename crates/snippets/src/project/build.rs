@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
-use tiltyard_jvm::Lab;
+use tiltyard_jvm::Measurer;
 
 use crate::Error;
 
@@ -56,7 +56,7 @@ pub(crate) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Erro
 
 /// Compiles into `out`, in one round for each release that some unit starts at.
 pub(crate) fn build(
-    lab: &Lab,
+    lab: &Measurer,
     units: &[Unit],
     classpath: &[Utf8PathBuf],
     out: &Utf8Path,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tiltyard_jvm::{Declaration, Method};
+use tiltyard_jvm::{ClassDeclaration, MethodDeclaration};
 
 use super::Span;
 use super::layout::SOURCES;
@@ -13,8 +13,8 @@ impl<'a> Rules<'a> {
     pub(super) fn included(
         &mut self,
         file: usize,
-        container: &Declaration,
-        snippet: &Method,
+        container: &ClassDeclaration,
+        snippet: &MethodDeclaration,
     ) -> Vec<Span> {
         let [classes, entries] = ["classes", "methods"]
             .map(|element| values(&snippet.annotations, INCLUDE, element).unwrap_or_default());
@@ -77,7 +77,7 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn signature(class: &Declaration, method: &Method) -> String {
+fn signature(class: &ClassDeclaration, method: &MethodDeclaration) -> String {
     let name = if method.name == CONSTRUCTOR {
         simple_name(&class.name)
     } else {

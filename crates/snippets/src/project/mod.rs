@@ -17,7 +17,7 @@ use camino_tempfile::Utf8TempDir;
 use regex_lite::Regex;
 use tiltyard_contest::{Event, Progress, compute};
 use tiltyard_driver::Tool;
-use tiltyard_jvm::{Jdk, Lab, Settings};
+use tiltyard_jvm::{Jdk, Measurer, Settings};
 
 use self::build::Built;
 pub(crate) use self::build::write;
@@ -43,7 +43,7 @@ pub(crate) struct Project {
     pub(crate) oldest: u32,
     // Before the lab, whose folder it lies in.
     scratch: Utf8TempDir,
-    pub(crate) lab: Lab,
+    pub(crate) lab: Measurer,
     pub(crate) jdk: Jdk,
 }
 
@@ -140,19 +140,23 @@ pub(crate) fn tell_skipped<'a>(
     skipped.len()
 }
 
-fn open_lab(java: &Java, options: &Options, progress: Progress<'_>) -> Result<(Lab, Jdk), Error> {
+fn open_lab(
+    java: &Java,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<(Measurer, Jdk), Error> {
     let (Java::Named(jdk) | Java::Usual(jdk) | Java::AtLeast(jdk)) = java;
     let is_default =
         matches!(java, Java::Usual(_)) && Jdk::choose(None).is_ok_and(|default| default == *jdk);
     let mut settings = Settings::default();
     settings.test_limit = options.test_limit;
-    let lab = Lab::open(
+    let lab = Measurer::open(
         compute::toolkit(jdk, progress)?,
         (!is_default).then(|| jdk.clone()),
         settings,
     )?;
     Ok((
-        options.layers.into_iter().fold(lab, Lab::with_layers),
+        options.layers.into_iter().fold(lab, Measurer::with_layers),
         jdk.clone(),
     ))
 }

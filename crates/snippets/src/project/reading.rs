@@ -150,7 +150,7 @@ impl Project {
             let Some(java) = source.java().map(|java| java.max(USUAL_JAVA)) else {
                 continue;
             };
-            let inputs = tiltyard_jvm::Tokens::of(&source.text)
+            let inputs = tiltyard_jvm::JavaTokens::of(&source.text)
                 .filter_map(|word| by_name.get(word).copied());
             for used in BTreeSet::from_iter(inputs.chain([file]))
                 .into_iter()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tiltyard_jvm::{Annotations, Declaration, Method};
+use tiltyard_jvm::{Annotations, ClassDeclaration, MethodDeclaration};
 
 use super::{Snippet, Span};
 use crate::Violation;
@@ -22,7 +22,7 @@ const INPUTS: &str = "hu.bme.mit.sette.common.snippets.SnippetInputContainer";
 pub(super) struct Rules<'a> {
     pub(super) sources: &'a [Source],
     /// Every class that compiled, with its file's place.
-    pub(super) classes: BTreeMap<&'a str, (usize, &'a Declaration)>,
+    pub(super) classes: BTreeMap<&'a str, (usize, &'a ClassDeclaration)>,
     pub(super) violations: &'a mut Vec<Violation>,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn simple_name(class: &str) -> &str {
 
 impl<'a> Rules<'a> {
     /// The snippets of a class. Those of a class that breaks a rule are of no use.
-    pub(super) fn apply(&mut self, file: usize, class: &Declaration) -> Vec<Snippet> {
+    pub(super) fn apply(&mut self, file: usize, class: &ClassDeclaration) -> Vec<Snippet> {
         let own = borne(&class.annotations);
         if own.contains(&DEPENDENCY) && own.len() > 1 {
             self.broken(
@@ -59,8 +59,9 @@ impl<'a> Rules<'a> {
                 "a dependency may have no other SETTE annotation",
             );
         }
-        let written =
-            |method: &&Method| method.access & SYNTHETIC == 0 && !method.name.starts_with('<');
+        let written = |method: &&MethodDeclaration| {
+            method.access & SYNTHETIC == 0 && !method.name.starts_with('<')
+        };
         let methods = Vec::from_iter(class.methods.iter().filter(written));
         if !own.contains(&CONTAINER) {
             for method in methods
@@ -77,7 +78,7 @@ impl<'a> Rules<'a> {
             return Vec::new();
         }
         self.container(file, class);
-        let is_snippet = |method: &&&Method| {
+        let is_snippet = |method: &&&MethodDeclaration| {
             method.access & PUBLIC != 0 && !borne(&method.annotations).contains(&NOT_SNIPPET)
         };
         methods
@@ -101,7 +102,7 @@ impl<'a> Rules<'a> {
         snippets
     }
 
-    fn container(&mut self, file: usize, class: &Declaration) {
+    fn container(&mut self, file: usize, class: &ClassDeclaration) {
         let text = |element| element_of(class, element).unwrap_or_default();
         let constructors = Vec::from_iter(
             class
@@ -109,7 +110,7 @@ impl<'a> Rules<'a> {
                 .iter()
                 .filter(|method| method.name == CONSTRUCTOR && method.access & SYNTHETIC == 0),
         );
-        let refuses = |only: &Method| {
+        let refuses = |only: &MethodDeclaration| {
             only.access & PRIVATE != 0
                 && only.parameters.is_empty()
                 && !only.returns
@@ -166,7 +167,7 @@ impl<'a> Rules<'a> {
         }
     }
 
-    fn method(&mut self, file: usize, class: &Declaration, method: &Method) {
+    fn method(&mut self, file: usize, class: &ClassDeclaration, method: &MethodDeclaration) {
         let (has, own) = (
             |flags| method.access & flags != 0,
             borne(&method.annotations),
@@ -196,7 +197,12 @@ impl<'a> Rules<'a> {
         }
     }
 
-    fn snippet(&mut self, file: usize, class: &Declaration, method: &Method) -> Option<Snippet> {
+    fn snippet(
+        &mut self,
+        file: usize,
+        class: &ClassDeclaration,
+        method: &MethodDeclaration,
+    ) -> Option<Snippet> {
         let required = values(&method.annotations, REQUIRED, "value")
             .and_then(|all| all.first()?.parse::<f64>().ok());
         let rule = match required {
@@ -215,7 +221,7 @@ impl<'a> Rules<'a> {
         let factory =
             element_of(class, "inputFactoryContainer").filter(|name| *name != "java.lang.Void");
         if let Some(factory) = factory {
-            let fits = |maker: &Method| {
+            let fits = |maker: &MethodDeclaration| {
                 maker.name == method.name
                     && maker.access & STATIC != 0
                     && maker.parameters.is_empty()
@@ -246,7 +252,7 @@ impl<'a> Rules<'a> {
         Some(snippet)
     }
 
-    fn type_part(&self, file: usize, class: &Declaration) -> Option<&'a Part> {
+    fn type_part(&self, file: usize, class: &ClassDeclaration) -> Option<&'a Part> {
         let source = &self.sources[file];
         source
             .types
@@ -258,8 +264,8 @@ impl<'a> Rules<'a> {
     pub(super) fn method_part(
         &self,
         file: usize,
-        class: &Declaration,
-        method: &Method,
+        class: &ClassDeclaration,
+        method: &MethodDeclaration,
     ) -> Option<&'a Part> {
         let (source, owner) = (&self.sources[file], self.type_part(file, class)?);
         let name = if method.name == CONSTRUCTOR {
@@ -276,7 +282,12 @@ impl<'a> Rules<'a> {
         })
     }
 
-    pub(super) fn span(&self, file: usize, class: &Declaration, method: &Method) -> Option<Span> {
+    pub(super) fn span(
+        &self,
+        file: usize,
+        class: &ClassDeclaration,
+        method: &MethodDeclaration,
+    ) -> Option<Span> {
         let part = self
             .method_part(file, class, method)
             .filter(|_| method.line.is_some())?;
@@ -286,8 +297,8 @@ impl<'a> Rules<'a> {
     pub(super) fn broken(
         &mut self,
         file: usize,
-        class: &Declaration,
-        method: Option<&Method>,
+        class: &ClassDeclaration,
+        method: Option<&MethodDeclaration>,
         rule: &str,
     ) {
         let part = method.and_then(|method| self.method_part(file, class, method));
@@ -303,6 +314,6 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn element_of<'a>(container: &'a Declaration, element: &str) -> Option<&'a str> {
+fn element_of<'a>(container: &'a ClassDeclaration, element: &str) -> Option<&'a str> {
     Some(values(&container.annotations, CONTAINER, element)?.first()?)
 }

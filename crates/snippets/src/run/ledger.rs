@@ -120,7 +120,8 @@ impl Record {
         let (mut generating, mut judging, mut hash) =
             (self.generating.clone(), self.judging.clone(), Sha256::new());
         for text in project.cut(snippet).0.values() {
-            tiltyard_jvm::Tokens::of(text).for_each(|token| hash.update([token, "\0"].concat()));
+            tiltyard_jvm::JavaTokens::of(text)
+                .for_each(|token| hash.update([token, "\0"].concat()));
         }
         hash.update(&project.libraries.digest);
         generating.insert(SNIPPET.into(), format!("{:x}", hash.finalize()).into());

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::Tokens;
+use tiltyard_jvm::JavaTokens;
 
 pub(crate) const CONTAINER: &str = "SetteSnippetContainer";
 pub(crate) const REQUIRED: &str = "SetteRequiredStatementCoverage";
@@ -67,7 +67,7 @@ impl Source {
         };
         let mut source = Self {
             path,
-            tokens: Tokens::of(&text).map(place).collect(),
+            tokens: JavaTokens::of(&text).map(place).collect(),
             breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
             text,
             ..Self::default()

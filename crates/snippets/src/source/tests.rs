@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tiltyard_jvm::Tokens;
+use tiltyard_jvm::JavaTokens;
 
 use super::{Mentions, REQUIRED, Source};
 
@@ -96,7 +96,7 @@ proptest! {
             let stripped = Source::new(source.path.clone(), &source.stripped(&[], &BTreeSet::new()));
             let lines = |source: &Source| Vec::from_iter((0..source.tokens.len()).map(|at| source.line_of(at)));
             prop_assert_eq!(lines(&stripped), lines(&source));
-            prop_assert!(Tokens::of(&stripped.text).map(str::trim_end).eq(Tokens::of(&text).map(str::trim_end)));
+            prop_assert!(JavaTokens::of(&stripped.text).map(str::trim_end).eq(JavaTokens::of(&text).map(str::trim_end)));
         }
     }
 }

@@ -15,7 +15,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Engine, Sample};
+use tiltyard_jvm::{Engine, MutantSample};
 use toml::de::{DeTable, DeValue};
 
 pub(super) use self::slurm::Slurm;
@@ -318,7 +318,7 @@ fn measure(mut table: Table<'_>) -> tiltyard_jvm::Settings {
         .get("sample_seed", number(0..=u32::MAX.into()))
         .unwrap_or(1);
     let sample = table.get("mutant_sample", number(1..=i32::MAX as u64));
-    settings.mutant_sample = sample.map(|size| Sample::new(size, seed));
+    settings.mutant_sample = sample.map(|size| MutantSample::new(size, seed));
     let heap = table
         .get("heap", size(32 << 20))
         .map(|bytes| (bytes >> 20).try_into().unwrap_or(u32::MAX));

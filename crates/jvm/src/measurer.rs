@@ -17,13 +17,13 @@ use crate::service::Services;
 use crate::stamp::Stamp;
 use crate::target::Version;
 use crate::{
-    Broken, Error, Jdk, Judgement, Measurement, Settings, Subject, Suite, Target, Toolkit, foreign,
-    stages,
+    BrokenTest, ClassUnderTest, Error, Jdk, Measurement, MutantResult, Settings, Suite, Target,
+    Toolkit, foreign, stages,
 };
 
 /// Measures suites, any number at a time. One suite's mutants spread over the idle threads of the
 /// rayon pool that it is called in.
-pub struct Lab {
+pub struct Measurer {
     toolkit: Toolkit,
     jdk: Jdk,
     /// Looked for on first need, and only if the user named no JDK.
@@ -38,7 +38,7 @@ pub struct Lab {
     scratch: LockedTempDir,
 }
 
-impl Lab {
+impl Measurer {
     /// Tests are compiled and run on `jdk`. Without one, they get the default JDK, or a JDK 8 if
     /// they need EvoSuite 1.0.
     pub fn open(toolkit: Toolkit, jdk: Option<Jdk>, settings: Settings) -> Result<Self, Error> {
@@ -79,7 +79,7 @@ impl Lab {
     }
 
     /// Checks a subject and makes its mutants, or finds them in the cache.
-    pub fn prepare(&self, subject: &Subject) -> Result<Target, Error> {
+    pub fn prepare(&self, subject: &ClassUnderTest) -> Result<Target, Error> {
         Target::prepare(self, subject)
     }
 
@@ -116,9 +116,9 @@ impl Lab {
         &self,
         target: &Target,
         suite: &Suite,
-        broken: &[Broken],
+        broken: &[BrokenTest],
         mutants: &[usize],
-    ) -> Result<Vec<Judgement>, Error> {
+    ) -> Result<Vec<MutantResult>, Error> {
         for &mutant in mutants {
             target.place(mutant)?;
         }
