@@ -123,33 +123,25 @@ pub fn cancel(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
 }
 
 fn table(Submitted { jobs, left, .. }: &Submitted) -> String {
-    let width = jobs
-        .iter()
-        .map(|job| job.name.chars().count())
-        .fold(4, usize::max);
-    let mut lines = vec![format!(
-        "      id  {:width$}  tasks     runs  each task asks for",
-        "job"
+    let header = ["id", "job", "tasks", "runs", "each task asks for"];
+    let row = |job: &Sent| {
+        vec![
+            job.id.map_or("-".into(), |id| id.to_string()),
+            job.name.clone(),
+            job.tasks.to_string(),
+            match job.runs {
+                0 => "-".into(),
+                runs => runs.to_string(),
+            },
+            job.asks.to_string(),
+        ]
+    };
+    let text_columns = ["job", "each task asks for"];
+    let mut lines = vec![tiltyard_report::terminal_table(
+        &header,
+        jobs.iter().map(row),
+        &text_columns,
     )];
-    for Sent {
-        id,
-        name,
-        tasks,
-        runs,
-        asks,
-        ..
-    } in jobs
-    {
-        let id = id.map_or("-".into(), |id| id.to_string());
-        let runs = if *runs == 0 {
-            "-".into()
-        } else {
-            runs.to_string()
-        };
-        lines.push(format!(
-            "{id:>8}  {name:width$}  {tasks:5}  {runs:>7}  {asks}"
-        ));
-    }
     if *left > 0 {
         lines.push(format!(
             "\n{left} run(s) do not fit the cluster's limits; the same command submits them once there is room"

@@ -38,29 +38,19 @@ pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
     say(format_args!(
         "{dir}: {done} of {total} runs done, {state}\n"
     ));
-    let width = status
-        .tools
-        .iter()
-        .map(|row| row.tool.chars().count())
-        .fold(4, usize::max);
-    say(format_args!(
-        "{:width$}  budget     done  to measure     left   failed",
-        "tool"
-    ));
-    for row in &status.tools {
-        let Counts {
-            done,
-            generated,
-            unmeasured,
-            left,
-            failed,
-            ..
-        } = row.counts;
-        let (tool, budget, open) = (&row.tool, row.budget, generated + unmeasured);
-        say(format_args!(
-            "{tool:width$}  {budget:6}  {done:7}  {open:10}  {left:7}  {failed:7}"
-        ));
-    }
+    let header = ["tool", "budget", "done", "to measure", "left", "failed"];
+    let rows = status.tools.iter().map(|row| {
+        let counts = &row.counts;
+        vec![
+            row.tool.to_string(),
+            row.budget.to_string(),
+            counts.done.to_string(),
+            (counts.generated + counts.unmeasured).to_string(),
+            counts.left.to_string(),
+            counts.failed.to_string(),
+        ]
+    });
+    say(tiltyard_report::terminal_table(&header, rows, &["tool"]));
     let running = status
         .running
         .iter()

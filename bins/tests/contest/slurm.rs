@@ -319,7 +319,7 @@ fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign(
     let before = site.yard.read(&survivor);
 
     site.yard.write("tiltyard.toml", &file);
-    assert!(site.submit().contains("1-generate      2        2"));
+    assert!(site.submit().contains("1-generate      2     2"));
     site.await_end();
     assert_eq!(
         site.table(OUT, "run status ending"),

@@ -28,5 +28,6 @@ pub use record::read_record;
 pub use temp_dir::LockedTempDir;
 pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
 pub use write::{
-    MOST_FLUSHES, write, write_json, write_private, write_program, write_unpublished, write_with,
+    MOST_FLUSHES, write, write_json, write_private, write_program, write_together,
+    write_unpublished, write_with,
 };

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::OpenOptionsExt;
 
 use atomic_write_file::AtomicWriteFile;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use crate::{At, Error};
@@ -22,9 +22,23 @@ pub fn write_with(
     path: &Utf8Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let mut out = BufWriter::new(AtomicWriteFile::open(path).at(path)?);
-    fill(&mut out).at(path)?;
-    out.into_inner().at(path)?.commit().at(path)
+    write_together([(path.to_owned(), fill)])
+}
+
+/// Like [`write_with`], for several files. None is replaced until all are written, so a full disk
+/// does not leave a mix of old and new ones.
+pub fn write_together(
+    files: impl IntoIterator<Item = (Utf8PathBuf, impl FnOnce(&mut dyn Write) -> io::Result<()>)>,
+) -> Result<(), Error> {
+    let mut written = Vec::new();
+    for (path, fill) in files {
+        let mut out = BufWriter::new(AtomicWriteFile::open(&path).at(&path)?);
+        fill(&mut out).at(&path)?;
+        written.push((out.into_inner().at(&path)?, path));
+    }
+    written
+        .into_iter()
+        .try_for_each(|(file, path)| file.commit().at(path))
 }
 
 /// Like [`write()`], for a file that is to be run.

@@ -6,7 +6,7 @@ mod text;
 use camino::Utf8Path;
 use serde::Serialize;
 
-use crate::{Error, files, page};
+use crate::{Error, page};
 
 /// An analysed experiment.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -55,15 +55,12 @@ pub struct Strategy {
 impl Experiment {
     /// Writes the charts alone if `path` ends in `.svg`, and otherwise the whole page.
     pub fn write(&self, path: &Utf8Path) -> Result<(), Error> {
-        let is_svg = path
-            .extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("svg"));
-        let text = if is_svg {
+        let text = if page::is_svg(path) {
             chart::svg(self, &self.workloads)?
         } else {
             self.page()?
         };
-        files::write(path, &text)
+        page::write(path, &text)
     }
 
     fn page(&self) -> Result<String, Error> {

@@ -1,6 +1,8 @@
 //! Presents finished scores: as the files that scripts read, as text for a terminal, and as a
 //! [`Report`] in HTML and LaTeX.
 //!
+//! This crate is internal to Tiltyard: its API may change in any release.
+//!
 //! ```
 //! use tiltyard_scoring::{Options, Row, score};
 //!
@@ -15,21 +17,21 @@
 
 pub mod buckets;
 mod contest;
+mod error;
 mod evidence;
 pub mod features;
 mod figure;
-mod files;
 mod json;
-mod order;
 mod page;
-mod r_syntax;
-mod ranking;
-mod tables;
+mod score_files;
+mod terminal;
 mod tex;
 mod text;
 mod verdict;
 
 pub use contest::{Origin, Report};
-pub use files::{Error, write_scores};
+pub use error::Error;
 pub use json::recorded_options;
+pub use score_files::write_scores;
+pub use terminal::terminal_table;
 pub use text::{leaderboard, warnings};

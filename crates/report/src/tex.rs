@@ -13,7 +13,7 @@ const NOT_IN_OT1: &str = "Ð×Þð÷þĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
 pub(crate) fn escape(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut before = ' ';
-    for character in crate::text::printable(text).chars() {
+    for character in crate::terminal::printable(text).chars() {
         match character {
             '#' | '%' | '&' | '_' | '{' | '}' => out.extend(['\\', character]),
             '$' => out.push_str("\\textup{\\char36}"),

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use tiltyard_scoring::{Confidence, Scores, Warning};
-use unicode_width::UnicodeWidthStr;
 
+use crate::terminal::{printable, terminal_table};
 use crate::verdict;
 
 /// How many runs or blocks the leaderboard lists; `scores.json` has them all.
@@ -16,7 +16,7 @@ pub fn leaderboard(scores: &Scores) -> String {
     let mut lines = if scores.tools.is_empty() {
         vec!["no block is left to rank the tools on".to_owned()]
     } else {
-        table(scores)
+        vec![table(scores)]
     };
     let options = &scores.options;
     lines.push(String::new());
@@ -55,8 +55,7 @@ pub fn warnings(scores: &Scores) -> Vec<String> {
     scores.warnings.iter().map(line).collect()
 }
 
-fn table(scores: &Scores) -> Vec<String> {
-    const TOOL: usize = 1;
+fn table(scores: &Scores) -> String {
     // With one budget its column would only repeat the score.
     let split = scores.tools.iter().any(|tool| tool.by_budget.len() > 1);
     let mut header = Vec::from(["#", "tool", "score", "mean rank"].map(String::from));
@@ -67,11 +66,11 @@ fn table(scores: &Scores) -> Vec<String> {
     if let Some(tool) = scores.tools.first().filter(|_| split) {
         header.extend(tool.by_budget.keys().map(|budget| format!("{budget} s")));
     }
-    let mut rows = vec![header];
+    let mut rows = Vec::new();
     for tool in &scores.tools {
         let mut row = vec![
             tool.place.to_string(),
-            printable(&tool.tool),
+            tool.tool.to_string(),
             format!("{:.6}", tool.score),
             format!("{:.6}", tool.mean_rank),
         ];
@@ -85,25 +84,7 @@ fn table(scores: &Scores) -> Vec<String> {
         rows.push(row);
     }
 
-    let width = |column: usize| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        cells.map(|cell| cell.width()).max().unwrap_or(0)
-    };
-    let pad = |(column, cell): (usize, &String)| {
-        let padding = " ".repeat(width(column) - cell.width());
-        match column {
-            TOOL => format!("{cell}{padding}"),
-            _ => format!("{padding}{cell}"),
-        }
-    };
-    let line = |row: &Vec<String>| {
-        row.iter()
-            .enumerate()
-            .map(pad)
-            .collect::<Vec<_>>()
-            .join("  ")
-    };
-    rows.iter().map(line).collect()
+    terminal_table(&header, rows, &["tool"])
 }
 
 /// Resampling never shows that something is certain, so nothing is rounded to 0% or 100%.
@@ -124,11 +105,6 @@ fn list(heading: &str, mut items: impl Iterator<Item = impl Display>) -> Vec<Str
         more => lines.push(format!("  and {more} more, listed in scores.json")),
     }
     lines
-}
-
-/// Names come from other people's files, and must not move the cursor.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 #[cfg(test)]

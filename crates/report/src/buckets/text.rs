@@ -1,9 +1,7 @@
 //! The buckets and the wins as plain text for a terminal.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::{Experiment, Strategy, Workload};
-use crate::text::printable;
+use crate::terminal::{printable, terminal_table};
 
 impl Experiment {
     /// Two tables for each workload, and how to read them. No final newline.
@@ -17,7 +15,7 @@ impl Experiment {
             let header = ["solved".into(), "partial".into()]
                 .into_iter()
                 .chain(self.labels());
-            lines.extend(table(workload, header.collect(), |one| {
+            lines.push(table(workload, header.collect(), |one| {
                 let counts = [&one.solved, &one.partial].into_iter().chain(&one.buckets);
                 counts.map(usize::to_string).collect()
             }));
@@ -36,20 +34,30 @@ impl Experiment {
     }
 }
 
+/// The lines that say which strategy beats which, with an empty line after them.
 fn comparison(workload: &Workload) -> Vec<String> {
-    let mut lines = match (workload.strategies.len(), workload.compared) {
-        (..=1, _) => return Vec::new(),
-        (_, 0) => vec!["no task was solved by every strategy, so none is compared; --strategy can leave some out".into()],
-        (count, tasks) => {
-            let cell = |cell: &Option<_>| cell.map_or("-".into(), |(wins, a12): (usize, f64)| format!("{wins} ({a12:.2})"));
-            let header = (1..=count).map(|number| format!("over {number}")).collect();
-            let mut lines = table(workload, header, |one| one.against.iter().map(cell).collect());
-            lines.insert(0, format!("wins on the {tasks} task(s) that every strategy solved"));
-            lines
-        }
+    let strategies = workload.strategies.len();
+    let tasks = workload.compared;
+    if strategies <= 1 {
+        return Vec::new();
+    }
+    if tasks == 0 {
+        let why = "no task was solved by every strategy, so none is compared; --strategy can leave some out";
+        return vec![why.into(), String::new()];
+    }
+    let cell = |cell: &Option<(usize, f64)>| {
+        cell.map_or("-".into(), |(wins, a12)| format!("{wins} ({a12:.2})"))
     };
-    lines.push(String::new());
-    lines
+    let header = (1..=strategies)
+        .map(|number| format!("over {number}"))
+        .collect();
+    vec![
+        format!("wins on the {tasks} task(s) that every strategy solved"),
+        table(workload, header, |one| {
+            one.against.iter().map(cell).collect()
+        }),
+        String::new(),
+    ]
 }
 
 /// A numbered row for each strategy.
@@ -57,26 +65,10 @@ fn table(
     workload: &Workload,
     header: Vec<String>,
     cells: impl Fn(&Strategy) -> Vec<String>,
-) -> Vec<String> {
-    let mut rows = vec![[vec!["#".into(), "strategy".into()], header].concat()];
-    for (number, one) in (1..).zip(&workload.strategies) {
-        rows.push([vec![format!("{number}"), printable(&one.name)], cells(one)].concat());
-    }
-    let mut lines = vec![Vec::new(); rows.len()];
-    for column in 0..rows[0].len() {
-        let cells = || {
-            rows.iter()
-                .map(|row| row.get(column).map_or("", String::as_str))
-        };
-        let room = cells().map(UnicodeWidthStr::width).max().unwrap_or(0);
-        for (line, cell) in lines.iter_mut().zip(cells()) {
-            let gap = " ".repeat(room - cell.width());
-            line.push(if column == 1 {
-                cell.to_owned() + &gap
-            } else {
-                gap + cell
-            });
-        }
-    }
-    lines.iter().map(|cells| cells.join("  ")).collect()
+) -> String {
+    let header = [vec!["#".into(), "strategy".into()], header].concat();
+    let numbered = (1..).zip(&workload.strategies);
+    let rows = numbered
+        .map(|(number, one)| [vec![format!("{number}"), one.name.clone()], cells(one)].concat());
+    terminal_table(&header, rows, &["strategy"])
 }

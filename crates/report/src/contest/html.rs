@@ -10,7 +10,7 @@ use super::setup::Setup;
 use super::table::{counted, listed};
 use super::{Report, charts, data, headline, standings};
 use crate::figure::{Axis, Figure};
-use crate::text::printable;
+use crate::terminal::printable;
 use crate::{Error, page, verdict};
 
 const TEMPLATE: &str = concat!(

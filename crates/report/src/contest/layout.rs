@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use camino::Utf8Path;
 use tiltyard_scoring::{self as scoring, BlockId, Row, Scores};
 
-use super::{MOST_RUNS, MOST_TOOLS, Origin};
+use super::Origin;
 use crate::Error;
+use crate::error::{MOST_RUNS, MOST_TOOLS};
 
 pub(super) struct Layout<'a> {
     pub(super) tools: Vec<&'a str>,

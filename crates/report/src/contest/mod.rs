@@ -25,12 +25,7 @@ use tiltyard_scoring::{Row, Scores};
 use self::class::Class;
 use self::layout::Layout;
 use crate::evidence::{Damage, Invocation, Manifest};
-use crate::{Error, files};
-
-/// A browser opens more, but not quickly.
-pub(crate) const MOST_RUNS: usize = 200_000;
-/// Several tables have a row and a column for each tool.
-pub(crate) const MOST_TOOLS: usize = 100;
+use crate::{Error, page};
 
 /// Where the rows of a report came from.
 #[derive(Debug, Clone, Default)]
@@ -121,7 +116,7 @@ impl<'a> Report<'a> {
         });
         let all = [unfinished, self.origin.mixed.clone(), damage, differing];
         let all = all.into_iter().flatten();
-        all.map(|line| crate::text::printable(&line)).collect()
+        all.map(|line| crate::terminal::printable(&line)).collect()
     }
 
     /// Writes one HTML file that needs no other, and no network.
@@ -130,7 +125,7 @@ impl<'a> Report<'a> {
     ///
     /// If the file cannot be written; an earlier one is then left as it was.
     pub fn write_page(&self, file: &Utf8Path) -> Result<(), Error> {
-        files::write(file, &html::page(self)?)
+        page::write(file, &html::page(self)?)
     }
 
     /// Writes booktabs tables, TikZ and SVG figures, and a `report.tex` that shows them all.
@@ -146,7 +141,7 @@ impl<'a> Report<'a> {
         if let Some((path, _)) = all.iter().find(|(path, _)| latex::is_foreign(path)) {
             return Err(Error::Foreign { path: path.clone() });
         }
-        (all.iter()).try_for_each(|(path, text)| files::write(path, text))
+        (all.iter()).try_for_each(|(path, text)| page::write(path, text))
     }
 
     /// Whether the scores may still change: runs are yet to be made, or to be measured.

@@ -261,7 +261,7 @@ fn flags(options: &Options) -> Vec<String> {
 fn command(words: &[String]) -> String {
     let words: Vec<_> = words
         .iter()
-        .map(|word| crate::text::printable(word))
+        .map(|word| crate::terminal::printable(word))
         .collect();
     // Only a NUL is refused, and none is printable.
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()

@@ -54,13 +54,9 @@ impl Source {
     }
 }
 
-/// Numbered as javac numbers them. Old libraries are in Latin-1.
+/// The lines as javac numbers them: each ends in LF, CR or both.
 fn lines(bytes: &[u8]) -> Vec<String> {
-    let encoding = match str::from_utf8(bytes) {
-        Ok(_) => encoding_rs::UTF_8,
-        Err(_) => encoding_rs::WINDOWS_1252,
-    };
-    let text = encoding.decode(bytes).0.replace("\r\n", "\n");
+    let text = tiltyard_files::text::lossy(bytes).replace("\r\n", "\n");
     let lines = text.split_terminator(['\n', '\r']);
     lines.map(str::to_owned).collect()
 }
@@ -70,10 +66,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lines_are_numbered_alike_in_any_encoding() {
-        for bytes in [&b"\xef\xbb\xbfa\r\n\r\n\xc3\xa9\r\n"[..], b"a\r\r\xe9"] {
-            assert_eq!(lines(bytes), ["a", "", "é"]);
-        }
+    fn lines_are_numbered_alike_whatever_their_ends_and_bytes() {
+        assert_eq!(lines(b"\xef\xbb\xbfa\r\n\r\n\xc3\xa9\r\n"), ["a", "", "é"]);
+        assert_eq!(lines(b"a\r\r\xe9"), ["a", "", "\u{fffd}"]);
     }
 
     #[test]

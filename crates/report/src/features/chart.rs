@@ -4,7 +4,7 @@ use minijinja::context;
 
 use super::{Map, VERDICTS};
 use crate::figure::{LINE, width, wrap};
-use crate::text::printable;
+use crate::terminal::printable;
 use crate::{Error, page};
 
 const MARGIN: f64 = 12.0;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use camino::Utf8Path;
 use serde::Serialize;
 
-use crate::{Error, files, page};
+use crate::{Error, page};
 
 /// SETTE's verdicts from the worst to the best, each with its mark and its meaning.
 const VERDICTS: [[&str; 3]; 5] = [
@@ -158,15 +158,14 @@ impl Map {
 
     /// Writes the figure alone if `path` ends in `.svg`, and otherwise one offline page.
     pub fn write(&self, path: &Utf8Path) -> Result<(), Error> {
-        let end = path.extension().unwrap_or_default();
-        let text = if end.eq_ignore_ascii_case("svg") {
+        let text = if page::is_svg(path) {
             chart::svg(self)?
         } else {
             let (tools, rows, total) = (&self.tools, self.rows(), self.features.len());
             let context = minijinja::context!(tools, rows, total, verdicts => VERDICTS);
             page::render(include_str!("page.html"), context)?
         };
-        files::write(path, &text)
+        page::write(path, &text)
     }
 }
 

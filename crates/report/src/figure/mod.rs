@@ -96,7 +96,7 @@ impl Figure {
 
     /// One line of text, whose middle is at the point's height.
     pub(crate) fn text(&mut self, at: Point, anchor: Anchor, text: &str, ink: Ink) {
-        let text = crate::text::printable(text);
+        let text = crate::terminal::printable(text);
         self.shapes.push((Shape::Text(at, anchor, text), ink));
     }
 

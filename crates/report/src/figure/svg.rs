@@ -8,7 +8,7 @@ impl Figure {
     /// An `svg` element. All its text is escaped, so a template may mark it `safe`.
     pub(crate) fn svg(&self) -> String {
         let (width, height) = (self.width.ceil(), self.height.ceil());
-        let description = crate::text::printable(&self.description);
+        let description = crate::terminal::printable(&self.description);
         let shapes = self.shapes.iter().map(|(shape, ink)| element(shape, *ink));
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"figure\" role=\"img\" aria-label=\"{}\" \

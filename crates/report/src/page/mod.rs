@@ -1,7 +1,9 @@
 //! What every page shares: one offline file, light and dark, in which no text becomes markup.
 
+use camino::Utf8Path;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
+use tiltyard_files::At;
 
 use crate::Error;
 
@@ -21,6 +23,20 @@ pub(crate) fn render(template: &str, context: impl Serialize) -> Result<String, 
         environment.render_str(template, context)
     };
     fill().map_err(|cause| Error::Render(cause.into()))
+}
+
+/// Replaces a page or a figure, creating its folder.
+pub(crate) fn write(path: &Utf8Path, text: &str) -> Result<(), Error> {
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .at(path)?;
+    Ok(tiltyard_files::write(path, text)?)
+}
+
+/// Whether the user asks for the figure alone, by a name that ends in `.svg`.
+pub(crate) fn is_svg(path: &Utf8Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("svg"))
 }
 
 /// So many decimals, with a real minus sign, and none before a zero.

@@ -116,7 +116,7 @@ fn source(
         return Ok(None);
     }
     let bytes = fs::read(&path).at(&path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = tiltyard_files::text::lossy(&bytes);
     let mend = "the code must be text in UTF-8; save the file as that";
     if text.contains('\0') {
         broken(None, mend);
@@ -124,7 +124,7 @@ fn source(
     }
     let source = Source::new(file.clone(), &text);
     // In a comment, another encoding does no harm.
-    let is_lost = |token: &str| malformed && token.contains(char::REPLACEMENT_CHARACTER);
+    let is_lost = |token: &str| token.contains(char::REPLACEMENT_CHARACTER);
     if let Some(line) = source.line_with(is_lost) {
         broken(Some(line), mend);
     }

@@ -181,35 +181,31 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self
-            .tools
-            .keys()
-            .map(|tool| tool.chars().count())
-            .fold(4, usize::max);
-        write!(f, "{:width$}", "tool")?;
-        Verdict::ALL
-            .iter()
-            .try_for_each(|verdict| write!(f, " {verdict:>5}"))?;
-        write!(f, "  no row  runs  varied  mean coverage")?;
-        for (
-            tool,
-            Tally {
-                counts,
-                missing,
-                varied,
-                runs,
-                mean_coverage,
-            },
-        ) in self.tallies()
-        {
-            write!(f, "\n{:width$}", tool.replace(char::is_control, " "))?;
-            counts
-                .iter()
-                .try_for_each(|count| write!(f, " {count:5}"))?;
-            let mean = mean_coverage.map_or("?".into(), |mean| format!("{mean:.1}%"));
-            write!(f, "  {missing:6}  {runs:4}  {varied:6}  {mean:>13}")?;
-        }
-        Ok(())
+        let verdicts = Verdict::ALL.map(Verdict::name);
+        let header = [
+            &["tool"],
+            &verdicts[..],
+            &["no row", "runs", "varied", "mean coverage"],
+        ];
+        let rows = self.tallies().map(|(tool, tally)| {
+            let counts = tally
+                .counts
+                .into_iter()
+                .chain([tally.missing, tally.runs, tally.varied]);
+            let mut row = vec![tool.to_owned()];
+            row.extend(counts.map(|count| count.to_string()));
+            row.push(
+                tally
+                    .mean_coverage
+                    .map_or("?".into(), |mean| format!("{mean:.1}%")),
+            );
+            row
+        });
+        f.write_str(&tiltyard_report::terminal_table(
+            &header.concat(),
+            rows,
+            &["tool"],
+        ))
     }
 }
 

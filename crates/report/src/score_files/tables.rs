@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use tiltyard_scoring::{Block, BlockId, Cell, Comparison, Scores, Warning};
 
-use crate::order;
-use crate::r_syntax::{number, optional, text};
+use super::order;
+use super::r_syntax::{number, optional, text};
 
 /// In the `format` column of `pairwise.csv`. Rises when a column goes or changes its meaning.
 const PAIRWISE_FORMAT: &str = "1";

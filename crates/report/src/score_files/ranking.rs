@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use tiltyard_scoring::Scores;
 
-use crate::order;
-use crate::r_syntax::{number, optional, text};
-use crate::tables::provisional_column;
+use super::order;
+use super::r_syntax::{number, optional, text};
+use super::tables::provisional_column;
 
 /// The R script's name for its own arguments. Scripts that compare files expect it.
 const DATA_NAME: &str =

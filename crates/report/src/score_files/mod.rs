@@ -1,0 +1,44 @@
+//! The files of `output/`: those that JUGE's R script writes, and Tiltyard's own two.
+
+mod order;
+mod r_syntax;
+mod ranking;
+mod tables;
+
+use std::io::{self, Write};
+
+use camino::Utf8Path;
+use tiltyard_files::At;
+use tiltyard_scoring::Scores;
+
+use crate::{Error, json};
+
+type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
+
+const FILES: [(&str, Render); 9] = [
+    ("detailed_score.csv", tables::detailed_score),
+    ("score_per_subject.csv", tables::score_per_subject),
+    ("average_score.csv", tables::average_score),
+    ("final_score.csv", tables::final_score),
+    ("final_ranking.txt", ranking::final_ranking),
+    ("friedman_test.txt", ranking::friedman_test),
+    ("kruskal.txt", ranking::kruskal),
+    ("pairwise.csv", tables::pairwise),
+    ("scores.json", json::write),
+];
+
+/// Writes JUGE's seven files, `pairwise.csv` and `scores.json` into `folder`, creating it.
+///
+/// # Errors
+///
+/// If the folder or a file cannot be written. No file is replaced until all are written, so a
+/// full disk leaves the earlier scores as they were.
+pub fn write_scores(scores: &Scores, folder: &Utf8Path) -> Result<(), Error> {
+    std::fs::create_dir_all(folder).at(folder)?;
+    let files = FILES.map(|(name, render)| {
+        (folder.join(name), move |out: &mut dyn Write| {
+            render(scores, out)
+        })
+    });
+    Ok(tiltyard_files::write_together(files)?)
+}
