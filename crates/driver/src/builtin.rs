@@ -1,21 +1,32 @@
-//! The built-in entrants, which speak the protocol like anyone else's.
+//! The built-in tools, which speak the runtool protocol like any other. Their sources are in `java/`.
 
 use std::fs;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use include_dir::include_dir;
 use sha2::{Digest, Sha256};
 use tiltyard_files::At;
-use tiltyard_jvm::{Jdk, Toolkit, maven};
+use tiltyard_jvm::{EmbeddedJava, Jdk, maven};
 
 use crate::{Driver, Error, Event, Job, Progress, Runtool, Settings, Tool, files};
+
+/// The sources of the built-in tools.
+static JAVA: EmbeddedJava<'_> = EmbeddedJava {
+    name: "tools",
+    folders: &[(
+        "src",
+        include_dir!("$CARGO_MANIFEST_DIR/java/src/main/java"),
+    )],
+    files: &[],
+};
 
 const EVOSUITE: [&str; 2] = [
     "org.evosuite:evosuite-master:1.0.6",
     "org.evosuite:evosuite-standalone-runtime:1.0.6",
 ];
 
-/// An entrant that comes with Tiltyard.
+/// A tool that comes with Tiltyard.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Builtin {
@@ -32,7 +43,7 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// `preferred` if the entrant runs on it, else a JDK that it does run on.
+    /// `preferred` if the tool runs on it, else a JDK that it does run on.
     pub fn jdk(&self, preferred: &Jdk) -> Result<Jdk, Error> {
         let newest = self.newest_jdk().unwrap_or(u32::MAX);
         evosuite_jdk(
@@ -49,12 +60,12 @@ impl Builtin {
         }
     }
 
-    /// The entrant as the tool `name`, installed below `shed` unless it is there. A shed therefore
+    /// It as the tool `name`, installed below `tools_dir` unless it is there. A campaign therefore
     /// keeps the copy that it began with, whatever Tiltyard is upgraded to.
     pub fn tool(
         &self,
         name: &str,
-        shed: &Utf8Path,
+        tools_dir: &Utf8Path,
         jdk: &Jdk,
         settings: &Settings,
         progress: Progress<'_>,
@@ -68,7 +79,7 @@ impl Builtin {
             None => format!("{self:?}"),
         };
         let hash = Sha256::digest(format!("{what} {}", jdk.feature()));
-        let dir = shed.join(format!("{name}-{hash:.8x}"));
+        let dir = tools_dir.join(format!("{name}-{hash:.8x}"));
         if !dir.join("runtool").exists() {
             files::remove(&dir)?;
             self.install(&dir, Some(jdk), progress)?;
@@ -90,15 +101,16 @@ impl Builtin {
             .map(|newest| evosuite_jdk(jdk, newest))
             .transpose()?;
         let jdk = jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
-        let building = || progress(Event::Waiting("building the Java part with Maven, once"));
-        let mut jars = vec![Toolkit::obtain(Some(&jdk), building)?.entrants()];
+        let building = || progress(Event::Waiting("compiling the built-in tools, once"));
+        let mut jars = vec![JAVA.jar(&jdk, building)?];
         jars.extend(self.jar().map(Utf8Path::to_owned));
         if matches!(self, Self::EvoSuite) {
             let fetching = || progress(Event::Waiting("fetching EvoSuite with Maven, once"));
             jars.extend(maven::fetch(&EVOSUITE, &jdk, fetching)?);
         }
         let contents = jars.iter().map(|jar| self.read_jar(jar));
-        let (contents, lib) = (contents.collect::<Result<Vec<_>, _>>()?, dir.join("lib"));
+        let contents = contents.collect::<Result<Vec<_>, _>>()?;
+        let lib = dir.join("lib");
         fs::create_dir_all(&lib).at(&lib)?;
         for (name, bytes) in ["entrants", self.name(), "evosuite-runtime"]
             .into_iter()

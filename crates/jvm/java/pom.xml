@@ -9,7 +9,6 @@
   <modules>
     <module>runner</module>
     <module>services</module>
-    <module>entrants</module>
   </modules>
 
   <properties>

@@ -48,12 +48,9 @@ impl Measurer {
         release: u32,
         out: &Utf8Path,
     ) -> Result<CompilerOutput, Error> {
-        let (jdk, number) = (self.jdk(), release.to_string());
-        let options = match jdk.feature() {
-            own if own == release => vec!["-g"],
-            8 => vec!["-g", "-source", &number, "-target", &number],
-            _ => vec!["-g", "--release", &number],
-        };
+        let jdk = self.jdk();
+        let mut options = jdk.release_options(release);
+        options.push("-g".into());
         let request =
             json!({ "files": files, "classpath": classpath, "out": out, "options": options });
         self.call(jdk, "compile", &request)

@@ -103,6 +103,17 @@ impl Jdk {
         Command::new(self.home.join("bin").join(program)).env("LC_ALL", "C.UTF-8")
     }
 
+    /// The options with which its `javac` compiles for a release of Java.
+    pub(crate) fn release_options(&self, release: u32) -> Vec<String> {
+        let flags: &[&str] = match self.feature {
+            own if own == release => &[],
+            8 => &["-source", "-target"],
+            _ => &["--release"],
+        };
+        let with_value = |flag: &&str| [flag.to_string(), release.to_string()];
+        flags.iter().flat_map(with_value).collect()
+    }
+
     /// The jars of the class library, if it has any; from 9 on it has not.
     pub(crate) fn platform(&self) -> Vec<Utf8PathBuf> {
         let jars = ["rt.jar", "jce.jar", "jsse.jar"].map(|jar| self.home.join("jre/lib").join(jar));

@@ -155,7 +155,7 @@ impl Target {
             .iter()
             .map(|entry| measurer.digests().of(entry, true));
         let content = content.collect::<Result<Vec<_>, _>>()?;
-        let key = json!([request, content, measurer.toolkit().name()]);
+        let key = json!([request, content, measurer.toolkit().dir().file_name()]);
         let key = digest::of_bytes(key.to_string());
         request["classpath"] = json!(analysed(measurer, &subject));
 

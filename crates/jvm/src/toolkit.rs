@@ -1,22 +1,44 @@
-//! Our Java, built from the embedded sources into the cache on first use.
+//! The Java half of this crate, built with Maven on first use, and the libraries that it needs.
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use sha2::{Digest, Sha256};
+use include_dir::include_dir;
 use tiltyard_files::At;
 
-use crate::digest::Digests;
 use crate::stamp::Stamp;
-use crate::{Error, Jdk, cache, maven};
+use crate::{EmbeddedJava, Error, Jdk, cache, maven};
 
-const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java.rs"));
-/// What `build.rs` made of `native/fork.rs`. It is empty for a processor that it was not written for.
-const FORK_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libfork.so"));
 const FORK_FILE: &str = "libfork.so";
 const PROBES: &str = "probes";
-const MODULES: [&str; 3] = ["runner", "services", "entrants"];
+
+static PROJECT: EmbeddedJava<'_> = EmbeddedJava {
+    name: "toolkit",
+    folders: &[
+        (
+            "runner/src",
+            include_dir!("$CARGO_MANIFEST_DIR/java/runner/src"),
+        ),
+        (
+            "services/src",
+            include_dir!("$CARGO_MANIFEST_DIR/java/services/src"),
+        ),
+    ],
+    files: &[
+        ("pom.xml", include_bytes!("../java/pom.xml")),
+        ("runner/pom.xml", include_bytes!("../java/runner/pom.xml")),
+        (
+            "services/pom.xml",
+            include_bytes!("../java/services/pom.xml"),
+        ),
+        // What `build.rs` made of `native/fork.rs`.
+        (
+            FORK_FILE,
+            include_bytes!(concat!(env!("OUT_DIR"), "/libfork.so")),
+        ),
+    ],
+};
 
 /// The built jars, with JUnit, JaCoCo and PIT, and a JDK that can run them all.
 #[derive(Debug, Clone)]
@@ -59,15 +81,10 @@ impl Toolkit {
                 variable: "XDG_CACHE_HOME",
             });
         }
-        let dir = root.join(format!("toolkit-{}", fingerprint()));
-        if !is_whole(&dir) {
-            building();
-            let (_lock, work) = cache::lock(&root)?;
-            if !is_whole(&dir) {
-                // The machine's own JDK is the one that trusts the user's mirror.
-                build(&work, Jdk::find(modern).as_ref().unwrap_or(&host), &dir)?;
-            }
-        }
+        let dir = PROJECT.built(building, |project, out| {
+            // The machine's own JDK is the one that trusts the user's mirror.
+            build(project, Jdk::find(modern).as_ref().unwrap_or(&host), out)
+        })?;
         let mut services = cache::listing(&dir.join("services-lib"))?;
         services.insert(0, dir.join("services.jar"));
         let of_junit_4 = |jar: &Utf8PathBuf| {
@@ -92,17 +109,8 @@ impl Toolkit {
         cache::root()
     }
 
-    /// The jar of the built-in entrants.
-    pub fn entrants(&self) -> Utf8PathBuf {
-        self.dir.join("entrants.jar")
-    }
-
-    /// Changes with any of its sources.
-    pub(crate) fn name(&self) -> &str {
-        self.dir.file_name().unwrap_or_default()
-    }
-
-    pub(crate) fn dir(&self) -> &Utf8Path {
+    /// Its folder in the cache, whose name changes with any of its sources.
+    pub fn dir(&self) -> &Utf8Path {
         &self.dir
     }
 
@@ -142,62 +150,28 @@ impl Toolkit {
     }
 }
 
-fn fingerprint() -> String {
-    let mut hash = Sha256::new();
-    for (name, bytes) in SOURCES {
-        hash.update(name);
-        hash.update(bytes);
-    }
-    hash.update(FORK_LIBRARY);
-    format!("{:.16x}", hash.finalize())
-}
-
-fn build(work: &Utf8Path, jdk: &Jdk, dir: &Utf8Path) -> Result<(), Error> {
-    for (name, bytes) in SOURCES {
-        let path = work.join(name);
-        fs::create_dir_all(path.with_file_name("")).at(&path)?;
-        fs::write(&path, bytes).at(&path)?;
-    }
+fn build(project: &Utf8Path, jdk: &Jdk, out: &Utf8Path) -> Result<(), Error> {
     // Single goals: `package` would download plugins that have nothing to do.
-    let modules = MODULES.join(",");
     let goals = [
-        "-pl",
-        &modules,
+        "--projects=runner,services",
         "compiler:compile",
         "jar:jar",
         "dependency:copy-dependencies",
         "-DincludeScope=runtime",
     ];
-    maven::run(work, jdk, &goals, "build Tiltyard's Java part")?;
-    let built = work.join("built");
-    fs::create_dir(&built).at(&built)?;
-    for module in MODULES {
-        let (target, jar) = (work.join(module).join("target"), format!("{module}.jar"));
-        fs::rename(target.join(&jar), built.join(&jar)).at(&target)?;
-        if target.join("dependency").is_dir() {
-            fs::rename(
-                target.join("dependency"),
-                built.join(format!("{module}-lib")),
-            )
-            .at(&target)?;
-        }
+    maven::run(project, jdk, &goals, "build Tiltyard's Java part")?;
+    for (from, to) in [
+        ("runner/target/runner.jar", "runner.jar"),
+        ("runner/target/dependency", "runner-lib"),
+        ("services/target/services.jar", "services.jar"),
+        ("services/target/dependency", "services-lib"),
+        (FORK_FILE, FORK_FILE),
+    ] {
+        fs::rename(project.join(from), out.join(to)).at(project.join(from))?;
     }
-    let probes = work.join("runner/target/classes/org");
-    tiltyard_files::copy(&probes, &built.join(PROBES).join("org"))?;
-    fs::write(built.join(FORK_FILE), FORK_LIBRARY).at(&built)?;
-    fs::write(seal(dir), Digests::default().of(&built, false)?).at(seal(dir))?;
-    if dir.exists() {
-        fs::rename(dir, work.join("damaged")).at(dir)?;
-    }
-    Ok(fs::rename(built, dir).at(dir)?)
-}
-
-/// The file with the hash of a toolkit as it was built.
-fn seal(dir: &Utf8Path) -> Utf8PathBuf {
-    dir.with_extension("sha256")
-}
-
-fn is_whole(dir: &Utf8Path) -> bool {
-    let built = fs::read_to_string(seal(dir)).ok();
-    built.is_some() && built == Digests::default().of(dir, false).ok()
+    let probes = project.join("runner/target/classes/org");
+    Ok(tiltyard_files::copy(
+        &probes,
+        &out.join(PROBES).join("org"),
+    )?)
 }

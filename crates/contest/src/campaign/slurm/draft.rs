@@ -187,7 +187,7 @@ fn plan(start: &Start<'_>) -> Result<Plan, Error> {
     let folder = field.campaign.file.parent().unwrap_or(start.out).to_owned();
     let shared = [
         (
-            start.toolkit.entrants(),
+            start.toolkit.dir().to_owned(),
             "set XDG_CACHE_HOME to a folder on the shared file system",
         ),
         (folder, "move the campaign to the shared file system"),

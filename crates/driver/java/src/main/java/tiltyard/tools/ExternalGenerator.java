@@ -1,0 +1,63 @@
+package tiltyard.tools;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Runs another generator's command line for one challenge. */
+public final class ExternalGenerator {
+  private ExternalGenerator() {}
+
+  /** The entries as one class path. */
+  public static String join(List<File> entries) {
+    return entries.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /** Our flags of the form NAME=VALUE, but for those that the user sets, and then the user's. */
+  public static List<String> overridden(List<String> ours, List<String> users) {
+    List<String> flags = new ArrayList<>(ours);
+    for (String flag : users) {
+      String name = flag.split("=", 2)[0] + "=";
+      flags.removeIf(our -> our.startsWith(name));
+    }
+    flags.addAll(users);
+    return flags;
+  }
+
+  /** Runs it to its end or to nearly twice the budget, with its output on our standard error. */
+  public static void run(String name, ProcessBuilder builder, int budgetSeconds)
+      throws IOException, InterruptedException {
+    Process process = builder.redirectErrorStream(true).start();
+    process.getOutputStream().close();
+    Thread relay = new Thread(() -> relay(process.getInputStream()));
+    relay.setDaemon(true);
+    relay.start();
+    // Just before the harness would stop us, so that the classes that follow still get their turn.
+    if (!process.waitFor(budgetSeconds * 1950L, TimeUnit.MILLISECONDS)) {
+      System.err.println(name + ": stopped, having used nearly twice its budget");
+      // Gently first: on its way out, EvoSuite's master ends its client.
+      process.destroy();
+      if (!process.waitFor(2, TimeUnit.SECONDS)) {
+        process.destroyForcibly();
+      }
+    } else if (process.exitValue() != 0) {
+      System.err.println(name + ": ended with status " + process.exitValue());
+    }
+    relay.join(200);
+  }
+
+  private static void relay(InputStream output) {
+    byte[] buffer = new byte[4096];
+    try {
+      for (int n; (n = output.read(buffer)) >= 0; ) {
+        System.err.write(buffer, 0, n);
+      }
+    } catch (IOException e) {
+      // The pipe closes when the process is stopped.
+    }
+  }
+}
