@@ -81,7 +81,8 @@ impl MachineFlags {
 
     fn options(&self) -> anyhow::Result<Options> {
         let mut options = Options::default();
-        (options.jobs, options.oversubscribe) = (self.jobs, self.oversubscribe);
+        options.jobs = self.jobs;
+        options.oversubscribe = self.oversubscribe;
         options.jdk = self.java.named()?;
         let typed = std::env::args_os()
             .skip(1)
@@ -99,7 +100,8 @@ impl CampaignFlags {
     }
 
     pub(crate) fn check(&self) -> anyhow::Result<ExitCode> {
-        let (file, options) = (&self.file, self.options()?);
+        let file = &self.file;
+        let options = self.options()?;
         let Checked {
             classes,
             mutants,
@@ -142,7 +144,8 @@ impl Run {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut options = self.campaign.options()?;
         options.redo = self.redo;
-        let (file, out) = (&self.campaign.file, &self.out);
+        let file = &self.campaign.file;
+        let out = &self.out;
         if self.slurm {
             return crate::slurm::submit(file, out, &options, self.dry_run, &self.scoring);
         }
@@ -169,7 +172,8 @@ pub(crate) fn conclude(
 ) -> anyhow::Result<ExitCode> {
     // Again, since a campaign may take days.
     outputs::check_campaign(out)?;
-    let (summary, transcript) = (&outcome.summary, out.join(TRANSCRIPT));
+    let summary = &outcome.summary;
+    let transcript = out.join(TRANSCRIPT);
     crate::merge::merge(&outcome.results, &transcript, false)?;
     note(format_args!(
         "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",

@@ -48,10 +48,8 @@ impl Check {
 
     /// Prints the conversation as it goes, and then what came of it.
     fn tool(&self, tool: &Utf8Path) -> anyhow::Result<ExitCode> {
-        let (settings, jdk) = (
-            self.terms.settings(self.preparation_limit),
-            self.campaign.options()?.jdk,
-        );
+        let settings = self.terms.settings(self.preparation_limit);
+        let jdk = self.campaign.options()?.jdk;
         let heading = std::sync::Once::new();
         let echo = |line: &str| {
             heading.call_once(|| say("The conversation, in seconds (> to the tool, < from it, ? skipped, ! the ending):"));

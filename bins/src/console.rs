@@ -89,7 +89,9 @@ impl Stage {
         if let Some(surprise) = surprise {
             self.print(&format!("{name}: {surprise}"));
         }
-        let (stage, done, total) = (self.bar.prefix(), self.bar.position(), self.bar.length());
+        let stage = self.bar.prefix();
+        let done = self.bar.position();
+        let total = self.bar.length();
         if Some(done) == total {
             self.bar.finish_and_clear();
             note(format_args!(

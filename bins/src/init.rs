@@ -167,13 +167,20 @@ pub struct InitCampaign {
 impl InitCampaign {
     /// Writes the file, and says what to do next.
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (mut draft, file, jdk) = (Draft::default(), self.file, self.java.named()?);
-        (draft.maven, draft.projects) = (self.maven, self.project);
-        (draft.classes, draft.least_branches) = (self.classes, self.min_branches);
-        (draft.seed, draft.runs, draft.budgets) = (self.seed, self.runs, self.budgets);
+        let mut draft = Draft::default();
+        let file = self.file;
+        let jdk = self.java.named()?;
+        draft.maven = self.maven;
+        draft.projects = self.project;
+        draft.classes = self.classes;
+        draft.least_branches = self.min_branches;
+        draft.seed = self.seed;
+        draft.runs = self.runs;
+        draft.budgets = self.budgets;
         let drafted =
             with_progress(|progress| campaign::init(&file, &draft, jdk.as_ref(), progress))?;
-        let (classes, tools) = (drafted.classes, drafted.tools.join(" and "));
+        let classes = drafted.classes;
+        let tools = drafted.tools.join(" and ");
         let first = if classes == 0 {
             "add a [[subject]], then "
         } else {

@@ -26,7 +26,8 @@ impl Matrix {
     /// Writes the matrices, and prints their folders.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut selection = Selection::default();
-        (selection.budget, selection.run) = (self.budget, self.run);
+        selection.budget = self.budget;
+        selection.run = self.run;
         with_progress(|progress| matrix::write(&self.dir, &selection, progress))?
             .iter()
             .for_each(say);

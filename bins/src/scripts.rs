@@ -30,7 +30,8 @@ const SCRIPTS: [(&str, &str); 10] = [
 pub fn link(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
     let own = std::env::current_exe().context("cannot find Tiltyard's own folder")?;
     for (script, binary) in SCRIPTS {
-        let (link, target) = (dir.join(script), own.with_file_name(binary));
+        let link = dir.join(script);
+        let target = own.with_file_name(binary);
         ensure!(
             target.is_file(),
             "{} is missing; install or build all of Tiltyard's binaries",
@@ -45,10 +46,8 @@ pub fn link(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
     }
     fs::create_dir_all(dir).with_context(|| format!("cannot make {dir}"))?;
     for (script, binary) in SCRIPTS {
-        let (link, new) = (
-            dir.join(script),
-            dir.join(format!(".{script}.{}", std::process::id())),
-        );
+        let link = dir.join(script);
+        let new = dir.join(format!(".{script}.{}", std::process::id()));
         let made = symlink(own.with_file_name(binary), &new).and_then(|()| fs::rename(&new, &link));
         made.with_context(|| format!("cannot make {link}"))?;
     }

@@ -49,15 +49,13 @@ impl Job {
             name,
             task,
         } = self;
-        let (ticket, drivers) = (
-            Ticket {
-                job: name,
-                dir,
-                token,
-                task,
-            },
-            Options::default().drivers,
-        );
+        let ticket = Ticket {
+            job: name,
+            dir,
+            token,
+            task,
+        };
+        let drivers = Options::default().drivers;
         let scored = with_progress(|progress| slurm::work(&ticket, &drivers, progress, conclude))?;
         Ok(scored.unwrap_or(ExitCode::SUCCESS))
     }
@@ -165,10 +163,8 @@ fn conclude(conclusion: Conclusion) -> anyhow::Result<ExitCode> {
         "no run was generated, so there is nothing to score; see `tiltyard status`"
     );
     outputs::check_campaign(&out)?;
-    let (mut rows, transcript) = (
-        crate::merge::gather(&results, false)?.rows,
-        out.join(TRANSCRIPT),
-    );
+    let mut rows = crate::merge::gather(&results, false)?.rows;
+    let transcript = out.join(TRANSCRIPT);
     rows.extend(missing);
     Transcript::from_rows(&rows).write(&transcript)?;
     let done = rows

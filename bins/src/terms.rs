@@ -120,11 +120,13 @@ impl TermFlags {
         settings.limits.disk_bytes = Some(self.disk.as_u64());
         settings.limits.files = Some(self.files);
         settings.output_bytes = self.output.as_u64().try_into().unwrap_or(usize::MAX);
-        (settings.cores, settings.network) = (self.cores, self.network);
+        settings.cores = self.cores;
+        settings.network = self.network;
         settings.preparation_limit = Duration::from_secs(preparation_seconds.into());
-        (settings.env, settings.secrets) =
-            (self.env.iter().cloned().collect(), self.secret.clone());
-        (settings.mounts, settings.mount_at) = (self.mount.clone(), self.mount_at.clone());
+        settings.env = self.env.iter().cloned().collect();
+        settings.secrets = self.secret.clone();
+        settings.mounts = self.mount.clone();
+        settings.mount_at = self.mount_at.clone();
         settings.gpus = self.gpus;
         settings.wrapper = self
             .wrapper

@@ -41,7 +41,8 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     crate::catch_signals()?;
     arguments.consent.apply();
-    let (benchmarks, options) = (arguments.benchmarks.read()?, arguments.measure.options()?);
+    let benchmarks = arguments.benchmarks.read()?;
+    let options = arguments.measure.options()?;
     let summary =
         with_progress(|progress| compute(&arguments.results, &benchmarks, &options, progress))?;
     let status = crate::conclude("measured", &arguments.results, &summary);
@@ -54,7 +55,9 @@ fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     for difference in &found.differences {
         say(format_args!("{difference}"));
     }
-    let (verdicts, runs, differ) = (found.verdicts, found.runs, found.differences.len());
+    let verdicts = found.verdicts;
+    let runs = found.runs;
+    let differ = found.differences.len();
     say(format_args!(
         "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
     ));

@@ -77,9 +77,11 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let mut settings = arguments.terms.settings(arguments.preparation_limit);
     settings.multi_class = arguments.multi_class;
     let mut plan = Plan::new(".", arguments.tool, runs, arguments.budget, settings);
-    (plan.jobs, plan.seed) = (arguments.jobs, arguments.seed);
+    plan.jobs = arguments.jobs;
+    plan.seed = arguments.seed;
     plan.oversubscribe = arguments.oversubscribe;
-    let (benchmarks, jdk) = (arguments.benchmarks.read()?, arguments.java.jdk()?);
+    let benchmarks = arguments.benchmarks.read()?;
+    let jdk = arguments.java.jdk()?;
     let summary = with_progress(|progress| generate(&plan, &benchmarks, &jdk, progress))?;
     Ok(crate::conclude("generated", &plan.results(), &summary))
 }

@@ -87,10 +87,8 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
             .for_each(|one| say(format_args!("{}\t{}", one.id, one.class)));
         return Ok(ExitCode::SUCCESS);
     };
-    let (single, options) = (
-        Single::new(&tool, &benchmarks, &id, &dir, number, budget)?,
-        given.measure.options()?,
-    );
+    let single = Single::new(&tool, &benchmarks, &id, &dir, number, budget)?;
+    let options = given.measure.options()?;
     let jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
     if let Some(tests) = &given.only_compute_metrics {
         single.take(tests, ".".into(), &jdk)?;

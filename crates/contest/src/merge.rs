@@ -48,7 +48,8 @@ pub fn parts(dir: &Utf8Path) -> Result<Vec<Part>, Error> {
                 .map(|run| part(&run.dir, Some((&results, run))))
                 .collect(),
             None if transcript(path).is_some() => {
-                let (results, run) = (path.parent().and_then(Results::at), Run::at(path));
+                let results = path.parent().and_then(Results::at);
+                let run = Run::at(path);
                 vec![part(path, results.as_ref().zip(run.as_ref()))]
             }
             None => continue,
@@ -163,8 +164,8 @@ fn part(dir: &Utf8Path, named: Option<(&Results, &Run)>) -> Part {
             .then(|| Generation::read(dir).ok().flatten())
             .flatten()
         {
-            (row.class, row.ending) =
-                (Some(record.class.into()), Some(record.ending.name().into()));
+            row.class = Some(record.class.into());
+            row.ending = Some(record.ending.name().into());
         }
         row
     });

@@ -78,7 +78,9 @@ pub(crate) fn spread<T: Sync, R: Send>(
         .num_threads(jobs.get())
         .build();
     let pool = pool.map_err(|cause| Error::Jobs(cause.to_string()))?;
-    let (next, failure, results) = (AtomicUsize::new(0), OnceLock::new(), Mutex::new(Vec::new()));
+    let next = AtomicUsize::new(0);
+    let failure = OnceLock::new();
+    let results = Mutex::new(Vec::new());
     pool.broadcast(|_| {
         while failure.get().is_none() {
             let number = next.fetch_add(1, Ordering::Relaxed);

@@ -75,7 +75,8 @@ impl Batch<'_> {
 
     /// The standard output of a program, which must exit with 0.
     pub fn output(&self, words: &[impl AsRef<str>]) -> Result<String, Error> {
-        let (mut printed, deadline) = (Vec::new(), Instant::now() + self.limit);
+        let mut printed = Vec::new();
+        let deadline = Instant::now() + self.limit;
         let outcome = self.command(words)?.start().and_then(|mut process| {
             process.close_input();
             while printed.len() <= LONGEST_OUTPUT
@@ -100,7 +101,8 @@ impl Batch<'_> {
     }
 
     fn command(&self, words: &[impl AsRef<str>]) -> Result<Command, Error> {
-        let (tool, tmp) = (self.tool(), self.work.join(".tmp"));
+        let tool = self.tool();
+        let tmp = self.work.join(".tmp");
         fs::create_dir_all(&tmp).at(&tmp)?;
         let seen = self.classpath.iter().chain([&self.tests.run]);
         let mut containment = tool.furnish(self.containment.clone(), &tmp, &self.tests.inferred);
@@ -156,7 +158,8 @@ impl Tests {
     }
 
     fn list(&self) -> Result<Vec<String>, Error> {
-        let (work, settings) = (tool::scratch()?, &self.tool.settings);
+        let work = tool::scratch()?;
+        let settings = &self.tool.settings;
         let containment = Containment::new(settings.layers, settings.limits);
         let batch = Batch {
             tests: self,

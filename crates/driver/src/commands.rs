@@ -177,7 +177,8 @@ impl Driver for Commands {
 
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
         self.classpath.iter().for_each(|entry| job.needs(entry));
-        let (subject, template) = (job.subject(), self.templates.get(&Operation::Generate));
+        let subject = job.subject();
+        let template = self.templates.get(&Operation::Generate);
         let template = template.ok_or_else(|| Error::tool("it has no command to generate with"))?;
         let words = template.fill(|name| match name {
             "out" => job.dir().join(TESTS).into(),

@@ -57,7 +57,8 @@ impl Error {
     }
 
     pub(crate) fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
-        let (path, problem) = (path.as_ref().to_owned(), problem.into());
+        let path = path.as_ref().to_owned();
+        let problem = problem.into();
         Self::Input { path, problem }
     }
 }

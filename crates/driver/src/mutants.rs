@@ -20,7 +20,8 @@ pub fn write_mutants(lab: &Measurer, target: &Target, dir: &Utf8Path) -> Result<
         let file = dir.join(&name);
         fs::create_dir_all(file.with_file_name("")).at(&file)?;
         fs::write(&file, bytes).at(&file)?;
-        let (id, line) = (mutant.id.to_string(), mutant.line.to_string());
+        let id = mutant.id.to_string();
+        let line = mutant.line.to_string();
         let row = [
             id.as_str(),
             &cell::guard(&mutant.method),

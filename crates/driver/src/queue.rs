@@ -165,7 +165,8 @@ mod tests {
     #[test]
     fn a_run_that_must_wait_is_overtaken_and_begins_once_its_share_is_free() {
         let [mut limited, mut greedy, free] = [(); 3].map(|()| Settings::new(Layers::KEEPER));
-        (limited.max_parallel, greedy.gpus) = (NonZeroUsize::new(1), 1);
+        limited.max_parallel = NonZeroUsize::new(1);
+        greedy.gpus = 1;
         let [a, g, f] = [("a", &limited), ("g", &greedy), ("f", &free)];
         let queue = Queue::with([a, a, g, g, g, f], vec!["x".into(), "y".into()]);
         let mut held = Vec::from_iter((0..4).map(|_| queue.take().unwrap()));

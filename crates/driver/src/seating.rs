@@ -24,7 +24,8 @@ impl Seating {
     /// For `jobs` runs at a time, with `each` cores. Unless they may `oversubscribe`, they must fit.
     pub fn new(jobs: NonZeroUsize, each: NonZeroUsize, oversubscribe: bool) -> Result<Self, Error> {
         let pool = CorePool::new()?;
-        let (wanted, cores) = (jobs.saturating_mul(each).get(), pool.capacity());
+        let wanted = jobs.saturating_mul(each).get();
+        let cores = pool.capacity();
         if wanted > cores && !oversubscribe {
             return Err(Error::TooFewCores { wanted, cores });
         }

@@ -29,7 +29,8 @@ pub(crate) struct Secrets {
 impl Secrets {
     /// The error names every variable that is not fit.
     pub(crate) fn read(settings: &Settings) -> Result<Self, Error> {
-        let (mut values, mut faults) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut faults = Vec::new();
         for name in &settings.secrets {
             let value = std::env::var(name).unwrap_or_default();
             if value.is_empty() {

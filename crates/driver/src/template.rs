@@ -95,7 +95,8 @@ fn parts(word: &str, known: &[&'static str]) -> Result<Vec<Part>, String> {
     if word.contains('\0') {
         return Err(HAS_NUL.into());
     }
-    let (mut parts, mut rest) = (Vec::new(), word);
+    let mut parts = Vec::new();
+    let mut rest = word;
     while let Some((text, after)) = rest.split_once('{') {
         parts.push(Part::Text(text.replace("}}", "}")));
         if let Some(after) = after.strip_prefix('{') {

@@ -114,7 +114,8 @@ impl Tool {
 
     /// Runs a program as a run would, but for a minute at most, and with the folder read-only.
     pub fn probe(&self, words: &[impl AsRef<str>]) -> Result<Ran, Error> {
-        let (secrets, scratch) = (Secrets::read(&self.settings)?, scratch()?);
+        let secrets = Secrets::read(&self.settings)?;
+        let scratch = scratch()?;
         let containment = self.furnish(self.containment(), scratch.path(), &self.inferred_paths());
         let words = self.wrapped(words, &self.dir, &[]);
         let command = self.command(&words, &self.dir, [scratch.path(); 2])?;

@@ -36,7 +36,8 @@ pub enum Fault {
 /// A file of at most `most_mib`, with its lines ending in LF.
 pub fn read(path: &Utf8Path, most_mib: u64) -> Result<String, Fault> {
     // The limit is on what is read, since a pipe or a device has no size to ask for.
-    let (mut file, mut bytes) = (File::open(path)?.take((most_mib << 20) + 1), Vec::new());
+    let mut file = File::open(path)?.take((most_mib << 20) + 1);
+    let mut bytes = Vec::new();
     file.by_ref().take(4096).read_to_end(&mut bytes)?;
     if let Err(binary @ Fault::Binary { .. }) = decode(&bytes) {
         return Err(binary);

@@ -63,10 +63,8 @@ pub(super) fn expand<'a>(
         let resolve_all = |paths: &[Token<'a>]| -> Result<Vec<_>, _> {
             paths.iter().map(|path| places.resolve(path)).collect()
         };
-        let (classpath, faulty) = (
-            resolve_all(subject.classpath)?,
-            resolve_all(subject.faulty)?,
-        );
+        let classpath = resolve_all(subject.classpath)?;
+        let faulty = resolve_all(subject.faulty)?;
         for (number, class) in (1..).zip(subject.classes) {
             let id = match subject.classes {
                 [_] => entry.id.text.to_string(),
@@ -122,7 +120,8 @@ impl<'e, 'a> Subject<'e, 'a> {
                 _ => Err(field.key.fault(Problem::NotOneFolder(key))),
             }
         };
-        let (src, bin) = (folder("src", src)?, folder("bin", bin)?);
+        let src = folder("src", src)?;
+        let bin = folder("bin", bin)?;
         let classes = classes.ok_or_else(|| missing("classes", "( com.example.Name )"))?;
         if classes.values.is_empty() {
             return Err(classes.key.fault(Problem::NoClasses(id.text.to_string())));

@@ -68,7 +68,8 @@ fn the_root_moves_published_paths_only() {
 fn relative_paths_start_at_the_file() {
     let text = "{ A={ src=./s bin=../b classes=A classpath=\"my lib.jar\" } }";
     let list = read_under(text, Some("/data")).unwrap();
-    let (folder, only) = (list.file.parent().unwrap(), list.get("A").unwrap());
+    let folder = list.file.parent().unwrap();
+    let only = list.get("A").unwrap();
     assert_eq!(only.src.as_str(), format!("{folder}/s"));
     assert_eq!(only.bin, folder.join("../b"));
     assert_eq!(only.classpath, [folder.join("my lib.jar")]);

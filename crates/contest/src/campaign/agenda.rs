@@ -153,7 +153,8 @@ mod tests {
     use super::*;
 
     fn agenda(seed: u64) -> Agenda<'static> {
-        let (tools, benchmarks) = (vec!["a", "b", "c"], vec!["X", "Y"]);
+        let tools = vec!["a", "b", "c"];
+        let benchmarks = vec!["X", "Y"];
         let grid = Grid {
             tools,
             stages: vec![0; 3],
@@ -177,7 +178,8 @@ mod tests {
 
     #[test]
     fn numbers_come_in_order_and_the_seed_shuffles_within_them() {
-        let (one, other) = (order(&agenda(1)), order(&agenda(2)));
+        let one = order(&agenda(1));
+        let other = order(&agenda(2));
         assert_eq!(
             std::collections::HashSet::<&Cell>::from_iter(&one).len(),
             36
@@ -220,7 +222,8 @@ mod tests {
 
     #[test]
     fn a_resumed_campaign_keeps_its_order_and_measures_what_is_generated() {
-        let (mut resumed, whole) = (agenda(1), order(&agenda(1)));
+        let mut resumed = agenda(1);
+        let whole = order(&agenda(1));
         resumed
             .made
             .extend((0..15).map(|place| (whole[place], place < 10)));

@@ -41,7 +41,8 @@ pub struct Checked {
 /// Loads every class of the campaign in `file`, and takes every tool through one short run of a
 /// class of middling size. The error names all that is wrong.
 pub fn check(file: &Utf8Path, options: &Options, progress: Progress<'_>) -> Result<Checked, Error> {
-    let (problems, scratch) = (&Problems::new(file), Scratch::new()?);
+    let problems = &Problems::new(file);
+    let scratch = Scratch::new()?;
     let campaign = &Campaign::read(file, problems)?;
     let mut field = Field::gather(
         campaign,
@@ -53,7 +54,8 @@ pub fn check(file: &Utf8Path, options: &Options, progress: Progress<'_>) -> Resu
     let fit = (0..field.contestants.len()).map(|place| field.is_fit(place, problems));
     let mut fit = fit.collect::<Result<Vec<_>, _>>()?.into_iter();
     field.contestants.retain(|_| fit.next() == Some(true));
-    let (field, jobs) = (&field, field.jobs(options));
+    let jobs = field.jobs(options);
+    let field = &field;
     problems.note(
         None,
         Seating::new(jobs[0], campaign.terms.cores, options.oversubscribe),

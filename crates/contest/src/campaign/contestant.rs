@@ -124,16 +124,14 @@ impl Stable<'_> {
         tool: &Tool,
         jdk: Option<&Jdk>,
     ) -> Result<Option<driver::Tool>, Error> {
-        let (
-            finder,
-            line,
-            Tool {
-                name,
-                terms,
-                suites,
-                ..
-            },
-        ) = (self.finder, tool.driver.line, tool);
+        let finder = self.finder;
+        let line = tool.driver.line;
+        let Tool {
+            name,
+            terms,
+            suites,
+            ..
+        } = tool;
         let Finder {
             problems, progress, ..
         } = finder;
@@ -160,7 +158,8 @@ impl Stable<'_> {
             }),
             Driver::Registered(named) => self.drivers.get(named).map(with).or_else(|| {
                 let known = Vec::from_iter(BUILT_IN.into_iter().chain(self.drivers.names()));
-                let (all, nearest) = (known.join(", "), nearest(named, known.iter().copied()));
+let all = known.join(", ");
+let nearest = nearest(named, known.iter().copied());
                 problems.add(line, format_args!("this program has no driver `{named}`, only {all}; the nearest is \"{nearest}\""));
                 None
             }),
@@ -171,7 +170,8 @@ impl Stable<'_> {
         };
         let found = found.map(|found| problems.note(line, found)).transpose()?;
         Ok(found.flatten().map(|mut found| {
-            (found.args, found.bin_dir) = (tool.args.clone(), tool.bin_dir.clone());
+            found.args = tool.args.clone();
+            found.bin_dir = tool.bin_dir.clone();
             found
         }))
     }

@@ -70,13 +70,16 @@ impl<'a> Crew<'a> {
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
         let desk = courier.map_or(out, |courier| &courier.desk);
-        let (jobs, terms, work) = (field.jobs(options), &field.campaign.terms, desk.join(WORK));
+        let jobs = field.jobs(options);
+        let terms = &field.campaign.terms;
+        let work = desk.join(WORK);
         let seating = Seating::new(
             jobs[0],
             terms.cores,
             options.oversubscribe || unfinished.is_empty(),
         )?;
-        let (mut results, mut hidden) = (HashMap::new(), Vec::new());
+        let mut results = HashMap::new();
+        let mut hidden = Vec::new();
         for (place, Contestant { tool, .. }) in field.contestants.iter().enumerate() {
             for &budget in &field.campaign.budgets {
                 let [home, own] = [out, desk].map(|root| Results::within(root, &tool.name, budget));
@@ -171,12 +174,10 @@ impl<'a> Crew<'a> {
             return measure_all(&pieces, self.jobs[1], self.progress);
         };
         // One by one, so that a job that is stopped loses little.
-        let (labelled, failure) = (
-            cells
-                .iter()
-                .map(|cell| (self.label("measuring", cell), cell)),
-            OnceLock::new(),
-        );
+        let labelled = cells
+            .iter()
+            .map(|cell| (self.label("measuring", cell), cell));
+        let failure = OnceLock::new();
         let labelled = HashMap::<_, _>::from_iter(labelled);
         let began = Mutex::new(Instant::now());
         let unmeasured = measure_all(&pieces, self.jobs[1], &|event| {
@@ -199,15 +200,16 @@ impl<'a> Crew<'a> {
     }
 
     fn make(&self, batch: &[Cell], gpus: &[String], labs: &Labs<'_>) -> Result<(), Error> {
-        let (progress, first, classes) = (self.progress, &batch[0], &self.field.classes);
-        let (contestant, label) = (
-            &self.field.contestants[first.tool],
-            self.label("generating", first),
-        );
+        let progress = self.progress;
+        let first = &batch[0];
+        let classes = &self.field.classes;
+        let contestant = &self.field.contestants[first.tool];
+        let label = self.label("generating", first);
         let cores = self.seating.seat(progress)?;
         progress(Event::Started(&label));
         if let Means::Existing(existing) = &contestant.means {
-            let (class, terms) = (&classes[first.class], &contestant.tool.terms);
+            let class = &classes[first.class];
+            let terms = &contestant.tool.terms;
             cores.confine(|| {
                 existing.enter(class, first.budget, &self.run(first), terms, &self.work)
             })?;
@@ -242,7 +244,8 @@ impl<'a> Crew<'a> {
             }),
         };
         let mut turn = Turn::new(first.budget, &cores);
-        (turn.gpus, turn.progress) = (gpus, progress);
+        turn.gpus = gpus;
+        turn.progress = progress;
         let records = self.entrants[&first.tool].run(&tasks, turn)?;
         for (cell, record) in batch.iter().zip(records) {
             if self.courier.is_some() && record.harness_absent_ms.is_some() {

@@ -59,14 +59,12 @@ impl Entry {
         let problems = &Problems::new(file);
         let campaign = file::Campaign::read_tools(file, problems)?;
         let jdk = &field::default_jdk(&campaign, options, problems)?;
-        let (finder, drivers) = (
-            subjects::Finder {
-                jdk,
-                problems,
-                progress,
-            },
-            &options.drivers,
-        );
+        let finder = subjects::Finder {
+            jdk,
+            problems,
+            progress,
+        };
+        let drivers = &options.drivers;
         let stable = contestant::Stable {
             finder,
             drivers,

@@ -35,7 +35,8 @@ impl<'a> Existing<'a> {
     ) -> Result<Option<Self>, Error> {
         let suites = &tool.suites;
         let classpath = finder.classpath(&suites.classpath, &suites.dependencies)?;
-        let (has_classpath, mut missing) = (classpath.is_some(), 0);
+        let has_classpath = classpath.is_some();
+        let mut missing = 0;
         let mut existing = Self {
             classpath: classpath.unwrap_or_default(),
             folders: BTreeMap::new(),

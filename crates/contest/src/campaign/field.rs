@@ -56,7 +56,8 @@ impl<'a> Field<'a> {
             progress,
         };
         let classes = finder.classes(campaign, options.benchmarks_root.as_deref())?;
-        let (mut contestants, drivers) = (Vec::new(), &options.drivers);
+        let mut contestants = Vec::new();
+        let drivers = &options.drivers;
         let stable = Stable {
             finder,
             drivers,
@@ -101,7 +102,9 @@ impl<'a> Field<'a> {
         };
         let mut settings = Settings::new(tool.settings.layers);
         settings.secrets = tool.settings.secrets;
-        (tool.driver, tool.settings, tool.bin_dir) = (Arc::new(Elsewhere), settings, None);
+        tool.driver = Arc::new(Elsewhere);
+        tool.settings = settings;
+        tool.bin_dir = None;
         self.examine(place, Some(&tool), problems)
     }
 
@@ -168,7 +171,8 @@ impl<'a> Field<'a> {
 
     /// The runs that one process makes, at the place of the first of them.
     pub(super) fn processes(&self, cells: &[Cell]) -> Vec<Vec<Cell>> {
-        let (mut batches, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        let mut batches = Vec::<Vec<_>>::new();
+        let mut places = HashMap::new();
         for &cell in cells {
             let benchmark = &self.classes[cell.class].benchmark;
             let shared = (

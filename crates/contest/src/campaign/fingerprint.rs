@@ -166,7 +166,8 @@ impl Fingerprints {
         root: &Utf8Path,
         counts: impl Fn(&DirEntry) -> bool,
     ) -> Result<String, Error> {
-        let (root, ours) = (&root.canonicalize_utf8().at(root)?, self.ours.clone());
+        let root = &root.canonicalize_utf8().at(root)?;
+        let ours = self.ours.clone();
         let counts = |entry: &DirEntry| {
             let is_ours =
                 entry.file_name() == ".git" || ours.iter().any(|path| path == entry.path());

@@ -71,8 +71,11 @@ pub fn init(
             "it exists already; edit it, or name another file",
         ));
     }
-    let (mut subjects, mut chosen, mut ids) = (String::new(), Vec::new(), HashSet::new());
-    let (problems, origins) = (Problems::of_arguments(), origins(file, draft)?);
+    let mut subjects = String::new();
+    let mut chosen = Vec::new();
+    let mut ids = HashSet::new();
+    let problems = Problems::of_arguments();
+    let origins = origins(file, draft)?;
     if !origins.is_empty() {
         let jdk = &jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
         let lab = Measurer::open(

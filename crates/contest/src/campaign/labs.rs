@@ -69,7 +69,8 @@ impl<'a> Labs<'a> {
         }
         progress(Event::Stage("loading classes", open.len()));
         let prepared = spread(&open, jobs, |&(lab, class)| {
-            let (class, (jdk, lab)) = (&self.field.classes[class], &self.labs[lab]);
+            let class = &self.field.classes[class];
+            let (jdk, lab) = &self.labs[lab];
             let name = format!("{} on JDK {}", class.benchmark.id, jdk.feature());
             progress(Event::Started(&name));
             let target = load(lab, jdk, class, problems)?;
@@ -179,7 +180,8 @@ fn load(
     }: &Class,
     problems: &Problems,
 ) -> Result<Option<Target>, Error> {
-    let (id, class) = (&benchmark.id, &benchmark.class);
+    let id = &benchmark.id;
+    let class = &benchmark.class;
     let reason = match lab.prepare(&benchmark.subject()) {
         Err(tiltyard_jvm::Error::Unmeasurable { reason, .. }) => reason,
         other => return problems.note(*line, other),

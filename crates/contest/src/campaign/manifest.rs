@@ -108,10 +108,8 @@ impl Manifest {
     }
 
     pub(crate) fn read(out: &Utf8Path) -> Result<Option<Self>, Error> {
-        let (path, mend) = (
-            out.join(FILE),
-            "restore the campaign's manifest, or name another folder",
-        );
+        let path = out.join(FILE);
+        let mend = "restore the campaign's manifest, or name another folder";
         let Some(mut manifest) = files::read_record::<Self>(&path, FORMAT, mend)? else {
             return Ok(None);
         };

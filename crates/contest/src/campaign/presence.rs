@@ -35,14 +35,12 @@ pub(super) struct Presence {
 impl Presence {
     pub(super) fn take(out: &Utf8Path) -> Result<Self, Error> {
         let path = out.join(LOCK);
-        let (lock, start) = (
-            File::options()
-                .append(true)
-                .create(true)
-                .open(&path)
-                .at(&path)?,
-            Instant::now(),
-        );
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .at(&path)?;
+        let start = Instant::now();
         loop {
             match lock.try_lock() {
                 Ok(()) => break,
@@ -63,10 +61,8 @@ impl Presence {
                 }
                 Err(TryLockError::WouldBlock) => {
                     let Activity { process, node, .. } = observe(out).unwrap_or_default();
-                    let (node, mend) = (
-                        node.escape_debug(),
-                        "watch it with `tiltyard status`, or wait for it",
-                    );
+                    let node = node.escape_debug();
+                    let mend = "watch it with `tiltyard status`, or wait for it";
                     return Err(Error::input(
                         out,
                         format!(

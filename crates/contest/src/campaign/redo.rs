@@ -42,7 +42,8 @@ pub(super) fn choose(
         .iter()
         .map(|tool| (tool.name.as_str(), tool))
         .collect();
-    let (mut chosen, mut gone) = (Vec::new(), HashSet::new());
+    let mut chosen = Vec::new();
+    let mut gone = HashSet::new();
     let mut folders = Vec::from_iter(ledger.folders.iter_mut().filter(|_| !compiled.is_empty()));
     folders.sort_by_key(|(results, _)| tools.get(results.tool.as_str()).map(|tool| tool.stage));
     for (results, runs) in folders {

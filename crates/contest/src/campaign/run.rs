@@ -41,10 +41,12 @@ pub fn run(
             progress,
             ..
         } = start;
-        let (agenda, [_, jobs]) = (&start.agenda, field.jobs(options));
+        let agenda = &start.agenda;
+        let [_, jobs] = field.jobs(options);
         let crew = Crew::muster(field, out, None, options, &agenda.unfinished(), progress)?;
         start.commit()?;
-        let (total, skipped) = (agenda.total(), agenda.measured().count());
+        let total = agenda.total();
+        let skipped = agenda.measured().count();
         if total > skipped {
             progress(Event::Stage(
                 "campaign",

@@ -94,7 +94,8 @@ pub(super) fn with<T>(
     let field = &Field::gather(&campaign, &out.join(SHED), options, problems, progress)?;
     refuse_a_tools_folder(field, out, problems);
     let toolkit = compute::toolkit(&field.jdk, progress)?;
-    let (mut labs, [_, jobs]) = (Labs::open(field, &toolkit)?, field.jobs(options));
+    let mut labs = Labs::open(field, &toolkit)?;
+    let [_, jobs] = field.jobs(options);
     let pairs = || {
         (0..field.contestants.len())
             .flat_map(|tool| (0..field.classes.len()).map(move |class| (tool, class)))
@@ -184,7 +185,8 @@ impl Start<'_> {
     pub(super) fn commit(&self) -> Result<(), Error> {
         let Self { out, redone, .. } = self;
         if !redone.is_empty() {
-            let (count, aside) = (redone.len(), aside::set_aside(redone, out)?);
+            let count = redone.len();
+            let aside = aside::set_aside(redone, out)?;
             (self.progress)(Event::Warning(&format!(
                 "{count} run(s) were moved to {aside}; if this is stopped, go on without --redo"
             )));
@@ -236,7 +238,8 @@ impl Start<'_> {
 
     /// Once all that was open has been tried.
     pub(super) fn outcome(&self, unmeasured: usize) -> Outcome {
-        let (total, skipped) = (self.agenda.total(), self.agenda.measured().count());
+        let total = self.agenda.total();
+        let skipped = self.agenda.measured().count();
         let mut results = Vec::new();
         for contestant in &self.field.contestants {
             let mut budgets = self.field.campaign.budgets.clone();

@@ -82,7 +82,8 @@ pub fn status(out: &Utf8Path) -> Result<Status, Error> {
     else {
         return Err(Manifest::absent(out));
     };
-    let (watch, ledger) = (slurm::watch(out)?, Ledger::read(out)?);
+    let watch = slurm::watch(out)?;
+    let ledger = Ledger::read(out)?;
     let slurm = watch.map(|watch| watch.jobs(&ledger));
     let benchmarks = HashMap::from_iter(manifest.benchmarks.keys().map(|id| (id.as_str(), ())));
     let mut status = Status {
@@ -104,7 +105,8 @@ pub fn status(out: &Utf8Path) -> Result<Status, Error> {
             };
             let total = benchmarks.len() * runs as usize;
             count(&|counts| {
-                (counts.total, counts.left) = (counts.total + total, counts.left + total)
+                counts.total = counts.total + total;
+                counts.left = counts.left + total;
             });
             for ((), standing) in ledger.planned(tool, budget, &benchmarks, runs) {
                 count(&|counts| {

@@ -214,7 +214,8 @@ impl Finder<'_> {
         paths: &[Placed<Utf8PathBuf>],
         coordinates: &[Placed<String>],
     ) -> Result<Option<Vec<Utf8PathBuf>>, Error> {
-        let (mut entries, mut whole) = (Vec::new(), true);
+        let mut entries = Vec::new();
+        let mut whole = true;
         for Placed { value, line } in paths {
             whole &= self.exists(value, *line);
             entries.push(value.clone());

@@ -69,9 +69,12 @@ impl<'a> Trial<'a> {
             heard.note(voice, line, entry, echo);
         };
         let mut turn = Turn::new(self.budget, &cores);
-        (turn.gpus, turn.progress, turn.listener) = (&self.gpus, progress, &listener);
+        turn.gpus = &self.gpus;
+        turn.progress = progress;
+        turn.listener = &listener;
         let mut task = Task::new(benchmark.for_tool(), &run.dir, 1);
-        (task.given, task.mutants) = (self.given.clone(), self.mutants.clone());
+        task.given = self.given.clone();
+        task.mutants = self.mutants.clone();
         let results = run.dir.with_file_name("");
         let entrant = Entrant::open(self.tool, &results, progress)?;
         Ok(Attempt {

@@ -24,7 +24,8 @@ impl Heard {
     pub(super) fn note(&mut self, voice: Voice, line: &str, entry: &str, echo: &dyn Fn(&str)) {
         match voice {
             Voice::Tool if line == "READY" => {
-                (self.answers, self.near_miss) = (self.answers + 1, None)
+                self.answers = self.answers + 1;
+                self.near_miss = None;
             }
             Voice::Harness => self.is_protocol = true,
             Voice::Command => self.is_protocol = false,

@@ -32,7 +32,8 @@ pub(crate) fn put_to(
 ) -> Result<Report, Error> {
     let scratch = Scratch::new()?;
     let benchmark = build(&scratch.0, &trial.tool.jdk)?;
-    let (target, mutants) = (lab.prepare(&benchmark.subject())?, Scratch::new()?);
+    let target = lab.prepare(&benchmark.subject())?;
+    let mutants = Scratch::new()?;
     if handed.mutants {
         tiltyard_driver::write_mutants(lab, &target, &mutants.0)?;
         trial.mutants = Some(mutants.0.clone());
@@ -42,10 +43,8 @@ pub(crate) fn put_to(
             .1
             .replace("@CLASS@", &benchmark.class)
             .replace("@NAME@", "Purse");
-        let (assembly, run) = (
-            Assembly::new(&scratch.0, &benchmark.class, String::new())?,
-            scratch.run(&benchmark)?,
-        );
+        let assembly = Assembly::new(&scratch.0, &benchmark.class, String::new())?;
+        let run = scratch.run(&benchmark)?;
         assembly.add_sources("", &[("PurseTest.java".into(), test.into())].into())?;
         assembly.publish(&run)?;
         trial.given = Some(Source::new("sample", &run.dir));

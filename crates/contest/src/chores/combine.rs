@@ -85,7 +85,8 @@ pub fn combine<E: From<Error>>(
         .flat_map(|(_, parts)| parts)
         .any(|part| part.class.is_none());
     let juges = any_of_juges.then(for_juges).transpose()?;
-    let (results, mut summary) = (Results::within(&real, NAME, budget), Summary::default());
+    let results = Results::within(&real, NAME, budget);
+    let mut summary = Summary::default();
     fs::create_dir_all(&results.dir)
         .at(&results.dir)
         .map_err(Error::File)?;
@@ -181,10 +182,8 @@ fn find(dir: &Utf8Path, tool: &str, budget: u32) -> Result<Results, Error> {
         });
     let mut all = Vec::from_iter(near.filter_map(|path| Results::at(&path)));
     all.sort_by(|a, b| a.dir.cmp(&b.dir));
-    let (wanted, names) = (
-        Results::within(dir, tool, budget).name(),
-        Vec::from_iter(all.iter().map(Results::name)),
-    );
+    let wanted = Results::within(dir, tool, budget).name();
+    let names = Vec::from_iter(all.iter().map(Results::name));
     all.retain(|results| results.name() == wanted);
     let problem = match &all[..] {
         [only] => return Ok(only.clone()),

@@ -63,7 +63,8 @@ fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
     let mut writer = csv::WriterBuilder::new()
         .flexible(true)
         .from_writer(Vec::new());
-    let (mut column, number) = (None, number.to_string());
+    let mut column = None;
+    let number = number.to_string();
     for row in reader.into_byte_records() {
         let row = row.at(transcript)?;
         let is_run = |field: &[u8]| field.trim_ascii().eq_ignore_ascii_case(b"run");

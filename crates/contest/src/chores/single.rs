@@ -96,7 +96,8 @@ impl<'a> Single<'a> {
             Seating::new(NonZeroUsize::MIN, settings.cores, oversubscribe)?.seat(progress)?;
         let gpus = Queue::gpus_for_one(settings)?;
         let mut turn = Turn::new(self.results.budget, &cores);
-        (turn.gpus, turn.progress) = (&gpus, progress);
+        turn.gpus = &gpus;
+        turn.progress = progress;
         let seed = generate::Seeds::new(1).unused(&self.run);
         let task = tiltyard_driver::Task::new(benchmark.for_tool(), &self.run.dir, seed);
         for record in entrant.run(&[task], turn)? {
@@ -122,7 +123,8 @@ impl<'a> Single<'a> {
             ));
         }
         self.refuse_other_files()?;
-        let (benchmark, work) = (self.benchmarks.get(&self.run.benchmark)?, &self.results.dir);
+        let benchmark = self.benchmarks.get(&self.run.benchmark)?;
+        let work = &self.results.dir;
         let mut assembly = Assembly::new(work, &benchmark.class, format!("taken from {real}"))?;
         assembly.locate(&benchmark.src);
         assembly.add_sources("", &sources(&real)?)?;

@@ -46,7 +46,9 @@ impl fmt::Display for Difference {
         let Mutant {
             id, method, line, ..
         } = &self.mutant;
-        let (run, recorded, reference) = (&self.run, self.recorded.name(), self.reference.name());
+        let run = &self.run;
+        let recorded = self.recorded.name();
+        let reference = self.reference.name();
         write!(
             f,
             "{run}: mutant {id} ({method}, line {line}) is recorded as {recorded}, and the reference engine says {reference}"
@@ -64,7 +66,8 @@ pub fn audit(
     progress: Progress<'_>,
 ) -> Result<Audit, Error> {
     let results = open(dir)?;
-    let (mut runs, mut options) = (Vec::<Run>::new(), options.clone());
+    let mut runs = Vec::<Run>::new();
+    let mut options = options.clone();
     let mut homes = BTreeSet::new();
     for run in results.runs()?.into_iter().filter(Run::is_computed) {
         let Some(record) = Record::read(&run.dir)? else {
@@ -122,8 +125,10 @@ fn audit_run(
     entry: &Entry,
     sample: MutantSample,
 ) -> Result<(usize, Vec<Difference>), Error> {
-    let (run, target) = (&entry.run, setup.target(entry));
-    let (listed, mutants) = (record::verdicts(&run.dir)?, target.mutants());
+    let run = &entry.run;
+    let target = setup.target(entry);
+    let listed = record::verdicts(&run.dir)?;
+    let mutants = target.mutants();
     let same = listed.iter().map(|line| (line.id, &line.description));
     let same = same.eq(mutants
         .iter()

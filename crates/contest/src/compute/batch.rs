@@ -50,7 +50,8 @@ pub(crate) fn measure_all(
             ..piece.clone()
         })
     }));
-    let (mut given, mut failed) = (HashMap::new(), 0);
+    let mut given = HashMap::new();
+    let mut failed = 0;
     let mut compiled = Vec::new();
     for pieces in [&first, &dynamic] {
         let groups = schedule::groups(pieces);
@@ -99,7 +100,8 @@ fn publish(
     given: &HashMap<&Utf8Path, Reach>,
 ) -> Result<(), Error> {
     for (number, Piece { results, entry, .. }) in runs.iter().enumerate() {
-        let (Entry { run, origin }, first) = (entry, runs[0]);
+        let Entry { run, origin } = entry;
+        let first = runs[0];
         let staging = Staging::new(&results.dir)?;
         let made = staging.dir(METRICS)?;
         let same_as = (number > 0).then(|| match first.entry.run.name() {

@@ -125,7 +125,8 @@ pub(super) fn write(
 fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Measurement) -> Row {
     let count = |count: usize| Some(count as i64);
     let ratio = |part: usize, whole: usize| Some(100.0 * part as f64 / whole.max(1) as f64);
-    (row.status, row.mutants_total) = (Some(status), mutants.and_then(count));
+    row.status = Some(status);
+    row.mutants_total = mutants.and_then(count);
     row.fail_tests = measurement
         .faults
         .as_ref()
@@ -141,7 +142,8 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
     }
     if let Some(coverage) = &measurement.coverage {
         let lines = coverage.covered_lines.len();
-        (row.lines_total, row.lines_covered) = (count(coverage.lines_total), count(lines));
+        row.lines_total = count(coverage.lines_total);
+        row.lines_covered = count(lines);
         row.lines_coverage_ratio = ratio(lines, coverage.lines_total);
         row.conditions_total = count(coverage.branches_total);
         row.conditions_covered = count(coverage.branches_covered);
@@ -157,9 +159,10 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
             .iter()
             .filter(|judgement| judgement.verdict.is_killed())
             .count();
-        (row.mutants_covered, row.mutants_coverage_ratio) =
-            (count(covered), ratio(covered, mutants));
-        (row.mutants_killed, row.mutants_kill_ratio) = (count(killed), ratio(killed, mutants));
+        row.mutants_covered = count(covered);
+        row.mutants_coverage_ratio = ratio(covered, mutants);
+        row.mutants_killed = count(killed);
+        row.mutants_kill_ratio = ratio(killed, mutants);
         row.mutants_alive = count(mutants - killed);
     }
     row

@@ -139,7 +139,8 @@ pub fn with_suites<T>(
     benchmarks: &Benchmarks,
     visit: impl FnOnce(Vec<(String, ClassUnderTest, Suite)>) -> T,
 ) -> Result<T, Error> {
-    let (results, quiet) = (open(dir)?, &|_: Event<'_>| ());
+    let results = open(dir)?;
+    let quiet = &|_: Event<'_>| ();
     let entries = Entry::all(
         &results,
         generated(&results, quiet)?,

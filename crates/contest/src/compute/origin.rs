@@ -41,7 +41,8 @@ impl Origin {
         let record = Generation::read(&run.dir)?;
         let [preparation_ms, generation_ms] = match &record {
             Some(record) if record.class != benchmark.class => {
-                let (id, listed) = (&benchmark.id, &benchmark.class);
+                let id = &benchmark.id;
+                let listed = &benchmark.class;
                 let problem = format!(
                     "its tests are for {}, but the list's {id} is {listed}; use the list that it was made with",
                     record.class
@@ -86,14 +87,16 @@ impl Origin {
         // JUGE keeps links as the tool left them.
         let linked = run.dir.join("temp").is_symlink();
         let mut suite = Suite::new(run.dir.join(if linked { "temp" } else { TESTS }));
-        (suite.classpath, suite.ignored) = (asked.to_vec(), vec![JUGES_DUMMY.into()]);
+        suite.classpath = asked.to_vec();
+        suite.ignored = vec![JUGES_DUMMY.into()];
         suite.files = Some(run.dir.join(WRITTEN)).filter(|dir| dir.is_dir());
         suite
     }
 
     pub(super) fn row(&self, mut row: Row) -> Row {
         row.class = Some(self.class.as_str().into());
-        (row.preparation_time, row.generation_time) = (self.preparation_ms, self.generation_ms);
+        row.preparation_time = self.preparation_ms;
+        row.generation_time = self.generation_ms;
         row.ending = self
             .record
             .as_ref()

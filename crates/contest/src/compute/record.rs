@@ -65,13 +65,15 @@ impl Record {
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         self.settings.difference(&other.settings).or_else(|| {
             if self.rules() != other.rules() {
-                let (ours, theirs) = (self.rules(), other.rules());
+                let ours = self.rules();
+                let theirs = other.rules();
                 return Some(format!(
                     "by revisions {ours} and {theirs} of Tiltyard's rules"
                 ));
             }
             ["pitest", "jacoco"].into_iter().find_map(|name| {
-                let (ours, theirs) = (self.versions.get(name)?, other.versions.get(name)?);
+                let ours = self.versions.get(name)?;
+                let theirs = other.versions.get(name)?;
                 (ours != theirs).then(|| format!("{name}: {ours} and {theirs}"))
             })
         })

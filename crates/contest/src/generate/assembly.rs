@@ -133,7 +133,8 @@ impl Assembly {
             return Ok(false);
         };
         if record.class != self.record.class {
-            let (theirs, ours) = (&record.class, &self.record.class);
+            let theirs = &record.class;
+            let ours = &self.record.class;
             return Err(Error::input(
                 run,
                 format!("its tests are for {theirs}, not {ours}; name a run of that class"),

@@ -144,7 +144,8 @@ pub fn generate(
             }));
         let cores = seating.seat(progress)?;
         let mut turn = Turn::new(plan.budget, &cores);
-        (turn.gpus, turn.progress) = (gpus, progress);
+        turn.gpus = gpus;
+        turn.progress = progress;
         let made = entrant.run(&tasks, turn);
         // A process that was stopped may have finished some of its runs.
         let recorded = batch.iter().try_for_each(|(_, run)| identity.record(run));

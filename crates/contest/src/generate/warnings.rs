@@ -42,7 +42,8 @@ pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progr
         if let Some((limit, there)) = limit.zip(there)
             && limit.saturating_mul(jobs as u64) > there
         {
-            let (limit, there) = (ByteSize(limit), ByteSize(there));
+            let limit = ByteSize(limit);
+            let there = ByteSize(there);
             warn(format!(
                 "{jobs} run(s) at a time may use {limit} each, and the machine has {there} of {what}; lower {flag}"
             ));

@@ -35,9 +35,12 @@ pub fn write(
     selection: &Selection,
     progress: Progress<'_>,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
-    let (mut written, mut unmeasured, mut untraced) = (Vec::new(), Vec::new(), Vec::new());
+    let mut written = Vec::new();
+    let mut unmeasured = Vec::new();
+    let mut untraced = Vec::new();
     for (benchmark, parts) in by_benchmark(dir, selection)? {
-        let (mut entries, mut measured) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut measured = Vec::new();
         for part in parts {
             match Entry::read(&part)? {
                 Some(entry) => {

@@ -128,7 +128,8 @@ pub(super) fn write(
     criterion: Criterion,
     rows: &[Row],
 ) -> Result<usize, Error> {
-    let (class, mut active) = (&entries[0].class, 0);
+    let class = &entries[0].class;
+    let mut active = 0;
     tiltyard_files::write_with(path, |out| {
         let mut table = (csv::WriterBuilder::new().delimiter(b' ')).from_writer(out);
         table.write_field(KEY_COLUMN)?;

@@ -45,7 +45,8 @@ pub(crate) fn spare(outside: &Utf8Path) -> Utf8PathBuf {
 
 /// Reads the entries as `java -cp` would: `a:b` is two, and `lib/*` its jars.
 pub(super) fn resolve(view: &View, announced: &[Utf8PathBuf]) -> Resolved {
-    let (mut resolved, mut steps) = (Resolved::default(), 0..MOST_STEPS);
+    let mut resolved = Resolved::default();
+    let mut steps = 0..MOST_STEPS;
     for entry in announced {
         // The view's own path may hold a colon.
         let mut found = Vec::from_iter(find(view, entry, &mut steps));
@@ -148,8 +149,10 @@ fn is_jar(path: &Utf8Path) -> bool {
 /// Resolves a path as the kernel would have for the tool, whose mounts were not ours.
 fn find(view: &View, entry: &Utf8Path, steps: &mut Range<usize>) -> Option<Found> {
     let reversed = |path: &Utf8Path| path.iter().rev().map(String::from).collect::<Vec<_>>();
-    let (mut path, mut left) = (view.at.clone(), reversed(entry));
-    let (mut links, mut linked) = (0, false);
+    let mut path = view.at.clone();
+    let mut left = reversed(entry);
+    let mut links = 0;
+    let mut linked = false;
     while let Some(name) = left.pop() {
         steps.next()?;
         match name.as_str() {
@@ -167,7 +170,8 @@ fn find(view: &View, entry: &Utf8Path, steps: &mut Range<usize>) -> Option<Found
         let reached = view.reach(&path);
         let kind = reached.symlink_metadata().ok()?.file_type();
         if kind.is_symlink() && links < MOST_LINKS {
-            (links, linked) = (links + 1, linked || view.place(&path).is_some());
+            links = links + 1;
+            linked = linked || view.place(&path).is_some();
             left.extend(reversed(&reached.read_link_utf8().ok()?));
             path.pop();
         } else if !kind.is_dir() && !kind.is_file() {
@@ -193,7 +197,8 @@ fn share(
     let mut hash = Sha256::new();
     io::copy(&mut file, &mut hash)?;
     file.rewind()?;
-    let (store, copy) = (results.join(STORE), harvest.dir.join(to));
+    let store = results.join(STORE);
+    let copy = harvest.dir.join(to);
     let stored = store.join(format!("{:x}", hash.finalize()));
     fs::create_dir_all(copy.with_file_name(""))?;
     if fs::hard_link(&stored, &copy).is_ok() {

@@ -130,7 +130,8 @@ impl<'a, 'b> Conversation<'a, 'b> {
 
     fn await_ready(&mut self, since: Instant, limit: Duration) -> Result<Duration, Error> {
         self.deadline = since + limit;
-        let (mut ready, mut now) = (false, since);
+        let mut ready = false;
+        let mut now = since;
         while !ready
             && self.account.failure.is_none()
             && let Some(process) = &mut self.process
@@ -182,7 +183,8 @@ impl<'a, 'b> Conversation<'a, 'b> {
                 Event::Line(line) => self.account.note(Voice::Tool, &line),
                 Event::Skipped(line) => self.account.note(Voice::Skipped, &line),
                 Event::Prepared { classpath } => {
-                    (self.account.classpath, ready) = (classpath, true)
+                    self.account.classpath = classpath;
+                    ready = true;
                 }
                 Event::Generated => ready = true,
                 Event::Violation(error) => {

@@ -57,7 +57,8 @@ impl<'a> Entrant<'a> {
         home: &Utf8Path,
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
-        let (settings, unmet) = (&tool.settings, tool.unmet_settings());
+        let settings = &tool.settings;
+        let unmet = tool.unmet_settings();
         if !unmet.is_empty() {
             return Err(Error::Settings(unmet.join("\n")));
         }
@@ -105,7 +106,8 @@ impl<'a> Entrant<'a> {
 
     /// Makes and publishes runs of one subject. A runtool gets them all, until it fails on one.
     pub fn run(&self, mut tasks: &[Task], turn: Turn<'_>) -> Result<Vec<Generation>, Error> {
-        let (mut records, mut repeats) = (Vec::new(), 0);
+        let mut records = Vec::new();
+        let mut repeats = 0;
         while let Some(first) = tasks.first() {
             let made = self.process(tasks, turn, repeats < REPEATS)?;
             if made.is_empty() {
@@ -129,10 +131,8 @@ impl<'a> Entrant<'a> {
     ) -> Result<Vec<Utf8PathBuf>, Error> {
         let one = std::num::NonZeroUsize::MIN;
         let cores = Seating::new(one, self.tool.settings.cores, true)?.seat(&|_| ())?;
-        let (task, staging) = (
-            Task::new(subject, kept, 0),
-            Staging::new(&self.original.results)?,
-        );
+        let task = Task::new(subject, kept, 0);
+        let staging = Staging::new(&self.original.results)?;
         let Job { view, account, .. } =
             Job::work(self, &task, &[], Turn::new(1, &cores), &staging)?;
         let refuse = |problem| {
@@ -177,7 +177,8 @@ impl<'a> Entrant<'a> {
         turn: Turn<'_>,
         repeatable: bool,
     ) -> Result<Vec<Generation>, Error> {
-        let (first, staging) = (&tasks[0], Staging::new(&self.original.results)?);
+        let first = &tasks[0];
+        let staging = Staging::new(&self.original.results)?;
         // What a class is handed lies in the view from the start.
         let is_alone = |task: &Task| task.given.is_some() || task.mutants.is_some();
         let tasks = if tasks.iter().any(is_alone) {

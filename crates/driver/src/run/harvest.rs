@@ -145,8 +145,11 @@ impl Harvest {
             return io::copy(&mut from, copy);
         }
         let stars = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'*').count();
-        let (mut mask, mut buffer) = (self.mask.clone(), vec![0; 64 << 10]);
-        let (mut total, mut before, mut after) = (0, 0, 0);
+        let mut mask = self.mask.clone();
+        let mut buffer = vec![0; 64 << 10];
+        let mut total = 0;
+        let mut before = 0;
+        let mut after = 0;
         loop {
             let length = from.read(&mut buffer)?;
             let raw = &buffer[..length];
@@ -156,11 +159,9 @@ impl Harvest {
                 mask.push(raw)
             };
             copy.write_all(&masked)?;
-            (total, before, after) = (
-                total + length as u64,
-                before + stars(raw),
-                after + stars(&masked),
-            );
+            total = total + length as u64;
+            before = before + stars(raw);
+            after = after + stars(&masked);
             if length == 0 {
                 break;
             }

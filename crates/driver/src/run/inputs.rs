@@ -81,7 +81,8 @@ pub(super) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Res
     }
     let earlier = Generation::read(&source.run)?;
     record.sees_mutants |= earlier.is_some_and(|earlier| earlier.sees_mutants);
-    let (theirs, ours) = (source.run.join(TESTS), made.join(TESTS));
+    let theirs = source.run.join(TESTS);
+    let ours = made.join(TESTS);
     let names = files::plain_files(&theirs)?;
     let is_kept = |name: &&Utf8PathBuf| ours.join(name).is_file();
     let kept = names.iter().filter(is_kept).count();

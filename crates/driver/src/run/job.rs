@@ -119,7 +119,8 @@ impl<'a> Job<'a> {
 
     /// Reads a plain file that the run was handed or has written below [`Job::dir`].
     pub fn read(&self, path: impl AsRef<Utf8Path>) -> Result<Vec<u8>, Error> {
-        let (path, mut bytes) = (self.within(path.as_ref())?, Vec::new());
+        let path = self.within(path.as_ref())?;
+        let mut bytes = Vec::new();
         let folder = path
             .parent()
             .and_then(|parent| self.view.root.child(parent));
@@ -131,7 +132,8 @@ impl<'a> Job<'a> {
 
     /// The plain files below such a folder, by their paths from it.
     pub fn files(&self, folder: impl AsRef<Utf8Path>) -> Result<Vec<Utf8PathBuf>, Error> {
-        let (path, mut found) = (self.within(folder.as_ref())?, Vec::new());
+        let path = self.within(folder.as_ref())?;
+        let mut found = Vec::new();
         if let Some(folder) = self.view.root.child(path) {
             let walked = folder.walk(&mut |entry| {
                 let file = Utf8Path::from_path(entry.path).filter(|_| entry.kind().is_file());
@@ -183,7 +185,8 @@ impl<'a> Job<'a> {
     }
 
     fn conclude(&mut self, result: Result<(), Error>) -> Result<(), Error> {
-        let (time, limit) = (self.started.elapsed(), self.limit());
+        let time = self.started.elapsed();
+        let limit = self.limit();
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
         }

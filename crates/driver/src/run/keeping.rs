@@ -20,7 +20,8 @@ use crate::{Ending, Error, Generation, files};
 pub(super) fn publish(mut job: Job<'_>) -> Result<Vec<Generation>, Error> {
     let answers = std::mem::take(&mut job.answers);
     let Job { account, view, .. } = &job;
-    let (resolved, count) = (classpath::resolve(view, &account.classpath), answers.len());
+    let resolved = classpath::resolve(view, &account.classpath);
+    let count = answers.len();
     let mut records = Vec::new();
     for (task, answer) in job.tasks.iter().zip(answers) {
         let Answer {
@@ -42,16 +43,16 @@ pub(super) fn publish(mut job: Job<'_>) -> Result<Vec<Generation>, Error> {
             .map(|entry| account.mask.text(entry.as_str()).into())
             .collect();
         if records.len() + 1 == count {
-            (record.ending, record.detail) = (
-                account.ending(),
-                account.failure.clone().map(|(_, detail)| detail),
-            );
+            record.ending = account.ending();
+            record.detail = account.failure.clone().map(|(_, detail)| detail);
         }
         record.class.clone_from(&task.subject.class);
         record.generation_ms = time.as_millis() as i64;
         let usage = usage.unwrap_or_else(|| Usage::read(&view.root, account.mask));
-        (record.usage, record.usage_problem) = (usage.figures, usage.problem);
-        (record.left_out, record.masked) = (harvest.left_out, harvest.masked);
+        record.usage = usage.figures;
+        record.usage_problem = usage.problem;
+        record.left_out = harvest.left_out;
+        record.masked = harvest.masked;
         let made = &harvest.dir;
         let has_failed = record.ending != Ending::Ok
             || !record.missing_classpath.is_empty()
@@ -73,15 +74,18 @@ pub(super) fn publish(mut job: Job<'_>) -> Result<Vec<Generation>, Error> {
 
 /// What all the runs of a job have in their records.
 fn common(job: &Job<'_>, classes: usize) -> Result<Generation, Error> {
-    let (Job { account, turn, .. }, tool) = (job, job.tool());
+    let Job { account, turn, .. } = job;
+    let tool = job.tool();
     let millis = |time: Duration| time.as_millis() as u64;
     let mut record = Generation::new(&job.subject().class);
     record.src = Some(job.subject().src.clone());
     record.preparation_ms = job.preparation.as_millis() as i64;
-    (record.cpu_ms, record.peak_memory_bytes) = (account.cpu.map(millis), account.peak_memory);
+    record.cpu_ms = account.cpu.map(millis);
+    record.peak_memory_bytes = account.peak_memory;
     record.harness_absent_ms =
         (account.longest_absence > LONGEST_ABSENCE).then(|| millis(account.longest_absence));
-    (record.seed, record.network) = (job.seed(), tool.settings.network);
+    record.seed = job.seed();
+    record.network = tool.settings.network;
     record.mounts.clone_from(&tool.settings.mounts);
     record.executed_by = tool.driver.runs_its_tests().then(|| tool.name.clone());
     record.java_home = tool.jdk.home().to_owned();
@@ -110,7 +114,8 @@ fn keep(
     resolved: &Resolved,
     harvest: &mut Harvest,
 ) -> Result<Vec<Utf8PathBuf>, Error> {
-    let (view, original) = (&job.view, &job.entrant.original);
+    let view = &job.view;
+    let original = &job.entrant.original;
     // The tool's own jars are no part of what it wrote.
     let mut extra = job.entrant.harvest(harvest.dir.clone());
     extra.allow(original.bytes, original.files);

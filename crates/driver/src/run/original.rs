@@ -47,13 +47,16 @@ impl Original {
             rustix::process::geteuid().as_raw(),
             rustix::process::getegid().as_raw(),
         );
-        let (mut bytes, mut files, mut foreign) = (0, 0, None);
+        let mut bytes = 0;
+        let mut files = 0;
+        let mut foreign = None;
         // What cannot be read is the tool's to stumble over, or the copy's to report.
         for entry in blank.entries().flatten() {
             let Ok(about) = entry.metadata() else {
                 continue;
             };
-            (bytes, files) = (bytes + about.len(), files + 1);
+            bytes = bytes + about.len();
+            files = files + 1;
             if (about.uid(), about.gid()) != us && foreign.is_none() {
                 foreign = Some(entry.path().to_owned());
             }
@@ -88,7 +91,8 @@ impl Original {
     pub(super) fn copy(&self, copy: &Utf8Path, at: &Utf8Path) -> Result<(), Error> {
         for entry in self.entries() {
             let entry = entry.at(&self.dir)?;
-            let (from, kind) = (entry.path(), entry.file_type());
+            let from = entry.path();
+            let kind = entry.file_type();
             let to = copy
                 .as_std_path()
                 .join(from.strip_prefix(&self.dir).unwrap_or(from));
@@ -98,8 +102,8 @@ impl Original {
                 } else if kind.is_symlink() {
                     symlink(self.relink(from, at.as_ref())?, &to)?;
                 } else if kind.is_file() {
-                    let (mut source, mut made) =
-                        (fs::File::open(from)?, fs::File::create_new(&to)?);
+                    let mut source = fs::File::open(from)?;
+                    let mut made = fs::File::create_new(&to)?;
                     let about = source.metadata()?;
                     std::io::copy(&mut source, &mut made)?;
                     made.set_permissions(fs::Permissions::from_mode(about.mode() & 0o777))?;

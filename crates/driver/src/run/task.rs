@@ -104,7 +104,8 @@ pub struct Source {
 impl Source {
     /// The tests of the run in the folder `run`, which `from` made.
     pub fn new(from: &str, run: &Utf8Path) -> Self {
-        let (from, run) = (from.into(), run.into());
+        let from = from.into();
+        let run = run.into();
         Self { from, run }
     }
 }

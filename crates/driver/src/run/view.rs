@@ -195,7 +195,8 @@ impl<'a> View<'a> {
 
     /// Reads through the mounted overlay from now on, and so sees what the tool sees.
     pub(super) fn look_through(&mut self, overlay: OwnedFd) {
-        (self.root, self.is_whole) = (Folder(overlay), true);
+        self.root = Folder(overlay);
+        self.is_whole = true;
     }
 
     /// Lets go of the last process's overlay, which must be gone before the next is mounted.

@@ -71,10 +71,13 @@ impl<'a> Examiner<'a> {
         let Some((tool, number)) = contestant.driven().zip(self.class) else {
             return Ok(None);
         };
-        let (class, scratch) = (&self.field.classes[number], Scratch::new()?);
-        let (staging, run) = (Staging::new(&scratch.0)?, scratch.run(&class.benchmark)?);
+        let class = &self.field.classes[number];
+        let scratch = Scratch::new()?;
+        let staging = Staging::new(&scratch.0)?;
+        let run = scratch.run(&class.benchmark)?;
         let mut trial = Trial::new(tool, self.budget)?;
-        (trial.gpus, trial.mutants) = (gpus.to_vec(), self.labs.mutants(place, number));
+        trial.gpus = gpus.to_vec();
+        trial.mutants = self.labs.mutants(place, number);
         trial.given = contestant.own_tests(class, &staging)?;
         if let Some(source) = self.field.source(contestant) {
             let Contestant { tool, means, .. } = &self.field.contestants[source];
@@ -101,7 +104,8 @@ impl<'a> Examiner<'a> {
         contestant: &'a Contestant<'a>,
         attempt: Option<&Attempt<'_>>,
     ) -> Result<Option<(Cost, Measurement)>, Error> {
-        let (lab, line) = (self.labs.lab(&contestant.jdk), contestant.tool.driver.line);
+        let lab = self.labs.lab(&contestant.jdk);
+        let line = contestant.tool.driver.line;
         let target = self
             .class
             .and_then(|class| Some((class, self.labs.target(&contestant.jdk, class)?)));
@@ -115,10 +119,8 @@ impl<'a> Examiner<'a> {
             };
         };
         let report = attempt.judge(lab, target)?;
-        let (name, id) = (
-            &contestant.tool.name,
-            &self.field.classes[class].benchmark.id,
-        );
+        let name = &contestant.tool.name;
+        let id = &self.field.classes[class].benchmark.id;
         if let Some(reason) = &report.measurement.unmeasured {
             self.problems.add(
                 line,
@@ -128,7 +130,8 @@ impl<'a> Examiner<'a> {
             && self.on_the_sample(contestant)?
         {
             // To fail on a hard class in a few seconds is a result, not a fault in the campaign.
-            let (expected, found) = (&finding.expected, &finding.found);
+            let expected = &finding.expected;
+            let found = &finding.found;
             (self.progress)(Event::Warning(&format!(
                 "{name} works on a simple class, but not on {id} in {} s: expected {expected}; found {found}",
                 self.budget
@@ -158,7 +161,8 @@ impl<'a> Examiner<'a> {
             tests: contestant.tool.given.is_some(),
             mutants: contestant.tool.sees_mutants.is_some(),
         };
-        let (name, line) = (&contestant.tool.name, contestant.tool.driver.line);
+        let name = &contestant.tool.name;
+        let line = contestant.tool.driver.line;
         let tried = sample::put_to(
             trial,
             handed,
@@ -180,7 +184,9 @@ impl<'a> Examiner<'a> {
             .last()
             .map(|last| format!("\nit said   {last:.300}"))
             .unwrap_or_default();
-        let (expected, found, mend) = (&finding.expected, &finding.found, &finding.mend);
+        let expected = &finding.expected;
+        let found = &finding.found;
+        let mend = &finding.mend;
         self.problems.add(line, format_args!("the tool `{name}` is not fit to enter\nexpected  {expected}\nfound     {found}{said}\nmend      {mend}"));
         Ok(false)
     }
@@ -192,7 +198,9 @@ impl<'a> Examiner<'a> {
         class: usize,
         target: &Target,
     ) -> Result<(Cost, Measurement), Error> {
-        let (class, scratch, tool) = (&self.field.classes[class], Scratch::new()?, contestant.tool);
+        let class = &self.field.classes[class];
+        let scratch = Scratch::new()?;
+        let tool = contestant.tool;
         let run = scratch.run(&class.benchmark)?;
         let Some(&budget) = self.field.campaign.budgets.first() else {
             return Ok(Default::default());
@@ -208,10 +216,8 @@ impl<'a> Examiner<'a> {
                 format_args!("{whose} cannot be measured: {reason}"),
             );
         } else if let Some(dropped) = compilation.dropped.first() {
-            let (count, why) = (
-                compilation.dropped.len(),
-                dropped.messages.first().map_or("", String::as_str),
-            );
+            let count = compilation.dropped.len();
+            let why = dropped.messages.first().map_or("", String::as_str);
             let text = format!(
                 "{count} file(s) of {whose} do not compile, such as {} ({why}); add what they need to the tool's `dependencies` or `classpath`",
                 dropped.file

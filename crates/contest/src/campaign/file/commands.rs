@@ -13,7 +13,8 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
         let read = template(table, operation.name(), &operation.placeholders());
         templates.extend(read.map(|template| (operation, template)));
     }
-    let (generate, line) = (templates.get(&Operation::Generate)?, table.has("generate")?);
+    let line = table.has("generate")?;
+    let generate = templates.get(&Operation::Generate)?;
     let is_dynamic = table.has("given").is_some() || table.misspells("given");
     for (placeholder, is_there, key) in [
         ("given", is_dynamic, "given = \"TOOL\""),
@@ -29,7 +30,8 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
     }
     let executes = table.has("execute").is_some() || table.misspells("execute");
     for (operation, template) in &templates {
-        let (key, line) = (operation.name(), table.has(operation.name())?);
+        let key = operation.name();
+        let line = table.has(operation.name())?;
         if *operation == Operation::Execute && !template.uses("test") {
             table.complain(
                 line,
@@ -97,7 +99,8 @@ pub(super) fn template(
     key: &'static str,
     known: &[&'static str],
 ) -> Option<Template> {
-    let (is_list, items) = (table.is_list(key), table.list(key, scalar));
+    let is_list = table.is_list(key);
+    let items = table.list(key, scalar);
     let words = Vec::from_iter(items.iter().map(|item| &item.value));
     let read = if is_list {
         Template::new(&words, known)

@@ -131,7 +131,8 @@ impl Campaign {
             .map(toml::Spanned::into_inner)
             .or_else(|error| {
                 let line = document.line(&error.span().unwrap_or_default());
-                let (quoted, why) = (document.quote(line), error.message());
+                let quoted = document.quote(line);
+                let why = error.message();
                 problems.add(line, format_args!("`{quoted}` is not TOML: {why}"));
                 problems.settle().map(|()| DeTable::new())
             })?;
@@ -147,12 +148,11 @@ impl Campaign {
                 budgets.push(budget.value);
             }
         }
-        let (subjects, tools) = (
-            top.tables("subject", "[[subject]]"),
-            top.tables("tool", "[[tool]]"),
-        );
+        let subjects = top.tables("subject", "[[subject]]");
+        let tools = top.tables("tool", "[[tool]]");
         let names_subjects = !subjects.is_empty() || top.has("benchmarks").is_some();
-        let (terms, entered) = (terms(top.table("limits", "[limits]"))?, tools.len());
+        let terms = terms(top.table("limits", "[limits]"))?;
+        let entered = tools.len();
         let runs = top.get("runs", number(1..=MOST_RUNS)).unwrap_or(1);
         let mut tools = named(tools, "name", "tool", |table, name| {
             Tool::read(table, name, &terms, runs)
@@ -207,7 +207,8 @@ fn named<'a, T>(
 ) -> Vec<T> {
     let expected =
         "a name in quotes, of letters, digits and - _ . +, that starts with a letter or digit";
-    let (mut taken, mut entries) = (HashMap::new(), Vec::new());
+    let mut taken = HashMap::new();
+    let mut entries = Vec::new();
     for mut table in tables {
         let name = table.placed(key, text(expected, benchmarks::is_safe_id));
         let entry = read(

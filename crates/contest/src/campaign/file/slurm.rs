@@ -51,7 +51,8 @@ pub(crate) struct Slurm {
 }
 
 pub(super) fn read(top: &mut Table<'_>) -> Slurm {
-    let (line, mut table) = (top.has("slurm"), top.table("slurm", "[slurm]"));
+    let line = top.has("slurm");
+    let mut table = top.table("slurm", "[slurm]");
     let name = || {
         text("a name in quotes, without blanks", |name| {
             !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control())

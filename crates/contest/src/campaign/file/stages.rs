@@ -22,7 +22,8 @@ pub(super) fn order(tools: &mut Vec<Tool>, is_whole: bool, problems: &Problems) 
     let mut stages: Vec<Option<Option<usize>>> = vec![None; tools.len()];
     for start in 0..tools.len() {
         // Up the chain to a tool that is settled. Those on the way count as unable to start.
-        let (mut chain, mut next) = (Vec::new(), Some(start));
+        let mut chain = Vec::new();
+        let mut next = Some(start);
         while let Some(place) = next.filter(|&place| stages[place].is_none()) {
             stages[place] = Some(None);
             chain.push(place);
@@ -37,10 +38,8 @@ pub(super) fn order(tools: &mut Vec<Tool>, is_whole: bool, problems: &Problems) 
                     .iter()
                     .map(|tool| tool.name.as_str())
                     .filter(|name| *name != tools[last].name);
-                let (name, nearest) = (
-                    &given.value,
-                    nearest(&given.value, others.chain([DEVELOPERS])),
-                );
+                let name = &given.value;
+                let nearest = nearest(&given.value, others.chain([DEVELOPERS]));
                 if is_whole {
                     problems.add(
                         given.line,

@@ -227,7 +227,8 @@ impl<'a> Table<'a> {
             } else {
                 format!("the nearest known one is `{}`", self.nearest_key(name))
             };
-            let (line, name) = (self.document.line(&key.span()), excerpt(name));
+            let line = self.document.line(&key.span());
+            let name = excerpt(name);
             self.complain(
                 line,
                 format_args!("unknown key `{name}` in {}; {mend}", self.title),
@@ -247,10 +248,8 @@ impl<'a> Table<'a> {
     }
 
     fn child(&self, key: &str, title: &'static str, value: &'a Value<'a>) -> Option<Self> {
-        let (line, entries) = (
-            self.document.line(&value.span()),
-            value.get_ref().as_table(),
-        );
+        let line = self.document.line(&value.span());
+        let entries = value.get_ref().as_table();
         if entries.is_none() {
             self.complain(
                 line,

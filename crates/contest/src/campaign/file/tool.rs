@@ -84,10 +84,8 @@ impl Tool {
         let own_runs = table.placed("runs", number::<u32>(1..=MOST_RUNS));
         let dir = table.placed("dir", table.path());
         let named = table.get("driver", text("a driver's name in quotes", is_safe_id));
-        let (assertions, jar) = (
-            table.get("assertions", switch),
-            table.get("jar", table.path()),
-        );
+        let assertions = table.get("assertions", switch);
+        let jar = table.get("jar", table.path());
         let suites = Suites {
             template: table.get("suites", template(&PLACEHOLDERS)),
             only: table.values("only", pattern),
@@ -103,7 +101,8 @@ impl Tool {
             .placed("sees_mutants", switch)
             .and_then(|sees| sees.value.then_some(sees.line));
         let commands = commands::read(table, sees_mutants.is_some());
-        let (args, bin_dir) = (commands::args(table), table.get("bin_dir", table.path()));
+        let args = commands::args(table);
+        let bin_dir = table.get("bin_dir", table.path());
         let terms = needs::read(table, terms.clone());
         let mut symptoms = Symptoms {
             max_java: table.get("max_java", number(6..=999)),
@@ -186,7 +185,8 @@ impl Tool {
 /// Complains of each key that this kind of tool would ignore.
 fn refuse_strays(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
     let exists = ["suites", DEVELOPERS].contains(&kind);
-    let (has_commands, has_suites) = (kind == "generate", exists || takes_own_tests);
+    let has_commands = kind == "generate";
+    let has_suites = exists || takes_own_tests;
     let operations = Operation::ALL.map(Operation::name);
     let of_running = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
     for (keys, fits, whose) in [
@@ -232,7 +232,8 @@ fn template(known: &[&'static str]) -> impl Kind<String> {
         for rest in text.split('{').skip(1) {
             let (name, _) = rest.split_once('}').ok_or("a `}` after each `{`")?;
             if !known.contains(&name) {
-                let (name, nearest) = (excerpt(name), nearest(name, known.iter().copied()));
+                let nearest = nearest(name, known.iter().copied());
+                let name = excerpt(name);
                 return Err(format!(
                     "no placeholder {{{name}}}; the nearest is {{{nearest}}}"
                 ));

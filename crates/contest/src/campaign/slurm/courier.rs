@@ -56,12 +56,14 @@ impl Courier {
             parcels,
             vigil: Arc::default(),
         };
-        let (vigil, (awake, until)) = (&*courier.vigil.clone(), mpsc::channel());
+        let vigil = &*courier.vigil.clone();
+        let (awake, until) = mpsc::channel();
         std::thread::scope(|scope| {
             scope.spawn(move || vigil.keep(&until));
             // It only sleeps and renames, so the next run need not wait.
             let deliverer = scope.spawn(move || {
-                let (_awake, mut dropped) = (awake, Vec::new());
+                let _awake = awake;
+                let mut dropped = Vec::new();
                 for parcel in waiting {
                     dropped.extend(parcel.deliver(vigil)?);
                 }
@@ -85,11 +87,13 @@ impl Courier {
         marker: &'static str,
         timed_since: Option<Instant>,
     ) -> Result<(), Error> {
-        let (due, staging) = (Instant::now() + QUARANTINE, Staging::new(&self.incoming)?);
+        let due = Instant::now() + QUARANTINE;
+        let staging = Staging::new(&self.incoming)?;
         let copy = staging.dir("run")?;
         for entry in WalkDir::new(from).min_depth(1) {
             let entry = entry.at(from)?;
-            let (path, kind) = (entry.path(), entry.file_type());
+            let path = entry.path();
+            let kind = entry.file_type();
             let target = copy
                 .as_std_path()
                 .join(path.strip_prefix(from).unwrap_or(path));
@@ -126,7 +130,8 @@ impl Courier {
                 return Ok(());
             }
         }
-        let (mut source, mut made) = (File::open(from)?, File::create_new(to)?);
+        let mut source = File::open(from)?;
+        let mut made = File::create_new(to)?;
         io::copy(&mut source, &mut made)?;
         made.set_permissions(source.metadata()?.permissions())?;
         // NFS tells of a full disk only now, and a node may be lost right after the rename.

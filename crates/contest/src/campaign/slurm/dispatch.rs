@@ -36,7 +36,8 @@ impl Draft {
             orders,
             mut submitted,
         } = self;
-        let (root, dir) = (start.out.join(FOLDER), &start.queue.next);
+        let root = start.out.join(FOLDER);
+        let dir = &start.queue.next;
         let unnamed = root.join(format!("new-{}", plan.token));
         let prepare = || {
             for folder in [LOGS, INCOMING].map(|name| unnamed.join(name)) {
@@ -111,7 +112,8 @@ fn release(
     start: &Start<'_>,
     limits: &Limits,
 ) -> Result<(), Failure> {
-    let (mut ids, earlier) = (Vec::new(), start.queue.ids());
+    let mut ids = Vec::new();
+    let earlier = start.queue.ids();
     for ((job, order), sent) in submission.plan.jobs.iter().zip(orders).zip(sent) {
         let after = order.after.iter().map(|&place| ids[place]);
         let after = Vec::from_iter(after.chain(earlier.iter().copied()));
@@ -166,18 +168,17 @@ fn explain(
     let Refusal::Said(said) = refusal else {
         return refusal.into();
     };
-    let (campaign, lower, known) = (
-        start.field.campaign,
-        said.to_lowercase(),
-        limits.partitions(),
-    );
+    let campaign = start.field.campaign;
+    let lower = said.to_lowercase();
+    let known = limits.partitions();
     let has = |words: &[&str]| words.iter().any(|words| lower.contains(words));
     let named = order
         .needs
         .partition
         .iter()
         .flat_map(|names| names.split(','));
-    let (settings, mut line) = (&campaign.slurm, campaign.slurm.line);
+    let settings = &campaign.slurm;
+    let mut line = campaign.slurm.line;
     let mend = match named.clone().find(|name| !known.contains(name)) {
         _ if has(&["submitjob"]) => return Failure::TooMany(said),
         _ if has(&["contact", "timed out", "configuration source"]) => {

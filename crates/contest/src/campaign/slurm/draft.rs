@@ -39,7 +39,8 @@ impl Draft {
         let Some((mut arrays, taken)) = layout::arrange(&load.lanes, &load.pieces, bounds) else {
             return Ok(None);
         };
-        let (field, dir) = (start.field, &start.queue.next);
+        let field = start.field;
+        let dir = &start.queue.next;
         gather_classes(&mut arrays, load);
         let single = |label, work, (bytes, seconds): (u64, u64), after| {
             let needs = Needs::plain(label, work, bytes, field);
@@ -82,7 +83,8 @@ impl Draft {
                 )
             },
         );
-        let (mut plan, mut orders) = (plan(start)?, Vec::new());
+        let mut plan = plan(start)?;
+        let mut orders = Vec::new();
         for (order, tasks) in [check].into_iter().chain(arrays).chain([score]) {
             let tasks = tasks.iter().map(|cells| {
                 cells
@@ -166,8 +168,10 @@ fn gather_classes(arrays: &mut [Array], load: &Load) {
 
 /// One without jobs.
 fn plan(start: &Start<'_>) -> Result<Plan, Error> {
-    let (field, options) = (start.field, start.options);
-    let (node, process) = (tiltyard_driver::node(), std::process::id());
+    let field = start.field;
+    let options = start.options;
+    let node = tiltyard_driver::node();
+    let process = std::process::id();
     let token = Sha256::digest(format!(
         "{node} {process} {:?} {}",
         SystemTime::now(),

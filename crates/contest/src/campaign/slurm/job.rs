@@ -67,7 +67,8 @@ pub fn work<T, E: From<Error>>(
     score: impl FnOnce(Conclusion) -> Result<T, E>,
 ) -> Result<Option<T>, E> {
     let submission = Submission::open(&ticket.dir)?;
-    let (plan, dir) = (&submission.plan, &ticket.dir);
+    let plan = &submission.plan;
+    let dir = &ticket.dir;
     let job = plan.jobs.iter().find(|job| job.name == ticket.job);
     let job = job.filter(|job| plan.token == ticket.token && ticket.task < job.tasks.len());
     let Some(job) = job.filter(|_| !submission.has_ended()) else {
@@ -103,7 +104,8 @@ fn toil(
     drivers: &Drivers,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
-    let (plan, node) = (&submission.plan, tiltyard_driver::node());
+    let plan = &submission.plan;
+    let node = tiltyard_driver::node();
     if let Some((path, mend)) = plan.shared.iter().find(|(path, _)| !path.exists()) {
         return Err(Error::input(
             path,
@@ -118,7 +120,8 @@ fn toil(
         drivers: drivers.clone(),
         ..Options::default()
     };
-    let (out, problems) = (&plan.out, &Problems::new(&plan.file));
+    let out = &plan.out;
+    let problems = &Problems::new(&plan.file);
     let mut campaign = Campaign::of_text(&submission.text()?, &plan.file, problems)?;
     campaign.keep_mutant_limit(manifest.mutant_limit());
     let field = &Field::gather(&campaign, &out.join(SHED), options, problems, progress)?;
@@ -194,7 +197,8 @@ fn toil(
         field.can_run_its_tests(tool, problems)?;
     }
     problems.settle()?;
-    let (jars, mut unmeasured) = (out.join(WORK).join(JARS), 0);
+    let jars = out.join(WORK).join(JARS);
+    let mut unmeasured = 0;
     for attempt in 1..=ATTEMPTS {
         progress(Event::Stage(
             &format!("{} on {node}", job.name),
@@ -251,7 +255,8 @@ fn conclusion(plan: &Plan, manifest: &Manifest) -> Result<Conclusion, Error> {
             .keys()
             .map(|id| (id.as_str(), id.as_str())),
     );
-    let (mut results, mut missing) = (Vec::new(), Vec::new());
+    let mut results = Vec::new();
+    let mut missing = Vec::new();
     for tool in manifest.tools.keys() {
         let runs = manifest.runs_of(tool);
         for &budget in &manifest.budgets {

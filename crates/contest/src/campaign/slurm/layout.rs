@@ -97,7 +97,8 @@ pub(super) fn arrange(
         }));
         if let Some(task) = tasks.last_mut() {
             task.cells.extend(&piece.cells);
-            (task.usual, task.worst) = (task.usual + piece.usual, task.worst + piece.worst);
+            task.usual = task.usual + piece.usual;
+            task.worst = task.worst + piece.worst;
         }
     });
     Some((arrays(lanes, &tasks, bounds), taken))
@@ -135,7 +136,8 @@ fn arrays(lanes: &[Lane], tasks: &[Vec<Task>], bounds: Bounds) -> Vec<Array> {
     let used = Vec::from_iter((0..lanes.len()).filter(|&lane| !tasks[lane].is_empty()));
     let mut arrays = Vec::<Array>::new();
     for phase in used.chunk_by(|&a, &b| lanes[a].phase == lanes[b].phase) {
-        let (shares, first) = (shares(phase, lanes, tasks, bounds.throttle), arrays.len());
+        let shares = shares(phase, lanes, tasks, bounds.throttle);
+        let first = arrays.len();
         let take_turns = bounds
             .throttle
             .is_some_and(|throttle| throttle < phase.len());
@@ -180,7 +182,8 @@ fn shares(
     let work = phase
         .iter()
         .map(|&lane| tasks[lane].iter().map(|task| task.usual).sum::<u64>());
-    let (work, mut shares) = (Vec::from_iter(work), vec![1; phase.len()]);
+    let work = Vec::from_iter(work);
+    let mut shares = vec![1; phase.len()];
     for _ in phase.len()..throttle {
         let open = (0..phase.len()).filter(|&lane| shares[lane] < caps[lane]);
         match open.max_by_key(|&lane| work[lane] / shares[lane] as u64) {
@@ -199,7 +202,10 @@ mod tests {
     use super::*;
 
     fn piece(number: usize, lane: usize, usual: u64) -> Piece {
-        let (tool, budget, class, number) = (lane, usual as u32, 0, number as u32);
+        let tool = lane;
+        let budget = usual as u32;
+        let class = 0;
+        let number = number as u32;
         Piece {
             cells: vec![Cell {
                 tool,

@@ -79,7 +79,8 @@ impl Load {
         let (mut load, lane_of) = Self::with_lanes(field, limits);
         let [generating, measuring] =
             [Work::Generate, Work::Measure].map(|work| queue.cells(work, field));
-        let (usual, lane) = (field.campaign.slurm.measure_time, load.lanes.len() - 1);
+        let usual = field.campaign.slurm.measure_time;
+        let lane = load.lanes.len() - 1;
         let measure = |cell: Cell| Piece {
             cells: vec![cell],
             worst: MEASURING_SLACK * usual,
@@ -112,10 +113,14 @@ impl Load {
 
     /// With each tool's lane. Tools that need nothing special share one, and so the nodes too.
     fn with_lanes(field: &Field<'_>, limits: &Limits) -> (Self, Vec<usize>) {
-        let (campaign, tools) = (field.campaign, &field.contestants);
-        let (mut lanes, mut needs, mut lane_of) = (Vec::new(), Vec::new(), vec![0; tools.len()]);
+        let campaign = field.campaign;
+        let tools = &field.contestants;
+        let mut lanes = Vec::new();
+        let mut needs = Vec::new();
+        let mut lane_of = vec![0; tools.len()];
         let kind = |&place: &usize| {
-            let (stage, terms) = (tools[place].tool.stage, &tools[place].tool.terms);
+            let stage = tools[place].tool.stage;
+            let terms = &tools[place].tool.terms;
             let is_special =
                 terms.max_parallel.is_some() || terms.gpus > 0 || !terms.secrets.is_empty();
             (stage, is_special.then_some(place))
@@ -124,15 +129,17 @@ impl Load {
         order.sort_by_key(kind);
         for alike in order.chunk_by(|a, b| kind(a) == kind(b)) {
             let tool = tools[alike[0]].tool;
-            let (terms, memory) = (&tool.terms, tool.terms.limits.memory_bytes.unwrap_or(0));
+            let terms = &tool.terms;
+            let memory = tool.terms.limits.memory_bytes.unwrap_or(0);
             let mut own = Needs::plain(
                 "generate",
                 Work::Generate,
                 memory.saturating_add(OWN_BYTES),
                 field,
             );
-            (own.cores, own.gpus, own.secrets) =
-                (terms.cores.get(), terms.gpus, terms.secrets.clone());
+            own.cores = terms.cores.get();
+            own.gpus = terms.gpus;
+            own.secrets = terms.secrets.clone();
             if kind(&alike[0]).1.is_some() {
                 own.label += &format!("-{:.40}", tool.name);
             }
@@ -181,9 +188,10 @@ impl Load {
         field: &Field<'_>,
         problems: &Problems,
     ) -> Piece {
-        let (first, count) = (cells[0], cells.len() as u64);
-        let (contestant @ Contestant { tool, .. }, lane) =
-            (&field.contestants[first.tool], lane_of[first.tool]);
+        let first = cells[0];
+        let count = cells.len() as u64;
+        let contestant @ Contestant { tool, .. } = &field.contestants[first.tool];
+        let lane = lane_of[first.tool];
         if contestant.driven().is_none() {
             return Piece {
                 lane,
@@ -198,7 +206,8 @@ impl Load {
             .longest
             .filter(|&longest| allowed + START > longest)
         {
-            let (name, needed) = (&tool.name, allowed + START);
+            let name = &tool.name;
+            let needed = allowed + START;
             problems.add(tool.driver.line, format_args!(
                 "a run of `{name}` may need {needed} s, and a job gets {longest} s at most; name another `partition` in [slurm], raise its `time_limit`, or lower the budget"
             ));

@@ -92,11 +92,9 @@ impl Standing {
 
     fn drain(&mut self) -> Result<usize, Error> {
         self.ask()?;
-        let (count, start, mut pause) = (
-            self.live().count(),
-            Instant::now(),
-            Duration::from_millis(50),
-        );
+        let count = self.live().count();
+        let start = Instant::now();
+        let mut pause = Duration::from_millis(50);
         // The last first, or the end of one would let the next begin.
         let live = self.listed.iter().filter(|(_, task)| task.is_live());
         let ids = BTreeSet::from_iter(live.map(|(&(place, _), task)| (place, task.id)));
@@ -129,7 +127,8 @@ impl Queue {
         tidy: bool,
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
-        let ((submissions, next), mut live) = (Submission::list(out)?, Vec::new());
+        let (submissions, next) = Submission::list(out)?;
+        let mut live = Vec::new();
         for mut standing in submissions.into_iter().map(Standing::unknown) {
             let is_whole = standing.submission.ids().is_some();
             if !standing.submission.has_ended() {
@@ -201,7 +200,8 @@ fn refuse_a_rival(Submission { plan, .. }: &Submission, out: &Utf8Path) -> Resul
     if plan.node == tiltyard_driver::node() && is_gone {
         return Ok(());
     }
-    let (process, node) = (plan.process, plan.node.escape_debug());
+    let process = plan.process;
+    let node = plan.node.escape_debug();
     Err(Error::input(
         out,
         format!(

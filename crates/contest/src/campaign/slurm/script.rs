@@ -79,7 +79,8 @@ impl Scribe<'_> {
 
     /// Of two that disagree the later counts, so the user's come first.
     fn options(&self, job: &Job, order: &Order) -> Vec<String> {
-        let (Self { settings, dir, .. }, needs) = (self, &order.needs);
+        let Self { settings, dir, .. } = self;
+        let needs = &order.needs;
         let mut options = settings.options.clone();
         let has_memory = options
             .iter()

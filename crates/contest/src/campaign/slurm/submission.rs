@@ -132,7 +132,8 @@ impl Submission {
             }
         };
         numbers.sort_unstable();
-        let (mut all, here) = (Vec::new(), out.canonicalize_utf8().at(out)?);
+        let mut all = Vec::new();
+        let here = out.canonicalize_utf8().at(out)?;
         for dir in numbers.iter().map(|number| root.join(number.to_string())) {
             if !dir.join(CLOSED).exists() {
                 let submission = Self::open(&dir)?;

@@ -109,7 +109,8 @@ pub fn submit(
             let problem = "Slurm cannot write logs below a path with a backslash or a control character; name another folder";
             return Err(Error::input(start.out, problem));
         }
-        let (settings, queued) = (&field.campaign.slurm, queue.tasks());
+        let settings = &field.campaign.slurm;
+        let queued = queue.tasks();
         let limits = Limits::ask(settings, queued, progress)?;
         let load = Load::of(field, agenda, queue, &limits, problems);
         problems.settle()?;
@@ -166,7 +167,8 @@ impl Submitted {
         let (Some(standing), Some(id)) = (&mut self.standing, self.jobs[0].id) else {
             return Ok(false);
         };
-        let (start, mut pause) = (Instant::now(), Duration::from_millis(100));
+        let start = Instant::now();
+        let mut pause = Duration::from_millis(100);
         let ended = loop {
             // The jobs are in good hands even if Slurm is slow to answer, or the user to wait.
             let Ok(listed) = client::squeue(&format!("--jobs={id}")) else {

@@ -137,10 +137,8 @@ impl Watch {
             }
             let submission = &standing.submission;
             for ((place, task), runs) in short {
-                let (job, listed) = (
-                    &submission.plan.jobs[place],
-                    standing.listed.get(&(place, task)),
-                );
+                let job = &submission.plan.jobs[place];
+                let listed = standing.listed.get(&(place, task));
                 let id = ids.get(place).map(u64::to_string).unwrap_or_default();
                 if job.work == Work::Check
                     && listed.is_none_or(|listed| listed.state != "CANCELLED")
@@ -188,7 +186,8 @@ impl Watch {
             }
         }
         let short = |(number, standing): (usize, &Standing)| {
-            let (submission, mut short) = (&standing.submission, Vec::new());
+            let submission = &standing.submission;
+            let mut short = Vec::new();
             for (place, job) in submission.plan.jobs.iter().enumerate() {
                 for task in 0..job.tasks.len() {
                     let is_measuring = job.work == Work::Measure;

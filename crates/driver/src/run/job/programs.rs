@@ -18,7 +18,8 @@ impl Job<'_> {
     /// exit status is for the driver to judge.
     pub fn run(&mut self, words: &[impl AsRef<str>]) -> Result<Ran, Error> {
         self.go_on()?;
-        let (settings, before) = (&self.tool().settings, Instant::now());
+        let settings = &self.tool().settings;
+        let before = Instant::now();
         let words = self.tool().wrapped(words, self.dir(), self.turn.gpus);
         self.account.note(Voice::Command, &template::line(&words));
         let Some(mut process) = self.start(&words, Command::launch)? else {
@@ -26,7 +27,9 @@ impl Job<'_> {
         };
         // Setting up its sandbox is our work.
         self.started += before.elapsed();
-        let (deadline, mut now, mut ended) = (self.started + self.limit(), Instant::now(), false);
+        let deadline = self.started + self.limit();
+        let mut now = Instant::now();
+        let mut ended = false;
         while !ended && now < deadline && !supervisor::interrupted() {
             ended = process.await_end(deadline.min(now + GLANCE))?;
             let before = std::mem::replace(&mut now, Instant::now());
@@ -50,7 +53,8 @@ impl Job<'_> {
     pub fn converse(&mut self, words: &[impl AsRef<str>]) -> Result<(), Error> {
         self.go_on()?;
         self.has_conversed = true;
-        let (earlier, subject) = (self.started.elapsed(), self.subject());
+        let earlier = self.started.elapsed();
+        let subject = self.subject();
         let words = self.tool().wrapped(words, self.dir(), self.turn.gpus);
         let process = self.start(&words, Command::start)?;
         let subject = tiltyard_protocol::Subject::new(
@@ -58,7 +62,10 @@ impl Job<'_> {
             subject.bin.clone(),
             subject.classpath.clone(),
         );
-        let (entrant, tasks, turn, view) = (self.entrant, self.tasks, self.turn, &self.view);
+        let entrant = self.entrant;
+        let tasks = self.tasks;
+        let turn = self.turn;
+        let view = &self.view;
         let mut conversation = Conversation::start(
             process,
             &subject,
@@ -69,7 +76,8 @@ impl Job<'_> {
         self.preparation = earlier + conversation.prepare()?;
         for task in tasks {
             let time = conversation.challenge(&task.subject.class, turn.budget)?;
-            let (mut harvest, mut usage) = (entrant.harvest(self.staging.dir(task.name())?), None);
+            let mut harvest = entrant.harvest(self.staging.dir(task.name())?);
+            let mut usage = None;
             // At once, or a tool could say READY early and go on writing.
             let is_taken = conversation.if_answered(|| {
                 turn.cores.confine(|| harvest.folder(&view.root, TESTS))?;
@@ -104,7 +112,8 @@ impl Job<'_> {
     }
 
     pub(in crate::run) fn containment(&self) -> Result<Containment, Error> {
-        let (tool, subject) = (self.tool(), self.subject());
+        let tool = self.tool();
+        let subject = self.subject();
         let secret = self.entrant.hidden.iter();
         let mut containment = secret.fold(
             tool.containment().cores(self.turn.cores.numbers()),
@@ -133,7 +142,8 @@ impl Job<'_> {
         how: fn(&Command) -> Result<Process, supervisor::Error>,
     ) -> Result<Option<Process>, Error> {
         self.view.look_away()?;
-        let (at, gpus) = (&self.view.at, self.turn.gpus);
+        let at = &self.view.at;
+        let gpus = self.turn.gpus;
         let mut command = self.tool().command(words, at, [at, &self.view.tmp_at])?;
         let mut variables = self.inputs.variables();
         variables.push(("TILTYARD_SEED", self.seed().to_string()));
