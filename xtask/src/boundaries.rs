@@ -9,14 +9,15 @@ use camino::Utf8Path;
 use crate::tools::files;
 
 /// Each library, and those of ours that it may be built on.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("files", &[]),
     ("protocol", &[]),
     ("supervisor", &[]),
     ("scoring", &[]),
     ("transcript", &["files", "scoring"]),
-    ("report", &["scoring"]),
-    ("jvm", &["files", "supervisor"]),
+    ("results", &["files", "scoring", "supervisor"]),
+    ("report", &["files", "scoring", "results", "supervisor"]),
+    ("jvm", &["files", "results", "supervisor"]),
     ("driver", &["files", "protocol", "supervisor", "jvm"]),
     (
         "contest",

@@ -1,26 +1,63 @@
-//! A failure that names its file.
+//! A failure that names its file, and the line if one is to blame.
 
-use std::io;
+use std::{fmt, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-/// A file could not be read or written.
+/// A place in a user's file, worded the same in every message: `FILE, line N`.
+#[derive(Debug, Clone, Copy)]
+pub struct Position<'a> {
+    /// The file.
+    pub file: &'a Utf8Path,
+    /// Counted from 1. `None` means the file as a whole.
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Position<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}, line {line}", self.file),
+            None => write!(f, "{}", self.file),
+        }
+    }
+}
+
+/// A file or folder could not be read or written, or is not what is needed.
 #[derive(Debug, thiserror::Error)]
-#[error("{path}: {cause}")]
+#[error("{}: {cause}", Position { file: path, line: *line })]
 #[non_exhaustive]
 pub struct Error {
-    /// The file.
+    /// The file or folder.
     pub path: Utf8PathBuf,
-    /// The system's answer, or what is wrong with the content and how to mend it.
+    /// The line that is wrong, counted from 1.
+    pub line: Option<usize>,
+    /// The system's answer, or what is wrong with the content and how to fix it.
     pub cause: io::Error,
 }
 
 impl Error {
-    /// For the file at `path`.
+    /// The system refused something on `path`.
     pub fn new(path: impl AsRef<Utf8Path>, cause: impl Into<io::Error>) -> Self {
         Self {
             path: path.as_ref().to_owned(),
+            line: None,
             cause: cause.into(),
+        }
+    }
+
+    /// What is at `path` is not what is needed. `problem` says why, and how to fix it.
+    pub fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
+        Self::new(
+            path,
+            io::Error::new(io::ErrorKind::InvalidData, problem.into()),
+        )
+    }
+
+    /// Like [`Error::input`], for one line of a file.
+    pub fn on_line(path: impl AsRef<Utf8Path>, line: usize, problem: impl Into<String>) -> Self {
+        Self {
+            line: Some(line),
+            ..Self::input(path, problem)
         }
     }
 }

@@ -1,4 +1,5 @@
-//! How Tiltyard reads, writes and removes files, some of which a tool made.
+//! How Tiltyard reads, writes, locks, hashes and removes files, some of which a tool made. It is
+//! internal to Tiltyard, and may change in any release.
 //!
 //! ```
 //! # let folder = camino_tempfile::tempdir()?;
@@ -13,6 +14,8 @@ pub mod cell;
 pub mod digest;
 mod error;
 mod foreign;
+mod jar_store;
+mod lock;
 mod nearest;
 mod record;
 mod temp_dir;
@@ -21,12 +24,14 @@ mod tree;
 mod write;
 
 pub use bounded::{Bounded, head};
-pub use error::{At, Error};
+pub use error::{At, Error, Position};
 pub use foreign::{back_up, refuse_foreign, refuse_to_replace};
+pub use jar_store::{is_jar, link_from_store};
+pub use lock::Lock;
 pub use nearest::{by_likeness, excerpt, nearest};
 pub use record::read_record;
 pub use temp_dir::LockedTempDir;
-pub use tree::{copy, empty, is_real_dir, plain_files, remove, share};
+pub use tree::{copy, empty, entries, is_occupied, is_real_dir, plain_files, remove, share};
 pub use write::{
     MOST_FLUSHES, write, write_json, write_private, write_program, write_together,
     write_unpublished, write_with,

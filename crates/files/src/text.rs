@@ -7,7 +7,9 @@ use std::io::{self, Read};
 use camino::Utf8Path;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 
-/// Why a file gives no text. The caller words the mend, since it knows what the file should be.
+use crate::Error;
+
+/// Why a file gives no text.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
@@ -31,6 +33,21 @@ pub enum Fault {
         /// What it was taken for.
         encoding: &'static str,
     },
+}
+
+impl Fault {
+    /// The error for the file at `path`, with the usual advice.
+    pub fn at(self, path: &Utf8Path) -> Error {
+        match self {
+            Self::Unreadable(cause) => Error::new(path, cause),
+            Self::TooLarge(_) => {
+                Error::input(path, format!("{self}; name another file, or split it"))
+            }
+            Self::Binary { line } | Self::Malformed { line, .. } => {
+                Error::on_line(path, line, format!("{self}; save the file as UTF-8"))
+            }
+        }
+    }
 }
 
 /// A file of at most `most_mib`, with its lines ending in LF.

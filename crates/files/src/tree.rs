@@ -16,6 +16,18 @@ pub fn is_real_dir(path: impl AsRef<Path>) -> bool {
     fs::symlink_metadata(path).is_ok_and(|about| about.is_dir())
 }
 
+/// Whether anything but an empty folder is there.
+pub fn is_occupied(path: &Utf8Path) -> bool {
+    let is_empty_dir = || path.read_dir().is_ok_and(|mut it| it.next().is_none());
+    path.symlink_metadata().is_ok() && !is_empty_dir()
+}
+
+/// The paths in a folder, as far as they can be read and are UTF-8; none if it is missing.
+pub fn entries(dir: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    let listing = dir.read_dir_utf8().into_iter().flatten().flatten();
+    listing.map(camino::Utf8DirEntry::into_path)
+}
+
 /// Removes a file or a tree if it is there, however deep, and whatever its permissions.
 pub fn remove(path: &Utf8Path) -> Result<(), Error> {
     let removed = if is_real_dir(path) {

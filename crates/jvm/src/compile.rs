@@ -13,7 +13,7 @@ use crate::outline::outline;
 use crate::suite::{self, Sources};
 use crate::surroundings::Surroundings;
 use crate::trial::{self, Test};
-use crate::{BrokenTest, Compilation, DroppedFile, Error, Measurer};
+use crate::{BrokenTest, Compilation,  Error, Measurer};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.fast.",
@@ -81,7 +81,7 @@ pub(crate) fn compile(
 ) -> Result<(Compilation, Vec<Test>), Error> {
     let mut compilation = Compilation::default();
     if sources.is_too_large {
-        compilation.drop(".".into(), 0, vec![suite::too_large()], false);
+        compilation.drop_file(".".into(), 0, vec![suite::too_large()], false);
         (compilation.test_classes, compilation.uncompilable) = (1, 1);
     }
     drop_other_languages(sources, &mut compilation)?;
@@ -142,19 +142,6 @@ fn not_run(annotation: &str) -> String {
     format!("only JUnit's tests are run, and not those marked @{annotation}")
 }
 
-impl Compilation {
-    fn drop(&mut self, file: String, tests: usize, messages: Vec<String>, is_unsupported: bool) {
-        self.tests += tests;
-        self.test_classes += usize::from(tests > 0);
-        self.uncompilable += usize::from(tests > 0);
-        self.dropped.push(DroppedFile {
-            file,
-            messages,
-            is_unsupported,
-        });
-    }
-}
-
 /// Counts the tests of the files that compiled. Those without any of JUnit's are dropped, and returned.
 fn count<'a>(
     sources: &Sources,
@@ -169,7 +156,7 @@ fn count<'a>(
     for (file, tests) in by_file {
         let marks: Option<Vec<_>> = tests.iter().map(|it| it.unsupported.as_ref()).collect();
         if let Some([mark, ..]) = marks.as_deref() {
-            compilation.drop(sources.name(file), tests.len(), vec![not_run(mark)], true);
+            compilation.drop_file(sources.name(file), tests.len(), vec![not_run(mark)], true);
             dropped.push(file.clone());
         } else {
             compilation.tests += tests.len();
@@ -197,7 +184,7 @@ fn drop_refused(
         let is_unsupported = cause.is_some();
         messages.splice(..0, cause);
         let tests = source.map_or(0, |source| source.outline.tests);
-        compilation.drop(sources.name(&file), tests, messages, is_unsupported);
+        compilation.drop_file(sources.name(&file), tests, messages, is_unsupported);
     }
 }
 
@@ -214,7 +201,7 @@ fn drop_other_languages(sources: &Sources, compilation: &mut Compilation) -> Res
         let tests = of_spock.unwrap_or_else(|| outline(&text).tests);
         if tests > 0 {
             let reason = "only tests in Java are compiled".into();
-            compilation.drop(file.to_string(), tests, vec![reason], true);
+            compilation.drop_file(file.to_string(), tests, vec![reason], true);
         }
     }
     Ok(())

@@ -58,16 +58,16 @@ pub use embedded::EmbeddedJava;
 pub use error::Error;
 pub use foreign::{TestEnvironment, TestExecutor, TestOutcome};
 pub use jdk::Jdk;
-pub use measurement::{
-    BrokenTest, Compilation, Coverage, DroppedFile, Isolation, Measurement, MutantResult,
-    Stability, TestRecord, TestStatus, Verdict,
-};
+pub use measurement::{Isolation, Measurement, MutantResult};
 pub use measurer::Measurer;
 pub use referred::referred;
-pub use settings::{Engine, MutantSample, Settings};
+
 pub use suite::Suite;
 pub use survey::{ClassSummary, declared_types};
 pub use target::{ClassUnderTest, Mutant, Target};
+pub use tiltyard_results::metrics::{
+    BrokenTest, Compilation, Coverage, DroppedFile, Engine, MutantSample, Settings, Stability,
+    TestCoverage, TestRecord, TestStatus, Verdict,
+};
 pub use tokens::JavaTokens;
 pub use toolkit::Toolkit;
-pub use trace::TestCoverage;

@@ -2,24 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::link::numbers;
-use crate::{Error, Measurer, Target, TestRecord, TestStatus};
-
-/// What one test runs of the class under test, its class's set-up included.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct TestCoverage {
-    /// By their numbers.
-    pub lines: BTreeSet<u32>,
-    /// Named as in [`crate::Coverage`].
-    pub methods: BTreeSet<String>,
-    /// The ids of the mutants whose instructions it runs.
-    pub mutants: BTreeSet<usize>,
-}
+use crate::{Error, Measurer, Target, TestCoverage, TestRecord, TestStatus};
 
 /// The probes that some code set.
 #[derive(Clone, Default)]
