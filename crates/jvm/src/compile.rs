@@ -13,7 +13,7 @@ use crate::outline::outline;
 use crate::suite::{self, Sources};
 use crate::surroundings::Surroundings;
 use crate::trial::{self, Test};
-use crate::{BrokenTest, Compilation,  Error, Measurer};
+use crate::{BrokenTest, Compilation, Error, Measurer};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.fast.",

@@ -21,7 +21,13 @@ pub struct Compilation {
 
 impl Compilation {
     /// Counts a file that declares so many `tests` as left out.
-    pub fn drop_file(&mut self, file: String, tests: usize, messages: Vec<String>, is_unsupported: bool) {
+    pub fn drop_file(
+        &mut self,
+        file: String,
+        tests: usize,
+        messages: Vec<String>,
+        is_unsupported: bool,
+    ) {
         self.tests += tests;
         self.test_classes += usize::from(tests > 0);
         self.uncompilable += usize::from(tests > 0);
