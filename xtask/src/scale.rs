@@ -1,13 +1,11 @@
 //! How the measuring step's time and memory grow.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use camino::Utf8Path;
 use tiltyard_jvm::Jdk;
 
-use crate::timed::{self, Timed};
-use crate::tools::{javac, succeed, write};
+use crate::binaries::{Timing, command, start_cold, time};
+use crate::files::write;
+use crate::java::javac;
 
 const METHODS: usize = 20;
 const TESTS_PER_FILE: usize = 500;
@@ -26,29 +24,20 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let scratch = camino_tempfile::tempdir()?;
     let dir = scratch.path();
-    write(&dir.join("runtool"), RUNTOOL)?;
-    fs::set_permissions(dir.join("runtool"), fs::Permissions::from_mode(0o755))?;
+    tiltyard_files::write_program(&dir.join("runtool"), RUNTOOL)?;
     let list = "{ Sum= { src=src bin=classes classes=( Sum ) } }";
     write(&dir.join("benchmarks.list"), list)?;
     let body = "return x > 5 ? x + 1 : x * 2;";
     let methods = (0..METHODS).map(|n| format!("public static int m{n}(int x) {{ {body} }}\n"));
     let source = format!("public class Sum {{\n{}}}", String::from_iter(methods));
     write(&dir.join("src/Sum.java"), source)?;
-    succeed(&javac(
+    javac(
         &Jdk::choose(None)?,
         &dir.join("src"),
         &[],
         &dir.join("classes"),
-    )?)?;
+    )?;
 
-    // The checks let one mutant of each method survive, which then meets all of that method's tests.
-    let test = |n: usize| {
-        format!(
-            "int y = Sum.m{0}({1}); org.junit.Assert.assertTrue(y > 0);",
-            n % METHODS,
-            1 + n % 11
-        )
-    };
     let Arguments { tests, suites } = *arguments;
     for series in [
         [(1, tests / 100), (1, tests / 10), (1, tests)].as_slice(),
@@ -56,7 +45,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     ] {
         let mut before = None;
         for &(suites, tests) in series {
-            let Timed { wall, peak_mib } = measure(dir, suites, tests, test)?;
+            let Timing { wall, peak_mib, .. } = measure(dir, suites, tests)?;
             let growth = before
                 .replace(wall)
                 .map(|before| wall.div_duration_f64(before));
@@ -64,7 +53,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
                 .map(|growth| format!(" ({growth:.1} times)"))
                 .unwrap_or_default();
             println!(
-                "{suites} suite(s) of {tests} tests: {wall:.1?}{growth}, harness {peak_mib:.0} MiB"
+                "{suites} suite(s) of {tests} tests: {wall:.1?}{growth}, harness {peak_mib} MiB"
             );
         }
     }
@@ -72,25 +61,28 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 /// Writes a results folder of different suites, and measures it.
-fn measure(
-    dir: &Utf8Path,
-    suites: usize,
-    tests: usize,
-    test: impl Fn(usize) -> String,
-) -> anyhow::Result<Timed> {
-    let results = dir.join(format!("results_Sum-{suites}-{tests}_1"));
+fn measure(dir: &Utf8Path, suites: usize, tests: usize) -> anyhow::Result<Timing> {
+    let results = format!("results_Sum-{suites}-{tests}_1");
     for suite in 1..=suites {
-        let run = results.join(format!("Sum_{suite}"));
+        let run = dir.join(format!("{results}/Sum_{suite}"));
         for first in (0..tests).step_by(TESTS_PER_FILE) {
             let numbers = first..tests.min(first + TESTS_PER_FILE);
-            let methods =
-                numbers.map(|n| format!("@org.junit.Test public void t{n}() {{ {} }}\n", test(n)));
+            let methods = numbers.map(test_method);
             let class = format!("Suite{suite}From{first}");
             let source = format!("public class {class} {{\n{}}}", String::from_iter(methods));
             write(&run.join(format!("temp/testcases/{class}.java")), source)?;
         }
         write(&run.join("GENERATION_FINISHED.txt"), "")?;
     }
-    timed::start_cold()?;
-    timed::measure(&dir.join("benchmarks.list"), &results, dir, &[])
+    start_cold()?;
+    let line = format!("contest_compute_metrics {results} --benchmarks benchmarks.list");
+    time(&mut command(dir, &line)?)
+}
+
+/// The assertion lets one mutant of each method survive, so all of that method's tests run on it.
+fn test_method(number: usize) -> String {
+    let call = format!("Sum.m{}({})", number % METHODS, 1 + number % 11);
+    format!(
+        "@org.junit.Test public void t{number}() {{ org.junit.Assert.assertTrue({call} > 0); }}\n"
+    )
 }

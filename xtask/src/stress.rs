@@ -1,13 +1,14 @@
 //! Forks JVMs many times on a busy machine, and looks for crashes, hangs and stray processes.
 
-use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jvm::{ClassUnderTest, Isolation, Jdk, Measurer, Settings, Suite, Toolkit, Verdict};
 
-use crate::tools::{javac, succeed, write};
+use crate::files::write;
+use crate::java::javac;
+use crate::process::find_running;
 
 const METHODS: usize = 250;
 
@@ -56,13 +57,8 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         is_over.store(true, Ordering::Relaxed);
         result
     })?;
-    for process in fs::read_dir("/proc")?.flatten() {
-        let command = fs::read(process.path().join("cmdline")).unwrap_or_default();
-        let command = String::from_utf8_lossy(&command);
-        ensure!(
-            !command.contains(folder.as_str()),
-            "left running: {command}"
-        );
+    if let Some(line) = find_running(folder.as_str())? {
+        bail!("left running: {line}");
     }
     let release = jdk.feature();
     println!("JDK {release}: {runs} forks, with no crash, hang, wrong verdict or stray process");
@@ -85,17 +81,17 @@ fn write_case(dir: &Utf8Path, jdk: &Jdk) -> anyhow::Result<()> {
         &dir.join("tests/BusyTest.java"),
         format!("{TESTS}\n{tests}}}"),
     )?;
-    succeed(&javac(jdk, &dir.join("src"), &[], &dir.join("classes"))?).map(drop)
+    javac(jdk, &dir.join("src"), &[], &dir.join("classes"))
 }
 
 /// Returns the number of forks, and a folder that each of the JVMs had on its command line.
 fn fork_often(dir: &Utf8Path, jdk: &Jdk, runs: usize) -> anyhow::Result<(usize, Utf8PathBuf)> {
     let toolkit = Toolkit::obtain(Some(jdk), || ())?;
-    let lab = Measurer::open(toolkit, Some(jdk.clone()), Settings::default())?;
-    let target = lab.prepare(&ClassUnderTest::new("Subject", vec![dir.join("classes")]))?;
+    let measurer = Measurer::open(toolkit, Some(jdk.clone()), Settings::default())?;
+    let target = measurer.prepare(&ClassUnderTest::new("Subject", vec![dir.join("classes")]))?;
     let mut made = 0;
     while made < runs {
-        let found = lab.measure(&target, &Suite::new(dir.join("tests")))?;
+        let found = measurer.measure(&target, &Suite::new(dir.join("tests")))?;
         let judgements = found
             .judgements
             .with_context(|| format!("{:?}", found.unmeasured))?;
@@ -118,5 +114,5 @@ fn fork_often(dir: &Utf8Path, jdk: &Jdk, runs: usize) -> anyhow::Result<(usize, 
         }
         made += judgements.len();
     }
-    Ok((made, lab.scratch()?.path().with_file_name("")))
+    Ok((made, measurer.scratch()?.path().with_file_name("")))
 }

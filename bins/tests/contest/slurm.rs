@@ -39,7 +39,7 @@ struct Site {
 impl Site {
     /// The nodes cannot see the folder `private`, and an array has two tasks at most.
     fn open() -> Option<Self> {
-        if let Some(obstacle) = Cluster::obstacle() {
+        if let Some(obstacle) = Cluster::missing_requirement() {
             skip(&obstacle);
             return None;
         }

@@ -21,24 +21,24 @@ pub const TARGETS: [(&str, Target); 5] = [
     ("mutations", mutations),
 ];
 
-/// Both sides hear the same, however the bytes are cut, and can answer whatever they report.
+/// Each side reports the same events however the bytes are cut, and can answer each event.
 fn protocol(input: &[u8], _: &Utf8Path) {
     let subject = Subject::new("/src".into(), "/bin".into(), Vec::new());
     let start = || harness::Harness::start(&subject, 2).unwrap().0;
-    let hear = |size: usize| {
-        let (mut harness, mut tool) = (start(), tool::Tool::new());
-        let mut heard = (Vec::new(), Vec::new());
-        for piece in input.chunks(size) {
-            heard.0.extend(harness.receive(piece));
-            heard.1.extend(tool.receive(piece));
-        }
-        heard.0.extend(harness.close());
-        heard.1.extend(tool.close());
-        heard
+    let events = |size: usize| {
+        let mut harness = start();
+        let mut tool = tool::Tool::new();
+        let mut of_harness = Vec::from_iter(input.chunks(size).flat_map(|it| harness.receive(it)));
+        let mut of_tool = Vec::from_iter(input.chunks(size).flat_map(|it| tool.receive(it)));
+        of_harness.extend(harness.close());
+        of_tool.extend(tool.close());
+        (of_harness, of_tool)
     };
-    assert_eq!(hear(usize::MAX), hear(1 + input.len() % 7));
+    assert_eq!(events(usize::MAX), events(1 + input.len() % 7));
 
-    let (mut harness, mut tool, mut left) = (start(), tool::Tool::new(), 2);
+    let mut harness = start();
+    let mut tool = tool::Tool::new();
+    let mut left = 2;
     for line in input.split_inclusive(|&byte| byte == b'\n') {
         for event in harness.receive(line) {
             let is_idle = matches!(
@@ -78,7 +78,7 @@ fn list(input: &[u8], dir: &Utf8Path) {
 
 /// What is read is written and read again unchanged, and an error names the file.
 fn transcript(input: &[u8], dir: &Utf8Path) {
-    // That is polars' parser, whose panics the reader catches but libFuzzer would not survive.
+    // Parquet goes to polars' parser, whose panics the reader catches but libFuzzer would not survive.
     if input.starts_with(b"PAR1") {
         return;
     }

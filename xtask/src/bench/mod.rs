@@ -1,5 +1,6 @@
-//! Tiltyard against the stock pipeline, in turn, on the same cores.
+//! Times Tiltyard and then the stock pipeline on the same suites and cores.
 
+mod metrics;
 mod stock;
 mod table;
 
@@ -13,10 +14,11 @@ use rayon::prelude::*;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::{campaign, compute};
 
-use self::stock::Stock;
-use self::table::{Line, Table};
-use crate::timed::{self, Metrics};
-use crate::tools::files;
+use self::metrics::Metrics;
+use self::stock::StockPipeline;
+use self::table::{SuiteTimes, Table};
+use crate::binaries::{command, start_cold, time};
+use crate::files::write;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -49,16 +51,19 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         flags.push(format!("--java={}", camino::absolute_utf8(home)?));
     }
     let mut table = Table::default();
-    // Now, since a folder of JUGE's is measured from its tool's folder.
+    // Paths are made absolute first, because the working directory changes below.
     let locate = |path: &Utf8PathBuf| path.canonicalize_utf8().with_context(|| path.to_string());
     let list = arguments.benchmarks.as_ref().map(locate).transpose()?;
     let inputs: anyhow::Result<Vec<_>> = arguments.inputs.iter().map(locate).collect();
     for input in inputs? {
         let scratch = camino_tempfile::tempdir()?;
         let out = scratch.path().join("out");
-        timed::start_cold()?;
         let (ours, benchmarks) = if campaign::is_file(&input) {
-            let ours = timed::run_campaign(&input, &out, &flags)?;
+            // `check` fetches the libraries, which is not timed for the stock pipeline either.
+            time(command(scratch.path(), "tiltyard check")?.arg(&input))?;
+            start_cold()?;
+            let mut run = command(scratch.path(), "tiltyard run --out out")?;
+            let ours = time(run.arg(&input).args(&flags))?.wall;
             let options = campaign::Options::default();
             (ours, campaign::benchmarks(&input, &options, &|_| ())?)
         } else {
@@ -68,19 +73,22 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
             let copy = out.join(input.file_name().unwrap_or_default());
             copy_unmeasured(&input, &copy)?;
             let tool = input.with_file_name("");
+            // A folder of JUGE's is measured from its tool's folder.
             if tool.join("runtool").exists() {
                 std::env::set_current_dir(&tool)?;
             }
-            let ours = timed::measure(list, &copy, &tool, &flags)?.wall;
+            start_cold()?;
+            let mut measure = command(&tool, "contest_compute_metrics --benchmarks")?;
+            let ours = time(measure.args([list, &copy]).args(&flags))?.wall;
             (ours, Benchmarks::read(list, None)?)
         };
         compare(&out, &benchmarks, ours, arguments.alone, &mut table)?;
     }
-    table.print(arguments.alone);
+    table.print(!arguments.alone);
     Ok(())
 }
 
-/// Adds the runs that Tiltyard has measured below `out`, with the other pipelines' times for them.
+/// Adds the runs that Tiltyard has measured below `out`, with the stock pipeline's times for them.
 fn compare(
     out: &Utf8Path,
     benchmarks: &Benchmarks,
@@ -88,7 +96,7 @@ fn compare(
     alone: bool,
     table: &mut Table,
 ) -> anyhow::Result<()> {
-    let mut lines = Vec::new();
+    let mut rows = Vec::new();
     let mut stocks = Vec::new();
     for entry in out.read_dir_utf8()? {
         let entry = entry?;
@@ -101,48 +109,33 @@ fn compare(
                 let name = format!("{}/{run}", entry.file_name());
                 if !alone {
                     let dir = out.with_file_name("stock").join(&name);
-                    stocks.push(Stock::new(&metrics, subject, &suite, dir)?);
+                    stocks.push(StockPipeline::new(&metrics, subject, &suite, dir)?);
                 }
-                lines.push(Line::new(name, &metrics));
+                rows.push(SuiteTimes::new(name, &metrics));
             }
             Ok(())
         })??;
     }
     // The stock pipeline is told which suites are long, so that it too keeps every core busy.
     let mut order = Vec::from_iter(0..stocks.len());
-    order.sort_by(|&a, &b| lines[b].staged().total_cmp(&lines[a].staged()));
-    let (wall, times) = side_by_side(&order, |suite| stocks[suite].run())?;
-    for (suite, seconds) in times {
-        lines[suite].stock = seconds;
+    order.sort_by(|&a, &b| rows[b].ours().total_cmp(&rows[a].ours()));
+    let start = Instant::now();
+    let time_stock = |&suite: &usize| {
+        let start = Instant::now();
+        stocks[suite].run().map(|()| (suite, start.elapsed()))
+    };
+    let times: anyhow::Result<Vec<_>> = order.iter().par_bridge().map(time_stock).collect();
+    for (suite, took) in times? {
+        rows[suite].stock = took.as_secs_f64();
     }
-    table.add(lines, ours.as_secs_f64(), wall);
+    table.add(rows, ours.as_secs_f64(), start.elapsed().as_secs_f64());
     Ok(())
 }
 
-/// The seconds for all, and for each suite by its number.
-fn side_by_side(
-    order: &[usize],
-    work: impl Fn(usize) -> anyhow::Result<()> + Sync,
-) -> anyhow::Result<(f64, Vec<(usize, f64)>)> {
-    let start = Instant::now();
-    let time = |&suite: &usize| {
-        let start = Instant::now();
-        work(suite).map(|()| (suite, start.elapsed().as_secs_f64()))
-    };
-    let mut times = order
-        .iter()
-        .par_bridge()
-        .map(time)
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    times.sort_by_key(|(suite, _)| *suite);
-    Ok((start.elapsed().as_secs_f64(), times))
-}
-
 fn copy_unmeasured(results: &Utf8Path, to: &Utf8Path) -> anyhow::Result<()> {
-    for file in files(results) {
+    for file in tiltyard_files::plain_files(results)? {
         if !matches!(file.iter().nth(1), Some("metrics" | ".unfinished-metrics")) {
-            fs::create_dir_all(to.join(&file).with_file_name(""))?;
-            fs::copy(results.join(&file), to.join(&file))?;
+            write(&to.join(&file), fs::read(results.join(&file))?)?;
         }
     }
     Ok(())

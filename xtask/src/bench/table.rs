@@ -1,81 +1,84 @@
 //! The benchmark's times and ratios.
 
-use crate::timed::Metrics;
+use super::metrics::Metrics;
 
-const HEADS: [&str; 7] = [
-    "compile",
-    "unmutated",
-    "mutants",
-    "rest",
-    "Tiltyard",
-    "stock",
-    "ratio",
-];
-
-/// One suite, in seconds of one job.
-pub(super) struct Line {
+/// Where the time for a suite went, in seconds of one job.
+#[derive(Default)]
+pub(super) struct SuiteTimes {
     name: String,
-    /// Compiling, the unmutated runs, the mutants, and a share of all else.
-    ours: [f64; 4],
+    compile: f64,
+    unmutated: f64,
+    mutants: f64,
+    /// A share of start-up, making mutants, the report and idle cores.
+    rest: f64,
     pub(super) stock: f64,
 }
 
 #[derive(Default)]
 pub(super) struct Table {
-    lines: Vec<Line>,
+    suites: Vec<SuiteTimes>,
     our_wall: f64,
     stock_wall: f64,
 }
 
-impl Line {
+impl SuiteTimes {
     pub(super) fn new(name: String, metrics: &Metrics) -> Self {
-        let unmutated = ["stabilise", "coverage", "control", "faults"];
-        let stages = [&["compile"][..], &unmutated, &["mutants"], &[]];
         Self {
             name,
-            ours: stages.map(|stages| metrics.seconds(stages)),
-            stock: 0.0,
+            compile: metrics.seconds(&["compile"]),
+            unmutated: metrics.seconds(&["stabilise", "coverage", "control", "faults"]),
+            mutants: metrics.seconds(&["mutants"]),
+            ..Self::default()
         }
     }
 
-    pub(super) fn staged(&self) -> f64 {
-        self.ours.iter().sum()
+    pub(super) fn ours(&self) -> f64 {
+        self.compile + self.unmutated + self.mutants + self.rest
     }
 }
 
 impl Table {
-    /// Start-up, making mutants, the report and idle cores are charged to the suites in equal parts.
-    pub(super) fn add(&mut self, lines: Vec<Line>, our_wall: f64, stock_wall: f64) {
-        let staged: f64 = lines.iter().map(Line::staged).sum();
+    /// The time that no stage accounts for is charged to the suites in equal parts.
+    pub(super) fn add(&mut self, suites: Vec<SuiteTimes>, our_wall: f64, stock_wall: f64) {
+        let in_stages: f64 = suites.iter().map(SuiteTimes::ours).sum();
         let jobs = rayon::current_num_threads() as f64;
-        let share = (our_wall * jobs - staged).max(0.0) / lines.len() as f64;
-        for mut line in lines {
-            line.ours[3] = share;
-            self.lines.push(line);
-        }
+        let rest = (our_wall * jobs - in_stages).max(0.0) / suites.len() as f64;
+        self.suites
+            .extend(suites.into_iter().map(|suite| SuiteTimes { rest, ..suite }));
         self.our_wall += our_wall;
         self.stock_wall += stock_wall;
     }
 
-    pub(super) fn print(&self, alone: bool) {
-        let names = self.lines.iter().map(|line| line.name.len());
-        let width = names.fold(10, usize::max);
-        let print = |name: &str, cells: [String; 7]| {
-            let shown = cells.iter().take(if alone { 5 } else { 7 });
-            let shown = String::from_iter(shown.map(|cell| format!("{cell:>10}")));
-            println!("{name:width$}{shown}");
+    pub(super) fn print(&self, with_stock: bool) {
+        let sum = |part: fn(&SuiteTimes) -> f64| self.suites.iter().map(part).sum::<f64>();
+        let to_wall = self.our_wall / sum(SuiteTimes::ours);
+        let total = SuiteTimes {
+            name: "wall clock".into(),
+            compile: to_wall * sum(|suite| suite.compile),
+            unmutated: to_wall * sum(|suite| suite.unmutated),
+            mutants: to_wall * sum(|suite| suite.mutants),
+            rest: to_wall * sum(|suite| suite.rest),
+            stock: self.stock_wall,
         };
-        let cells = |[a, b, c, d]: [f64; 4], ours: f64, stock: f64| {
-            [a, b, c, d, ours, stock, stock / ours].map(|value| format!("{value:.1}"))
+        let more = if with_stock {
+            "     stock     ratio"
+        } else {
+            ""
         };
-        print("seconds", HEADS.map(String::from));
-        for line in &self.lines {
-            print(&line.name, cells(line.ours, line.staged(), line.stock));
+        println!("   compile unmutated   mutants      rest  Tiltyard{more}  (seconds)");
+        for row in self.suites.iter().chain([&total]) {
+            let mut numbers = vec![
+                row.compile,
+                row.unmutated,
+                row.mutants,
+                row.rest,
+                row.ours(),
+            ];
+            if with_stock {
+                numbers.extend([row.stock, row.stock / row.ours()]);
+            }
+            let numbers = String::from_iter(numbers.iter().map(|number| format!("{number:10.1}")));
+            println!("{numbers}  {}", row.name);
         }
-        let stages: [f64; 4] =
-            std::array::from_fn(|stage| self.lines.iter().map(|line| line.ours[stage]).sum());
-        let to_wall = self.our_wall / stages.iter().sum::<f64>();
-        let stages = stages.map(|seconds| seconds * to_wall);
-        print("wall clock", cells(stages, self.our_wall, self.stock_wall));
     }
 }

@@ -1,4 +1,4 @@
-//! One case under both engines.
+//! Measures one case with both engines, and compares what they find.
 
 use std::fs;
 
@@ -9,9 +9,9 @@ use tiltyard_jvm::{
     Engine, Jdk, Measurement, Measurer, MutantSample, Settings, Target, Toolkit, Verdict,
 };
 
-use super::Case;
-use super::oracle::{self, Oracle};
-use crate::tools::write;
+use super::case::Case;
+use super::junit::{self, StockJunit};
+use crate::files::write;
 
 pub(super) const DISAGREEMENTS: &str = "disagreements";
 const RANDOM: &str = "excused: the other side itself gives both answers";
@@ -21,29 +21,30 @@ const MOST_MUTANTS: u32 = 130;
 /// How often the reference engine is asked again, since some subjects draw random numbers.
 const SECOND_OPINIONS: usize = 25;
 
-pub(super) struct Labs {
+pub(super) struct Engines {
     pub(super) fast: Measurer,
     reference: Measurer,
     without_mutants: Measurer,
-    oracle: Oracle,
+    junit: StockJunit,
 }
 
 /// What the fast engine must agree with.
 #[derive(Serialize, Deserialize)]
-struct Findings {
-    /// What they were made from.
+struct Expected {
+    /// The mutants, suite, settings and versions that these were found with.
     key: Value,
     suite: Value,
     verdicts: Vec<String>,
     /// What JUnit's launcher and JaCoCo's agent say.
-    outside: Value,
+    by_junit: Value,
 }
 
-impl Labs {
+impl Engines {
     pub(super) fn open(jdk: &Jdk) -> anyhow::Result<Self> {
         let open = |engine, skip_mutation| {
             let mut settings = Settings::default();
-            (settings.engine, settings.heap_mib) = (engine, 256);
+            settings.engine = engine;
+            settings.heap_mib = 256;
             settings.skip_mutation = skip_mutation;
             settings.mutant_sample = Some(MutantSample::new(MOST_MUTANTS, 1));
             Measurer::open(
@@ -56,16 +57,16 @@ impl Labs {
             fast: open(Engine::Fast, false)?,
             reference: open(Engine::Reference, false)?,
             without_mutants: open(Engine::Reference, true)?,
-            oracle: Oracle::open(jdk)?,
+            junit: StockJunit::open(jdk)?,
         })
     }
 
     /// Prints each disagreement, and returns a label for everything that is to be counted.
     pub(super) fn compare(&self, case: &Case) -> anyhow::Result<Vec<String>> {
         let target = self.fast.prepare(&case.subject)?;
-        let truth = self.truth(case, &target)?;
+        let expected = self.expected(case, &target)?;
         let measurement = self.fast.measure(&target, &case.suite)?;
-        let found = suite_of(case, &measurement)?;
+        let found = unmutated_results(case, &measurement)?;
 
         let mut labels = Vec::new();
         let mut disagree = |random: bool, what: String| {
@@ -74,38 +75,41 @@ impl Labs {
             }
             labels.push(if random { RANDOM } else { DISAGREEMENTS }.to_owned());
         };
-        if found != truth.suite {
-            let random = ever(|| {
+        if found != expected.suite {
+            let random = ever_holds(|| {
                 let again = self.without_mutants.measure(&target, &case.suite)?;
-                Ok(suite_of(case, &again)? != truth.suite)
+                Ok(unmutated_results(case, &again)? != expected.suite)
             })?;
-            disagree(random, format!("{found}, and {} by reference", truth.suite));
-        }
-        let ours = oracle::ours(&measurement)?;
-        if ours != truth.outside {
-            let random = ever(|| Ok(self.oracle.ask(case)? != truth.outside))?;
             disagree(
                 random,
-                format!("{ours}, and {} by JUnit and JaCoCo", truth.outside),
+                format!("{found}, and {} by reference", expected.suite),
             );
         }
-        let (mut counted, broken) = (Vec::new(), measurement.stability.unwrap_or_default().broken);
-        counted.push("suites".into());
+        let ours = junit::summary_of(&measurement)?;
+        if ours != expected.by_junit {
+            let random = ever_holds(|| Ok(self.junit.measure(case)? != expected.by_junit))?;
+            disagree(
+                random,
+                format!("{ours}, and {} by JUnit and JaCoCo", expected.by_junit),
+            );
+        }
+        let broken = measurement.stability.unwrap_or_default().broken;
+        let mut counted = vec!["suites".into()];
         counted.extend(broken.iter().map(|_| "broken tests".into()));
         let judged = target
             .mutants()
             .iter()
             .zip(measurement.judgements.iter().flatten());
-        for (place, ((mutant, judgement), truth)) in judged.zip(&truth.verdicts).enumerate() {
+        for (place, ((mutant, judgement), expected)) in judged.zip(&expected.verdicts).enumerate() {
             let how = judgement
                 .isolation
                 .map_or("no run".into(), |how| format!("{how:?}"));
             counted.extend(["mutants".into(), format!("mutants judged by {how}")]);
             counted.extend(case.kinds.iter().map(|kind| format!("mutants in {kind}")));
-            match Verdict::named(truth) {
-                Some(truth) if truth.agrees_with(judgement.verdict) => {}
+            match Verdict::named(expected) {
+                Some(expected) if expected.agrees_with(judgement.verdict) => {}
                 _ => {
-                    let random = ever(|| {
+                    let random = ever_holds(|| {
                         let again =
                             self.reference
                                 .audit(&target, &case.suite, &broken, &[place])?;
@@ -113,12 +117,13 @@ impl Labs {
                             .iter()
                             .any(|again| again.verdict.agrees_with(judgement.verdict)))
                     })?;
-                    let (id, verdict) = (mutant.id, judgement.verdict.name());
+                    let id = mutant.id;
+                    let verdict = judgement.verdict.name();
                     let place = format!("{}:{}", mutant.method, mutant.line);
                     disagree(
                         random,
                         format!(
-                            "mutant {id} at {place} is {verdict} by {how}, and {truth} by reference"
+                            "mutant {id} at {place} is {verdict} by {how}, and {expected} by reference"
                         ),
                     );
                 }
@@ -128,8 +133,8 @@ impl Labs {
     }
 
     /// The reference engine's findings, from the case's folder if they are still valid.
-    fn truth(&self, case: &Case, target: &Target) -> anyhow::Result<Findings> {
-        let lab = &self.reference;
+    fn expected(&self, case: &Case, target: &Target) -> anyhow::Result<Expected> {
+        let reference = &self.reference;
         let changes = Vec::from_iter(
             target
                 .mutants()
@@ -138,38 +143,38 @@ impl Labs {
         );
         let key = json!([
             changes,
-            lab.digest(&case.suite)?,
-            lab.settings(),
-            lab.toolkit().versions()
+            reference.digest(&case.suite)?,
+            reference.settings(),
+            reference.toolkit().versions()
         ]);
         let file = case.dir.join("reference.json");
         let stored = fs::read(&file)
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if let Some(stored) = stored.filter(|stored: &Findings| stored.key == key) {
+        if let Some(stored) = stored.filter(|stored: &Expected| stored.key == key) {
             return Ok(stored);
         }
         let unmutated = self.without_mutants.measure(target, &case.suite)?;
-        let suite = suite_of(case, &unmutated)?;
+        let suite = unmutated_results(case, &unmutated)?;
         let broken = unmutated.stability.unwrap_or_default().broken;
         // One run for each mutant will do, since a disagreement gets second opinions.
         let mutants = Vec::from_iter(0..target.mutants().len());
-        let judgements = lab.audit(target, &case.suite, &broken, &mutants)?;
-        let truth = Findings {
+        let judgements = reference.audit(target, &case.suite, &broken, &mutants)?;
+        let expected = Expected {
             key,
             suite,
             verdicts: judgements
                 .iter()
                 .map(|it| it.verdict.name().into())
                 .collect(),
-            outside: self.oracle.ask(case)?,
+            by_junit: self.junit.measure(case)?,
         };
-        write(&file, serde_json::to_vec(&truth)?)?;
-        Ok(truth)
+        write(&file, serde_json::to_vec(&expected)?)?;
+        Ok(expected)
     }
 }
 
-fn ever(holds: impl Fn() -> anyhow::Result<bool>) -> anyhow::Result<bool> {
+fn ever_holds(holds: impl Fn() -> anyhow::Result<bool>) -> anyhow::Result<bool> {
     for _ in 0..SECOND_OPINIONS {
         if holds()? {
             return Ok(true);
@@ -179,7 +184,7 @@ fn ever(holds: impl Fn() -> anyhow::Result<bool>) -> anyhow::Result<bool> {
 }
 
 /// The broken tests and the coverage.
-fn suite_of(case: &Case, found: &Measurement) -> anyhow::Result<Value> {
+fn unmutated_results(case: &Case, found: &Measurement) -> anyhow::Result<Value> {
     ensure!(
         found.unmeasured.is_none(),
         "{} is not measured: {:?}",

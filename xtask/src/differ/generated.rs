@@ -6,9 +6,11 @@ use camino::Utf8Path;
 use fastrand::Rng;
 use tiltyard_jvm::{ClassUnderTest, Jdk, Suite, maven};
 
-use super::Case;
-use super::features::{QUIET, RESTLESS};
-use crate::tools::{SHORT_LIVED, javac, remove, succeed, write};
+use super::case::Case;
+use super::members::{STATEFUL, STATELESS};
+use crate::files::write;
+use crate::java::{java, javac};
+use crate::process::succeed;
 
 const MOCKITO: &str = "org.mockito:mockito-core:5.19.0";
 const MOCKITO_FOR_JDK_8: &str = "org.mockito:mockito-core:4.11.0";
@@ -21,8 +23,12 @@ const FAILING: usize = 6;
 const FIRST_NESTED: usize = 9;
 const JUPITER_ORDER: &str = "@TestMethodOrder(MethodOrderer.MethodName.class)";
 
-/// A call, and whether the test asserts its result.
-type Step = (String, bool);
+/// One statement of a test.
+#[derive(Debug)]
+struct Step {
+    call: String,
+    is_asserted: bool,
+}
 
 /// How a suite's tests are written.
 #[derive(Debug, Clone, Copy)]
@@ -54,13 +60,13 @@ impl Style {
 pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case> {
     let style = Style::of(seed);
     let mut rng = Rng::with_seed(seed);
-    // Most classes are quiet, since only those let the fast engine take all its shortcuts.
-    let restless = [0, 0, 1, 3][seed as usize % 4];
+    // Most classes are stateless, since only those let the fast engine take all its shortcuts.
+    let stateful = [0, 0, 1, 3][seed as usize % 4];
     let members = (0..MEMBERS).map(|number| {
-        let choices = if number < restless {
-            &RESTLESS[..]
+        let choices = if number < stateful {
+            &STATEFUL[..]
         } else {
-            &QUIET
+            &STATELESS
         };
         fill(choices[rng.usize(..choices.len())], number, &mut rng)
     });
@@ -77,23 +83,19 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
         members.join("\n").replace("; ", ";\n")
     );
     let dir = root.join(format!("generated-{seed}"));
-    let (recorder, stamp) = (recorder(&tests), dir.join("made"));
+    let recorder = recorder(&tests);
+    let stamp = dir.join("made");
     let made = format!("{source}{recorder}{tests:?}{style:?}");
     if fs::read_to_string(&stamp).ok().as_ref() != Some(&made) {
-        remove(&dir)?;
+        tiltyard_files::remove(&dir)?;
         write(&dir.join("src/Subject.java"), &source)?;
         write(&dir.join("src/Recorder.java"), &recorder)?;
         write(
             &dir.join("src/Notes.java"),
             "public class Notes { public static int count; }",
         )?;
-        succeed(&javac(jdk, &dir.join("src"), &[], &dir.join("classes"))?)?;
-        let values = succeed(
-            &jdk.command("java")
-                .args(SHORT_LIVED)
-                .args(["-cp", "classes", "Recorder"])
-                .dir(&dir),
-        )?;
+        javac(jdk, &dir.join("src"), &[], &dir.join("classes"))?;
+        let values = succeed(&java(jdk, &["classes".into()]).arg("Recorder").dir(&dir))?;
         let mut values = values.lines();
         for (number, tests) in tests.chunks(TESTS).enumerate() {
             write(
@@ -113,13 +115,13 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
         suite.classpath = maven::resolve(mockito, jdk, || ())?;
     }
     let kinds = [
-        (true, "generated classes"),
-        (style.is_jupiter, "suites for JUnit 5"),
-        (style.has_limits, "suites with time limits"),
-        (style.mocks, "suites with Mockito"),
+        Some("generated classes"),
+        style.is_jupiter.then_some("suites for JUnit 5"),
+        style.has_limits.then_some("suites with time limits"),
+        style.mocks.then_some("suites with Mockito"),
     ];
     Ok(Case {
-        kinds: kinds.iter().filter(|it| it.0).map(|it| it.1).collect(),
+        kinds: kinds.into_iter().flatten().collect(),
         subject: ClassUnderTest::new("Subject", vec![dir.join("classes")]),
         suite,
         dir,
@@ -130,11 +132,8 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk, seed: u64) -> anyhow::Result<Case
 fn fill(template: &str, number: usize, rng: &mut Rng) -> String {
     let words = template.split_inclusive(|c: char| !c.is_alphanumeric());
     let fill_word = |piece: &str| {
-        let (word, after) = piece.split_at(
-            piece
-                .find(|c: char| !c.is_alphanumeric())
-                .unwrap_or(piece.len()),
-        );
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let after = &piece[word.len()..];
         let word = match word {
             "A" | "B" => rng.u8(1..8).to_string(),
             "E" => expression(2, rng),
@@ -170,8 +169,8 @@ fn step(members: &[String], notes: bool, rng: &mut Rng) -> Step {
     } else {
         format!("Subject.f{number}({})", rng.u8(..10))
     };
-    let asserted = rng.u8(..10) < if call.starts_with("Subject.f") { 4 } else { 9 };
-    (call, asserted)
+    let is_asserted = rng.u8(..10) < if call.starts_with("Subject.f") { 4 } else { 9 };
+    Step { call, is_asserted }
 }
 
 /// A program that prints what each step returns.
@@ -179,7 +178,7 @@ fn recorder(tests: &[Vec<Step>]) -> String {
     let steps = tests
         .iter()
         .flatten()
-        .map(|(call, _)| format!("System.out.println({call});\n"));
+        .map(|step| format!("System.out.println({});\n", step.call));
     format!(
         "class Recorder {{ public static void main(String[] args) {{\n{}}} }}",
         String::from_iter(steps)
@@ -229,12 +228,12 @@ fn class<'v>(
             ),
             false => format!("  {annotation} public void t{test:02}() {{\n"),
         };
-        for ((call, asserted), value) in steps.iter().zip(&mut *values) {
+        for (Step { call, is_asserted }, value) in steps.iter().zip(&mut *values) {
             let call = match style.mocks && test % 4 == 2 {
                 true => format!("mocked({call})"),
                 false => call.clone(),
             };
-            source += &match asserted {
+            source += &match is_asserted {
                 true => format!("    {assertions}.assertEquals({value}, {call});\n"),
                 false => format!("    {call};\n"),
             };

@@ -1,53 +1,45 @@
-//! The fast engine against the reference engine, JUnit's launcher and JaCoCo's agent, on seeded classes and suites.
+//! Compares the fast engine with the reference engine, and with JUnit's launcher and JaCoCo's
+//! agent, on seeded classes and suites.
 //!
 //! Cases and the reference engine's verdicts are kept under `target/xtask/differ`, so a second run
 //! takes only the fast engine's time.
 
+mod case;
 mod compare;
-mod features;
 mod generated;
-mod oracle;
+mod junit;
+mod members;
 mod planted;
 mod real;
 
 use std::collections::BTreeMap;
 
 use anyhow::{bail, ensure};
-use camino::Utf8PathBuf;
 use rayon::prelude::*;
-use tiltyard_jvm::{ClassUnderTest, Jdk, Suite};
+use tiltyard_jvm::Jdk;
 
-use self::compare::{DISAGREEMENTS, Labs};
-use crate::tools::kept;
+use self::compare::{DISAGREEMENTS, Engines};
+use crate::files::cache_dir;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Generated classes, with about 95 mutants each
     #[arg(long, value_name = "N", default_value_t = 104)]
     generated: u64,
-    /// Classes of real libraries, with suites that the baseline entrant writes
+    /// Classes of real libraries, with suites that the baseline tool writes
     #[arg(long, value_name = "N", default_value_t = 8)]
     real: usize,
-    /// Chooses both
+    /// Chooses the classes and the suites
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 }
 
-/// A class and a suite, in a folder of their own.
-struct Case {
-    dir: Utf8PathBuf,
-    /// What its mutants are counted under.
-    kinds: Vec<&'static str>,
-    subject: ClassUnderTest,
-    suite: Suite,
-}
-
 pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let jdk = Jdk::choose(None)?;
-    let labs = Labs::open(&jdk)?;
-    let root = kept(&format!("differ/jdk-{}", jdk.feature()));
+    let engines = Engines::open(&jdk)?;
+    let root = cache_dir(&format!("differ/jdk-{}", jdk.feature()));
     println!("A leak is planted in this case, and should show:");
-    let found = labs.compare(&planted::case(&root, &jdk)?)?;
+    let found = engines.compare(&planted::case(&root, &jdk)?)?;
     ensure!(
         found.iter().any(|label| label == DISAGREEMENTS),
         "the planted leak was not found"
@@ -59,21 +51,12 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let mut cases = seeds
         .map(|seed| generated::case(&root, &jdk, seed))
         .collect::<anyhow::Result<Vec<_>>>()?;
-    cases.extend(real::cases(
-        &root,
-        &jdk,
-        &labs.fast,
-        arguments.seed,
-        arguments.real,
-    )?);
+    let real = real::cases(&root, &jdk, &engines.fast, arguments.seed, arguments.real)?;
+    cases.extend(real);
 
-    let compared = cases.iter().par_bridge().map(|case| labs.compare(case));
+    let compared = cases.iter().par_bridge().map(|case| engines.compare(case));
     let mut tally: BTreeMap<String, usize> = BTreeMap::new();
-    for label in compared
-        .collect::<anyhow::Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-    {
+    for label in compared.collect::<anyhow::Result<Vec<_>>>()?.concat() {
         *tally.entry(label).or_default() += 1;
     }
     for (label, count) in &tally {

@@ -6,8 +6,10 @@
 use camino::Utf8Path;
 use tiltyard_jvm::{ClassUnderTest, Jdk, Suite};
 
-use super::Case;
-use crate::tools::{javac, succeed, write};
+use super::case::Case;
+use crate::files::write;
+use crate::java::javac;
+use crate::process::succeed;
 
 const SETTING: &str = "java.net.HttpURLConnection.setFollowRedirects(false);";
 const TEST: &str = "// This names org.evosuite.runtime.
@@ -26,7 +28,7 @@ pub(super) fn case(root: &Utf8Path, jdk: &Jdk) -> anyhow::Result<Case> {
     ] {
         let sources = dir.join("src").join(folder);
         write(&sources.join(file), source)?;
-        succeed(&javac(jdk, &sources, &[], &dir.join(folder))?)?;
+        javac(jdk, &sources, &[], &dir.join(folder))?;
     }
     let jar = jdk
         .command("jar")

@@ -1,16 +1,15 @@
-//! Classes drawn from real libraries, with suites that the baseline entrant writes.
+//! Classes drawn from real libraries, with suites that the baseline tool writes.
 
-use std::fs;
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use fastrand::Rng;
 use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_contest::driver::Builtin;
 use tiltyard_contest::generate::{Plan, Settings, generate};
 use tiltyard_jvm::{ClassUnderTest, Jdk, Measurer, Suite, maven};
 
-use super::Case;
-use crate::tools::{files, succeed, write};
+use super::case::Case;
+use crate::files::write;
+use crate::java::top_level_classes;
 
 /// None has dependencies.
 const LIBRARIES: [&str; 8] = [
@@ -29,53 +28,30 @@ const BUDGET: u32 = 3;
 pub(super) fn cases(
     root: &Utf8Path,
     jdk: &Jdk,
-    lab: &Measurer,
+    measurer: &Measurer,
     seed: u64,
     count: usize,
 ) -> anyhow::Result<Vec<Case>> {
     let mut cases: Vec<Case> = Vec::new();
     for (number, library) in (0..count as u64).zip(LIBRARIES.iter().cycle()) {
-        let bin = unpack(root, jdk, library)?;
-        let mut names = files(&bin);
-        names.retain(|file| {
-            file.extension() == Some("class") && !file.as_str().contains(['$', '-'])
-        });
-        Rng::with_seed(seed * 1000 + number).shuffle(&mut names);
-        let classes = names
-            .iter()
-            .map(|file| file.with_extension("").as_str().replace('/', "."));
-        let suits = |subject: &ClassUnderTest| {
+        let bin = maven::unpacked(&maven::fetch(&[library], jdk, || ())?[0], jdk)?;
+        let mut classes = top_level_classes(&bin)?;
+        Rng::with_seed(seed * 1000 + number).shuffle(&mut classes);
+        let is_suitable = |subject: &ClassUnderTest| {
             cases.iter().all(|case| case.subject.class != subject.class)
-                && lab
+                && measurer
                     .prepare(subject)
                     .is_ok_and(|target| target.mutants().len() >= FEWEST_MUTANTS)
         };
         if let Some(subject) = classes
+            .into_iter()
             .map(|class| ClassUnderTest::new(class, vec![bin.clone()]))
-            .find(suits)
+            .find(is_suitable)
         {
             cases.push(with_suite(root, jdk, subject, seed)?);
         }
     }
     Ok(cases)
-}
-
-fn unpack(root: &Utf8Path, jdk: &Jdk, library: &str) -> anyhow::Result<Utf8PathBuf> {
-    let bin = root.join("libraries").join(library.replace(':', "-"));
-    if !bin.exists() {
-        let (jar, unfinished) = (
-            &maven::fetch(&[library], jdk, || ())?[0],
-            bin.with_file_name("new"),
-        );
-        fs::create_dir_all(&unfinished)?;
-        succeed(
-            &jdk.command("jar")
-                .args(["xf", jar.as_str()])
-                .dir(&unfinished),
-        )?;
-        fs::rename(unfinished, &bin)?;
-    }
-    Ok(bin)
 }
 
 fn with_suite(
@@ -85,7 +61,8 @@ fn with_suite(
     seed: u64,
 ) -> anyhow::Result<Case> {
     let dir = root.join(format!("{}-{seed}", subject.class));
-    let (bin, class) = (&subject.classpath[0], &subject.class);
+    let bin = &subject.classpath[0];
+    let class = &subject.class;
     write(
         &dir.join("list"),
         format!("{{ C= {{ src={bin:?} bin={bin:?} classes=( {class} ) }} }}"),
@@ -97,7 +74,8 @@ fn with_suite(
         BUDGET,
         Settings::from_env()?,
     );
-    (plan.seed, plan.oversubscribe) = (seed, true);
+    plan.seed = seed;
+    plan.oversubscribe = true;
     if !plan.dir.exists() {
         Builtin::Baseline.install(&plan.dir, Some(jdk), &|_| ())?;
     }

@@ -1,8 +1,7 @@
-//! A real Slurm cluster on this machine, in namespaces of its own. The tests and the benchmark of
+//! A real Slurm cluster on this machine, in namespaces of its own. The tests of
 //! `tiltyard run --slurm` include this file.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -16,10 +15,10 @@ const SETTINGS: &str = include_str!("slurm.conf");
 const DAEMONS: [&str; 3] = ["munged", "slurmctld", "slurmd"];
 const HELPERS: [&str; 3] = ["ip", "nsenter", "unshare"];
 const CLIENTS: [&str; 6] = ["sacct", "sbatch", "scancel", "scontrol", "sinfo", "squeue"];
-const PATIENCE: Duration = Duration::from_secs(60);
+const START_LIMIT: Duration = Duration::from_secs(60);
 
-/// The nodes `n1` and `n2`, which have no network. However its owner ends, a keeper ends the
-/// daemons and all their jobs.
+/// The nodes `n1` and `n2`, which have no network. The supervisor ends the daemons and all their
+/// jobs, even if this process is killed.
 pub(crate) struct Cluster {
     // Dropped before the folder that they write in.
     _daemons: Process,
@@ -27,8 +26,8 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
-    /// What this machine lacks for one.
-    pub(crate) fn obstacle() -> Option<String> {
+    /// What this machine lacks for a cluster.
+    pub(crate) fn missing_requirement() -> Option<String> {
         let mut programs = DAEMONS.into_iter().chain(CLIENTS).chain(HELPERS);
         if let Some(missing) = programs.find(|program| find(program).is_none()) {
             return Some(format!(
@@ -44,6 +43,9 @@ impl Cluster {
 
     /// `settings` are more lines for `slurm.conf`. The nodes see the `hidden` folders as empty.
     pub(crate) fn start(settings: &[String], hidden: &[Utf8PathBuf]) -> anyhow::Result<Self> {
+        if let Some(missing) = Self::missing_requirement() {
+            bail!("a cluster needs {missing}");
+        }
         let dir = camino_tempfile::Builder::new()
             .prefix("tiltyard-slurm-")
             .tempdir()?;
@@ -54,15 +56,12 @@ impl Cluster {
         // Only the clients enter the cluster's network, so that Maven keeps the machine's.
         let nsenter = find("nsenter").context("there is no nsenter")?;
         for client in CLIENTS {
-            let (real, shim) = (
-                find(client).with_context(|| format!("there is no {client}"))?,
-                root.join("bin").join(client),
-            );
+            let real = find(client).with_context(|| format!("there is no {client}"))?;
             let line = format!(
                 "SLURM_CONF='{root}/slurm.conf' exec {nsenter} --net --uts --target \"$(cat '{root}/pid')\" {real}"
             );
-            fs::write(&shim, format!("#!/bin/sh\n{line} \"$@\"\n"))?;
-            fs::set_permissions(shim, fs::Permissions::from_mode(0o755))?;
+            let wrapper = format!("#!/bin/sh\n{line} \"$@\"\n");
+            tiltyard_files::write_program(&root.join("bin").join(client), &wrapper)?;
         }
         let mut daemons = supervisor::Command::new("unshare")
             .args(["--net", "--uts", "sh", "-ec", START, "cluster"])
@@ -77,7 +76,7 @@ impl Cluster {
                 .output();
             states.is_ok_and(|states| states.stdout == b"idle\nidle\n")
         };
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + START_LIMIT;
         while !(root.join("pid").exists() && is_up()) {
             let has_ended = daemons.await_end(Instant::now() + Duration::from_millis(50))?;
             if has_ended || Instant::now() > deadline || supervisor::interrupted() {
@@ -102,7 +101,7 @@ fn search_path() -> String {
     std::env::var("PATH").unwrap_or_default() + ":/usr/sbin:/sbin"
 }
 
-/// Never the stand-in of another such cluster.
+/// A program on the `PATH`, but not a wrapper that belongs to another such cluster.
 fn find(program: &str) -> Option<Utf8PathBuf> {
     let path = search_path();
     let dirs = path.split(':').map(Utf8Path::new);

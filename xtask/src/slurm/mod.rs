@@ -1,10 +1,10 @@
 //! Runs a command beside a Slurm cluster that lasts as long as it does.
 
-mod cluster;
+pub(crate) mod cluster;
 
 use std::process::Command;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use camino::Utf8PathBuf;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -26,9 +26,6 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { set, hide, command }: &Arguments) -> anyhow::Result<()> {
-    if let Some(obstacle) = Cluster::obstacle() {
-        bail!("a cluster needs {obstacle}");
-    }
     for signal in [SIGHUP, SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, tiltyard_supervisor::interrupt_flag())?;
     }

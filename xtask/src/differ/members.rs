@@ -5,7 +5,7 @@
 //! `x`. No input is negative, so a path behind `x < 0` is for mutants only.
 
 /// They keep no state, or change it only when mutated.
-pub(super) const QUIET: [&str; 22] = [
+pub(super) const STATELESS: [&str; 22] = [
     "public static int fN(int x) { if (x >= A) { return E; } return x == B ? -x : E; }",
     "public static int fN(int x) { int s = B; for (int i = 0; i < x; i++) { s += i * A; if (s % 7 == 0) { break; } } return s; }",
     "public static int fN(int x) { int n = 0; while (x > 0) { x = x / 2; n = n + A; } return n; }",
@@ -31,7 +31,7 @@ pub(super) const QUIET: [&str; 22] = [
 ];
 
 /// Every call may change what a later one returns.
-pub(super) const RESTLESS: [&str; 12] = [
+pub(super) const STATEFUL: [&str; 12] = [
     "static int countN = A; public static int fN(int x) { countN += x; return countN > 20 ? 1 : 0; } public static int gN() { return countN; }",
     "static Integer cacheN; public static int fN(int x) { if (cacheN == null) { cacheN = E; } return 0; } public static int gN() { return cacheN == null ? -1 : cacheN; }",
     "static final java.util.Map<Integer, Integer> memoN = new java.util.HashMap<>(); public static int fN(int x) { return memoN.computeIfAbsent(x % 3, k -> E); } public static int gN() { return memoN.size(); }",
