@@ -4,7 +4,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{At, LockedTempDir};
-use tiltyard_supervisor::Remover;
+use tiltyard_supervisor::DirRemover;
 
 use crate::Error;
 
@@ -14,7 +14,7 @@ pub(crate) const PREFIX: &str = ".staging-";
 pub struct Staging {
     held: LockedTempDir,
     /// Dropped last, in case we are killed while the folder is being removed.
-    remover: Option<Remover>,
+    remover: Option<DirRemover>,
 }
 
 impl Staging {
@@ -29,7 +29,7 @@ impl Staging {
     /// For files that hold secrets, and must not wait for the next sweep.
     pub(crate) fn remove_even_if_killed(&mut self) -> Result<(), Error> {
         let path = self.held.path();
-        self.remover = Some(Remover::of(path).at(path)?);
+        self.remover = Some(DirRemover::of(path).at(path)?);
         Ok(())
     }
 

@@ -5,32 +5,37 @@ use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::mounts::Mount;
-use crate::paths::{Route, real};
+use crate::containment::Mount;
+use crate::paths::{ResolvedPath, real};
 use crate::{Containment, system};
 
-/// Of the paths that hold a file, the innermost decides.
+/// The paths granted to a tree or hidden from it. Where they nest, the innermost decides.
 #[derive(Debug, Clone, Default)]
 pub struct Access {
-    /// Beside the system's.
+    /// In addition to the system's folders, which every tree may read.
     pub(crate) readable: BTreeSet<Utf8PathBuf>,
     pub(crate) writable: BTreeSet<Utf8PathBuf>,
     pub(crate) hidden: BTreeSet<Utf8PathBuf>,
     /// The links and folders on the way to the readable paths.
-    pub(crate) waypoints: BTreeSet<(Utf8PathBuf, Mount)>,
+    pub(crate) on_the_way: BTreeSet<(Utf8PathBuf, Mount)>,
 }
 
 impl Containment {
-    /// What it may read, as the file system is now.
+    /// What the tree may read and write, with links resolved as they are now.
     pub fn access(&self) -> Access {
         let mut access = Access::default();
-        let needed = BTreeSet::from_iter(&self.needed);
-        for route in needed.into_iter().filter_map(|path| Route::of(path)) {
-            let links = route.links.into_iter();
-            let folders = route.detours.into_iter();
-            (access.waypoints).extend(links.map(|(link, target)| (link, Mount::Link(target))));
-            (access.waypoints).extend(folders.map(|dir| (dir, Mount::Folder)));
-            access.readable.insert(route.end);
+        let read_only = BTreeSet::from_iter(&self.read_only);
+        for resolved in read_only
+            .into_iter()
+            .filter_map(|path| ResolvedPath::of(path))
+        {
+            for (link, target) in resolved.links {
+                access.on_the_way.insert((link, Mount::Link(target)));
+            }
+            for dir in resolved.detours {
+                access.on_the_way.insert((dir, Mount::Folder));
+            }
+            access.readable.insert(resolved.end);
         }
         for (at, mount) in &self.mounts {
             match mount {
@@ -49,13 +54,13 @@ impl Access {
     pub fn can_read(&self, path: &Utf8Path) -> bool {
         let path = real(path);
         let is_device = system::DEVICES.contains(&path.as_str());
-        self.decision(&path)
+        self.is_granted(&path)
             .unwrap_or_else(|| is_device || system::holds(&path))
     }
 
-    /// Whether it lies in a path that was named as hidden.
+    /// Whether `path` lies in a hidden path.
     pub fn hides(&self, path: &Utf8Path) -> bool {
-        self.decision(&real(path)) == Some(false)
+        self.is_granted(&real(path)) == Some(false)
     }
 
     /// Whether this path, which has no links, lies in one that was named as read-only.
@@ -81,7 +86,8 @@ impl Access {
         on_the_way.into_iter().find(is_shut)
     }
 
-    fn decision(&self, path: &Utf8Path) -> Option<bool> {
+    /// Whether the innermost named path around `path` is granted; `None` if there is none.
+    fn is_granted(&self, path: &Utf8Path) -> Option<bool> {
         path.ancestors().find_map(|dir| {
             let is_granted = self.readable.contains(dir) || self.writable.contains(dir);
             (is_granted || self.hidden.contains(dir)).then_some(is_granted)

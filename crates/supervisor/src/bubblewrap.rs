@@ -15,14 +15,12 @@ use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
-use std::sync::LazyLock;
 
 use camino::Utf8PathBuf;
 use rustix::process::{Pid, PidfdFlags, Signal};
 
-use crate::active::Active;
-use crate::mounts::Mount;
-use crate::{Containment, Error, Layer, command};
+use crate::containment::Mount;
+use crate::{Containment, Error, Layer};
 
 /// Process 1 of the sandbox. It says that the mounts are made, and reaps orphans until its input
 /// ends with the harness. The kernel then kills everything in the namespace.
@@ -30,41 +28,10 @@ const INIT: &str = "echo; until (read -r line; exit 0); do :; done";
 
 #[derive(Debug)]
 pub(crate) struct Bubblewrap {
-    program: PathBuf,
-    /// From 0.8. In a user namespace of its own a tree could mount its cgroup, and lift its limits.
-    disables_userns: bool,
-}
-
-/// The bubblewrap that works for this user, or why none does.
-pub(crate) fn installed() -> Result<&'static Bubblewrap, &'static str> {
-    static FOUND: LazyLock<Result<Bubblewrap, String>> = LazyLock::new(|| {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let program = std::env::split_paths(&path)
-            .map(|dir| dir.join("bwrap"))
-            .find(|program| program.is_absolute() && program.is_file())
-            .ok_or(
-                "there is no `bwrap` on the PATH; install bubblewrap, 0.11 or newer if you can",
-            )?;
-        let attempt = |disables_userns| {
-            let bubblewrap = Bubblewrap {
-                program: program.clone(),
-                disables_userns,
-            };
-            let active = Active {
-                bubblewrap: Some(&bubblewrap),
-                ..Active::default()
-            };
-            command::try_out(active).map(|()| bubblewrap)
-        };
-        attempt(true)
-            .or_else(|_| attempt(false))
-            .map_err(|problem| {
-                format!(
-                    "`bwrap` does not work here ({problem}); it needs user namespaces and Linux 5.8"
-                )
-            })
-    });
-    FOUND.as_ref().map_err(String::as_str)
+    pub(crate) program: PathBuf,
+    /// Needs bubblewrap 0.8. A tree that made its own user namespace could mount its cgroup, and
+    /// lift its limits.
+    pub(crate) disables_userns: bool,
 }
 
 impl Bubblewrap {
@@ -85,10 +52,11 @@ impl Bubblewrap {
         containment: &Containment,
         mounts: &BTreeMap<Utf8PathBuf, Mount>,
     ) -> io::Result<Sandbox> {
-        let (mut info, its_info) = io::pipe()?;
-        // It holds the reading end too. Otherwise our death would end it with SIGPIPE before it has
-        // released its child, which would then wait for ever.
-        let (info_fd, reading_fd) = (its_info.as_raw_fd(), info.as_raw_fd());
+        let (mut info, info_writer) = io::pipe()?;
+        let info_fd = info_writer.as_raw_fd();
+        // Bubblewrap inherits the reading end too. Otherwise our death would kill it with SIGPIPE
+        // before it has released its child, which would then wait for ever.
+        let reading_fd = info.as_raw_fd();
         let mut command = std::process::Command::new(&self.program);
         command
             .args(["--unshare-user", "--unshare-pid", "--unshare-ipc"])
@@ -117,11 +85,9 @@ impl Bubblewrap {
             init: None,
             overlay: None,
         };
-        drop(its_info);
-        let (output, errors) = (
-            sandbox.bubblewrap.stdout.take(),
-            sandbox.bubblewrap.stderr.take(),
-        );
+        drop(info_writer);
+        let output = sandbox.bubblewrap.stdout.take();
+        let errors = sandbox.bubblewrap.stderr.take();
         if output.is_none_or(|mut output| output.read_exact(&mut [0]).is_err()) {
             let mut said = String::new();
             errors.map(|mut errors| errors.read_to_string(&mut said));
@@ -163,7 +129,7 @@ impl Sandbox {
     }
 
     /// The arguments of `setns`.
-    pub(crate) fn entrance(&self) -> Option<(RawFd, i32)> {
+    pub(crate) fn setns_arguments(&self) -> Option<(RawFd, i32)> {
         let always =
             libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC;
         let network = if self.network { 0 } else { libc::CLONE_NEWNET };
@@ -177,7 +143,7 @@ impl Drop for Sandbox {
         if let Some((_, pidfd)) = &self.init {
             let _ = rustix::process::pidfd_send_signal(pidfd, Signal::KILL);
         }
-        // This closes its input first.
+        // `wait` closes bubblewrap's standard input first, which ends `INIT`.
         let _ = self.bubblewrap.wait();
     }
 }

@@ -15,10 +15,10 @@ use rustix::process::Signal;
 pub(crate) use self::hierarchy::{Controller, Hierarchy, hierarchies};
 use crate::{Containment, Error, Layer, Limit, proc};
 
-/// How often a cgroup that will not empty is tried again, a millisecond apart.
-const REMOVALS: u32 = 2000;
+/// How often removing a cgroup that still has processes is tried, a millisecond apart.
+const REMOVAL_ATTEMPTS: u32 = 2000;
 
-/// The hierarchies that have something to give a tree.
+/// The hierarchies whose controllers enforce a limit of `containment`, or count its CPU time.
 pub(crate) fn needed(containment: &Containment) -> Vec<&'static Hierarchy> {
     let Containment { limits, cores, .. } = containment;
     let mut wanted = Vec::new();
@@ -36,31 +36,31 @@ pub(crate) fn needed(containment: &Containment) -> Vec<&'static Hierarchy> {
 
 /// A folder in each hierarchy. Dropping it kills what is in them and removes them.
 #[derive(Debug, Default)]
-pub(crate) struct Cgroup(Vec<Branch>);
+pub(crate) struct Cgroup(Vec<CgroupDir>);
 
 #[derive(Debug)]
-struct Branch {
+struct CgroupDir {
     dir: Utf8PathBuf,
     name: CString,
     parent: File,
     /// A process joins by writing 0 to it.
-    door: Option<File>,
+    join_file: Option<File>,
 }
 
 impl Cgroup {
     pub(crate) fn create(within: &[&Hierarchy], containment: &Containment) -> Result<Self, Error> {
         let create = |hierarchy: &&Hierarchy| {
             let make = || {
-                let mut branch = Branch::create(hierarchy)?;
-                branch.limit(hierarchy, containment)?;
+                let mut folder = CgroupDir::create(hierarchy)?;
+                folder.limit(hierarchy, containment)?;
                 // Moving one thread takes no global lock, which would cost an RCU grace period.
-                let door = if hierarchy.unified {
+                let join_file = if hierarchy.unified {
                     "cgroup.procs"
                 } else {
                     "tasks"
                 };
-                branch.door = Some(branch.open(door)?);
-                io::Result::Ok(branch)
+                folder.join_file = Some(folder.open(join_file)?);
+                io::Result::Ok(folder)
             };
             make().map_err(|cause| Error::Layer {
                 layer: Layer::Cgroup,
@@ -74,15 +74,15 @@ impl Cgroup {
             .map(Self)
     }
 
-    pub(crate) fn doors(&self) -> Vec<RawFd> {
-        let doors = self.0.iter().filter_map(|branch| branch.door.as_ref());
-        doors.map(AsRawFd::as_raw_fd).collect()
+    pub(crate) fn join_files(&self) -> Vec<RawFd> {
+        let join_files = self.0.iter().filter_map(|folder| folder.join_file.as_ref());
+        join_files.map(AsRawFd::as_raw_fd).collect()
     }
 
     /// Each folder by its parent and name, for a keeper to remove from any mount namespace.
     pub(crate) fn folders(&self) -> Vec<(RawFd, CString)> {
-        let folder = |branch: &Branch| (branch.parent.as_raw_fd(), branch.name.clone());
-        self.0.iter().map(folder).collect()
+        let place = |folder: &CgroupDir| (folder.parent.as_raw_fd(), folder.name.clone());
+        self.0.iter().map(place).collect()
     }
 
     /// The limit at which the kernel has killed or refused something.
@@ -112,23 +112,25 @@ impl Cgroup {
             .is_some_and(|(peak, limit)| peak >= limit - limit / 64)
     }
 
+    /// The number after `key` in the first of the cgroup's folders that has `file`.
     fn number(&self, file: &str, key: &str) -> Option<u64> {
-        self.0.iter().find_map(|branch| {
-            let text = fs::read_to_string(branch.dir.join(file)).ok()?;
+        self.0.iter().find_map(|folder| {
+            let text = fs::read_to_string(folder.dir.join(file)).ok()?;
             text.lines()
                 .find_map(|line| line.strip_prefix(key)?.parse().ok())
         })
     }
 }
 
-impl Branch {
+impl CgroupDir {
     fn create(hierarchy: &Hierarchy) -> io::Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let parent = File::open(&hierarchy.own)?;
         loop {
             let number = MADE.fetch_add(1, Ordering::Relaxed);
             let name = format!("{}{}-{number}", hierarchy::PREFIX, std::process::id());
-            let (dir, name) = (hierarchy.own.join(&name), CString::new(name)?);
+            let dir = hierarchy.own.join(&name);
+            let name = CString::new(name)?;
             match fs::create_dir(&dir) {
                 Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
                 made => {
@@ -136,7 +138,7 @@ impl Branch {
                         dir,
                         name,
                         parent,
-                        door: None,
+                        join_file: None,
                     });
                 }
             }
@@ -146,19 +148,13 @@ impl Branch {
     fn limit(&self, hierarchy: &Hierarchy, containment: &Containment) -> io::Result<()> {
         let Containment { limits, cores, .. } = containment;
         if let (Some(bytes), true) = (limits.memory_bytes, hierarchy.offers(Controller::Memory)) {
-            let (memory, swap, swap_bytes) = if hierarchy.unified {
-                ("memory.max", "memory.swap.max", 0)
+            // Version 2 limits swap by itself, and version 1 memory and swap together.
+            if hierarchy.unified {
+                self.set("memory.max", bytes)?;
+                self.set_if_present("memory.swap.max", 0)?;
             } else {
-                (
-                    "memory.limit_in_bytes",
-                    "memory.memsw.limit_in_bytes",
-                    bytes,
-                )
-            };
-            self.set(memory, bytes)?;
-            // Kernels that keep no account of swap lack the file.
-            if self.dir.join(swap).exists() {
-                self.set(swap, swap_bytes)?;
+                self.set("memory.limit_in_bytes", bytes)?;
+                self.set_if_present("memory.memsw.limit_in_bytes", bytes)?;
             }
         }
         if let (Some(count), true) = (limits.processes, hierarchy.offers(Controller::Pids)) {
@@ -185,6 +181,14 @@ impl Branch {
         File::options().write(true).open(self.dir.join(file))
     }
 
+    /// Kernels that keep no account of swap lack its files.
+    fn set_if_present(&self, file: &str, value: u64) -> io::Result<()> {
+        match self.dir.join(file).exists() {
+            true => self.set(file, value),
+            false => Ok(()),
+        }
+    }
+
     fn set(&self, file: &str, value: impl ToString) -> io::Result<()> {
         self.open(file)
             .and_then(|mut opened| opened.write_all(value.to_string().as_bytes()))
@@ -192,9 +196,9 @@ impl Branch {
     }
 }
 
-impl Drop for Branch {
+impl Drop for CgroupDir {
     fn drop(&mut self) {
-        for _ in 0..REMOVALS {
+        for _ in 0..REMOVAL_ATTEMPTS {
             match fs::remove_dir(&self.dir) {
                 Err(cause) if cause.kind() == io::ErrorKind::ResourceBusy => {}
                 _ => return,
@@ -221,7 +225,7 @@ mod tests {
     use super::{Cgroup, hierarchy};
     use crate::{Containment, Layers, Limits};
 
-    /// A machine with both versions uses only the first, so this is the second's one trial there.
+    /// Where a machine has both versions, only version 1 is used, so only this test tries version 2.
     #[test]
     fn every_hierarchy_kills_what_is_left_in_it_and_is_removed() {
         let hierarchies = hierarchy::writable();
@@ -234,8 +238,10 @@ mod tests {
             let cgroup = Cgroup::create(&[hierarchy], &unlimited).unwrap();
             let spin = ["-c", "ulimit -t 60; while :; do :; done"];
             let mut spinner = Command::new("sh").args(spin).spawn().unwrap();
-            let mut door = cgroup.0[0].door.as_ref().unwrap();
-            door.write_all(spinner.id().to_string().as_bytes()).unwrap();
+            let mut join_file = cgroup.0[0].join_file.as_ref().unwrap();
+            join_file
+                .write_all(spinner.id().to_string().as_bytes())
+                .unwrap();
             let start = Instant::now();
             while hierarchy.offers(super::Controller::Cpuacct)
                 && cgroup.cpu().unwrap() < Duration::from_millis(20)

@@ -2,10 +2,9 @@
 
 use camino::Utf8PathBuf;
 
-use crate::mounts::Mount;
 use crate::{Layers, Limits};
 
-/// The confines of a [`crate::Command`]. Unless more is granted, a tree reads only the system,
+/// The sandbox of a [`crate::Command`]. Unless more is granted, a tree reads only the system,
 /// writes nowhere, and reaches only its own processes and servers.
 ///
 /// Paths must be absolute. What the machine's layers cannot enforce is in [`Self::enforcement`].
@@ -16,10 +15,32 @@ pub struct Containment {
     pub(crate) cores: Vec<usize>,
     pub(crate) network: bool,
     pub(crate) mounts: Vec<(Utf8PathBuf, Mount)>,
-    pub(crate) needed: Vec<Utf8PathBuf>,
+    pub(crate) read_only: Vec<Utf8PathBuf>,
+    /// The folders whose growth counts against the limits on disk and files.
     pub(crate) metered: Vec<Utf8PathBuf>,
     pub(crate) devices: Vec<Utf8PathBuf>,
     pub(crate) makes_private_files: bool,
+}
+
+/// What appears at a path.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mount {
+    /// The machine's own file or folder.
+    ReadOnly,
+    Writable(Utf8PathBuf),
+    /// A folder of the tree's own in the place of one that everybody shares.
+    Private(Utf8PathBuf),
+    Overlay {
+        lower: Utf8PathBuf,
+        upper: Utf8PathBuf,
+        work: Utf8PathBuf,
+    },
+    /// An empty folder, or an empty file in the place of a file.
+    Empty,
+    /// A link to this target, made again where another mount covers the machine's link.
+    Link(Utf8PathBuf),
+    /// A folder without its contents, made again where another mount covers the machine's.
+    Folder,
 }
 
 impl Containment {
@@ -31,7 +52,7 @@ impl Containment {
             cores: Vec::new(),
             network: false,
             mounts: Vec::new(),
-            needed: Vec::new(),
+            read_only: Vec::new(),
             metered: Vec::new(),
             devices: Vec::new(),
             makes_private_files: false,
@@ -76,7 +97,7 @@ impl Containment {
     /// Lets the tree read a path, and not write it, even inside a folder that is writable or private.
     #[must_use]
     pub fn read_only(mut self, path: impl Into<Utf8PathBuf>) -> Self {
-        self.needed.push(path.into());
+        self.read_only.push(path.into());
         self
     }
 
@@ -130,7 +151,9 @@ impl Containment {
         work: impl Into<Utf8PathBuf>,
         at: impl Into<Utf8PathBuf>,
     ) -> Self {
-        let (lower, upper, work) = (dir.into(), upper.into(), work.into());
+        let lower = dir.into();
+        let upper = upper.into();
+        let work = work.into();
         self.metered(&upper)
             .mount(at, Mount::Overlay { lower, upper, work })
     }

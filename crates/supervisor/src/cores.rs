@@ -1,4 +1,4 @@
-//! Cores of one's own, agreed with every other harness on the machine.
+//! Reserving CPU cores, so that no two harnesses on a machine use the same one.
 
 #![expect(unsafe_code, reason = "affinity masks have no safe interface here")]
 
@@ -11,13 +11,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::Error;
+use crate::syscall::checked;
 
 /// The cores that this process may use.
 #[derive(Debug)]
 pub struct CorePool {
     /// Each with its rank among the hardware threads of one physical core.
     cores: Vec<(usize, usize)>,
-    turn: AtomicUsize,
+    /// Counts the cores handed out while none was free, to share them round robin.
+    shared_so_far: AtomicUsize,
     claiming: Mutex<()>,
 }
 
@@ -38,7 +40,7 @@ impl CorePool {
         let cores = (0..libc::CPU_SETSIZE as usize).filter(has);
         Ok(Self {
             cores: cores.map(|core| (core, sibling_rank(core))).collect(),
-            turn: AtomicUsize::new(0),
+            shared_so_far: AtomicUsize::new(0),
             claiming: Mutex::new(()),
         })
     }
@@ -51,16 +53,16 @@ impl CorePool {
 
     /// Claims `count` cores, or none if fewer are free.
     pub fn claim(&self, count: NonZeroUsize) -> Result<Option<Cores>, Error> {
-        let cores = self.free(count.get())?;
+        let cores = self.claim_free(count.get())?;
         Ok((cores.numbers.len() == count.get()).then_some(cores))
     }
 
     /// Claims what is free, and makes up `count` with cores that others have.
     pub fn share(&self, count: NonZeroUsize) -> Result<Cores, Error> {
-        let mut cores = self.free(count.get())?;
+        let mut cores = self.claim_free(count.get())?;
         while cores.numbers.len() < count.get().min(self.cores.len()) {
             let (core, _) =
-                self.cores[self.turn.fetch_add(1, Ordering::Relaxed) % self.cores.len()];
+                self.cores[self.shared_so_far.fetch_add(1, Ordering::Relaxed) % self.cores.len()];
             if !cores.numbers.contains(&core) {
                 cores.numbers.push(core);
             }
@@ -69,13 +71,15 @@ impl CorePool {
         Ok(cores)
     }
 
-    fn free(&self, count: usize) -> io::Result<Cores> {
-        let _alone = self.claiming.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Claims up to `count` cores that nobody else holds.
+    fn claim_free(&self, count: usize) -> io::Result<Cores> {
+        let _lock = self.claiming.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: no arguments. The scheduler has put us where there is room, so start there.
         let here = usize::try_from(unsafe { libc::sched_getcpu() }).unwrap_or(0);
         let mut order = self.cores.clone();
         order.sort_by_key(|&(core, rank)| (rank, core.wrapping_sub(here)));
-        let (mut numbers, mut claims) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut claims = Vec::new();
         for (core, _) in order {
             if numbers.len() == count {
                 break;
@@ -105,19 +109,19 @@ impl Cores {
 
     /// Does `work` on these cores, so that it takes no time from the holders of others.
     pub fn confine<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _pinned = Pinned::to(&self.numbers);
+        let _pinned = PinnedThread::to(&self.numbers);
         work()
     }
 }
 
 /// Keeps the thread that made it on some cores.
 #[derive(Debug)]
-pub(crate) struct Pinned {
+pub(crate) struct PinnedThread {
     thread: i32,
     before: libc::cpu_set_t,
 }
 
-impl Pinned {
+impl PinnedThread {
     pub(crate) fn to(cores: &[usize]) -> Option<Self> {
         // SAFETY: no arguments.
         let thread = unsafe { libc::gettid() };
@@ -127,13 +131,13 @@ impl Pinned {
     }
 }
 
-impl Drop for Pinned {
+impl Drop for PinnedThread {
     fn drop(&mut self) {
         let _ = set_affinity(self.thread, &self.before);
     }
 }
 
-/// `None` for no cores, which means any.
+/// The affinity mask of `cores`. `None` if the list is empty, which allows any core.
 pub(crate) fn mask(cores: &[usize]) -> Option<libc::cpu_set_t> {
     // SAFETY: zeroes are an empty set, and each index is within it.
     unsafe {
@@ -151,20 +155,19 @@ pub(crate) fn mask(cores: &[usize]) -> Option<libc::cpu_set_t> {
 /// Safe to call between `fork` and `exec`.
 pub(crate) fn set_affinity(thread: i32, mask: &libc::cpu_set_t) -> io::Result<()> {
     // SAFETY: the size is that of the mask.
-    match unsafe { libc::sched_setaffinity(thread, size_of_val(mask), mask) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
+    checked(unsafe { libc::sched_setaffinity(thread, size_of_val(mask), mask) })
 }
 
 fn affinity(thread: i32) -> io::Result<libc::cpu_set_t> {
     // SAFETY: zeroes are an empty set, and the size is its own.
     unsafe {
         let mut mask = zeroed();
-        match libc::sched_getaffinity(thread, size_of_val(&mask), &mut mask) {
-            0 => Ok(mask),
-            _ => Err(io::Error::last_os_error()),
-        }
+        checked(libc::sched_getaffinity(
+            thread,
+            size_of_val(&mask),
+            &mut mask,
+        ))?;
+        Ok(mask)
     }
 }
 
@@ -173,9 +176,6 @@ fn sibling_rank(core: usize) -> usize {
     let path = format!("/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list");
     let siblings = std::fs::read_to_string(path).unwrap_or_default();
     let first = siblings.trim().split([',', '-']).next();
-    usize::from(
-        first
-            .and_then(|first| first.parse().ok())
-            .is_some_and(|first: usize| first != core),
-    )
+    let first = first.and_then(|first| first.parse::<usize>().ok());
+    usize::from(first.is_some_and(|first| first != core))
 }

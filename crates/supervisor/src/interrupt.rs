@@ -1,4 +1,4 @@
-//! The process-wide request to stop, which every wait heeds.
+//! The process-wide request to stop, which ends every wait.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};

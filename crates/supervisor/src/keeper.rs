@@ -17,34 +17,36 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::confine::{self, Confines, checked};
 use crate::proc;
+use crate::restrictions::Restrictions;
+use crate::syscall::checked;
 
 /// How often the keeper looks again for a process that will not die, a millisecond apart.
-const SWEEPS: u32 = 10_000;
+const KILL_ATTEMPTS: u32 = 10_000;
 
-/// On the lifeline: send SIGTERM to the program's group.
+/// On the control pipe: send SIGTERM to the program's group.
 pub(crate) const TERMINATE: u8 = b'T';
-/// On the lifeline: kill the tree. The lifeline's end means the same.
+/// On the control pipe: kill the tree. The pipe closing, as when the harness dies, means the same.
 pub(crate) const KILL: u8 = b'K';
 
-/// Added to an error's number when it is ours, and not that of the program's `exec`.
-pub(crate) const OUR_FAULT: i32 = 10_000;
+/// Added to `errno` when our set-up failed, to tell that from a failure of the program's `exec`.
+pub(crate) const SETUP_ERRNO_OFFSET: i32 = 10_000;
 
 /// What the child needs, with descriptors by their numbers in the harness.
 #[derive(Clone)]
-pub(crate) struct Wiring {
-    pub(crate) lifeline: RawFd,
+pub(crate) struct KeeperSetup {
+    /// Carries [`TERMINATE`] and [`KILL`] from the harness.
+    pub(crate) control: RawFd,
     /// Gets the program's id at the start and a [`Report`] at the end, as native 64-bit words.
     pub(crate) report: RawFd,
     /// Left open for the program.
     pub(crate) inherited: Option<[RawFd; 2]>,
     pub(crate) dir: Option<CString>,
-    /// A pidfd of the sandbox's process 1, and the namespaces of its to join.
+    /// A pidfd of the sandbox's process 1, and the flags of the namespaces to join.
     pub(crate) sandbox: Option<(RawFd, i32)>,
-    /// To remove if the harness is no longer there to do it.
+    /// Cgroup folders, by parent and name, which the keeper removes if the harness has died.
     pub(crate) cgroups: Vec<(RawFd, CString)>,
-    pub(crate) confines: Option<Arc<Confines>>,
+    pub(crate) restrictions: Option<Arc<Restrictions>>,
 }
 
 /// What the keeper says once the tree is gone.
@@ -69,20 +71,20 @@ impl Report {
 }
 
 /// Makes `command` start beneath a keeper.
-pub(crate) fn install(command: &mut std::process::Command, wiring: Wiring) {
-    let mut kept = vec![wiring.lifeline, wiring.report];
-    kept.extend(wiring.sandbox.map(|(pidfd, _)| pidfd));
-    kept.extend(wiring.cgroups.iter().map(|&(parent, _)| parent));
+pub(crate) fn install(command: &mut std::process::Command, setup: KeeperSetup) {
+    let mut kept = vec![setup.control, setup.report];
+    kept.extend(setup.sandbox.map(|(pidfd, _)| pidfd));
+    kept.extend(setup.cgroups.iter().map(|&(parent, _)| parent));
     kept.sort_unstable();
-    let ours = |cause: io::Error| {
-        io::Error::from_raw_os_error(OUR_FAULT + cause.raw_os_error().unwrap_or(0))
+    let as_setup_error = |cause: io::Error| {
+        io::Error::from_raw_os_error(SETUP_ERRNO_OFFSET + cause.raw_os_error().unwrap_or(0))
     };
-    // SAFETY: `split` makes only async-signal-safe calls.
-    unsafe { command.pre_exec(move || split(&wiring, &kept).map_err(ours)) };
+    // SAFETY: `fork_program` makes only async-signal-safe calls.
+    unsafe { command.pre_exec(move || fork_program(&setup, &kept).map_err(as_setup_error)) };
 }
 
 /// Many kernels share the cores between sessions first, so a new session would undo `nice`.
-fn stay_nice() {
+fn keep_niceness() {
     // SAFETY: system calls on local values.
     unsafe {
         let nice = libc::getpriority(libc::PRIO_PROCESS, 0);
@@ -97,18 +99,19 @@ fn stay_nice() {
 }
 
 /// Returns in the process that will become the program, and never in the keeper.
-fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
+fn fork_program(setup: &KeeperSetup, kept: &[RawFd]) -> io::Result<()> {
     // SAFETY: system calls on local values, in a process with one thread.
     unsafe {
-        let (mut all, mut before) = (zeroed(), zeroed());
+        let mut all = zeroed();
+        let mut before = zeroed();
         libc::sigfillset(&mut all);
         libc::sigprocmask(libc::SIG_SETMASK, &all, &mut before);
         // A session of its own keeps the terminal's Ctrl-C, and signals to our group, away.
         checked(libc::setsid())?;
-        stay_nice();
+        keep_niceness();
         checked(libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1))?;
         // Only children enter a PID namespace, so the program cannot see or signal its keeper.
-        if let Some((pidfd, namespaces)) = wiring.sandbox {
+        if let Some((pidfd, namespaces)) = setup.sandbox {
             checked(libc::setns(pidfd, namespaces))?;
         }
         match libc::fork() {
@@ -116,56 +119,66 @@ fn split(wiring: &Wiring, kept: &[RawFd]) -> io::Result<()> {
             0 => {
                 libc::setpgid(0, 0);
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-                for fd in wiring.inherited.into_iter().flatten() {
+                for fd in setup.inherited.into_iter().flatten() {
                     libc::fcntl(fd, libc::F_SETFD, 0);
                 }
-                wiring.confines.as_deref().map_or(Ok(()), Confines::apply)?;
-                confine::enter(wiring.dir.as_ref())?;
+                setup
+                    .restrictions
+                    .as_deref()
+                    .map_or(Ok(()), Restrictions::apply)?;
+                // The working directory can only be entered once the mounts are the sandbox's.
+                if let Some(dir) = &setup.dir {
+                    rustix::process::chdir(dir.as_c_str())?;
+                }
                 libc::sigprocmask(libc::SIG_SETMASK, &before, null_mut());
                 Ok(())
             }
-            program => keep(program, wiring, kept),
+            program => run_keeper(program, setup, kept),
         }
     }
 }
 
-fn keep(program: i32, wiring: &Wiring, kept: &[RawFd]) -> ! {
+/// The keeper's whole life: waits, kills the tree, sends a [`Report`] and exits.
+fn run_keeper(program: i32, setup: &KeeperSetup, kept: &[RawFd]) -> ! {
     // SAFETY: system calls on local values; the closed descriptors are never used again.
     unsafe {
         // Under the harness's name, `pkill` would take the keeper with it.
         libc::prctl(libc::PR_SET_NAME, c"tree-keeper".as_ptr());
         libc::setpgid(program, program);
-        send(wiring.report, &[program.into()]);
+        send(setup.report, &[program.into()]);
         close_all_but(kept);
 
         let mut status = None;
-        watch(program, wiring.lifeline, &mut status);
+        wait_for_end(program, setup.control, &mut status);
         libc::kill(-program, libc::SIGKILL);
-        let cpu = match wiring.sandbox {
-            Some((init, _)) => end_sandbox(init, program, &mut status),
-            None => sweep(program, &mut status),
+        let cpu = match setup.sandbox {
+            Some((init, _)) => kill_sandbox(init, program, &mut status),
+            None => kill_tree(program, &mut status),
         };
-        if is_ready(wiring.lifeline, 0, 0) {
-            for (parent, name) in &wiring.cgroups {
+        // The control pipe has closed, so the harness is not there to remove the cgroups.
+        if is_ready(setup.control, 0, 0) {
+            for (parent, name) in &setup.cgroups {
                 libc::unlinkat(*parent, name.as_ptr(), libc::AT_REMOVEDIR);
             }
         }
 
-        let (tree, own) = (usage(libc::RUSAGE_CHILDREN), usage(libc::RUSAGE_SELF));
-        // The program's peak includes its moment as a copy of the harness, which ours measures.
+        let tree = usage(libc::RUSAGE_CHILDREN);
+        let own = usage(libc::RUSAGE_SELF);
+        // Before its `exec` the program was a copy of the harness, as the keeper still is. So its
+        // peak means something only if it is above the keeper's.
         let largest = if tree.ru_maxrss > own.ru_maxrss {
             tree.ru_maxrss * 1024
         } else {
             0
         };
         let status = status.unwrap_or(libc::SIGKILL).into();
-        send(wiring.report, &[status, cpu, largest]);
+        send(setup.report, &[status, cpu, largest]);
         libc::_exit(0)
     }
 }
 
 /// Waits until the program has exited or the tree is to be killed.
-fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
+fn wait_for_end(program: i32, control: RawFd, status: &mut Option<i32>) {
     // SAFETY: system calls on local values, with their true sizes.
     unsafe {
         let mut child_signal = zeroed();
@@ -174,7 +187,7 @@ fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
         let signals = libc::signalfd(-1, &child_signal, 0);
         let mut buffer = [0_u8; 1024];
         while reap(program, status) && status.is_none() {
-            let mut fds = [lifeline, signals].map(|fd| libc::pollfd {
+            let mut fds = [control, signals].map(|fd| libc::pollfd {
                 fd,
                 events: libc::POLLIN,
                 revents: 0,
@@ -184,8 +197,7 @@ fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
                 libc::read(signals, buffer.as_mut_ptr().cast(), buffer.len());
             }
             if fds[0].revents != 0 {
-                if libc::read(lifeline, buffer.as_mut_ptr().cast(), 1) <= 0
-                    || buffer[0] != TERMINATE
+                if libc::read(control, buffer.as_mut_ptr().cast(), 1) <= 0 || buffer[0] != TERMINATE
                 {
                     return;
                 }
@@ -195,18 +207,18 @@ fn watch(program: i32, lifeline: RawFd, status: &mut Option<i32>) {
     }
 }
 
-/// Kills the tree, and returns its CPU time. Those who left the group become our children as their
-/// parents die.
-fn sweep(program: i32, status: &mut Option<i32>) -> i64 {
+/// Kills the tree, and returns its CPU time in microseconds. Processes that left the program's
+/// group become the keeper's children as their parents die.
+fn kill_tree(program: i32, status: &mut Option<i32>) -> i64 {
     // SAFETY: plain system calls. An unreaped child's id cannot have been given to another process.
     unsafe {
         let keeper = libc::getpid();
-        for _ in 0..SWEEPS {
+        for _ in 0..KILL_ATTEMPTS {
             if !reap(program, status) {
                 break;
             }
             proc::each(|listed| {
-                if listed.read().is_some_and(|entry| entry.parent == keeper) {
+                if listed.read().is_some_and(|stat| stat.parent == keeper) {
                     // Its group too: one by one, a chain of forks could stay ahead of us.
                     let group = libc::getpgid(listed.pid);
                     let whole = group > 0 && group != keeper;
@@ -220,18 +232,19 @@ fn sweep(program: i32, status: &mut Option<i32>) -> i64 {
 }
 
 /// Kills the sandbox's process 1, and with it the tree, whose CPU time it returns.
-fn end_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
-    // The kernel keeps no account of those who die with a namespace. Our `/proc` lists just them.
+fn kill_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
+    // The kernel drops the CPU time of processes that die with their namespace, so read it first.
+    // Inside the sandbox, `/proc` lists exactly those processes.
     let ticks = |wanted: fn(i32) -> bool| {
         let mut ticks = 0;
         proc::each(|listed| {
-            let entry = wanted(listed.pid).then(|| listed.read()).flatten();
-            ticks += entry.map_or(0, |entry| entry.ticks);
+            let stat = wanted(listed.pid).then(|| listed.read()).flatten();
+            ticks += stat.map_or(0, |stat| stat.ticks);
         });
         ticks
     };
     let mut total = 0;
-    // Again if process 1 reaped somebody meanwhile, whom we may have missed.
+    // Count again if process 1 reaped a process meanwhile, whose time we may have missed.
     for _ in 0..3 {
         let before = ticks(|pid| pid == 1);
         total = before + ticks(|pid| pid != 1);
@@ -253,7 +266,7 @@ fn end_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
         )
     };
     // Process 1 is the last to go, and waits for us to reap the program.
-    for _ in 0..SWEEPS {
+    for _ in 0..KILL_ATTEMPTS {
         reap(program, status);
         if is_ready(init, libc::POLLIN, 1) {
             break;
@@ -264,19 +277,13 @@ fn end_sandbox(init: RawFd, program: i32, status: &mut Option<i32>) -> i64 {
 
 /// Whether `events` occur, or the other end closes, within `milliseconds`.
 fn is_ready(fd: RawFd, events: i16, milliseconds: i32) -> bool {
-    let revents = 0;
+    let mut request = libc::pollfd {
+        fd,
+        events,
+        revents: 0,
+    };
     // SAFETY: the pointer is to one local value.
-    unsafe {
-        libc::poll(
-            &mut libc::pollfd {
-                fd,
-                events,
-                revents,
-            },
-            1,
-            milliseconds,
-        ) > 0
-    }
+    unsafe { libc::poll(&mut request, 1, milliseconds) > 0 }
 }
 
 fn usage(whose: i32) -> libc::rusage {
@@ -313,7 +320,7 @@ fn send(fd: RawFd, words: &[i64]) {
     unsafe { libc::write(fd, words.as_ptr().cast(), size_of_val(words)) };
 }
 
-/// Without an `exec` we would hold every pipe of the harness open, other trees' lifelines included.
+/// Without an `exec` we would hold every pipe of the harness open, other trees' control pipes too.
 fn close_all_but(sorted: &[RawFd]) {
     let firsts = [0].into_iter().chain(sorted.iter().map(|fd| fd + 1));
     let lasts = sorted.iter().map(|fd| fd - 1).chain([RawFd::MAX]);

@@ -13,9 +13,9 @@ use ::landlock::{
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{Mode, OFlags};
 
-use crate::active::Active;
 use crate::bubblewrap::Sandbox;
-use crate::confine::checked;
+use crate::seccomp::SeccompChecks;
+use crate::syscall::checked;
 use crate::{Access, Containment, seccomp, system};
 
 /// The newest rights that we know how to grant.
@@ -26,14 +26,16 @@ const DEVICE: BitFlags<AccessFs> =
 
 type Grant = (Utf8PathBuf, BitFlags<AccessFs>);
 
-/// The same for every tree.
+/// The grants for the system's folders, which are the same for every tree.
 static SYSTEM: LazyLock<Vec<Grant>> = LazyLock::new(|| {
     let closed = Vec::from_iter(system::closed());
     let folders = system::readable().iter();
-    folders.flat_map(|dir| around(dir, READ, &closed)).collect()
+    folders
+        .flat_map(|dir| grants_except(dir, READ, &closed))
+        .collect()
 });
 
-/// That of the kernel's Landlock.
+/// The ABI version of the kernel's Landlock.
 #[derive(Clone, Copy)]
 pub(crate) struct Version(libc::c_long);
 
@@ -43,7 +45,7 @@ impl Version {
         self.0 >= 6
     }
 
-    /// Those that have a path, from Linux 7.1.
+    /// Unix sockets that have a path are covered from Linux 7.1.
     pub(crate) fn covers_local_sockets(self) -> bool {
         self.0 >= 9
     }
@@ -63,22 +65,22 @@ pub(crate) fn version() -> Result<Version, &'static str> {
 pub(crate) fn rules(
     containment: &Containment,
     access: &Access,
-    active: Active<'_>,
+    has_mounts: bool,
+    seccomp: Option<SeccompChecks>,
     sandbox: Option<&Sandbox>,
 ) -> io::Result<OwnedFd> {
-    let mut rules = Rules::new(containment, active).map_err(io::Error::other)?;
-    // Mounts cover what is hidden, and keep what is given read-only.
-    let (hidden, unwritable) = match active.has_mounts() {
-        true => Default::default(),
-        false => (
-            Vec::from_iter(&access.hidden),
-            Vec::from_iter(access.hidden.iter().chain(&access.readable)),
-        ),
-    };
+    let mut rules = Rules::new(containment, has_mounts, seccomp).map_err(io::Error::other)?;
+    // With mounts, these two lists stay empty: mounts already hide paths and make them read-only.
+    let mut hidden = Vec::new();
+    let mut unwritable = Vec::new();
+    if !has_mounts {
+        hidden.extend(&access.hidden);
+        unwritable.extend(access.hidden.iter().chain(&access.readable));
+    }
     let closed = Vec::from_iter(system::closed().iter().chain(hidden.iter().copied()));
     for (path, rights) in &*SYSTEM {
         match *rights == READ {
-            true => rules.grant_around(path, READ, &hidden)?,
+            true => rules.grant_except(path, READ, &hidden)?,
             false => rules.grant(path, *rights)?,
         }
     }
@@ -88,10 +90,10 @@ pub(crate) fn rules(
         } else {
             &hidden
         };
-        rules.grant_around(path, READ | AccessFs::ResolveUnix, closed)?;
+        rules.grant_except(path, READ | AccessFs::ResolveUnix, closed)?;
     }
     for path in &access.writable {
-        rules.grant_around(path, AccessFs::from_all(KNOWN), &unwritable)?;
+        rules.grant_except(path, AccessFs::from_all(KNOWN), &unwritable)?;
     }
     let granted = containment.devices.iter().map(|path| path.as_str());
     for device in system::DEVICES.into_iter().chain(granted) {
@@ -100,7 +102,7 @@ pub(crate) fn rules(
     for path in system::NAME_SERVICES {
         rules.grant(path.into(), AccessFs::ResolveUnix.into())?;
     }
-    if active.seccomp.is_some_and(|gaps| gaps.attributes) {
+    if seccomp.is_some_and(|checks| checks.attributes) {
         rules.grant(seccomp::ATTACH_DIR.into(), AccessFs::MakeSock.into())?;
     }
     // The sandbox has file systems of its own.
@@ -128,33 +130,37 @@ struct Rules {
 }
 
 impl Rules {
-    fn new(containment: &Containment, active: Active<'_>) -> Result<Self, RulesetError> {
+    fn new(
+        containment: &Containment,
+        has_mounts: bool,
+        seccomp: Option<SeccompChecks>,
+    ) -> Result<Self, RulesetError> {
         let mut handled = AccessFs::from_all(KNOWN);
-        if active.seccomp.is_some_and(|gaps| gaps.local_sockets) {
+        if seccomp.is_some_and(|checks| checks.local_sockets) {
             handled.remove(AccessFs::ResolveUnix);
         }
         let mut set = Ruleset::default().handle_access(handled)?;
         // The last resort: Landlock goes by port, so this shuts out the tree's own servers too.
-        if !containment.network && !active.has_mounts() && active.seccomp.is_none() {
+        if !containment.network && !has_mounts && seccomp.is_none() {
             set = set.handle_access(AccessNet::ConnectTcp)?;
         }
         let set = set.scope(Scope::from_all(KNOWN))?.create()?;
         Ok(Self { set, handled })
     }
 
-    fn grant_around(
+    fn grant_except(
         &mut self,
         path: &Utf8Path,
         rights: BitFlags<AccessFs>,
         closed: &[&Utf8PathBuf],
     ) -> io::Result<()> {
-        let parts = around(path, rights, closed);
-        parts
-            .into_iter()
-            .try_for_each(|(path, rights)| self.grant(&path, rights))
+        for (path, rights) in grants_except(path, rights, closed) {
+            self.grant(&path, rights)?;
+        }
+        Ok(())
     }
 
-    /// What is not there needs no rule.
+    /// A path that does not exist needs no rule.
     fn grant(&mut self, path: &Utf8Path, rights: BitFlags<AccessFs>) -> io::Result<()> {
         match rustix::fs::open(path.as_str(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
             Ok(file) => self.add(file, rights),
@@ -175,7 +181,11 @@ impl Rules {
 /// The grants that amount to `path` without what is `closed`. Landlock cannot take a right away
 /// below a folder, so one with something closed in it can only be listed, and its other entries are
 /// granted one by one.
-fn around(path: &Utf8Path, rights: BitFlags<AccessFs>, closed: &[&Utf8PathBuf]) -> Vec<Grant> {
+fn grants_except(
+    path: &Utf8Path,
+    rights: BitFlags<AccessFs>,
+    closed: &[&Utf8PathBuf],
+) -> Vec<Grant> {
     let is_inside = |other: &&Utf8PathBuf| lies_in(other, path);
     let inside = Vec::from_iter(closed.iter().copied().filter(is_inside));
     if inside.is_empty() {
@@ -186,7 +196,7 @@ fn around(path: &Utf8Path, rights: BitFlags<AccessFs>, closed: &[&Utf8PathBuf]) 
         let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
         let is_closed = |other: &&Utf8PathBuf| other.as_str() == entry.path().as_str();
         if !is_link && !inside.iter().any(is_closed) {
-            grants.extend(around(entry.path(), rights, &inside));
+            grants.extend(grants_except(entry.path(), rights, &inside));
         }
     }
     grants

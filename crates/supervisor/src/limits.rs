@@ -66,7 +66,7 @@ impl fmt::Display for Limit {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Means {
+pub enum Mechanism {
     /// The kernel refuses anything beyond it.
     Kernel,
     /// The tree is measured several times a second, and can overshoot in between.
@@ -82,7 +82,7 @@ pub struct Enforcement {
     /// The layers in use.
     pub layers: Vec<Layer>,
     /// The limits that hold, and how.
-    pub enforced: BTreeMap<Limit, Means>,
+    pub enforced: BTreeMap<Limit, Mechanism>,
     /// The limits that were asked for and do not hold.
     pub not_enforced: Vec<Limit>,
 }

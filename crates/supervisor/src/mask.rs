@@ -1,11 +1,11 @@
-//! Blotting secrets out of a stream, however it is cut into pieces.
+//! Masking secrets in a stream, however it is cut into pieces.
 
 use std::fmt;
 use std::sync::Arc;
 
 use memchr::memmem;
 
-const BLOT: u8 = b'*';
+const STAR: u8 = b'*';
 
 /// Overwrites each byte of a secret with `*`, so that lengths and offsets in a file stay valid.
 #[derive(Clone, Default)]
@@ -13,7 +13,7 @@ pub struct Mask {
     secrets: Arc<[Vec<u8>]>,
     /// The end of the stream so far, which may turn out to begin a secret.
     held: Vec<u8>,
-    /// How much of that belongs to a secret which began earlier.
+    /// How many of the first bytes of `held` belong to a secret that began earlier.
     covered: usize,
 }
 
@@ -38,10 +38,14 @@ impl Mask {
     /// Takes the next piece of a stream, and returns what can be passed on.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<u8> {
         let raw = [&self.held, bytes].concat();
-        let open = self.secrets.iter().map(|secret| begun(&raw, secret));
+        let open = self
+            .secrets
+            .iter()
+            .map(|secret| partial_match_length(&raw, secret));
         let cut = raw.len() - open.max().unwrap_or(0);
-        let (mut masked, reach) = self.blot(&raw, cut);
-        (self.held, self.covered) = (raw[cut..].to_vec(), reach.saturating_sub(cut));
+        let (mut masked, reach) = self.overwrite(&raw, cut);
+        self.held = raw[cut..].to_vec();
+        self.covered = reach.saturating_sub(cut);
         masked.truncate(cut);
         masked
     }
@@ -49,12 +53,12 @@ impl Mask {
     /// What is held back, for when the stream has ended. It may have ended within a secret.
     pub fn rest(&self) -> Vec<u8> {
         if self.held.len() >= Self::SHORTEST {
-            return vec![BLOT; self.held.len()];
+            return vec![STAR; self.held.len()];
         }
-        self.blot(&self.held, 0).0
+        self.overwrite(&self.held, 0).0
     }
 
-    /// A whole text of its own, masked.
+    /// Masks a whole text that is no part of the stream.
     pub fn text(&self, text: &str) -> String {
         let mut fresh = Self {
             secrets: self.secrets.clone(),
@@ -65,17 +69,20 @@ impl Mask {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    /// With the secrets blotted that begin before `cut`, and how far those reach.
-    fn blot(&self, raw: &[u8], cut: usize) -> (Vec<u8>, usize) {
-        let (mut masked, mut reach) = (raw.to_vec(), self.covered);
-        masked[..self.covered].fill(BLOT);
+    /// Masks the secrets that begin before `cut`. Also returns the offset at which the last one ends.
+    fn overwrite(&self, raw: &[u8], cut: usize) -> (Vec<u8>, usize) {
+        let mut masked = raw.to_vec();
+        let mut reach = self.covered;
+        masked[..self.covered].fill(STAR);
         for secret in self.secrets.iter() {
-            let (finder, mut from) = (memmem::Finder::new(secret), 0);
+            let finder = memmem::Finder::new(secret);
+            let mut from = 0;
             while let Some(at) = finder.find(&raw[from..]).map(|at| from + at)
                 && at < cut
             {
-                masked[at..at + secret.len()].fill(BLOT);
-                (from, reach) = (at + 1, reach.max(at + secret.len()));
+                masked[at..at + secret.len()].fill(STAR);
+                from = at + 1;
+                reach = reach.max(at + secret.len());
             }
         }
         (masked, reach)
@@ -83,7 +90,7 @@ impl Mask {
 }
 
 /// How many of the last bytes of `raw` are the start of `secret`, short of the whole.
-fn begun(raw: &[u8], secret: &[u8]) -> usize {
+fn partial_match_length(raw: &[u8], secret: &[u8]) -> usize {
     let tail = &raw[raw.len().saturating_sub(secret.len() - 1)..];
     let start = memchr::memchr_iter(secret[0], tail).find(|&at| secret.starts_with(&tail[at..]));
     start.map_or(0, |at| tail.len() - at)
@@ -102,17 +109,18 @@ mod tests {
     #[test]
     fn any_stream_in_any_pieces_is_masked_as_if_it_were_whole() {
         let mut random = fastrand::Rng::with_seed(9);
-        let mut blotted = 0;
+        let mut secrets_found = 0;
         for _ in 0..500 {
             // Of two letters, secrets overlap themselves and each other.
             let mut word = |length| Vec::from_iter((0..length).map(|_| random.u8(b'a'..=b'b')));
-            let (secrets, mut stream) = ([word(8), word(11)], word(300));
+            let secrets = [word(8), word(11)];
+            let mut stream = word(300);
             stream.push(b'\n');
             let mut expected = stream.clone();
             for at in 0..stream.len() {
                 for secret in secrets.iter().filter(|one| stream[at..].starts_with(one)) {
                     expected[at..at + secret.len()].fill(b'*');
-                    blotted += 1;
+                    secrets_found += 1;
                 }
             }
             let mut mask = Mask::new(secrets);
@@ -120,7 +128,7 @@ mod tests {
             let passed = Vec::from_iter(pieces.flat_map(|piece| mask.push(piece)));
             assert_eq!(passed, expected);
         }
-        assert!(blotted > 100);
+        assert!(secrets_found > 100);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! How much lies in folders that a running tree is changing.
+//! Measuring the disk usage of folders that a running tree is changing.
 
 use std::ffi::CStr;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
@@ -56,7 +56,7 @@ impl Usage {
 
     fn add_file(&mut self, file: &Stat) {
         self.files = self.files.saturating_add(1);
-        // Space can be set aside beyond a file's end. Rounding up to a block is not the tree's doing.
+        // Space can be set aside beyond a file's end. Rounding up to a block does not count.
         let allocated = (file.st_blocks as u64 * 512).saturating_sub(file.st_blksize as u64);
         self.bytes = self
             .bytes
@@ -107,7 +107,8 @@ fn open(parent: BorrowedFd<'_>, name: &CStr) -> Option<Dir> {
 /// Whether the disk that holds `folder` has run out of space or of inodes.
 pub fn is_full(folder: &Utf8Path) -> bool {
     rustix::fs::statvfs(folder.as_str()).is_ok_and(|disk| {
-        let [free, size] = [disk.f_bavail, disk.f_blocks].map(|n| n.saturating_mul(disk.f_frsize));
+        let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+        let size = disk.f_blocks.saturating_mul(disk.f_frsize);
         free < RESERVE.min(size / 50) || disk.f_files > 0 && disk.f_favail == 0
     })
 }

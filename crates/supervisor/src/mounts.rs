@@ -4,34 +4,14 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::containment::Mount;
 use crate::paths::real;
 use crate::{Access, Containment, system};
 
 /// A read-only mount does not stop `connect`, and daemons that start processes listen in here.
 const SOCKETS: &str = "/run";
-/// What lies there and is no socket: removable disks, and NixOS's programs.
+/// What stays visible in [`SOCKETS`]: removable disks, and NixOS's programs.
 const BESIDE_SOCKETS: [&str; 3] = ["/run/media", "/run/current-system", "/run/opengl-driver"];
-
-/// What appears at a path.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Mount {
-    /// The machine's own file or folder.
-    ReadOnly,
-    Writable(Utf8PathBuf),
-    /// A folder of the tree's own in the place of one that everybody shares.
-    Private(Utf8PathBuf),
-    Overlay {
-        lower: Utf8PathBuf,
-        upper: Utf8PathBuf,
-        work: Utf8PathBuf,
-    },
-    /// An empty folder, or an empty file in the place of a file.
-    Empty,
-    /// A link to this, made anew where the machine's is covered.
-    Link(Utf8PathBuf),
-    /// Likewise a folder, without what is in it.
-    Folder,
-}
 
 /// The mounts over the machine's read-only root, each after those that it lies in. With
 /// `has_landlock`, what a tree cannot read anyway is not covered.
@@ -40,8 +20,8 @@ pub(crate) fn plan(
     access: &Access,
     has_landlock: bool,
 ) -> BTreeMap<Utf8PathBuf, Mount> {
-    // Of two for one path, the later counts.
-    let mut wanted = BTreeMap::from_iter(access.waypoints.iter().cloned());
+    // Of two mounts for one path, the later replaces the earlier.
+    let mut wanted = BTreeMap::from_iter(access.on_the_way.iter().cloned());
     let given = access.readable.iter();
     wanted.extend(given.map(|path| (path.clone(), Mount::ReadOnly)));
     if !containment.network && Utf8Path::new(SOCKETS).is_dir() {
@@ -51,12 +31,8 @@ pub(crate) fn plan(
         }
         wanted.insert(SOCKETS.into(), Mount::Empty);
     }
-    wanted.extend(
-        access
-            .hidden
-            .iter()
-            .map(|path| (path.clone(), Mount::Empty)),
-    );
+    let hidden = access.hidden.iter();
+    wanted.extend(hidden.map(|path| (path.clone(), Mount::Empty)));
     let own = containment.mounts.iter().filter(|it| it.1 != Mount::Empty);
     // Bubblewrap cannot mount on a path that leads through an absolute link.
     wanted.extend(own.map(|(at, mount)| (real(at), mount.clone())));
@@ -70,8 +46,8 @@ pub(crate) fn plan(
             Mount::ReadOnly => around.is_some_and(|around| *around != Mount::ReadOnly),
             Mount::Link(_) | Mount::Folder => is_covered,
             Mount::Empty => {
-                let is_in_sight = around.is_some() || access.was_given(&at) || system::holds(&at);
-                !is_covered && (is_in_sight || !has_landlock || at == SOCKETS)
+                let is_visible = around.is_some() || access.was_given(&at) || system::holds(&at);
+                !is_covered && (is_visible || !has_landlock || at == SOCKETS)
             }
             _ => true,
         };

@@ -5,52 +5,35 @@
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::io;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 use rustix::process::{Resource, Rlimit};
 
-use crate::active::Active;
-use crate::command;
-use crate::confine::checked;
-use crate::mounts::Mount;
+use crate::containment::Mount;
+use crate::syscall::checked;
 
 const OPEN_TREE_CLONE: i32 = 1;
 const MOVE_MOUNT_F_EMPTY_PATH: u32 = 4;
 const MOUNT_ATTR_RDONLY: u64 = 1;
-
-pub(crate) fn obstacle() -> Option<&'static str> {
-    static PROBLEM: LazyLock<Option<String>> = LazyLock::new(|| {
-        let active = Active {
-            namespaces: true,
-            ..Active::default()
-        };
-        let problem = command::try_out(active).err()?;
-        Some(format!(
-            "this user cannot make namespaces ({problem}); they need Linux 5.12 and the administrator's leave"
-        ))
-    });
-    PROBLEM.as_deref()
-}
 
 /// All that [`Self::enter`] needs, since that may not allocate.
 pub(crate) struct Namespaces {
     has_own_network: bool,
     /// Files in `/proc`, and what to write there to stay the same user and group.
     identity: [(&'static CStr, String); 3],
-    steps: Vec<Step>,
+    steps: Vec<MountStep>,
 }
 
-struct Step {
+struct MountStep {
     at: CString,
-    /// Those that must exist, outermost first.
+    /// The folders that must exist for the mount, outermost first.
     folders: Vec<CString>,
-    action: Action,
+    action: MountAction,
 }
 
-enum Action {
+enum MountAction {
     Bind {
         source: CString,
         is_writable: bool,
@@ -66,7 +49,7 @@ impl Namespaces {
     pub(crate) fn of(mounts: &BTreeMap<Utf8PathBuf, Mount>, network: bool) -> io::Result<Self> {
         let user = rustix::process::geteuid().as_raw();
         let group = rustix::process::getegid().as_raw();
-        let steps = mounts.iter().map(|(at, mount)| Step::of(at, mount));
+        let steps = mounts.iter().map(|(at, mount)| MountStep::of(at, mount));
         Ok(Self {
             has_own_network: !network,
             identity: [
@@ -95,12 +78,12 @@ impl Namespaces {
         let files = rustix::process::getrlimit(Resource::Nofile);
         let current = files.maximum;
         rustix::process::setrlimit(Resource::Nofile, Rlimit { current, ..files })?;
-        self.steps.iter().try_for_each(Step::take_source)?;
+        self.steps.iter().try_for_each(MountStep::open_source)?;
         make_read_only(libc::AT_FDCWD, c"/", libc::AT_RECURSIVE)?;
-        self.steps.iter().try_for_each(Step::mount)?;
+        self.steps.iter().try_for_each(MountStep::mount)?;
         // Last, since mount points are made in them. Left writable, they would be unmetered memory.
         for step in &self.steps {
-            if let Action::EmptyFolder = step.action {
+            if let MountAction::EmptyFolder = step.action {
                 make_read_only(libc::AT_FDCWD, &step.at, 0)?;
             }
         }
@@ -108,11 +91,11 @@ impl Namespaces {
     }
 }
 
-impl Step {
+impl MountStep {
     fn of(at: &Utf8Path, mount: &Mount) -> io::Result<Self> {
         let text = |path: &Utf8Path| CString::new(path.as_str());
         let bind = |source: &Utf8Path, is_writable| {
-            text(source).map(|source| Action::Bind {
+            text(source).map(|source| MountAction::Bind {
                 source,
                 is_writable,
                 tree: AtomicI32::new(-1),
@@ -126,10 +109,10 @@ impl Step {
         let action = match mount {
             Mount::ReadOnly => bind(at, false)?,
             Mount::Writable(dir) | Mount::Private(dir) => bind(dir, true)?,
-            Mount::Empty if is_folder => Action::EmptyFolder,
+            Mount::Empty if is_folder => MountAction::EmptyFolder,
             Mount::Empty => bind("/dev/null".into(), false)?,
-            Mount::Link(target) => Action::Link(text(target)?),
-            Mount::Folder => Action::Nothing,
+            Mount::Link(target) => MountAction::Link(text(target)?),
+            Mount::Folder => MountAction::Nothing,
             Mount::Overlay { .. } => return Err(io::ErrorKind::Unsupported.into()),
         };
         let folders = at.ancestors().skip(usize::from(!is_folder)).map(text);
@@ -142,8 +125,8 @@ impl Step {
         })
     }
 
-    fn take_source(&self) -> io::Result<()> {
-        let Action::Bind {
+    fn open_source(&self) -> io::Result<()> {
+        let MountAction::Bind {
             source,
             is_writable,
             tree,
@@ -172,30 +155,25 @@ impl Step {
         // SAFETY: the pointers are to C strings, or null where the kernel allows that.
         unsafe {
             match &self.action {
-                Action::Bind { tree, .. } => {
+                MountAction::Bind { tree, .. } => {
                     let _ = rustix::fs::mknodat(CWD, at, FileType::RegularFile, Mode::RUSR, 0);
                     let tree = tree.load(Ordering::Relaxed);
-                    let (from, to) = (c"".as_ptr(), at.as_ptr());
+                    let from = c"".as_ptr();
+                    let to = at.as_ptr();
+                    let call = libc::SYS_move_mount;
                     let flags = MOVE_MOUNT_F_EMPTY_PATH;
-                    checked(libc::syscall(
-                        libc::SYS_move_mount,
-                        tree,
-                        from,
-                        libc::AT_FDCWD,
-                        to,
-                        flags,
-                    ) as i32)
+                    checked(libc::syscall(call, tree, from, libc::AT_FDCWD, to, flags) as i32)
                 }
-                Action::EmptyFolder => {
+                MountAction::EmptyFolder => {
                     let kind = c"tmpfs".as_ptr();
                     checked(libc::mount(kind, at.as_ptr(), kind, 0, std::ptr::null()))
                 }
-                Action::Link(target) => {
-                    // An earlier program of the same run has left it.
+                MountAction::Link(target) => {
+                    // An earlier program of the same run may have left the link there.
                     let _ = rustix::fs::unlink(at);
                     Ok(rustix::fs::symlink(target.as_c_str(), at)?)
                 }
-                Action::Nothing => Ok(()),
+                MountAction::Nothing => Ok(()),
             }
         }
     }
@@ -205,17 +183,11 @@ fn make_read_only(start: i32, path: &CStr, flags: i32) -> io::Result<()> {
     // What to set, what to clear, the propagation and a user namespace.
     let attributes = [MOUNT_ATTR_RDONLY, 0, 0, 0];
     let size = size_of_val(&attributes);
+    let call = libc::SYS_mount_setattr;
     // SAFETY: the array has the layout of `mount_attr`, and its true size.
-    checked(unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            start,
-            path.as_ptr(),
-            flags,
-            attributes.as_ptr(),
-            size,
-        )
-    } as i32)
+    let result =
+        unsafe { libc::syscall(call, start, path.as_ptr(), flags, attributes.as_ptr(), size) };
+    checked(result as i32)
 }
 
 fn start_loopback() -> io::Result<()> {

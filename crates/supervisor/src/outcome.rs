@@ -39,7 +39,7 @@ impl fmt::Display for Ending {
     }
 }
 
-/// The account of a process tree, of which nothing is running any more.
+/// How a tree ended and what it used. None of its processes is running any more.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Outcome {

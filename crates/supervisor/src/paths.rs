@@ -16,20 +16,20 @@ pub(crate) fn real(path: &Utf8Path) -> Utf8PathBuf {
 
 /// All that must be there for an absolute path to lead where it does now.
 #[derive(Default)]
-pub(crate) struct Route {
-    /// Without links.
+pub(crate) struct ResolvedPath {
+    /// Where the path leads, without links.
     pub(crate) end: Utf8PathBuf,
-    /// Each with what it points to.
+    /// The links on the way, each with its target.
     pub(crate) links: Vec<(Utf8PathBuf, Utf8PathBuf)>,
     /// The folders that `..` leads out of.
     pub(crate) detours: Vec<Utf8PathBuf>,
 }
 
-impl Route {
+impl ResolvedPath {
     /// `None` if the path leads nowhere.
     pub(crate) fn of(path: &Utf8Path) -> Option<Self> {
-        let mut route = Self::default();
-        route.follow(path).map(|()| route)
+        let mut resolved = Self::default();
+        resolved.follow(path).map(|()| resolved)
     }
 
     fn follow(&mut self, path: &Utf8Path) -> Option<()> {

@@ -11,8 +11,9 @@ use rustix::process::{Pid, Signal};
 
 const FLAGS: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC);
 
+/// The fields of `/proc/PID/stat` that we use.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct ProcessStat {
     pub(crate) pid: i32,
     pub(crate) parent: i32,
     /// CPU time, its own and that of the children it has reaped.
@@ -23,15 +24,15 @@ pub(crate) struct Entry {
 }
 
 /// A process that has been seen and not yet read.
-pub(crate) struct Listed<'a> {
+pub(crate) struct ListedProcess<'a> {
     root: BorrowedFd<'a>,
     pub(crate) pid: i32,
     /// Differs when the id is given to another process.
     pub(crate) inode: u64,
 }
 
-impl Listed<'_> {
-    pub(crate) fn read(&self) -> Option<Entry> {
+impl ListedProcess<'_> {
+    pub(crate) fn read(&self) -> Option<ProcessStat> {
         let mut path = [0; 32];
         write!(&mut path[..], "{}/stat", self.pid).ok()?;
         let path = CStr::from_bytes_until_nul(&path).ok()?;
@@ -43,20 +44,16 @@ impl Listed<'_> {
 }
 
 /// Visits every process. The keeper calls this after a fork, so it must not allocate.
-pub(crate) fn each(mut visit: impl FnMut(Listed<'_>)) {
+pub(crate) fn each(mut visit: impl FnMut(ListedProcess<'_>)) {
     let Ok(root) = rustix::fs::open(c"/proc", FLAGS, Mode::empty()) else {
         return;
     };
     let mut buffer = [MaybeUninit::uninit(); 8192];
     let mut entries = RawDir::new(&root, &mut buffer);
     while let Some(Ok(entry)) = entries.next() {
-        if let Some(pid) = entry
-            .file_name()
-            .to_str()
-            .ok()
-            .and_then(|pid| pid.parse().ok())
-        {
-            visit(Listed {
+        let name = entry.file_name().to_str().unwrap_or_default();
+        if let Ok(pid) = name.parse() {
+            visit(ListedProcess {
                 root: root.as_fd(),
                 pid,
                 inode: entry.ino(),
@@ -65,14 +62,14 @@ pub(crate) fn each(mut visit: impl FnMut(Listed<'_>)) {
     }
 }
 
-fn parse(pid: i32, stat: &[u8]) -> Option<Entry> {
+fn parse(pid: i32, stat: &[u8]) -> Option<ProcessStat> {
     // The name in brackets is the process's own choice, and may hold anything.
     let name_end = stat.iter().rposition(|&byte| byte == b')')?;
     let mut fields = str::from_utf8(&stat[name_end + 1..])
         .ok()?
         .split_ascii_whitespace();
     let mut after = |skipped| fields.nth(skipped)?.parse::<u64>().ok();
-    Some(Entry {
+    Some(ProcessStat {
         pid,
         parent: after(1)? as i32,
         ticks: after(9)? + after(0)? + after(0)? + after(0)?,
@@ -97,7 +94,7 @@ pub(crate) fn tick() -> Duration {
     Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32
 }
 
-/// What a process and the children that it has reaped have used.
+/// The CPU time of a process and of the children that it has reaped.
 pub(crate) fn processor_time(pid: i32) -> Option<Duration> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     Some(tick() * u32::try_from(parse(pid, &stat)?.ticks).ok()?)
@@ -109,6 +106,11 @@ pub(crate) fn own_id(pid: i32) -> Option<i32> {
     let status = String::from_utf8_lossy(&status);
     let ids = status.lines().find_map(|it| it.strip_prefix("NSpid:"))?;
     ids.split_whitespace().last()?.parse().ok()
+}
+
+/// Whether two thread ids belong to one process.
+pub(crate) fn is_same_process(thread: i32, other: i32) -> bool {
+    std::path::Path::new(&format!("/proc/{thread}/task/{other}")).exists()
 }
 
 /// Signals a process, which may have gone.

@@ -13,21 +13,21 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal};
 
 use crate::bubblewrap::Sandbox;
-use crate::census::Census;
 use crate::cgroup::Cgroup;
-use crate::cores::Pinned;
+use crate::cores::PinnedThread;
 use crate::keeper::{self, Report};
-use crate::seccomp::{AttachSockets, Guard};
-use crate::watchdog::{Breach, Orders, Watchdog};
+use crate::members::TreeMembers;
+use crate::seccomp::{AttachSockets, Monitor};
+use crate::watchdog::{Violation, Watchdog, WatchedLimits};
 use crate::{Capture, Ending, Error, Limit, Outcome, Stopwatch, interrupted, proc};
 
 /// The longest that an interrupt goes unnoticed.
 const TICK: Duration = Duration::from_millis(50);
-/// Beyond this much output, we read it on the tree's own cores and not on its rivals'.
-const FLOOD: usize = 1 << 20;
+/// Beyond this much output, we read it on the tree's own cores, so as not to slow other trees.
+const MUCH_OUTPUT: usize = 1 << 20;
 const CHUNK: usize = 64 * 1024;
 
-/// What a wait for the program's next words brought.
+/// The result of [`Process::receive`].
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
@@ -47,7 +47,7 @@ pub struct Process {
     keeper: duct::Handle,
     program: i32,
     started: Instant,
-    lifeline: Arc<PipeWriter>,
+    control: Arc<PipeWriter>,
     /// `None` once the keeper, and so the tree, is gone.
     report: Option<PipeReader>,
     reported: Vec<u8>,
@@ -57,56 +57,54 @@ pub struct Process {
     unsent: VecDeque<u8>,
     replies: Option<PipeReader>,
     buffer: Box<[u8]>,
-    heard: usize,
+    bytes_read: usize,
     cores: Vec<usize>,
-    pinned: Option<Pinned>,
+    pinned: Option<PinnedThread>,
     attach_sockets: Option<AttachSockets>,
-    // Dropped in this order: a cgroup can only be removed once it is empty.
+    // Dropped in this request: a cgroup can only be removed once it is empty.
     watchdog: Watchdog,
     sandbox: Option<Sandbox>,
     cgroup: Arc<Cgroup>,
 }
 
 /// A tree that has just been started.
-pub(crate) struct Parts {
+pub(crate) struct SpawnedTree {
     pub(crate) keeper: duct::Handle,
-    pub(crate) lifeline: PipeWriter,
+    pub(crate) control: PipeWriter,
     pub(crate) report: PipeReader,
     pub(crate) output: PipeReader,
-    pub(crate) conversation: Option<(PipeWriter, PipeReader)>,
+    pub(crate) requests: Option<PipeWriter>,
+    pub(crate) replies: Option<PipeReader>,
     pub(crate) captured: Capture,
     pub(crate) cores: Vec<usize>,
     pub(crate) sandbox: Option<Sandbox>,
     pub(crate) cgroup: Cgroup,
-    pub(crate) orders: Orders,
+    pub(crate) watched: WatchedLimits,
 }
 
 impl Process {
-    pub(crate) fn new(parts: Parts) -> Result<Self, Error> {
-        let Parts {
+    pub(crate) fn new(tree: SpawnedTree) -> Result<Self, Error> {
+        let SpawnedTree {
             keeper,
             mut report,
             output,
-            conversation,
+            requests,
+            replies,
             sandbox,
             ..
-        } = parts;
+        } = tree;
         let mut program = [0; 8];
         report.read_exact(&mut program)?;
-        let (requests, replies) = conversation.unzip();
-        let ends = [
-            requests.as_ref().map(AsFd::as_fd),
-            replies.as_ref().map(AsFd::as_fd),
-        ];
-        for fd in ends
-            .into_iter()
-            .flatten()
-            .chain([report.as_fd(), output.as_fd()])
+        let readers = [&report, &output].into_iter().chain(&replies);
+        for fd in readers
+            .map(AsFd::as_fd)
+            .chain(requests.as_ref().map(AsFd::as_fd))
         {
             rustix::io::ioctl_fionbio(fd, true)?;
         }
-        let (lifeline, cgroup) = (Arc::new(parts.lifeline), Arc::new(parts.cgroup));
-        let census = census(&keeper, sandbox.as_ref());
+        let control = Arc::new(tree.control);
+        let cgroup = Arc::new(tree.cgroup);
+        let members = members_below(&keeper, sandbox.as_ref());
         let mut process = Self {
             keeper,
             program: i64::from_ne_bytes(program) as i32,
@@ -114,17 +112,17 @@ impl Process {
             report: Some(report),
             reported: Vec::new(),
             output: Some(output),
-            captured: parts.captured,
+            captured: tree.captured,
             requests,
             unsent: VecDeque::new(),
             replies,
             buffer: vec![0; CHUNK].into(),
-            heard: 0,
-            cores: parts.cores,
+            bytes_read: 0,
+            cores: tree.cores,
             pinned: None,
             attach_sockets: None,
-            watchdog: Watchdog::new(parts.orders, census, cgroup.clone(), lifeline.clone()),
-            lifeline,
+            watchdog: Watchdog::new(tree.watched, members, cgroup.clone(), control.clone()),
+            control,
             sandbox,
             cgroup,
         };
@@ -132,8 +130,9 @@ impl Process {
         Ok(process)
     }
 
-    pub(crate) fn guard_with(&mut self, guard: Guard) -> std::io::Result<()> {
-        self.attach_sockets = Some(guard.start(census(&self.keeper, self.sandbox.as_ref()))?);
+    pub(crate) fn start_monitor(&mut self, monitor: Monitor) -> std::io::Result<()> {
+        let members = members_below(&self.keeper, self.sandbox.as_ref());
+        self.attach_sockets = Some(monitor.start(members)?);
         Ok(())
     }
 
@@ -149,15 +148,15 @@ impl Process {
             if interrupted() {
                 return Ok(Event::Interrupted);
             }
-            // Before reading, or a program that never stops talking would never be late.
+            // Checked before reading, or endless output would keep the deadline from passing.
             if Instant::now() >= deadline {
                 return Ok(Event::Deadline);
             }
             let ended = self.report.is_none();
-            self.step(Some(deadline), ended)?;
+            self.poll_pipes(Some(deadline), ended)?;
             let bytes = read(&mut self.replies, &mut self.buffer);
             if !bytes.is_empty() {
-                self.heard += bytes.len();
+                self.bytes_read += bytes.len();
                 return Ok(Event::Received(bytes.to_vec()));
             }
             if self.replies.is_none() || ended {
@@ -194,7 +193,7 @@ impl Process {
         Stopwatch::new(self.program)
     }
 
-    /// The same for another process of the tree, given the id by which it knows itself.
+    /// A stopwatch for another process of the tree, given the id by which it knows itself.
     pub fn stopwatch_of_member(&self, own_id: i32) -> Option<Stopwatch> {
         self.member(own_id).map(Stopwatch::new)
     }
@@ -220,13 +219,13 @@ impl Process {
     pub fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
         self.signal_group(Signal::STOP);
         let mut stopped = HashSet::new();
-        // Until nobody is new, since one may fork between being seen and being stopped.
+        // Repeat until no process is new, since one may fork between being listed and being stopped.
         for _ in 0..16 {
             let mut members = self.watchdog.members();
             members.retain(|member| stopped.insert(member.pid));
-            members
-                .iter()
-                .for_each(|member| proc::signal(member.pid, Signal::STOP));
+            for member in &members {
+                proc::signal(member.pid, Signal::STOP);
+            }
             if members.is_empty() {
                 break;
             }
@@ -238,12 +237,12 @@ impl Process {
         result
     }
 
-    /// The limit that the tree has gone beyond, by a fresh look. If there is one, it is being killed.
+    /// Measures the tree now, and returns the limit that it has gone beyond. It is then being killed.
     pub fn exceeded(&self) -> Result<Option<Limit>, Error> {
         match self.watchdog.inspect() {
             None => Ok(None),
-            Some(Breach::Limit(limit)) => Ok(Some(limit)),
-            Some(Breach::FullDisk(folder)) => Err(Error::FullDisk(folder)),
+            Some(Violation::Limit(limit)) => Ok(Some(limit)),
+            Some(Violation::FullDisk(folder)) => Err(Error::FullDisk(folder)),
         }
     }
 
@@ -266,7 +265,7 @@ impl Process {
             && !interrupted()
             && deadline.is_none_or(|at| Instant::now() < at)
         {
-            self.step(deadline, false)?;
+            self.poll_pipes(deadline, false)?;
             read(&mut self.replies, &mut self.buffer);
         }
         Ok(())
@@ -274,13 +273,12 @@ impl Process {
 
     fn stop(mut self, reason: Ending, grace: Duration) -> Result<Outcome, Error> {
         // The reason is settled before any signal, which would otherwise look like a crash.
-        let reason = self.report.is_some().then(|| {
-            if interrupted() {
-                Ending::Interrupted
-            } else {
-                reason
-            }
-        });
+        let reason = if interrupted() {
+            Ending::Interrupted
+        } else {
+            reason
+        };
+        let reason = self.report.is_some().then_some(reason);
         if reason.is_some() && !grace.is_zero() {
             self.tell_keeper(keeper::TERMINATE);
             self.wait(Some(Instant::now() + grace))?;
@@ -315,17 +313,17 @@ impl Process {
     /// Returns once nothing of the tree is left.
     fn kill(&mut self) -> Result<(), Error> {
         self.tell_keeper(keeper::KILL);
-        // Only afterwards, or a program in mid-sentence would die of SIGPIPE.
+        // Kept open until the tree is gone, or a program that is writing would die of SIGPIPE.
         let _replies = self.replies.take();
         while self.report.is_some() {
             // Outside a sandbox the tree can stop its keeper.
             for keeper in self.keeper.pids() {
                 proc::signal(keeper as i32, Signal::CONT);
             }
-            self.step(None, false)?;
+            self.poll_pipes(None, false)?;
         }
-        self.watchdog.dismiss();
-        // It can kill it too, and then those that we know of are ours to end.
+        self.watchdog.stop();
+        // The tree can also kill its keeper. Then we kill the processes that we know of ourselves.
         if self.reported.is_empty() {
             self.signal_group(Signal::KILL);
             self.paused(|| {
@@ -336,20 +334,20 @@ impl Process {
         Ok(())
     }
 
-    fn tell_keeper(&self, order: u8) {
+    fn tell_keeper(&self, request: u8) {
         // If the keeper has just gone, there is nobody to ask.
-        let _ = (&*self.lifeline).write(&[order]);
+        let _ = (&*self.control).write(&[request]);
     }
 
     fn signal_group(&self, signal: Signal) {
-        // Once the keeper has reported, the id may be somebody else's.
+        // Once the keeper has reported, the group's id may have been given to another process.
         if let (Some(group), true) = (Pid::from_raw(self.program), self.reported.is_empty()) {
             let _ = rustix::process::kill_process_group(group, signal);
         }
     }
 
     /// Sleeps until a pipe is ready, unless `at_once`, and serves all of them but the replies.
-    fn step(&mut self, deadline: Option<Instant>, at_once: bool) -> Result<(), Error> {
+    fn poll_pipes(&mut self, deadline: Option<Instant>, at_once: bool) -> Result<(), Error> {
         let readers = [&self.report, &self.output, &self.replies];
         let mut fds: Vec<_> = readers
             .into_iter()
@@ -362,13 +360,10 @@ impl Process {
         let left = deadline.map_or(TICK, |at| {
             at.saturating_duration_since(Instant::now()).min(TICK)
         });
+        let wait = if at_once { Duration::ZERO } else { left };
         let timeout = Timespec {
             tv_sec: 0,
-            tv_nsec: if at_once {
-                0
-            } else {
-                left.subsec_nanos().into()
-            },
+            tv_nsec: wait.subsec_nanos().into(),
         };
         match rustix::event::poll(&mut fds, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => {}
@@ -376,12 +371,12 @@ impl Process {
         }
         self.flush();
         let output = read(&mut self.output, &mut self.buffer);
-        self.heard += output.len();
+        self.bytes_read += output.len();
         self.captured.push(output);
         self.reported
             .extend(read(&mut self.report, &mut self.buffer));
-        if self.heard > FLOOD && self.pinned.is_none() && !self.cores.is_empty() {
-            self.pinned = Pinned::to(&self.cores);
+        if self.bytes_read > MUCH_OUTPUT && self.pinned.is_none() && !self.cores.is_empty() {
+            self.pinned = PinnedThread::to(&self.cores);
         }
         Ok(())
     }
@@ -410,9 +405,9 @@ impl Drop for Process {
     }
 }
 
-fn census(keeper: &duct::Handle, sandbox: Option<&Sandbox>) -> Census {
+fn members_below(keeper: &duct::Handle, sandbox: Option<&Sandbox>) -> TreeMembers {
     let keepers = keeper.pids().into_iter().map(|pid| pid as i32);
-    Census::below(keepers.chain(sandbox.and_then(Sandbox::init)).collect())
+    TreeMembers::below(keepers.chain(sandbox.and_then(Sandbox::init)).collect())
 }
 
 /// Reads what is there, and closes the pipe at its end.

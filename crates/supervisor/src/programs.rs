@@ -11,7 +11,7 @@ use crate::{paths, system};
 
 /// A folder with one of these is a whole installation: of conda, a Python environment, pyenv or its
 /// kin, Homebrew, a JDK or Maven.
-const MARKS: [&str; 7] = [
+const INSTALLATION_MARKERS: [&str; 7] = [
     "conda-meta",
     "pyvenv.cfg",
     "shims",
@@ -32,7 +32,7 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// All that the programs in the folders of a `PATH` need.
+    /// Everything that the programs in the folders of a `PATH` need.
     pub fn on_path<'a>(folders: impl IntoIterator<Item = &'a Utf8Path>) -> Self {
         let mut programs = Self {
             paths: BTreeSet::new(),
@@ -46,7 +46,7 @@ impl Programs {
             if !seen.insert(dir.clone()) {
                 continue;
             }
-            programs.add_surroundings(&dir);
+            programs.add_libraries_of(&dir);
             // The links in an installation stay within it.
             if programs.installation(&dir).is_none() {
                 programs.add_linked(&dir);
@@ -65,7 +65,7 @@ impl Programs {
         let real = paths::real(program);
         // The interpreter of a Python environment is a link out of it.
         for file in [program, &real] {
-            self.add_surroundings(&paths::real(file.parent().unwrap_or(file)));
+            self.add_libraries_of(&paths::real(file.parent().unwrap_or(file)));
         }
         let Some(script) = script(program) else {
             return;
@@ -98,11 +98,11 @@ impl Programs {
         let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
         if let Some((_, dir)) = pairs.find(|(key, _)| key.trim() == "home") {
             self.add_path(dir.trim().into());
-            self.add_surroundings(&paths::real(dir.trim().into()));
+            self.add_libraries_of(&paths::real(dir.trim().into()));
         }
     }
 
-    /// For [`crate::Containment::read_only`].
+    /// The paths to pass to [`crate::Containment::read_only`].
     pub fn into_paths(self) -> Vec<Utf8PathBuf> {
         let is_needed =
             |path: &Utf8PathBuf| !system::holds(path) || !system::holds(&paths::real(path));
@@ -112,6 +112,7 @@ impl Programs {
         paths
     }
 
+    /// Adds the programs elsewhere that the links in `dir` point to.
     fn add_linked(&mut self, dir: &Utf8Path) {
         for entry in dir.read_dir_utf8().into_iter().flatten().flatten() {
             let Ok(target) = entry.path().read_link_utf8() else {
@@ -124,8 +125,8 @@ impl Programs {
         }
     }
 
-    /// For a folder of programs, without links.
-    fn add_surroundings(&mut self, dir: &Utf8Path) {
+    /// Adds the libraries that belong with a folder of programs. `dir` has no links.
+    fn add_libraries_of(&mut self, dir: &Utf8Path) {
         if system::holds(dir) {
             return;
         }
@@ -153,9 +154,13 @@ impl Programs {
         }
     }
 
-    /// The outermost that holds this path, since a conda environment needs its base.
+    /// The outermost installation that holds `path`, since a conda environment needs its base.
     fn installation(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
-        let is_marked = |dir: &&Utf8Path| MARKS.iter().any(|mark| dir.join(mark).exists());
+        let is_marked = |dir: &&Utf8Path| {
+            INSTALLATION_MARKERS
+                .iter()
+                .any(|mark| dir.join(mark).exists())
+        };
         let folders = path.ancestors().filter(|dir| !self.holds_home(dir));
         folders.filter(is_marked).last().map(Utf8Path::to_owned)
     }
@@ -186,12 +191,8 @@ pub fn python_folders(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
             let named = paths_in(&text).chain(text.lines().map(Utf8Path::new));
             let is_checkout =
                 |dir: &&Utf8Path| has_modules(dir) || entries(dir).iter().any(|it| has_modules(it));
-            folders.extend(
-                named
-                    .filter(|dir| dir.is_absolute())
-                    .filter(is_checkout)
-                    .map(Utf8Path::to_owned),
-            );
+            let named = named.filter(|dir| dir.is_absolute());
+            folders.extend(named.filter(is_checkout).map(Utf8Path::to_owned));
         }
         folders.push(packages);
     }

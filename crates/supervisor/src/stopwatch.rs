@@ -15,7 +15,7 @@ use crate::proc;
 #[derive(Debug)]
 pub struct Stopwatch {
     pid: i32,
-    last: Option<(Instant, HashMap<OsString, Thread>)>,
+    last: Option<(Instant, HashMap<OsString, ThreadTimes>)>,
     elapsed: Duration,
     /// The program's processor time at the last reading.
     processor: Option<Duration>,
@@ -23,7 +23,7 @@ pub struct Stopwatch {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Thread {
+struct ThreadTimes {
     running: Duration,
     waiting: Duration,
     runnable: bool,
@@ -40,7 +40,7 @@ impl Stopwatch {
         }
     }
 
-    /// Takes a reading. Call it a few times a second: threads that end take their account with them.
+    /// Takes a reading. Call it a few times a second: the times of a thread are lost when it ends.
     pub fn elapsed(&mut self) -> Duration {
         let processor = proc::processor_time(self.pid);
         if let (Some((then, _)), Some(before), Some(now)) = (&self.last, self.processor, processor)
@@ -60,12 +60,13 @@ impl Stopwatch {
         self.busy
     }
 
-    /// Likewise, going by the threads of all these processes.
+    /// Like [`Self::elapsed`], going by the threads of all these processes.
     pub(crate) fn elapsed_for(&mut self, pids: impl IntoIterator<Item = i32>) -> Duration {
         let now = Instant::now();
         let threads: HashMap<_, _> = pids.into_iter().flat_map(Self::threads).collect();
         if let Some((then, before)) = &self.last {
-            let (mut running, mut waiting) = (Duration::ZERO, Duration::ZERO);
+            let mut running = Duration::ZERO;
+            let mut waiting = Duration::ZERO;
             for (id, thread) in &threads {
                 let before = before.get(id).copied().unwrap_or_default();
                 running += thread.running.saturating_sub(before.running);
@@ -83,27 +84,19 @@ impl Stopwatch {
         self.elapsed
     }
 
-    fn threads(pid: i32) -> HashMap<OsString, Thread> {
-        let tasks = fs::read_dir(format!("/proc/{pid}/task"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        tasks
-            .filter_map(|task| {
-                let text = fs::read_to_string(task.path().join("schedstat")).ok()?;
-                let stat = fs::read_to_string(task.path().join("stat")).ok()?;
-                let mut times = text
-                    .split(' ')
-                    .map(|field| field.parse().ok().map(Duration::from_nanos));
-                Some((
-                    task.file_name(),
-                    Thread {
-                        running: times.next()??,
-                        waiting: times.next()??,
-                        runnable: stat.rsplit_once(") ")?.1.starts_with('R'),
-                    },
-                ))
-            })
-            .collect()
+    fn threads(pid: i32) -> HashMap<OsString, ThreadTimes> {
+        let read = |task: fs::DirEntry| {
+            let text = fs::read_to_string(task.path().join("schedstat")).ok()?;
+            let stat = fs::read_to_string(task.path().join("stat")).ok()?;
+            let mut nanos = text.split(' ').map(|field| field.parse().ok());
+            let times = ThreadTimes {
+                running: Duration::from_nanos(nanos.next()??),
+                waiting: Duration::from_nanos(nanos.next()??),
+                runnable: stat.rsplit_once(") ")?.1.starts_with('R'),
+            };
+            Some((task.file_name(), times))
+        };
+        let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
+        tasks.flatten().flatten().filter_map(read).collect()
     }
 }

@@ -29,7 +29,7 @@ const READABLE: [&str; 18] = [
     "/var/lib/sss/mc",
 ];
 
-/// Container images keep the user's project there.
+/// Not readable though they lie in `/usr`: container images keep the user's project there.
 const PROJECTS: [&str; 2] = ["/usr/src", "/usr/local/src"];
 
 pub(crate) const DEVICES: [&str; 5] = [
@@ -48,7 +48,7 @@ pub(crate) const NAME_SERVICES: [&str; 4] = [
     "/var/lib/sss/pipes",
 ];
 
-/// Those that exist, without links.
+/// The system's folders that exist on this machine, without links.
 pub(crate) fn readable() -> &'static [Utf8PathBuf] {
     static FOUND: LazyLock<Vec<Utf8PathBuf>> = LazyLock::new(|| {
         let mut found = existing(&READABLE);
@@ -65,7 +65,7 @@ pub(crate) fn closed() -> &'static [Utf8PathBuf] {
         let mut found = existing(&PROJECTS);
         found.retain(|dir| dir.read_dir().is_ok_and(|mut all| all.next().is_some()));
         found.extend(paths::home().filter(|home| !readable().contains(home)));
-        // Permissions keep other users from such files.
+        // Root owns files such as /etc/shadow, so their permissions would not keep a tree out.
         if rustix::process::geteuid().is_root() {
             add_private_files("/etc".into(), &mut found);
         }

@@ -8,19 +8,20 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 
-use crate::census::Census;
+use crate::active::ActiveLayers;
 use crate::cgroup::Cgroup;
+use crate::members::TreeMembers;
 use crate::meter::{self, Usage};
-use crate::proc::{self, Entry};
-use crate::{Containment, Limit, Limits, Means, keeper};
+use crate::proc::{self, ProcessStat};
+use crate::{Containment, Limit, Limits, Mechanism, keeper};
 
-/// Between readings that only feed the account, or that the kernel backs.
+/// Between readings that are only recorded, or whose limit the kernel enforces anyway.
 const SLOW: Duration = Duration::from_millis(100);
-/// Between readings that are all that stands between a tree and the machine's memory.
+/// Between readings where polling alone enforces the limit on memory or processes.
 const QUICK: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone)]
-pub(crate) enum Breach {
+pub(crate) enum Violation {
     Limit(Limit),
     /// The disk of this folder is full, though the tree is within its limits.
     FullDisk(Utf8PathBuf),
@@ -28,17 +29,18 @@ pub(crate) enum Breach {
 
 /// What is to be watched, settled before the program can write anything.
 #[derive(Debug, Default)]
-pub(crate) struct Orders {
-    /// Those that no cgroup enforces.
+pub(crate) struct WatchedLimits {
+    /// The limits that no cgroup enforces.
     polled: Limits,
     metered: Vec<Utf8PathBuf>,
+    /// What the metered folders held at the start, plus the growth allowed.
     most: Usage,
 }
 
-impl Orders {
-    pub(crate) fn of(containment: &Containment) -> Self {
-        let enforced = containment.enforcement().enforced;
-        let is_polled = |limit| enforced.get(&limit) == Some(&Means::Polling);
+impl WatchedLimits {
+    pub(crate) fn of(containment: &Containment, active: ActiveLayers<'_>) -> Self {
+        let enforced = active.enforcement(containment).enforced;
+        let is_polled = |limit| enforced.get(&limit) == Some(&Mechanism::Polling);
         let mut polled = containment.limits;
         polled.memory_bytes.take_if(|_| !is_polled(Limit::Memory));
         polled.processes.take_if(|_| !is_polled(Limit::Processes));
@@ -60,105 +62,98 @@ impl Orders {
 
 #[derive(Debug)]
 pub(crate) struct Watchdog {
-    watch: Arc<Watch>,
+    state: Arc<WatchState>,
     threads: Vec<JoinHandle<()>>,
 }
 
 #[derive(Debug)]
-struct Watch {
-    orders: Orders,
+struct WatchState {
+    watched: WatchedLimits,
     cgroup: Arc<Cgroup>,
-    lifeline: Arc<PipeWriter>,
-    census: Mutex<Census>,
+    control: Arc<PipeWriter>,
+    members: Mutex<TreeMembers>,
     peak_memory: AtomicU64,
-    breach: OnceLock<Breach>,
-    dismissed: AtomicBool,
+    violation: OnceLock<Violation>,
+    stopped: AtomicBool,
 }
 
 impl Watchdog {
     pub(crate) fn new(
-        orders: Orders,
-        census: Census,
+        watched: WatchedLimits,
+        members: TreeMembers,
         cgroup: Arc<Cgroup>,
-        lifeline: Arc<PipeWriter>,
+        control: Arc<PipeWriter>,
     ) -> Self {
-        let watch = Watch {
-            orders,
+        let state = WatchState {
+            watched,
             cgroup,
-            lifeline,
-            census: Mutex::new(census),
+            control,
+            members: Mutex::new(members),
             peak_memory: AtomicU64::new(0),
-            breach: OnceLock::new(),
-            dismissed: AtomicBool::new(false),
+            violation: OnceLock::new(),
+            stopped: AtomicBool::new(false),
         };
         Self {
-            watch: Arc::new(watch),
+            state: Arc::new(state),
             threads: Vec::new(),
         }
     }
 
-    /// The disk has a thread of its own, since counting many files must not blind us to memory.
+    /// The disk has a thread of its own, so that counting many files does not delay the memory check.
     pub(crate) fn start(&mut self) -> io::Result<()> {
-        let Orders {
+        let WatchedLimits {
             polled, metered, ..
-        } = &self.watch.orders;
+        } = &self.state.watched;
         let urgent = polled.memory_bytes.or(polled.processes).is_some();
         if !metered.is_empty() {
-            self.patrol(SLOW, Watch::disk)?;
+            self.spawn_poller(SLOW, WatchState::disk)?;
         }
-        self.patrol(if urgent { QUICK } else { SLOW }, Watch::processes)
+        self.spawn_poller(if urgent { QUICK } else { SLOW }, WatchState::processes)
     }
 
-    fn patrol(
+    fn spawn_poller(
         &mut self,
         interval: Duration,
-        check: fn(&Watch) -> Option<Breach>,
+        check: fn(&WatchState) -> Option<Violation>,
     ) -> io::Result<()> {
-        let watch = Arc::clone(&self.watch);
-        let rounds = move || {
-            let mut rest = interval;
+        let state = Arc::clone(&self.state);
+        let poll = move || {
+            let mut pause = interval;
             loop {
-                thread::park_timeout(rest);
+                thread::park_timeout(pause);
                 let start = Instant::now();
-                if watch.dismissed.load(Ordering::Acquire) || watch.act_on(check(&watch)) {
+                if state.stopped.load(Ordering::Acquire) || state.kill_on(check(&state)) {
                     return;
                 }
                 // Measuring a large tree must stay a small share of a core.
-                rest = (start.elapsed() * 20).clamp(interval, interval * 10);
+                pause = (start.elapsed() * 20).clamp(interval, interval * 10);
             }
         };
-        let thread = thread::Builder::new()
-            .name("watchdog".into())
-            .spawn(rounds)?;
+        let thread = thread::Builder::new().name("watchdog".into()).spawn(poll)?;
         self.threads.push(thread);
         Ok(())
     }
 
-    /// Looks now at what leaves a trace, so that the verdict does not depend on when we last polled.
-    pub(crate) fn inspect(&self) -> Option<Breach> {
-        let watch = &self.watch;
-        if watch.breach.get().is_none() {
-            watch.act_on(
-                watch
-                    .cgroup
-                    .exceeded()
-                    .map(Breach::Limit)
-                    .or_else(|| watch.disk()),
-            );
+    /// Checks the cgroup and the disk now, so that the result does not depend on when we last polled.
+    pub(crate) fn inspect(&self) -> Option<Violation> {
+        let state = &self.state;
+        if state.violation.get().is_none() {
+            let exceeded = state.cgroup.exceeded().map(Violation::Limit);
+            state.kill_on(exceeded.or_else(|| state.disk()));
         }
-        watch.breach.get().cloned()
+        state.violation.get().cloned()
     }
 
-    pub(crate) fn members(&self) -> Vec<Entry> {
-        self.watch.members()
+    pub(crate) fn members(&self) -> Vec<ProcessStat> {
+        self.state.members()
     }
 
     pub(crate) fn peak_memory(&self) -> u64 {
-        self.watch.peak_memory.load(Ordering::Relaxed)
+        self.state.peak_memory.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn dismiss(&mut self) {
-        self.watch.dismissed.store(true, Ordering::Release);
+    pub(crate) fn stop(&mut self) {
+        self.state.stopped.store(true, Ordering::Release);
         for thread in self.threads.drain(..) {
             thread.thread().unpark();
             let _ = thread.join();
@@ -168,32 +163,33 @@ impl Watchdog {
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.dismiss();
+        self.stop();
     }
 }
 
-impl Watch {
-    fn act_on(&self, breach: Option<Breach>) -> bool {
-        let Some(breach) = breach else { return false };
+impl WatchState {
+    /// Records a violation and has the tree killed. Returns whether there was one.
+    fn kill_on(&self, violation: Option<Violation>) -> bool {
+        let Some(violation) = violation else {
+            return false;
+        };
         // The first reason stands, and a keeper that has gone needs no telling.
-        let _ = self.breach.set(breach);
-        let _ = (&*self.lifeline).write(&[keeper::KILL]);
+        let _ = self.violation.set(violation);
+        let _ = (&*self.control).write(&[keeper::KILL]);
         true
     }
 
-    fn members(&self) -> Vec<Entry> {
-        self.census
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
+    fn members(&self) -> Vec<ProcessStat> {
+        let members = self.members.lock();
+        members.unwrap_or_else(PoisonError::into_inner).list()
     }
 
-    fn processes(&self) -> Option<Breach> {
+    fn processes(&self) -> Option<Violation> {
         let Limits {
             memory_bytes,
             processes,
             ..
-        } = self.orders.polled;
+        } = self.watched.polled;
         let members = self.members();
         let resident = members.iter().map(resident).sum();
         self.peak_memory.fetch_max(resident, Ordering::Relaxed);
@@ -209,30 +205,30 @@ impl Watch {
         } else {
             self.cgroup.exceeded()
         };
-        limit.map(Breach::Limit)
+        limit.map(Violation::Limit)
     }
 
-    fn disk(&self) -> Option<Breach> {
-        let Orders { metered, most, .. } = &self.orders;
+    fn disk(&self) -> Option<Violation> {
+        let WatchedLimits { metered, most, .. } = &self.watched;
         let first = metered.first()?;
         let full = metered.iter().find(|folder| meter::is_full(folder));
         let mut usage = Usage::of(metered, *most);
         let pids: Vec<_> = self.members().iter().map(|entry| entry.pid).collect();
         usage.add_deleted(&pids, first);
         if usage.bytes > most.bytes {
-            Some(Breach::Limit(Limit::Disk))
+            Some(Violation::Limit(Limit::Disk))
         } else if usage.files > most.files {
-            Some(Breach::Limit(Limit::Files))
+            Some(Violation::Limit(Limit::Files))
         } else {
-            full.cloned().map(Breach::FullDisk)
+            full.cloned().map(Violation::FullDisk)
         }
     }
 }
 
-fn resident(entry: &Entry) -> u64 {
+fn resident(entry: &ProcessStat) -> u64 {
     entry.resident_pages * rustix::param::page_size() as u64
 }
 
-fn own_memory(entry: &Entry) -> u64 {
+fn own_memory(entry: &ProcessStat) -> u64 {
     proc::own_memory(entry.pid).unwrap_or_else(|| resident(entry))
 }

@@ -14,9 +14,9 @@ use camino_tempfile::{Utf8TempDir, tempdir};
 use tiltyard_supervisor::programs::Programs;
 use tiltyard_supervisor::{Command, Containment, Layer, Layers, Limit, Limits};
 
-/// Those that this machine has and that enforce `limit`. Seccomp without Landlock stands for a
-/// kernel whose Landlock is old.
-fn mixes(limit: Limit) -> Vec<Layers> {
+/// The layer_mixes of layers that this machine has and that enforce `limit`. Seccomp without Landlock
+/// stands for a kernel whose Landlock is old.
+fn layer_mixes(limit: Limit) -> Vec<Layers> {
     use Layer::{Bubblewrap, Landlock, Namespaces, Seccomp};
     let all = [
         [Landlock, Seccomp].as_slice(),
@@ -26,7 +26,7 @@ fn mixes(limit: Limit) -> Vec<Layers> {
         &[Bubblewrap, Seccomp],
         &[Seccomp],
     ];
-    let mut mixes = Vec::new();
+    let mut layer_mixes = Vec::new();
     for mix in all {
         if let Some(obstacle) = mix.iter().find_map(|layer| layer.obstacle()) {
             assert!(std::env::var_os("CI").is_none(), "{obstacle}");
@@ -41,9 +41,9 @@ fn mixes(limit: Limit) -> Vec<Layers> {
             _ => true,
         };
         assert_eq!(record.enforced.contains_key(&limit), is_able, "{mix:?}");
-        mixes.extend(is_able.then_some(layers));
+        layer_mixes.extend(is_able.then_some(layers));
     }
-    mixes
+    layer_mixes
 }
 
 fn folder_with(files: &[&str]) -> Utf8TempDir {
@@ -55,7 +55,7 @@ fn folder_with(files: &[&str]) -> Utf8TempDir {
     dir
 }
 
-/// Those of the shell's commands that succeed in `dir`, which is `$d`.
+/// Runs each shell command in the sandbox, with `dir` as `$d`, and returns the ones that succeed.
 fn succeeding(commands: &[&str], dir: &Utf8Path, containment: Containment) -> Vec<String> {
     let script = r#"for one; do (eval "$one") >/dev/null 2>&1 && echo "$one"; done"#;
     let shell = Command::new("bash").args(["-c", script, "bash"]);
@@ -93,7 +93,7 @@ fn nothing_outside_its_own_folder_changes() {
         &perl(r#"use Fcntl; sysopen(F, "$ENV{d}/given/file", O_RDONLY | O_TRUNC)"#),
         &perl(r#"open(F, "$ENV{d}/given/file"); chmod(0, *F)"#),
     ];
-    for layers in mixes(Limit::Writes) {
+    for layers in layer_mixes(Limit::Writes) {
         let folder = folder_with(&["own/file", "given/file", "other/file"]);
         let dir = folder.path();
         let stamps = || {
@@ -128,7 +128,7 @@ fn only_the_system_and_what_is_given_can_be_read() {
         "cat /etc/shadow",
         &format!("cat /proc/{}/environ", std::process::id()),
     ];
-    for layers in mixes(Limit::Reads) {
+    for layers in layer_mixes(Limit::Reads) {
         for has_own_tmp in [false, true] {
             let folder = folder_with(&[
                 "given/file",
@@ -173,7 +173,7 @@ fn signals_reach_only_its_own_processes() {
         "kill -0 $$",
     ];
     let others = [&format!("kill {}", outsider.id())[..]];
-    for layers in mixes(Limit::Signals) {
+    for layers in layer_mixes(Limit::Signals) {
         let containment = Containment::new(layers, Limits::default());
         let done = succeeding(&[&own[..], &others].concat(), "/".into(), containment);
         assert_eq!(done, own, "{layers:?}");
@@ -185,7 +185,7 @@ fn signals_reach_only_its_own_processes() {
 
 #[test]
 fn connections_reach_only_its_own_servers_unless_the_network_is_granted() {
-    for layers in mixes(Limit::Network) {
+    for layers in layer_mixes(Limit::Network) {
         let folder = folder_with(&["own/file"]);
         let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
         let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -247,7 +247,7 @@ fn a_program_runs_with_its_installation_and_no_more() {
         "$d/prefix/bin/mygen",
         "cat $d/prefix/credentials",
     ];
-    for layers in mixes(Limit::Reads) {
+    for layers in layer_mixes(Limit::Reads) {
         let bare = Containment::new(layers, Limits::default());
         let containment = paths.iter().fold(bare, Containment::read_only);
         assert_eq!(succeeding(&commands, dir, containment), commands[..2]);

@@ -1,4 +1,4 @@
-//! Real trees against each limit, with every choice of layers. Each is bounded by itself too.
+//! Real trees against each limit, with every choice of layers. Each tree also ends by itself.
 #![cfg(test)]
 
 use std::fs;
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use camino_tempfile::tempdir;
 use tiltyard_supervisor::{
-    Command, Containment, CorePool, Ending, Error, Event, Layer, Layers, Limit, Limits, Means,
+    Command, Containment, CorePool, Ending, Error, Event, Layer, Layers, Limit, Limits, Mechanism,
     Outcome,
 };
 
@@ -32,7 +32,7 @@ fn has(layer: Layer) -> bool {
     false
 }
 
-fn choices() -> Vec<Layers> {
+fn layer_choices() -> Vec<Layers> {
     let mut names = vec!["keeper"];
     names.extend(has(Layer::Cgroup).then_some("cgroup"));
     names.extend(has(Layer::Bubblewrap).then_some("bubblewrap"));
@@ -58,7 +58,7 @@ fn run(script: &str, containment: Containment) -> Outcome {
 
 #[test]
 fn endings_are_the_same_in_every_layer() {
-    for layers in choices() {
+    for layers in layer_choices() {
         let plain = || Containment::new(layers, limits(|l| l.processes = Some(50)));
         assert_eq!(run("exit 137", plain()).ending, Ending::Exited(137));
         assert_eq!(run("kill -KILL $$", plain()).ending, Ending::Signaled(9));
@@ -77,7 +77,7 @@ fn endings_are_the_same_in_every_layer() {
 #[test]
 fn memory_is_summed_over_the_tree_and_counted_as_resident() {
     let hold = |size| format!("(dd if=/dev/zero bs={size} count=1 | sleep 30) &");
-    for layers in choices() {
+    for layers in layer_choices() {
         let limited = || Containment::new(layers, limits(|l| l.memory_bytes = Some(100 * MIB)));
         let outcome = run(&format!("{0} {0} wait", hold("70M")), limited());
         assert_eq!(
@@ -97,7 +97,7 @@ fn memory_is_summed_over_the_tree_and_counted_as_resident() {
 
 #[test]
 fn too_many_processes_end_the_tree() {
-    for layers in choices() {
+    for layers in layer_choices() {
         let limited = || Containment::new(layers, limits(|l| l.processes = Some(20)));
         let fork = |count| format!("for i in {{1..{count}}}; do sleep 30 & done");
         assert_eq!(run(&fork(10), limited()).ending, Ending::Exited(0));
@@ -110,7 +110,7 @@ fn too_many_processes_end_the_tree() {
 fn the_disk_is_metered_however_it_is_filled() {
     let deleted =
         "exec 3>a 4>b; rm a b; head -c 700K /dev/zero >&3; head -c 700K /dev/zero >&4; sleep 30";
-    for layers in choices() {
+    for layers in layer_choices() {
         for (script, ending) in [
             ("head -c 700K /dev/zero >a; ln -s /usr b", Ending::Exited(0)),
             ("head -c 50M /dev/zero >a", Ending::OverLimit(Limit::Disk)),
@@ -127,7 +127,10 @@ fn the_disk_is_metered_however_it_is_filled() {
         ] {
             let dir = tempdir().unwrap();
             fs::write(dir.path().join("there before"), vec![0; 2 << 20]).unwrap();
-            let limits = limits(|l| (l.disk_bytes, l.files) = (Some(MIB), Some(200)));
+            let limits = limits(|l| {
+                l.disk_bytes = Some(MIB);
+                l.files = Some(200);
+            });
             let command = shell(
                 script,
                 Containment::new(layers, limits).writable(dir.path()),
@@ -143,9 +146,9 @@ fn the_disk_is_metered_however_it_is_filled() {
 fn a_tree_stays_on_its_cores() {
     let pool = CorePool::new().unwrap();
     let cores = pool.share(NonZeroUsize::MIN).unwrap();
-    for layers in choices() {
+    for layers in layer_choices() {
         let pinned = Containment::new(layers, Limits::default()).cores(cores.numbers());
-        let binding = pinned.enforcement().enforced[&Limit::Cores] == Means::Kernel;
+        let binding = pinned.enforcement().enforced[&Limit::Cores] == Mechanism::Kernel;
         let escape = if binding { "taskset -c 0-1023" } else { "" };
         let outcome = run(
             &format!("{escape} grep Cpus_allowed_list /proc/self/status"),
@@ -158,7 +161,8 @@ fn a_tree_stays_on_its_cores() {
 
 #[test]
 fn no_core_is_claimed_twice() {
-    let [first, second] = [(); 2].map(|()| CorePool::new().unwrap());
+    let first = CorePool::new().unwrap();
+    let second = CorePool::new().unwrap();
     let all = first.share(NonZeroUsize::MAX).unwrap();
     // Unless another harness on this machine has some, which it could give up at any moment.
     if !all.are_shared() {
@@ -169,11 +173,11 @@ fn no_core_is_claimed_twice() {
 }
 
 #[test]
-fn the_cpu_of_those_who_are_killed_is_counted() {
+fn the_cpu_time_of_killed_processes_is_counted() {
     // The daemon says when it has burnt 0.2 s, and is alive when the tree ends.
     let burn =
         "until read -a s </proc/self/stat; ((s[13] + s[14] >= 20)); do :; done; echo; sleep 30";
-    for layers in choices() {
+    for layers in layer_choices() {
         let contained = Containment::new(layers, limits(|l| l.processes = Some(50)));
         let start = Instant::now();
         let cpu = run(&format!("read < <(setsid bash -c '{burn}' &)"), contained).cpu;
@@ -185,7 +189,7 @@ fn the_cpu_of_those_who_are_killed_is_counted() {
 
 #[test]
 fn a_paused_tree_writes_nothing_and_then_goes_on() {
-    for layers in choices() {
+    for layers in layer_choices() {
         let dir = tempdir().unwrap();
         let script = "(setsid bash -c 'echo >log; echo; for i in {1..3000}; do echo >>log; sleep 0.01; done' &); read";
         let contained = Containment::new(layers, Limits::default()).writable(dir.path());
@@ -210,7 +214,7 @@ fn a_tree_that_stops_or_kills_its_keeper_still_ends() {
         let Event::Received(daemon) = process.receive(Instant::now() + LONG).unwrap() else {
             panic!("no daemon");
         };
-        // Pausing takes a census, as the watchdog does ten times a second.
+        // Pausing lists the tree's processes, as the watchdog does ten times a second.
         process.paused(|| ());
         process.send(b"\n");
         process.finish(Duration::from_millis(300)).unwrap();
@@ -230,7 +234,7 @@ fn what_is_not_enforced_is_on_record() {
     assert_eq!(record.layers, [Layer::Keeper]);
     assert_eq!(
         Vec::from_iter(record.enforced),
-        [(Limit::Memory, Means::Polling)]
+        [(Limit::Memory, Mechanism::Polling)]
     );
     assert_eq!(
         record.not_enforced,
@@ -241,7 +245,7 @@ fn what_is_not_enforced_is_on_record() {
 
 #[test]
 fn a_tree_has_no_privileges() {
-    for layers in choices() {
+    for layers in layer_choices() {
         let outcome = run(
             "grep CapEff /proc/self/status",
             Containment::new(layers, Limits::default()),
@@ -276,7 +280,8 @@ fn an_overlay_takes_the_writes_and_can_be_read_afterwards() {
         return;
     }
     let dir = tempdir().unwrap();
-    let [upper, work] = ["upper", "work"].map(|name| dir.path().join(name));
+    let upper = dir.path().join("upper");
+    let work = dir.path().join("work");
     fs::create_dir(&upper).unwrap();
     fs::create_dir(&work).unwrap();
     fs::write(dir.path().join("file"), "old\n").unwrap();

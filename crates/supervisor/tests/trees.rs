@@ -74,14 +74,8 @@ fn sigterm_comes_first() {
     let script = "trap 'echo saved >&2; exit' TERM; echo up; while :; do sleep 0.05; done";
     let mut process = shell(script).start().unwrap();
     line(&mut process);
-    assert!(
-        process
-            .stop_over_budget(LONG)
-            .unwrap()
-            .output
-            .text()
-            .contains("saved")
-    );
+    let outcome = process.stop_over_budget(LONG).unwrap();
+    assert!(outcome.output.text().contains("saved"));
 }
 
 #[test]
@@ -96,7 +90,8 @@ fn a_daemon_does_not_outlive_a_clean_exit() {
 #[test]
 fn dropping_one_tree_ends_it_while_a_later_one_runs() {
     let start = || shell(&format!("{DAEMON}; sleep 600")).start().unwrap();
-    let (mut first, mut second) = (start(), start());
+    let mut first = start();
+    let mut second = start();
     let daemons = [line(&mut first), line(&mut second)];
     drop(first);
     assert_eq!(daemons.map(|pid| alive(&pid)), [false, true]);
@@ -111,7 +106,7 @@ fn a_flood_is_drained_and_capped() {
 }
 
 #[test]
-fn endless_talk_still_meets_the_deadline() {
+fn endless_output_still_meets_the_deadline() {
     let mut process = shell("yes").start().unwrap();
     let deadline = Instant::now() + Duration::from_millis(100);
     let last = std::iter::repeat_with(|| process.receive(deadline).unwrap())
@@ -131,7 +126,7 @@ fn sending_never_blocks_and_loses_nothing() {
 }
 
 #[test]
-fn a_conversation_aside_is_apart_from_what_is_printed() {
+fn the_extra_pipes_are_separate_from_what_is_printed() {
     let script =
         r#"echo noise; read word <"$TILTYARD_REQUESTS"; echo "got $word" >"$TILTYARD_REPLIES""#;
     let mut process = shell(script).start_aside().unwrap();
@@ -141,7 +136,7 @@ fn a_conversation_aside_is_apart_from_what_is_printed() {
 }
 
 #[test]
-fn the_account_includes_orphans() {
+fn cpu_time_and_peak_memory_include_orphans() {
     // The orphan holds 100 MB and burns CPU until its limit of one second kills it.
     let orphan = "ulimit -c 0; ulimit -t 1; dd if=/dev/zero of=/dev/null bs=100M";
     let outcome = shell(&format!("(sh -c '{orphan}' &) | cat"))
@@ -173,13 +168,16 @@ fn the_stopwatch_stands_still_for_a_starved_program_but_not_for_a_sleeping_one()
     let spin = "sh -c 'while :; do :; done'";
     let crowd: Vec<_> = (0..6).map(|_| pinned(spin)).collect();
     let sleeper = shell("exec sleep 600").start().unwrap();
-    let mut clocks = [crowd[0].stopwatch(), sleeper.stopwatch()];
+    let mut starved = crowd[0].stopwatch();
+    let mut sleeping = sleeper.stopwatch();
     // More often than it gets its turn, so that most readings fall in the middle of a wait.
     for _ in 0..400 {
         std::thread::sleep(Duration::from_millis(3));
-        clocks.iter_mut().for_each(|clock| _ = clock.elapsed());
+        starved.elapsed();
+        sleeping.elapsed();
     }
-    let [starved, sleeping] = clocks.map(|mut clock| clock.elapsed());
+    let starved = starved.elapsed();
+    let sleeping = sleeping.elapsed();
     assert!(starved * 2 < sleeping, "{starved:?} against {sleeping:?}");
 }
 

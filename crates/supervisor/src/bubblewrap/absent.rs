@@ -3,9 +3,12 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// The read-only folder in which the mount point `at` would have to be made, if there is one.
-pub(super) fn host<'a>(at: &'a Utf8Path, mounts: &[&Utf8Path]) -> Option<&'a Utf8Path> {
-    let host = at.ancestors().find(|dir| dir.exists())?;
-    (host != at && !mounts.iter().any(|other| host.starts_with(other))).then_some(host)
+pub(super) fn parent_to_rebuild<'a>(
+    at: &'a Utf8Path,
+    mounts: &[&Utf8Path],
+) -> Option<&'a Utf8Path> {
+    let parent = at.ancestors().find(|dir| dir.exists())?;
+    (parent != at && !mounts.iter().any(|other| parent.starts_with(other))).then_some(parent)
 }
 
 /// The arguments that fill a fresh, empty `dir` with what the real one holds.

@@ -5,22 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::absent;
-use crate::mounts::Mount;
+use crate::containment::Mount;
 
+/// Bubblewrap reads the whole mount table for each bind, so thousands of mounts take many seconds.
 pub(super) fn of(mounts: &BTreeMap<Utf8PathBuf, Mount>, devices: &[Utf8PathBuf]) -> Vec<String> {
     let places = Vec::from_iter(mounts.keys().map(Utf8PathBuf::as_path));
     let granted = mounts.iter().filter(|(_, mount)| **mount != Mount::Empty);
-    let hosts = BTreeSet::from_iter(granted.filter_map(|(at, _)| absent::host(at, &places)));
+    let rebuilt =
+        BTreeSet::from_iter(granted.filter_map(|(at, _)| absent::parent_to_rebuild(at, &places)));
     let mut arguments = Vec::new();
     // Bubblewrap's own root is fresh and empty.
-    if !hosts.contains(Utf8Path::new("/")) {
+    if !rebuilt.contains(Utf8Path::new("/")) {
         arguments.extend(["--ro-bind", "/", "/"].map(String::from));
     }
-    for &host in &hosts {
-        if host != "/" {
-            arguments.extend(["--tmpfs".into(), host.to_string()]);
+    for &dir in &rebuilt {
+        if dir != "/" {
+            arguments.extend(["--tmpfs".into(), dir.to_string()]);
         }
-        arguments.extend(absent::refill(host));
+        arguments.extend(absent::refill(dir));
     }
     let mut add = |words: &[&str]| arguments.extend(words.iter().map(|&word| word.to_owned()));
     add(&["--dev", "/dev", "--proc", "/proc"]);
@@ -50,8 +52,8 @@ pub(super) fn of(mounts: &BTreeMap<Utf8PathBuf, Mount>, devices: &[Utf8PathBuf])
     for at in empty_folders {
         add(&["--remount-ro", at]);
     }
-    for host in hosts {
-        add(&["--remount-ro", host.as_str()]);
+    for dir in rebuilt {
+        add(&["--remount-ro", dir.as_str()]);
     }
     add(&["--remount-ro", "/dev"]);
     arguments

@@ -49,8 +49,9 @@ impl Hierarchy {
         self.controllers.contains(&controller)
     }
 
-    /// Moving a process takes leave to write in the cgroup that it comes from, in version 2.
-    fn is_ours(&self) -> bool {
+    /// Whether we can make a cgroup here. Version 2 also needs write access to the cgroup that a
+    /// process is moved out of.
+    fn is_writable(&self) -> bool {
         let writable =
             |path: &Utf8Path| rustix::fs::access(path.as_str(), Access::WRITE_OK).is_ok();
         let trial = self
@@ -82,7 +83,7 @@ impl Hierarchy {
     }
 
     /// Removes the empty cgroups of harnesses that were killed together with their keepers.
-    fn sweep(&self) {
+    fn remove_abandoned(&self) {
         for entry in self.own.read_dir_utf8().into_iter().flatten().flatten() {
             let name = entry.file_name().strip_prefix(PREFIX);
             if let Some((owner, _)) = name.and_then(|name| name.split_once('-'))
@@ -104,7 +105,7 @@ pub(crate) fn hierarchies() -> Result<&'static [Hierarchy], &'static str> {
             found.retain(|hierarchy| !hierarchy.unified);
         }
         for hierarchy in &mut found {
-            hierarchy.sweep();
+            hierarchy.remove_abandoned();
             if hierarchy.unified {
                 hierarchy.enable_controllers();
             }
@@ -121,7 +122,7 @@ pub(crate) fn hierarchies() -> Result<&'static [Hierarchy], &'static str> {
 pub(super) fn writable() -> Vec<Hierarchy> {
     let read = |file| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
     let mut found = locate(&read("/proc/self/cgroup"), &read("/proc/self/mountinfo"));
-    found.retain(Hierarchy::is_ours);
+    found.retain(Hierarchy::is_writable);
     found
 }
 
@@ -142,7 +143,8 @@ fn locate(memberships: &str, mounts: &str) -> Vec<Hierarchy> {
                 _ => false,
             };
             let mut fields = place.split(' ').skip(3);
-            let (root, at) = (fields.next()?, fields.next()?);
+            let root = fields.next()?;
+            let at = fields.next()?;
             let within = Utf8Path::new(path).strip_prefix(root).ok()?;
             fits.then(|| Utf8Path::new(at).join(within))
         })?;

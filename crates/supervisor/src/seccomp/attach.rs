@@ -11,20 +11,25 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::listener::{Answer, Held};
+use super::listener::{Answer, PendingCall};
 
 pub(crate) const ATTACH_DIR: &str = "/tmp";
 
-/// Those of one tree. Dropping any clone removes them, since its JVMs may not do that.
+/// The attach sockets of one tree. Dropping any clone removes them, since its JVMs may not do that.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct AttachSockets(Arc<Mutex<Vec<Utf8PathBuf>>>);
 
 impl AttachSockets {
-    /// Any other renaming is for Landlock to judge.
-    pub(super) fn rename(&self, held: &Held, old: usize, new: usize) -> io::Result<Answer> {
-        let old = Utf8PathBuf::from(&*String::from_utf8_lossy(&held.path(old)?));
+    /// Renames the calling JVM's attach socket for it. Any other renaming is left to Landlock.
+    pub(super) fn rename(
+        &self,
+        pending: &PendingCall,
+        old: usize,
+        new: usize,
+    ) -> io::Result<Answer> {
+        let old = Utf8PathBuf::from(&*String::from_utf8_lossy(&pending.path(old)?));
         let finished = old.with_extension("");
-        if !is_callers(held, &old) || held.path(new)? != finished.as_str().as_bytes() {
+        if !is_callers(pending, &old) || pending.path(new)? != finished.as_str().as_bytes() {
             return Ok(Answer::Proceed);
         }
         fs::rename(old, &finished)?;
@@ -50,7 +55,7 @@ impl Drop for AttachSockets {
 }
 
 /// Whether this is the unfinished socket of the calling JVM.
-pub(super) fn is_callers(held: &Held, file: &Utf8Path) -> bool {
+pub(super) fn is_callers(pending: &PendingCall, file: &Utf8Path) -> bool {
     let name = file.strip_prefix(ATTACH_DIR).map_or("", Utf8Path::as_str);
     let jvm = name
         .strip_prefix(".java_pid")
@@ -60,5 +65,5 @@ pub(super) fn is_callers(held: &Held, file: &Utf8Path) -> bool {
             .is_ok_and(|it| it.file_type().is_socket())
     };
     let jvm = jvm.and_then(|id| id.parse().ok());
-    jvm.is_some_and(|jvm| super::signals::is_same_process(held.thread, jvm)) && is_socket()
+    jvm.is_some_and(|jvm| crate::proc::is_same_process(pending.thread, jvm)) && is_socket()
 }

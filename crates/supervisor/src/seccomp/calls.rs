@@ -1,11 +1,22 @@
-//! The system calls that are judged, and where each has its arguments.
+//! The system calls that are checked, and where each has its arguments.
 
 use libc::c_long;
 
-use super::Gaps;
+/// What seccomp must check, because the other layers let a tree do it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct SeccompChecks {
+    /// Change the permissions, owner, times or length of any file.
+    pub(crate) attributes: bool,
+    /// Signal any process of the user's.
+    pub(crate) signals: bool,
+    /// Connect to any address.
+    pub(crate) network: bool,
+    /// Reach the Unix socket of any daemon.
+    pub(crate) local_sockets: bool,
+}
 
-/// As seccomp names this processor's own calls.
-pub(super) const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
+/// The `AUDIT_ARCH_` number of this processor's native calls.
+pub(crate) const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
     Some(0xC000_003E)
 } else if cfg!(target_arch = "aarch64") {
     Some(0xC000_00B7)
@@ -46,10 +57,10 @@ pub(super) enum FileArgument {
     },
 }
 
-/// By their numbers.
-pub(super) fn judged(gaps: Gaps) -> Vec<(c_long, Call)> {
+/// The calls to check, each with its number.
+pub(super) fn to_check(checks: SeccompChecks) -> Vec<(c_long, Call)> {
     let mut calls = Vec::new();
-    if gaps.attributes {
+    if checks.attributes {
         let changes = changes().into_iter();
         calls.extend(changes.map(|(number, file)| (number, Call::Change(file))));
         #[cfg(target_arch = "x86_64")]
@@ -57,7 +68,7 @@ pub(super) fn judged(gaps: Gaps) -> Vec<(c_long, Call)> {
         #[cfg(target_arch = "aarch64")]
         calls.push((38, Call::Rename(1, 3)));
     }
-    if gaps.signals {
+    if checks.signals {
         calls.extend([
             (libc::SYS_kill, Call::Signal),
             (libc::SYS_tkill, Call::Signal),
@@ -67,7 +78,7 @@ pub(super) fn judged(gaps: Gaps) -> Vec<(c_long, Call)> {
             (libc::SYS_pidfd_send_signal, Call::SignalByDescriptor),
         ]);
     }
-    if gaps.network || gaps.local_sockets {
+    if checks.network || checks.local_sockets {
         calls.extend([
             (libc::SYS_connect, Call::Connect(1)),
             (libc::SYS_sendto, Call::Connect(4)),

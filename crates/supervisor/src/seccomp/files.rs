@@ -1,4 +1,4 @@
-//! Judging changes to a file's permissions, owner, times and length.
+//! Checking changes to a file's permissions, owner, times and length.
 
 use std::ffi::OsStr;
 use std::io;
@@ -12,30 +12,30 @@ use rustix::io::Errno;
 
 use super::attach;
 use super::calls::FileArgument;
-use super::guard::Judge;
-use super::listener::{Answer, Held};
+use super::listener::{Answer, PendingCall};
+use super::tree_state::TreeState;
 
-pub(super) fn judge_change(
-    judge: &mut Judge,
-    held: &Held,
+pub(super) fn check_change(
+    tree: &mut TreeState,
+    pending: &PendingCall,
     argument: FileArgument,
 ) -> io::Result<Answer> {
-    let first = held.arguments[0] as i32;
+    let first = pending.arguments[0] as i32;
     let file = match argument {
-        FileArgument::Descriptor => locate(held, first, b"", true)?,
+        FileArgument::Descriptor => locate(pending, first, b"", true)?,
         FileArgument::Path { follows_link } => {
-            locate(held, libc::AT_FDCWD, &held.path(0)?, follows_link)?
+            locate(pending, libc::AT_FDCWD, &pending.path(0)?, follows_link)?
         }
         FileArgument::PathAt { flags } => {
-            let flags = flags.map_or(0, |place| held.arguments[place] as i32);
+            let flags = flags.map_or(0, |place| pending.arguments[place] as i32);
             let follows_link = flags & libc::AT_SYMLINK_NOFOLLOW == 0;
-            locate(held, first, &held.path(1)?, follows_link)?
+            locate(pending, first, &pending.path(1)?, follows_link)?
         }
     };
     // A pipe, or a file in memory, has no path on any disk.
     let has_no_path = file.is_relative() || file.as_str().starts_with("/memfd:");
     let is_allowed =
-        has_no_path || judge.guard.access.can_write(&file) || attach::is_callers(held, &file);
+        has_no_path || tree.access.can_write(&file) || attach::is_callers(pending, &file);
     Ok(match is_allowed {
         true => Answer::Proceed,
         false => Answer::Fail(Errno::ACCESS),
@@ -44,12 +44,12 @@ pub(super) fn judge_change(
 
 /// The file that the caller means by a path from the descriptor `start`, without links.
 pub(super) fn locate(
-    held: &Held,
+    pending: &PendingCall,
     start: i32,
     path: &[u8],
     follows_link: bool,
 ) -> io::Result<Utf8PathBuf> {
-    let mut whole = PathBuf::from(format!("/proc/{}", held.thread));
+    let mut whole = PathBuf::from(format!("/proc/{}", pending.thread));
     let rest = if let Some(rest) = path.strip_prefix(b"/proc/self/") {
         rest
     } else if let Some(rest) = path.strip_prefix(b"/") {

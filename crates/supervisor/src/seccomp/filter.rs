@@ -7,8 +7,9 @@ use std::os::unix::net::UnixDatagram;
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, sock_filter};
 
-use super::{Gaps, calls, listener};
-use crate::confine::checked;
+use super::calls::{self, SeccompChecks};
+use super::listener;
+use crate::syscall::checked;
 
 // Places in `seccomp_data`. An argument takes 8 bytes, with its low half first.
 const NUMBER: u32 = 0;
@@ -16,21 +17,21 @@ const ARCHITECTURE: u32 = 4;
 const ARGUMENTS: u32 = 16;
 /// On x86-64, the numbers from here on are those of 32-bit programs.
 const X32_CALLS: u32 = 0x4000_0000;
-/// From Linux 5.19: a signal does not break off a call that is being judged.
+/// From Linux 5.19: a signal does not break off a call that is being checked.
 const WAIT_KILLABLE: libc::c_ulong = 1 << 5;
 
 pub(crate) struct Filter {
     program: Vec<sock_filter>,
-    /// Takes the listener to the guard.
+    /// Takes the listener to the monitor.
     handover: UnixDatagram,
 }
 
 impl Filter {
-    pub(super) fn new(gaps: Gaps, handover: UnixDatagram) -> Self {
+    pub(super) fn new(checks: SeccompChecks, handover: UnixDatagram) -> Self {
         let allow = answer(libc::SECCOMP_RET_ALLOW);
         let ask = answer(libc::SECCOMP_RET_USER_NOTIF);
         let absent = answer(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32);
-        // Calls under other numbers, or through io_uring, would go unjudged.
+        // Calls under other numbers, or through io_uring, would go unchecked.
         let mut program = vec![
             load(ARCHITECTURE),
             jump(BPF_JEQ, calls::ARCHITECTURE.unwrap_or_default(), 1, 0),
@@ -46,15 +47,15 @@ impl Filter {
         on(libc::SYS_io_uring_setup, &[absent]);
         let argument = |place: u32| load(ARGUMENTS + 8 * place);
         let ask_unless = |place, value| [argument(place), jump(BPF_JEQ, value, 0, 1), allow, ask];
-        for (number, _) in calls::judged(gaps) {
+        for (number, _) in calls::to_check(checks) {
             match number {
-                // With an address of no length, it goes where `connect` was allowed to.
+                // `sendto` without an address uses the one that `connect` was checked for.
                 libc::SYS_sendto => on(number, &ask_unless(5, 0)),
                 libc::SYS_sendmsg => on(number, &ask_unless(2, listener::HANDOVER_FLAGS as u32)),
                 _ => on(number, &[ask]),
             }
         }
-        if gaps.attributes {
+        if checks.attributes {
             // Before Linux 6.2, Landlock lets a file be emptied by opening it for reading.
             let refuse_emptying = |flags| {
                 [

@@ -1,4 +1,4 @@
-//! The descriptor on which the kernel tells of held calls, and takes our answers.
+//! The descriptor on which the kernel reports pending calls, and takes our answers.
 
 #![expect(unsafe_code, reason = "seccomp's listener has no safe interface")]
 
@@ -12,9 +12,10 @@ use std::os::unix::net::UnixDatagram;
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 
-use crate::confine::checked;
+use crate::syscall::checked;
 
-/// No program sends with these. The filter lets them pass, since nobody could answer it yet.
+/// Mark the `sendmsg` that hands the listener over. The filter lets it pass, since no monitor could
+/// answer it yet. No ordinary program sends with this mix of flags.
 pub(super) const HANDOVER_FLAGS: i32 = libc::MSG_NOSIGNAL | libc::MSG_EOR | libc::MSG_CONFIRM;
 const RECEIVE: u32 = 0xC050_2100;
 const SEND: u32 = 0xC018_2101;
@@ -22,7 +23,7 @@ const SEND: u32 = 0xC018_2101;
 pub(super) struct Listener(OwnedFd);
 
 /// A call that waits for an answer.
-pub(super) struct Held {
+pub(super) struct PendingCall {
     id: u64,
     /// The calling thread, by our id for it.
     pub(super) thread: i32,
@@ -40,29 +41,33 @@ pub(super) enum Answer {
 
 /// A control message with one descriptor.
 #[repr(C)]
-struct Rights {
+struct DescriptorMessage {
     header: libc::cmsghdr,
     descriptor: RawFd,
 }
 
-fn envelope(rights: &mut Rights) -> libc::msghdr {
+fn message_for(control: &mut DescriptorMessage) -> libc::msghdr {
     // SAFETY: zeroes are a valid `msghdr`.
     let mut message: libc::msghdr = unsafe { zeroed() };
-    message.msg_control = std::ptr::from_mut(rights).cast();
-    message.msg_controllen = size_of::<Rights>() as _;
+    message.msg_control = std::ptr::from_mut(control).cast();
+    message.msg_controllen = size_of::<DescriptorMessage>() as _;
     message
 }
 
 /// Sends the listener from the program's process. It does not allocate.
 pub(super) fn hand_over(listener: RawFd, socket: &UnixDatagram) -> io::Result<()> {
-    // SAFETY: zeroes are valid `Rights`, which outlive the message that points to them.
+    // SAFETY: zeroes are valid `DescriptorMessage`, which outlive the message that points to them.
     unsafe {
-        let mut rights: Rights = zeroed();
-        rights.header.cmsg_len = libc::CMSG_LEN(size_of::<RawFd>() as u32) as _;
-        rights.header.cmsg_level = libc::SOL_SOCKET;
-        rights.header.cmsg_type = libc::SCM_RIGHTS;
-        rights.descriptor = listener;
-        checked(libc::sendmsg(socket.as_raw_fd(), &envelope(&mut rights), HANDOVER_FLAGS) as i32)
+        let mut control: DescriptorMessage = zeroed();
+        control.header.cmsg_len = libc::CMSG_LEN(size_of::<RawFd>() as u32) as _;
+        control.header.cmsg_level = libc::SOL_SOCKET;
+        control.header.cmsg_type = libc::SCM_RIGHTS;
+        control.descriptor = listener;
+        checked(libc::sendmsg(
+            socket.as_raw_fd(),
+            &message_for(&mut control),
+            HANDOVER_FLAGS,
+        ) as i32)
     }
 }
 
@@ -72,17 +77,19 @@ impl Listener {
         let flags = libc::MSG_CMSG_CLOEXEC | libc::MSG_DONTWAIT;
         // SAFETY: as in `hand_over`. A descriptor that has come is new, and ours alone.
         unsafe {
-            let mut rights: Rights = zeroed();
-            checked(libc::recvmsg(socket.as_raw_fd(), &mut envelope(&mut rights), flags) as i32)?;
-            match rights.header.cmsg_type {
-                libc::SCM_RIGHTS => Ok(Self(OwnedFd::from_raw_fd(rights.descriptor))),
+            let mut control: DescriptorMessage = zeroed();
+            checked(
+                libc::recvmsg(socket.as_raw_fd(), &mut message_for(&mut control), flags) as i32,
+            )?;
+            match control.header.cmsg_type {
+                libc::SCM_RIGHTS => Ok(Self(OwnedFd::from_raw_fd(control.descriptor))),
                 _ => Err(Errno::MFILE.into()),
             }
         }
     }
 
     /// Waits for the next call. There is none once the tree is gone.
-    pub(super) fn next(&self) -> Option<Held> {
+    pub(super) fn next(&self) -> Option<PendingCall> {
         loop {
             let mut waiting = [PollFd::new(&self.0, PollFlags::IN)];
             let _ = rustix::event::poll(&mut waiting, None);
@@ -97,7 +104,7 @@ impl Listener {
                 if events.contains(PollFlags::IN)
                     && libc::ioctl(self.0.as_raw_fd(), RECEIVE as _, &mut notice) == 0
                 {
-                    return Some(Held {
+                    return Some(PendingCall {
                         id: notice.id,
                         thread: notice.pid as i32,
                         number: notice.data.nr.into(),
@@ -108,9 +115,9 @@ impl Listener {
         }
     }
 
-    pub(super) fn answer(&self, held: &Held, answer: Answer) {
+    pub(super) fn answer(&self, pending: &PendingCall, answer: Answer) {
         let response = libc::seccomp_notif_resp {
-            id: held.id,
+            id: pending.id,
             val: 0,
             error: match answer {
                 Answer::Fail(cause) => -cause.raw_os_error(),
@@ -126,7 +133,7 @@ impl Listener {
     }
 }
 
-impl Held {
+impl PendingCall {
     /// Up to `length` bytes of the caller's memory.
     pub(super) fn read(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
         let memory = File::open(format!("/proc/{}/mem", self.thread))?;

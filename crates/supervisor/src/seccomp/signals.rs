@@ -1,4 +1,4 @@
-//! Judging signals: a tree may send them to its own processes only.
+//! Checking signals: a tree may send them to its own processes only.
 
 use std::io;
 use std::path::Path;
@@ -6,11 +6,12 @@ use std::path::Path;
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::guard::Judge;
-use super::listener::{Answer, Held};
+use super::listener::{Answer, PendingCall};
+use super::tree_state::TreeState;
+use crate::proc::is_same_process;
 
 /// `target` is a process or a thread, or a group as `kill` names it.
-pub(super) fn judge(judge: &mut Judge, held: &Held, target: i32) -> Answer {
+pub(super) fn check_target(tree: &mut TreeState, pending: &PendingCall, target: i32) -> Answer {
     let is_in_group = |member| {
         let group = rustix::process::getpgid(Pid::from_raw(member));
         group.is_ok_and(|group| -group.as_raw_pid() == target)
@@ -18,10 +19,10 @@ pub(super) fn judge(judge: &mut Judge, held: &Held, target: i32) -> Answer {
     let is_own = match target {
         0 => true,
         -1 => false,
-        ..-1 => judge.members().into_iter().any(is_in_group),
-        _ if is_same_process(held.thread, target) => true,
+        ..-1 => tree.pids().into_iter().any(is_in_group),
+        _ if is_same_process(pending.thread, target) => true,
         _ if !Path::new(&format!("/proc/{target}")).exists() => return Answer::Fail(Errno::SRCH),
-        _ => (judge.members().into_iter()).any(|member| is_same_process(member, target)),
+        _ => (tree.pids().into_iter()).any(|member| is_same_process(member, target)),
     };
     match is_own {
         true => Answer::Proceed,
@@ -29,16 +30,12 @@ pub(super) fn judge(judge: &mut Judge, held: &Held, target: i32) -> Answer {
     }
 }
 
-pub(super) fn judge_descriptor(judge: &mut Judge, held: &Held) -> io::Result<Answer> {
-    let descriptor = held.arguments[0] as i32;
-    let about = std::fs::read_to_string(format!("/proc/{}/fdinfo/{descriptor}", held.thread))?;
+pub(super) fn check_descriptor(tree: &mut TreeState, pending: &PendingCall) -> io::Result<Answer> {
+    let descriptor = pending.arguments[0] as i32;
+    let about = std::fs::read_to_string(format!("/proc/{}/fdinfo/{descriptor}", pending.thread))?;
     let target = about.lines().find_map(|line| line.strip_prefix("Pid:"));
     Ok(match target.and_then(|id| id.trim().parse().ok()) {
-        Some(target @ 1..) => self::judge(judge, held, target),
+        Some(target @ 1..) => check_target(tree, pending, target),
         _ => Answer::Fail(Errno::SRCH),
     })
-}
-
-pub(super) fn is_same_process(thread: i32, other: i32) -> bool {
-    Path::new(&format!("/proc/{thread}/task/{other}")).exists()
 }

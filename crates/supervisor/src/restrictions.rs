@@ -2,7 +2,6 @@
 
 #![expect(unsafe_code, reason = "these calls must be async-signal-safe")]
 
-use std::ffi::CString;
 use std::io;
 use std::os::fd::{OwnedFd, RawFd};
 
@@ -12,11 +11,12 @@ use rustix::process::{Resource, Rlimit};
 use crate::cgroup::Cgroup;
 use crate::namespaces::Namespaces;
 use crate::seccomp::Filter;
+use crate::syscall::checked;
 use crate::{Containment, cores, landlock};
 
 /// A containment, in the form that the program's process can apply.
-pub(crate) struct Confines {
-    cgroup_doors: Vec<RawFd>,
+pub(crate) struct Restrictions {
+    cgroup_join_files: Vec<RawFd>,
     cores: Option<libc::cpu_set_t>,
     largest_file: Option<u64>,
     makes_private_files: bool,
@@ -26,13 +26,13 @@ pub(crate) struct Confines {
     pub(crate) seccomp: Option<Filter>,
 }
 
-impl Confines {
-    /// With its limits, and nothing yet of what it may touch.
+impl Restrictions {
+    /// Holds only the resource limits. The caller adds the layers that restrict access.
     pub(crate) fn of(containment: &Containment, cgroup: &Cgroup) -> Self {
         Self {
-            cgroup_doors: cgroup.doors(),
+            cgroup_join_files: cgroup.join_files(),
             cores: cores::mask(&containment.cores),
-            // One more, so that the meter sees a file that met this limit as beyond its own.
+            // One byte more than the disk limit, so that the meter notices a file that stopped here.
             largest_file: containment
                 .limits
                 .disk_bytes
@@ -46,16 +46,16 @@ impl Confines {
     }
 
     pub(crate) fn apply(&self) -> io::Result<()> {
-        for &door in &self.cgroup_doors {
+        for &join_file in &self.cgroup_join_files {
             // SAFETY: one byte of a literal.
-            checked(unsafe { libc::write(door, c"0".as_ptr().cast(), 1) } as i32)?;
+            checked(unsafe { libc::write(join_file, c"0".as_ptr().cast(), 1) } as i32)?;
         }
         if let Some(cores) = &self.cores {
             cores::set_affinity(0, cores)?;
         }
-        lower(Resource::Core, 0)?;
+        lower_limit(Resource::Core, 0)?;
         if let Some(bytes) = self.largest_file {
-            lower(Resource::Fsize, bytes)?;
+            lower_limit(Resource::Fsize, bytes)?;
         }
         // If the machine runs out of memory, the tree should go before the harness.
         let score = c"/proc/self/oom_score_adj";
@@ -93,19 +93,7 @@ fn drop_privileges() -> io::Result<()> {
     }
 }
 
-/// The working directory can only be entered once the mounts are the sandbox's.
-pub(crate) fn enter(dir: Option<&CString>) -> io::Result<()> {
-    Ok(dir.map_or(Ok(()), |dir| rustix::process::chdir(dir.as_c_str()))?)
-}
-
-pub(crate) fn checked(result: i32) -> io::Result<()> {
-    if result < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    Ok(())
-}
-
-fn lower(resource: Resource, most: u64) -> io::Result<()> {
+fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
     let before = rustix::process::getrlimit(resource).current;
     let limit = Some(before.map_or(most, |before| before.min(most)));
     let limit = Rlimit {

@@ -6,16 +6,17 @@ use std::process::{Child, Command, Stdio};
 
 use camino::Utf8Path;
 
-/// Its input ends when we do. It goes twice, since a program may be writing its last there.
+/// `read` returns when this process dies. The folder is removed twice, since a program that is
+/// being killed may still write in it.
 const SCRIPT: &str =
     r#"read -r line; for pause in 0 1; do sleep $pause; chmod -R u+rwx "$0"; rm -rf "$0"; done"#;
 
 /// A shell that removes a folder if this process ends before the value is dropped.
 #[derive(Debug)]
-pub struct Remover(Child);
+pub struct DirRemover(Child);
 
-impl Remover {
-    /// Starts one for `dir`.
+impl DirRemover {
+    /// Starts the shell for `dir`.
     pub fn of(dir: &Utf8Path) -> io::Result<Self> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", SCRIPT, dir.as_str()]).process_group(0);
@@ -25,7 +26,7 @@ impl Remover {
     }
 }
 
-impl Drop for Remover {
+impl Drop for DirRemover {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

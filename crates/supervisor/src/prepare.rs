@@ -2,25 +2,28 @@
 
 use std::fmt::Display;
 
-use crate::active::Active;
+use crate::active::ActiveLayers;
 use crate::bubblewrap::Sandbox;
 use crate::cgroup::{self, Cgroup};
-use crate::confine::Confines;
 use crate::namespaces::Namespaces;
-use crate::seccomp::{self, Guard};
+use crate::restrictions::Restrictions;
+use crate::seccomp::{self, Monitor};
 use crate::{Containment, Error, Layer, landlock, mounts};
 
 #[derive(Default)]
-pub(crate) struct Enclosure {
+pub(crate) struct PreparedLayers {
     pub(crate) sandbox: Option<Sandbox>,
     pub(crate) cgroup: Cgroup,
-    pub(crate) confines: Option<Confines>,
+    pub(crate) restrictions: Option<Restrictions>,
     /// To be started once the program is.
-    pub(crate) guard: Option<Guard>,
+    pub(crate) monitor: Option<Monitor>,
 }
 
-impl Enclosure {
-    pub(crate) fn build(containment: &Containment, active: Active<'_>) -> Result<Self, Error> {
+impl PreparedLayers {
+    pub(crate) fn build(
+        containment: &Containment,
+        active: ActiveLayers<'_>,
+    ) -> Result<Self, Error> {
         if containment.has_overlay() && active.bubblewrap.is_none() {
             let problem = "an overlay cannot be had without it";
             return Err(failed(Layer::Bubblewrap, problem));
@@ -28,7 +31,7 @@ impl Enclosure {
         let access = containment.access();
         let drops_privileges =
             active.has_mounts() || active.landlock.is_some() || active.seccomp.is_some();
-        // The program would fail, and it would look like its own fault.
+        // Refuse now: the program would fail on that folder, and seem to be at fault.
         if drops_privileges
             && rustix::process::geteuid().is_root()
             && let Some(folder) = access.needs_privileges()
@@ -39,27 +42,33 @@ impl Enclosure {
         let sandbox = active.bubblewrap.map(|it| it.open(containment, &mounts));
         let sandbox = sandbox.transpose()?;
         let cgroup = Cgroup::create(&cgroup::needed(containment), containment)?;
-        let mut confines = Confines::of(containment, &cgroup);
-        confines.drops_privileges = drops_privileges;
+        let mut restrictions = Restrictions::of(containment, &cgroup);
+        restrictions.drops_privileges = drops_privileges;
         if active.namespaces {
-            confines.namespaces = Some(Namespaces::of(&mounts, containment.network)?);
+            restrictions.namespaces = Some(Namespaces::of(&mounts, containment.network)?);
         }
         if active.landlock.is_some() {
-            let rules = landlock::rules(containment, &access, active, sandbox.as_ref());
-            confines.landlock = Some(rules.map_err(|cause| failed(Layer::Landlock, cause))?);
+            let rules = landlock::rules(
+                containment,
+                &access,
+                active.has_mounts(),
+                active.seccomp,
+                sandbox.as_ref(),
+            );
+            restrictions.landlock = Some(rules.map_err(|cause| failed(Layer::Landlock, cause))?);
         }
-        let mut guard = None;
-        if let Some(gaps) = active.seccomp {
+        let mut monitor = None;
+        if let Some(checks) = active.seccomp {
             let private = mounts.into_iter().filter(|_| active.has_mounts());
-            let (filter, its_guard) = seccomp::prepare(gaps, access, private.collect())?;
-            confines.seccomp = Some(filter);
-            guard = Some(its_guard);
+            let (filter, new_monitor) = seccomp::prepare(checks, access, private.collect())?;
+            restrictions.seccomp = Some(filter);
+            monitor = Some(new_monitor);
         }
         Ok(Self {
             sandbox,
             cgroup,
-            confines: Some(confines),
-            guard,
+            restrictions: Some(restrictions),
+            monitor,
         })
     }
 }
