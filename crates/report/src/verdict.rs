@@ -41,7 +41,7 @@ pub(crate) fn lines(scores: &Scores) -> Vec<String> {
     lines
 }
 
-/// One line on other weights and one on leaving out a project, if there is an order to upset.
+/// One line on other weights and one on leaving out a project, if there are several tools.
 pub(crate) fn robustness(scores: &Scores) -> Vec<String> {
     let mut lines = Vec::new();
     if scores.tools.len() > 1 {
@@ -50,12 +50,12 @@ pub(crate) fn robustness(scores: &Scores) -> Vec<String> {
             [] => "other weights: not tried, as all are zero".to_owned(),
             tried => format!(
                 "other weights (each halved, doubled, zero): {}",
-                survival(scores, tried)
+                order_changes(scores, tried)
             ),
         });
         lines.push(match &robustness.projects[..] {
             [] => "leaving out a project: not tried, as there is only one".to_owned(),
-            tried => format!("leaving out a project: {}", survival(scores, tried)),
+            tried => format!("leaving out a project: {}", order_changes(scores, tried)),
         });
     }
     lines
@@ -129,12 +129,12 @@ fn closest_rival(scores: &Scores, leads: &[Lead]) -> Option<String> {
     ))
 }
 
-fn survival(scores: &Scores, tried: &[Variation]) -> String {
-    let mut upsets: Vec<_> = tried.iter().filter(|one| !one.same_order).collect();
-    if upsets.is_empty() {
+fn order_changes(scores: &Scores, tried: &[Variation]) -> String {
+    let mut changes: Vec<_> = tried.iter().filter(|one| !one.same_order).collect();
+    if changes.is_empty() {
         return format!("the order holds in all {} cases", tried.len());
     }
-    upsets.sort_by_key(|one| one.same_winner);
+    changes.sort_by_key(|one| one.same_winner);
     let describe = |one: &&Variation| {
         let first = scores
             .tools
@@ -149,9 +149,9 @@ fn survival(scores: &Scores, tried: &[Variation]) -> String {
     };
     format!(
         "the order changes in {} of {} cases: {}",
-        upsets.len(),
+        changes.len(),
         tried.len(),
-        first_few(upsets.iter().map(describe))
+        first_few(changes.iter().map(describe))
     )
 }
 

@@ -234,7 +234,10 @@ fn little_contests_get_sensible_pages() {
         );
         if case == "paired" {
             assert_eq!(reader.text("#pairs td"), "not measured");
-            assert_eq!(reader.text("#duels td"), "–|not measured|not measured|–");
+            assert_eq!(
+                reader.text("#pair-totals td"),
+                "–|not measured|not measured|–"
+            );
         }
         assert!(reader.text("#bare").contains("from a transcript alone"));
         assert_eq!(

@@ -19,7 +19,9 @@ pub(super) fn svg(experiment: &Experiment, workloads: &[Workload]) -> Result<Str
         .map(|strategy| width(&strategy.name))
         .fold(0.0, f64::max);
     let left = 2.0 * MARGIN + names.min(NAME_ROOM).ceil();
-    let (mut y, mut titles, mut bars) = (MARGIN, Vec::new(), Vec::new());
+    let mut y = MARGIN;
+    let mut titles = Vec::new();
+    let mut bars = Vec::new();
     for workload in workloads {
         let totals = workload
             .strategies
@@ -29,7 +31,8 @@ pub(super) fn svg(experiment: &Experiment, workloads: &[Workload]) -> Result<Str
         titles.push(context!(y => y + LINE, text => format!("{}: {tasks} tasks", printable(&workload.name))));
         y += ROW;
         for strategy in &workload.strategies {
-            let (mut x, mut segments) = (left, Vec::new());
+            let mut x = left;
+            let mut segments = Vec::new();
             for ((bucket, &count), label) in strategy.buckets.iter().enumerate().zip(&labels) {
                 let length = BAR * count as f64 / tasks as f64;
                 if count > 0 {
@@ -51,27 +54,35 @@ pub(super) fn svg(experiment: &Experiment, workloads: &[Workload]) -> Result<Str
         }
         y += MARGIN;
     }
-    let (mut x, mut legend) = (left, Vec::new());
+    let mut x = left;
+    let mut legend = Vec::new();
     for (bucket, label) in labels.iter().enumerate() {
         let room = width(label) + 36.0;
         if x + room > left + BAR {
-            (x, y) = (left, y + LINE + 4.0);
+            x = left;
+            y = y + LINE + 4.0;
         }
         legend.push(context!(x, y, label, ..colours(bucket, labels.len())));
         x += room;
     }
-    let (width, height) = (left + BAR + MARGIN, y + LINE + MARGIN);
+    let width = left + BAR + MARGIN;
+    let height = y + LINE + MARGIN;
     let context = context!(width, height, left, titles, bars, legend, line => LINE);
     page::render(include_str!("chart.svg"), context)
 }
 
-/// Blues from dark to light, and grey for the last, each with an ink that can be read on it.
+/// Blues from dark to light, and grey for the last, each with a text colour that can be read on it.
 fn colours(bucket: usize, buckets: usize) -> Value {
     if bucket + 1 == buckets {
-        return context!(fill => "#e4e6ea", ink => "#000");
+        return context!(fill => "#e4e6ea", text_colour => "#000");
     }
     let share = bucket as f64 / (buckets - 2).max(1) as f64;
-    let channels = [(16.0, 168.0), (68.0, 212.0), (128.0, 240.0)];
-    let [red, green, blue] = channels.map(|(dark, light)| (dark + share * (light - dark)) as u8);
-    context!(fill => format!("#{red:02x}{green:02x}{blue:02x}"), ink => if share < 0.35 { "#fff" } else { "#000" })
+    let blend = |dark: f64, light: f64| (dark + share * (light - dark)) as u8;
+    let fill = format!(
+        "#{:02x}{:02x}{:02x}",
+        blend(16.0, 168.0),
+        blend(68.0, 212.0),
+        blend(128.0, 240.0)
+    );
+    context!(fill, text_colour => if share < 0.35 { "#fff" } else { "#000" })
 }

@@ -13,41 +13,43 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Origin;
-use super::conduct::Consumption;
-use super::layout::{Block, Layout, Run};
-use super::reach::{Overlap, Reach, Shares};
-use super::run::Account;
-use super::setup::Conditions;
+use super::conditions::Conditions;
+use super::grid::{GridBlock, GridRun, RunGrid};
+use super::overlap::{Overlap, OverlapCounts, PooledRuns};
+use super::run_details::RunDetails;
 use super::table::Table;
+use super::tool_tables::ToolUsage;
 use crate::Error;
 use crate::evidence::{Damage, Mutant, Mutants, RunFolder, Source};
 
 /// Sources and mutants stop at this many bytes, so that a page can still be sent by mail.
 const CODE_BYTES: usize = 8_000_000;
-/// So many classes are read side by side before the room that is left is looked at again.
+/// This many classes are read in parallel between two checks of [`CODE_BYTES`].
 const BATCH: usize = 64;
 
+/// What the page shows of one class.
 #[derive(Default)]
-pub(super) struct Class {
-    /// A packed [`Runs`] for each block.
+pub(super) struct ClassDetails {
+    /// A packed [`BlockRuns`] for each block.
     pub(super) runs: String,
     /// Whether any run's lines or mutants are known.
     pub(super) has_code: bool,
     /// Its benchmark, if the runs list different mutants.
     pub(super) mutants_differ: Option<String>,
-    /// A packed [`Code`], if the page has room for it.
+    /// A packed [`ClassCode`], if the page has room for it.
     pub(super) code: Option<String>,
     /// For each block that counts.
     pub(super) overlaps: Vec<Overlap>,
     /// For each tool.
-    pub(super) consumption: Vec<Consumption>,
+    pub(super) usage: Vec<ToolUsage>,
     pub(super) conditions: Conditions,
     pub(super) damage: Damage,
 }
 
+/// The runs of one block by tool, and the comparison of each pair of tools.
 #[derive(Serialize)]
-struct Runs<'a> {
-    cells: Vec<Vec<Account<'a>>>,
+struct BlockRuns<'a> {
+    cells: Vec<Vec<RunDetails<'a>>>,
     pairs: Vec<Pair>,
 }
 
@@ -56,31 +58,38 @@ struct Runs<'a> {
 type Pair = (usize, usize, f64, &'static str, Option<[f64; 3]>);
 
 #[derive(Serialize)]
-struct Code {
+struct ClassCode {
     source: Result<Source, String>,
     /// The lines that are known to hold code.
     executable: BTreeSet<u32>,
     mutants: Result<Vec<Mutant>, &'static str>,
-    /// For each block, each tool's reach and the table of their overlap.
-    blocks: Vec<(Vec<Reach>, Option<Table>)>,
+    blocks: Vec<BlockCode>,
 }
 
-/// What the runs of a class have in common, as far as they have been read.
+#[derive(Serialize)]
+struct BlockCode {
+    /// For each tool.
+    pools: Vec<PooledRuns>,
+    overlap: Option<Table>,
+}
+
+/// Collects a class's details while its runs are read one by one.
 #[derive(Default)]
-struct Reading<'a> {
-    class: Class,
+struct ClassReader<'a> {
+    class: ClassDetails,
     mutants: Mutants,
     executable: BTreeSet<u32>,
     lines_total: Option<usize>,
-    /// The sources that a run names, and that run.
+    /// The source folder that the first run names, and that run's folder.
     sources: Option<(Utf8PathBuf, &'a Utf8Path)>,
 }
 
-impl Class {
-    pub(super) fn read_all(layout: &Layout<'_>, origin: &Origin) -> Result<Vec<Self>, Error> {
-        let (mut all, mut room) = (Vec::new(), Some(CODE_BYTES));
-        for batch in Vec::from_iter(layout.classes()).chunks(BATCH) {
-            let read = |blocks: &&[Block<'_>]| Self::read(blocks, layout, origin, room.is_some());
+impl ClassDetails {
+    pub(super) fn read_all(grid: &RunGrid<'_>, origin: &Origin) -> Result<Vec<Self>, Error> {
+        let mut all = Vec::new();
+        let mut room = Some(CODE_BYTES);
+        for batch in Vec::from_iter(grid.classes()).chunks(BATCH) {
+            let read = |blocks: &&[GridBlock<'_>]| Self::read(blocks, grid, origin, room.is_some());
             for mut class in batch.par_iter().map(read).collect::<Result<Vec<_>, _>>()? {
                 let size = class.code.as_ref().map_or(0, String::len);
                 room = room.and_then(|room| room.checked_sub(size));
@@ -92,62 +101,64 @@ impl Class {
     }
 
     fn read(
-        blocks: &[Block<'_>],
-        layout: &Layout<'_>,
+        blocks: &[GridBlock<'_>],
+        grid: &RunGrid<'_>,
         origin: &Origin,
         with_code: bool,
     ) -> Result<Self, Error> {
-        let mut reading = Reading::default();
-        reading.class.consumption = vec![Consumption::default(); layout.tools.len()];
+        let mut reader = ClassReader::default();
+        reader.class.usage = vec![ToolUsage::default(); grid.tools.len()];
         let root = origin.path.canonicalize_utf8().unwrap_or_default();
-        let (mut runs, mut reaches) = (Vec::new(), Vec::new());
+        let mut runs = Vec::new();
+        let mut pools = Vec::new();
         for block in blocks {
-            let (mut cells, mut tools) = (Vec::new(), Vec::new());
+            let mut cells = Vec::new();
+            let mut tools = Vec::new();
             for (tool, cell) in block.cells.iter().enumerate() {
-                let mut reach = Reach::default();
-                let account = |run| Account::of(run, &reading.run(run, tool, &mut reach), &root);
-                cells.push(cell.runs.iter().map(account).collect());
-                tools.push(reach);
+                let mut pool = PooledRuns::default();
+                let details = |run| RunDetails::of(run, &reader.run(run, tool, &mut pool), &root);
+                cells.push(cell.runs.iter().map(details).collect());
+                tools.push(pool);
             }
             let pairs = block.comparisons().map(|(a, b, pair)| {
                 let p = pair.p.map(|p| [p.raw, p.holm_in_block, p.holm_over_blocks]);
                 (a, b, pair.effect.a12, pair.effect.magnitude.name(), p)
             });
             let pairs = pairs.collect();
-            runs.push(Runs { cells, pairs });
-            reaches.push(tools);
+            runs.push(BlockRuns { cells, pairs });
+            pools.push(tools);
         }
-        reading.class.runs = pack(&runs)?;
-        reading.class.has_code = reading.lines_total.is_some() || reading.mutants.list.is_some();
-        reading.class.mutants_differ = reading
+        reader.class.runs = pack(&runs)?;
+        reader.class.has_code = reader.lines_total.is_some() || reader.mutants.list.is_some();
+        reader.class.mutants_differ = reader
             .mutants
             .differ
             .then(|| blocks[0].id.benchmark.to_string());
-        let reaches = reading.overlap(blocks, reaches, layout);
-        if with_code && reading.class.has_code {
-            let source = reading.source(&blocks[0], origin);
-            let mutants = match reading.mutants {
+        let pools = reader.overlap(blocks, pools, grid);
+        if with_code && reader.class.has_code {
+            let source = reader.source(&blocks[0], origin);
+            let mutants = match reader.mutants {
                 Mutants { differ: true, .. } => Err("the runs did not face the same mutants"),
                 Mutants { list, .. } => list.ok_or("they were not measured"),
             };
-            reading.class.code = Some(pack(&Code {
+            reader.class.code = Some(pack(&ClassCode {
                 source,
-                executable: reading.executable,
+                executable: reader.executable,
                 mutants,
-                blocks: reaches,
+                blocks: pools,
             })?);
         }
-        Ok(reading.class)
+        Ok(reader.class)
     }
 }
 
-impl<'a> Reading<'a> {
-    fn run(&mut self, run: &Run<'a>, tool: usize, reach: &mut Reach) -> RunFolder {
+impl<'a> ClassReader<'a> {
+    fn run(&mut self, run: &GridRun<'a>, tool: usize, pool: &mut PooledRuns) -> RunFolder {
         let class = &mut self.class;
         let read = |dir| RunFolder::read(dir, &mut class.damage);
         let folder = run.dir.map(read).unwrap_or_default();
         class.conditions.add(run.row, &folder);
-        class.consumption[tool].add(&folder);
+        class.usage[tool].add(&folder);
         if let (None, Some(generation)) = (&self.sources, &folder.generation) {
             self.sources = generation.src.clone().zip(run.dir);
         }
@@ -155,7 +166,7 @@ impl<'a> Reading<'a> {
             return folder;
         };
         if let Some(coverage) = &metrics.coverage {
-            reach.cover(&coverage.covered_lines);
+            pool.add_lines(&coverage.covered_lines);
             if self.executable.len() < coverage.lines_total {
                 self.executable
                     .extend(coverage.covered_lines.iter().chain(&coverage.missed_lines));
@@ -166,12 +177,12 @@ impl<'a> Reading<'a> {
         if let Some(killed) = run.row.mutants_killed
             && let Some(fates) = self.mutants.fates(dir, killed, &mut class.damage)
         {
-            reach.judge(&fates);
+            pool.add_verdicts(&fates);
         }
         folder
     }
 
-    fn source(&self, block: &Block<'_>, origin: &Origin) -> Result<Source, String> {
+    fn source(&self, block: &GridBlock<'_>, origin: &Origin) -> Result<Source, String> {
         let class = block.id.class.as_deref().ok_or("no run names the class")?;
         let own = match &self.sources {
             Some((root, run)) => Source::read(root, class, Some(run)),
@@ -187,27 +198,30 @@ impl<'a> Reading<'a> {
 
     fn overlap(
         &mut self,
-        blocks: &[Block<'_>],
-        reaches: Vec<Vec<Reach>>,
-        layout: &Layout<'_>,
-    ) -> Vec<(Vec<Reach>, Option<Table>)> {
-        let each = |(block, mut tools): (&Block<'_>, Vec<Reach>)| {
+        blocks: &[GridBlock<'_>],
+        pools: Vec<Vec<PooledRuns>>,
+        grid: &RunGrid<'_>,
+    ) -> Vec<BlockCode> {
+        let each = |(block, mut tools): (&GridBlock<'_>, Vec<PooledRuns>)| {
             if self.mutants.differ {
-                tools.iter_mut().for_each(Reach::forget_mutants);
+                tools.iter_mut().for_each(PooledRuns::forget_mutants);
             }
             let overlap = Overlap {
                 lines: self
                     .lines_total
-                    .and_then(|total| Shares::of_lines(&tools, total)),
-                mutants: Shares::of_mutants(&tools),
+                    .and_then(|total| OverlapCounts::of_lines(&tools, total)),
+                mutants: OverlapCounts::of_mutants(&tools),
             };
-            let table = overlap.table(&layout.tools);
+            let table = overlap.table(&grid.tools);
             self.class
                 .overlaps
-                .extend(block.counts().then_some(overlap));
-            (tools, table)
+                .extend(block.is_scored().then_some(overlap));
+            BlockCode {
+                pools: tools,
+                overlap: table,
+            }
         };
-        blocks.iter().zip(reaches).map(each).collect()
+        blocks.iter().zip(pools).map(each).collect()
     }
 }
 

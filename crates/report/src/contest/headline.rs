@@ -3,9 +3,8 @@
 use tiltyard_scoring::{Block, Lead, Scores};
 
 use super::standings::{PARTS, parts_of};
-use super::table::{counted, listed};
-use crate::page::fixed;
 use crate::verdict::{benchmarks_needed, p_value, reason};
+use crate::wording::{counted, fixed, listed};
 
 pub(super) const TOO_EARLY: &str =
     "It is too early to test for significance: a tool scores 0 wherever it has yet to run.";
@@ -108,7 +107,8 @@ pub(super) fn caveat(scores: &Scores) -> Option<String> {
     let totals = scores.tools.iter().map(|one| (&one.tool, total(&one.tool)));
     let (leader, own) = totals.clone().next()?;
     let (best, most) = totals.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let [own, most] = [own, most].map(|total| fixed(total, 2));
+    let own = fixed(own, 2);
+    let most = fixed(most, 2);
     (common.len() < scores.blocks.len() && own != most).then(|| {
         format!(
             "A tool scores 0 where it has no run, and that decides the lead: in the {} that every \
@@ -163,10 +163,14 @@ mod tests {
         for (block, percents) in blocks.iter().enumerate() {
             for (tool, &percent) in ["a", "b", "c"].into_iter().zip(*percents) {
                 let mut row = Row::new(tool, format!("X-{block}"), 1, 60);
-                (row.testcase_number, row.total_test_classes) = (Some(1), Some(1));
-                (row.uncompilable_number, row.broken_tests) = (Some(0), Some(0));
-                (row.generation_time, row.fail_tests) = (Some(0), Some(0));
-                (row.conditions_coverage_ratio, row.mutants_kill_ratio) = (Some(0.0), Some(0.0));
+                row.testcase_number = Some(1);
+                row.total_test_classes = Some(1);
+                row.uncompilable_number = Some(0);
+                row.broken_tests = Some(0);
+                row.generation_time = Some(0);
+                row.fail_tests = Some(0);
+                row.conditions_coverage_ratio = Some(0.0);
+                row.mutants_kill_ratio = Some(0.0);
                 row.lines_coverage_ratio = Some(percent);
                 rows.push(row);
             }

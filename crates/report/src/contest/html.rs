@@ -1,16 +1,16 @@
-//! What the page's template is filled with.
+//! Fills the page's template, and writes the page.
 
+use camino::Utf8Path;
 use minijinja::context;
 use serde::Serialize;
 use tiltyard_scoring::{Formula, Scores};
 
-use super::conduct::{self, Consumption};
-use super::reach::Overlap;
+use super::overlap::OverlapCounts;
 use super::setup::Setup;
-use super::table::{counted, listed};
-use super::{Report, charts, data, headline, standings};
+use super::{Report, charts, headline, script_data, standings, tool_tables};
 use crate::figure::{Axis, Figure};
 use crate::terminal::printable;
+use crate::wording::{counted, grouped, listed};
 use crate::{Error, page, verdict};
 
 const TEMPLATE: &str = concat!(
@@ -41,7 +41,7 @@ const LISTED: usize = 10;
 
 /// A line of the leaderboard.
 #[derive(Serialize)]
-struct Line<'a> {
+struct LeaderboardRow<'a> {
     place: usize,
     tool: &'a str,
     advantages: Vec<String>,
@@ -53,21 +53,27 @@ struct Line<'a> {
     marks: [f64; 4],
 }
 
-pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
-    let (scores, layout) = (report.scores, &report.layout);
-    let consumption = Consumption::of(report);
+impl Report<'_> {
+    /// Writes one HTML file that needs no other, and no network.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written; an earlier one is then left as it was.
+    pub fn write_page(&self, file: &Utf8Path) -> Result<(), Error> {
+        page::write(file, &render(self)?)
+    }
+}
+
+fn render(report: &Report<'_>) -> Result<String, Error> {
+    let scores = report.scores;
+    let grid = &report.grid;
     let axis = charts::score_axis(scores, 4);
-    let both = |draw: &dyn Fn(f64) -> Option<Figure>| {
+    let at_both_widths = |draw: &dyn Fn(f64) -> Option<Figure>| {
         let drawn = WIDTHS.into_iter().map(|width| Some(draw(width)?.svg()));
         drawn.collect::<Option<Vec<_>>>()
     };
-    let duels = standings::duels(layout).into_iter().map(|row| {
-        Vec::from_iter(
-            row.iter()
-                .map(|duel| duel.mean_a12().map(|a12| (a12, duel.leads, duel.wins))),
-        )
-    });
-    let (overlap, overlap_blocks) = Overlap::of(report);
+    let blocks_in =
+        |counts: &Option<OverlapCounts>| counts.as_ref().map_or(0, |counts| counts.blocks);
     let classes = || report.classes.iter();
     let mut warnings = warnings(report);
     // That the campaign is unfinished has a notice of its own.
@@ -83,46 +89,47 @@ pub(super) fn page(report: &Report<'_>) -> Result<String, Error> {
         unfinished => report.origin.unfinished,
         unmeasured => unmeasured(scores),
         warnings,
-        tools => layout.tools,
-        long_names => layout.tools.iter().any(|name| name.chars().count() > 16),
-        board => board(report, &consumption, &axis),
+        tools => grid.tools,
+        long_names => grid.tools.iter().any(|name| name.chars().count() > 16),
+        board => board(report, &axis),
         ticks => axis.ticks(),
         blocks => scores.blocks.len(),
         benchmarks => scores.benchmarks(),
-        resamples => super::table::grouped(scores.options.resamples.into()),
-        ranks_chart => both(&|width| charts::ranks(report, width)),
+        resamples => grouped(scores.options.resamples.into()),
+        ranks_chart => at_both_widths(&|width| charts::ranks(report, width)),
         pairs => standings::pairs(scores),
         robustness => verdict::robustness(scores),
         faults_count => scores.options.formula != Formula::Juge,
         parts => standings::PARTS,
-        budgets_chart => both(&|width| charts::budgets(report, width)),
+        budgets_chart => at_both_widths(&|width| charts::budgets(report, width)),
         by_budget => standings::by_budget(scores),
-        endings => conduct::endings(report),
-        suites => conduct::suites(layout, &consumption),
-        usage => conduct::usage(layout, &consumption),
-        additions => conduct::additions(layout, &consumption),
-        duels => Vec::from_iter(duels),
+        endings => tool_tables::endings(grid, &scores.options),
+        suites => tool_tables::suites(grid, &report.usage),
+        usage => tool_tables::usage(grid, &report.usage),
+        additions => tool_tables::additions(grid, &report.usage),
+        pair_totals => standings::pair_totals(grid),
         bare => report.origin.runs.is_empty(),
         has_code => classes().any(|class| class.has_code),
-        overlap => overlap.table(&layout.tools),
-        overlap_blocks,
+        overlap => report.overlap.table(&grid.tools),
+        overlap_line_blocks => blocks_in(&report.overlap.lines),
+        overlap_mutant_blocks => blocks_in(&report.overlap.mutants),
         code => Vec::from_iter(classes().map(|class| &class.code)),
         code_left_out => classes().filter(|class| class.has_code && class.code.is_none()).count(),
         runs => Vec::from_iter(classes().map(|class| &class.runs)),
         setup => Setup::of(report),
-        data => data::json(report)?,
+        data => script_data::json(report)?,
         style => include_str!("assets/report.css"),
         script => SCRIPT,
     };
     page::render(TEMPLATE, context)
 }
 
-fn board<'a>(report: &Report<'a>, consumption: &[Consumption], axis: &Axis) -> Vec<Line<'a>> {
-    let tools = report.scores.tools.iter().zip(consumption);
+fn board<'a>(report: &Report<'a>, axis: &Axis) -> Vec<LeaderboardRow<'a>> {
+    let tools = report.scores.tools.iter().zip(&report.usage);
     let lines = tools.zip(report.chances()).map(|((tool, own), chance)| {
         let interval = tool.confidence.map(|sure| [sure.low, sure.high]);
         let [low, high] = interval.unwrap_or([tool.score; 2]);
-        Line {
+        LeaderboardRow {
             place: tool.place,
             tool: &tool.tool,
             advantages: own.advantages(),
@@ -138,12 +145,13 @@ fn board<'a>(report: &Report<'a>, consumption: &[Consumption], axis: &Axis) -> V
 
 /// The size of the contest, and what scored it.
 pub(super) fn scope(report: &Report<'_>) -> Vec<String> {
-    let (scores, layout) = (report.scores, &report.layout);
-    let budgets = layout.blocks.iter().map(|block| block.id.time_budget);
+    let scores = report.scores;
+    let grid = &report.grid;
+    let budgets = grid.blocks.iter().map(|block| block.id.time_budget);
     let budgets = std::collections::BTreeSet::from_iter(budgets);
     let budgets: Vec<_> = budgets.iter().map(u32::to_string).collect();
     vec![
-        counted(layout.tools.len(), "tool"),
+        counted(grid.tools.len(), "tool"),
         counted(report.classes.len(), "class"),
         format!("{} s for a class", listed(&budgets)),
         counted(scores.runs.len(), "run"),

@@ -4,58 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
-use tiltyard_scoring::{Formula, Options, Row};
+use tiltyard_scoring::Options;
 
 use super::Report;
-use super::table::{Table, counted, grouped};
-use crate::evidence::{Facts, RunFolder};
-
-const GENERATING: &str = "Generating";
-const MEASURING: &str = "Measuring";
-const VERSIONS: &str = "Versions";
-
-/// The distinct conditions under which some runs were made and measured.
-#[derive(Default)]
-pub(super) struct Conditions {
-    /// Objects of named values, by the group that shows them.
-    seen: Vec<(&'static str, Value)>,
-    /// Runs by node and processor.
-    machines: BTreeMap<(String, Option<String>), usize>,
-}
-
-impl Conditions {
-    pub(super) fn add(&mut self, row: &Row, folder: &RunFolder) {
-        if let Some(node) = &row.node {
-            let cpu = folder.generation.as_ref().and_then(|run| run.cpu.clone());
-            let cpu = cpu.or_else(|| row.processor.as_deref().map(str::to_owned));
-            *self.machines.entry((node.to_string(), cpu)).or_default() += 1;
-        }
-        if let Some(run) = &folder.generation {
-            self.see(GENERATING, &run.limits);
-            if let Some(containment) = &run.containment {
-                let facts = serde_json::json!({
-                    "cores_shared": run.cores_shared,
-                    "contained_by": containment.layers,
-                    "limits_not_enforced": containment.not_enforced,
-                });
-                self.see(GENERATING, &facts);
-            }
-        }
-        if let Some(metrics) = &folder.metrics {
-            self.see(MEASURING, &metrics.settings);
-            self.see(VERSIONS, &metrics.versions);
-            if let Some(jdk) = &metrics.jdk {
-                self.see(VERSIONS, &serde_json::json!({ "JDK": jdk.version }));
-            }
-        }
-    }
-
-    fn see(&mut self, group: &'static str, facts: &Value) {
-        if !self.seen.iter().any(|(_, seen)| seen == facts) {
-            self.seen.push((group, facts.clone()));
-        }
-    }
-}
+use super::conditions::{GENERATING, MEASURING, VERSIONS};
+use super::table::Table;
+use crate::evidence::Facts;
+use crate::wording::{counted, grouped, json_as_text};
 
 #[derive(Serialize)]
 pub(super) struct Setup<'a> {
@@ -78,13 +33,9 @@ impl<'a> Setup<'a> {
         let mut own =
             Vec::from(["tiltyard", "report", report.origin.path.as_str()].map(String::from));
         own.extend(flags(&report.scores.options));
-        own.extend(
-            report
-                .origin
-                .mixed
-                .as_ref()
-                .map(|_| "--allow-mixed".to_owned()),
-        );
+        if report.origin.mixed.is_some() {
+            own.push("--allow-mixed".into());
+        }
         Self {
             groups,
             tools: facts_table("Tool", &report.manifest.tools),
@@ -150,11 +101,10 @@ fn machines(report: &Report<'_>) -> Vec<(String, String)> {
         *all.entry(machine).or_default() += runs;
     }
     let line = |((node, cpu), runs): (&(String, Option<String>), usize)| {
-        let cpu = cpu.as_ref().map(|cpu| format!(" on {cpu}"));
-        (
-            node.clone(),
-            counted(runs, "run") + &cpu.unwrap_or_default(),
-        )
+        let cpu = cpu
+            .as_ref()
+            .map_or(String::new(), |cpu| format!(" on {cpu}"));
+        (node.clone(), counted(runs, "run") + &cpu)
     };
     all.into_iter().map(line).collect()
 }
@@ -175,7 +125,7 @@ fn facts_table(kind: &str, all: &BTreeMap<String, Facts>) -> Option<Table> {
             } else {
                 usize::MAX
             };
-            Some(words(value).chars().take(shown).collect())
+            Some(json_as_text(value).chars().take(shown).collect())
         });
     }
     table.filled()
@@ -188,42 +138,16 @@ fn fact(name: &str, value: &Value) -> (String, String) {
         ("_mib", 1, "MiB"),
         ("_seconds", 1, "s"),
     ];
-    let with_unit = units.into_iter().find_map(|(suffix, size, unit)| {
-        let name = name.strip_suffix(suffix)?;
-        let amount = value
-            .as_f64()
-            .map(|amount| grouped(amount / f64::from(size)));
-        Some((
-            name,
-            amount.map_or_else(|| words(value), |amount| format!("{amount} {unit}")),
-        ))
-    });
-    let (name, value) = with_unit.unwrap_or_else(|| match (name, value) {
-        ("operators", Value::Array(named)) if named.is_empty() => (name, "PIT's own".into()),
-        _ => (name, words(value)),
-    });
-    (name.replace('_', " "), value)
-}
-
-/// A JSON value without JSON's punctuation.
-pub(super) fn words(value: &Value) -> String {
-    let parts: Vec<_> = match value {
-        Value::Null => Vec::new(),
-        Value::Bool(yes) => return if *yes { "yes" } else { "no" }.to_owned(),
-        Value::Number(number) => return number.to_string(),
-        Value::String(text) => return text.clone(),
-        Value::Array(items) => items.iter().map(words).collect(),
-        Value::Object(fields) => {
-            let each = fields
-                .iter()
-                .map(|(name, value)| format!("{name} {}", words(value)));
-            each.collect()
+    for (suffix, size, unit) in units {
+        if let Some(name) = name.strip_suffix(suffix) {
+            let scaled = |amount| format!("{} {unit}", grouped(amount / f64::from(size)));
+            let text = value.as_f64().map_or_else(|| json_as_text(value), scaled);
+            return (name.replace('_', " "), text);
         }
-    };
-    if parts.is_empty() {
-        "none".to_owned()
-    } else {
-        parts.join(", ")
+    }
+    match (name, value) {
+        ("operators", Value::Array(named)) if named.is_empty() => (name.into(), "PIT's own".into()),
+        _ => (name.replace('_', " "), json_as_text(value)),
     }
 }
 
@@ -231,15 +155,10 @@ pub(super) fn words(value: &Value) -> String {
 fn flags(options: &Options) -> Vec<String> {
     let all = |options: &Options| {
         let budgets: Vec<_> = options.only_budgets.iter().map(u32::to_string).collect();
+        let missing = options.missing.map_or("", |missing| missing.name());
         [
-            ("formula", Formula::name(options.formula).to_owned()),
-            (
-                "missing",
-                options
-                    .missing
-                    .map_or("", |missing| missing.name())
-                    .to_owned(),
-            ),
+            ("formula", options.formula.to_string()),
+            ("missing", missing.to_owned()),
             ("only-budgets", budgets.join(",")),
             ("only-tools", options.only_tools.join(",")),
             ("only-benchmarks", options.only_benchmarks.join(",")),

@@ -1,10 +1,11 @@
 //! The tables that the scores alone give.
 
+use serde::Serialize;
 use tiltyard_scoring::{Lead, Parts, Scores};
 
-use super::layout::Layout;
+use super::grid::RunGrid;
 use super::table::Table;
-use crate::page::fixed;
+use crate::wording::fixed;
 
 /// What a score is made of, in the order of [`parts_of`].
 pub(super) const PARTS: [&str; 6] = [
@@ -32,7 +33,8 @@ fn tools(scores: &Scores) -> Table {
 }
 
 pub(super) fn leaderboard(scores: &Scores, chances: &[Option<String>]) -> Table {
-    let (mut table, all) = (tools(scores), &scores.tools);
+    let mut table = tools(scores);
+    let all = &scores.tools;
     table.column("Place", |at| Some(all[at].place.to_string()));
     table.column("Score", |at| Some(fixed(all[at].score, 2)));
     table.column("95% interval", |at| {
@@ -45,7 +47,8 @@ pub(super) fn leaderboard(scores: &Scores, chances: &[Option<String>]) -> Table 
 }
 
 pub(super) fn parts(scores: &Scores) -> Table {
-    let (mut table, all) = (tools(scores), &scores.tools);
+    let mut table = tools(scores);
+    let all = &scores.tools;
     for (part, name) in PARTS.into_iter().enumerate() {
         table.column(name, |at| Some(fixed(parts_of(&all[at].parts)[part], 2)));
     }
@@ -85,34 +88,32 @@ pub(super) fn pairs(scores: &Scores) -> Option<Table> {
 }
 
 /// How one tool's runs compare with another's, over the blocks where both have several.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Duel {
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct PairTotals {
     blocks: usize,
-    a12: f64,
+    /// `None` if there is no such block.
+    pub(super) mean_a12: Option<f64>,
     /// Blocks where its A12 is above one half.
-    pub(super) leads: usize,
+    leads: usize,
     /// Those where that is significant, by Holm's correction over the blocks.
     pub(super) wins: usize,
 }
 
-impl Duel {
-    pub(super) fn mean_a12(&self) -> Option<f64> {
-        (self.blocks > 0).then(|| self.a12 / self.blocks as f64)
-    }
-}
-
 /// For each tool, against each tool.
-pub(super) fn duels(layout: &Layout<'_>) -> Vec<Vec<Duel>> {
-    let mut all = vec![vec![Duel::default(); layout.tools.len()]; layout.tools.len()];
-    for (a, b, pair) in layout.blocks.iter().flat_map(|block| block.comparisons()) {
+pub(super) fn pair_totals(grid: &RunGrid<'_>) -> Vec<Vec<PairTotals>> {
+    let mut all = vec![vec![PairTotals::default(); grid.tools.len()]; grid.tools.len()];
+    for (a, b, pair) in grid.blocks.iter().flat_map(|block| block.comparisons()) {
         let significant = pair.p.is_some_and(|p| p.holm_over_blocks < Lead::ALPHA);
         for (one, other, a12) in [(a, b, pair.effect.a12), (b, a, 1.0 - pair.effect.a12)] {
-            let duel = &mut all[one][other];
-            duel.blocks += 1;
-            duel.a12 += a12;
-            duel.leads += usize::from(a12 > 0.5);
-            duel.wins += usize::from(significant && a12 > 0.5);
+            let totals = &mut all[one][other];
+            totals.blocks += 1;
+            *totals.mean_a12.get_or_insert(0.0) += a12;
+            totals.leads += usize::from(a12 > 0.5);
+            totals.wins += usize::from(significant && a12 > 0.5);
         }
+    }
+    for totals in all.iter_mut().flatten() {
+        totals.mean_a12 = totals.mean_a12.map(|sum| sum / totals.blocks as f64);
     }
     all
 }

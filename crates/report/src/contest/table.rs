@@ -1,8 +1,6 @@
-//! A table with a row for each tool, ready for HTML and for LaTeX, and the words in its cells.
+//! A table with a row for each tool, ready for HTML and for LaTeX.
 
 use serde::Serialize;
-
-use crate::page::fixed;
 
 /// What stands where nothing was measured.
 pub(super) const UNKNOWN: &str = "–";
@@ -16,6 +14,7 @@ pub(super) struct Table {
 }
 
 impl Table {
+    /// A table with only its first column, headed `kind`.
     pub(super) fn of(kind: &str, names: impl IntoIterator<Item = impl ToString>) -> Self {
         let rows = names.into_iter().map(|name| vec![name.to_string()]);
         Self {
@@ -39,66 +38,8 @@ impl Table {
         }
     }
 
+    /// `None` if the table has no column but the names.
     pub(super) fn filled(self) -> Option<Self> {
         (self.head.len() > 1).then_some(self)
-    }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", grouped(count as f64))
-}
-
-/// `a`, `a and b`, `a, b and c`; of more than four, the first two and a count.
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    match &names[..] {
-        [] => String::new(),
-        [one] => (*one).to_owned(),
-        [first @ .., last] if first.len() < 4 => format!("{} and {last}", first.join(", ")),
-        _ => format!("{} and {} others", names[..2].join(", "), names.len() - 2),
-    }
-}
-
-/// A share as a percentage, which is 0 or 100 only if it is exactly that.
-pub(super) fn percent(part: f64, whole: f64) -> Option<String> {
-    (whole > 0.0).then(|| match 100.0 * part / whole {
-        tiny if tiny > 0.0 && tiny < 0.05 => "<0.1%".to_owned(),
-        nearly if (99.95..100.0).contains(&nearly) => ">99.9%".to_owned(),
-        share => format!("{}%", fixed(share, 1)),
-    })
-}
-
-/// Whole, with separators, if it is large or whole; otherwise to three significant digits.
-pub(super) fn grouped(value: f64) -> String {
-    if value.abs() < 100.0 && value.fract() != 0.0 {
-        let decimals = (2.0 - value.abs().log10().floor()).min(12.0) as usize;
-        let text = fixed(value, decimals);
-        return text.trim_end_matches('0').trim_end_matches('.').to_owned();
-    }
-    let mut text = fixed(value, 0);
-    let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    let end = text.len();
-    for group in 1..digits.div_ceil(3) {
-        text.insert(end - 3 * group, ',');
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn figures_are_short_and_never_rounded_to_nothing() {
-        let values = [0.0, 0.000_123_4, 2.5, 99.99, 999.0, -123_456.7];
-        let expected = ["0", "0.000123", "2.5", "100", "999", "−123,457"];
-        assert_eq!(values.map(grouped), expected);
-        let shares = [0.0, 1.0, 9999.0, 1e4].map(|part| percent(part, 1e4).unwrap());
-        assert_eq!(shares, ["0.0%", "<0.1%", ">99.9%", "100.0%"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use minijinja::context;
 
-use super::{Map, VERDICTS};
+use super::map::{FeatureMap, VERDICTS, VerdictLabel};
 use crate::figure::{LINE, width, wrap};
 use crate::terminal::printable;
 use crate::{Error, page};
@@ -16,7 +16,7 @@ const GOAL_ROOM: f64 = 420.0;
 /// For the verdicts, in their order.
 const FILLS: [&str; 5] = ["#dce0e6", "#d99bbd", "#66c5ab", "#f0a03c", "#5aa9de"];
 
-pub(super) fn svg(map: &Map) -> Result<String, Error> {
+pub(super) fn svg(map: &FeatureMap) -> Result<String, Error> {
     let rows = map.rows();
     let widest = |texts: &mut dyn Iterator<Item = &String>, room: f64| {
         let all = texts.map(|text| width(text));
@@ -28,8 +28,10 @@ pub(super) fn svg(map: &Map) -> Result<String, Error> {
     let across = rows.iter().map(Vec::len).max().unwrap_or(0);
     let across = across.clamp(6, MARKS_IN_A_LINE);
     let column = STEP * across as f64 + 2.0 * MARGIN;
-    let (mut texts, mut marks, mut rules) = (Vec::new(), Vec::new(), Vec::new());
-    // Returns the height that it takes.
+    let mut texts = Vec::new();
+    let mut marks = Vec::new();
+    let mut rules = Vec::new();
+    // Adds a wrapped text, and returns its height.
     let mut write = |(x, y): (f64, f64), text: &str, room: f64, is_bold: bool| {
         let lines = wrap(&printable(text), room);
         for (number, line) in (0..).zip(&lines) {
@@ -38,15 +40,18 @@ pub(super) fn svg(map: &Map) -> Result<String, Error> {
         LINE * lines.len() as f64
     };
     let mut mark = |x: f64, y: f64, verdict: usize, is_round: bool, title: &str| {
-        let (fill, sign) = (FILLS[verdict], VERDICTS[verdict][1]);
+        let fill = FILLS[verdict];
+        let sign = VERDICTS[verdict].sign;
         marks.push(context!(x, y, fill, sign, is_round, title => printable(title)));
     };
 
     let mut y = MARGIN;
     for (place, tool) in (0..).zip(&map.tools) {
-        let (x, room) = (left + column * f64::from(place), column - MARGIN);
+        let x = left + column * f64::from(place);
+        let room = column - MARGIN;
         let below = MARGIN + write((x, MARGIN), &tool.name, room, true);
-        let (covered, all) = (tool.counts[4], tool.counts.iter().sum::<usize>());
+        let [.., covered] = tool.counts;
+        let all: usize = tool.counts.iter().sum();
         y = y.max(below + write((x, below), &format!("{covered} of {all}"), room, false));
     }
     y += 4.0;
@@ -61,7 +66,7 @@ pub(super) fn svg(map: &Map) -> Result<String, Error> {
             for (place, cell) in cells.filter_map(|(place, cell)| Some((place, cell.as_ref()?))) {
                 let x = left + column * place as f64 + STEP * (number % across) as f64;
                 let varied = cell.counts.iter().filter(|&&count| count > 0).count() > 1;
-                let title = format!("{}: {}", feature.id, VERDICTS[cell.verdict][0]);
+                let title = format!("{}: {}", feature.id, VERDICTS[cell.verdict].name);
                 mark(
                     x,
                     y + STEP * (number / across) as f64,
@@ -74,20 +79,21 @@ pub(super) fn svg(map: &Map) -> Result<String, Error> {
         y += (STEP * row.len().div_ceil(across) as f64).max(category.max(goal));
     }
     rules.push(y);
-    let (right, mut x) = (left + column * map.tools.len() as f64, MARGIN);
-    let right = right.max(GOAL_ROOM);
+    let right = (left + column * map.tools.len() as f64).max(GOAL_ROOM);
+    let mut x = MARGIN;
     y += MARGIN;
-    for (verdict, [name, _, meaning]) in VERDICTS.iter().enumerate().rev() {
+    for (verdict, VerdictLabel { name, meaning, .. }) in VERDICTS.iter().enumerate().rev() {
         let label = format!("{name}: {meaning}");
         let room = width(&label) + STEP + 4.0 + MARGIN;
         if x + room > right {
-            (x, y) = (MARGIN, y + STEP + 4.0);
+            x = MARGIN;
+            y = y + STEP + 4.0;
         }
         mark(x, y, verdict, false, name);
         write((x + STEP + 4.0, y), &label, room, false);
         x = (x + room).ceil();
     }
-    let (width, height) = (right, y + STEP + MARGIN);
-    let context = context!(width, height, margin => MARGIN, texts, marks, rules);
+    let height = y + STEP + MARGIN;
+    let context = context!(width => right, height, margin => MARGIN, texts, marks, rules);
     page::render(include_str!("chart.svg"), context)
 }

@@ -20,9 +20,9 @@ const SERIES: [&str; 8] = [
 /// From the left and from the top.
 pub(crate) type Point = (f64, f64);
 
-/// A colour by its role, so that it can follow the page into the dark.
+/// A colour by its role, so that it can follow the page's dark mode.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Ink {
+pub(crate) enum Colour {
     Text,
     Muted,
     Rule,
@@ -51,9 +51,9 @@ enum Shape {
 pub(crate) struct Figure {
     /// What a screen reader says in its place.
     description: String,
-    width: f64,
+    pub(crate) width: f64,
     pub(crate) height: f64,
-    shapes: Vec<(Shape, Ink)>,
+    shapes: Vec<(Shape, Colour)>,
 }
 
 impl Figure {
@@ -66,24 +66,24 @@ impl Figure {
         }
     }
 
-    pub(crate) fn line(&mut self, points: &[Point], thickness: f64, ink: Ink) {
+    pub(crate) fn line(&mut self, points: &[Point], thickness: f64, colour: Colour) {
         self.shapes
-            .push((Shape::Line(points.to_vec(), thickness), ink));
+            .push((Shape::Line(points.to_vec(), thickness), colour));
     }
 
-    pub(crate) fn rectangle(&mut self, (left, top): Point, (right, bottom): Point, ink: Ink) {
+    pub(crate) fn rectangle(&mut self, (left, top): Point, (right, bottom): Point, colour: Colour) {
         let corners = vec![(left, top), (right, top), (right, bottom), (left, bottom)];
-        self.shapes.push((Shape::Area(corners), ink));
+        self.shapes.push((Shape::Area(corners), colour));
     }
 
-    pub(crate) fn dot(&mut self, at: Point, radius: f64, ink: Ink) {
-        self.shapes.push((Shape::Dot(at, radius), ink));
+    pub(crate) fn dot(&mut self, at: Point, radius: f64, colour: Colour) {
+        self.shapes.push((Shape::Dot(at, radius), colour));
     }
 
     /// A mark in a series' colour and in one of five forms, so that colour is not its only sign.
     pub(crate) fn marker(&mut self, (x, y): Point, series: usize) {
         let corners: &[Point] = match series % 5 {
-            0 => return self.dot((x, y), 4.0, Ink::Series(series)),
+            0 => return self.dot((x, y), 4.0, Colour::Series(series)),
             1 => &[(-3.6, -3.6), (3.6, -3.6), (3.6, 3.6), (-3.6, 3.6)],
             2 => &[(0.0, -5.0), (4.8, 3.6), (-4.8, 3.6)],
             3 => &[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)],
@@ -91,20 +91,20 @@ impl Figure {
         };
         let corners = corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
         self.shapes
-            .push((Shape::Area(corners), Ink::Series(series)));
+            .push((Shape::Area(corners), Colour::Series(series)));
     }
 
     /// One line of text, whose middle is at the point's height.
-    pub(crate) fn text(&mut self, at: Point, anchor: Anchor, text: &str, ink: Ink) {
+    pub(crate) fn text(&mut self, at: Point, anchor: Anchor, text: &str, colour: Colour) {
         let text = crate::terminal::printable(text);
-        self.shapes.push((Shape::Text(at, anchor, text), ink));
+        self.shapes.push((Shape::Text(at, anchor, text), colour));
     }
 
     /// Several lines, centred on the point's height.
     pub(crate) fn label(&mut self, (x, y): Point, anchor: Anchor, lines: &[String]) {
         let top = y - LINE * (lines.len() as f64 - 1.0) / 2.0;
         for (row, line) in lines.iter().enumerate() {
-            self.text((x, top + LINE * row as f64), anchor, line, Ink::Text);
+            self.text((x, top + LINE * row as f64), anchor, line, Colour::Text);
         }
     }
 }
@@ -126,8 +126,9 @@ fn advance(character: char) -> f64 {
 /// Breaks a text into at most eight lines that fit `room`, after a separator where there is one.
 pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
     const MOST_LINES: usize = 8;
-    const SEAMS: [char; 5] = [' ', '-', '_', '.', '/'];
-    let (mut lines, mut line) = (Vec::new(), String::new());
+    const SEPARATORS: [char; 5] = [' ', '-', '_', '.', '/'];
+    let mut lines = Vec::new();
+    let mut line = String::new();
     for (next, character) in text.char_indices() {
         if !line.is_empty() && width(&line) + advance(character) > room + 0.01 {
             if lines.len() + 1 == MOST_LINES {
@@ -135,12 +136,17 @@ pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
                 line.push('…');
                 break;
             }
-            // An early seam wastes most of a line, which pays only if it keeps a word whole.
-            let ending = width(text[next..].split_inclusive(SEAMS).next().unwrap_or(""));
-            let seam = line.rfind(SEAMS).map(|at| at + 1).filter(|&at| {
+            // Breaking at an early separator wastes most of a line, which pays only if it keeps a word whole.
+            let ending = width(
+                text[next..]
+                    .split_inclusive(SEPARATORS)
+                    .next()
+                    .unwrap_or(""),
+            );
+            let split = line.rfind(SEPARATORS).map(|at| at + 1).filter(|&at| {
                 3 * line[..at].width() > line.width() || width(&line[at..]) + ending <= room
             });
-            let rest = line.split_off(seam.unwrap_or(line.len()));
+            let rest = line.split_off(split.unwrap_or(line.len()));
             lines.push(std::mem::replace(&mut line, rest));
         }
         line.push(character);
@@ -184,7 +190,7 @@ impl Axis {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let count = ((self.high - self.low) / self.step).round() as usize;
         let values = (0..=count).map(|tick| self.low + self.step * tick as f64);
-        let tick = |value| (self.share(value), crate::page::fixed(value, decimals));
+        let tick = |value| (self.share(value), crate::wording::fixed(value, decimals));
         values.map(tick).collect()
     }
 }

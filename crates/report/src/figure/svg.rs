@@ -2,14 +2,18 @@
 
 use minijinja::HtmlEscape;
 
-use super::{Anchor, FONT, Figure, Ink, Point, SERIES, Shape};
+use super::{Anchor, Colour, FONT, Figure, Point, SERIES, Shape};
 
 impl Figure {
     /// An `svg` element. All its text is escaped, so a template may mark it `safe`.
     pub(crate) fn svg(&self) -> String {
-        let (width, height) = (self.width.ceil(), self.height.ceil());
+        let width = self.width.ceil();
+        let height = self.height.ceil();
         let description = crate::terminal::printable(&self.description);
-        let shapes = self.shapes.iter().map(|(shape, ink)| element(shape, *ink));
+        let shapes = self
+            .shapes
+            .iter()
+            .map(|(shape, colour)| element(shape, *colour));
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"figure\" role=\"img\" aria-label=\"{}\" \
              width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
@@ -20,12 +24,12 @@ impl Figure {
     }
 }
 
-fn element(shape: &Shape, ink: Ink) -> String {
-    let colour = match ink {
-        Ink::Text => "var(--ink,#1a1f27)".to_owned(),
-        Ink::Muted => "var(--muted,#58616e)".to_owned(),
-        Ink::Rule => "var(--rule,#dce0e6)".to_owned(),
-        Ink::Series(series) => {
+fn element(shape: &Shape, colour: Colour) -> String {
+    let colour = match colour {
+        Colour::Text => "var(--ink,#1a1f27)".to_owned(),
+        Colour::Muted => "var(--muted,#58616e)".to_owned(),
+        Colour::Rule => "var(--rule,#dce0e6)".to_owned(),
+        Colour::Series(series) => {
             let series = series % SERIES.len();
             format!("var(--c{series},#{})", SERIES[series])
         }
@@ -46,7 +50,8 @@ fn element(shape: &Shape, ink: Ink) -> String {
                 Anchor::Middle => "middle",
                 Anchor::End => "end",
             };
-            let (y, text) = (y + 0.35 * FONT, HtmlEscape(text));
+            let y = y + 0.35 * FONT;
+            let text = HtmlEscape(text);
             format!(
                 "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" {fill}>{text}</text>\n"
             )

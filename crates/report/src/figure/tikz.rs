@@ -1,6 +1,6 @@
 //! A figure as TikZ, so that its text is set in the paper's own font.
 
-use super::{Anchor, Figure, Ink, Point, SERIES, Shape};
+use super::{Anchor, Colour, Figure, Point, SERIES, Shape};
 use crate::tex::escape;
 
 /// TeX's points for one of ours, which makes the text as large as `\footnotesize` at 10 pt.
@@ -17,34 +17,33 @@ impl Figure {
         lines.extend(
             colours.map(|(at, colour)| format!("\\definecolor{{series{at}}}{{HTML}}{{{colour}}}")),
         );
-        lines.extend(self.shapes.iter().map(|(shape, ink)| command(shape, *ink)));
+        lines.extend(
+            self.shapes
+                .iter()
+                .map(|(shape, colour)| command(shape, *colour)),
+        );
         lines.push("\\end{tikzpicture}%\n".to_owned());
         lines.join("\n")
     }
 }
 
-fn command(shape: &Shape, ink: Ink) -> String {
-    let colour = match ink {
-        Ink::Text => "black".to_owned(),
-        Ink::Muted => "black!65".to_owned(),
-        Ink::Rule => "black!15".to_owned(),
-        Ink::Series(series) => format!("series{}", series % SERIES.len()),
+fn command(shape: &Shape, colour: Colour) -> String {
+    let colour = match colour {
+        Colour::Text => "black".to_owned(),
+        Colour::Muted => "black!65".to_owned(),
+        Colour::Rule => "black!15".to_owned(),
+        Colour::Series(series) => format!("series{}", series % SERIES.len()),
     };
     match shape {
         Shape::Line(points, thickness) => {
             let thickness = thickness * SCALE;
-            format!(
-                "\\draw[{colour}, line width={thickness:.2}pt] {};",
-                path(points)
-            )
+            let path = path(points);
+            format!("\\draw[{colour}, line width={thickness:.2}pt] {path};")
         }
         Shape::Area(points) => format!("\\fill[{colour}] {} -- cycle;", path(points)),
         Shape::Dot(at, radius) => {
-            format!(
-                "\\fill[{colour}] {} circle ({:.2}pt);",
-                path(&[*at]),
-                radius * SCALE
-            )
+            let radius = radius * SCALE;
+            format!("\\fill[{colour}] {} circle ({radius:.2}pt);", path(&[*at]))
         }
         Shape::Text(at, anchor, text) => {
             let anchor = match anchor {
@@ -52,7 +51,8 @@ fn command(shape: &Shape, ink: Ink) -> String {
                 Anchor::Middle => "mid",
                 Anchor::End => "mid east",
             };
-            let (at, text) = (path(&[*at]), escape(text));
+            let at = path(&[*at]);
+            let text = escape(text);
             format!("\\node[{colour}, anchor={anchor}] at {at} {{{text}}};")
         }
     }

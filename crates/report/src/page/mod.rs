@@ -6,6 +6,7 @@ use serde::Serialize;
 use tiltyard_files::At;
 
 use crate::Error;
+use crate::wording::fixed;
 
 /// Fills `template`, which extends `page.html`, from `context`. Values are escaped unless the
 /// template marks them `safe`, and a name that the context lacks is an error.
@@ -39,13 +40,6 @@ pub(crate) fn is_svg(path: &Utf8Path) -> bool {
         .is_some_and(|end| end.eq_ignore_ascii_case("svg"))
 }
 
-/// So many decimals, with a real minus sign, and none before a zero.
-pub(crate) fn fixed(value: f64, decimals: usize) -> String {
-    let digits = format!("{:.decimals$}", value.abs());
-    let negative = value < 0.0 && digits.bytes().any(|digit| digit > b'0');
-    format!("{}{digits}", if negative { "−" } else { "" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -56,10 +50,5 @@ mod tests {
         let page = render(template, minijinja::context!(name => "</title><b a=\"")).unwrap();
         assert!(page.contains("&lt;b a=&quot;") && !page.contains("<b a"));
         assert!(render(template, ()).is_err());
-    }
-
-    #[test]
-    fn zero_has_no_sign() {
-        assert_eq!([-0.001, -0.01].map(|v| fixed(v, 2)), ["0.00", "−0.01"]);
     }
 }

@@ -49,7 +49,8 @@ pub(crate) fn kruskal(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     let order = order::tools_by_name(scores);
     let mut p = vec![vec![None; order.len()]; order.len()];
     for pair in scores.tests.kruskal.iter().flatten() {
-        (p[pair.a][pair.b], p[pair.b][pair.a]) = (Some(pair.p), Some(pair.p));
+        p[pair.a][pair.b] = Some(pair.p);
+        p[pair.b][pair.a] = Some(pair.p);
     }
     let name = |&tool: &usize| text(&scores.tools[tool].tool);
     let (mark_column, mark) = provisional_column(scores, ' ');
@@ -59,11 +60,8 @@ pub(crate) fn kruskal(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     for (row, tool) in order.iter().enumerate().skip(1) {
         write!(out, "{}", name(tool))?;
         for (column, &other) in columns.iter().enumerate() {
-            write!(
-                out,
-                " {}",
-                optional(p[*tool][other].filter(|_| column < row))
-            )?;
+            let p = p[*tool][other].filter(|_| column < row);
+            write!(out, " {}", optional(p))?;
         }
         writeln!(out, "{mark}")?;
     }

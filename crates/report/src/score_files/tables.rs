@@ -42,7 +42,8 @@ pub(crate) fn score_per_subject(scores: &Scores, out: &mut dyn Write) -> io::Res
         "score.sd",
     ];
     let rows = order::cells(scores).into_iter().map(|(block, cell)| {
-        let (benchmark, budget) = (&block.benchmark, block.time_budget);
+        let benchmark = &block.benchmark;
+        let budget = block.time_budget;
         let named = block.class.as_deref().unwrap_or("NA");
         [
             text(benchmark),
@@ -62,12 +63,8 @@ pub(crate) fn average_score(scores: &Scores, out: &mut dyn Write) -> io::Result<
     let mut rows = Vec::new();
     let cells = order::cells(scores);
     let tools = order::tools_as_in(scores, cells.iter().map(|(_, cell)| &*cell.tool));
-    for &budget in scores
-        .tools
-        .iter()
-        .take(1)
-        .flat_map(|tool| tool.by_budget.keys())
-    {
+    let budgets = scores.tools.first().map(|tool| tool.by_budget.keys());
+    for &budget in budgets.into_iter().flatten() {
         rows.extend(tools.iter().map(|tool| {
             [
                 text(&tool.tool),
@@ -77,12 +74,8 @@ pub(crate) fn average_score(scores: &Scores, out: &mut dyn Write) -> io::Result<
             ]
         }));
     }
-    table(
-        scores,
-        ["tool", "budget", "score.sum", "score.sd"],
-        rows.into_iter(),
-        out,
-    )
+    let columns = ["tool", "budget", "score.sum", "score.sd"];
+    table(scores, columns, rows.into_iter(), out)
 }
 
 /// Each tool's total, by name.
@@ -157,16 +150,13 @@ fn pairs_in(block: &Block) -> impl Iterator<Item = (&Cell, &Cell, Option<&Compar
 }
 
 /// What to add to a header and to each row. Provisional scores get one more column, so that a file
-/// which travels alone still says so. JUGE's transcripts are never provisional, and keep their shape.
+/// copied elsewhere still says so. JUGE's transcripts are never provisional, and keep their shape.
 pub(crate) fn provisional_column(scores: &Scores, separator: char) -> (String, String) {
-    if scores.provisional {
-        (
-            format!("{separator}\"provisional\""),
-            format!("{separator}TRUE"),
-        )
-    } else {
-        Default::default()
-    }
+    let column = |text| match scores.provisional {
+        true => format!("{separator}{text}"),
+        false => String::new(),
+    };
+    (column("\"provisional\""), column("TRUE"))
 }
 
 fn class(block: &BlockId) -> String {

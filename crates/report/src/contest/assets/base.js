@@ -2,17 +2,17 @@
 // What the other scripts share. Text reaches the page only as text nodes, never as markup.
 
 /**
- * @typedef {[shares: (number|null)[], deductions: [number, number]|null, flags: number]} Terms
- * @typedef {{means: ([mean: number, sd: number|null]|null)[], runs: Terms[]}} Cell
+ * @typedef {[shares: (number|null)[], deductions: [number, number]|null, flags: number]} RunTerms
+ * @typedef {{means: ([mean: number, sd: number|null]|null)[], runs: RunTerms[]}} CellData
  * @typedef {{benchmark: string, name: string|null, budget: number, counts: boolean,
- *   pack: [number, number], cells: Cell[]}} Block
+ *   pack: [number, number], cells: CellData[]}} BlockData
  * @typedef {Node|string|number|null|false|Child[]} Child
  */
 
 /** @type {(id: string) => any} */
 const byId = (id) => document.getElementById(id);
 
-/** @type {{tools: string[], places: number[], weights: number[], clamped: boolean, blocks: Block[]}} */
+/** @type {{tools: string[], places: number[], weights: number[], clamped: boolean, blocks: BlockData[]}} */
 const contest = JSON.parse(byId('data').textContent);
 
 /** The cell that is open. A `choice` event on the document announces another. */
@@ -90,7 +90,7 @@ const unpacked = new Map();
 
 /**
  * A block's class's `runs` or `code`, or null if the page lacks it.
- * @type {(kind: string, block: Block) => Promise<any>}
+ * @type {(kind: string, block: BlockData) => Promise<any>}
  */
 async function unpack(kind, block) {
   const id = `${kind}-${block.pack[0]}`;
@@ -105,15 +105,16 @@ async function unpack(kind, block) {
 
 /**
  * Makes a function that redraws a panel once its data is unpacked, unless a later call overtook it.
- * @type {(panel: Element, kind: string, draw: (block: Block, data: any) => void) => () => Promise<void>}
+ * @type {(panel: Element, kind: string, draw: (block: BlockData, data: any) => void) => () => Promise<void>}
  */
 function redrawing(panel, kind, draw) {
   let latest = 0;
   return async () => {
-    const [turn, block] = [++latest, contest.blocks[chosen.block]];
+    const call = ++latest;
+    const block = contest.blocks[chosen.block];
     panel.setAttribute('aria-busy', 'true');
     const data = await unpack(kind, block);
-    if (turn !== latest) return;
+    if (call !== latest) return;
     draw(block, data);
     panel.removeAttribute('aria-busy');
   };

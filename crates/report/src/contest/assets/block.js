@@ -3,12 +3,12 @@
 /**
  * @typedef {{number: number, score: number|null, ending: string|null, counts: (number|null)[][],
  *   generation_ms: number|null, facts: string[],
- *   lists: {title: string, items: [string, string][], more: number}[]}} Account
+ *   lists: {title: string, items: [string, string][], more: number}[]}} RunDetails
  * @typedef {[a: number, b: number, a12: number, magnitude: string, p: number[]|null]} Pair
  */
 
 {
-  /** @type {(block: Block, cells: Account[][]) => Child} */
+  /** @type {(block: BlockData, cells: RunDetails[][]) => Child} */
   const spread = (block, cells) => {
     const scores = cells.map((runs) => runs.map((run) => run.score).filter((score) => score !== null));
     if (!block.counts) return note('This block is left out, because a tool has no measured run here.');
@@ -33,7 +33,7 @@
   const pValue = (p) => make(p < 0.05 ? 'td.number.best' : 'td.number', {},
     p === undefined ? 'all tie' : p < 0.001 ? p.toExponential(1) : fixed(p, 3));
 
-  /** @type {(block: Block, all: Pair[]) => Child} */
+  /** @type {(block: BlockData, all: Pair[]) => Child} */
   const pairs = (block, all) => {
     const scored = [...contest.tools.keys()].filter((tool) => block.cells[tool].means[0]);
     const others = scored.filter((tool) => tool !== chosen.tool);
@@ -50,7 +50,7 @@
       others.map((other) => make('tr', {}, rowHead(contest.tools[other]), against(other))));
   };
 
-  /** @type {(all: Account[]) => Child} */
+  /** @type {(all: RunDetails[]) => Child} */
   const runs = (all) => {
     if (!all.length) return note('It has no run here.');
     const ended = all.some((run) => run.ending !== null);

@@ -3,12 +3,16 @@
 {
   /** Drawing more cells than this at once would be felt. */
   const PAGE = Math.ceil(1200 / contest.tools.length);
-  const [BENCHMARK, BUDGET] = [0, 1];
-  const [grid, filter, budget, metric] = ['grid', 'filter', 'budget', 'metric'].map(byId);
+  const BENCHMARK = 0;
+  const BUDGET = 1;
+  const grid = byId('grid');
+  const filter = byId('filter');
+  const budget = byId('budget');
+  const metric = byId('metric');
   const body = grid.tBodies[0];
   const view = { column: BENCHMARK, descending: false, rows: PAGE };
 
-  /** @type {(cell: Cell) => number|null} */
+  /** @type {(cell: CellData) => number|null} */
   const value = (cell) => cell.means[metric.selectedIndex]?.[0] ?? null;
 
   /** @type {(at: number) => number|null} */
@@ -20,7 +24,8 @@
 
   /** What was not measured comes last either way. @type {(a: number, b: number) => number} */
   const order = (a, b) => {
-    const [x, y] = [key(a), key(b)];
+    const x = key(a);
+    const y = key(b);
     if (x === null || y === null) return Number(x === null) - Number(y === null);
     return view.descending ? y - x : x - y;
   };
@@ -29,7 +34,8 @@
   const row = (at, top) => {
     const block = contest.blocks[at];
     const known = block.cells.map(value).filter((one) => one !== null);
-    const [worst, best] = [Math.min(...known), Math.max(...known)];
+    const worst = Math.min(...known);
+    const best = Math.max(...known);
     const ofScores = metric.selectedIndex < 2;
     const decimals = ofScores ? 2 : 1;
     const cells = block.cells.map((cell, tool) => {
@@ -47,7 +53,7 @@
   };
 
   /** @type {(button: HTMLElement|null) => void} */
-  const makeStop = (button) => {
+  const setTabStop = (button) => {
     body.querySelector('[tabindex="0"]')?.setAttribute('tabindex', '-1');
     button?.setAttribute('tabindex', '0');
   };
@@ -56,7 +62,7 @@
     const button = body.querySelector(`[data-block="${chosen.block}"][data-tool="${chosen.tool}"]`);
     body.querySelector('[aria-current]')?.removeAttribute('aria-current');
     button?.setAttribute('aria-current', 'true');
-    makeStop(button ?? body.querySelector('button'));
+    setTabStop(button ?? body.querySelector('button'));
   };
 
   const draw = () => {
@@ -105,7 +111,7 @@
     event.preventDefault();
     const next = body.rows[cell.parentElement.sectionRowIndex + step[0]]?.cells[cell.cellIndex + step[1]]?.querySelector('button');
     if (!next) return;
-    makeStop(next);
+    setTabStop(next);
     next.focus();
   });
   byId('back').addEventListener('click', () => (body.querySelector('[tabindex="0"]') ?? filter).focus());

@@ -1,11 +1,15 @@
 // Scores the contest under other weights. This follows the scoring crate's `formula`, `tally` and
 // `arithmetic` step by step, so that it gives what `contest_score` gives, to the last digit.
 
-const [ZERO, OURS, SPREAD] = [1, 2, 4];
+// A run's flags, as in `script_data.rs`.
+const COUNTS_ZERO = 1;
+const HARNESS_FAULT = 2;
+const SPANS_CLASSES = 4;
 
 /** Adds in ascending order, with Neumaier's compensation. @type {(values: number[]) => number} */
 function sum(values) {
-  let [total, lost] = [0, 0];
+  let total = 0;
+  let lost = 0;
   for (const value of Float64Array.from(values).sort()) {
     const next = total + value;
     lost += Math.abs(total) >= Math.abs(value) ? total - next + value : value - next + total;
@@ -23,7 +27,7 @@ const tied = (a, b) => Math.abs(a - b) <= 1e-13 * Math.max(Math.abs(a), Math.abs
 
 /**
  * A run's score and then its six parts, or null if it lacks something that is weighed.
- * @type {(run: Terms, weights: number[]) => number[]|null}
+ * @type {(run: RunTerms, weights: number[]) => number[]|null}
  */
 function assess([shares, deductions], weights) {
   if (!deductions || shares.some((share, at) => share === null && weights[at] !== 0)) return null;
@@ -40,7 +44,8 @@ function assess([shares, deductions], weights) {
  *   missing: number, blocks: number, refusal?: string}}
  */
 function reweigh(weights) {
-  const [nothing, counting] = [Array(7).fill(0), []];
+  const nothing = Array(7).fill(0);
+  const counting = [];
   let missing = 0;
   for (const block of contest.blocks) {
     let leftOut = false;
@@ -49,13 +54,13 @@ function reweigh(weights) {
       const own = [];
       for (const run of runs) {
         const assessed = assess(run, weights);
-        if (assessed && run[2] & SPREAD) {
+        if (assessed && run[2] & SPANS_CLASSES) {
           return { lines: [], missing, blocks: 0, refusal: 'a run that would count does not name its class' };
         }
         if (!assessed) missing += 1;
-        if (assessed || run[2] & ZERO) own.push(assessed ?? nothing);
+        if (assessed || run[2] & COUNTS_ZERO) own.push(assessed ?? nothing);
       }
-      leftOut ||= !own.length && runs.some((run) => run[2] & OURS);
+      leftOut ||= !own.length && runs.some((run) => run[2] & HARNESS_FAULT);
       cells.push(own);
     }
     if (!leftOut && cells.some((own) => own.length)) counting.push(cells);

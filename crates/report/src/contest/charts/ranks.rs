@@ -7,26 +7,22 @@ use std::collections::HashSet;
 
 use super::labels;
 use crate::contest::Report;
-use crate::figure::{Anchor, Figure, Ink, LINE};
-use crate::page::fixed;
+use crate::figure::{Anchor, Colour, Figure, LINE};
+use crate::wording::fixed;
 
 const AXIS: f64 = 24.0;
 const BAR_STEP: f64 = 8.0;
 
 pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figure> {
-    let scores = (!report.awaits_turns()).then_some(report.scores)?;
+    let scores = (!report.has_runs_pending()).then_some(report.scores)?;
     let leads = scores.tests.leads.as_ref().ok()?;
     let rank = |tool: usize| scores.tools[tool].mean_rank;
     let mut order: Vec<usize> = (0..scores.tools.len()).collect();
     order.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
     let (better, worse) = order.split_at(order.len().div_ceil(2));
-    let side = |tools: &[usize]| {
-        labels(
-            tools.iter().map(|&tool| &*scores.tools[tool].tool),
-            0.27 * width,
-        )
-    };
-    let ((left_labels, left), (right_labels, right)) = (side(better), side(worse));
+    let name = |&tool: &usize| &*scores.tools[tool].tool;
+    let (left_labels, left) = labels(better.iter().map(name), 0.27 * width);
+    let (right_labels, right) = labels(worse.iter().map(name), 0.27 * width);
 
     // A narrow figure has no room for the ranks beside the names.
     let lead = if width > 450.0 { 44.0 } else { 12.0 };
@@ -39,17 +35,13 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
         .map(|&tool| format!("{} {}", scores.tools[tool].tool, fixed(rank(tool), 2)));
     let description = format!("Mean ranks: {}", by_rank.collect::<Vec<_>>().join(", "));
     let mut figure = Figure::new(description, width, 0.0);
-    figure.line(&[(x(1.0), AXIS), (x(last), AXIS)], 1.0, Ink::Text);
+    figure.line(&[(x(1.0), AXIS), (x(last), AXIS)], 1.0, Colour::Text);
     for place in 1..=order.len() {
         let at = x(place as f64);
-        figure.line(&[(at, AXIS - 5.0), (at, AXIS)], 1.0, Ink::Text);
+        figure.line(&[(at, AXIS - 5.0), (at, AXIS)], 1.0, Colour::Text);
         if (place - 1) % (24.0 / unit).ceil() as usize == 0 {
-            figure.text(
-                (at, AXIS - 14.0),
-                Anchor::Middle,
-                &place.to_string(),
-                Ink::Text,
-            );
+            let above = (at, AXIS - 14.0);
+            figure.text(above, Anchor::Middle, &place.to_string(), Colour::Text);
         }
     }
 
@@ -58,37 +50,27 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
         HashSet::from_iter(alike.flat_map(|lead| [(lead.a, lead.b), (lead.b, lead.a)]));
     let groups = groups(order.len(), |a, b| alike.contains(&(order[a], order[b])));
     let top = AXIS + 14.0 + BAR_STEP * groups.len() as f64;
-    let sides = [
-        (
-            Vec::from_iter(better.iter().zip(&left_labels)),
-            x(1.0) - lead,
-            -1.0,
-        ),
-        (
-            Vec::from_iter(worse.iter().zip(&right_labels).rev()),
-            x(last) + lead,
-            1.0,
-        ),
-    ];
-    for (tools, end, outward) in sides {
-        let [name, number] = match outward > 0.0 {
-            true => [Anchor::Start, Anchor::End],
-            false => [Anchor::End, Anchor::Start],
-        };
+    let left_side = Vec::from_iter(better.iter().zip(&left_labels));
+    let right_side = Vec::from_iter(worse.iter().zip(&right_labels).rev());
+    for (tools, end, outward, name, number) in [
+        (left_side, x(1.0) - lead, -1.0, Anchor::End, Anchor::Start),
+        (right_side, x(last) + lead, 1.0, Anchor::Start, Anchor::End),
+    ] {
         let mut y = top;
         for (&tool, label) in tools {
-            let (at, height) = (x(rank(tool)), LINE * label.len() as f64 + 9.0);
+            let at = x(rank(tool));
+            let height = LINE * label.len() as f64 + 9.0;
             let middle = y + height / 2.0;
-            figure.line(&[(at, AXIS), (at, middle), (end, middle)], 1.0, Ink::Muted);
-            figure.dot((at, AXIS), 3.0, Ink::Text);
+            figure.line(
+                &[(at, AXIS), (at, middle), (end, middle)],
+                1.0,
+                Colour::Muted,
+            );
+            figure.dot((at, AXIS), 3.0, Colour::Text);
             figure.label((end + 6.0 * outward, middle), name, label);
             if lead > 40.0 {
-                figure.text(
-                    (end, middle - 8.0),
-                    number,
-                    &fixed(rank(tool), 2),
-                    Ink::Muted,
-                );
+                let text = fixed(rank(tool), 2);
+                figure.text((end, middle - 8.0), number, &text, Colour::Muted);
             }
             y += height;
         }
@@ -98,11 +80,11 @@ pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figur
         let y = AXIS + 13.0 + BAR_STEP * row as f64;
         let at = |place: usize| x(rank(order[place]));
         let ends = [group[0], group[group.len() - 1]].map(|place| (at(place), y));
-        figure.line(&ends, 1.0, Ink::Series(0));
+        figure.line(&ends, 1.0, Colour::Series(0));
         for neighbours in group.chunk_by(|a, b| a + 1 == *b) {
             let from = at(neighbours[0]) - 3.0;
             let to = at(neighbours[neighbours.len() - 1]) + 3.0;
-            figure.line(&[(from, y), (to, y)], 4.0, Ink::Series(0));
+            figure.line(&[(from, y), (to, y)], 4.0, Colour::Series(0));
         }
     }
     Some(figure)

@@ -2,18 +2,14 @@
 
 mod tabular;
 
-use std::fs::File;
-use std::io::Read;
-
 use camino::Utf8Path;
 
-use super::conduct::{self, Consumption};
-use super::reach::Overlap;
 use super::table::Table;
-use super::{Report, charts, headline, html, standings};
-use crate::figure::{Anchor, Figure, Ink};
-use crate::page::fixed;
+use super::{Report, charts, headline, html, standings, tool_tables};
+use crate::figure::{Anchor, Colour, Figure};
 use crate::tex::{FALLBACK, escape};
+use crate::wording::fixed;
+use crate::{Error, page};
 
 /// 345 pt, the width of the text in LaTeX's `article`.
 const FIGURE_WIDTH: f64 = 516.0;
@@ -30,14 +26,41 @@ const PREAMBLE: &str = r"\documentclass{article}
 \makeatother
 ";
 
-enum Exhibit {
+/// One table or figure.
+struct Output {
+    /// The name of its file, without `.tex`.
+    name: &'static str,
+    caption: &'static str,
+    content: Content,
+}
+
+/// `None` if the contest gives it nothing to show.
+enum Content {
     Table(Option<Table>),
     Figure(Option<Figure>),
 }
 
-/// Names and contents. An exhibit that has nothing to show is written all the same, so that none
-/// of an earlier contest is left in its place.
-pub(super) fn files(report: &Report<'_>) -> Vec<(String, String)> {
+impl Report<'_> {
+    /// Writes booktabs tables, TikZ and SVG figures, and a `report.tex` that shows them all.
+    ///
+    /// # Errors
+    ///
+    /// If the folder or a file cannot be written. If one of the names is taken by a file that
+    /// Tiltyard did not write, nothing is written.
+    pub fn write_latex(&self, folder: &Utf8Path) -> Result<(), Error> {
+        let all = files(self).into_iter();
+        let all = Vec::from_iter(all.map(|(name, text)| (folder.join(name), text)));
+        // A paper may well have a `report.tex` or a `benchmarks.tex` of its own.
+        if let Some((path, _)) = all.iter().find(|(path, _)| is_foreign(path)) {
+            return Err(Error::Foreign { path: path.clone() });
+        }
+        (all.iter()).try_for_each(|(path, text)| page::write(path, text))
+    }
+}
+
+/// Each file's name and text. A table or figure with nothing to show is written all the same, so
+/// that an earlier contest's file is not left in its place.
+fn files(report: &Report<'_>) -> Vec<(String, String)> {
     let options = &report.scores.options;
     let weights = options.formula.effective(options.weights);
     let basis = format!("{}; weights: {weights}", html::scope(report).join(", "));
@@ -62,157 +85,164 @@ pub(super) fn files(report: &Report<'_>) -> Vec<(String, String)> {
     }
 
     let mut files = Vec::new();
-    for (name, caption, exhibit) in exhibits(report) {
-        let (kind, shown, text) = match exhibit {
-            Exhibit::Table(table) => {
-                let text = table
-                    .as_ref()
-                    .map(|table| tabular::short(table, provisional));
-                (
-                    "table",
-                    table.is_some(),
-                    text.unwrap_or(format!("{NOTHING}\n")),
-                )
+    for Output {
+        name,
+        caption,
+        content,
+    } in outputs(report)
+    {
+        let mut include =
+            |kind| document += &format!("\\Exhibit{{{kind}}}{{{name}}}{{{}}}\n", escape(caption));
+        let text = match content {
+            Content::Table(None) => format!("{NOTHING}\n"),
+            Content::Table(Some(table)) => {
+                include("table");
+                tabular::short(&table, provisional)
             }
-            Exhibit::Figure(figure) => {
-                let (shown, figure) = (figure.is_some(), finished(figure, provisional));
+            Content::Figure(figure) => {
+                if figure.is_some() {
+                    include("figure");
+                }
+                let figure = with_remark(figure, provisional);
                 let svg = format!("<!-- {SIGNATURE} -->\n{}", figure.svg());
                 files.push((format!("{name}.svg"), svg));
-                ("figure", shown, figure.tikz())
+                figure.tikz()
             }
         };
-        if shown {
-            document += &format!("\\Exhibit{{{kind}}}{{{name}}}{{{}}}\n", escape(caption));
-        }
         files.push((format!("{name}.tex"), format!("{head}{text}")));
     }
     let caption = "Mean score and standard deviation on each benchmark. The best mean is in bold.";
-    let long = tabular::long(&report.layout, caption, provisional);
+    let long = tabular::long(&report.grid, caption, provisional);
     files.push(("benchmarks.tex".into(), format!("{head}{long}")));
     document += "\\input{benchmarks}\n\\end{document}\n";
     files.push(("report.tex".into(), document));
     files
 }
 
-/// Whether there is something at `path` that is not from [`files`].
-pub(super) fn is_foreign(path: &Utf8Path) -> bool {
-    let signed = || {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
-        read.is_ok() && String::from_utf8_lossy(&start).contains(SIGNATURE)
-    };
+/// Whether there is something at `path` that Tiltyard did not write.
+fn is_foreign(path: &Utf8Path) -> bool {
+    let signed =
+        || tiltyard_files::head(path).is_ok_and(|head| format!("{head:.32}").contains(SIGNATURE));
     (path.symlink_metadata()).is_ok_and(|found| !found.is_file() || !signed())
 }
 
 const NOTHING: &str = "This contest gives nothing to show here.";
 
-fn finished(figure: Option<Figure>, provisional: bool) -> Figure {
+/// The figure, with a line below it if it is provisional or has nothing to show.
+fn with_remark(figure: Option<Figure>, provisional: bool) -> Figure {
     let remark = match figure {
         None => Some(NOTHING),
         Some(_) => provisional.then_some("Provisional"),
     };
     let mut figure = figure.unwrap_or_else(|| Figure::new(NOTHING, FIGURE_WIDTH, 0.0));
     if let Some(remark) = remark {
-        figure.text(
-            (0.0, figure.height + 10.0),
-            Anchor::Start,
-            remark,
-            Ink::Text,
-        );
+        let below = (0.0, figure.height + 10.0);
+        figure.text(below, Anchor::Start, remark, Colour::Text);
         figure.height += 20.0;
     }
     figure
 }
 
-fn exhibits(report: &Report<'_>) -> Vec<(&'static str, &'static str, Exhibit)> {
-    let (scores, layout) = (report.scores, &report.layout);
-    let consumption = Consumption::of(report);
+fn outputs(report: &Report<'_>) -> Vec<Output> {
+    let scores = report.scores;
+    let grid = &report.grid;
+    let usage = &report.usage;
     let mut leaderboard = standings::leaderboard(scores, &report.chances());
-    for (row, own) in leaderboard.rows.iter_mut().zip(&consumption) {
+    for (row, own) in leaderboard.rows.iter_mut().zip(usage) {
         for advantage in own.advantages() {
             row[0] += &format!(" ({advantage})");
         }
     }
-    let table = |table: Table| Exhibit::Table(table.filled());
+    let table = |name, caption, table| Output {
+        name,
+        caption,
+        content: Content::Table(table),
+    };
+    let figure = |name, caption, figure| Output {
+        name,
+        caption,
+        content: Content::Figure(figure),
+    };
     vec![
-        (
+        table(
             "leaderboard",
             "Total score, its 95% interval, the chance of being first, and the mean rank.",
-            table(leaderboard),
+            leaderboard.filled(),
         ),
-        (
+        figure(
             "intervals",
             "Total score and its 95% interval.",
-            Exhibit::Figure(charts::intervals(scores, FIGURE_WIDTH)),
+            charts::intervals(scores, FIGURE_WIDTH),
         ),
-        (
+        figure(
             "ranks",
             "Mean ranks. A bar joins tools whose scores do not differ significantly (sign-flip test over benchmarks, Holm, 5%).",
-            Exhibit::Figure(charts::ranks(report, FIGURE_WIDTH)),
+            charts::ranks(report, FIGURE_WIDTH),
         ),
-        (
+        table(
             "parts",
             "What the scores are made of.",
-            table(standings::parts(scores)),
+            standings::parts(scores).filled(),
         ),
-        (
+        figure(
             "parts-chart",
             "Points earned and lost.",
-            Exhibit::Figure(charts::parts(scores, FIGURE_WIDTH)),
+            charts::parts(scores, FIGURE_WIDTH),
         ),
-        (
+        table(
             "budgets",
             "Total score at each budget.",
-            table(standings::by_budget(scores)),
+            standings::by_budget(scores).filled(),
         ),
-        (
+        figure(
             "budgets-chart",
             "Mean score over the classes that a tool ran, by budget.",
-            Exhibit::Figure(charts::budgets(report, FIGURE_WIDTH)),
+            charts::budgets(report, FIGURE_WIDTH),
         ),
-        (
+        table(
             "pairwise",
             "Mean A12 of the row over the column, and in brackets the blocks where it is significantly better (Mann-Whitney, Holm over the blocks, 5%). A block where either has a single run is not measured.",
-            Exhibit::Table(pairwise(report)),
+            pairwise(report),
         ),
-        (
+        table(
             "endings",
             "How the runs ended.",
-            table(conduct::endings(report)),
+            tool_tables::endings(grid, &scores.options).filled(),
         ),
-        (
+        table(
             "suites",
             "The shares of test classes that compile and of tests that are flaky or broken. The rest are medians of runs.",
-            table(conduct::suites(layout, &consumption)),
+            tool_tables::suites(grid, usage).filled(),
         ),
-        (
+        table(
             "usage",
             "What the tools report of themselves: in all, and in brackets for a run.",
-            Exhibit::Table(conduct::usage(layout, &consumption)),
+            tool_tables::usage(grid, usage),
         ),
-        (
+        table(
             "additions",
             "What tools add to the tests that they were given, and lose of them: means of runs.",
-            Exhibit::Table(conduct::additions(layout, &consumption)),
+            tool_tables::additions(grid, usage),
         ),
-        (
+        table(
             "union",
             "Lines covered and mutants killed in at least one run, over the blocks where every tool was measured.",
-            Exhibit::Table(Overlap::of(report).0.table(&layout.tools)),
+            report.overlap.table(&grid.tools),
         ),
     ]
 }
 
 fn pairwise(report: &Report<'_>) -> Option<Table> {
-    let (tools, duels) = (&report.layout.tools, standings::duels(&report.layout));
+    let tools = &report.grid.tools;
+    let totals = standings::pair_totals(&report.grid);
     let numbered = (1..)
         .zip(tools)
         .map(|(number, name)| format!("({number}) {name}"));
     let mut table = Table::of("Tool", numbered);
     for (other, number) in (0..tools.len()).zip(1..) {
         table.column(format!("({number})"), |tool| {
-            let duel = &duels[tool][other];
-            Some(format!("{} ({})", fixed(duel.mean_a12()?, 2), duel.wins))
+            let pair = &totals[tool][other];
+            Some(format!("{} ({})", fixed(pair.mean_a12?, 2), pair.wins))
         });
     }
     table.filled()

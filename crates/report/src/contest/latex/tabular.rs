@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::contest::layout::{Block, Layout};
+use crate::contest::grid::{GridBlock, RunGrid};
 use crate::contest::table::{Table, UNKNOWN};
-use crate::page::fixed;
 use crate::tex::escape;
+use crate::wording::fixed;
 
 /// Names that are longer than this are broken into lines.
 const LONG_NAME: usize = 24;
@@ -18,42 +18,32 @@ const TOOLS_ACROSS: usize = 5;
 
 /// A `tabular`, or several below each other if the columns do not fit a page.
 pub(super) fn short(table: &Table, provisional: bool) -> String {
-    let widest = |column: usize| {
-        table
-            .rows
-            .iter()
-            .map(|row| row[column].width())
-            .max()
-            .unwrap_or(0)
-    };
+    let widths = |column: usize| table.rows.iter().map(move |row| row[column].width());
+    let widest = |column| widths(column).max().unwrap_or(0);
     let names = match widest(0) {
         ..=LONG_NAME => "l",
         _ => ">{\\raggedright\\arraybackslash}p{13em}",
     };
-    let (mut groups, mut room) = (Vec::<Vec<usize>>::new(), 0);
+    let mut groups = Vec::<Vec<usize>>::new();
+    let mut room = 0;
     for column in 1..table.head.len() {
-        let head = heading_lines(&table.head[column])
-            .iter()
-            .map(|line| line.width())
-            .max();
+        let head = heading_lines(&table.head[column]);
+        let head = head.iter().map(|line| line.width()).max();
         let needed = 2 + widest(column).max(head.unwrap_or(0));
         if needed > room {
             groups.push(Vec::new());
             room = PAGE - widest(0).min(LONG_NAME + 4);
         }
         room = room.saturating_sub(needed);
-        groups
-            .last_mut()
-            .into_iter()
-            .for_each(|group| group.push(column));
+        if let Some(group) = groups.last_mut() {
+            group.push(column);
+        }
     }
     let tabular = |columns: &Vec<usize>| {
         let heads = columns.iter().map(|&column| heading(&table.head[column]));
         let rows = table.rows.iter().map(|row| {
-            line(
-                breakable(&row[0]),
-                columns.iter().map(|&column| escape(&row[column])),
-            )
+            let cells = columns.iter().map(|&column| escape(&row[column]));
+            line(breakable(&row[0]), cells)
         });
         format!(
             "\\begin{{tabular}}{{{names}{}}}\n\\toprule\n{}\\midrule\n{}{}\\end{{tabular}}%\n",
@@ -63,45 +53,35 @@ pub(super) fn short(table: &Table, provisional: bool) -> String {
             foot(columns.len() + 1, provisional)
         )
     };
-    groups
-        .iter()
-        .map(tabular)
-        .collect::<Vec<_>>()
-        .join("\\par\\medskip\n")
+    Vec::from_iter(groups.iter().map(tabular)).join("\\par\\medskip\n")
 }
 
 /// A `longtable` of the blocks for every few tools.
-pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> String {
-    let tools: Vec<usize> = (0..layout.tools.len()).collect();
+pub(super) fn long(grid: &RunGrid<'_>, caption: &str, provisional: bool) -> String {
+    let tools: Vec<usize> = (0..grid.tools.len()).collect();
     // A benchmark of several classes needs their names to tell its rows apart.
-    let classes = Vec::from_iter(layout.classes().map(|blocks| blocks[0].id));
-    let twins = classes
+    let classes = Vec::from_iter(grid.classes().map(|blocks| blocks[0].id));
+    let same_benchmark = classes
         .windows(2)
         .filter(|two| two[0].benchmark == two[1].benchmark);
-    let several: HashSet<_> = twins.map(|two| &two[0].benchmark).collect();
-    let label = |Block { id, .. }: &Block<'_>| match id.class.as_deref() {
+    let several: HashSet<_> = same_benchmark.map(|two| &two[0].benchmark).collect();
+    let label = |GridBlock { id, .. }: &GridBlock<'_>| match id.class.as_deref() {
         Some(class) if several.contains(&id.benchmark) => format!("{} {class}", id.benchmark),
         _ => id.benchmark.to_string(),
     };
     let longtable = |tools: &[usize]| {
-        let heads = tools.iter().map(|&tool| heading(layout.tools[tool]));
+        let heads = tools.iter().map(|&tool| heading(grid.tools[tool]));
         let head = format!(
             "\\toprule\n{}\\midrule\n",
             line("Benchmark & Budget".into(), heads)
         );
-        let rows = layout
-            .blocks
-            .iter()
-            .filter(|block| block.counts())
-            .map(|block| {
-                let name = format!(
-                    "{} & {}\\,s",
-                    breakable(&label(block)),
-                    block.id.time_budget
-                );
-                line(name, tools.iter().map(|&tool| mean(block, tool)))
-            });
-        let long_names = layout
+        let scored = grid.blocks.iter().filter(|block| block.is_scored());
+        let rows = scored.map(|block| {
+            let name = breakable(&label(block));
+            let cells = tools.iter().map(|&tool| mean(block, tool));
+            line(format!("{name} & {}\\,s", block.id.time_budget), cells)
+        });
+        let long_names = grid
             .blocks
             .iter()
             .any(|block| label(block).width() > LONG_NAME);
@@ -121,17 +101,14 @@ pub(super) fn long(layout: &Layout<'_>, caption: &str, provisional: bool) -> Str
     tools.chunks(TOOLS_ACROSS).map(longtable).collect()
 }
 
-fn mean(block: &Block<'_>, tool: usize) -> String {
+fn mean(block: &GridBlock<'_>, tool: usize) -> String {
     let Some(cell) = block.cells[tool].with_scores() else {
         return escape(UNKNOWN);
     };
-    let ranks = || {
-        block
-            .cells
-            .iter()
-            .filter_map(|other| Some(other.scored?.rank))
-    };
-    let best = ranks().all(|rank| rank >= cell.rank) && ranks().any(|rank| rank > cell.rank);
+    let scored = block.cells.iter().filter_map(|other| other.scored);
+    let ranks = Vec::from_iter(scored.map(|other| other.rank));
+    let best =
+        ranks.iter().all(|&rank| rank >= cell.rank) && ranks.iter().any(|&rank| rank > cell.rank);
     let mean = escape(&fixed(cell.mean, 2));
     let deviation = cell.sd.map(|sd| format!(" $\\pm$ {}", fixed(sd, 2)));
     let mean = if best {
@@ -169,7 +146,7 @@ fn heading(text: &str) -> String {
     }
 }
 
-/// A long name may be broken where the page would break it.
+/// Lets TeX break a long name after a separator, or after every 12 characters.
 fn breakable(name: &str) -> String {
     if name.width() <= LONG_NAME {
         return escape(name);
@@ -177,12 +154,9 @@ fn breakable(name: &str) -> String {
     let pieces = name
         .split_inclusive(['-', '_', '.', '/'])
         .flat_map(|piece| {
-            let characters: Vec<char> = piece.chars().collect();
-            Vec::from_iter(
-                characters
-                    .chunks(12)
-                    .map(|chunk| escape(&String::from_iter(chunk))),
-            )
+            let characters = Vec::from_iter(piece.chars());
+            let chunks = characters.chunks(12).map(String::from_iter);
+            Vec::from_iter(chunks.map(|chunk| escape(&chunk)))
         });
     pieces.collect::<Vec<_>>().join("\\allowbreak{}")
 }

@@ -6,6 +6,7 @@ use tiltyard_scoring::{Confidence, Scores, Warning};
 
 use crate::terminal::{printable, terminal_table};
 use crate::verdict;
+use crate::wording::chance;
 
 /// How many runs or blocks the leaderboard lists; `scores.json` has them all.
 const LISTED: usize = 10;
@@ -85,15 +86,6 @@ fn table(scores: &Scores) -> String {
     }
 
     terminal_table(&header, rows, &["tool"])
-}
-
-/// Resampling never shows that something is certain, so nothing is rounded to 0% or 100%.
-pub(crate) fn chance(share: f64) -> String {
-    match share {
-        ..0.01 => "<1%".to_owned(),
-        0.01..=0.99 => format!("{:.0}%", 100.0 * share),
-        _ => ">99%".to_owned(),
-    }
 }
 
 fn list(heading: &str, mut items: impl Iterator<Item = impl Display>) -> Vec<String> {

@@ -1,21 +1,20 @@
-//! How each tool behaved: its endings, the health of its suites, and what it used.
+//! The tables of how each tool's runs ended, what its suites are like, and what it used.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tiltyard_scoring::Row;
+use tiltyard_scoring::{Options, Row};
 
-use super::Report;
-use super::layout::Layout;
-use super::table::{Table, grouped, listed, percent};
+use super::grid::RunGrid;
+use super::table::Table;
 use crate::evidence::{Additions, RunFolder};
-use crate::page::fixed;
+use crate::wording::{fixed, grouped, listed, percent};
 
 /// Tools name their own figures, and could name a new one in every run.
 const MOST_FIGURES: usize = 24;
 
-/// What the folders say of some of one tool's runs.
+/// What some runs of one tool used, and what they were given.
 #[derive(Default, Clone)]
-pub(super) struct Consumption {
+pub(super) struct ToolUsage {
     cpu_ms: Vec<f64>,
     memory_bytes: Vec<f64>,
     usage: BTreeMap<String, Vec<f64>>,
@@ -24,7 +23,7 @@ pub(super) struct Consumption {
     additions: Vec<[Option<usize>; 4]>,
 }
 
-impl Consumption {
+impl ToolUsage {
     pub(super) fn add(&mut self, folder: &RunFolder) {
         let Some(run) = &folder.generation else {
             return;
@@ -45,22 +44,15 @@ impl Consumption {
         self.given.extend(from.map(str::to_owned));
     }
 
-    /// For each tool, over all classes.
-    pub(super) fn of(report: &Report<'_>) -> Vec<Self> {
-        let mut all = vec![Self::default(); report.layout.tools.len()];
-        for class in &report.classes {
-            for (sum, part) in all.iter_mut().zip(&class.consumption) {
-                sum.cpu_ms.extend(&part.cpu_ms);
-                sum.memory_bytes.extend(&part.memory_bytes);
-                for (name, amounts) in &part.usage {
-                    sum.usage.entry(name.clone()).or_default().extend(amounts);
-                }
-                sum.additions.extend(&part.additions);
-                sum.sees_mutants |= part.sees_mutants;
-                sum.given.extend(part.given.iter().cloned());
-            }
+    pub(super) fn extend(&mut self, other: &Self) {
+        self.cpu_ms.extend(&other.cpu_ms);
+        self.memory_bytes.extend(&other.memory_bytes);
+        for (name, amounts) in &other.usage {
+            self.usage.entry(name.clone()).or_default().extend(amounts);
         }
-        all
+        self.additions.extend(&other.additions);
+        self.sees_mutants |= other.sees_mutants;
+        self.given.extend(other.given.iter().cloned());
     }
 
     /// What the tool was shown that others were not, which a reader of its score must know.
@@ -73,17 +65,16 @@ impl Consumption {
 }
 
 /// How the runs ended, and how many of them came to nothing.
-pub(super) fn endings(report: &Report<'_>) -> Table {
-    let (layout, options) = (&report.layout, &report.scores.options);
-    let mut table = Table::of("Tool", &layout.tools);
+pub(super) fn endings(grid: &RunGrid<'_>, options: &Options) -> Table {
+    let mut table = Table::of("Tool", &grid.tools);
     let mut count = |head: &str, holds: &dyn Fn(&Row) -> bool| {
         table.column(head, |tool| {
-            let runs = layout.runs_of(tool).filter(|run| holds(run.row));
+            let runs = grid.runs_of(tool).filter(|run| holds(run.row));
             Some(grouped(runs.count() as f64))
         });
     };
     count("Runs", &|_| true);
-    let runs = (0..layout.tools.len()).flat_map(|tool| layout.runs_of(tool));
+    let runs = (0..grid.tools.len()).flat_map(|tool| grid.runs_of(tool));
     let endings: BTreeSet<&str> = runs.filter_map(|run| run.row.ending.as_deref()).collect();
     let mut endings = Vec::from_iter(endings);
     endings.sort_by_key(|&ending| ending != "ok");
@@ -104,10 +95,10 @@ pub(super) fn endings(report: &Report<'_>) -> Table {
 }
 
 /// The suites' size and health, and what they took to make.
-pub(super) fn suites(layout: &Layout<'_>, consumption: &[Consumption]) -> Table {
+pub(super) fn suites(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Table {
     type Column = fn(&Row) -> Option<i64>;
-    let mut table = Table::of("Tool", &layout.tools);
-    let rows = |tool| layout.runs_of(tool).map(|run| run.row);
+    let mut table = Table::of("Tool", &grid.tools);
+    let rows = |tool| grid.runs_of(tool).map(|run| run.row);
     // Real transcripts hold impossible counts, which would give rates beyond 100%.
     let sums = |tool, part: Column, whole: Column| {
         let pairs = rows(tool).filter_map(|row| part(row).zip(whole(row)));
@@ -140,11 +131,11 @@ pub(super) fn suites(layout: &Layout<'_>, consumption: &[Consumption]) -> Table 
         ))
     });
     table.column("CPU time", |tool| {
-        let time = median(consumption[tool].cpu_ms.iter().copied())?;
+        let time = median(usage[tool].cpu_ms.iter().copied())?;
         Some(format!("{} s", fixed(time / 1000.0, 1)))
     });
     table.column("Peak memory", |tool| {
-        let bytes = median(consumption[tool].memory_bytes.iter().copied())?;
+        let bytes = median(usage[tool].memory_bytes.iter().copied())?;
         Some(format!(
             "{} MiB",
             grouped((bytes / f64::from(1 << 20)).round())
@@ -154,14 +145,11 @@ pub(super) fn suites(layout: &Layout<'_>, consumption: &[Consumption]) -> Table 
 }
 
 /// The figures that tools report of themselves, each in all and for a run.
-pub(super) fn usage(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<Table> {
-    let reporting = layout.tools.iter().zip(consumption);
+pub(super) fn usage(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Option<Table> {
+    let reporting = grid.tools.iter().zip(usage);
     let reporting: Vec<_> = reporting.filter(|(_, own)| !own.usage.is_empty()).collect();
     let mut table = Table::of("Tool", reporting.iter().map(|(name, _)| name));
-    let names: BTreeSet<_> = consumption
-        .iter()
-        .flat_map(|own| own.usage.keys())
-        .collect();
+    let names: BTreeSet<_> = usage.iter().flat_map(|own| own.usage.keys()).collect();
     for name in names.into_iter().take(MOST_FIGURES) {
         table.column(name, |tool| {
             let amounts = reporting[tool].1.usage.get(name)?;
@@ -174,14 +162,15 @@ pub(super) fn usage(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<
 }
 
 /// What tools gained and lost against the tests that they were given, as means of their runs.
-pub(super) fn additions(layout: &Layout<'_>, consumption: &[Consumption]) -> Option<Table> {
-    let given = layout.tools.iter().zip(consumption);
+pub(super) fn additions(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Option<Table> {
+    let given = grid.tools.iter().zip(usage);
     let given: Vec<_> = given.filter(|(_, own)| !own.additions.is_empty()).collect();
     let mut table = Table::of("Tool", given.iter().map(|(name, _)| name));
     for (kind, name) in Additions::NAMES.into_iter().enumerate() {
         table.column(name, |tool| {
             let counts = given[tool].1.additions.iter().filter_map(|run| run[kind]);
-            let (sum, runs) = (counts.clone().sum::<usize>(), counts.count());
+            let sum = counts.clone().sum::<usize>();
+            let runs = counts.count();
             (runs > 0).then(|| fixed(sum as f64 / runs as f64, 1))
         });
     }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Report;
-use super::table::{Table, grouped, percent};
+use super::table::Table;
 use crate::evidence::Fate;
+use crate::wording::{grouped, percent};
 
 /// One tool's runs in one block, pooled.
 #[derive(Default, Serialize)]
-pub(super) struct Reach {
+pub(super) struct PooledRuns {
     /// How many runs have their lines measured, and how many of those cover each line.
     covering_runs: u32,
     lines: BTreeMap<u32, u32>,
@@ -20,15 +20,15 @@ pub(super) struct Reach {
     visits: Vec<u32>,
 }
 
-impl Reach {
-    pub(super) fn cover(&mut self, lines: &[u32]) {
+impl PooledRuns {
+    pub(super) fn add_lines(&mut self, lines: &[u32]) {
         self.covering_runs += 1;
         for &line in lines {
             *self.lines.entry(line).or_default() += 1;
         }
     }
 
-    pub(super) fn judge(&mut self, fates: &[Fate]) {
+    pub(super) fn add_verdicts(&mut self, fates: &[Fate]) {
         self.judged_runs += 1;
         self.kills.resize(fates.len(), 0);
         self.visits.resize(fates.len(), 0);
@@ -39,28 +39,34 @@ impl Reach {
     }
 
     pub(super) fn forget_mutants(&mut self) {
-        (self.judged_runs, self.kills, self.visits) = Default::default();
+        self.judged_runs = 0;
+        self.kills.clear();
+        self.visits.clear();
     }
 }
 
 /// Of some lines or mutants, how many each tool gets in at least one run.
 #[derive(Clone)]
-pub(super) struct Shares {
+pub(super) struct OverlapCounts {
+    /// How many blocks are summed here.
+    pub(super) blocks: usize,
     total: usize,
+    /// Those that any tool gets.
     union: usize,
+    /// By tool: all that it gets, and those that no other tool gets.
     own: Vec<usize>,
     alone: Vec<usize>,
 }
 
-impl Shares {
+impl OverlapCounts {
     /// `None` unless every tool was measured, since "only" and "none" would then be guesses.
-    pub(super) fn of_lines(tools: &[Reach], total: usize) -> Option<Self> {
+    pub(super) fn of_lines(tools: &[PooledRuns], total: usize) -> Option<Self> {
         let measured = tools.iter().all(|tool| tool.covering_runs > 0);
         let sets = tools.iter().map(|tool| tool.lines.keys().copied());
         measured.then(|| Self::of(sets, total))
     }
 
-    pub(super) fn of_mutants(tools: &[Reach]) -> Option<Self> {
+    pub(super) fn of_mutants(tools: &[PooledRuns]) -> Option<Self> {
         let measured = tools.iter().all(|tool| tool.judged_runs > 0);
         let sets = tools.iter().map(|tool| {
             let killed = (0..).zip(&tool.kills).filter(|&(_, &runs)| runs > 0);
@@ -81,11 +87,11 @@ impl Shares {
             }
         }
         let mut alone = vec![0; own.len()];
-        sole_holders
-            .values()
-            .flatten()
-            .for_each(|&tool| alone[tool] += 1);
+        for &tool in sole_holders.values().flatten() {
+            alone[tool] += 1;
+        }
         Self {
+            blocks: 1,
             total,
             union: sole_holders.len(),
             own,
@@ -94,6 +100,7 @@ impl Shares {
     }
 
     fn plus(mut self, other: Self) -> Self {
+        self.blocks += other.blocks;
         self.total += other.total;
         self.union += other.union;
         for tool in 0..self.own.len() {
@@ -104,24 +111,21 @@ impl Shares {
     }
 }
 
-/// The lines' and the mutants' shares in one block.
+/// The counts for lines and for mutants, each `None` unless every tool was measured.
 #[derive(Clone)]
 pub(super) struct Overlap {
-    pub(super) lines: Option<Shares>,
-    pub(super) mutants: Option<Shares>,
+    pub(super) lines: Option<OverlapCounts>,
+    pub(super) mutants: Option<OverlapCounts>,
 }
 
 impl Overlap {
-    /// Summed over all blocks, with the number of blocks whose lines and whose mutants count.
-    pub(super) fn of(report: &Report<'_>) -> (Self, [usize; 2]) {
-        let blocks = || report.classes.iter().flat_map(|class| &class.overlaps);
-        let lines = || blocks().filter_map(|block| block.lines.clone());
-        let mutants = || blocks().filter_map(|block| block.mutants.clone());
-        let sum = Self {
-            lines: lines().reduce(Shares::plus),
-            mutants: mutants().reduce(Shares::plus),
-        };
-        (sum, [lines().count(), mutants().count()])
+    pub(super) fn sum<'a>(blocks: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let lines = blocks.clone().filter_map(|block| block.lines.clone());
+        let mutants = blocks.filter_map(|block| block.mutants.clone());
+        Self {
+            lines: lines.reduce(OverlapCounts::plus),
+            mutants: mutants.reduce(OverlapCounts::plus),
+        }
     }
 
     /// A row for each tool, one for their union, and one for what is left.

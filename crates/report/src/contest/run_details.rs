@@ -3,10 +3,9 @@
 use camino::Utf8Path;
 use serde::Serialize;
 
-use super::layout::Run;
-use super::setup::words;
-use super::table::grouped;
+use super::grid::GridRun;
 use crate::evidence::{Additions, RunFolder};
+use crate::wording::{grouped, json_as_text};
 
 /// How many files or tests one list of a run shows.
 const LISTED: usize = 20;
@@ -14,7 +13,7 @@ const LISTED: usize = 20;
 const LONGEST: usize = 600;
 
 #[derive(Serialize)]
-pub(super) struct Account<'a> {
+pub(super) struct RunDetails<'a> {
     number: u32,
     score: Option<f64>,
     ending: Option<&'a str>,
@@ -22,25 +21,25 @@ pub(super) struct Account<'a> {
     counts: [[Option<i64>; 2]; 5],
     generation_ms: Option<i64>,
     facts: Vec<String>,
-    lists: Vec<List>,
+    lists: Vec<MessageList>,
 }
 
-/// Names, each with what happened to it.
+/// Files or tests, each as its name and a message. `more` counts those that are not shown.
 #[derive(Serialize)]
-struct List {
+struct MessageList {
     title: &'static str,
     items: Vec<[String; 2]>,
     more: usize,
 }
 
-impl<'a> Account<'a> {
-    pub(super) fn of(run: &Run<'a>, folder: &RunFolder, root: &Utf8Path) -> Self {
+impl<'a> RunDetails<'a> {
+    pub(super) fn of(run: &GridRun<'a>, folder: &RunFolder, root: &Utf8Path) -> Self {
         let row = run.row;
         let mut facts = Vec::new();
         let dir = run.dir.map(|dir| dir.strip_prefix(root).unwrap_or(dir));
         facts.extend(dir.filter(|dir| *dir != "").map(ToString::to_string));
         facts.extend(row.node.as_ref().map(|node| format!("on {node}")));
-        let mut account = Self {
+        let mut details = Self {
             number: row.run,
             score: run.score,
             ending: row.ending.as_deref(),
@@ -55,9 +54,9 @@ impl<'a> Account<'a> {
             facts,
             lists: Vec::new(),
         };
-        account.add_generation(folder);
-        account.add_metrics(folder);
-        account
+        details.add_generation(folder);
+        details.add_metrics(folder);
+        details
     }
 
     fn add_generation(&mut self, folder: &RunFolder) {
@@ -70,7 +69,7 @@ impl<'a> Account<'a> {
         let usage = usage.map(|(name, &amount)| format!("{name} {}", grouped(amount)));
         self.facts.extend(usage);
         let given = run.given.iter().flatten();
-        let given = given.map(|(name, value)| format!("given {name} {}", words(value)));
+        let given = given.map(|(name, value)| format!("given {name} {}", json_as_text(value)));
         self.facts.extend(given.map(|fact| shortened(&fact)));
         let counts = folder.additions.iter().flat_map(Additions::counts);
         let additions = Additions::NAMES.into_iter().zip(counts);
@@ -85,11 +84,12 @@ impl<'a> Account<'a> {
         } else {
             self.facts.extend(run.detail.as_deref().map(shortened));
         }
-        self.lists.extend(folder.errors.clone().map(|errors| List {
-            title: "The end of the tool's standard error",
-            items: vec![[String::new(), errors]],
-            more: 0,
-        }));
+        self.lists
+            .extend(folder.errors.clone().map(|errors| MessageList {
+                title: "The end of the tool's standard error",
+                items: vec![[String::new(), errors]],
+                more: 0,
+            }));
     }
 
     fn add_metrics(&mut self, folder: &RunFolder) {
@@ -126,7 +126,7 @@ impl<'a> Account<'a> {
             .collect();
         if !items.is_empty() {
             let more = all.count();
-            self.lists.push(List { title, items, more });
+            self.lists.push(MessageList { title, items, more });
         }
     }
 }

@@ -1,0 +1,131 @@
+//! Gathers what the page and the LaTeX files show.
+
+use tiltyard_scoring::{Row, Scores};
+
+use super::class::ClassDetails;
+use super::grid::RunGrid;
+use super::overlap::Overlap;
+use super::tool_tables::ToolUsage;
+use super::{Origin, headline};
+use crate::Error;
+use crate::evidence::{Damage, Invocation, Manifest};
+use crate::wording::{chance, counted};
+
+/// A contest's scores, with all that its results folders say of them.
+///
+/// ```
+/// use tiltyard_report::{Origin, Report};
+/// use tiltyard_scoring::{Options, Row, score};
+///
+/// let rows = [Row::new("evosuite", "GSON-1", 1, 60), Row::new("randoop", "GSON-1", 1, 60)];
+/// let scores = score(&rows, &Options::default())?;
+/// let origin = Origin::default();
+///
+/// # let folder = camino_tempfile::tempdir()?;
+/// let page = folder.path().join("report.html");
+/// Report::gather(&rows, &scores, &origin)?.write_page(&page)?;
+/// assert!(std::fs::read_to_string(page)?.contains("evosuite and randoop tie"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Report<'a> {
+    pub(super) scores: &'a Scores,
+    pub(super) origin: &'a Origin,
+    pub(super) grid: RunGrid<'a>,
+    pub(super) classes: Vec<ClassDetails>,
+    /// For each tool, over all classes.
+    pub(super) usage: Vec<ToolUsage>,
+    /// Over all blocks.
+    pub(super) overlap: Overlap,
+    pub(super) manifest: Manifest,
+    pub(super) invocation: Option<Invocation>,
+    damage: Damage,
+}
+
+impl<'a> Report<'a> {
+    /// Reads the folders of the runs. `scores` must have been made from `rows`.
+    ///
+    /// # Errors
+    ///
+    /// If there are more than 200,000 runs or 100 tools, or the scores are of other rows.
+    pub fn gather(rows: &'a [Row], scores: &'a Scores, origin: &'a Origin) -> Result<Self, Error> {
+        let grid = RunGrid::of(rows, scores, origin)?;
+        let mut classes = ClassDetails::read_all(&grid, origin)?;
+        let mut damage = Damage::default();
+        let mut manifest = None;
+        let mut invocation = None;
+        if !origin.runs.is_empty() {
+            manifest = Manifest::read(&origin.path, &mut damage);
+            invocation = Invocation::read(&origin.path, &mut damage);
+        }
+        let mut usage = vec![ToolUsage::default(); grid.tools.len()];
+        for class in &mut classes {
+            for (sum, part) in usage.iter_mut().zip(&class.usage) {
+                sum.extend(part);
+            }
+            damage.0.append(&mut class.damage.0);
+        }
+        Ok(Self {
+            scores,
+            origin,
+            grid,
+            usage,
+            overlap: Overlap::sum(classes.iter().flat_map(|class| &class.overlaps)),
+            classes,
+            manifest: manifest.unwrap_or_default(),
+            invocation,
+            damage,
+        })
+    }
+
+    /// One line for each thing that the page warns of, beyond [`warnings`](crate::warnings).
+    pub fn warnings(&self) -> Vec<String> {
+        let unfinished = self.origin.unfinished.map(|(done, planned)| {
+            format!("the campaign is unfinished: {done} of {planned} runs are done")
+        });
+        let damage = self.damage.0.first().map(|first| {
+            let files = counted(self.damage.0.len(), "file");
+            format!("{files} could not be read, such as {first}; the scores stand, but some details are left out")
+        });
+        let differing = self
+            .classes
+            .iter()
+            .filter_map(|class| class.mutants_differ.as_ref());
+        let differing = differing.clone().next().map(|first| {
+            let classes = counted(differing.count(), "class");
+            format!("{classes} whose runs list different mutants, such as {first}; their mutants are not shown")
+        });
+        let all = [unfinished, self.origin.mixed.clone(), damage, differing];
+        let all = all.into_iter().flatten();
+        all.map(|line| crate::terminal::printable(&line)).collect()
+    }
+
+    /// Whether the scores may still change: runs are yet to be made, or to be measured.
+    pub fn is_provisional(&self) -> bool {
+        self.scores.provisional || self.origin.unfinished.is_some()
+    }
+
+    /// Whether a tool scores 0 somewhere only because it has yet to run there. A significance test
+    /// would take that for a loss.
+    pub(super) fn has_runs_pending(&self) -> bool {
+        let counting = self.grid.blocks.iter().filter(|block| block.is_scored());
+        let mut cells = counting.flat_map(|block| &block.cells);
+        self.origin.unfinished.is_some() && cells.any(|cell| cell.runs.is_empty())
+    }
+
+    /// Each tool's chance of being first, if it has a rival and it is not too early to say.
+    pub(super) fn chances(&self) -> Vec<Option<String>> {
+        let tools = &self.scores.tools;
+        let is_known = tools.len() > 1 && !self.has_runs_pending();
+        let confidences = tools
+            .iter()
+            .map(|tool| tool.confidence.filter(|_| is_known));
+        (confidences.map(|sure| Some(chance(sure?.chance_first)))).collect()
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        match self.has_runs_pending() {
+            true => headline::TOO_EARLY.to_owned(),
+            false => headline::sentence(self.scores),
+        }
+    }
+}
