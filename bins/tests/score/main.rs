@@ -126,7 +126,8 @@ fn the_files_have_the_shapes_of_the_r_script() {
     assert_eq!(json["weights"]["mutants"], 4.0);
     assert_eq!(json["tools"][1]["by_budget"], json!({"10": 0.2}));
     assert_eq!(json["tools"][1]["parts"]["lines"], 0.2);
-    let [low, high] = [0, 1].map(|end| json["tools"][1]["interval"][end].as_f64().unwrap());
+    let low = json["tools"][1]["interval"][0].as_f64().unwrap();
+    let high = json["tools"][1]["interval"][1].as_f64().unwrap();
     assert!((0.0..0.2).contains(&low) && 0.2 < high, "{low} to {high}");
     assert_eq!(json["friedman"]["df"], 1);
     assert_eq!(json["robustness"]["projects"]["order_survives"], true);
@@ -326,7 +327,8 @@ fn the_triangle_of_p_values_goes_by_name() {
     for block in 0..6 {
         for (tool, percent) in [("c", 90 + block), ("=a", 10 + block), ("B", 15 - block)] {
             let mut row = template.clone();
-            (row.tool, row.time_budget) = (tool.into(), 10 + block);
+            row.tool = tool.into();
+            row.time_budget = 10 + block;
             row.lines_coverage_ratio = Some(percent.into());
             rows.push(row);
         }

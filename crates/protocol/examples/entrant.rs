@@ -1,4 +1,4 @@
-//! A complete entrant. Its one JUnit 4 test per class loads and initialises that class.
+//! A complete tool. Its one JUnit 4 test per class loads and initialises that class.
 //!
 //! Build it, and copy the binary into a folder under the name `runtool`.
 

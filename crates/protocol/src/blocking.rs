@@ -105,7 +105,7 @@ impl<R: Read, W: Write> ToolSide<R, W> {
 
     /// Says that the tests for the current challenge are written.
     pub fn generated(&mut self) -> Result<(), Error> {
-        // The machine alone would allow it for a challenge that is read ahead but not handed out.
+        // `Tool` alone would accept an answer to a challenge that the caller has not yet seen.
         if !self.owes_answer {
             let message = "the `READY` that ends a challenge";
             return Err(crate::Error::OutOfTurn { message }.into());
@@ -120,7 +120,7 @@ impl<R: Read, W: Write> ToolSide<R, W> {
         loop {
             while let Some(event) = self.events.pop_front() {
                 if let tool::Event::Violation(error) = &event {
-                    // It stays, so that a caller who tries again fails again and does not hang.
+                    // The violation stays queued, so that a caller who tries again fails again and does not hang.
                     let error = error.clone();
                     self.events.push_front(event);
                     return Err(error.into());

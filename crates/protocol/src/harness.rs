@@ -50,7 +50,7 @@ pub enum Event {
 #[derive(Debug)]
 pub struct Harness {
     splitter: Splitter,
-    state: State,
+    state: HarnessState,
     classpath: Vec<Utf8PathBuf>,
     classes_left: usize,
     /// The line in progress began before the challenge, so it cannot answer it.
@@ -58,7 +58,7 @@ pub struct Harness {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum State {
+enum HarnessState {
     Preparing,
     Count,
     Entries { count: usize },
@@ -74,7 +74,7 @@ impl Harness {
         let text = codec::encode_start(subject, classes)?;
         let harness = Self {
             splitter: Splitter::default(),
-            state: State::Preparing,
+            state: HarnessState::Preparing,
             classpath: Vec::new(),
             classes_left: classes,
             stale: false,
@@ -85,7 +85,7 @@ impl Harness {
     /// Takes the next piece of the tool's output. How it is cut makes no difference.
     pub fn receive(&mut self, mut bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
-        while self.state != State::Broken
+        while self.state != HarnessState::Broken
             && let Some(line) = self.splitter.next(&mut bytes)
         {
             self.take(&line, &mut events);
@@ -95,7 +95,7 @@ impl Harness {
 
     /// Takes the end of the tool's output, where a last line needs no line feed.
     ///
-    /// An early end gives no [`Event::Violation`]: the tool crashed rather than misspoke.
+    /// An early end gives no [`Event::Violation`]: the tool crashed, and broke no rule.
     /// [`Self::expecting`] says what it still owed.
     pub fn close(&mut self) -> Vec<Event> {
         let mut events = Vec::new();
@@ -110,13 +110,13 @@ impl Harness {
     /// It is due after [`Event::Prepared`] and each [`Event::Generated`], while classes are left.
     /// Nothing that was received before this call counts as the answer.
     pub fn challenge(&mut self, challenge: &Challenge) -> Result<String, Error> {
-        if self.state != State::Idle || self.classes_left == 0 {
+        if self.state != HarnessState::Idle || self.classes_left == 0 {
             return Err(Error::OutOfTurn {
                 message: "a challenge",
             });
         }
         let text = codec::encode_challenge(challenge)?;
-        self.state = State::Generating;
+        self.state = HarnessState::Generating;
         self.classes_left -= 1;
         self.stale = self.splitter.is_mid_line();
         Ok(text)
@@ -125,12 +125,12 @@ impl Harness {
     /// What the tool should send next, in words that can follow "expected".
     pub fn expecting(&self) -> &'static str {
         match self.state {
-            State::Preparing => "`CLASSPATH` or `READY`",
-            State::Count => "the number of class path entries",
-            State::Entries { .. } => "a class path entry",
-            State::Ready => "`READY` after the class path",
-            State::Generating => "`READY` after the tests are written",
-            State::Idle | State::Broken => "nothing",
+            HarnessState::Preparing => "`CLASSPATH` or `READY`",
+            HarnessState::Count => "the number of class path entries",
+            HarnessState::Entries { .. } => "a class path entry",
+            HarnessState::Ready => "`READY` after the class path",
+            HarnessState::Generating => "`READY` after the tests are written",
+            HarnessState::Idle | HarnessState::Broken => "nothing",
         }
     }
 
@@ -144,31 +144,33 @@ impl Harness {
                 self.state = state;
                 events.push(Event::Line(line.text().unwrap_or_default().to_owned()));
                 match (before, state) {
-                    (State::Generating, State::Idle) => events.push(Event::Generated),
-                    (_, State::Idle) => events.push(Event::Prepared {
+                    (HarnessState::Generating, HarnessState::Idle) => events.push(Event::Generated),
+                    (_, HarnessState::Idle) => events.push(Event::Prepared {
                         classpath: mem::take(&mut self.classpath),
                     }),
                     _ => {}
                 }
             }
             Err(error) => {
-                self.state = State::Broken;
+                self.state = HarnessState::Broken;
                 events.push(Event::Violation(error));
             }
         }
     }
 
     /// The state that `line` leads to, or `None` if it is to be skipped.
-    fn step(&mut self, line: &Line) -> Result<Option<State>, Error> {
+    fn step(&mut self, line: &Line) -> Result<Option<HarnessState>, Error> {
         let ready = codec::is_keyword(line, READY);
         Ok(Some(match self.state {
-            State::Preparing | State::Ready | State::Generating if ready => State::Idle,
-            State::Preparing if codec::is_keyword(line, CLASSPATH) => State::Count,
+            HarnessState::Preparing | HarnessState::Ready | HarnessState::Generating if ready => {
+                HarnessState::Idle
+            }
+            HarnessState::Preparing if codec::is_keyword(line, CLASSPATH) => HarnessState::Count,
             // To skip a `READY` here would leave both sides waiting until the time is up.
-            State::Count if ready || codec::numeral(line).is_some() => {
+            HarnessState::Count if ready || codec::numeral(line).is_some() => {
                 self.awaiting(codec::entry_count(line)?)
             }
-            State::Entries { count } if !line.is_blank() => {
+            HarnessState::Entries { count } if !line.is_blank() => {
                 let Some(entry) = codec::name(line).filter(|_| !ready) else {
                     let number = self.classpath.len() + 1;
                     let expected = format!(
@@ -184,11 +186,11 @@ impl Harness {
         }))
     }
 
-    fn awaiting(&self, count: usize) -> State {
+    fn awaiting(&self, count: usize) -> HarnessState {
         if self.classpath.len() < count {
-            State::Entries { count }
+            HarnessState::Entries { count }
         } else {
-            State::Ready
+            HarnessState::Ready
         }
     }
 }

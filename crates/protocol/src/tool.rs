@@ -1,6 +1,6 @@
 //! The tool's side of the conversation, as a state machine.
 //!
-//! A harness has no reason to chatter, so any line that is neither due nor blank is a violation.
+//! A harness writes no log lines here, so any line that is neither due nor blank is a violation.
 //! Challenges may arrive before their turn, so that a tool can be tried on a file of input.
 //!
 //! ```
@@ -47,7 +47,7 @@ pub enum Event {
 #[derive(Debug, Default)]
 pub struct Tool {
     splitter: Splitter,
-    state: State,
+    state: ToolState,
     subject: Subject,
     /// How many of [`Event::Started`] and [`Event::Challenged`] were given out, and answered.
     asked: usize,
@@ -55,7 +55,7 @@ pub struct Tool {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum State {
+enum ToolState {
     #[default]
     Benchmark,
     Src,
@@ -84,7 +84,7 @@ impl Tool {
     /// Takes the next piece of the harness's output. How it is cut makes no difference.
     pub fn receive(&mut self, mut bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
-        while self.state != State::Over
+        while self.state != ToolState::Over
             && let Some(line) = self.splitter.next(&mut bytes)
         {
             events.extend(self.take(&line));
@@ -98,10 +98,10 @@ impl Tool {
     pub fn close(&mut self) -> Vec<Event> {
         let last = self.splitter.close();
         let mut events = Vec::from_iter(last.and_then(|line| self.take(&line)));
-        if self.state != State::Over {
+        if self.state != ToolState::Over {
             let expected = self.expecting();
             events.push(Event::Violation(Error::Closed { expected }));
-            self.state = State::Over;
+            self.state = ToolState::Over;
         }
         events
     }
@@ -132,15 +132,15 @@ impl Tool {
     /// What the harness should send next, in words that can follow "expected".
     pub fn expecting(&self) -> &'static str {
         match self.state {
-            State::Benchmark => "`BENCHMARK`",
-            State::Src => "the folder of the sources",
-            State::Bin => "the folder of the compiled classes",
-            State::Count => "the number of class path entries",
-            State::Entries { .. } => "a class path entry",
-            State::Classes => "the number of classes",
-            State::Budget { .. } => "a budget in whole seconds",
-            State::Class { .. } => "a class name",
-            State::Over => "nothing",
+            ToolState::Benchmark => "`BENCHMARK`",
+            ToolState::Src => "the folder of the sources",
+            ToolState::Bin => "the folder of the compiled classes",
+            ToolState::Count => "the number of class path entries",
+            ToolState::Entries { .. } => "a class path entry",
+            ToolState::Classes => "the number of classes",
+            ToolState::Budget { .. } => "a budget in whole seconds",
+            ToolState::Class { .. } => "a class name",
+            ToolState::Over => "nothing",
         }
     }
 
@@ -155,43 +155,43 @@ impl Tool {
                 event
             }
             Err(error) => {
-                self.state = State::Over;
+                self.state = ToolState::Over;
                 Some(Event::Violation(error))
             }
         }
     }
 
-    fn step(&mut self, line: &Line) -> Result<(State, Option<Event>), Error> {
+    fn step(&mut self, line: &Line) -> Result<(ToolState, Option<Event>), Error> {
         let expected = self.expecting();
         let unexpected = || codec::unexpected(expected, line);
         let name = || codec::name(line).ok_or_else(unexpected);
         let state = match self.state {
-            State::Benchmark if codec::is_keyword(line, BENCHMARK) => State::Src,
-            State::Benchmark | State::Over => return Err(unexpected()),
-            State::Src => {
+            ToolState::Benchmark if codec::is_keyword(line, BENCHMARK) => ToolState::Src,
+            ToolState::Benchmark | ToolState::Over => return Err(unexpected()),
+            ToolState::Src => {
                 self.subject.src = name()?.into();
-                State::Bin
+                ToolState::Bin
             }
-            State::Bin => {
+            ToolState::Bin => {
                 self.subject.bin = name()?.into();
-                State::Count
+                ToolState::Count
             }
-            State::Count => self.awaiting_entries(codec::entry_count(line)?),
-            State::Entries { count } => {
+            ToolState::Count => self.awaiting_entries(codec::entry_count(line)?),
+            ToolState::Entries { count } => {
                 self.subject.classpath.push(name()?.into());
                 self.awaiting_entries(count)
             }
-            State::Classes => {
+            ToolState::Classes => {
                 let classes = codec::number(line).ok_or_else(unexpected)?;
                 let subject = mem::take(&mut self.subject);
                 let event = Event::Started { subject, classes };
                 return Ok((awaiting_challenges(classes), Some(event)));
             }
-            State::Budget { left } => {
+            ToolState::Budget { left } => {
                 let budget = codec::number(line).ok_or_else(unexpected)?;
-                State::Class { left, budget }
+                ToolState::Class { left, budget }
             }
-            State::Class { left, budget } => {
+            ToolState::Class { left, budget } => {
                 let event = Event::Challenged(Challenge::new(name()?, budget));
                 return Ok((awaiting_challenges(left - 1), Some(event)));
             }
@@ -199,18 +199,18 @@ impl Tool {
         Ok((state, None))
     }
 
-    fn awaiting_entries(&self, count: usize) -> State {
+    fn awaiting_entries(&self, count: usize) -> ToolState {
         if self.subject.classpath.len() < count {
-            State::Entries { count }
+            ToolState::Entries { count }
         } else {
-            State::Classes
+            ToolState::Classes
         }
     }
 }
 
-fn awaiting_challenges(left: usize) -> State {
+fn awaiting_challenges(left: usize) -> ToolState {
     match left {
-        0 => State::Over,
-        _ => State::Budget { left },
+        0 => ToolState::Over,
+        _ => ToolState::Budget { left },
     }
 }

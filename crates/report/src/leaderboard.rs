@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tiltyard_scoring::{Confidence, Scores, Warning};
+use tiltyard_scoring::{Confidence, Scores, Warning, WarningKind};
 
 use crate::terminal::{printable, terminal_table};
 use crate::verdict;
@@ -40,15 +40,15 @@ pub fn leaderboard(scores: &Scores) -> String {
 pub fn warnings(scores: &Scores) -> Vec<String> {
     let undecided = scores.options.missing.is_none();
     let line = |warning: &Warning| {
-        let advice = match warning {
-            Warning::Missing {
-                unmeasured: true, ..
-            } if undecided => "; measure again, or choose --missing zero or --missing drop",
-            Warning::Missing { .. } if undecided => "; --missing drop leaves such runs out",
-            Warning::AbsentBudgets { .. } => "; --only-budgets can leave such budgets out",
-            Warning::AbsentCells { .. } => "; --only-benchmarks can leave such benchmarks out",
-            Warning::TooManyPairs { .. } => "; --only-tools can narrow it",
-            Warning::OtherFormula { formula, .. } => &format!("; see --formula {formula}"),
+        let advice = match warning.kind {
+            WarningKind::Unmeasured if undecided => {
+                "; measure again, or choose --missing zero or --missing drop"
+            }
+            WarningKind::MissingValues if undecided => "; --missing drop leaves such runs out",
+            WarningKind::AbsentBudgets => "; --only-budgets can leave such budgets out",
+            WarningKind::AbsentCells => "; --only-benchmarks can leave such benchmarks out",
+            WarningKind::TooManyPairs => "; --only-tools can narrow it",
+            WarningKind::OtherFormula(formula) => &format!("; see --formula {formula}"),
             _ => "",
         };
         printable(&format!("{warning}{advice}"))

@@ -11,7 +11,8 @@ pub(crate) fn sum(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// Adds with Neumaier's compensation.
 pub(crate) fn sum_in_order(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (mut total, mut lost) = (0.0_f64, 0.0);
+    let mut total = 0.0_f64;
+    let mut lost = 0.0;
     for value in values {
         let next = total + value;
         lost += if total.abs() >= value.abs() {

@@ -5,7 +5,7 @@
 
 use crate::Block;
 use crate::arithmetic::sum;
-use crate::scores::by_benchmark;
+use crate::block::by_benchmark;
 
 /// A row for each benchmark, with the tools in the order of the leaderboard.
 pub(crate) struct BenchmarkTotals {

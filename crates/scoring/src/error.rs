@@ -70,15 +70,3 @@ pub struct Conflict {
     /// The first column in which they differ.
     pub column: &'static str,
 }
-
-/// Joins the first few items, so that a message stays one line.
-pub(crate) fn short_list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 8;
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(SHOWN).map(|item| item.to_string());
-    let list = shown.collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => list,
-        more => format!("{list} and {more} more"),
-    }
-}

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 use crate::arithmetic::sum_in_order;
 use crate::{Achievement, Row, Status, Weights};
 
@@ -12,7 +14,8 @@ const NOTHING_COMPILES: f64 = 2.0;
 const LARGEST_PERCENT: f64 = 1e100;
 
 /// A rule that turns a row into a score.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Formula {
     /// The contest's written rule: a bonus for a real fault, and scores may be negative.
@@ -25,6 +28,7 @@ pub enum Formula {
 
 impl Formula {
     /// Every formula.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Documented, Self::Juge];
 
     /// The name on the command line and in files.
@@ -36,18 +40,13 @@ impl Formula {
     }
 
     /// Scores one run, or gives `None` if a column that this formula weighs holds no number.
-    ///
-    /// ```
-    /// use tiltyard_scoring::{Formula, Row, Weights};
-    ///
-    /// let unmeasured = Row::new("evosuite", "GSON-1", 1, 60);
-    /// assert_eq!(Formula::Documented.score(&unmeasured, &Weights::default()), None);
-    /// ```
+    #[doc(hidden)]
     pub fn score(self, row: &Row, weights: &Weights) -> Option<f64> {
         self.assess(row, weights).ok().map(|(score, _)| score)
     }
 
     /// The weights as this formula applies them: [`Formula::Juge`] gives nothing for faults.
+    #[doc(hidden)]
     pub fn effective(self, weights: Weights) -> Weights {
         match self {
             Self::Documented => weights,
@@ -56,6 +55,7 @@ impl Formula {
     }
 
     /// What the formula takes from a row before any weight is applied.
+    #[doc(hidden)]
     pub fn terms(self, row: &Row) -> Terms {
         // A tool that crashed may have no times, and that is no failure of the harness.
         if row.status == Some(Status::Ok) && row.testcase_number == Some(0) {
@@ -111,15 +111,15 @@ impl Formula {
             Self::Documented => kept - penalty,
             Self::Juge => (kept - penalty).max(0.0),
         };
-        let parts = [
+        let parts = Parts {
             lines,
             conditions,
             mutants,
             faults,
-            kept - earned,
-            score - kept,
-        ];
-        Ok((score, Parts::from_array(parts)))
+            lateness: kept - earned,
+            penalties: score - kept,
+        };
+        Ok((score, parts))
     }
 }
 
@@ -142,7 +142,7 @@ pub struct Terms {
 }
 
 /// What a score is made of. The six add up to it.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
 #[non_exhaustive]
 pub struct Parts {
     /// Points for lines covered.
@@ -162,30 +162,15 @@ pub struct Parts {
 impl Parts {
     /// Adds up each part over `items`, and divides it by `count`.
     pub(crate) fn total(items: &[Self], count: usize) -> Self {
-        let total = |part| sum_in_order(items.iter().map(|item| item.to_array()[part]));
-        Self::from_array(std::array::from_fn(|part| total(part) / count as f64))
-    }
-
-    fn from_array([lines, conditions, mutants, faults, lateness, penalties]: [f64; 6]) -> Self {
+        let total = |part: fn(&Self) -> f64| sum_in_order(items.iter().map(part)) / count as f64;
         Self {
-            lines,
-            conditions,
-            mutants,
-            faults,
-            lateness,
-            penalties,
+            lines: total(|parts| parts.lines),
+            conditions: total(|parts| parts.conditions),
+            mutants: total(|parts| parts.mutants),
+            faults: total(|parts| parts.faults),
+            lateness: total(|parts| parts.lateness),
+            penalties: total(|parts| parts.penalties),
         }
-    }
-
-    fn to_array(self) -> [f64; 6] {
-        [
-            self.lines,
-            self.conditions,
-            self.mutants,
-            self.faults,
-            self.lateness,
-            self.penalties,
-        ]
     }
 }
 
@@ -238,16 +223,13 @@ mod tests {
 
     /// The documented and the JUGE score of a suite worth 0.5 + 2 x 0.25 + 4 x 0.5, once edited.
     fn scores(weights: Weights, edit: impl Fn(&mut Row)) -> [Option<f64>; 2] {
-        let mut row = Row::new("a", "X", 1, 10);
-        row.generation_time = Some(10_000);
-        row.lines_coverage_ratio = Some(50.0);
-        row.conditions_coverage_ratio = Some(25.0);
-        row.mutants_kill_ratio = Some(50.0);
-        row.testcase_number = Some(8);
-        row.total_test_classes = Some(4);
-        row.uncompilable_number = Some(0);
-        row.broken_tests = Some(0);
-        row.fail_tests = Some(0);
+        let mut row = Row::new("a", "X", 1, 10)
+            .passing_tests(8)
+            .total_test_classes(4)
+            .generation_time(10_000)
+            .lines_coverage_ratio(50.0)
+            .conditions_coverage_ratio(25.0)
+            .mutants_kill_ratio(50.0);
         edit(&mut row);
         [Formula::Documented, Formula::Juge].map(|formula| formula.score(&row, &weights))
     }

@@ -18,7 +18,8 @@ pub(crate) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub(crate) fn new(all: Runs<'a>) -> Result<Self, Error> {
-        let (tools, blocks) = (all.tools.len(), all.blocks.len());
+        let tools = all.tools.len();
+        let blocks = all.blocks.len();
         if all.runs.is_empty() {
             return Err(Error::FilteredOut);
         }

@@ -7,37 +7,40 @@
 //! tests that it uses are in [`stats`], for any other numbers.
 //!
 //! ```
-//! use tiltyard_scoring::{Options, Row, score};
+//! use tiltyard_scoring::{Options, Row, score, stats};
 //!
-//! fn measured(tool: &str, percent: f64) -> Row {
-//!     let mut row = Row::new(tool, "GSON-1", 1, 60);
-//!     row.generation_time = Some(58_000);
-//!     row.testcase_number = Some(20);
-//!     row.total_test_classes = Some(1);
-//!     row.uncompilable_number = Some(0);
-//!     row.broken_tests = Some(0);
-//!     row.fail_tests = Some(0);
-//!     row.lines_coverage_ratio = Some(percent);
-//!     row.conditions_coverage_ratio = Some(percent);
-//!     row.mutants_kill_ratio = Some(percent);
-//!     row
-//! }
+//! let run = |tool, percent| {
+//!     Row::new(tool, "GSON-1", 1, 60) // run 1, with a budget of 60 s
+//!         .generation_time(58_000)
+//!         .passing_tests(20)
+//!         .lines_coverage_ratio(percent)
+//!         .conditions_coverage_ratio(percent)
+//!         .mutants_kill_ratio(percent)
+//! };
+//! let scores = score(&[run("random", 25.0), run("search", 50.0)], &Options::default())?;
+//! assert_eq!(scores.tools[0].score, 3.5);
 //!
-//! let rows = [measured("random", 25.0), measured("search", 50.0)];
-//! let scores = score(&rows, &Options::default())?;
+//! // Every result implements serde's `Serialize`.
+//! let json = serde_json::to_value(&scores)?;
+//! assert_eq!(json["tools"][0]["tool"], "search");
 //!
-//! let winner = &scores.tools[0];
-//! assert_eq!((&*winner.tool, winner.score, winner.mean_rank), ("search", 3.5, 1.0));
-//! # Ok::<(), tiltyard_scoring::Error>(())
+//! let effect = stats::vargha_delaney(&[2.0, 3.0], &[1.0, 2.0])?;
+//! assert_eq!(serde_json::to_string(&effect)?, r#"{"a12":0.875,"magnitude":"large"}"#);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`score`], [`Options`], [`Scores`], [`Row`] and [`stats`] are stable, as far as the manual shows
+//! them. The other types are public because those hold them, and may change.
 
 mod arithmetic;
-mod audit;
 mod benchmarks;
+mod block;
+mod checks;
 mod confidence;
 mod error;
 mod formula;
 mod grid;
+mod id;
 mod options;
 mod pairwise;
 mod robustness;
@@ -48,20 +51,30 @@ mod significance;
 mod standings;
 pub mod stats;
 mod tally;
+mod tool_score;
+mod validate;
 mod warning;
 mod weights;
 
-pub use arithmetic::mean_and_deviation;
-pub use confidence::Confidence;
+pub use block::{Block, Cell, Comparison, PValues};
 pub use error::{Conflict, Error};
-pub use formula::{Formula, Parts, Terms};
+pub use formula::{Formula, Parts};
+pub use id::{BlockId, RunId};
 pub use options::{Missing, Options};
-pub use pairwise::{Comparison, PValues};
 pub use robustness::{Change, Robustness, Variation};
-pub use row::{COLUMNS, FORMAT, Row, Status};
-pub use runs::{RunId, find_conflict};
-pub use scores::{Block, BlockId, Cell, MissingRun, RunScore, Scores, ToolScore};
-pub use significance::{Lead, Tests};
+pub use row::{Row, Status};
+pub use scores::{MissingRun, RunScore, Scores};
+pub use significance::{Lead, Significance};
 pub use standings::score;
-pub use warning::Warning;
+pub use tool_score::{Confidence, ToolScore};
+pub use warning::{Warning, WarningKind};
 pub use weights::{Achievement, Weights};
+
+// Internal: for Tiltyard's other crates only.
+#[doc(hidden)]
+pub use {
+    arithmetic::mean_and_deviation,
+    formula::Terms,
+    row::{COLUMNS, FORMAT},
+    runs::find_conflict,
+};

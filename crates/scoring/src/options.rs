@@ -1,12 +1,10 @@
 //! What a caller can choose about scoring, and which rows those choices admit.
 
-use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::error::short_list;
-use crate::tally::is_ours;
-use crate::{Error, Formula, Row, Weights};
+use serde::{Deserialize, Serialize};
+
+use crate::{Formula, Row, Weights};
 
 /// How to score. The default is the contest's written rule, on every row.
 ///
@@ -18,7 +16,7 @@ use crate::{Error, Formula, Row, Weights};
 /// options.only_budgets = vec![60, 180];
 /// assert_eq!(options.weights.mutants, 4.0);
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Options {
     /// The rule for one run.
@@ -35,7 +33,7 @@ pub struct Options {
     /// The benchmarks to score; all if empty.
     pub only_benchmarks: Vec<String>,
     /// How many halves of the benchmarks are drawn for the chance of being first: 2,000 by default,
-    /// 0 for no chances and no intervals, and otherwise within [`Self::RESAMPLES`].
+    /// 0 for no chances and no intervals, and otherwise from 100 to 100,000.
     pub resamples: u32,
     /// The seed of those draws, 1 by default. It changes nothing but the chances.
     pub seed: u64,
@@ -58,33 +56,17 @@ impl Default for Options {
 
 impl Options {
     /// Fewer resamples than these cannot give a chance to the nearest percent.
+    #[doc(hidden)]
     pub const RESAMPLES: RangeInclusive<u32> = 100..=100_000;
 
     /// What becomes of this row if it cannot be scored.
+    #[doc(hidden)]
     pub fn treatment(&self, row: &Row) -> Missing {
         match self.missing {
             Some(chosen) => chosen,
-            None if is_ours(row) => Missing::Drop,
+            None if row.is_from_tiltyard() => Missing::Drop,
             None => Missing::Zero,
         }
-    }
-
-    /// Refuses numbers out of range, and filters that name something which no row has.
-    pub(crate) fn check(&self, rows: &[Row]) -> Result<(), Error> {
-        self.weights.check()?;
-        if self.resamples != 0 && !Self::RESAMPLES.contains(&self.resamples) {
-            return Err(Error::Resamples(self.resamples));
-        }
-        if rows.is_empty() {
-            return Err(Error::NoRows);
-        }
-        let budgets = rows.iter().map(|row| &row.time_budget);
-        check_filter("budget", self.only_budgets.iter(), budgets)?;
-        let tools = rows.iter().map(|row| &*row.tool);
-        check_filter("tool", self.only_tools.iter().map(String::as_str), tools)?;
-        let benchmarks = rows.iter().map(|row| &*row.benchmark);
-        let wanted = self.only_benchmarks.iter().map(String::as_str);
-        check_filter("benchmark", wanted, benchmarks)
     }
 
     pub(crate) fn admits(&self, row: &Row) -> bool {
@@ -97,7 +79,8 @@ impl Options {
 }
 
 /// What becomes of a row that lacks a column which the formula weighs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Missing {
     /// It counts 0 in its cell.
@@ -108,6 +91,7 @@ pub enum Missing {
 
 impl Missing {
     /// Every choice.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Zero, Self::Drop];
 
     /// The name on the command line and in files.
@@ -116,24 +100,5 @@ impl Missing {
             Self::Zero => "zero",
             Self::Drop => "drop",
         }
-    }
-}
-
-fn check_filter<T: Ord + Display>(
-    column: &'static str,
-    mut wanted: impl ExactSizeIterator<Item = T>,
-    present: impl Iterator<Item = T>,
-) -> Result<(), Error> {
-    if wanted.len() == 0 {
-        return Ok(());
-    }
-    let present: BTreeSet<T> = present.collect();
-    match wanted.find(|value| !present.contains(value)) {
-        None => Ok(()),
-        Some(value) => Err(Error::Unknown {
-            column,
-            value: value.to_string(),
-            known: short_list(present),
-        }),
     }
 }

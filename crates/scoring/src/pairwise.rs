@@ -1,43 +1,18 @@
 //! Each pair of tools in each block: how large the difference is, and whether chance explains it.
 
 use crate::arithmetic::ranks;
-use crate::stats::{Alternative, Effect, MannWhitney, Method, holm, vargha_delaney};
-use crate::{Block, Cell, Warning};
+use crate::stats::{Alternative, MannWhitney, Method, holm, vargha_delaney};
+use crate::{Block, Cell, Comparison, PValues, Warning, WarningKind};
 
 /// This many comparisons take a third of a gigabyte.
 const MOST_PAIRS: usize = 5_000_000;
 
-/// The runs of two tools in one block, compared.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Comparison {
-    /// The index of one tool in [`Block::cells`].
-    pub a: usize,
-    /// The index of the other, which is the larger.
-    pub b: usize,
-    /// A12 of `a` over `b`.
-    pub effect: Effect,
-    /// The Mann-Whitney test, which is undefined if all runs of both have the same score.
-    pub p: Option<PValues>,
-}
-
-/// A two-sided p-value, alone and as one of many.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct PValues {
-    /// By [`Method::Auto`], and not adjusted.
-    pub raw: f64,
-    /// Adjusted by Holm among the pairs of this block. With two tools that changes nothing.
-    pub holm_in_block: f64,
-    /// Adjusted by Holm among all the blocks of this pair.
-    pub holm_over_blocks: f64,
-}
-
 /// Fills in the comparisons of each block.
 pub(crate) fn compare(blocks: &mut [Block]) -> Result<(), Warning> {
-    let count = blocks.iter().map(pairs_in).sum();
+    let count: usize = blocks.iter().map(pairs_in).sum();
     if count > MOST_PAIRS {
-        return Err(Warning::TooManyPairs { count });
+        let message = format!("the pairwise table is left empty, as it would have {count} rows");
+        return Err(WarningKind::TooManyPairs.saying(message));
     }
     let mut tester = MannWhitney::default();
     for block in &mut *blocks {
@@ -136,7 +111,8 @@ mod tests {
         };
         let mut blocks = vec![block; 11];
         let count = 11 * (0..999).sum::<usize>();
-        assert_eq!(compare(&mut blocks), Err(Warning::TooManyPairs { count }));
+        let warning = compare(&mut blocks).unwrap_err();
+        assert!(warning.message.ends_with(&format!(" {count} rows")));
         assert!(blocks.iter().all(|block| block.comparisons.is_empty()));
     }
 }

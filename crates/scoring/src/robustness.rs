@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use serde::Serialize;
+
 use crate::arithmetic::{places, sum};
 use crate::{Achievement, Block, ToolScore, Weights};
 
 const FACTORS: [f64; 3] = [0.5, 2.0, 0.0];
 
 /// The contest, scored again with one thing changed at a time.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
 #[non_exhaustive]
 pub struct Robustness {
     /// Each weight that is in effect halved, doubled and zero. Empty with fewer than two tools.
@@ -20,39 +22,51 @@ pub struct Robustness {
 }
 
 /// The standings after one change.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Variation {
     /// What was changed.
+    #[serde(flatten)]
     pub change: Change,
-    /// The score of each of [`Scores::tools`](crate::Scores::tools).
-    pub scores: Vec<f64>,
-    /// The place of each.
-    pub places: Vec<usize>,
     /// Every tool keeps its place. Making or breaking a tie is a change.
     pub same_order: bool,
     /// The same tools are first.
     pub same_winner: bool,
+    /// The score of each of [`Scores::tools`](crate::Scores::tools).
+    pub scores: Vec<f64>,
+    /// The place of each.
+    pub places: Vec<usize>,
 }
 
 /// One change to a contest. It displays as a few words, such as `mutants halved`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Change {
     /// A weight is multiplied by a factor.
-    Weight(Achievement, f64),
+    Weight {
+        /// Which weight.
+        weight: Achievement,
+        /// 0.5, 2 or 0.
+        factor: f64,
+    },
     /// A project's benchmarks are left out.
-    Without(String),
+    Project {
+        /// The project.
+        without: String,
+    },
 }
 
 impl Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Weight(achievement, 0.5) => write!(f, "{achievement} halved"),
-            Self::Weight(achievement, 2.0) => write!(f, "{achievement} doubled"),
-            Self::Weight(achievement, 0.0) => write!(f, "{achievement} at zero"),
-            Self::Weight(achievement, factor) => write!(f, "{achievement} times {factor}"),
-            Self::Without(project) => write!(f, "{project} left out"),
+            Self::Weight { weight, factor } => match factor {
+                0.5 => write!(f, "{weight} halved"),
+                2.0 => write!(f, "{weight} doubled"),
+                0.0 => write!(f, "{weight} at zero"),
+                _ => write!(f, "{weight} times {factor}"),
+            },
+            Self::Project { without } => write!(f, "{without} left out"),
         }
     }
 }
@@ -70,11 +84,11 @@ impl Robustness {
         if tools.len() < 2 {
             return found;
         }
-        for &achievement in Achievement::ALL.iter().filter(|&&a| weights.of(a) != 0.0) {
+        for &weight in Achievement::ALL.iter().filter(|&&a| weights.of(a) != 0.0) {
             for factor in FACTORS {
-                if let Some(totals) = totals_by(weights.scaled(achievement, factor)) {
+                if let Some(totals) = totals_by(weights.scaled(weight, factor)) {
                     let scores = order.iter().map(|&tool| totals[tool]).collect();
-                    let change = Change::Weight(achievement, factor);
+                    let change = Change::Weight { weight, factor };
                     found.weights.push(Variation::new(change, scores, tools));
                 }
             }
@@ -92,7 +106,9 @@ impl Robustness {
             let rests: Vec<_> = order.iter().map(rest_of).collect();
             for (at, &project) in projects.keys().enumerate() {
                 let scores = rests.iter().map(|rest| rest[at]).collect();
-                let change = Change::Without(project.to_owned());
+                let change = Change::Project {
+                    without: project.to_owned(),
+                };
                 found.projects.push(Variation::new(change, scores, tools));
             }
         }

@@ -40,26 +40,25 @@ pub const COLUMNS: [&str; 30] = [
     "format",
 ];
 
-/// One run of one tool on one benchmark. `None` means not measured.
+/// One run of one tool on one benchmark. `None` means not measured. Each optional field has a
+/// setter of the same name, so that a row is built in one expression.
 ///
 /// Names are shared strings, because a large transcript repeats a few of them a million times.
 /// Counts are signed, because real transcripts hold impossible ones.
 ///
 /// ```
-/// use tiltyard_scoring::{COLUMNS, Row};
+/// use tiltyard_scoring::Row;
 ///
-/// let mut row = Row::new("evosuite", "GSON-1", 1, 60);
-/// row.class = Some("com.google.gson.JsonPrimitive".into());
-/// row.preparation_time = Some(250);
-///
-/// let fields = row.fields();
-/// assert_eq!(fields.len(), COLUMNS.len());
-/// assert_eq!(fields[3..6], ["1", "250", "?"]);
+/// let row = Row::new("evosuite", "GSON-1", 1, 60)
+///     .class("com.google.gson.JsonPrimitive")
+///     .preparation_time(250);
+/// assert_eq!(row.preparation_time, Some(250));
+/// assert_eq!(row.generation_time, None);
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Row {
-    /// The entrant.
+    /// The tool's name.
     pub tool: Arc<str>,
     /// The benchmark's id, such as `GSON-1`.
     pub benchmark: Arc<str>,
@@ -119,6 +118,18 @@ pub struct Row {
     pub processor: Option<Arc<str>>,
 }
 
+/// Defines a chainable setter for each of these optional fields.
+macro_rules! setters {
+    ($type:ty: $($field:ident),+) => {$(
+        #[doc = concat!("Sets `", stringify!($field), "`.")]
+        #[must_use]
+        pub fn $field(mut self, value: $type) -> Self {
+            self.$field = Some(value.into());
+            self
+        }
+    )+};
+}
+
 impl Row {
     /// A run of which nothing has been measured yet. The budget is in seconds.
     pub fn new(
@@ -130,37 +141,43 @@ impl Row {
         Self {
             tool: tool.as_ref().into(),
             benchmark: benchmark.as_ref().into(),
-            class: None,
             run,
-            preparation_time: None,
-            generation_time: None,
-            execution_time: None,
-            testcase_number: None,
-            uncompilable_number: None,
-            broken_tests: None,
-            fail_tests: None,
-            lines_total: None,
-            lines_covered: None,
-            lines_coverage_ratio: None,
-            conditions_total: None,
-            conditions_covered: None,
-            conditions_coverage_ratio: None,
-            mutants_total: None,
-            mutants_covered: None,
-            mutants_coverage_ratio: None,
-            mutants_killed: None,
-            mutants_kill_ratio: None,
-            mutants_alive: None,
             time_budget,
-            total_test_classes: None,
-            status: None,
-            ending: None,
-            node: None,
-            processor: None,
+            ..Self::default()
         }
     }
 
+    /// Sets all the counts of a suite that is one class with this many tests, which all pass.
+    #[must_use]
+    pub fn passing_tests(self, count: i64) -> Self {
+        self.testcase_number(count)
+            .total_test_classes(1)
+            .uncompilable_number(0)
+            .broken_tests(0)
+            .fail_tests(0)
+    }
+
+    setters!(&str: class, ending, node, processor);
+    setters!(Status: status);
+    setters!(i64: preparation_time, generation_time, execution_time);
+    setters!(i64: testcase_number, total_test_classes, uncompilable_number, broken_tests, fail_tests);
+    setters!(i64: lines_total, lines_covered, conditions_total, conditions_covered);
+    setters!(i64: mutants_total, mutants_covered, mutants_killed, mutants_alive);
+    setters!(f64: lines_coverage_ratio, conditions_coverage_ratio);
+    setters!(f64: mutants_coverage_ratio, mutants_kill_ratio);
+
+    /// Only Tiltyard writes a status. It also measures a tool's failure, so a gap in such a row is
+    /// never the tool's fault.
+    pub(crate) fn is_from_tiltyard(&self) -> bool {
+        self.status.is_some()
+    }
+
+    pub(crate) fn covers_a_line(&self) -> bool {
+        self.lines_covered > Some(0) || self.lines_coverage_ratio > Some(0.0)
+    }
+
     /// The CSV cells in the order of [`COLUMNS`], unquoted, with `?` for what was not measured.
+    #[doc(hidden)]
     pub fn fields(&self) -> Vec<String> {
         vec![
             self.tool.to_string(),

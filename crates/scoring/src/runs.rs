@@ -1,44 +1,14 @@
 //! Which run each row stands for: unknown classes are filled in and duplicates merged.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::hash::Hash;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::{BlockId, COLUMNS, Conflict, Row};
-
-/// What tells one run from all others.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub struct RunId {
-    /// The entrant.
-    pub tool: Arc<str>,
-    /// What it ran on.
-    pub block: BlockId,
-    /// The run's number.
-    pub run: u32,
-}
-
-impl Display for RunId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "run {} of {} on {}", self.run, self.tool, self.block)
-    }
-}
+use crate::{BlockId, COLUMNS, Conflict, Row, RunId};
 
 /// The first two rows that disagree about one run. Rows that agree are no conflict.
-///
-/// ```
-/// use tiltyard_scoring::{Row, find_conflict};
-///
-/// let mut rows = vec![Row::new("evosuite", "GSON-1", 1, 60); 3];
-/// assert_eq!(find_conflict(&rows), None);
-///
-/// rows[2].lines_covered = Some(7);
-/// let conflict = find_conflict(&rows).unwrap();
-/// assert_eq!((conflict.first, conflict.second, conflict.column), (0, 2, "linesCovered"));
-/// ```
 pub fn find_conflict(rows: &[Row]) -> Option<Conflict> {
     Runs::of(rows, |_| true).err()
 }
@@ -74,7 +44,8 @@ pub(crate) struct Runs<'a> {
 impl<'a> Runs<'a> {
     pub(crate) fn of(rows: &'a [Row], admit: impl Fn(&Row) -> bool) -> Result<Self, Conflict> {
         let known = known_classes(rows);
-        let (mut blocks, mut tools) = (Numbering::default(), Numbering::default());
+        let mut blocks = Numbering::default();
+        let mut tools = Numbering::default();
         let mut runs = Vec::with_capacity(rows.len());
         for (source, row) in rows.iter().enumerate().filter(|(_, row)| admit(row)) {
             let tool = tools.number(&row.tool);
@@ -88,13 +59,8 @@ impl<'a> Runs<'a> {
                     spread,
                 });
             };
-            match row
-                .class
-                .is_none()
-                .then(|| known.get(&*row.benchmark))
-                .flatten()
-            {
-                Some(classes) if !classes.is_empty() => {
+            match known.get(&*row.benchmark) {
+                Some(classes) if row.class.is_none() && !classes.is_empty() => {
                     for &class in classes {
                         add(Some(class), classes.len() > 1);
                     }
@@ -103,9 +69,11 @@ impl<'a> Runs<'a> {
             }
         }
 
-        let ((blocks, block_places), (tools, tool_places)) = (blocks.sorted(), tools.sorted());
+        let (blocks, block_places) = blocks.sorted();
+        let (tools, tool_places) = tools.sorted();
         for run in &mut runs {
-            (run.block, run.tool) = (block_places[run.block], tool_places[run.tool]);
+            run.block = block_places[run.block];
+            run.tool = tool_places[run.tool];
         }
         let blocks = blocks
             .into_iter()
@@ -143,7 +111,8 @@ impl<'a> Runs<'a> {
         }
         repeats.sort_unstable();
         for &(later, earlier) in &repeats {
-            let (earlier, later) = (&self.runs[earlier], &self.runs[later]);
+            let earlier = &self.runs[earlier];
+            let later = &self.runs[later];
             if let Some(column) = difference(earlier.row, later.row) {
                 return Err(Conflict {
                     run: self.id(later),
@@ -194,7 +163,7 @@ impl<T: Hash + Ord> Numbering<T> {
     }
 }
 
-/// The classes of each benchmark that has a row without one. Rows that are filtered out tell too.
+/// The classes of each benchmark that has a row without one. Rows that are filtered out count too.
 fn known_classes(rows: &[Row]) -> HashMap<&str, BTreeSet<&Arc<str>>> {
     let unnamed = rows.iter().filter(|row| row.class.is_none());
     let mut known: HashMap<_, _> = unnamed

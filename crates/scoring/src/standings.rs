@@ -7,9 +7,10 @@ use crate::benchmarks::BenchmarkTotals;
 use crate::grid::Grid;
 use crate::runs::Runs;
 use crate::tally::Tally;
+use crate::validate::validate;
 use crate::{
-    Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Tests, ToolScore, Warning,
-    audit, confidence, pairwise,
+    Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Significance, ToolScore,
+    WarningKind, checks, confidence, pairwise,
 };
 
 /// Scores a contest. The order of the rows changes no number, and the names of the tools change
@@ -22,16 +23,18 @@ use crate::{
 /// If no row is left to score, two rows disagree about a run, there are more than 1,000 tools, or
 /// the options make no sense.
 pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
-    options.check(rows)?;
+    validate(options, rows)?;
     let grid = Grid::new(Runs::of(rows, |row| options.admits(row))?)?;
     let tally = Tally::new(&grid, options, options.formula, options.weights)?;
-    let (totals, mut blocks, missing) = (tally.totals(), tally.blocks(), tally.missing());
+    let totals = tally.totals();
+    let mut blocks = tally.blocks();
+    let missing = tally.missing();
 
     // Cells are by name. `order` has their indices, best first.
     let places = places(&totals);
     let mut order: Vec<usize> = (0..totals.len()).collect();
     order.sort_by_key(|&tool| places[tool]);
-    let line = |&tool: &usize| ToolScore {
+    let tool_score = |&tool: &usize| ToolScore {
         tool: grid.all.tools[tool].clone(),
         place: places[tool],
         score: totals[tool],
@@ -46,10 +49,10 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
         parts: tally.parts(tool),
         confidence: None,
     };
-    let mut tools: Vec<_> = order.iter().map(line).collect();
+    let mut tools: Vec<_> = order.iter().map(tool_score).collect();
 
     let by_benchmark = BenchmarkTotals::of(&blocks, &order);
-    let tests = Tests::of(&by_benchmark, &blocks, &order, options.formula);
+    let tests = Significance::of(&by_benchmark, &blocks, &order, options.formula);
     let confidences = confidence::of(&by_benchmark, &blocks, &order, &tools, &tests, options);
     for (tool, confidence) in tools.iter_mut().zip(confidences) {
         tool.confidence = Some(confidence);
@@ -63,13 +66,14 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     let weights = options.formula.effective(options.weights);
     let robustness = Robustness::of(&blocks, &tools, &order, weights, reweighed);
 
-    let mut warnings = audit::of(&grid.all, &blocks, &missing);
+    let mut warnings = checks::warnings(&grid.all, &blocks, &missing);
     warnings.extend(pairwise::compare(&mut blocks).err());
     for &formula in Formula::ALL {
         if formula != options.formula
             && totals_by(formula, options.weights).is_some_and(|other| !same(&totals, &other))
         {
-            warnings.push(Warning::OtherFormula { formula });
+            let message = format!("the {formula} formula would give other totals");
+            warnings.push(WarningKind::OtherFormula(formula).saying(message));
         }
     }
 

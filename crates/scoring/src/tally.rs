@@ -1,13 +1,12 @@
 //! What each run counts for under one formula and one set of weights, and which blocks count.
 //!
-//! Other formulas and weights are tried through this same code, so what is said of them is what
-//! their flags would give.
+//! The robustness checks use this code too, so they give exactly what `--formula` and the
+//! `--weight-` flags would.
 
 use crate::arithmetic::{deviation, mean, ranks, sum};
 use crate::grid::Grid;
 use crate::{
-    Block, BlockId, Cell, Error, Formula, Missing, MissingRun, Options, Parts, Row, RunScore,
-    Weights,
+    Block, BlockId, Cell, Error, Formula, Missing, MissingRun, Options, Parts, RunScore, Weights,
 };
 
 /// The runs of a grid, scored.
@@ -19,11 +18,11 @@ pub(crate) struct Tally<'a> {
     /// For each run, what it adds to its cell.
     counted: Vec<Option<f64>>,
     /// For each block.
-    fates: Vec<Fate>,
+    statuses: Vec<BlockStatus>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum BlockStatus {
     Counts,
     /// The harness measured none of some tool's runs.
     LeftOut,
@@ -46,38 +45,39 @@ impl<'a> Tally<'a> {
                 score => score,
             });
         }
-        let fate = |block| {
+        let status = |block| {
             let cells = (0..grid.all.tools.len()).map(|tool| grid.cell(block, tool));
             let empty = |cell: &[usize]| cell.iter().all(|&run| counted[run].is_none());
-            let ours = |cell: &[usize]| cell.iter().any(|&run| is_ours(grid.run(run).row));
-            if cells.clone().any(|cell| empty(cell) && ours(cell)) {
-                Fate::LeftOut
+            let from_tiltyard =
+                |cell: &[usize]| cell.iter().any(|&run| grid.run(run).row.is_from_tiltyard());
+            if cells.clone().any(|cell| empty(cell) && from_tiltyard(cell)) {
+                BlockStatus::LeftOut
             } else if cells.clone().all(empty) {
-                Fate::Empty
+                BlockStatus::Empty
             } else {
-                Fate::Counts
+                BlockStatus::Counts
             }
         };
-        let fates = (0..grid.all.blocks.len()).map(fate).collect();
+        let statuses = (0..grid.all.blocks.len()).map(status).collect();
         Ok(Self {
             grid,
             options,
             formula,
             weights,
             counted,
-            fates,
+            statuses,
         })
     }
 
     /// Each tool's score, by name. Empty if no block counts.
     pub(crate) fn totals(&self) -> Vec<f64> {
-        if !self.fates.contains(&Fate::Counts) {
+        if !self.statuses.contains(&BlockStatus::Counts) {
             return Vec::new();
         }
         let mut scores = Vec::new();
         let total = |tool| {
-            sum(self.with_fate(Fate::Counts).map(|block| {
-                self.gather(block, tool, &mut scores);
+            sum(self.blocks_with(BlockStatus::Counts).map(|block| {
+                self.load_scores(block, tool, &mut scores);
                 mean(&scores)
             }))
         };
@@ -92,7 +92,7 @@ impl<'a> Tally<'a> {
             let parts: Vec<_> = assessed.map(|run| run.unwrap_or_default().1).collect();
             Parts::total(&parts, parts.len().max(1))
         };
-        let cells: Vec<_> = self.with_fate(Fate::Counts).map(of_cell).collect();
+        let cells: Vec<_> = self.blocks_with(BlockStatus::Counts).map(of_cell).collect();
         Parts::total(&cells, 1)
     }
 
@@ -111,11 +111,11 @@ impl<'a> Tally<'a> {
                 comparisons: Vec::new(),
             }
         };
-        self.with_fate(Fate::Counts).map(block).collect()
+        self.blocks_with(BlockStatus::Counts).map(block).collect()
     }
 
     pub(crate) fn left_out(&self) -> Vec<BlockId> {
-        let blocks = self.with_fate(Fate::LeftOut);
+        let blocks = self.blocks_with(BlockStatus::LeftOut);
         blocks.map(|at| self.grid.all.blocks[at].clone()).collect()
     }
 
@@ -124,7 +124,7 @@ impl<'a> Tally<'a> {
         let scores = counted.map(|(run, score)| RunScore {
             id: self.grid.all.id(run),
             row: run.source,
-            score: score.filter(|_| self.fates[run.block] == Fate::Counts),
+            score: score.filter(|_| self.statuses[run.block] == BlockStatus::Counts),
         });
         scores.collect()
     }
@@ -135,7 +135,7 @@ impl<'a> Tally<'a> {
             Some(MissingRun {
                 id: self.grid.all.id(run),
                 column,
-                unmeasured: is_ours(run.row),
+                unmeasured: run.row.is_from_tiltyard(),
                 treatment: self.options.treatment(run.row),
             })
         });
@@ -144,7 +144,7 @@ impl<'a> Tally<'a> {
 
     fn cell(&self, block: usize, tool: usize) -> Cell {
         let mut scores = Vec::with_capacity(self.grid.cell(block, tool).len());
-        self.gather(block, tool, &mut scores);
+        self.load_scores(block, tool, &mut scores);
         Cell {
             tool: self.grid.all.tools[tool].clone(),
             mean: mean(&scores),
@@ -156,7 +156,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Replaces `scores` with a cell's, ascending.
-    fn gather(&self, block: usize, tool: usize, scores: &mut Vec<f64>) {
+    fn load_scores(&self, block: usize, tool: usize, scores: &mut Vec<f64>) {
         let runs = self.grid.cell(block, tool).iter();
         scores.clear();
         scores.extend(runs.filter_map(|&run| self.counted[run]));
@@ -168,12 +168,7 @@ impl<'a> Tally<'a> {
         runs.filter(|&run| self.counted[run].is_some())
     }
 
-    fn with_fate(&self, fate: Fate) -> impl Iterator<Item = usize> {
-        (0..self.fates.len()).filter(move |&block| self.fates[block] == fate)
+    fn blocks_with(&self, status: BlockStatus) -> impl Iterator<Item = usize> {
+        (0..self.statuses.len()).filter(move |&block| self.statuses[block] == status)
     }
-}
-
-/// In rows with a status a tool's failure is measured, so a gap there is the harness's.
-pub(crate) fn is_ours(row: &Row) -> bool {
-    row.status.is_some()
 }

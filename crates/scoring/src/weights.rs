@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use crate::Error;
+use serde::{Deserialize, Serialize};
 
 /// Something that a suite earns points for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Achievement {
     /// Covering lines.
@@ -20,6 +21,7 @@ pub enum Achievement {
 
 impl Achievement {
     /// Every achievement.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Lines, Self::Conditions, Self::Mutants, Self::Faults];
 
     /// The name of its field in [`Weights`], and in flags and files.
@@ -40,7 +42,7 @@ impl Display for Achievement {
 }
 
 /// What each achievement is worth. The default is the contest's: 1, 2, 4 and 4.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Weights {
     /// For covering every line.
@@ -55,6 +57,7 @@ pub struct Weights {
 
 impl Weights {
     /// The largest weight. The smallest is 0.
+    #[doc(hidden)]
     pub const MAX: f64 = 1e6;
 
     pub(crate) fn of(mut self, achievement: Achievement) -> f64 {
@@ -64,16 +67,6 @@ impl Weights {
     pub(crate) fn scaled(mut self, achievement: Achievement, factor: f64) -> Self {
         *self.field(achievement) *= factor;
         self
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        for &achievement in Achievement::ALL {
-            let (name, value) = (achievement.name(), self.of(achievement));
-            if !(0.0..=Self::MAX).contains(&value) {
-                return Err(Error::Weight { name, value });
-            }
-        }
-        Ok(())
     }
 
     fn field(&mut self, achievement: Achievement) -> &mut f64 {

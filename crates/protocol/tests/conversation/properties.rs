@@ -99,7 +99,8 @@ proptest! {
         extra in vec(path(), 0..4),
         challenges in vec((NAME, any::<u32>()), 0..4),
     ) {
-        let (subject, classes) = (Subject::new(src, bin, classpath), challenges.len());
+        let subject = Subject::new(src, bin, classpath);
+        let classes = challenges.len();
         let (mut harness, text) = Harness::start(&subject, classes)?;
         let mut tool = Tool::new();
         prop_assert_eq!(tool.receive(text.as_bytes()), [tool::Event::Started { subject, classes }]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tiltyard_scoring::{self as scoring, Change, Confidence, Scores, stats};
+use tiltyard_scoring::{self as scoring, Confidence, Scores, Variation, stats};
 
 use crate::verdict::reason;
 
@@ -11,7 +11,7 @@ use crate::verdict::reason;
 pub(super) struct Certainty<'a> {
     winner: Option<&'a str>,
     leads: Option<Leads<'a>>,
-    friedman: Option<Friedman>,
+    friedman: Option<stats::ChiSquared>,
     nemenyi: Option<Nemenyi<'a>>,
     conover: Option<Conover<'a>>,
     /// Why each test that is null cannot be made.
@@ -47,11 +47,7 @@ impl<'a> From<&'a Scores> for Certainty<'a> {
                 alpha: scoring::Lead::ALPHA,
                 pairs: leads.iter().map(|lead| Lead::new(lead, scores)).collect(),
             }),
-            friedman: tests.friedman.ok().map(|test| Friedman {
-                statistic: test.statistic,
-                df: test.df,
-                p: test.p,
-            }),
+            friedman: tests.friedman.ok(),
             nemenyi: tests.nemenyi.as_ref().ok().map(|test| Nemenyi {
                 alpha: stats::Nemenyi::ALPHA,
                 critical_difference: test.critical_difference,
@@ -68,8 +64,8 @@ impl<'a> From<&'a Scores> for Certainty<'a> {
                 level: Confidence::LEVEL,
             }),
             robustness: Robustness {
-                weights: Trials::new(&scores.robustness.weights),
-                projects: Trials::new(&scores.robustness.projects),
+                weights: Variations::new(&scores.robustness.weights),
+                projects: Variations::new(&scores.robustness.projects),
             },
         }
     }
@@ -100,13 +96,6 @@ impl<'a> Lead<'a> {
             p: lead.p,
         }
     }
-}
-
-#[derive(Serialize)]
-struct Friedman {
-    statistic: f64,
-    df: usize,
-    p: f64,
 }
 
 #[derive(Serialize)]
@@ -150,60 +139,24 @@ struct Bootstrap {
 
 #[derive(Serialize)]
 struct Robustness<'a> {
-    weights: Option<Trials<'a>>,
-    projects: Option<Trials<'a>>,
+    weights: Option<Variations<'a>>,
+    projects: Option<Variations<'a>>,
 }
 
 #[derive(Serialize)]
-struct Trials<'a> {
+struct Variations<'a> {
     order_survives: bool,
     winner_survives: bool,
-    variations: Vec<Variation<'a>>,
+    variations: &'a [Variation],
 }
 
-impl<'a> Trials<'a> {
-    /// What was not tried has not survived, so it is null.
-    fn new(tried: &'a [scoring::Variation]) -> Option<Self> {
+impl<'a> Variations<'a> {
+    /// `None` if nothing was tried, since `true` would claim that the order survived.
+    fn new(tried: &'a [Variation]) -> Option<Self> {
         (!tried.is_empty()).then(|| Self {
             order_survives: tried.iter().all(|one| one.same_order),
             winner_survives: tried.iter().all(|one| one.same_winner),
-            variations: tried.iter().map(Variation::from).collect(),
+            variations: tried,
         })
-    }
-}
-
-#[derive(Serialize)]
-struct Variation<'a> {
-    #[serde(flatten)]
-    change: Option<Changed<'a>>,
-    same_order: bool,
-    same_winner: bool,
-    scores: &'a [f64],
-    places: &'a [usize],
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Changed<'a> {
-    Weight { weight: &'a str, factor: f64 },
-    Without { without: &'a str },
-}
-
-impl<'a> From<&'a scoring::Variation> for Variation<'a> {
-    fn from(variation: &'a scoring::Variation) -> Self {
-        Self {
-            change: match &variation.change {
-                &Change::Weight(achievement, factor) => Some(Changed::Weight {
-                    weight: achievement.name(),
-                    factor,
-                }),
-                Change::Without(project) => Some(Changed::Without { without: project }),
-                _ => None,
-            },
-            same_order: variation.same_order,
-            same_winner: variation.same_winner,
-            scores: &variation.scores,
-            places: &variation.places,
-        }
     }
 }

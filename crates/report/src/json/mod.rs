@@ -1,4 +1,4 @@
-//! `scores.json`. These types are the format, so a change in the scoring crate cannot alter it.
+//! `scores.json`. Its layout is fixed, so it is written from the types here, and not from `Scores`.
 
 mod certainty;
 mod options;
@@ -6,10 +6,13 @@ mod options;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::{Deserialize, Serialize};
-use tiltyard_scoring::{BlockId, Missing, MissingRun, Options, Scores, ToolScore};
+use serde::Serialize;
+use tiltyard_scoring::{
+    BlockId, Formula, Missing, MissingRun, Parts, RunId, Scores, ToolScore, Weights,
+};
 
 use certainty::Certainty;
+use options::Filters;
 pub use options::recorded_options;
 
 /// Rises when a field goes or changes its meaning, not when one is added.
@@ -19,17 +22,17 @@ pub(crate) fn write(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     let options = &scores.options;
     let document = Document {
         format: FORMAT,
-        formula: options.formula.name(),
-        weights: options.into(),
+        formula: options.formula,
+        weights: options.formula.effective(options.weights),
         filters: options.into(),
-        missing_option: options.missing.map(Missing::name),
+        missing_option: options.missing,
         provisional: scores.provisional,
         tools: scores.tools.iter().map(Tool::from).collect(),
         blocks: scores.blocks.len(),
         benchmarks: scores.benchmarks(),
         certainty: scores.into(),
-        missing: scores.missing.iter().map(Run::from).collect(),
-        left_out: scores.left_out.iter().map(Block::from).collect(),
+        missing: scores.missing.iter().map(UnscoredRun::from).collect(),
+        left_out: &scores.left_out,
         warnings: crate::warnings(scores),
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;
@@ -39,56 +42,19 @@ pub(crate) fn write(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
 #[derive(Serialize)]
 struct Document<'a> {
     format: u32,
-    formula: &'a str,
+    formula: Formula,
     weights: Weights,
-    filters: Filters<'a>,
-    missing_option: Option<&'a str>,
+    filters: Filters,
+    missing_option: Option<Missing>,
     provisional: bool,
     tools: Vec<Tool<'a>>,
     blocks: usize,
     benchmarks: usize,
     #[serde(flatten)]
     certainty: Certainty<'a>,
-    missing: Vec<Run<'a>>,
-    left_out: Vec<Block<'a>>,
+    missing: Vec<UnscoredRun<'a>>,
+    left_out: &'a [BlockId],
     warnings: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Weights {
-    lines: f64,
-    conditions: f64,
-    mutants: f64,
-    faults: f64,
-}
-
-impl From<&Options> for Weights {
-    fn from(options: &Options) -> Self {
-        let weights = options.formula.effective(options.weights);
-        Self {
-            lines: weights.lines,
-            conditions: weights.conditions,
-            mutants: weights.mutants,
-            faults: weights.faults,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Filters<'a> {
-    budgets: &'a [u32],
-    tools: &'a [String],
-    benchmarks: &'a [String],
-}
-
-impl<'a> From<&'a Options> for Filters<'a> {
-    fn from(options: &'a Options) -> Self {
-        Self {
-            budgets: &options.only_budgets,
-            tools: &options.only_tools,
-            benchmarks: &options.only_benchmarks,
-        }
-    }
 }
 
 #[derive(Serialize)]
@@ -103,16 +69,6 @@ struct Tool<'a> {
     chance_first: Option<f64>,
 }
 
-#[derive(Serialize)]
-struct Parts {
-    lines: f64,
-    conditions: f64,
-    mutants: f64,
-    faults: f64,
-    lateness: f64,
-    penalties: f64,
-}
-
 impl<'a> From<&'a ToolScore> for Tool<'a> {
     fn from(tool: &'a ToolScore) -> Self {
         Self {
@@ -121,14 +77,7 @@ impl<'a> From<&'a ToolScore> for Tool<'a> {
             score: tool.score,
             mean_rank: tool.mean_rank,
             by_budget: &tool.by_budget,
-            parts: Parts {
-                lines: tool.parts.lines,
-                conditions: tool.parts.conditions,
-                mutants: tool.parts.mutants,
-                faults: tool.parts.faults,
-                lateness: tool.parts.lateness,
-                penalties: tool.parts.penalties,
-            },
+            parts: tool.parts,
             interval: tool.confidence.map(|sure| [sure.low, sure.high]),
             chance_first: tool.confidence.map(|sure| sure.chance_first),
         }
@@ -136,40 +85,19 @@ impl<'a> From<&'a ToolScore> for Tool<'a> {
 }
 
 #[derive(Serialize)]
-struct Block<'a> {
-    benchmark: &'a str,
-    class: Option<&'a str>,
-    budget: u32,
-}
-
-impl<'a> From<&'a BlockId> for Block<'a> {
-    fn from(id: &'a BlockId) -> Self {
-        Self {
-            benchmark: &id.benchmark,
-            class: id.class.as_deref(),
-            budget: id.time_budget,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Run<'a> {
-    tool: &'a str,
+struct UnscoredRun<'a> {
     #[serde(flatten)]
-    block: Block<'a>,
-    run: u32,
+    id: &'a RunId,
     unmeasured: bool,
-    treatment: &'a str,
+    treatment: Missing,
 }
 
-impl<'a> From<&'a MissingRun> for Run<'a> {
+impl<'a> From<&'a MissingRun> for UnscoredRun<'a> {
     fn from(missing: &'a MissingRun) -> Self {
         Self {
-            tool: &missing.id.tool,
-            block: (&missing.id.block).into(),
-            run: missing.id.run,
+            id: &missing.id,
             unmeasured: missing.unmeasured,
-            treatment: missing.treatment.name(),
+            treatment: missing.treatment,
         }
     }
 }

@@ -1,26 +1,35 @@
-//! Reading back from `scores.json` what made the scores.
+//! The options that made the scores, as `scores.json` records them.
 
 use camino::Utf8Path;
-use serde::Deserialize;
-use tiltyard_scoring::{Formula, Missing, Options};
+use serde::{Deserialize, Serialize};
+use tiltyard_scoring::{Formula, Missing, Options, Weights};
 
-use super::Weights;
 use crate::Error;
 
 #[derive(Deserialize)]
 struct Recorded {
-    formula: String,
+    formula: Formula,
     weights: Weights,
     filters: Filters,
-    missing_option: Option<String>,
+    missing_option: Option<Missing>,
     bootstrap: Option<Bootstrap>,
 }
 
-#[derive(Deserialize)]
-struct Filters {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Filters {
     budgets: Vec<u32>,
     tools: Vec<String>,
     benchmarks: Vec<String>,
+}
+
+impl From<&Options> for Filters {
+    fn from(options: &Options) -> Self {
+        Self {
+            budgets: options.only_budgets.clone(),
+            tools: options.only_tools.clone(),
+            benchmarks: options.only_benchmarks.clone(),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -37,37 +46,27 @@ struct Bootstrap {
 pub fn recorded_options(folder: &Utf8Path) -> Result<Option<Options>, Error> {
     let path = folder.join("scores.json");
     let read = crate::evidence::json::<Recorded>(&path);
-    let options = read.and_then(|recorded| recorded.map(Recorded::options).transpose());
+    let options = read.map(|recorded| recorded.map(Recorded::options));
     options.map_err(|cause| Error::Scores { path, cause })
 }
 
 impl Recorded {
-    fn options(self) -> Result<Options, String> {
+    fn options(self) -> Options {
         let mut options = Options::default();
-        options.formula = named(Formula::ALL, Formula::name, &self.formula)?;
-        let missing = self
-            .missing_option
-            .map(|name| named(Missing::ALL, Missing::name, &name));
-        options.missing = missing.transpose()?;
-        let weights = &mut options.weights;
-        (weights.lines, weights.conditions) = (self.weights.lines, self.weights.conditions);
-        weights.mutants = self.weights.mutants;
-        // The other formula records 0, whatever it was given.
-        if options.formula == Formula::Documented {
-            weights.faults = self.weights.faults;
+        options.formula = self.formula;
+        options.missing = self.missing_option;
+        options.weights = self.weights;
+        // JUGE's formula records a weight of 0 for faults, whatever it was given.
+        if self.formula == Formula::Juge {
+            options.weights.faults = Weights::default().faults;
         }
         options.only_budgets = self.filters.budgets;
         options.only_tools = self.filters.tools;
         options.only_benchmarks = self.filters.benchmarks;
-        (options.resamples, options.seed) = match self.bootstrap {
-            Some(bootstrap) => (bootstrap.resamples, bootstrap.seed),
-            None => (options.resamples, options.seed),
-        };
-        Ok(options)
+        if let Some(bootstrap) = self.bootstrap {
+            options.resamples = bootstrap.resamples;
+            options.seed = bootstrap.seed;
+        }
+        options
     }
-}
-
-fn named<T: Copy>(all: &[T], name: fn(T) -> &'static str, given: &str) -> Result<T, String> {
-    let found = all.iter().copied().find(|&one| name(one) == given);
-    found.ok_or_else(|| format!("{given:?} is not known to this Tiltyard"))
 }

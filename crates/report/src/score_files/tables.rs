@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tiltyard_scoring::{Block, BlockId, Cell, Comparison, Scores, Warning};
+use tiltyard_scoring::{Block, BlockId, Cell, Comparison, Scores, WarningKind};
 
 use super::order;
 use super::r_syntax::{number, optional, text};
@@ -108,8 +108,7 @@ pub(crate) fn pairwise(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     ];
     let formula = scores.options.formula;
     let weights = text(&formula.effective(scores.options.weights).to_string());
-    let is_too_long =
-        (scores.warnings.iter()).any(|one| matches!(one, Warning::TooManyPairs { .. }));
+    let is_too_long = (scores.warnings.iter()).any(|one| one.kind == WarningKind::TooManyPairs);
     let blocks = scores.blocks.iter().filter(|_| !is_too_long);
     let pairs = blocks.flat_map(|block| std::iter::repeat(block).zip(pairs_in(block)));
     let rows = pairs.map(|(block, (a, b, comparison))| {

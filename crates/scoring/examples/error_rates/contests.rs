@@ -8,6 +8,7 @@ use std::f64::consts::TAU;
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use statrs::distribution::{Continuous, Normal};
+use tiltyard_scoring::stats::Pair;
 use tiltyard_scoring::{Confidence, Lead, Options, Row, Scores, Weights, score};
 
 /// Shares of the variance of quality. With two runs, a tool's leads at two budgets correlate at
@@ -134,9 +135,10 @@ impl Counts {
 
     fn of(scores: &Scores, truth: impl Fn(&str) -> f64) -> Self {
         let tests = &scores.tests;
-        let nemenyi = tests.nemenyi.clone().map(|test| test.pairs);
-        let [nemenyi, conover, kruskal] = [&nemenyi, &tests.conover, &tests.kruskal]
-            .map(|pairs| pairs.iter().flatten().any(|pair| pair.p < Lead::ALPHA));
+        let any_differs = |pairs: &[Pair]| pairs.iter().any(|pair| pair.p < Lead::ALPHA);
+        let nemenyi = (tests.nemenyi.as_ref()).is_ok_and(|test| any_differs(&test.pairs));
+        let conover = tests.conover.as_deref().is_ok_and(any_differs);
+        let kruskal = tests.kruskal.as_deref().is_ok_and(any_differs);
         let friedman = tests.friedman.is_ok_and(|test| test.p < Lead::ALPHA);
         let covering = scores.tools.iter().filter(|tool| {
             let holds = |sure: Confidence| (sure.low..=sure.high).contains(&truth(&tool.tool));
@@ -181,7 +183,8 @@ impl Design {
         contests: u32,
         seed: u64,
     ) -> Result<Counts, tiltyard_scoring::Error> {
-        let [of_first, of_others] = [self.advantage, 0.0].map(|shift| self.true_total(shift));
+        let of_first = self.true_total(self.advantage);
+        let of_others = self.true_total(0.0);
         let truth = |tool: &str| if tool == "0" { of_first } else { of_others };
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let mut counts = Counts::default();
@@ -214,8 +217,7 @@ impl Design {
                         let mut row = template.clone();
                         row.run = run;
                         row.time_budget = 60 * (step + 1);
-                        self.measure(&mut row, on_block + normal(RUN, random), is_rare);
-                        rows.push(row);
+                        rows.push(self.measure(row, on_block + normal(RUN, random), is_rare));
                     }
                 }
             }
@@ -223,20 +225,17 @@ impl Design {
         rows
     }
 
-    fn measure(&self, row: &mut Row, quality: f64, is_rare: bool) {
+    fn measure(&self, row: Row, quality: f64, is_rare: bool) -> Row {
         let percent = match self.shape {
             Shape::Crashes if is_rare => 0.0,
             shape => 100.0 * shape.share(quality),
         };
-        row.generation_time = Some(1000);
-        row.testcase_number = Some(10);
-        row.total_test_classes = Some(1);
-        row.uncompilable_number = Some(0);
-        row.broken_tests = Some(0);
-        row.fail_tests = Some((self.shape == Shape::Faults && is_rare).into());
-        row.lines_coverage_ratio = Some(percent);
-        row.conditions_coverage_ratio = Some(percent);
-        row.mutants_kill_ratio = Some(percent);
+        row.generation_time(1000)
+            .passing_tests(10)
+            .fail_tests((self.shape == Shape::Faults && is_rare).into())
+            .lines_coverage_ratio(percent)
+            .conditions_coverage_ratio(percent)
+            .mutants_kill_ratio(percent)
     }
 }
 

@@ -10,7 +10,7 @@ use contests::{Counts, Design, Shape};
 
 const BENCHMARKS: [u32; 9] = [3, 4, 5, 6, 8, 10, 20, 50, 100];
 const MOST_BUDGETS: u32 = 7;
-const FIELDS: [&[u32]; 3] = [&[2, 2], &[1, 2, 4], &[2; 5]];
+const RUNS_OF_TOOLS: [&[u32]; 3] = [&[2, 2], &[1, 2, 4], &[2; 5]];
 const CONTESTS: u32 = 60;
 
 /// In standard deviations of quality. With bell-shaped scores it is about half a point of seven.
@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         |design| design.shape,
         |shape| format!("{shape:?}"),
     );
-    print_fields(&results, contests)?;
+    print_by_tools(&results, contests)?;
     let all = total(&results, |_| true);
     println!(
         "{} of {} contests contradict themselves.",
@@ -54,7 +54,7 @@ fn designs() -> Vec<Design> {
     let mut designs = Vec::new();
     for benchmarks in BENCHMARKS {
         for budgets in 1..=MOST_BUDGETS {
-            for runs in FIELDS {
+            for runs in RUNS_OF_TOOLS {
                 designs.extend(Shape::ALL.map(|shape| Design {
                     benchmarks,
                     budgets,
@@ -84,19 +84,19 @@ fn print_table<T: PartialEq>(
 }
 
 /// By the number of tools, with the rank tests, and with how often a real advantage is found.
-fn print_fields(results: &Results, contests: u32) -> Result<(), Box<dyn Error>> {
-    let mut headings = Vec::from(FIELDS.map(|runs| format!("{} tools", runs.len())));
+fn print_by_tools(results: &Results, contests: u32) -> Result<(), Box<dyn Error>> {
+    let mut headings = Vec::from(RUNS_OF_TOOLS.map(|runs| format!("{} tools", runs.len())));
     headings.extend(["Rank tests", "Better tool found"].map(String::from));
     print_headings(headings);
     for benchmarks in BENCHMARKS {
         let rates = |runs| both_rates(results, benchmarks, |design| design.runs == runs);
-        let mut cells = Vec::from(FIELDS.map(rates));
+        let mut cells = Vec::from(RUNS_OF_TOOLS.map(rates));
         let all = total(results, |design| design.benchmarks == benchmarks);
         cells.push(format!("{:.1}", all.percent_differing_in_rank()));
         let unequal = Design {
             benchmarks,
             budgets: 2,
-            runs: FIELDS[0],
+            runs: RUNS_OF_TOOLS[0],
             shape: Shape::Bell,
             advantage: ADVANTAGE,
         };

@@ -1,17 +1,14 @@
 //! Each tool's chance of being first, from random halves of the benchmarks (Hartigan's subsamples).
 //!
-//! Flipping the signs of a tool's leads on some benchmarks fails to lower their sum just when the
-//! tool does not lead on those benchmarks together. So with two tools, the share of halves that the
-//! leader loses is the one-sided p-value of the sign-flip test, but for ties: the chance and the
-//! verdict are one calculation.
+//! With two tools, the share of halves that the leader loses equals the one-sided p-value of the
+//! sign-flip test, ties aside. This method is used so that the chance agrees with the verdict.
 
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-use super::Confidence;
 use crate::arithmetic::{sum, tied};
 use crate::benchmarks::BenchmarkTotals;
-use crate::{Options, Tests, ToolScore};
+use crate::{Confidence, Options, Significance, ToolScore};
 
 /// A smaller chance is shown as "<1%", which reads as ruled out.
 const LEAST_SHOWN: f64 = 0.01;
@@ -23,7 +20,7 @@ const MANY_TOOLS: usize = 20;
 pub(super) fn of_being_first(
     totals: &BenchmarkTotals,
     tools: &[ToolScore],
-    tests: &Tests,
+    tests: &Significance,
     options: &Options,
 ) -> Vec<f64> {
     let shares = shares_of_halves_won(totals, options);
@@ -43,9 +40,9 @@ pub(super) fn of_being_first(
     floors.iter().zip(surpluses).map(chance).collect()
 }
 
-/// The least chance of each tool. The test also allows for the number of pairs, and counts ties
-/// against the leader, so it is the more cautious: the rivals that it leaves keep 5% between them.
-fn floors(tools: &[ToolScore], tests: &Tests) -> Vec<f64> {
+/// The least chance of each tool. The sign-flip test is more cautious than the halves are, so the
+/// rivals that it cannot tell apart from the leader share a chance of at least 5%.
+fn floors(tools: &[ToolScore], tests: &Significance) -> Vec<f64> {
     let mut is_contender = vec![true; tools.len()];
     for lead in tests.leads.iter().flatten() {
         if tools[lead.a].place == 1 && lead.is_significant() {

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::Confidence;
+use crate::Confidence;
 use crate::arithmetic::mean_and_deviation;
 
 /// Below this share of the scale, a few high scores can make most of a tool's true mean.

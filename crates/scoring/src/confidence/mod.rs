@@ -7,26 +7,7 @@ mod interval;
 
 use self::interval::Scale;
 use crate::benchmarks::BenchmarkTotals;
-use crate::{Block, Options, Parts, Tests, ToolScore, Weights};
-
-/// How sure a tool's total is.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Confidence {
-    /// The lower end of the interval for the total that the tool would average on as many
-    /// benchmarks of the same kind.
-    pub low: f64,
-    /// Its upper end.
-    pub high: f64,
-    /// The share of random halves of the benchmarks that the tool wins, from 0 to 1. It is above
-    /// [`Self::LEVEL`] only for the [winner](crate::Scores::winner).
-    pub chance_first: f64,
-}
-
-impl Confidence {
-    /// The share of contests in which the interval is to hold the true total.
-    pub const LEVEL: f64 = 0.95;
-}
+use crate::{Block, Confidence, Options, Parts, Significance, ToolScore, Weights};
 
 /// For each of `tools`, whose cells have the indices in `order`. Empty if it is switched off, or
 /// there is no second benchmark.
@@ -35,7 +16,7 @@ pub(crate) fn of(
     blocks: &[Block],
     order: &[usize],
     tools: &[ToolScore],
-    tests: &Tests,
+    tests: &Significance,
     options: &Options,
 ) -> Vec<Confidence> {
     if options.resamples == 0 || totals.rows.len() < 2 {

@@ -1,11 +1,13 @@
 //! Whether one tool's score is really above another's: the test behind the verdict.
 
+use serde::Serialize;
+
 use crate::arithmetic::{sum, tied};
 use crate::benchmarks::BenchmarkTotals;
 use crate::stats::{Undefined, holm, sign_flip};
 
 /// One tool's lead in score over another. Pairs come in the order (0, 1), (0, 2), (1, 2), (0, 3).
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Lead {
     /// The index in [`Scores::tools`](crate::Scores::tools) of the tool that is ahead, or level.
@@ -36,6 +38,7 @@ impl Lead {
     /// // One of two equal tools wins five benchmarks of five in 6% of contests.
     /// assert_eq!([2, 3, 5, 10].map(Lead::benchmarks_needed), [6, 7, 9, 11]);
     /// ```
+    #[doc(hidden)]
     pub fn benchmarks_needed(tools: usize) -> usize {
         let ordered_pairs = tools as f64 * (tools as f64 - 1.0);
         (ordered_pairs / Self::ALPHA).log2() as usize + 1

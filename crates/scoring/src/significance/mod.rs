@@ -4,6 +4,8 @@ mod exact;
 mod leads;
 mod ranks;
 
+use serde::Serialize;
+
 pub use self::leads::Lead;
 use crate::benchmarks::BenchmarkTotals;
 use crate::stats::{ChiSquared, Nemenyi, Pair, Undefined};
@@ -16,9 +18,9 @@ use crate::{Block, Formula};
 ///
 /// A [`Pair`] holds indices into [`Scores::tools`](crate::Scores::tools), so `a` has the higher
 /// score, and its statistic is positive if `a` also has the better ranks.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Tests {
+pub struct Significance {
     /// Which scores differ, for every pair of tools. This is the test to cite.
     pub leads: Result<Vec<Lead>, Undefined>,
     /// Whether any tool's ranks differ from the others'. With two or three tools the p-value is the
@@ -36,7 +38,7 @@ pub struct Tests {
     pub friedman_by_block: Option<Result<ChiSquared, Undefined>>,
 }
 
-impl Tests {
+impl Significance {
     /// `order` has the indices of the cells, best tool first.
     pub(crate) fn of(
         totals: &BenchmarkTotals,
@@ -44,7 +46,7 @@ impl Tests {
         order: &[usize],
         formula: Formula,
     ) -> Self {
-        let by_benchmark = ranks::Ranked::new(&totals.rows);
+        let by_benchmark = ranks::RankedTable::new(&totals.rows);
         let friedman = by_benchmark.friedman();
         let after_friedman = |pairs: Result<Vec<Pair>, Undefined>| {
             let least = friedman?.p;

@@ -5,12 +5,12 @@ use crate::arithmetic::ranks;
 use crate::stats::{self, Adjustment, ChiSquared, Nemenyi, Pair, Undefined};
 
 /// A table with each row ranked by itself.
-pub(super) struct Ranked {
+pub(super) struct RankedTable {
     standings: Vec<Vec<f64>>,
     exact: Option<ExactRankSums>,
 }
 
-impl Ranked {
+impl RankedTable {
     pub(super) fn new(table: &[Vec<f64>]) -> Self {
         let standings = Vec::from_iter(table.iter().map(|row| standings(row)));
         Self {

@@ -2,6 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
+use serde::Serialize;
+
 use super::outcome::check;
 use super::post_hoc::{Reference, all_pairs};
 use super::range::StudentizedRange;
@@ -9,7 +11,7 @@ use super::ranks::{ranks, spread};
 use super::{Adjustment, ChiSquared, Pair, Undefined};
 
 /// The outcome of Nemenyi's test.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Nemenyi {
     /// Mean ranks that are further apart than this differ at the 5% level.
@@ -37,7 +39,7 @@ impl Nemenyi {
 ///
 /// Undefined if there is no value, one is not finite, or the blocks differ in length.
 pub fn mean_ranks(blocks: &[impl AsRef<[f64]>]) -> Result<Vec<f64>, Undefined> {
-    let ranked = Ranked::new(blocks)?;
+    let ranked = RankedBlocks::new(blocks)?;
     Ok(ranked.sums.iter().map(|sum| sum / ranked.blocks).collect())
 }
 
@@ -57,7 +59,7 @@ pub fn mean_ranks(blocks: &[impl AsRef<[f64]>]) -> Result<Vec<f64>, Undefined> {
 /// Undefined for fewer than two blocks or groups, blocks that differ in length, a value that is
 /// not finite, or if every block is one tie.
 pub fn friedman(blocks: &[impl AsRef<[f64]>]) -> Result<ChiSquared, Undefined> {
-    let ranked = Ranked::comparable(blocks)?;
+    let ranked = RankedBlocks::comparable(blocks)?;
     let df = ranked.sums.len() - 1;
     ChiSquared::new(df as f64 * ranked.between()? / ranked.spread, df)
 }
@@ -80,7 +82,7 @@ pub fn friedman(blocks: &[impl AsRef<[f64]>]) -> Result<ChiSquared, Undefined> {
 /// Undefined for fewer than two blocks or groups, blocks that differ in length, or a value that
 /// is not finite.
 pub fn nemenyi(blocks: &[impl AsRef<[f64]>]) -> Result<Nemenyi, Undefined> {
-    let ranked = Ranked::comparable(blocks)?;
+    let ranked = RankedBlocks::comparable(blocks)?;
     let groups = ranked.sums.len();
     let error = ranked.blocks * mean_rank_error(groups, blocks.len());
     Ok(Nemenyi {
@@ -128,7 +130,7 @@ pub fn conover_blocks(
     blocks: &[impl AsRef<[f64]>],
     adjustment: Adjustment,
 ) -> Result<Vec<Pair>, Undefined> {
-    let ranked = Ranked::comparable(blocks)?;
+    let ranked = RankedBlocks::comparable(blocks)?;
     // Sums of quarters are exact, so perfect agreement leaves exactly 0.
     let residual = ranked.blocks * ranked.spread - ranked.between()?;
     if residual <= 0.0 {
@@ -145,7 +147,7 @@ fn mean_rank_error(groups: usize, blocks: usize) -> f64 {
 }
 
 /// Blocks, each ranked by itself.
-struct Ranked {
+struct RankedBlocks {
     blocks: f64,
     /// Each group's ranks, added up.
     sums: Vec<f64>,
@@ -153,7 +155,7 @@ struct Ranked {
     spread: f64,
 }
 
-impl Ranked {
+impl RankedBlocks {
     fn new(blocks: &[impl AsRef<[f64]>]) -> Result<Self, Undefined> {
         let groups = blocks.first().ok_or(Undefined::Empty)?.as_ref().len();
         let mut ranked = Self {

@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use serde::Serialize;
+
 use super::Undefined;
 use super::outcome::check;
 use super::ranks::{ranks, wins};
 
 /// Vargha and Delaney's effect size.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Effect {
     /// The chance that a value of the first sample beats one of the second, a tie counting half.
@@ -17,7 +19,8 @@ pub struct Effect {
 }
 
 /// The usual words for |2 × A12 − 1|. A value on a threshold belongs to the larger class.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Magnitude {
     /// Below 0.147.
     Negligible,

@@ -20,7 +20,7 @@ use super::{Adjustment, ChiSquared, Pair, Undefined};
 /// Undefined for fewer than two groups, an empty one, a value that is not finite, or if all
 /// values are equal.
 pub fn kruskal_wallis(groups: &[impl AsRef<[f64]>]) -> Result<ChiSquared, Undefined> {
-    let ranked = Ranked::new(groups)?;
+    let ranked = RankedGroups::new(groups)?;
     let middle = (ranked.count + 1.0) / 2.0;
     let each = ranked.groups.iter();
     let between: f64 = each.map(|g| g.size * (g.mean - middle).powi(2)).sum();
@@ -47,20 +47,21 @@ pub fn conover_groups(
     groups: &[impl AsRef<[f64]>],
     adjustment: Adjustment,
 ) -> Result<Vec<Pair>, Undefined> {
-    let ranked = Ranked::new(groups)?;
+    let ranked = RankedGroups::new(groups)?;
     let within: f64 = ranked.groups.iter().map(|group| group.squares).sum();
     if within == 0.0 {
         return Err(Undefined::NoVariance);
     }
     let df = ranked.count - groups.len() as f64;
     all_pairs(groups.len(), adjustment.reference(df, df), |a, b| {
-        let (a, b) = (&ranked.groups[a], &ranked.groups[b]);
+        let a = &ranked.groups[a];
+        let b = &ranked.groups[b];
         (a.mean - b.mean) / (within / df * (1.0 / a.size + 1.0 / b.size)).sqrt()
     })
 }
 
 /// Groups, all ranked together.
-struct Ranked {
+struct RankedGroups {
     count: f64,
     spread: f64,
     groups: Vec<Group>,
@@ -74,7 +75,7 @@ struct Group {
     squares: f64,
 }
 
-impl Ranked {
+impl RankedGroups {
     fn new(groups: &[impl AsRef<[f64]>]) -> Result<Self, Undefined> {
         if groups.len() < 2 {
             return Err(Undefined::TooFewGroups);

@@ -1,9 +1,11 @@
 //! What several tests give back: a statistic with its p-value, or the reason that there is none.
 
+use serde::Serialize;
 use statrs::distribution::{self, ContinuousCDF};
 
 /// Why a statistic has no value for some data.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Undefined {
     /// A sample or a group has no value.
@@ -36,7 +38,7 @@ pub enum Undefined {
 }
 
 /// The outcome of a test of whether any of several groups differs from the others.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ChiSquared {
     /// The statistic, corrected for ties.

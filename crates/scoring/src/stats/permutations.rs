@@ -48,7 +48,8 @@ impl RankSums {
         let at = (2.0 * sum) as usize - self.least;
         let below: f64 = self.ways[..at].iter().sum();
         let above: f64 = self.ways[at + 1..].iter().sum();
-        let (at_most, at_least) = (below + self.ways[at], above + self.ways[at]);
+        let at_most = below + self.ways[at];
+        let at_least = above + self.ways[at];
         (at_most / (at_most + above), at_least / (at_least + below))
     }
 }

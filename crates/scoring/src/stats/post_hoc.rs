@@ -2,6 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use serde::Serialize;
 use statrs::function::beta::checked_beta_reg;
 
 use super::range::StudentizedRange;
@@ -21,7 +22,7 @@ pub enum Adjustment {
 }
 
 /// Two of several groups, compared. Pairs come in the order (0, 1), (0, 2), (1, 2), (0, 3) and so on.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Pair {
     /// The index of the earlier group.

@@ -84,7 +84,7 @@ impl StudentizedRange {
 
     /// Averages the tail of the plain range over the logarithm of the estimated deviation.
     pub(super) fn tail(&mut self, q: f64) -> f64 {
-        let (groups, df) = (self.groups, self.df);
+        let Self { groups, df, .. } = *self;
         if q <= 0.0 {
             return 1.0;
         }
@@ -111,9 +111,11 @@ impl StudentizedRange {
         if !(tail > 0.0 && tail < 1.0) {
             return Err(Undefined::OutOfRange);
         }
-        let (mut low, mut high) = (0.0, 4.0);
+        let mut low = 0.0;
+        let mut high = 4.0;
         while self.tail(high) > tail {
-            (low, high) = (high, 2.0 * high);
+            low = high;
+            high *= 2.0;
         }
         for _ in 0..56 {
             let middle = f64::midpoint(low, high);
@@ -138,7 +140,8 @@ fn range_tail(width: f64, groups: f64) -> f64 {
         return 1.0;
     }
     let step = 0.3 / (2.0 * groups.ln()).sqrt();
-    let (first, others) = (width / 2.0 - 9.0, groups - 1.0);
+    let first = width / 2.0 - 9.0;
+    let others = groups - 1.0;
     let nodes = (0..(22.0 / step) as u32).map(|node| first + f64::from(node) * step);
     let terms = nodes.map(|z| {
         let beyond = normal_below(-z.abs());

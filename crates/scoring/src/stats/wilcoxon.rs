@@ -1,6 +1,7 @@
 //! Whether two samples differ: Mann-Whitney for independent ones, signed ranks for pairs.
 
 use foldhash::HashMap;
+use serde::Serialize;
 
 use super::Undefined;
 use super::outcome::check;
@@ -40,7 +41,7 @@ pub enum Method {
 }
 
 /// The outcome of a test on two samples.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RankTest {
     /// Mann-Whitney's U of the first sample (R's W), or the sum of the positive ranks (R's V).
@@ -105,7 +106,7 @@ pub fn signed_rank(
     let differences = x.iter().zip(y).map(|(x, y)| x - y).filter(|&d| d != 0.0);
     let ranks = ranks(&differences.clone().map(f64::abs).collect::<Vec<_>>());
     let positive = differences.zip(&ranks).filter(|&(d, _)| d > 0.0);
-    let null = Null {
+    let null = NullDistribution {
         statistic: positive.fold(0.0, |sum, (_, rank)| sum + rank),
         mean: ranks.iter().sum::<f64>() / 2.0,
         variance: ranks.iter().map(|rank| rank * rank).sum::<f64>() / 4.0,
@@ -133,9 +134,11 @@ impl MannWhitney {
     ) -> Result<RankTest, Undefined> {
         check(x).and(check(y))?;
         let ranks = ranks(&[x, y].concat());
-        let (own, tied) = (&ranks[..x.len()], has_ties(&ranks));
-        let (m, n) = (x.len() as f64, y.len() as f64);
-        let null = Null {
+        let own = &ranks[..x.len()];
+        let tied = has_ties(&ranks);
+        let m = x.len() as f64;
+        let n = y.len() as f64;
+        let null = NullDistribution {
             statistic: wins(own),
             mean: m * n / 2.0,
             variance: m * n * spread(&ranks) / ((m + n) * (m + n - 1.0)),
@@ -143,7 +146,8 @@ impl MannWhitney {
             countable: x.len().max(y.len()) < APPROXIMATE_FROM && !tied,
         };
         null.test(alternative, method, || {
-            let (count, sum) = (|| RankSums::of_size(&ranks, x.len()), own.iter().sum());
+            let count = || RankSums::of_size(&ranks, x.len());
+            let sum = own.iter().sum();
             if tied {
                 return count().tails(sum);
             }
@@ -154,7 +158,7 @@ impl MannWhitney {
 }
 
 /// A statistic, and how it is distributed if the samples do not differ.
-struct Null {
+struct NullDistribution {
     statistic: f64,
     mean: f64,
     variance: f64,
@@ -163,7 +167,7 @@ struct Null {
     countable: bool,
 }
 
-impl Null {
+impl NullDistribution {
     fn test(
         &self,
         alternative: Alternative,

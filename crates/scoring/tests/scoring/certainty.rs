@@ -3,10 +3,10 @@
 use tiltyard_scoring::stats::{Pair, Undefined};
 use tiltyard_scoring::{Confidence, Formula, Lead, Row, Scores, Variation};
 
-use crate::rows::{measured, with};
+use crate::rows::{measured, score_with, scored};
 
 fn confidence(rows: &[Row]) -> Vec<Confidence> {
-    let tools = with(rows, |o| o.resamples = 10_000).unwrap().tools;
+    let tools = score_with(rows, |o| o.resamples = 10_000).unwrap().tools;
     tools.iter().map(|tool| tool.confidence.unwrap()).collect()
 }
 
@@ -15,13 +15,9 @@ fn assert_about(share: f64, expected: f64) {
     assert!((share - expected).abs() < 0.02, "{share} is not {expected}");
 }
 
-fn upsets(tried: &[Variation]) -> Vec<String> {
-    let upsets = tried.iter().filter(|one| !one.same_order);
-    upsets.map(|one| one.change.to_string()).collect()
-}
-
-fn scored(rows: &[Row]) -> Scores {
-    with(rows, |_| ()).unwrap()
+fn order_changes(tried: &[Variation]) -> Vec<String> {
+    let order_changes = tried.iter().filter(|one| !one.same_order);
+    order_changes.map(|one| one.change.to_string()).collect()
 }
 
 #[test]
@@ -61,7 +57,8 @@ fn steady(tools: usize, benchmarks: u32, budgets: u32) -> Vec<Row> {
 
 #[test]
 fn more_budgets_are_no_more_evidence() {
-    let [one, seven] = [1, 7].map(|budgets| scored(&steady(2, 4, budgets)));
+    let one = scored(&steady(2, 4, 1));
+    let seven = scored(&steady(2, 4, 7));
     for scores in [&one, &seven] {
         assert_eq!(scores.tests.leads.as_ref().unwrap()[0].p, 2.0 / 16.0);
         assert_eq!(scores.tests.friedman.unwrap().p, 2.0 / 16.0);
@@ -72,7 +69,8 @@ fn more_budgets_are_no_more_evidence() {
         assert_eq!(scores.winner(), None);
     }
     assert_eq!(one.tests.kruskal, seven.tests.kruskal);
-    let [one, seven] = [one, seven].map(|scores| scores.tools[0].confidence.unwrap());
+    let one = one.tools[0].confidence.unwrap();
+    let seven = seven.tools[0].confidence.unwrap();
     assert_eq!(one.chance_first, seven.chance_first);
     assert!((7.0 * (one.high - one.low) - (seven.high - seven.low)).abs() < 1e-9);
 }
@@ -81,7 +79,9 @@ fn more_budgets_are_no_more_evidence() {
 fn only_the_juge_formula_also_tests_over_blocks() {
     let rows = steady(2, 4, 7);
     assert_eq!(scored(&rows).tests.friedman_by_block, None);
-    let tests = with(&rows, |o| o.formula = Formula::Juge).unwrap().tests;
+    let tests = score_with(&rows, |o| o.formula = Formula::Juge)
+        .unwrap()
+        .tests;
     assert_eq!(tests.friedman_by_block.unwrap().unwrap().statistic, 28.0);
     assert_eq!(tests.friedman.unwrap().statistic, 4.0);
 }
@@ -141,13 +141,14 @@ fn equal_tools_split_their_wins() {
 #[test]
 fn the_seed_sways_the_chance_alone() {
     let rows = steady(2, 3, 1);
-    let seeded = |seed| with(&rows, |o| o.seed = seed).unwrap();
+    let seeded = |seed| score_with(&rows, |o| o.seed = seed).unwrap();
     assert_eq!(seeded(1), seeded(1));
     assert_eq!(seeded(1).tests, seeded(2).tests);
-    let [one, two] = [1, 2].map(|seed| seeded(seed).tools[0].confidence.unwrap());
+    let one = seeded(1).tools[0].confidence.unwrap();
+    let two = seeded(2).tools[0].confidence.unwrap();
     assert_ne!(one.chance_first, two.chance_first);
     assert_eq!((one.low, one.high), (two.low, two.high));
-    let without = with(&rows, |o| o.resamples = 0).unwrap();
+    let without = score_with(&rows, |o| o.resamples = 0).unwrap();
     assert_eq!(without.tools[0].confidence, None);
     assert_eq!(without.tests, seeded(1).tests);
 }
@@ -182,12 +183,11 @@ fn a_single_run_counts_in_full_and_is_compared_with_none() {
 
 #[test]
 fn a_lead_that_rests_on_one_weight_is_found_out() {
-    let mut killer = measured("killer", "X", 1, 10.0);
-    killer.mutants_kill_ratio = Some(15.0);
+    let killer = measured("killer", "X", 1, 10.0).mutants_kill_ratio(15.0);
     let scores = scored(&[killer, measured("coverer", "X", 1, 60.0)]);
     assert_eq!(scores.robustness.weights.len(), 12);
     assert_eq!(
-        upsets(&scores.robustness.weights),
+        order_changes(&scores.robustness.weights),
         ["lines doubled", "mutants halved", "mutants at zero"]
     );
 }
@@ -211,7 +211,7 @@ fn a_lead_that_rests_on_one_project_is_found_out() {
     let projects = scored(rows.as_flattened()).robustness.projects;
     let names: Vec<_> = projects.iter().map(|one| one.change.to_string()).collect();
     assert_eq!(names, ["GSON left out", "log-4j left out", "re2j left out"]);
-    assert_eq!(upsets(&projects), ["GSON left out"]);
+    assert_eq!(order_changes(&projects), ["GSON left out"]);
     assert_eq!(
         (&projects[0].scores[..], projects[0].same_winner),
         (&[0.75, 1.0][..], false)
@@ -231,7 +231,8 @@ fn pairs_are_adjusted_within_their_block_and_over_their_blocks() {
     }
     let blocks = scored(&rows).blocks;
     // Of the 70 ways to split 8 runs in halves, 2 are this extreme.
-    let (first, alone) = (blocks[0].comparisons[0], 2.0 / 70.0);
+    let alone = 2.0 / 70.0;
+    let first = blocks[0].comparisons[0];
     let p = first.p.unwrap();
     assert_eq!((first.a, first.b, first.effect.a12), (0, 1, 1.0));
     assert_eq!(
@@ -248,8 +249,7 @@ fn pairs_are_adjusted_within_their_block_and_over_their_blocks() {
 
 #[test]
 fn rounding_is_no_effect() {
-    let mut sum = measured("a", "X", 1, 10.0);
-    sum.conditions_coverage_ratio = Some(10.0);
+    let sum = measured("a", "X", 1, 10.0).conditions_coverage_ratio(10.0);
     let mut rows = vec![sum, measured("b", "X", 1, 30.0)];
     rows.extend_from_within(..);
     rows[2..].iter_mut().for_each(|row| row.run = 2);

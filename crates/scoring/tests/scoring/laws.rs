@@ -148,7 +148,8 @@ proptest! {
 
     #[test]
     fn pairs_differ_just_when_beyond_the_critical_difference(blocks in vec(sample(4..5), 2..30)) {
-        let (test, ranks) = (stats::nemenyi(&blocks)?, stats::mean_ranks(&blocks)?);
+        let test = stats::nemenyi(&blocks)?;
+        let ranks = stats::mean_ranks(&blocks)?;
         for pair in test.pairs {
             let apart = (ranks[pair.a] - ranks[pair.b]).abs() > test.critical_difference;
             prop_assert_eq!(pair.p < 0.05, apart);
@@ -157,7 +158,8 @@ proptest! {
 
     #[test]
     fn adjusting_keeps_the_order_and_lowers_nothing(p in vec(0.0..=1.0, 0..12)) {
-        let (holm, bh) = (stats::holm(&p)?, stats::benjamini_hochberg(&p)?);
+        let holm = stats::holm(&p)?;
+        let bh = stats::benjamini_hochberg(&p)?;
         for a in 0..p.len() {
             prop_assert!(p[a] <= bh[a] && bh[a] <= holm[a] + 1e-15 && holm[a] <= 1.0);
             prop_assert!((0..p.len()).all(|b| p[a] > p[b] || (holm[a] <= holm[b] && bh[a] <= bh[b])));
@@ -169,7 +171,8 @@ proptest! {
         table in (0..4_usize).prop_flat_map(|width| vec(vec(anything(), width..width + 2), 0..4)),
         (q, df, groups) in (anything(), anything(), prop_oneof![0..5_usize, Just(30)]),
     ) {
-        let [x, y] = [0, 1].map(|at| table.get(at).cloned().unwrap_or_default());
+        let x = table.first().cloned().unwrap_or_default();
+        let y = table.get(1).cloned().unwrap_or_default();
         let mut p = Vec::from_iter(stats::vargha_delaney(&x, &y).map(|effect| effect.a12));
         for method in [Method::Auto, Method::Exact, Method::NormalUncorrected] {
             for test in [stats::mann_whitney, stats::signed_rank] {

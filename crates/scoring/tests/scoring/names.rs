@@ -1,9 +1,10 @@
 //! The words and cells that flags and stored files are made of.
 
+use serde_json::json;
 use tiltyard_scoring::stats::Magnitude;
 use tiltyard_scoring::{COLUMNS, Formula, Missing, Row, Status, Weights};
 
-use crate::rows::{measured, with};
+use crate::rows::{measured, scored};
 
 #[test]
 fn choices_have_the_names_that_flags_and_files_use() {
@@ -28,13 +29,13 @@ fn choices_have_the_names_that_flags_and_files_use() {
 
 #[test]
 fn each_value_stands_under_its_column() {
-    let mut row = Row::new("a", "X", 2, 60);
-    row.class = Some("p.X".into());
-    row.testcase_number = Some(-1);
-    row.lines_coverage_ratio = Some(50.0);
-    row.conditions_coverage_ratio = Some(f64::NAN);
-    row.mutants_kill_ratio = Some(12.5);
-    row.status = Some(Status::Ok);
+    let row = Row::new("a", "X", 2, 60)
+        .class("p.X")
+        .testcase_number(-1)
+        .lines_coverage_ratio(50.0)
+        .conditions_coverage_ratio(f64::NAN)
+        .mutants_kill_ratio(12.5)
+        .status(Status::Ok);
     let fields = row.fields();
     assert_eq!(fields.len(), COLUMNS.len());
     let cells = COLUMNS.into_iter().zip(fields.iter().map(String::as_str));
@@ -64,7 +65,18 @@ fn a_project_is_a_benchmark_without_its_number() {
         ("-1", "-1"),
         ("X-", "X-"),
     ] {
-        let scores = with(&[measured("a", benchmark, 1, 50.0)], |_| ()).unwrap();
+        let scores = scored(&[measured("a", benchmark, 1, 50.0)]);
         assert_eq!(scores.blocks[0].id.project(), project);
     }
+}
+
+#[test]
+fn scores_serialise_with_their_blocks_runs_and_undefined_tests() {
+    let rows = [measured("a", "X", 1, 50.0), Row::new("b", "X", 1, 10)];
+    let json = serde_json::to_value(scored(&rows)).unwrap();
+    assert_eq!(json["options"]["formula"], "documented");
+    assert_eq!(json["blocks"][0]["cells"][0]["scores"], json!([0.5]));
+    assert_eq!(json["runs"][1]["class"], "p.X");
+    assert_eq!(json["tests"]["friedman"], json!({"Err": "too_few_blocks"}));
+    assert_eq!(json["warnings"][0]["kind"], "missing_values");
 }

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use tiltyard_scoring::{
-    Achievement, Change, Error, Formula, Missing, Options, Row, Scores, Status, Warning, score,
+    Achievement, Change, Error, Formula, Missing, Options, Row, Scores, Status, WarningKind, score,
 };
 
-use crate::rows::{measured, seeded, unmeasured, with};
+use crate::rows::{measured, score_with, scored, seeded, unmeasured};
 
 fn totals(scores: &Scores) -> Vec<(&str, f64)> {
     let tools = scores.tools.iter();
@@ -26,7 +26,7 @@ fn gaps(gap: fn(&str, &str, u32) -> Row) -> [Row; 5] {
 #[test]
 fn a_failure_of_the_harness_never_becomes_zero_unasked() {
     let rows = gaps(unmeasured);
-    let scores = with(&rows, |_| ()).unwrap();
+    let scores = scored(&rows);
     assert!(scores.provisional);
     assert_eq!(totals(&scores), [("a", 1.0), ("b", 0.25)]);
     assert_eq!(scores.missing.len(), 2);
@@ -34,11 +34,11 @@ fn a_failure_of_the_harness_never_becomes_zero_unasked() {
     let counted: Vec<_> = scores.runs.iter().map(|run| run.score).collect();
     assert_eq!(counted, [Some(1.0), None, None, Some(0.25), None]);
 
-    let dropped = with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
+    let dropped = score_with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
     assert!(!dropped.provisional);
     assert_eq!(dropped.tools, scores.tools);
 
-    let zeroed = with(&rows, |o| o.missing = Some(Missing::Zero)).unwrap();
+    let zeroed = score_with(&rows, |o| o.missing = Some(Missing::Zero)).unwrap();
     assert!(!zeroed.provisional);
     assert_eq!(totals(&zeroed), [("b", 0.75), ("a", 0.5)]);
 }
@@ -46,18 +46,18 @@ fn a_failure_of_the_harness_never_becomes_zero_unasked() {
 #[test]
 fn gaps_without_a_status_cost_other_tools_nothing() {
     let rows = gaps(|tool, benchmark, run| Row::new(tool, benchmark, run, 10));
-    let scores = with(&rows, |_| ()).unwrap();
+    let scores = scored(&rows);
     assert!(!scores.provisional);
     assert_eq!(totals(&scores), [("b", 0.75), ("a", 0.5)]);
 
-    let dropped = with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
+    let dropped = score_with(&rows, |o| o.missing = Some(Missing::Drop)).unwrap();
     assert_eq!(totals(&dropped), [("a", 1.0), ("b", 0.75)]);
 }
 
 #[test]
 fn nobody_is_ranked_when_no_block_is_left() {
     let rows = [unmeasured("a", "X", 1), measured("b", "X", 1, 50.0)];
-    let scores = with(&rows, |_| ()).unwrap();
+    let scores = scored(&rows);
     assert!(scores.provisional);
     assert_eq!(scores.tools, []);
 }
@@ -70,15 +70,14 @@ fn a_budget_that_one_tool_ran_is_warned_of_and_can_be_filtered() {
         measured("b", "X", 1, 50.0),
     ];
     rows[2].time_budget = 300;
-    let all = with(&rows, |_| ()).unwrap();
+    let all = scored(&rows);
     assert_eq!(totals(&all), [("b", 1.0), ("a", 0.75)]);
     assert_eq!(all.tools[1].by_budget, [(10, 0.75), (300, 0.0)].into());
-    assert!(matches!(
-        &all.warnings[..],
-        [Warning::AbsentBudgets { time_budgets, .. }] if time_budgets == &[300]
-    ));
+    assert_eq!(all.warnings.len(), 1);
+    assert_eq!(all.warnings[0].kind, WarningKind::AbsentBudgets);
+    assert!(all.warnings[0].message.contains("ran: 300 s"));
 
-    let shared = with(&rows, |o| o.only_budgets = vec![10]).unwrap();
+    let shared = score_with(&rows, |o| o.only_budgets = vec![10]).unwrap();
     assert_eq!(totals(&shared), [("a", 0.75), ("b", 0.5)]);
     assert_eq!(shared.warnings, []);
 }
@@ -91,29 +90,32 @@ fn filters_keep_what_they_name() {
         measured("b", "X", 1, 75.0),
         measured("b", "Y", 1, 100.0),
     ];
-    let one_tool = with(&rows, |o| o.only_tools = vec!["a".into()]).unwrap();
+    let one_tool = score_with(&rows, |o| o.only_tools = vec!["a".into()]).unwrap();
     assert_eq!(totals(&one_tool), [("a", 0.75)]);
-    let one_benchmark = with(&rows, |o| o.only_benchmarks = vec!["Y".into()]).unwrap();
+    let one_benchmark = score_with(&rows, |o| o.only_benchmarks = vec!["Y".into()]).unwrap();
     assert_eq!(totals(&one_benchmark), [("b", 1.0), ("a", 0.5)]);
 }
 
 #[test]
 fn options_that_make_no_sense_are_refused() {
     let rows = [measured("a", "X", 1, 50.0), measured("b", "Y", 1, 50.0)];
-    let slip = with(&rows, |o| o.only_tools = vec!["c".into()]).unwrap_err();
+    let slip = score_with(&rows, |o| o.only_tools = vec!["c".into()]).unwrap_err();
     assert_eq!(
         slip.to_string(),
         "no row has the tool \"c\"; choose from a, b"
     );
-    let disjoint = with(&rows, |o| {
+    let disjoint = score_with(&rows, |o| {
         o.only_tools = vec!["a".into()];
         o.only_benchmarks = vec!["Y".into()];
     });
     assert_eq!(disjoint, Err(Error::FilteredOut));
-    let nan = with(&rows, |o| o.weights.lines = f64::NAN);
+    let nan = score_with(&rows, |o| o.weights.lines = f64::NAN);
     assert!(matches!(nan, Err(Error::Weight { name: "lines", .. })));
-    assert_eq!(with(&rows, |o| o.resamples = 5), Err(Error::Resamples(5)));
-    assert_eq!(with(&[], |_| ()), Err(Error::NoRows));
+    assert_eq!(
+        score_with(&rows, |o| o.resamples = 5),
+        Err(Error::Resamples(5))
+    );
+    assert_eq!(score_with(&[], |_| ()), Err(Error::NoRows));
 }
 
 #[test]
@@ -124,11 +126,14 @@ fn a_row_without_a_class_is_missing_from_each_class_of_its_benchmark() {
         Row::new("a", "X", 2, 10),
     ];
     rows[1].class = Some("p.Other".into());
-    assert_eq!(totals(&with(&rows, |_| ()).unwrap()), [("a", 0.75)]);
+    assert_eq!(totals(&scored(&rows)), [("a", 0.75)]);
 
     rows[2] = measured("a", "X", 2, 50.0);
     rows[2].class = None;
-    assert!(matches!(with(&rows, |_| ()), Err(Error::AmbiguousClass(_))));
+    assert!(matches!(
+        score_with(&rows, |_| ()),
+        Err(Error::AmbiguousClass(_))
+    ));
 }
 
 #[test]
@@ -137,39 +142,31 @@ fn a_tool_column_of_serial_numbers_is_refused() {
         .map(|n| Row::new(n.to_string(), "X", 1, 10))
         .collect();
     assert!(matches!(
-        with(&rows, |_| ()),
+        score_with(&rows, |_| ()),
         Err(Error::TooManyTools { tools: 2000, .. })
     ));
 }
 
 #[test]
 fn a_score_is_split_into_what_earned_and_cost_it() {
-    let mut late = measured("a", "X", 1, 100.0);
-    (late.conditions_coverage_ratio, late.mutants_kill_ratio) = (Some(25.0), Some(50.0));
-    (late.fail_tests, late.broken_tests) = (Some(1), Some(5));
-    late.generation_time = Some(20_000);
-    let tool = &with(&[late, Row::new("a", "X", 2, 10)], |_| ())
-        .unwrap()
-        .tools[0];
-    let p = tool.parts;
-    assert_eq!(
-        [
-            p.lines,
-            p.conditions,
-            p.mutants,
-            p.faults,
-            p.lateness,
-            p.penalties,
-            tool.score
-        ],
-        [0.5, 0.25, 1.0, 2.0, -1.875, -0.25, 1.625]
-    );
+    let late = measured("a", "X", 1, 100.0)
+        .conditions_coverage_ratio(25.0)
+        .mutants_kill_ratio(50.0)
+        .fail_tests(1)
+        .broken_tests(5)
+        .generation_time(20_000);
+    let tool = &scored(&[late, Row::new("a", "X", 2, 10)]).tools[0];
+    let parts = tool.parts;
+    let earned = [parts.lines, parts.conditions, parts.mutants, parts.faults];
+    assert_eq!(earned, [0.5, 0.25, 1.0, 2.0]);
+    assert_eq!([parts.lateness, parts.penalties], [-1.875, -0.25]);
+    assert_eq!(tool.score, 1.625);
 }
 
 #[test]
 fn tied_tools_share_a_place() {
     let rows = [("c", 25.0), ("b", 50.0), ("a", 50.0)].map(|(t, p)| measured(t, "X", 1, p));
-    let tools = with(&rows, |_| ()).unwrap().tools;
+    let tools = scored(&rows).tools;
     let places: Vec<_> = tools.iter().map(|t| (&*t.tool, t.place)).collect();
     assert_eq!(places, [("a", 1), ("b", 1), ("c", 3)]);
 }
@@ -177,9 +174,9 @@ fn tied_tools_share_a_place() {
 #[test]
 fn the_other_formula_is_named_only_if_it_would_change_a_total() {
     let others = |rows: &[Row], chosen| {
-        let warnings = with(rows, |o| o.formula = chosen).unwrap().warnings;
-        let named = warnings.iter().filter_map(|warning| match warning {
-            Warning::OtherFormula { formula, .. } => Some(*formula),
+        let warnings = score_with(rows, |o| o.formula = chosen).unwrap().warnings;
+        let named = warnings.iter().filter_map(|warning| match warning.kind {
+            WarningKind::OtherFormula(formula) => Some(formula),
             _ => None,
         });
         named.collect::<Vec<_>>()
@@ -196,7 +193,7 @@ fn the_other_formula_is_named_only_if_it_would_change_a_total() {
 fn a_benchmark_counts_once_however_many_budgets_it_has() {
     let mut rows = ["X", "X", "Y"].map(|benchmark| measured("a", benchmark, 1, 50.0));
     rows[1].time_budget = 20;
-    let scores = with(&rows, |_| ()).unwrap();
+    let scores = scored(&rows);
     assert_eq!((scores.benchmarks(), scores.blocks.len()), (2, 3));
 }
 
@@ -256,7 +253,8 @@ proptest! {
         }),
         options in options(),
     ) {
-        let (mut a, mut b) = (score(&rows, &options)?, score(&shuffled, &options)?);
+        let mut a = score(&rows, &options)?;
+        let mut b = score(&shuffled, &options)?;
         for block in a.blocks.iter_mut().chain(&mut b.blocks) {
             block.cells.iter_mut().for_each(|cell| cell.first_run = None);
         }
@@ -276,9 +274,9 @@ proptest! {
         }
         let after = score(&renamed, &options)?.tools;
         for tool in score(&rows, &options)?.tools {
-            let twin = after.iter().find(|twin| *twin.tool == reversed(&tool.tool));
+            let renamed = after.iter().find(|renamed| *renamed.tool == reversed(&tool.tool));
             prop_assert_eq!(
-                twin.map(|twin| (twin.place, twin.score, twin.mean_rank, twin.confidence)),
+                renamed.map(|renamed| (renamed.place, renamed.score, renamed.mean_rank, renamed.confidence)),
                 Some((tool.place, tool.score, tool.mean_rank, tool.confidence))
             );
         }
@@ -290,8 +288,8 @@ proptest! {
         for variation in &scores.robustness.weights {
             let mut asked = options.clone();
             match variation.change {
-                Change::Weight(Achievement::Lines, factor) => asked.weights.lines *= factor,
-                Change::Weight(Achievement::Faults, factor) => asked.weights.faults *= factor,
+                Change::Weight { weight: Achievement::Lines, factor } => asked.weights.lines *= factor,
+                Change::Weight { weight: Achievement::Faults, factor } => asked.weights.faults *= factor,
                 _ => continue,
             }
             for tool in score(&rows, &asked)?.tools {

@@ -80,7 +80,9 @@ fn check_rank_test(
     key: &str,
     test: impl Fn(&[f64], &[f64], Alternative, Method) -> Result<RankTest, Undefined>,
 ) {
-    let (x, y, expected) = (numbers(&case["x"]), numbers(&case["y"]), &case[key]);
+    let x = numbers(&case["x"]);
+    let y = numbers(&case["y"]);
+    let expected = &case[key];
     for (field, alternative, method) in [
         ("p", Alternative::TwoSided, Method::Auto),
         ("p_less", Alternative::Less, Method::Auto),
@@ -92,7 +94,8 @@ fn check_rank_test(
             Method::NormalUncorrected,
         ),
     ] {
-        let (ours, p) = (test(&x, &y, alternative, method), number(&expected[field]));
+        let ours = test(&x, &y, alternative, method);
+        let p = number(&expected[field]);
         if p.is_nan() {
             assert_eq!(ours, Err(Undefined::AllTied), "{}", case["name"]);
             continue;
@@ -114,12 +117,12 @@ fn check_effect(x: &[f64], y: &[f64], expected: &Value) {
 }
 
 fn check_chi_squared(ours: Result<ChiSquared, Undefined>, key: &str, case: &Value) {
-    let [statistic, df, p] = ["statistic", "df", "p"].map(|field| number(&case[key][field]));
+    let statistic = number(&case[key]["statistic"]);
     assert_eq!(ours.is_ok(), statistic.is_finite(), "{}", case["name"]);
     if let Ok(ours) = ours {
         assert_near(ours.statistic, statistic, 1e-12, case);
-        assert_near(ours.p, p, 0.0, case);
-        assert_eq!(ours.df as f64, df);
+        assert_near(ours.p, number(&case[key]["p"]), 0.0, case);
+        assert_eq!(ours.df as f64, number(&case[key]["df"]));
     }
 }
 

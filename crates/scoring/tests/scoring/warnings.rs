@@ -1,8 +1,8 @@
 //! Each fault in the data gives its one line, and sound data gives none.
 
-use tiltyard_scoring::{Row, Status, Warning};
+use tiltyard_scoring::{Row, Status, Warning, WarningKind};
 
-use crate::rows::{measured, unmeasured, with};
+use crate::rows::{measured, score_with, unmeasured};
 
 /// Two tools, each with three runs on two benchmarks, taking turns on two machines.
 fn sound() -> Vec<Row> {
@@ -10,8 +10,10 @@ fn sound() -> Vec<Row> {
     for (tool, benchmark) in [("a", "X"), ("a", "Y"), ("b", "X"), ("b", "Y")] {
         for run in 1..=3 {
             let mut row = measured(tool, benchmark, run, 50.0);
-            (row.lines_total, row.lines_covered) = (Some(40), Some(20));
-            (row.mutants_total, row.mutants_covered) = (Some(10), Some(5));
+            row.lines_total = Some(40);
+            row.lines_covered = Some(20);
+            row.mutants_total = Some(10);
+            row.mutants_covered = Some(5);
             kill(&mut row, 3);
             row.node = Some(format!("n{}", run % 2).into());
             rows.push(row);
@@ -26,22 +28,21 @@ fn kill(row: &mut Row, killed: u8) {
 }
 
 fn fail(row: &mut Row) {
-    (
-        row.testcase_number,
-        row.lines_covered,
-        row.lines_coverage_ratio,
-    ) = (Some(0), Some(0), Some(0.0));
-    (row.mutants_total, row.mutants_covered) = (Some(0), Some(0));
+    row.testcase_number = Some(0);
+    row.lines_covered = Some(0);
+    row.lines_coverage_ratio = Some(0.0);
+    row.mutants_total = Some(0);
+    row.mutants_covered = Some(0);
     kill(row, 0);
 }
 
 fn warnings(edit: impl FnOnce(&mut Vec<Row>)) -> Vec<String> {
     let mut rows = sound();
     edit(&mut rows);
-    let all = with(&rows, |o| o.resamples = 0).unwrap().warnings;
+    let all = score_with(&rows, |o| o.resamples = 0).unwrap().warnings;
     let about_data = all
         .iter()
-        .filter(|w| !matches!(w, Warning::OtherFormula { .. }));
+        .filter(|w| !matches!(w.kind, WarningKind::OtherFormula(_)));
     about_data.map(Warning::to_string).collect()
 }
 
@@ -63,8 +64,9 @@ fn assert_quiet(edit: impl FnOnce(&mut Vec<Row>)) {
 fn mutants_that_vary() {
     let vary = |rows: &mut Vec<Row>| {
         for row in &mut rows[2..4] {
-            (row.mutants_total, row.mutants_killed, row.mutants_covered) =
-                (Some(20), Some(6), Some(9));
+            row.mutants_total = Some(20);
+            row.mutants_killed = Some(6);
+            row.mutants_covered = Some(9);
         }
     };
     assert_warns(vary, "2 classes whose mutantsTotal varies", "X (10 to 20)");
@@ -80,7 +82,8 @@ fn coverage_without_kills() {
     );
     assert_quiet(|rows| {
         for row in rows {
-            (row.mutants_total, row.mutants_covered) = (Some(0), Some(0));
+            row.mutants_total = Some(0);
+            row.mutants_covered = Some(0);
             kill(row, 0);
         }
     });
@@ -127,7 +130,7 @@ fn impossible_counts() {
 }
 
 #[test]
-fn ground_that_only_some_tools_ran() {
+fn blocks_that_only_some_tools_ran() {
     assert_warns(
         |rows| rows.truncate(9),
         "1 benchmark that only some",
@@ -174,7 +177,7 @@ fn a_benchmark_that_defeats_every_tool() {
 
 #[test]
 fn names_that_look_alike() {
-    for twin in [
+    for lookalike in [
         "Evo-Suite",
         "evo -suite",
         "evo_suite.",
@@ -183,13 +186,13 @@ fn names_that_look_alike() {
     ] {
         let rename = |rows: &mut Vec<Row>| {
             for (at, row) in rows.iter_mut().enumerate() {
-                row.tool = if at < 6 { "evo-suite" } else { twin }.into();
+                row.tool = if at < 6 { "evo-suite" } else { lookalike }.into();
             }
         };
         assert_warns(
             rename,
             "1 tool named almost like another",
-            &format!("{twin:?}"),
+            &format!("{lookalike:?}"),
         );
     }
 }
@@ -243,7 +246,8 @@ fn either_the_count_or_the_percentage_shows_that_lines_are_covered() {
     for (count, percent) in [(Some(1), 0.0), (None, 0.1)] {
         let without_tests = |rows: &mut Vec<Row>| {
             let row = &mut rows[0];
-            (row.testcase_number, row.lines_total) = (Some(0), Some(1000));
+            row.testcase_number = Some(0);
+            row.lines_total = Some(1000);
             (row.lines_covered, row.lines_coverage_ratio) = (count, Some(percent));
         };
         assert_warns(without_tests, "1 run with impossible", "lines are covered");
@@ -276,7 +280,8 @@ fn one_class_of_one_benchmark_has_the_same_mutants_at_every_budget() {
     let doubled_on_y = |edit: fn(&mut Row)| {
         move |rows: &mut Vec<Row>| {
             for row in rows.iter_mut().filter(|row| &*row.benchmark == "Y") {
-                (row.mutants_total, row.mutants_kill_ratio) = (Some(20), Some(15.0));
+                row.mutants_total = Some(20);
+                row.mutants_kill_ratio = Some(15.0);
                 edit(row);
             }
         }
@@ -284,7 +289,8 @@ fn one_class_of_one_benchmark_has_the_same_mutants_at_every_budget() {
     assert_quiet(doubled_on_y(|row| row.class = Some("p.X".into())));
     assert_quiet(doubled_on_y(|row| row.benchmark = "X".into()));
     let longer = doubled_on_y(|row| {
-        (row.benchmark, row.class) = ("X".into(), Some("p.X".into()));
+        row.benchmark = "X".into();
+        row.class = Some("p.X".into());
         row.time_budget = 20;
     });
     assert_warns(longer, "1 class whose mutantsTotal varies", "X (10 to 20)");
@@ -295,7 +301,8 @@ fn a_suite_that_covers_lines_should_have_met_the_mutants() {
     let spared = |rows: &mut Vec<Row>| {
         fail(&mut rows[0]);
         rows[0].testcase_number = Some(10);
-        (rows[0].lines_covered, rows[0].lines_coverage_ratio) = (Some(10), Some(25.0));
+        rows[0].lines_covered = Some(10);
+        rows[0].lines_coverage_ratio = Some(25.0);
     };
     assert_warns(spared, "1 class whose mutantsTotal varies", "X (0 to 10)");
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::count_and_first;
-use crate::Warning;
 use crate::runs::Runs;
+use crate::warning::count_and_first;
+use crate::{Warning, WarningKind};
 
 /// `names` are sorted, and may repeat.
 pub(super) fn similar_names<'a>(
@@ -18,20 +18,19 @@ pub(super) fn similar_names<'a>(
     let mut names: Vec<_> = names.collect();
     names.dedup();
     let mut seen = HashMap::default();
-    let twins = names.into_iter().filter_map(|name| {
-        let first = *seen.entry(look(name)).or_insert(name);
-        (first != name).then(|| [first.clone(), name.clone()])
+    let lookalikes = names.into_iter().filter_map(|name| {
+        let first = *seen.entry(normalised(name)).or_insert(name);
+        (first != name).then_some((first, name))
     });
-    let (count, names) = count_and_first(twins)?;
-    Some(Warning::SimilarNames {
-        column,
-        count,
-        names,
-    })
+    let (count, (first, second)) = count_and_first(lookalikes, column)?;
+    Some(WarningKind::SimilarNames.saying(format!(
+        "{count} named almost like another and scored apart, such as {first:?} and {second:?}; \
+         if they are one, spell them alike"
+    )))
 }
 
 /// What is left of a name without the differences that people make by accident.
-fn look(name: &str) -> String {
+fn normalised(name: &str) -> String {
     let invisible = |c: char| {
         c.is_whitespace()
             || c.is_control()
@@ -52,36 +51,31 @@ pub(super) fn different_processors(runs: &Runs<'_>) -> Option<Warning> {
     for run in &runs.runs {
         if let Some(model) = &run.row.processor {
             known[run.tool] += 1;
-            *models
-                .entry(model)
-                .or_default()
-                .entry(run.tool)
-                .or_default() += 1;
+            let by_tool = models.entry(model).or_default();
+            *by_tool.entry(run.tool).or_default() += 1;
         }
     }
-    let gaps = models.iter().filter_map(|(&model, counts)| {
+    let gaps = models.iter().filter_map(|(model, counts)| {
         let tools = (0..known.len()).filter(|&tool| known[tool] > 0);
         let shares = tools.map(|tool| (100 * counts.get(&tool).unwrap_or(&0) / known[tool], tool));
-        Some((model, [shares.clone().max()?, shares.min()?]))
+        let (most, tool) = shares.clone().max()?;
+        let (least, other) = shares.min()?;
+        let message = format!(
+            "the tools ran on different hardware: {model} made {most}% of the runs of {}, \
+             and {least}% of those of {}; budgets compare only on equal hardware",
+            runs.tools[tool], runs.tools[other]
+        );
+        Some((most - least, message))
     });
-    let gap = |[most, least]: &[(usize, usize); 2]| most.0 - least.0;
-    let widest = gaps.max_by_key(|(_, shares)| gap(shares));
-    let (model, shares) = widest.filter(|(_, shares)| gap(shares) > 20)?;
-    Some(Warning::DifferentProcessors {
-        processor: model.clone(),
-        tools: shares.map(|(_, tool)| Arc::clone(&runs.tools[tool])),
-        percents: shares.map(|(percent, _)| percent),
-    })
+    let (gap, message) = gaps.max_by_key(|&(gap, _)| gap)?;
+    (gap > 20).then(|| WarningKind::DifferentProcessors.saying(message))
 }
 
 /// For runs whose processor is not known. A cluster deals its nodes out at random, so only a tool
 /// that mostly kept apart is named.
 pub(super) fn different_nodes(runs: &Runs<'_>) -> Option<Warning> {
-    if runs
-        .runs
-        .iter()
-        .all(|run| run.row.node.is_none() || run.row.processor.is_some())
-    {
+    let mut rows = runs.runs.iter().map(|run| run.row);
+    if rows.all(|row| row.node.is_none() || row.processor.is_some()) {
         return None;
     }
     let mut nodes: Vec<BTreeMap<&Arc<str>, usize>> = vec![BTreeMap::new(); runs.tools.len()];
@@ -97,15 +91,12 @@ pub(super) fn different_nodes(runs: &Runs<'_>) -> Option<Warning> {
             let unshared = own.iter().filter(|(node, _)| !theirs.contains_key(*node));
             let (&node, _) = unshared.clone().max_by_key(|&(_, runs)| runs)?;
             let mostly = 2 * unshared.map(|(_, runs)| runs).sum::<usize>() > all;
-            mostly.then_some([tool, node, other])
+            mostly.then_some((tool, node, other))
         })
     });
-    let (count, names) = count_and_first(apart)?;
-    let [tool, node, other] = names.map(Arc::clone);
-    Some(Warning::DifferentNodes {
-        count,
-        tool,
-        node,
-        other,
-    })
+    let (count, (tool, node, other)) = count_and_first(apart, "tool")?;
+    Some(WarningKind::DifferentNodes.saying(format!(
+        "{count} ran mostly on machines that another never used, such as {tool} on {node}, \
+         unlike {other}; budgets compare only on equal hardware"
+    )))
 }

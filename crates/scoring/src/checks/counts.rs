@@ -1,25 +1,27 @@
-//! Counts that cannot all be true.
+//! Rows that repeat another, and counts that cannot all be true.
 
-use super::{count_and_first, covers_a_line};
-use crate::Warning;
-use crate::runs::{Run, Runs};
+use crate::runs::Runs;
+use crate::warning::{count_and_first, counted};
+use crate::{Row, Warning, WarningKind};
 
 /// How far a percentage may be from its counts, so that one rounded to a whole number passes.
 const ROUNDING: f64 = 1.0;
 
-pub(super) fn impossible(runs: &Runs<'_>) -> Option<Warning> {
-    let faulty = runs.runs.iter().filter_map(|run| Some((run, fault(run)?)));
-    let (count, (first, reason)) = count_and_first(faulty)?;
-    let example = runs.id(first);
-    Some(Warning::Impossible {
-        count,
-        example,
-        reason,
-    })
+pub(super) fn duplicates(runs: &Runs<'_>) -> Option<Warning> {
+    let rows = counted(runs.duplicates, "repeated row");
+    (runs.duplicates > 0).then(|| WarningKind::Duplicates.saying(format!("{rows} skipped")))
 }
 
-fn fault(run: &Run<'_>) -> Option<String> {
-    let row = run.row;
+pub(super) fn impossible(runs: &Runs<'_>) -> Option<Warning> {
+    let faulty = (runs.runs.iter()).filter_map(|run| Some((run, contradiction(run.row)?)));
+    let (count, (first, reason)) = count_and_first(faulty, "run")?;
+    Some(WarningKind::ImpossibleCounts.saying(format!(
+        "{count} with impossible counts scored as written, such as {} ({reason})",
+        runs.id(first)
+    )))
+}
+
+fn contradiction(row: &Row) -> Option<String> {
     let tests = ("testcaseNumber", row.testcase_number);
     let classes = ("totalTestClasses", row.total_test_classes);
     let lines = ("linesTotal", row.lines_total);
@@ -51,30 +53,18 @@ fn fault(run: &Run<'_>) -> Option<String> {
             _ => {}
         }
     }
-    if row.testcase_number == Some(0) && covers_a_line(run) {
+    if row.testcase_number == Some(0) && row.covers_a_line() {
         return Some("lines are covered, but testcaseNumber is 0".to_owned());
     }
 
     // The formulas read the percentages, so one that has lost its scale would go unseen.
-    for (name, percent, (_, part), (_, whole)) in [
-        (
-            "linesCoverageRatio",
-            row.lines_coverage_ratio,
-            lines_covered,
-            lines,
-        ),
-        (
-            "conditionsCoverageRatio",
-            row.conditions_coverage_ratio,
-            conditions_covered,
-            conditions,
-        ),
-        (
-            "mutantsKillRatio",
-            row.mutants_kill_ratio,
-            mutants_killed,
-            mutants,
-        ),
+    let line_ratio = ("linesCoverageRatio", row.lines_coverage_ratio);
+    let condition_ratio = ("conditionsCoverageRatio", row.conditions_coverage_ratio);
+    let kill_ratio = ("mutantsKillRatio", row.mutants_kill_ratio);
+    for ((name, percent), (_, part), (_, whole)) in [
+        (line_ratio, lines_covered, lines),
+        (condition_ratio, conditions_covered, conditions),
+        (kill_ratio, mutants_killed, mutants),
     ] {
         match (percent, part, whole) {
             (Some(percent), ..) if !(0.0..=100.0).contains(&percent) => {
