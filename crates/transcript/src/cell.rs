@@ -2,22 +2,18 @@
 
 use std::borrow::Cow;
 
-use tiltyard_scoring::{COLUMNS, FORMAT, Row, Status};
+use polars::prelude::AnyValue;
+use tiltyard_scoring::{COLUMNS, FORMAT, Status};
 
 use crate::Problem;
-use crate::column::{KINDS, Kind, Names};
+use crate::column::{KINDS, Kind};
 
 /// A percentage this large has lost its decimal point, as happens in a spreadsheet that takes
-/// points for thousands separators. Smaller impossible ones are the data's own fault.
-const LOST_ITS_POINT: f64 = 1000.0;
+/// points for thousands separators. Smaller impossible ones only get a warning, from scoring.
+const MISSING_DECIMAL_POINT: f64 = 1000.0;
 
-/// Sets the field of `row` that belongs to `COLUMNS[column]`.
-pub(crate) fn read(
-    row: &mut Row,
-    column: usize,
-    cell: &str,
-    names: &mut Names,
-) -> Result<(), Problem> {
+/// The value of a cell in the column `COLUMNS[column]`.
+pub(crate) fn parse(column: usize, cell: &str) -> Result<AnyValue<'_>, Problem> {
     let cell = cell.trim();
     let wrong = |expected| Problem::Value {
         column: COLUMNS[column],
@@ -25,38 +21,38 @@ pub(crate) fn read(
         expected,
     };
     let number = || whole(cell).and_then(|number| u32::try_from(number).ok());
+    let or_wrong =
+        |value: Option<AnyValue<'static>>, expected| value.ok_or_else(|| wrong(expected));
     match &KINDS[column] {
         Kind::Name(_) if is_unknown(cell) => {
-            return Err(wrong("a name, or delete the row if it is not a run"));
+            Err(wrong("a name, or delete the row if it is not a run"))
         }
-        Kind::Name(field) => (field.set)(row, names.share(cell)),
-        Kind::Number(field) => {
-            let number = number().ok_or_else(|| wrong("a whole number from 0, in plain digits"))?;
-            (field.set)(row, number);
-        }
+        Kind::Number(_) => or_wrong(
+            number().map(|number| AnyValue::Int64(number.into())),
+            "a whole number from 0, in plain digits",
+        ),
         // R writes NA, which would otherwise be a class, and so a block, of its own.
-        Kind::Text(field) if is_unknown(cell) || cell == "NA" => (field.set)(row, None),
-        Kind::Text(field) => (field.set)(row, Some(names.share(cell))),
-        _ if is_unmeasured(cell) => {}
-        Kind::Count(field) => {
-            let expected = "a whole number in plain digits, or ? if it was not measured";
-            (field.set)(row, Some(whole(cell).ok_or_else(|| wrong(expected))?));
-        }
-        Kind::Ratio(field) => {
-            let expected = "a percentage such as 62.5, or ? if it was not measured";
-            (field.set)(row, Some(percentage(cell).ok_or_else(|| wrong(expected))?));
-        }
-        Kind::Status => {
-            row.status = Some(status(cell).ok_or_else(|| wrong("ok, unmeasured or ?"))?);
-        }
-        Kind::Format => {
-            let format = number().ok_or_else(|| wrong("the transcript's format number"))?;
-            if format > FORMAT {
-                return Err(Problem::NewerFormat(format));
-            }
-        }
+        Kind::Text(_) if is_unknown(cell) || cell == "NA" => Ok(AnyValue::Null),
+        Kind::Name(_) | Kind::Text(_) => Ok(AnyValue::String(cell)),
+        _ if is_unmeasured(cell) => Ok(AnyValue::Null),
+        Kind::Count(_) => or_wrong(
+            whole(cell).map(AnyValue::Int64),
+            "a whole number in plain digits, or ? if it was not measured",
+        ),
+        Kind::Ratio(_) => or_wrong(
+            percentage(cell).map(AnyValue::Float64),
+            "a percentage such as 62.5, or ? if it was not measured",
+        ),
+        Kind::Status => or_wrong(
+            status(cell).map(|status| AnyValue::String(status.name())),
+            "ok, unmeasured or ?",
+        ),
+        Kind::Format => match number() {
+            None => Err(wrong("the transcript's format number")),
+            Some(format) if format > FORMAT => Err(Problem::NewerFormat(format)),
+            Some(format) => Ok(AnyValue::Int64(format.into())),
+        },
     }
-    Ok(())
 }
 
 pub(crate) fn status(cell: &str) -> Option<Status> {
@@ -90,7 +86,7 @@ fn whole(cell: &str) -> Option<i64> {
 /// Some of JUGE's files have Java's `f` after a float.
 fn percentage(cell: &str) -> Option<f64> {
     let digits = cell.strip_suffix(['%', 'f']).unwrap_or(cell).trim_end();
-    decimal(digits).filter(|percent| percent.abs() < LOST_ITS_POINT)
+    decimal(digits).filter(|percent| percent.abs() < MISSING_DECIMAL_POINT)
 }
 
 fn decimal(cell: &str) -> Option<f64> {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use tiltyard_scoring::{COLUMNS, Row};
 
 /// The first so many columns are JUGE's, and every transcript has them.
@@ -68,23 +67,3 @@ pub(crate) const KINDS: [Kind; COLUMNS.len()] = [
     Kind::Text(field!(processor)),
     Kind::Format,
 ];
-
-/// A row whose fields are yet to be set.
-pub(crate) fn blank_row() -> Row {
-    Row::new("", "", 0, 0)
-}
-
-/// Keeps one copy of each name, however many rows have it.
-#[derive(Default)]
-pub(crate) struct Names(HashSet<Arc<str>>);
-
-impl Names {
-    pub(crate) fn share(&mut self, name: &str) -> Arc<str> {
-        if let Some(known) = self.0.get(name) {
-            return known.clone();
-        }
-        let new: Arc<str> = name.into();
-        self.0.insert(new.clone());
-        new
-    }
-}

@@ -78,19 +78,24 @@ pub enum Error {
         /// The run and the column.
         conflict: Box<Conflict>,
     },
+    /// polars refused an operation, such as one on a column that does not exist.
+    #[error(transparent)]
+    Frame(#[from] PolarsError),
 }
 
 impl Error {
-    pub(crate) fn conflict(
-        path: &Utf8Path,
-        conflict: Conflict,
-        place_of: impl Fn(usize) -> Place,
-    ) -> Self {
-        Self::Conflict {
+    pub(crate) fn read(path: &Utf8Path) -> impl Fn(io::Error) -> Self {
+        |source| Self::Read {
             path: path.to_owned(),
-            first: place_of(conflict.first),
-            second: place_of(conflict.second),
-            conflict: Box::new(conflict),
+            source,
+        }
+    }
+
+    pub(crate) fn invalid(path: &Utf8Path, place: Place, problem: Problem) -> Self {
+        Self::Invalid {
+            path: path.to_owned(),
+            place,
+            problem,
         }
     }
 }

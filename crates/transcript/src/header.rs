@@ -7,15 +7,15 @@ use crate::column::REQUIRED;
 
 /// Where a file has each column that we know.
 pub(crate) struct Header {
-    /// Pairs of an index into [`COLUMNS`] and a position in the file, in the order to read them.
-    pub(crate) columns: Vec<(usize, usize)>,
+    /// The position in the file of each of [`COLUMNS`].
+    pub(crate) positions: [Option<usize>; COLUMNS.len()],
     /// The number of the file's columns, known or not.
     pub(crate) width: usize,
 }
 
 impl Header {
     /// Whether these cells are meant as a header. A title may well name a column or two.
-    pub(crate) fn is_meant<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
+    pub(crate) fn is_header<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
         cells.into_iter().filter_map(column_named).count() >= 5
     }
 
@@ -39,13 +39,15 @@ impl Header {
             return Err(Problem::MissingColumns(missing));
         }
 
-        let mut columns: Vec<_> = (0..COLUMNS.len())
-            .filter_map(|column| Some((column, positions[column]?)))
-            .collect();
-        // A newer format explains any other cell that we cannot read, so it is checked first.
-        columns.sort_by_key(|&(column, _)| COLUMNS[column] != "format");
-        Ok(Self { columns, width })
+        Ok(Self { positions, width })
     }
+}
+
+/// The indices into [`COLUMNS`] in the order to parse them. The last, `format`, comes first, since a
+/// newer format explains any other cell that we cannot read.
+pub(crate) fn parsing_order() -> impl Iterator<Item = usize> {
+    let format = COLUMNS.len() - 1;
+    std::iter::once(format).chain(0..format)
 }
 
 /// Only letters and digits count, so `Time Budget` and `time_budget` are `timeBudget`.

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 
 /// Passes text through, and notes where its lines start.
-pub(crate) struct Numbered<R> {
+pub(crate) struct LineCounter<R> {
     text: R,
     offset: u64,
     line: usize,
@@ -16,7 +16,7 @@ pub(crate) struct Numbered<R> {
     starts: VecDeque<(u64, usize)>,
 }
 
-impl<R> Numbered<R> {
+impl<R> LineCounter<R> {
     pub(crate) fn new(text: R) -> Self {
         Self {
             text,
@@ -41,12 +41,13 @@ impl<R> Numbered<R> {
     fn note(&mut self, bytes: &[u8]) {
         let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
         for piece in bytes.split_inclusive(is_break) {
-            let (first, last) = (piece[0], piece[piece.len() - 1]);
+            let first = piece[0];
+            let last = piece[piece.len() - 1];
             if is_break(&self.previous) && !is_break(&first) {
                 self.starts.push_back((self.offset, self.line));
             }
-            let ends_a_pair = (self.previous, first) == (b'\r', b'\n');
-            self.line += usize::from(is_break(&last) && !ends_a_pair);
+            let ends_crlf = (self.previous, first) == (b'\r', b'\n');
+            self.line += usize::from(is_break(&last) && !ends_crlf);
             self.offset += piece.len() as u64;
             self.previous = last;
         }
@@ -55,12 +56,12 @@ impl<R> Numbered<R> {
 
 /// The line at `offset` of text that is in memory.
 pub(crate) fn line_in(text: &[u8], offset: usize) -> usize {
-    let mut numbered = Numbered::new(());
-    numbered.note(text);
-    numbered.line_at(offset as u64)
+    let mut counter = LineCounter::new(());
+    counter.note(text);
+    counter.line_at(offset as u64)
 }
 
-impl<R: Read> Read for Numbered<R> {
+impl<R: Read> Read for LineCounter<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.text.read(buffer)?;
         self.note(&buffer[..count]);
@@ -76,9 +77,9 @@ mod tests {
     fn the_size_of_the_reads_changes_no_line() {
         let text = b"a\r\n\r\nbc\rd\n\ne";
         for size in 1..=text.len() {
-            let mut numbered = Numbered::new(&text[..]);
-            while numbered.read(&mut vec![0; size]).unwrap() > 0 {}
-            assert_eq!([0, 2, 8, 10].map(|at| numbered.line_at(at)), [1, 3, 4, 6]);
+            let mut counter = LineCounter::new(&text[..]);
+            while counter.read(&mut vec![0; size]).unwrap() > 0 {}
+            assert_eq!([0, 2, 8, 10].map(|at| counter.line_at(at)), [1, 3, 4, 6]);
         }
     }
 }

@@ -5,11 +5,13 @@ use std::io::{self, BufWriter, Read, Write};
 
 use atomic_write_file::AtomicWriteFile;
 use camino::Utf8Path;
-use polars::prelude::DataFrame;
-use tiltyard_scoring::Row;
+use polars::prelude::{BooleanChunked, DataFrame};
+use tiltyard_scoring::{COLUMNS, Conflict, Row};
 
-use crate::text::Dialect;
-use crate::{Error, frame, parquet, text};
+use crate::column::{KINDS, Kind};
+use crate::csv_file::{self, Dialect};
+use crate::frame::{self, FrameBuilder};
+use crate::{Error, parquet};
 
 /// How much of a file is read before deciding whether it is a transcript at all.
 const HEAD_BYTES: u64 = 64 * 1024;
@@ -27,7 +29,20 @@ impl Transcript {
     ///
     /// As for [`read_rows`].
     pub fn read(path: &Utf8Path) -> Result<Self, Error> {
-        Ok(Self::from_rows(&read_rows(path)?))
+        let file = File::open(path).map_err(Error::read(path))?;
+        let mut head = Vec::new();
+        let length = (&file).take(HEAD_BYTES).read_to_end(&mut head);
+        let is_whole_file = (length.map_err(Error::read(path))? as u64) < HEAD_BYTES;
+        let frame = if head.starts_with(parquet::MAGIC) {
+            parquet::read(path, file)?
+        } else if let Some(dialect) = Dialect::sniff(path, &head)? {
+            csv_file::read(path, head.chain(file), dialect)?
+        } else if is_whole_file {
+            FrameBuilder::new().finish()
+        } else {
+            return Err(Error::NoHeader { path: path.into() });
+        };
+        Ok(Self { frame })
     }
 
     /// Gathers rows, in their order.
@@ -42,10 +57,47 @@ impl Transcript {
         frame::to_rows(&self.frame)
     }
 
-    /// The table, with the columns of [`tiltyard_scoring::COLUMNS`]: names are `String`, ratios
+    /// The table, with the columns of the CSV file: names are `String`, ratios
     /// `Float64`, other numbers `Int64`, and what was not measured is null.
     pub fn frame(&self) -> &DataFrame {
         &self.frame
+    }
+
+    /// Stacks transcripts, in their order. Runs that several of them have are all kept.
+    pub fn merge(transcripts: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
+        let mut frame = FrameBuilder::new().finish();
+        for transcript in transcripts {
+            frame.vstack_mut_owned(transcript.frame)?;
+        }
+        frame.rechunk_mut();
+        Ok(Self { frame })
+    }
+
+    /// The rows for which `mask` is true.
+    pub fn filter(&self, mask: &BooleanChunked) -> Result<Self, Error> {
+        let frame = self.frame.filter(mask)?;
+        Ok(Self { frame })
+    }
+
+    /// Groups the rows by the columns `keys`, and adds up each count and time: `linesCovered` gives
+    /// `linesCovered_sum`. What was not measured adds nothing. The result is sorted by the keys.
+    pub fn sum_by(&self, keys: &[&str]) -> Result<DataFrame, Error> {
+        let columns = COLUMNS.into_iter().zip(&KINDS);
+        let counts =
+            columns.filter_map(|(name, kind)| matches!(kind, Kind::Count(_)).then_some(name));
+        let groups = self.frame.group_by(keys.iter().copied())?.select(counts);
+        #[expect(
+            deprecated,
+            reason = "its successor needs the lazy engine, which is slow to build"
+        )]
+        let sums = groups.sum()?;
+        Ok(sums.sort(keys.to_vec(), Default::default())?)
+    }
+
+    /// The first two rows that disagree about one run, as may happen after [`Self::merge`].
+    #[doc(hidden)]
+    pub fn find_conflict(&self) -> Result<Option<Conflict>, Error> {
+        Ok(frame::find_conflict(&self.frame)?)
     }
 
     /// Writes Parquet if the name ends in `.parquet`, and otherwise CSV with `?` for null.
@@ -69,25 +121,14 @@ impl Transcript {
             Some(ending) if ending.eq_ignore_ascii_case("parquet") => {
                 parquet::write(&self.frame, &mut out)?;
             }
-            _ => text::write(&self.rows(), &mut out)?,
+            _ => csv_file::write(&self.frame, &mut out)?,
         }
         out.flush()?;
         out.into_inner()?.commit()
     }
 }
 
-/// Reads the rows of a CSV or Parquet file. For CSV no data frame is built, so this is the cheap
-/// way through many small files. A file that is blank, or only headers, has no rows.
-///
-/// ```
-/// use tiltyard_scoring::COLUMNS;
-///
-/// # let folder = camino_tempfile::tempdir()?;
-/// let path = folder.path().join("transcript.csv");
-/// std::fs::write(&path, COLUMNS.join(";"))?;
-/// assert_eq!(tiltyard_transcript::read_rows(&path)?, []);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// Reads the rows of a CSV or Parquet file. A file that is blank, or only headers, has no rows.
 ///
 /// polars panics on some damaged Parquet. The first Parquet file therefore wraps the process's
 /// panic hook in one that keeps quiet about those panics, and passes all others on.
@@ -97,24 +138,5 @@ impl Transcript {
 /// If the file cannot be read, is no transcript, has a cell that makes no sense, is of a newer
 /// format, or has two different rows for one run.
 pub fn read_rows(path: &Utf8Path) -> Result<Vec<Row>, Error> {
-    let unreadable = |source| Error::Read {
-        path: path.to_owned(),
-        source,
-    };
-    let file = File::open(path).map_err(unreadable)?;
-    let mut bytes = Vec::new();
-    let mut head = (&file).take(HEAD_BYTES);
-    head.read_to_end(&mut bytes).map_err(unreadable)?;
-    let ended = head.limit() > 0;
-
-    if bytes.starts_with(parquet::MAGIC) {
-        return parquet::read(path, file);
-    }
-    match Dialect::sniff(path, &bytes)? {
-        Some(dialect) => text::read(path, bytes.chain(file), dialect),
-        None if ended => Ok(Vec::new()),
-        None => Err(Error::NoHeader {
-            path: path.to_owned(),
-        }),
-    }
+    Ok(Transcript::read(path)?.rows())
 }

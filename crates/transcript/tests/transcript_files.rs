@@ -57,7 +57,8 @@ fn every_column_reaches_its_own_field() {
 
 #[test]
 fn files_as_people_save_them_give_the_same_rows() {
-    let (clean, header) = (clean(), header());
+    let clean = clean();
+    let header = header();
     let reversed = |line: &str| line.rsplit(',').collect::<Vec<_>>().join(",");
     let ours = COLUMNS.join(",");
     let variants = [
@@ -107,7 +108,8 @@ fn a_file_may_have_no_row() {
 
 #[test]
 fn errors_name_the_line_and_the_cause() {
-    let (clean, header) = (clean(), header());
+    let clean = clean();
+    let header = header();
     let newer = format!("{}\n{FIRST},paused,?,?,?,2", COLUMNS.join(","));
     let cases = [
         (
@@ -170,6 +172,24 @@ fn different_rows_for_one_run_name_both_lines() {
 }
 
 #[test]
+fn merged_transcripts_keep_their_order_and_are_summed_and_checked_as_one() {
+    let run = |tool, number| Row::new(tool, "X", number, 10);
+    let rows = [
+        run("b", 1).lines_covered(3),
+        run("a", 1).class("p.X"),
+        run("b", 2).lines_covered(4),
+        run("a", 1).lines_covered(5),
+    ];
+    let merged =
+        Transcript::merge([&rows[..1], &[], &rows[1..]].map(Transcript::from_rows)).unwrap();
+    assert_eq!(merged.rows(), rows);
+    let sums = merged.sum_by(&["tool"]).unwrap();
+    assert_eq!(sums["linesCovered_sum"], Column::new("".into(), [5_i64, 7]));
+    let conflict = merged.find_conflict().unwrap().unwrap();
+    assert_eq!((conflict.first, conflict.second), (1, 3));
+}
+
+#[test]
 fn wrong_files_are_refused_as_what_they_are() {
     assert!(read(b"PK\x03\x04").unwrap_err().contains("a jar"));
     let archive = format!("t.csv\0\0\0{}", clean());
@@ -202,6 +222,9 @@ fn parquet_from_other_programs_follows_the_same_rules() {
     frame.with_column(texts).unwrap();
     assert_eq!(read(parquet(frame.clone())), Ok(rows));
 
+    let only_juges = frame.select(COLUMNS[..25].to_vec()).unwrap();
+    assert_eq!(read(parquet(only_juges)), read(clean()));
+
     let message = read(parquet(frame.drop("run").unwrap())).unwrap_err();
     assert!(message.contains("no column is named run"), "{message}");
     let formats = Column::new("format".into(), [1, 2]);
@@ -212,9 +235,9 @@ fn parquet_from_other_programs_follows_the_same_rules() {
 
 #[test]
 fn spreadsheets_are_given_no_formula() {
-    let mut row = Row::new("=1+1", "'@X", 1, 10);
-    row.class = Some("'plain".into());
-    row.preparation_time = Some(-1);
+    let row = Row::new("=1+1", "'@X", 1, 10)
+        .class("'plain")
+        .preparation_time(-1);
     let text = String::from_utf8(written(&[row], "t.csv")).unwrap();
     assert!(text.contains("\n'=1+1,''@X,'plain,1,-1,?,"), "{text}");
 }
@@ -257,10 +280,13 @@ proptest! {
         ),
     ) {
         let template = read(clean()).unwrap().remove(0);
-        let (mut whole, mut files) = (Vec::new(), [const { Vec::new() }; 3]);
+        let mut whole = Vec::new();
+        let mut files = [const { Vec::new() }; 3];
         for ((tool, benchmark, run), (percent, file)) in runs {
             let mut row = template.clone();
-            (row.tool, row.benchmark, row.run) = (tool.into(), benchmark.into(), run);
+            row.tool = tool.into();
+            row.benchmark = benchmark.into();
+            row.run = run;
             row.mutants_kill_ratio = Some(percent);
             files[file].push(row.clone());
             whole.push(row);
@@ -269,7 +295,8 @@ proptest! {
         let merged = [read(written(&files[2], "t.parquet")).unwrap(), read(joined).unwrap()].concat();
         let mut options = Options::default();
         options.resamples = 100;
-        let (a, b) = (score(&whole, &options)?, score(&merged, &options)?);
+        let a = score(&whole, &options)?;
+        let b = score(&merged, &options)?;
         prop_assert_eq!((a.tools, a.tests), (b.tools, b.tests));
     }
 

@@ -1,4 +1,5 @@
-//! Transcripts as CSV. The csv crate does the reading, not polars, since errors must name lines.
+//! Transcripts as CSV. The csv crate splits the text, since the reader of polars cannot name the line
+//! of an error. Each cell then goes straight into its column of the frame.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
@@ -6,12 +7,14 @@ use std::io::{self, Read, Write};
 use camino::Utf8Path;
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use polars::prelude::{AnyValue, DataFrame};
 use tiltyard_files::cell::{guard, unguard};
-use tiltyard_scoring::{COLUMNS, Row, find_conflict};
+use tiltyard_scoring::COLUMNS;
 
-use crate::column::{KINDS, Kind, Names, REQUIRED, blank_row};
-use crate::header::Header;
-use crate::lines::{Numbered, line_in};
+use crate::column::REQUIRED;
+use crate::frame::{FrameBuilder, without_conflict};
+use crate::header::{Header, parsing_order};
+use crate::lines::{LineCounter, line_in};
 use crate::{Error, Place, Problem, cell};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -33,10 +36,7 @@ impl Dialect {
         let mut text = Vec::new();
         decoded(head)
             .read_to_end(&mut text)
-            .map_err(|source| Error::Read {
-                path: path.to_owned(),
-                source,
-            })?;
+            .map_err(Error::read(path))?;
         if String::from_utf8_lossy(&text).trim().is_empty() {
             return Ok(None);
         }
@@ -46,7 +46,7 @@ impl Dialect {
         let found = top
             .take_while(|(_, line)| !line.contains(&0))
             .find_map(|(start, line)| {
-                let is_header = |&separator: &u8| Header::is_meant(&cells(line, separator));
+                let is_header = |&separator: &u8| Header::is_header(&cells(line, separator));
                 let separator = SEPARATORS.into_iter().find(is_header)?;
                 Some(Self { start, separator })
             });
@@ -70,33 +70,24 @@ impl Dialect {
         let Some((offset, _)) = lines(titles).find(|(_, line)| is_run(line)) else {
             return Ok(());
         };
-        Err(Error::Invalid {
-            path: path.to_owned(),
-            place: Place::Line(line_in(titles, offset)),
-            problem: Problem::AboveHeader,
-        })
+        let place = Place::Line(line_in(titles, offset));
+        Err(Error::invalid(path, place, Problem::AboveHeader))
     }
 }
 
 /// Streams a whole file, whose first bytes gave `dialect`, and stops at the first bad line.
-pub(crate) fn read(path: &Utf8Path, file: impl Read, dialect: Dialect) -> Result<Vec<Row>, Error> {
-    let invalid = |line, problem| Error::Invalid {
-        path: path.to_owned(),
-        place: Place::Line(line),
-        problem,
-    };
-    let failed = |source| Error::Read {
-        path: path.to_owned(),
-        source,
-    };
-    let mut text = Numbered::new(decoded(file));
+pub(crate) fn read(path: &Utf8Path, file: impl Read, dialect: Dialect) -> Result<DataFrame, Error> {
+    let invalid = |line, problem| Error::invalid(path, Place::Line(line), problem);
+    let failed = Error::read(path);
+    let mut text = LineCounter::new(decoded(file));
     let mut titles = vec![0; dialect.start];
-    text.read_exact(&mut titles).map_err(failed)?;
+    text.read_exact(&mut titles).map_err(&failed)?;
 
     let mut reader = reader(text.take(0), dialect.separator);
     let mut record = StringRecord::new();
-    let mut parser = Parser::default();
-    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    let mut header = None;
+    let mut builder = FrameBuilder::new();
+    let mut lines = Vec::new();
     loop {
         let offset = dialect.start as u64 + reader.position().byte();
         reader.get_mut().set_limit(LONGEST_RECORD);
@@ -109,15 +100,45 @@ pub(crate) fn read(path: &Utf8Path, file: impl Read, dialect: Dialect) -> Result
             Ok(false) => break,
             Ok(true) => {}
         }
-        if let Some(row) = parser.take(&record).map_err(|e| invalid(line, e))? {
-            rows.push(row);
-            lines.push(line);
+        let outcome = header
+            .as_ref()
+            .map(|header| push_row(&mut builder, header, &record));
+        match outcome {
+            Some(Ok(())) => lines.push(line),
+            _ if filled(&record) == 0 => {}
+            Some(Err(problem)) if !Header::is_header(&record) => {
+                return Err(invalid(line, problem));
+            }
+            // Files that were joined each bring their header, and may differ in their columns.
+            _ => header = Some(Header::new(&record).map_err(|problem| invalid(line, problem))?),
         }
     }
-    match find_conflict(&rows) {
-        Some(conflict) => Err(Error::conflict(path, conflict, |i| Place::Line(lines[i]))),
-        None => Ok(rows),
+    without_conflict(builder.finish(), path, |index| Place::Line(lines[index]))
+}
+
+/// Adds a record to the frame, whole or not at all.
+fn push_row(
+    builder: &mut FrameBuilder,
+    header: &Header,
+    record: &StringRecord,
+) -> Result<(), Problem> {
+    let expected = header.width;
+    let found = record.len();
+    if found < expected {
+        return Err(Problem::TooShort { expected, found });
     }
+    if filled(record.iter().skip(expected)) > 0 {
+        return Err(Problem::TooLong { expected, found });
+    }
+    let texts = (header.positions).map(|position| unguarded(position.map_or("", |at| &record[at])));
+    let mut values = [const { AnyValue::Null }; COLUMNS.len()];
+    for column in parsing_order() {
+        values[column] = cell::parse(column, &texts[column])?;
+    }
+    for (column, value) in values.iter().enumerate() {
+        builder.push(column, value);
+    }
+    Ok(())
 }
 
 /// UTF-8 without a byte order mark. Bytes that are not UTF-8 pass, to be refused with their line.
@@ -126,71 +147,22 @@ fn decoded(file: impl Read) -> impl Read {
     builder.utf8_passthru(true).strip_bom(true).build(file)
 }
 
-pub(crate) fn write(rows: &[Row], out: impl Write) -> io::Result<()> {
+pub(crate) fn write(frame: &DataFrame, out: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(COLUMNS)?;
-    for row in rows {
-        let mut fields = row.fields();
-        for (field, kind) in fields.iter_mut().zip(&KINDS) {
-            if matches!(kind, Kind::Name(_) | Kind::Text(_)) {
-                *field = guard(field).into_owned();
-            }
+    for index in 0..frame.height() {
+        for value in frame.get(index).into_iter().flatten() {
+            match value {
+                AnyValue::String(text) => writer.write_field(&*guard(text)),
+                AnyValue::Int64(number) => writer.write_field(number.to_string()),
+                // Whole percentages keep their `.0`, as in JUGE.
+                AnyValue::Float64(ratio) => writer.write_field(format!("{ratio:?}")),
+                _ => writer.write_field("?"),
+            }?;
         }
-        writer.write_record(&fields)?;
+        writer.write_record(None::<&str>)?;
     }
     writer.flush()
-}
-
-/// Turns records into rows, under the latest header.
-struct Parser {
-    header: Option<Header>,
-    names: Names,
-    blank: Row,
-}
-
-impl Default for Parser {
-    fn default() -> Self {
-        Self {
-            header: None,
-            names: Names::default(),
-            blank: blank_row(),
-        }
-    }
-}
-
-impl Parser {
-    /// `None` for a blank line or a header. Joined files may differ in their columns.
-    fn take(&mut self, record: &StringRecord) -> Result<Option<Row>, Problem> {
-        match self.row(record) {
-            Err(_) if filled(record) == 0 => Ok(None),
-            Ok(Some(row)) => Ok(Some(row)),
-            Err(problem) if !Header::is_meant(record) => Err(problem),
-            Ok(None) | Err(_) => {
-                self.header = Some(Header::new(record)?);
-                Ok(None)
-            }
-        }
-    }
-
-    /// `None` before the first header.
-    fn row(&mut self, record: &StringRecord) -> Result<Option<Row>, Problem> {
-        let Some(header) = &self.header else {
-            return Ok(None);
-        };
-        let (expected, found) = (header.width, record.len());
-        if found < expected {
-            return Err(Problem::TooShort { expected, found });
-        }
-        if filled(record.iter().skip(expected)) > 0 {
-            return Err(Problem::TooLong { expected, found });
-        }
-        let mut row = self.blank.clone();
-        for &(column, position) in &header.columns {
-            let text = unguarded(&record[position]);
-            cell::read(&mut row, column, &text, &mut self.names)?;
-        }
-        Ok(Some(row))
-    }
 }
 
 /// A cell without the apostrophe that [`write()`] guards it with.

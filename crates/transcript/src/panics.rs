@@ -9,25 +9,25 @@ use std::thread;
 use polars::prelude::{PolarsError, PolarsResult};
 
 thread_local! {
-    static CONTAINED: Cell<bool> = const { Cell::new(false) };
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `decode`, which must stay on this thread.
-pub(crate) fn contained<T>(decode: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
+pub(crate) fn catch_panic<T>(decode: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
     static HOOK: Once = Once::new();
-    // The hook cannot be changed while unwinding, and the text is then the lesser evil.
+    // The hook cannot be changed while unwinding, so a panic is then printed as usual.
     if !thread::panicking() {
         HOOK.call_once(|| {
             let usual = panic::take_hook();
             panic::set_hook(Box::new(move |panic| {
-                if !CONTAINED.get() {
+                if !IS_CATCHING.get() {
                     usual(panic);
                 }
             }));
         });
     }
-    let before = CONTAINED.replace(true);
+    let before = IS_CATCHING.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
-    CONTAINED.set(before);
+    IS_CATCHING.set(before);
     outcome.unwrap_or_else(|_| Err(PolarsError::ComputeError("the decoder gave up".into())))
 }
