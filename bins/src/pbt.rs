@@ -23,7 +23,7 @@ pub struct Pbt {
 enum Command {
     /// Makes the trials of a test that the store lacks, in a copy of the workloads
     #[command(after_help = "Example: tiltyard pbt run bst --short-circuit")]
-    Run(run::Run),
+    Run(run::RunArgs),
     /// Lists the bugs in a workload's source, and switches them on and off in place
     #[command(
         subcommand,

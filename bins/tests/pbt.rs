@@ -35,7 +35,8 @@ fn a_run_that_is_killed_and_resumed_has_each_trial_once() {
     let store = || fs::read_to_string(dir.join("store.jsonl")).unwrap_or_default();
     for (jobs, records) in [(1, 5), (2, 20), (3, 45)] {
         let mut run = tiltyard(dir, &format!("pbt run t --jobs {jobs}"));
-        let (mut run, start) = (run.stderr(Stdio::null()).spawn().unwrap(), Instant::now());
+        let mut run = run.stderr(Stdio::null()).spawn().unwrap();
+        let start = Instant::now();
         while store().lines().count() < records && start.elapsed() < Duration::from_secs(60) {
             std::thread::sleep(Duration::from_millis(2));
         }
@@ -69,7 +70,7 @@ fn a_run_that_is_killed_and_resumed_has_each_trial_once() {
 }
 
 #[test]
-fn mutations_are_switched_in_place_and_a_slip_is_named() {
+fn mutations_are_switched_in_place_and_a_typo_is_named() {
     let folder = camino_tempfile::tempdir().unwrap();
     stdout(folder.path(), "init pbt mine");
     let dir = &folder.path().join("mine/workloads/Java/bst");

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_pbt::STORE;
-use tiltyard_pbt::analysis::{Analysis, Options, Tally};
+use tiltyard_pbt::analysis::{Analysis, Options};
 use tiltyard_report::buckets::{Experiment, Strategy, Workload};
 
 use crate::console::{note, say};
@@ -53,10 +53,14 @@ pub(super) struct Analyse {
 
 impl Analyse {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let mut options = Options::default();
-        (options.bounds, options.by_mean, options.limit) = (self.bounds, self.mean, self.limit);
-        (options.by_inputs, options.deterministic) = (self.inputs, self.deterministic);
-        options.strategies = self.strategy;
+        let options = Options {
+            bounds: self.bounds,
+            by_mean: self.mean,
+            limit: self.limit,
+            by_inputs: self.inputs,
+            deterministic: self.deterministic,
+            strategies: self.strategy,
+        };
         let store = store_at(&self.store).unwrap_or(self.store);
         let analysis = analyse(&store, &options)?;
         if self.json {
@@ -99,27 +103,31 @@ fn write(analysis: &Analysis, store: &Utf8Path, out: &Utf8Path) -> anyhow::Resul
 }
 
 fn presentation(analysis: &Analysis) -> Experiment {
-    let pairs = analysis
-        .workloads
-        .iter()
-        .zip(analysis.significance.values());
-    let workloads = pairs.map(|((name, tallies), compared)| {
-        let strategy = |(row, (name, tally)): (usize, (&String, &Tally))| {
-            let cells = compared.wins[row].iter().zip(&compared.a12[row]);
-            let mut shown = Strategy::default();
-            (shown.name, shown.buckets) = (name.clone(), tally.buckets.clone());
-            (shown.solved, shown.partial) = (tally.solved, tally.partial);
-            shown.against = Vec::from_iter(cells.map(|(&wins, a12)| a12.map(|a12| (wins, a12))));
-            shown
-        };
-        let mut shown = Workload::default();
-        (shown.name, shown.compared) = (name.clone(), compared.tasks);
-        shown.strategies = tallies.iter().enumerate().map(strategy).collect();
-        shown
-    });
-    let (mut shown, options) = (Experiment::default(), &analysis.options);
-    (shown.by_mean, shown.by_inputs) = (options.by_mean, options.by_inputs);
-    (shown.bounds, shown.warnings) = (options.bounds.clone(), analysis.warnings.clone());
-    shown.workloads = workloads.collect();
-    shown
+    let mut workloads = Vec::new();
+    for (name, tallies) in &analysis.workloads {
+        let significance = &analysis.significance[name];
+        let mut strategies = Vec::new();
+        for (row, (name, tally)) in tallies.iter().enumerate() {
+            let cells = significance.wins[row].iter().zip(&significance.a12[row]);
+            strategies.push(Strategy {
+                name: name.clone(),
+                solved: tally.solved,
+                partial: tally.partial,
+                buckets: tally.buckets.clone(),
+                against: cells.map(|(&wins, &a12)| Some((wins, a12?))).collect(),
+            });
+        }
+        workloads.push(Workload {
+            name: name.clone(),
+            strategies,
+            compared: significance.tasks,
+        });
+    }
+    Experiment {
+        bounds: analysis.options.bounds.clone(),
+        by_mean: analysis.options.by_mean,
+        by_inputs: analysis.options.by_inputs,
+        workloads,
+        warnings: analysis.warnings.clone(),
+    }
 }

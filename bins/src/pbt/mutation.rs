@@ -15,7 +15,7 @@ pub(super) enum Mutation {
         json: bool,
 
         #[command(flatten)]
-        place: Place,
+        search: SearchArgs,
     },
     /// Switches variants on, each in the first block that has it
     #[command(
@@ -27,18 +27,18 @@ pub(super) enum Mutation {
         names: Vec<String>,
 
         #[command(flatten)]
-        place: Place,
+        search: SearchArgs,
     },
     /// Makes the correct code active in every block
     #[command(after_help = "Example: tiltyard pbt mutation reset")]
     Reset {
         #[command(flatten)]
-        place: Place,
+        search: SearchArgs,
     },
 }
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Place {
+pub(super) struct SearchArgs {
     /// A folder to search, or one file
     #[arg(long, short, default_value = ".")]
     path: Utf8PathBuf,
@@ -50,8 +50,8 @@ pub(super) struct Place {
 
 impl Mutation {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let (Self::List { place, .. } | Self::Set { place, .. } | Self::Reset { place }) = &self;
-        let mut mutations = Mutations::find(&place.path, place.language.as_deref())?;
+        let (Self::List { search, .. } | Self::Set { search, .. } | Self::Reset { search }) = &self;
+        let mut mutations = Mutations::find(&search.path, search.language.as_deref())?;
         match &self {
             Self::List { json: true, .. } => {
                 say(serde_json::to_string_pretty(&mutations.variants())?)
@@ -60,11 +60,8 @@ impl Mutation {
             Self::Set { names, .. } => {
                 mutations.set(names)?;
                 mutations.save()?;
-                for variant in mutations
-                    .variants()
-                    .iter()
-                    .filter(|one| names.contains(&one.name))
-                {
+                let variants = mutations.variants();
+                for variant in variants.iter().filter(|one| names.contains(&one.name)) {
                     if variant.active {
                         show(variant);
                     } else {
@@ -81,42 +78,22 @@ impl Mutation {
             }
         }
         if mutations.variants().is_empty() {
-            note(format_args!("no block of mutations is in {}", place.path));
+            note(format_args!("no block of mutations is in {}", search.path));
         }
         Ok(())
     }
 }
 
-fn show(
-    Variant {
-        name,
-        file,
-        line,
-        block,
-        tags,
-        active,
-        ..
-    }: &Variant,
-) {
-    let parts = [
-        format!("{file}:{line}"),
-        name.clone(),
-        if block.is_empty() {
-            String::new()
-        } else {
-            format!("in {block}")
-        },
-        if tags.is_empty() {
-            String::new()
-        } else {
-            format!("[{}]", tags.join(", "))
-        },
-        if *active {
-            "active".into()
-        } else {
-            String::new()
-        },
-    ];
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    say(parts.join("  ").replace(char::is_control, " "));
+fn show(variant: &Variant) {
+    let mut line = format!("{}:{}  {}", variant.file, variant.line, variant.name);
+    if !variant.block.is_empty() {
+        line += &format!("  in {}", variant.block);
+    }
+    if !variant.tags.is_empty() {
+        line += &format!("  [{}]", variant.tags.join(", "));
+    }
+    if variant.active {
+        line += "  active";
+    }
+    say(line.replace(char::is_control, " "));
 }

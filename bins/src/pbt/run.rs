@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
 use tiltyard_contest::Event as Shown;
-use tiltyard_pbt::{Event, Options, Plan, Summary};
+use tiltyard_pbt::{Options, Plan, Summary};
+use tiltyard_results::Event;
 
 use crate::console::{note, say, with_progress};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Run {
+pub(super) struct RunArgs {
     /// A name in the experiment's tests/, or the path of a test description
     test: String,
 
@@ -24,7 +25,7 @@ pub(super) struct Run {
     store: Option<Utf8PathBuf>,
 
     /// Set a variable, in the place of the entries' `params`; may be repeated
-    #[arg(long, alias = "params", value_name = "NAME=VALUE", value_parser = pair)]
+    #[arg(long, alias = "params", value_name = "NAME=VALUE", value_parser = name_and_value)]
     param: Vec<(String, String)>,
 
     /// After a timeout, skip the other trials of that task
@@ -64,24 +65,27 @@ pub(super) struct Run {
     dry_run: bool,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }
 
-impl Run {
+impl RunArgs {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let cores = std::thread::available_parallelism()
             .ok()
             .filter(|_| self.parallel);
-        let mut options = Options::default();
-        (options.store, options.params) = (self.store, self.param.into_iter().collect());
-        (options.short_circuit, options.retry_aborted) = (self.short_circuit, self.retry_aborted);
-        options.jobs = self.jobs.or(cores).unwrap_or(options.jobs);
-        options.memory_bytes = self.memory.map(|size| size.as_u64());
-        options.env = self.env;
-        options.mounts = self.mount;
-        options.network = self.network;
+        let options = Options {
+            store: self.store,
+            params: self.param.into_iter().collect(),
+            short_circuit: self.short_circuit,
+            retry_aborted: self.retry_aborted,
+            jobs: self.jobs.or(cores).unwrap_or(NonZeroUsize::MIN),
+            memory_bytes: self.memory.map(|size| size.as_u64()),
+            env: self.env,
+            mounts: self.mount,
+            network: self.network,
+        };
         let plan = Plan::read(&self.experiment, &self.test, options)?;
         if self.dry_run {
             say(plan.commands()?);
@@ -93,11 +97,10 @@ impl Run {
             aborted,
             stored,
             unbuilt,
-            ..
         } = with_progress(|show| {
             plan.run(&|event| match event {
-                Event::Tasks(count) => show(Shown::Stage("tasks", count)),
-                Event::Building(what) => show(Shown::Waiting(&format!("building {what}"))),
+                Event::Stage(name, count) => show(Shown::Stage(name, count)),
+                Event::Waiting(what) => show(Shown::Waiting(what)),
                 Event::Started(task) => show(Shown::Started(task)),
                 Event::Finished(task, surprise) => show(Shown::Finished(task, surprise)),
                 Event::Warning(what) => show(Shown::Warning(what)),

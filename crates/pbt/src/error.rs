@@ -1,27 +1,16 @@
-//! What can go wrong on the harness's side. What a trial does wrong is a record instead.
+//! What can go wrong on the harness's side. A trial that fails is a record instead.
 
-use std::fmt::Display;
+use std::collections::BTreeSet;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 /// Why an experiment could not be read or run.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
-    /// A line of a file needs mending.
-    #[error("{file}:{line}: {problem}")]
-    Line {
-        /// The file.
-        file: Utf8PathBuf,
-        /// The line, from 1.
-        line: usize,
-        /// What is wrong, and the mend.
-        problem: String,
-    },
     /// Something that was asked for is not there, or makes no sense.
     #[error("{0}")]
     Request(String),
-    /// A file could not be read or written.
+    /// A file could not be read or written, or has a mistake in it.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
     /// A process could not be supervised.
@@ -33,22 +22,15 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn line(file: &Utf8Path, line: usize, problem: impl Display) -> Self {
-        Self::Line {
-            file: file.into(),
-            line,
-            problem: problem.to_string(),
-        }
+    pub(crate) fn line(file: &Utf8Path, line: usize, problem: impl Into<String>) -> Self {
+        tiltyard_files::Error::on_line(file, line, problem).into()
     }
 }
 
-/// What to write in the place of an unknown `word`: the known ones, the likeliest first.
+/// The end of a message about an unknown `word`: the `known` words, the most similar first.
 pub(crate) fn choices<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 6;
-    let word: String = word.to_lowercase().chars().take(100).collect();
-    let mut known: Vec<_> = known.into_iter().collect();
-    known.sort_by_cached_key(|&name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
-    known.dedup();
+    let known = tiltyard_files::by_likeness(word, BTreeSet::from_iter(known));
     match known.len() {
         0 => "there is none".into(),
         1..=LISTED => format!("choose from {}", known.join(", ")),

@@ -35,37 +35,52 @@ const PROPERTIES: [&str; 6] = [
     "UnionModel",
 ];
 
-/// The language, whether it is in cross mode, and the strategies of each entry for a bug.
+/// The strategies that each bug has an entry for.
+struct StrategyGroup {
+    language: &'static str,
+    cross: bool,
+    strategies: &'static [&'static str],
+}
+
 /// Cross mode is in the middle, where it shares a build with either neighbour.
-const SIDES: [(&str, bool, &[&str]); 3] = [
-    (
-        "Rust",
-        false,
-        &[
+const GROUPS: [StrategyGroup; 3] = [
+    StrategyGroup {
+        language: "Rust",
+        cross: false,
+        strategies: &[
             "ProptestNaive",
             "ProptestTuned",
             "QuickcheckNaive",
             "QuickcheckTuned",
         ],
-    ),
-    ("Java", true, &["JqwikTuned"]),
-    ("Java", false, &["JqwikNaive", "JqwikTuned"]),
+    },
+    StrategyGroup {
+        language: "Java",
+        cross: true,
+        strategies: &["JqwikTuned"],
+    },
+    StrategyGroup {
+        language: "Java",
+        cross: false,
+        strategies: &["JqwikNaive", "JqwikTuned"],
+    },
 ];
 
 /// Writes the experiment into `dir`, unless that would replace a file.
 pub fn init(dir: &Utf8Path) -> Result<(), Error> {
     let mut bugs = Vec::new();
     for (bug, properties) in BUGS {
-        for side in SIDES {
-            // In cross mode `tests` is the size of a batch. Otherwise only the timeout ends a search.
-            let tests = if side.1 { 1000 } else { 1_000_000_000 };
-            bugs.push(entry(side, &format!("{bug:?}"), properties, [5, 5, tests]));
-        }
+        bugs.extend(
+            GROUPS
+                .iter()
+                .map(|group| entry(group, Some(bug), properties)),
+        );
     }
-    let solving = SIDES.into_iter().filter(|side| !side.1);
-    let correct = solving.map(|side| entry(side, "", &PROPERTIES, [1, 60, 1000]));
-    let [bugs, correct] =
-        [bugs, correct.collect()].map(|entries| format!("[\n{}\n]\n", entries.join(",\n")));
+    let solving = GROUPS.iter().filter(|group| !group.cross);
+    let correct = solving.map(|group| entry(group, None, &PROPERTIES));
+    let array = |entries: Vec<String>| format!("[\n{}\n]\n", entries.join(",\n"));
+    let bugs = array(bugs);
+    let correct = array(correct.collect());
     // Cargo leaves out of a package any folder that has a Cargo.toml.
     let rust = workload!("Rust": "Cargo.toml.in", "steps.json", "src/input.rs", "src/main.rs",
         "src/properties.rs", "src/strategies.rs", "src/tally.rs", "src/tree.rs");
@@ -85,18 +100,21 @@ pub fn init(dir: &Utf8Path) -> Result<(), Error> {
         .try_for_each(|(path, text)| files::write(path, text))
 }
 
-/// Laid out to be edited: a task on each line.
-fn entry(
-    (language, cross, strategies): (&str, bool, &[&str]),
-    mutations: &str,
-    properties: &[&str],
-    [trials, timeout, tests]: [u32; 3],
-) -> String {
+/// An entry for a bug or for the correct program, with a task on each line so as to be easy to edit.
+fn entry(group: &StrategyGroup, bug: Option<&str>, properties: &[&str]) -> String {
+    let language = group.language;
+    let cross = group.cross;
+    let mutations = bug.map_or(String::new(), |bug| format!("{bug:?}"));
+    let trials = if bug.is_some() { 5 } else { 1 };
+    let timeout = if bug.is_some() { 5 } else { 60 };
+    // Only the timeout ends the search for a bug. In cross mode `tests` is the size of a batch.
+    let is_search = bug.is_some() && !cross;
+    let tests = if is_search { 1_000_000_000 } else { 1000 };
     let mut tasks = Vec::new();
     for property in properties {
         let task =
             |strategy| format!(r#"      {{ "strategy": "{strategy}", "property": "{property}" }}"#);
-        tasks.extend(strategies.iter().map(task));
+        tasks.extend(group.strategies.iter().map(task));
     }
     format!(
         r#"  {{

@@ -4,6 +4,8 @@
 //! *strategies* that generate inputs. A *trial* is one strategy's attempt to falsify one property.
 //! A [`Plan`] runs the trials that the experiment's store lacks, and [`analyse`] reads the store.
 //!
+//! This crate is internal to Tiltyard: its API may change in any release.
+//!
 //! ```
 //! use tiltyard_pbt::{Options, Plan};
 //!
@@ -33,4 +35,4 @@ pub use formats::Format;
 pub use init::init;
 pub use mutation::{Mutations, Variant};
 pub use plan::{Options, Plan, STORE};
-pub use run::{Event, Progress, Summary};
+pub use run::Summary;

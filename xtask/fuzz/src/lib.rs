@@ -102,8 +102,10 @@ fn templates(input: &[u8], dir: &Utf8Path) {
         fs::write(file, parts.next().unwrap_or_default()).unwrap();
     }
     let commands = Plan::read(dir, "t", Options::default()).and_then(|plan| plan.commands());
-    if let Err(Error::Line { file, line, .. }) = commands {
-        let ends = fs::read(file)
+    if let Err(Error::File(error)) = commands
+        && let Some(line) = error.line
+    {
+        let ends = fs::read(error.path)
             .unwrap()
             .into_iter()
             .filter(|byte| b"\r\n".contains(byte));

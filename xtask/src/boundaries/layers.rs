@@ -33,7 +33,7 @@ const LAYERS: &[(&str, &[&str])] = &[
         "snippets",
         &["files", "supervisor", "jvm", "driver", "contest", "report"],
     ),
-    ("pbt", &["files", "supervisor", "scoring"]),
+    ("pbt", &["files", "results", "supervisor", "scoring"]),
 ];
 
 /// Dependencies, and the only libraries that may have them.

@@ -3,11 +3,10 @@
 use serde::Serialize;
 use tiltyard_scoring::stats::{Alternative, Method, mann_whitney, signed_rank, vargha_delaney};
 
-const LEVEL: f64 = 0.05;
+const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
 /// The comparison of a workload's strategies, on the tasks that all of them solved.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Significance {
     /// The order of the rows and columns.
     pub strategies: Vec<String>,
@@ -23,7 +22,6 @@ pub struct Significance {
 
 /// Every pair of strategies on one task.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TaskComparison {
     /// The task's mutations.
     pub mutations: Vec<String>,
@@ -37,11 +35,10 @@ pub struct TaskComparison {
 
 /// Two strategies on one task.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Pair {
     /// An index into [`Significance::strategies`].
     pub a: usize,
-    /// A later one.
+    /// Another index, above `a`.
     pub b: usize,
     /// Two-sided. It is 1 if all values are the same.
     pub p: f64,
@@ -61,7 +58,8 @@ impl TaskComparison {
         for (a, x) in samples.iter().enumerate() {
             for (b, y) in samples.iter().enumerate().skip(a + 1) {
                 let effect = vargha_delaney(&y.values, &x.values);
-                let (p, a12) = (p_value(x, y), effect.map_or(0.5, |effect| effect.a12));
+                let a12 = effect.map_or(0.5, |effect| effect.a12);
+                let p = p_value(x, y);
                 pairs.push(Pair { a, b, p, a12 });
             }
         }
@@ -76,72 +74,67 @@ impl TaskComparison {
 
 impl Significance {
     pub(super) fn new(strategies: Vec<String>, comparisons: Vec<TaskComparison>) -> Self {
-        let (size, tasks) = (strategies.len(), comparisons.len());
-        let (mut wins, mut sums) = (vec![vec![0; size]; size], vec![vec![None; size]; size]);
+        let size = strategies.len();
+        let tasks = comparisons.len();
+        let mut wins = vec![vec![0; size]; size];
+        let mut a12_means = vec![vec![None; size]; size];
         for task in &comparisons {
             for &Pair { a, b, p, a12 } in &task.pairs {
                 for (row, column, a12) in [(a, b, a12), (b, a, 1.0 - a12)] {
                     wins[row][column] +=
-                        usize::from(p < LEVEL && task.means[row] < task.means[column]);
-                    *sums[row][column].get_or_insert(0.0) += a12;
+                        usize::from(p < SIGNIFICANCE_LEVEL && task.means[row] < task.means[column]);
+                    *a12_means[row][column].get_or_insert(0.0) += a12;
                 }
             }
         }
-        sums.iter_mut()
-            .flatten()
-            .flatten()
-            .for_each(|sum| *sum /= tasks as f64);
+        for sum in a12_means.iter_mut().flatten().flatten() {
+            *sum /= tasks as f64;
+        }
         Self {
             strategies,
             tasks,
             wins,
-            a12: sums,
+            a12: a12_means,
             comparisons,
         }
     }
 }
 
-/// Measured from the first value, so that equal values have exactly that mean.
+/// Sums the distances from the first value, so that equal values have exactly that mean.
 pub(super) fn mean(values: &[f64]) -> f64 {
     let first = values.first().copied().unwrap_or_default();
-    first
-        + values
-            .iter()
-            .map(|value| (value - first) / values.len() as f64)
-            .sum::<f64>()
+    let distances = values.iter().map(|it| (it - first) / values.len() as f64);
+    first + distances.sum::<f64>()
 }
 
 /// The methods are those that SciPy chooses by default.
 fn p_value(x: &Sample, y: &Sample) -> f64 {
-    let test = match (x.deterministic, y.deterministic) {
-        (true, true) => return 0.0,
-        (false, false) => {
-            let (x, y) = (&x.values, &y.values);
-            let exact = x.len().min(y.len()) <= 8 && !has_ties([&x[..], y].concat());
-            let test = |method| mann_whitney(x, y, Alternative::TwoSided, method);
-            test(if exact { Method::Exact } else { Method::Normal })
-                .or_else(|_| test(Method::Normal))
-        }
-        _ => {
-            let (fixed, random) = if x.deterministic { (x, y) } else { (y, x) };
-            let (fixed, random) = (mean(&fixed.values), &random.values);
-            let distances = random.iter().map(|value| (value - fixed).abs());
-            let tied = has_ties(distances.chain([0.0]).collect());
-            let exact = random.len() <= if tied { 13 } else { 50 };
-            let method = if exact {
-                Method::Exact
-            } else {
-                Method::NormalUncorrected
-            };
-            signed_rank(
-                random,
-                &vec![fixed; random.len()],
-                Alternative::TwoSided,
-                method,
-            )
-        }
+    match (x.deterministic, y.deterministic) {
+        (true, true) => Some(0.0),
+        (true, false) => against_constant(&y.values, mean(&x.values)),
+        (false, true) => against_constant(&x.values, mean(&y.values)),
+        (false, false) => between_samples(&x.values, &y.values),
+    }
+    .unwrap_or(1.0)
+}
+
+fn between_samples(x: &[f64], y: &[f64]) -> Option<f64> {
+    let exact = x.len().min(y.len()) <= 8 && !has_ties([x, y].concat());
+    let test = |method| mann_whitney(x, y, Alternative::TwoSided, method).ok();
+    let exact_test = if exact { test(Method::Exact) } else { None };
+    Some(exact_test.or_else(|| test(Method::Normal))?.p)
+}
+
+fn against_constant(values: &[f64], constant: f64) -> Option<f64> {
+    let distances = values.iter().map(|value| (value - constant).abs());
+    let tied = has_ties(distances.chain([0.0]).collect());
+    let method = match values.len() <= if tied { 13 } else { 50 } {
+        true => Method::Exact,
+        false => Method::NormalUncorrected,
     };
-    test.map_or(1.0, |test| test.p)
+    let constants = vec![constant; values.len()];
+    let test = signed_rank(values, &constants, Alternative::TwoSided, method);
+    Some(test.ok()?.p)
 }
 
 fn has_ties(mut values: Vec<f64>) -> bool {

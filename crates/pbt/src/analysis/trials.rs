@@ -1,6 +1,5 @@
 //! From a store's records to each strategy's trials on each task.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
@@ -11,7 +10,10 @@ use crate::store::record::Record;
 /// Mutations and property.
 pub(super) type TaskId<'a> = (Vec<&'a str>, &'a str);
 
-/// A strategy's name is its own only within a language and a mode.
+/// A trial's number, and the names and values of its task's extra fields.
+type TrialId<'a> = (u64, Vec<(&'a str, &'a str)>);
+
+/// A strategy's name is unique only within a language and a mode.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct StrategyId<'a> {
     pub(super) name: &'a str,
@@ -19,6 +21,13 @@ pub(super) struct StrategyId<'a> {
     language: String,
     cross: bool,
     producer: &'a str,
+}
+
+impl StrategyId<'_> {
+    /// Whether the user's `names` have this strategy, by its name or by its `label`.
+    pub(super) fn is_among(&self, label: &str, names: &[String]) -> bool {
+        names.iter().any(|name| name == self.name || name == label)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -35,12 +44,21 @@ pub(super) struct Trial {
 /// One workload's trials.
 pub(super) type Tasks<'a> = BTreeMap<TaskId<'a>, BTreeMap<StrategyId<'a>, Vec<Trial>>>;
 
-/// By workload. Of the records of one trial, the latest counts.
+/// The records of one strategy on one task.
+#[derive(Default)]
+struct TrialRecords<'a> {
+    /// One for each trial, in the order of the store.
+    kept: Vec<&'a Record<'a>>,
+    /// Each trial's index in `kept`.
+    indices: HashMap<TrialId<'a>, usize>,
+}
+
+/// The tasks of each workload. Of several records of one trial, that of the highest rank counts.
 pub(super) fn gather<'a>(
     records: impl Iterator<Item = &'a Record<'a>>,
     limit: Option<f64>,
 ) -> BTreeMap<&'a str, Tasks<'a>> {
-    let mut cells: HashMap<_, (Vec<&Record<'_>>, HashMap<_, usize>)> = HashMap::default();
+    let mut groups: HashMap<_, TrialRecords<'a>> = HashMap::default();
     for record in records {
         let producer = record.field("producer_language").text();
         let strategy = StrategyId {
@@ -49,39 +67,26 @@ pub(super) fn gather<'a>(
             cross: record.mode() == "cross",
             producer: record.text("producer_workload"),
         };
-        let key = (
-            record.text("workload"),
-            (record.mutations(), record.property()),
-            strategy,
-        );
-        let (kept, places) = cells.entry(key).or_default();
+        let task = (record.mutations(), record.property());
+        let key = (record.text("workload"), task, strategy);
+        let TrialRecords { kept, indices } = groups.entry(key).or_default();
         let extra = record.extra_fields().into_iter().flatten();
         let extra: Vec<_> = extra.map(|name| (name, record.text(name))).collect();
-        let trial = record.field("trial").count();
-        match trial.map(|trial| places.entry((trial, extra))) {
-            Some(Entry::Occupied(place)) if record.rank() >= kept[*place.get()].rank() => {
-                kept[*place.get()] = record
-            }
-            Some(Entry::Occupied(_)) => {}
-            Some(Entry::Vacant(place)) => {
-                place.insert(kept.len());
-                kept.push(record);
-            }
+        let index = match record.field("trial").count() {
+            Some(number) => *indices.entry((number, extra)).or_insert(kept.len()),
+            None => kept.len(),
+        };
+        match kept.get_mut(index) {
             None => kept.push(record),
+            Some(earlier) if record.rank() >= earlier.rank() => *earlier = record,
+            Some(_) => {}
         }
     }
     let mut workloads: BTreeMap<_, Tasks<'_>> = BTreeMap::new();
-    for ((workload, task, strategy), (kept, _)) in cells {
-        let trials = kept
-            .into_iter()
-            .map(|record| trial(record, limit))
-            .collect();
-        workloads
-            .entry(workload)
-            .or_default()
-            .entry(task)
-            .or_default()
-            .insert(strategy, trials);
+    for ((workload, task, strategy), records) in groups {
+        let trials = records.kept.iter().map(|record| trial(record, limit));
+        let by_strategy = workloads.entry(workload).or_default().entry(task);
+        by_strategy.or_default().insert(strategy, trials.collect());
     }
     workloads
 }
@@ -98,54 +103,42 @@ fn trial(record: &Record<'_>, limit: Option<f64>) -> Trial {
     let count = |name| record.field(name).count();
     // The frameworks that write `discards` leave them out of `tests`; the published form does not.
     let discarded = count("discarded").filter(|_| count("discards").is_none());
-    let tried = || {
-        Some(
-            count("tests")?
-                .saturating_sub(discarded.unwrap_or(0))
-                .max(1) as f64,
-        )
-    };
+    let tried = count("tests").map(|tests| tests.saturating_sub(discarded.unwrap_or(0)).max(1));
+    let inputs = count("passed").map(|passed| passed as f64 + 1.0);
     Trial {
         status,
         solved: status == Status::FoundBug && in_time,
         seconds,
-        inputs: count("passed")
-            .map(|passed| passed as f64 + 1.0)
-            .or_else(tried),
+        inputs: inputs.or(tried.map(|tried| tried as f64)),
         planned: record.planned(),
     }
 }
 
-/// Each strategy's name, with as much more as tells it from its namesakes.
+/// Each strategy's name. Where several share a name, what differs is added in brackets.
 pub(super) fn labels<'a>(tasks: &Tasks<'a>) -> BTreeMap<StrategyId<'a>, String> {
     let all: BTreeSet<_> = tasks.values().flat_map(BTreeMap::keys).collect();
     let mut namesakes: HashMap<_, Vec<_>> = HashMap::default();
-    all.iter()
-        .for_each(|&id| namesakes.entry(id.name).or_default().push(id));
+    for &id in &all {
+        namesakes.entry(id.name).or_default().push(id);
+    }
     let label = |id: &StrategyId<'_>| {
         let others = || namesakes[id.name].iter();
-        let marks = [
-            (
-                &*id.language,
-                others().any(|other| other.language != id.language),
-            ),
-            ("cross", id.cross && others().any(|other| !other.cross)),
-            (
-                id.producer,
-                others().any(|other| other.cross && other.producer != id.producer),
-            ),
-        ];
-        let marks = marks
-            .into_iter()
-            .filter(|&(mark, needed)| needed && !mark.is_empty());
-        let name = if id.name.is_empty() {
-            "(unnamed)"
-        } else {
-            id.name
-        };
-        match &marks.map(|(mark, _)| mark).collect::<Vec<_>>()[..] {
-            [] => name.to_owned(),
-            marks => format!("{name} ({})", marks.join(", ")),
+        let mut marks = Vec::new();
+        if others().any(|other| other.language != id.language) {
+            marks.push(&*id.language);
+        }
+        if id.cross && others().any(|other| !other.cross) {
+            marks.push("cross");
+        }
+        if others().any(|other| other.cross && other.producer != id.producer) {
+            marks.push(id.producer);
+        }
+        marks.retain(|mark| !mark.is_empty());
+        let name = Some(id.name).filter(|name| !name.is_empty());
+        let name = name.unwrap_or("(unnamed)");
+        match marks.is_empty() {
+            true => name.to_owned(),
+            false => format!("{name} ({})", marks.join(", ")),
         }
     };
     all.into_iter().map(|id| (id.clone(), label(id))).collect()

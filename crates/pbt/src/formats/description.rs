@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 /// Some tasks on one workload with one set of mutations.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(expecting = "an entry: an object with `workload`, `mutations`, `trials` and `timeout`")]
-pub(crate) struct Entry {
+#[schemars(rename = "Entry")]
+pub(crate) struct TestEntry {
     /// The workload's folder is `workloads/LANGUAGE/WORKLOAD`. Without it, the name is searched for.
     pub(crate) language: Option<String>,
     /// The workload's name. Only the mode `Cross` can do without it.
@@ -49,31 +50,25 @@ pub(crate) enum Mode {
     Solve,
     /// One workload generates inputs, and another checks them.
     #[serde(alias = "cross")]
-    Cross { producer: Target, consumer: Target },
+    Cross {
+        producer: WorkloadName,
+        consumer: WorkloadName,
+    },
 }
 
 /// A workload.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a producer or consumer must name a `workload`")]
-pub(crate) enum Target {
+#[schemars(rename = "Target")]
+pub(crate) enum WorkloadName {
     Name(String),
-    Place {
+    WithLanguage {
         language: Option<String>,
         workload: String,
     },
 }
 
-impl Target {
-    /// Its language, if given, and its name.
-    pub(crate) fn parts(&self) -> (Option<&str>, &str) {
-        match self {
-            Self::Name(workload) => (None, workload),
-            Self::Place { language, workload } => (language.as_deref(), workload),
-        }
-    }
-}
-
-impl Entry {
+impl TestEntry {
     pub(crate) fn mode(&self) -> Result<Mode, String> {
         let Some(mode) = &self.mode else {
             return Ok(Mode::Solve);
@@ -95,7 +90,13 @@ impl Entry {
         let Some(Params::Some(params)) = &self.params else {
             return BTreeMap::new();
         };
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        // The text goes into stored hashes, so its numbers must be as serde_json reads them, which
+        // can differ from the exact value in the last digit.
+        let reread = |value: &Value| value.to_string().parse().unwrap_or_else(|_| value.clone());
+        let text = |value: &Value| match value.as_str() {
+            Some(text) => text.to_owned(),
+            None => Value::to_string(&reread(value)),
+        };
         params.iter().map(|(k, v)| (k.clone(), text(v))).collect()
     }
 }

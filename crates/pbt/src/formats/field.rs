@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// Frameworks differ on types, so none is an error.
+/// Frameworks disagree on a field's type, so a value of an unexpected type counts as absent.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Field<'a> {
     Absent,

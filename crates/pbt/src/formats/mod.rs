@@ -7,7 +7,6 @@ pub(crate) mod steps;
 
 /// One of the formats by which the harness and a framework understand each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// `tests/NAME.json`: what to run.
     Test,
@@ -21,7 +20,7 @@ impl Format {
     /// Its JSON Schema, generated from the types that read it.
     pub fn schema(self) -> String {
         let schema = match self {
-            Self::Test => schemars::schema_for!(Vec<description::Entry>),
+            Self::Test => schemars::schema_for!(Vec<description::TestEntry>),
             Self::Steps => schemars::schema_for!(steps::StepsFile),
             Self::Result => schemars::schema_for!(result::TrialResult),
         };

@@ -145,7 +145,8 @@ impl TrialResult {
         }
     }
 
-    /// What was printed stays as it is in `others`, but for a status or time that means nothing.
+    /// Keeps the printed fields in `others`. A status or a time that cannot be understood moves to
+    /// `reported_status` or `reported_time`.
     pub(crate) fn printed(mut fields: Map<String, Value>, wall_seconds: f64) -> Self {
         let mut result = Self::new(fields.status().unwrap_or(Status::Unknown));
         if let (Some(word), Status::Unknown) = (fields.remove("status"), result.status) {

@@ -6,12 +6,12 @@
 use super::language::Language;
 use super::line::{Line, pieces};
 
-/// A body that stood on one line with its comment has no lines to move. Unwrapped, it ends in this,
-/// between the spaces that it had inside the comment. No compiler minds white space there.
+/// A body that stood on one line with its comment has no wrapping lines to move. When it is unwrapped,
+/// this white space marks it as such, between the spaces that it had inside the comment.
 const WAS_INLINE: &str = " \t \t\t";
 
 /// A wrapped body, taken apart.
-struct Wrapped {
+struct WrappedBody {
     /// Up to the end of the opening line.
     open: String,
     code: String,
@@ -23,14 +23,15 @@ pub(super) fn is_wrapped(body: &str, language: &Language) -> bool {
     take_apart(body, language, false).is_some()
 }
 
-/// Returns the new texts of the `active` and the `wrapped` body.
+/// Returns the new texts of the `active` and the `wrapped` body. `is_correct` says that the wrapped
+/// one is the correct code.
 pub(super) fn swap(
     active: &str,
     wrapped: &str,
     is_correct: bool,
     language: &Language,
 ) -> Option<(String, String)> {
-    let Wrapped { open, code, close } = take_apart(wrapped, language, is_correct)?;
+    let WrappedBody { open, code, close } = take_apart(wrapped, language, is_correct)?;
     let opener = open.trim_ascii();
     let was_inline = active.rsplit_once(WAS_INLINE).filter(|(front, back)| {
         is_correct && !front.trim_ascii().contains('\n') && back.trim_ascii().is_empty()
@@ -63,14 +64,14 @@ fn each_commented(code: &str, opener: &str, language: &Language) -> String {
     code.split_inclusive('\n').map(comment).collect()
 }
 
-fn take_apart(body: &str, language: &Language, is_correct: bool) -> Option<Wrapped> {
+fn take_apart(body: &str, language: &Language, is_correct: bool) -> Option<WrappedBody> {
     let lines: Vec<_> = body.split_inclusive('\n').collect();
     let kind = |at: usize| Line::read(lines[at], language);
     let first = (0..lines.len()).find(|&at| kind(at) != Line::Blank)?;
     let last = (0..lines.len()).rfind(|&at| kind(at) != Line::Blank)?;
     let marked = match (kind(first), kind(last)) {
         (Line::Open, Line::Close) => {
-            return Some(Wrapped {
+            return Some(WrappedBody {
                 open: lines[..=first].concat(),
                 code: lines[first + 1..last].concat(),
                 close: lines[last..].concat(),
@@ -80,11 +81,13 @@ fn take_apart(body: &str, language: &Language, is_correct: bool) -> Option<Wrapp
         _ => return None,
     };
     let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    let (indent, is_empty) = (marked.indent, marked.inner.trim_ascii().is_empty());
+    let indent = marked.indent;
+    let is_empty = marked.inner.trim_ascii().is_empty();
     let code = if first == last && !is_correct {
         let (left, line) =
             (marked.inner).split_at(marked.inner.len() - marked.inner.trim_ascii_start().len());
-        let (before, after) = (lines[..first].concat(), lines[first + 1..].concat());
+        let before = lines[..first].concat();
+        let after = lines[first + 1..].concat();
         format!("{before}{indent}{line}{WAS_INLINE}{left}{newline}{after}")
     } else {
         let mut code = String::new();
@@ -100,7 +103,7 @@ fn take_apart(body: &str, language: &Language, is_correct: bool) -> Option<Wrapp
         }
         code
     };
-    Some(Wrapped {
+    Some(WrappedBody {
         open: format!("{indent}{}{newline}", marked.opener),
         code,
         close: format!("{indent}{}", marked.closer),

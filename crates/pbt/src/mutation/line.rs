@@ -5,7 +5,7 @@ use super::language::Language;
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Line<'a> {
     /// `/*| anything */`: a block's start or a wrapped body, by where it stands.
-    Marked(Marked<'a>),
+    Marked(MarkedLine<'a>),
     /// `/*|| name */`
     Header(&'a str),
     /// `/* |*/`
@@ -20,7 +20,7 @@ pub(super) enum Line<'a> {
 
 /// A line in pieces, which together are the whole of it.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Marked<'a> {
+pub(super) struct MarkedLine<'a> {
     pub(super) indent: &'a str,
     pub(super) opener: &'a str,
     pub(super) inner: &'a str,
@@ -67,7 +67,7 @@ impl<'a> Line<'a> {
             _ if spaced => Self::Code,
             _ => {
                 let closer = indent.len() + text.len() - language.close.len();
-                Self::Marked(Marked {
+                Self::Marked(MarkedLine {
                     indent,
                     opener: &line[indent.len()..closer - inner.len()],
                     inner,
@@ -78,7 +78,7 @@ impl<'a> Line<'a> {
     }
 }
 
-impl<'a> Marked<'a> {
+impl<'a> MarkedLine<'a> {
     /// The name and tags, if it can be a block's start. QuickChick's commands look much like one.
     pub(super) fn as_start(&self) -> Option<(&'a str, Vec<&'a str>)> {
         let inner = self.inner.trim_ascii();

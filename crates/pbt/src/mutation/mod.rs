@@ -8,26 +8,25 @@ mod source;
 use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use tiltyard_files::{At, Position};
 
-use self::language::Config;
-use self::source::Source;
+use self::language::{Config, Language};
+use self::source::SourceFile;
 use crate::error::{Error, choices};
 
 /// The blocks of mutations in a folder's source files.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Mutations {
     dir: Utf8PathBuf,
-    sources: Vec<Source>,
+    sources: Vec<SourceFile>,
     /// The file, block and body of the first variant of each name.
     by_name: HashMap<String, (usize, usize, usize)>,
-    /// Why no file was searched.
-    obstacle: Option<String>,
+    /// Why no file was searched, if none was.
+    why_unsearched: Option<String>,
 }
 
 /// One bug that can be switched on.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
 pub struct Variant {
     /// Its name.
     pub name: String,
@@ -64,28 +63,27 @@ impl Mutations {
             let wanted = |name: &str| name.eq_ignore_ascii_case(language);
             config.known.retain(|known| wanted(&known.name));
         } else if !config.searched.is_empty() {
-            let (names, built_in) = (&config.searched, language::Language::built_in());
+            let built_in = Language::built_in();
             config.known.retain(|known| {
-                names
-                    .iter()
-                    .any(|name| name.eq_ignore_ascii_case(&known.name))
-                    || built_in.iter().all(|other| other.name != known.name)
+                let is_named = |name: &String| name.eq_ignore_ascii_case(&known.name);
+                let is_custom = built_in.iter().all(|other| other.name != known.name);
+                is_custom || config.searched.iter().any(is_named)
             });
         }
         let mut found = Self::none(dir);
         for relative in candidates(path, dir, &config)? {
             let mut known = config.known.iter();
             if let Some(language) = known.find(|l| relative.extension() == Some(&l.extension)) {
-                found.add(Source::read(dir, &relative, language)?);
+                found.add(SourceFile::read(dir, &relative, language)?);
             }
         }
         Ok(found)
     }
 
-    /// Without any, and with a reason to give when one is asked for.
+    /// No mutations. Asking for one fails with the reason `why`.
     pub(crate) fn unreadable(dir: &Utf8Path, why: String) -> Self {
         Self {
-            obstacle: Some(why),
+            why_unsearched: Some(why),
             ..Self::none(dir)
         }
     }
@@ -93,13 +91,11 @@ impl Mutations {
     fn none(dir: &Utf8Path) -> Self {
         Self {
             dir: dir.into(),
-            sources: Vec::new(),
-            by_name: HashMap::new(),
-            obstacle: None,
+            ..Self::default()
         }
     }
 
-    fn add(&mut self, source: Source) {
+    fn add(&mut self, source: SourceFile) {
         for (block, each) in source.blocks.iter().enumerate() {
             for (body, variant) in each.bodies.iter().enumerate().skip(1) {
                 let place = (self.sources.len(), block, body);
@@ -141,7 +137,7 @@ impl Mutations {
             let Some(&(source, block, body)) = self.by_name.get(name) else {
                 let known = choices(name, self.by_name.keys().map(String::as_str));
                 let patch = self.dir.join(format!("patches/{name}.patch"));
-                return Err(Error::Request(if let Some(why) = &self.obstacle {
+                return Err(Error::Request(if let Some(why) = &self.why_unsearched {
                     why.clone()
                 } else if patch.exists() {
                     format!(
@@ -152,14 +148,17 @@ impl Mutations {
                 }));
             };
             let file = &mut self.sources[source];
-            if let Some(other) = taken
-                .insert((source, block), name)
-                .filter(|&other| other != name)
-            {
-                return Err(Error::Request(format!(
-                    "`{other}` and `{name}` replace the same code, at {}:{}; keep one of them",
-                    file.path, file.blocks[block].bodies[0].line
-                )));
+            let rival = taken.insert((source, block), name);
+            if let Some(other) = rival.filter(|&other| other != name) {
+                let line = Some(file.blocks[block].bodies[0].line);
+                let position = Position {
+                    file: &file.path,
+                    line,
+                };
+                let problem = format!(
+                    "`{other}` and `{name}` replace the same code, at {position}; keep one of them"
+                );
+                return Err(Error::Request(problem));
             }
             file.switch_on(block, body)?;
         }
@@ -181,7 +180,8 @@ impl Mutations {
 
     /// What each file with a block would hold if it were saved.
     pub(crate) fn contents(&self) -> HashMap<std::path::PathBuf, Vec<u8>> {
-        let content = |source: &Source| (self.dir.join(&source.relative).into(), source.bytes());
+        let content =
+            |source: &SourceFile| (self.dir.join(&source.relative).into(), source.bytes());
         self.sources.iter().map(content).collect()
     }
 

@@ -1,10 +1,11 @@
 //! A source file as its blocks and the text between them.
 
 use std::fs::{self, File};
+use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use tiltyard_files::{At, Bounded};
 
 use super::body;
 use super::language::Language;
@@ -13,10 +14,10 @@ use crate::Error;
 use crate::files;
 
 /// A byte order mark, read as Latin-1.
-const MARK: &str = "\u{ef}\u{bb}\u{bf}";
+const BYTE_ORDER_MARK: &str = "\u{ef}\u{bb}\u{bf}";
 
 #[derive(Debug, Clone)]
-pub(super) struct Source {
+pub(super) struct SourceFile {
     /// From the folder that was searched.
     pub(super) relative: Utf8PathBuf,
     pub(super) path: Utf8PathBuf,
@@ -45,17 +46,23 @@ pub(super) struct Body {
     text: String,
 }
 
-impl Source {
+impl SourceFile {
     pub(super) fn read(
         dir: &Utf8Path,
         relative: &Utf8Path,
         language: &Language,
     ) -> Result<Self, Error> {
         let path = dir.join(relative);
-        let mend = "list it under `ignore` in marauder.toml";
-        let bytes = files::bytes(&path, files::MOST_MIB, mend)?;
-        // Latin-1 keeps every byte, whatever the encoding really is.
-        let text: String = bytes.into_iter().map(char::from).collect();
+        let with_mend = |cause: io::Error| match cause.kind() {
+            io::ErrorKind::FileTooLarge => {
+                io::Error::other(format!("{cause}; list it under `ignore` in marauder.toml"))
+            }
+            _ => cause,
+        };
+        let bytes = Bounded::bytes(&path, files::MOST_MIB).map_err(with_mend);
+        let bytes = bytes.at(&path)?;
+        // As Latin-1 every byte is one character, so a file in any encoding is written back intact.
+        let text = encoding_rs::mem::decode_latin1(&bytes);
         Self::new(&path, relative, language, &text)
     }
 
@@ -70,7 +77,12 @@ impl Source {
             path: path.into(),
             blocks: Vec::new(),
             language: language.clone(),
-            rest: if text.starts_with(MARK) { MARK } else { "" }.into(),
+            rest: if text.starts_with(BYTE_ORDER_MARK) {
+                BYTE_ORDER_MARK
+            } else {
+                ""
+            }
+            .into(),
         };
         source.parse(&text[source.rest.len()..])?;
         Ok(source)
@@ -91,10 +103,11 @@ impl Source {
                 && line.trim_ascii().starts_with(&other)
         });
         // The open block's start, and its variants' headers.
-        let mut heads: Vec<usize> = Vec::new();
-        let (mut done, mut in_body) = (0, false);
-        let unclosed = |source: &Self, heads: &[usize]| {
-            let Some(&start) = heads.first() else {
+        let mut markers: Vec<usize> = Vec::new();
+        let mut copied_up_to = 0;
+        let mut in_body = false;
+        let unclosed = |source: &Self, markers: &[usize]| {
+            let Some(&start) = markers.first() else {
                 return Ok(());
             };
             let problem = format!(
@@ -103,11 +116,11 @@ impl Source {
             Err(Error::line(&source.path, start + 1, problem))
         };
         for (at, line) in lines.iter().enumerate() {
-            let complain = |problem: String| Err(Error::line(&self.path, at + 1, problem));
+            let error = |problem: String| Err(Error::line(&self.path, at + 1, problem));
             match Line::read(line, &self.language) {
                 Line::Blank => {}
                 // Only one line can be a whole body, unless comments end with their line.
-                Line::Marked(_) if !heads.is_empty() && !in_body => {
+                Line::Marked(_) if !markers.is_empty() && !in_body => {
                     in_body = !self.language.has_line_comments();
                 }
                 Line::Marked(marked)
@@ -115,43 +128,46 @@ impl Source {
                         name.is_empty() || marked.opener != other || uses_other
                     }) =>
                 {
-                    unclosed(self, &heads)?;
-                    (heads, in_body) = (vec![at], false);
+                    unclosed(self, &markers)?;
+                    markers = vec![at];
+                    in_body = false;
                 }
-                Line::Header(name) if heads.is_empty() && !is_name(name) => {}
-                Line::Header(_) | Line::End if heads.is_empty() => {
-                    return complain(format!(
+                Line::Header(name) if markers.is_empty() && !is_name(name) => {}
+                Line::Header(_) | Line::End if markers.is_empty() => {
+                    return error(format!(
                         "this line is in no block; put the line `{open}{marker} {close}` before the correct code"
                     ));
                 }
                 Line::Header(name) if !is_name(name) => {
-                    return complain("a variant's name must be of ASCII letters, digits and underscores, and not begin with a digit".into());
+                    return error("a variant's name must be of ASCII letters, digits and underscores, and not begin with a digit".into());
                 }
                 Line::Header(_) => {
-                    heads.push(at);
+                    markers.push(at);
                     in_body = false;
                 }
-                Line::End if heads.len() == 1 => {
-                    return complain(format!(
+                Line::End if markers.len() == 1 => {
+                    return error(format!(
                         "this block has no variant; add one under `{open}{marker}{marker} NAME {close}`"
                     ));
                 }
                 Line::End => {
-                    let before = std::mem::take(&mut self.rest) + &lines[done..heads[0]].concat();
-                    heads.push(at);
-                    let block = self.block(before, &lines, &heads)?;
+                    let before =
+                        std::mem::take(&mut self.rest) + &lines[copied_up_to..markers[0]].concat();
+                    markers.push(at);
+                    let block = self.block(before, &lines, &markers)?;
                     self.blocks.push(block);
-                    (heads, done) = (Vec::new(), at);
+                    markers.clear();
+                    copied_up_to = at;
                 }
                 _ => in_body = true,
             }
         }
-        self.rest += &lines[done..].concat();
-        unclosed(self, &heads)
+        self.rest += &lines[copied_up_to..].concat();
+        unclosed(self, &markers)
     }
 
-    /// `heads` are the indices of the block's marker lines.
-    fn block(&self, before: String, lines: &[&str], heads: &[usize]) -> Result<Block, Error> {
+    /// `markers` are the indices of the block's marker lines.
+    fn block(&self, before: String, lines: &[&str], markers: &[usize]) -> Result<Block, Error> {
         let kind = |at: usize| Line::read(lines[at], &self.language);
         let body = |pair: &[usize]| Body {
             name: match kind(pair[0]) {
@@ -162,7 +178,7 @@ impl Source {
             header: lines[pair[0]].into(),
             text: lines[pair[0] + 1..pair[1]].concat(),
         };
-        let bodies: Vec<_> = heads.windows(2).map(body).collect();
+        let bodies: Vec<_> = markers.windows(2).map(body).collect();
         let mut plain =
             (0..bodies.len()).filter(|&at| !body::is_wrapped(&bodies[at].text, &self.language));
         let Language {
@@ -173,7 +189,7 @@ impl Source {
         } = &self.language;
         let active = plain.next().ok_or_else(|| {
             let problem = "every body of this block is in a comment; unwrap the correct code";
-            Error::line(&self.path, heads[0] + 1, problem)
+            Error::line(&self.path, markers[0] + 1, problem)
         })?;
         if let Some(second) = plain.next() {
             let problem = format!(
@@ -181,7 +197,7 @@ impl Source {
             );
             return Err(Error::line(&self.path, bodies[second].line, problem));
         }
-        let (name, tags) = match kind(heads[0]) {
+        let (name, tags) = match kind(markers[0]) {
             Line::Marked(marked) => marked.as_start().unwrap_or_default(),
             _ => Default::default(),
         };
@@ -194,7 +210,7 @@ impl Source {
         })
     }
 
-    /// Like [`Source::activate`], but only if the file, read anew, could be reset to the same bytes.
+    /// Like [`SourceFile::activate`], but only if the file, read anew, could be reset to the same bytes.
     /// Code that itself looks like a marker can change its meaning as comments move around it.
     pub(super) fn switch_on(&mut self, block: usize, target: usize) -> Result<(), Error> {
         if self.blocks[block].active == target {
@@ -230,7 +246,8 @@ impl Source {
         }
         // By way of the correct code, so that each variant gets its own comment back.
         for next in [0, target] {
-            let (old, new) = (&block.bodies[block.active], &block.bodies[next]);
+            let old = &block.bodies[block.active];
+            let new = &block.bodies[next];
             if block.active == next {
                 continue;
             }
@@ -253,12 +270,9 @@ impl Source {
         let mut text = String::new();
         for block in &self.blocks {
             text += &block.before;
-            text.extend(
-                block
-                    .bodies
-                    .iter()
-                    .flat_map(|body| [&*body.header, &body.text]),
-            );
+            for body in &block.bodies {
+                text.extend([&*body.header, &body.text]);
+            }
         }
         text + &self.rest
     }
@@ -267,20 +281,19 @@ impl Source {
         encoding_rs::mem::encode_latin1_lossy(&self.text()).into_owned()
     }
 
-    /// Writes it below `dir`, unless it is there already: builds go by the time of a change.
+    /// Writes the file below `dir` if its content there differs, so as to cause no needless rebuild.
+    /// Returns whether it did.
     pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
         let path = dir.join(&self.relative);
         let bytes = self.bytes();
         if fs::read(&path).at(&path)? == bytes {
             return Ok(false);
         }
-        // Switching keeps a file's length, and Python's cache knows only that and whole seconds.
+        // Python's cache notices a change only by the length, which switching keeps, and by the time
+        // in whole seconds. So the time must move on to a new second.
         let before = fs::metadata(&path).and_then(|about| about.modified());
-        let second = before
-            .at(&path)?
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default()
-            .as_secs();
+        let before = before.at(&path)?.duration_since(UNIX_EPOCH);
+        let second = before.unwrap_or_default().as_secs();
         let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(second + 1));
         files::write(&path, bytes)?;
         let stamped = File::open(&path).and_then(|file| file.set_modified(time));

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::Error;
 use crate::error::choices;
 use crate::formats::steps::{Command, Step, Tags};
-use crate::json::Document;
+use crate::json::JsonFile;
 
 /// Tags multiply, so a few long ones could ask for more commands than memory holds.
 const MOST_COMMANDS: usize = 100_000;
@@ -26,32 +26,28 @@ pub(crate) struct Invocation {
 }
 
 /// What a step is resolved against.
-pub(crate) struct Scope<'a> {
-    pub(crate) document: &'a Document,
+pub(crate) struct StepScope<'a> {
+    pub(crate) file: &'a JsonFile,
     pub(crate) tags: &'a Tags,
     pub(crate) variables: &'a Variables,
     pub(crate) dir: &'a Utf8Path,
 }
 
-impl Scope<'_> {
-    /// `route` leads to the step in the document.
-    pub(crate) fn resolve(
-        &self,
-        step: &Step,
-        mut route: Vec<String>,
-    ) -> Result<Vec<Invocation>, Error> {
+impl StepScope<'_> {
+    /// `pointer` is the step's JSON pointer in its file.
+    pub(crate) fn resolve(&self, step: &Step, pointer: &str) -> Result<Vec<Invocation>, Error> {
         let choice = match step {
-            Step::Command(command) => return self.expand(command, &route),
+            Step::Command(command) => return self.expand(command, pointer),
             Step::Match(choice) => choice,
         };
-        route.extend(["Match".into(), "value".into()]);
+        let value_pointer = format!("{pointer}/Match/value");
         let name = &choice.value;
         let Some(value) = self.variables.get(name) else {
             let known = choices(name, self.variables.keys().map(String::as_str));
             let problem = format!(
                 "this Match is on `{name}`, which is not defined here; give it in `params` or with --param, or mend the name: {known}"
             );
-            return Err(self.document.complain(&route, problem));
+            return Err(self.file.error_at(&value_pointer, problem));
         };
         let mut options = choice.options.iter();
         let has_it = |tag: &String| self.tags.get(tag).is_some_and(|list| list.contains(value));
@@ -65,14 +61,14 @@ impl Scope<'_> {
             let problem = format!(
                 "this Match has no option for {name} = `{value}`; add one, or list the value under an option's tag, or mend it: {known}"
             );
-            return Err(self.document.complain(&route, problem));
+            return Err(self.file.error_at(&value_pointer, problem));
         };
-        route.pop();
-        route.extend(["options".into(), key.clone()]);
-        self.resolve(step, route)
+        let key = key.replace('~', "~0").replace('/', "~1");
+        self.resolve(step, &format!("{pointer}/Match/options/{key}"))
     }
 
-    fn expand(&self, command: &Command, route: &[String]) -> Result<Vec<Invocation>, Error> {
+    /// One invocation for each combination of the members of the tags that `command` mentions.
+    fn expand(&self, command: &Command, pointer: &str) -> Result<Vec<Invocation>, Error> {
         let words = || std::iter::once(&command.command).chain(command.args.iter().flatten());
         let mut mentioned = Vec::new();
         for word in words() {
@@ -88,7 +84,7 @@ impl Scope<'_> {
         if count > MOST_COMMANDS {
             let problem =
                 format!("this step's tags make over {MOST_COMMANDS} commands; shorten their lists");
-            return Err(self.document.complain(route, problem));
+            return Err(self.file.error_at(pointer, problem));
         }
         let invocation = |mut number: usize| {
             let mut members = BTreeMap::new();
@@ -132,9 +128,10 @@ impl Scope<'_> {
         text: &str,
         member: &mut dyn FnMut(&'s str) -> Option<&'s str>,
     ) -> String {
-        let (mut done, mut rest) = (String::new(), text);
+        let mut done = String::new();
+        let mut rest = text;
         while let Some(at) = rest.find(['$', '!']) {
-            let (sign, after) = (&rest[at..=at], &rest[at + 1..]);
+            let (sign, after) = rest[at..].split_at(1);
             let replacement = if sign == "$" {
                 mention(after, self.variables)
                     .map(|(name, length)| (&*self.variables[name], length))
@@ -149,15 +146,12 @@ impl Scope<'_> {
     }
 }
 
-/// The name that `text` begins with, in braces or else the longest, and how much of `text` it is.
+/// The defined name that `text` begins with, in braces or else the longest, and its length there.
 fn mention<'a, T>(text: &str, defined: &'a BTreeMap<String, T>) -> Option<(&'a str, usize)> {
     let mut names = defined.keys().filter(|name| !name.is_empty());
     if let Some(braced) = text.strip_prefix('{') {
-        let name = names.find(|name| {
-            braced
-                .strip_prefix(*name)
-                .is_some_and(|rest| rest.starts_with('}'))
-        })?;
+        let rest = |name: &str| braced.strip_prefix(name).unwrap_or_default();
+        let name = names.find(|name| rest(name).starts_with('}'))?;
         return Some((name, name.len() + 2));
     }
     // Of the names that fit, each is a prefix of the next.

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use super::invocation::{Invocation, Variables};
-use super::workload::Workload;
-use super::{Entry, INPUTS, Plan, Task};
+use super::model::WorkloadId;
+use super::workload::{Phase, Workload};
+use super::{INPUTS, Plan, PlannedEntry, Task};
 use crate::Error;
 
 /// Fields of a record that are the harness's, whatever a task says.
@@ -14,20 +15,20 @@ const RESERVED: &str = "experiment language workload mutations trial timestamp c
     status counterexample tiltyard";
 
 /// The workloads of an entry.
-pub(super) struct Cast {
+pub(super) struct EntryWorkloads {
     /// Runs the trial, or in cross mode generates.
     pub(super) runner: Rc<Workload>,
     pub(super) checker: Option<Rc<Workload>>,
-    /// The language and name that its records have.
-    pub(super) owner: (String, String),
-    /// In the mode `Cross`, where the records are the checker's, the language and name of the runner.
-    pub(super) producer: Option<(String, String)>,
+    /// The workload that the entry's records name.
+    pub(super) owner: WorkloadId,
+    /// Only in the mode `Cross`, where the owner is the checker: the runner.
+    pub(super) producer: Option<WorkloadId>,
 }
 
 pub(super) fn read(
     plan: &Plan,
-    entry: &Entry,
-    cast: &Cast,
+    entry: &PlannedEntry,
+    workloads: &EntryWorkloads,
     params: &Variables,
     given: &Map<String, Value>,
 ) -> Result<Task, Error> {
@@ -39,61 +40,60 @@ pub(super) fn read(
     variables.extend(fields.clone());
     fields.retain(|name, _| !RESERVED.split(' ').any(|reserved| reserved == name));
     let built_in = [
-        ("language", &*entry.language),
-        ("workload", &entry.workload),
+        ("language", &*entry.workload.language),
+        ("workload", &entry.workload.name),
         ("cross", &entry.cross.to_string()),
         ("timeout", &entry.timeout.to_string()),
         ("mutations", &entry.mutations.join(",")),
         ("experiment", &plan.name),
-        ("hash", &plan.hash),
+        ("hash", &plan.commit),
     ];
     variables.extend(built_in.map(|(name, value)| (name.into(), value.into())));
-    // Late ETNA's; an earlier experiment may have a `mode` of its own.
-    let mode = if entry.cross { "cross" } else { "solve" };
-    variables.entry("mode".into()).or_insert(mode.into());
-    if let Some((language, workload)) = entry.producer.clone() {
-        variables.insert("producer_language".into(), language);
-        variables.insert("producer_workload".into(), workload);
+    // Late ETNA defines `mode`, but an earlier experiment may have a variable of that name.
+    variables
+        .entry("mode".into())
+        .or_insert(entry.mode().into());
+    if let Some(producer) = entry.producer.clone() {
+        variables.insert("producer_language".into(), producer.language);
+        variables.insert("producer_workload".into(), producer.name);
     }
-    let Cast {
-        runner, checker, ..
-    } = cast;
-    let steps = runner.sample.as_ref().filter(|_| entry.cross);
-    let commands = runner.resolve(steps.or(runner.solve.as_ref()), &variables)?;
+    let runner = &workloads.runner;
+    let phase = match entry.cross && runner.has(Phase::Sample) {
+        true => Phase::Sample,
+        false => Phase::Solve,
+    };
+    let commands = runner.commands(phase, &variables)?;
     if commands.is_empty() {
-        let (workload, key) = (
-            &runner.relative,
-            if entry.cross { "sample" } else { "solve" },
-        );
+        let workload = &runner.relative;
+        let key = if entry.cross { "sample" } else { "solve" };
         return Err(Error::Request(format!(
             "{workload} has no command for this task; add one under `capabilities.{key}` in its steps.json"
         )));
     }
     variables.insert("inputs".into(), INPUTS.into());
-    let checker = checker
-        .as_ref()
-        .map(|checker| check(checker, entry, &variables));
+    let checker = match &workloads.checker {
+        Some(checker) => checker_commands(checker, entry, &variables)?,
+        None => Vec::new(),
+    };
     Ok(Task {
         fields,
         commands,
-        checker: checker.transpose()?.unwrap_or_default(),
+        checker,
     })
 }
 
-fn check(
+fn checker_commands(
     checker: &Workload,
-    entry: &Entry,
+    entry: &PlannedEntry,
     variables: &Variables,
 ) -> Result<Vec<Invocation>, Error> {
-    let commands = checker.resolve(checker.test.as_ref(), variables)?;
+    let commands = checker.commands(Phase::Test, variables)?;
+    let name = entry.workload.name.to_lowercase();
     match variables.get("property") {
         _ if !commands.is_empty() => Ok(commands),
         // Early ETNA knows its checker by name.
         Some(property) if entry.producer.is_none() => Ok(vec![Invocation {
-            program: format!(
-                "target/release/{}-serialized",
-                entry.workload.to_lowercase()
-            ),
+            program: format!("target/release/{name}-serialized"),
             args: vec![INPUTS.into(), property.clone()],
             dir: checker.copy.clone(),
             env: Variables::new(),

@@ -1,13 +1,14 @@
-//! A workload: where it is, its steps in whatever spelling, and its mutations.
+//! Finding a workload's folder, and reading its steps in any of ETNA's spellings.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::invocation::{Invocation, Scope, Variables};
+use super::invocation::{Invocation, StepScope, Variables};
 use crate::error::choices;
 use crate::formats::steps::{Step, StepsFile, Tags};
-use crate::json::Document;
+use crate::json::JsonFile;
 use crate::{Error, files};
 
 const STEPS_FILES: [&str; 2] = ["steps.json", "config.json"];
@@ -19,20 +20,27 @@ pub(crate) struct Workload {
     pub(crate) relative: Utf8PathBuf,
     /// Where it is built and run.
     pub(crate) copy: Utf8PathBuf,
-    pub(crate) setup: Option<Steps>,
-    pub(crate) clean: Option<Steps>,
-    pub(crate) build: Option<Steps>,
-    pub(crate) solve: Option<Steps>,
-    pub(crate) sample: Option<Steps>,
-    pub(crate) test: Option<Steps>,
+    steps: HashMap<Phase, Vec<LocatedStep>>,
     tags: Tags,
 }
 
-/// Some steps, each with its route in the file that they came from.
+/// What a list of steps is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    Setup,
+    Clean,
+    Build,
+    Solve,
+    Sample,
+    Test,
+}
+
+/// A step, with its file and its JSON pointer there for the sake of errors.
 #[derive(Debug)]
-pub(crate) struct Steps {
-    document: Rc<Document>,
-    steps: Vec<(Step, Vec<String>)>,
+struct LocatedStep {
+    step: Step,
+    file: Rc<JsonFile>,
+    pointer: String,
 }
 
 impl Workload {
@@ -47,12 +55,7 @@ impl Workload {
             language: language_of(&dir)?,
             relative: relative.into(),
             copy: copies.join(relative),
-            setup: None,
-            clean: None,
-            build: None,
-            solve: None,
-            sample: None,
-            test: None,
+            steps: HashMap::new(),
             tags: Tags::new(),
         };
         let paths: Vec<_> = [parent, &dir].into_iter().filter_map(steps_file).collect();
@@ -62,93 +65,83 @@ impl Workload {
             )));
         }
         for path in paths {
-            workload.overlay(Rc::new(Document::read(&path)?))?;
+            workload.overlay(Rc::new(JsonFile::read(&path)?))?;
         }
         Ok(workload)
     }
 
-    fn overlay(&mut self, document: Rc<Document>) -> Result<(), Error> {
-        let file: StepsFile = document.parse("steps")?;
-        let list = |route: &str, steps: Option<Vec<Step>>| {
-            let route = |at: usize| {
-                route
-                    .split('.')
-                    .map(Into::into)
-                    .chain([at.to_string()])
-                    .collect()
-            };
-            let steps = steps?.into_iter().enumerate();
-            Some(Steps {
-                document: Rc::clone(&document),
-                steps: steps.map(|(at, step)| (step, route(at))).collect(),
-            })
-        };
-        let run_step = file.run_step.map(|step| Steps {
-            document: Rc::clone(&document),
-            steps: vec![(step, vec!["run_step".into()])],
-        });
-        let capabilities = file.capabilities.unwrap_or_default();
-        let setup = list("setup_steps", file.setup_steps).or(list("check_steps", file.check_steps));
-        let solve =
-            list("capabilities.solve", capabilities.solve).or(list("test_steps", file.test_steps));
-        for (kept, own) in [
-            (&mut self.setup, setup),
-            (&mut self.clean, list("clean_steps", file.clean_steps)),
-            (&mut self.build, list("build_steps", file.build_steps)),
-            (&mut self.solve, solve.or(run_step)),
-            (
-                &mut self.sample,
-                list("capabilities.sample", capabilities.sample),
-            ),
-            (&mut self.test, list("capabilities.test", capabilities.test)),
+    /// Replaces the steps of each phase that `file` has steps for.
+    fn overlay(&mut self, file: Rc<JsonFile>) -> Result<(), Error> {
+        let given: StepsFile = file.parse("steps")?;
+        let capabilities = given.capabilities.unwrap_or_default();
+        // Of two spellings of one phase, the later in this list wins.
+        for (phase, key, steps) in [
+            (Phase::Setup, "check_steps", given.check_steps),
+            (Phase::Setup, "setup_steps", given.setup_steps),
+            (Phase::Clean, "clean_steps", given.clean_steps),
+            (Phase::Build, "build_steps", given.build_steps),
+            (Phase::Solve, "run_step", given.run_step.map(|it| vec![it])),
+            (Phase::Solve, "test_steps", given.test_steps),
+            (Phase::Solve, "capabilities/solve", capabilities.solve),
+            (Phase::Sample, "capabilities/sample", capabilities.sample),
+            (Phase::Test, "capabilities/test", capabilities.test),
         ] {
-            *kept = own.or(kept.take());
+            let Some(steps) = steps else { continue };
+            let located = steps.into_iter().enumerate().map(|(at, step)| LocatedStep {
+                step,
+                file: Rc::clone(&file),
+                pointer: match key {
+                    "run_step" => format!("/{key}"),
+                    _ => format!("/{key}/{at}"),
+                },
+            });
+            self.steps.insert(phase, located.collect());
         }
-        if let Some(tags) = file.tags {
+        if let Some(tags) = given.tags {
             self.tags = tags;
         }
         Ok(())
     }
 
-    pub(crate) fn resolve(
+    pub(crate) fn has(&self, phase: Phase) -> bool {
+        self.steps.contains_key(&phase)
+    }
+
+    pub(crate) fn commands(
         &self,
-        steps: Option<&Steps>,
+        phase: Phase,
         variables: &Variables,
     ) -> Result<Vec<Invocation>, Error> {
-        let Some(Steps { document, steps }) = steps else {
-            return Ok(Vec::new());
-        };
         let mut variables = variables.clone();
         variables.insert("workload_path".into(), self.copy.to_string());
-        let scope = Scope {
-            document,
-            tags: &self.tags,
-            variables: &variables,
-            dir: &self.copy,
-        };
         let mut commands = Vec::new();
-        for (step, route) in steps {
-            commands.extend(scope.resolve(step, route.clone())?);
+        for located in self.steps.get(&phase).into_iter().flatten() {
+            let scope = StepScope {
+                file: &located.file,
+                tags: &self.tags,
+                variables: &variables,
+                dir: &self.copy,
+            };
+            commands.extend(scope.resolve(&located.step, &located.pointer)?);
         }
         Ok(commands)
     }
 }
 
 pub(super) fn steps_file(dir: &Utf8Path) -> Option<Utf8PathBuf> {
-    STEPS_FILES
-        .map(|name| dir.join(name))
-        .into_iter()
-        .find(|path| path.is_file())
+    let mut paths = STEPS_FILES.iter().map(|name| dir.join(name));
+    paths.find(|path| path.is_file())
 }
 
 fn language_of(dir: &Utf8Path) -> Result<String, Error> {
-    let folder = dir
-        .parent()
-        .and_then(Utf8Path::file_name)
-        .filter(|&name| name != "workloads");
-    Ok(files::manifest(dir, "language")?
-        .or(folder.map(Into::into))
-        .unwrap_or_default())
+    let folder = Some(parent_name(dir)).filter(|&name| name != "workloads");
+    let stated = files::etna_setting(dir, "language")?;
+    Ok(stated.unwrap_or(folder.unwrap_or_default().into()))
+}
+
+fn parent_name(dir: &Utf8Path) -> &str {
+    let name = dir.parent().and_then(Utf8Path::file_name);
+    name.unwrap_or_default()
 }
 
 /// A workload's folder, from the experiment's. Late ETNA keeps them at any depth.
@@ -158,19 +151,18 @@ pub(crate) fn locate(
     name: &str,
 ) -> Result<Utf8PathBuf, Error> {
     let walk = walkdir::WalkDir::new(experiment.join("workloads")).follow_links(true);
-    let mut walk = walk
-        .min_depth(1)
-        .max_depth(4)
-        .sort_by_file_name()
-        .into_iter();
-    let (mut places, mut names) = (Vec::new(), Vec::new());
+    let walk = walk.min_depth(1).max_depth(4).sort_by_file_name();
+    let mut walk = walk.into_iter();
+    let mut matches = Vec::new();
+    let mut names = Vec::new();
     while let Some(entry) = walk.next() {
         let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else {
             continue;
         };
         let dir = Utf8Path::from_path(entry.path()).unwrap_or("".into());
         let own = dir.file_name().unwrap_or(".");
-        let (has_steps, in_language) = (steps_file(dir).is_some(), entry.depth() == 2);
+        let has_steps = steps_file(dir).is_some();
+        let in_language = entry.depth() == 2;
         if own.starts_with('.')
             || (has_steps && entry.depth() > 1)
             || dir.join("etna.toml").exists()
@@ -181,36 +173,24 @@ pub(crate) fn locate(
             continue;
         }
         let relative = dir.strip_prefix(experiment).unwrap_or(dir);
-        names.push(
-            relative
-                .strip_prefix("workloads")
-                .unwrap_or(relative)
-                .to_string(),
-        );
-        if own.eq_ignore_ascii_case(name) {
-            let folder = dir
-                .parent()
-                .and_then(Utf8Path::file_name)
-                .unwrap_or_default();
-            let said = language_of(dir)?;
-            let fits = |language: &str| {
-                said.is_empty()
-                    || [folder, &said]
-                        .iter()
-                        .any(|l| l.eq_ignore_ascii_case(language))
-            };
-            if language.is_none_or(fits) {
-                let inexact = (
-                    own != name,
-                    language.is_some_and(|language| language != folder),
-                );
-                let runnable = has_steps || dir.parent().and_then(steps_file).is_some();
-                places.push(((!runnable, inexact), relative.to_owned()));
-            }
+        let full_name = relative.strip_prefix("workloads").unwrap_or(relative);
+        names.push(full_name.to_string());
+        if !own.eq_ignore_ascii_case(name) {
+            continue;
+        }
+        let folder = parent_name(dir);
+        let stated = language_of(dir)?;
+        let fits = |it: &str| it.eq_ignore_ascii_case(folder) || it.eq_ignore_ascii_case(&stated);
+        if stated.is_empty() || language.is_none_or(fits) {
+            let runnable = has_steps || dir.parent().and_then(steps_file).is_some();
+            let in_other_folder = language.is_some_and(|language| language != folder);
+            // The best match is the one with the least of these flaws, in this order.
+            let flaws = (!runnable, own != name, in_other_folder);
+            matches.push((flaws, relative.to_owned()));
         }
     }
-    places.sort();
-    match &places[..] {
+    matches.sort();
+    match &matches[..] {
         [] => {
             let wanted = language.map_or(name.into(), |language| format!("{language}/{name}"));
             let known = choices(&wanted, names.iter().map(String::as_str));

@@ -1,30 +1,31 @@
 //! Switching bugs on in the copy, and building it.
 
-use std::fs::{self, File};
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use tiltyard_files::{At, Lock};
+use tiltyard_results::{Event, Progress};
 
-use super::{Event, Progress, copy, process};
-use crate::Error;
+use super::{copy, process};
 use crate::plan::{Build, WORK};
-use crate::{Plan, files};
+use crate::{Error, Plan, files};
 
-/// The copy, which is this run's alone.
+/// Builds in the copy of the workloads, which it keeps locked.
 pub(super) struct Builder<'a> {
     plan: &'a Plan,
-    /// Names the workloads that may have a bug switched on, for a run that follows a killed one.
+    /// A file that lists the workloads which may have a bug switched on, in case this run is killed.
     switched: Utf8PathBuf,
     /// The builds of the entry before, and whether each worked. An older one may have been
     /// overwritten, since workloads can share a folder to build in.
     latest: Vec<(&'a Build, bool)>,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn open(plan: &'a Plan) -> Result<Self, Error> {
         let work = plan.experiment.join(WORK);
-        let (lock, switched) = (files::lock(&work.join("lock"))?, work.join("switched"));
+        let lock = files::lock(&work.join("lock"))?;
+        let switched = work.join("switched");
         let left = fs::read_to_string(&switched).unwrap_or_default();
         let can_reset = |workload| plan.sources.contains_key(Utf8Path::new(workload));
         copy::prepare(plan, left.lines().all(can_reset))?;
@@ -38,7 +39,7 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Whether all of an entry's builds work.
+    /// Makes an entry's builds, and returns whether all of them worked.
     pub(super) fn build(
         &mut self,
         builds: &'a [Build],
@@ -64,7 +65,8 @@ impl<'a> Builder<'a> {
         Ok(fs::remove_file(&self.switched).at(&self.switched)?)
     }
 
-    /// Resets all other workloads, since one may use another's source.
+    /// Switches on the mutations of `builds`, and resets all other workloads, since one may use
+    /// another's source.
     fn switch(&self, builds: &[Build]) -> Result<(), Error> {
         for (workload, sources) in &self.plan.sources {
             let mut sources = sources.clone();
@@ -78,13 +80,11 @@ impl<'a> Builder<'a> {
 }
 
 fn run(build: &Build, progress: Progress<'_>) -> Result<bool, Error> {
-    progress(Event::Building(&build.name()));
+    let name = build.name();
+    progress(Event::Waiting(&format!("building {name}")));
     for command in &build.commands {
         if let Some(problem) = process::build(command)? {
-            progress(Event::Warning(&format!(
-                "cannot build {}: {problem}",
-                build.name()
-            )));
+            progress(Event::Warning(&format!("cannot build {name}: {problem}")));
             return Ok(false);
         }
     }

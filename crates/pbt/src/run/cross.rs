@@ -8,9 +8,9 @@ use serde_json::Value;
 use tiltyard_files::At;
 use tiltyard_supervisor::Ending;
 
-use super::confines::Confines;
-use super::output::ending;
-use super::process::{self, Ran};
+use super::output::last_lines;
+use super::process::{self, CommandOutcome};
+use super::sandbox::TrialSandbox;
 use super::trial;
 use crate::Error;
 use crate::formats::field::Field;
@@ -19,35 +19,37 @@ use crate::json;
 use crate::plan::{INPUTS, Task};
 
 const LONGEST_BATCH: usize = 256 << 20;
-/// A clock that stands still would never reach the timeout.
+/// A sampler whose inputs take no time would never reach the timeout.
 const MOST_IDLE_BATCHES: u32 = 100;
-/// Checking is free, but a checker that hangs must end.
+/// Checking does not count against the timeout, but a checker that hangs must end.
 const LEAST_TO_CHECK: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
-struct Sample {
+struct TimedInput {
     value: String,
     time: Value,
 }
 
-pub(super) fn run(task: &Task, limit: Duration, confines: &Confines) -> Result<TrialResult, Error> {
-    let (mut clock, mut passed, mut discarded, mut idle) = (Duration::ZERO, 0, 0, 0);
+pub(super) fn run(
+    task: &Task,
+    limit: Duration,
+    sandbox: &TrialSandbox,
+) -> Result<TrialResult, Error> {
+    let mut clock = Duration::ZERO;
+    let mut passed = 0;
+    let mut discarded = 0;
+    let mut idle = 0;
+    let failed = |who, why| Ok(TrialResult::aborted(format!("the {who} failed: {why}")));
     loop {
-        let (inputs, times) = match sample(task, limit, confines)? {
+        let Batch { inputs, times } = match sample(task, limit, sandbox)? {
             Ok(batch) => batch,
-            Err(problem) => {
-                return Ok(TrialResult::aborted(format!(
-                    "the sampler failed: {problem}"
-                )));
-            }
+            Err(problem) => return failed("sampler", problem),
         };
-        let verdict = check(task, &inputs, limit.max(LEAST_TO_CHECK), confines)?;
+        let verdict = check(task, &inputs, limit.max(LEAST_TO_CHECK), sandbox)?;
         let count = |name| verdict.others.field(name).count();
         // ETNA's own Rust checkers print both, and their `tests` includes the discarded inputs.
-        let (passing, rejected) = (
-            count("passed").or(count("tests")),
-            verdict.discarded.unwrap_or(0),
-        );
+        let passing = count("passed").or(count("tests"));
+        let rejected = verdict.discarded.unwrap_or(0);
         let found = verdict.status == Status::FoundBug;
         let passing = match (verdict.status, passing) {
             (Status::FoundBug | Status::Passed | Status::GaveUp, Some(passing)) => passing,
@@ -57,18 +59,14 @@ pub(super) fn run(task: &Task, limit: Duration, confines: &Confines) -> Result<T
                     Status::Aborted | Status::Unknown => format!("its status is {status:?}"),
                     _ => "its result does not say in `tests` how many inputs passed".into(),
                 });
-                return Ok(TrialResult::aborted(format!(
-                    "the checker failed: {problem}"
-                )));
+                return failed("checker", problem);
             }
         };
         let used = passing
             .saturating_add(rejected)
             .saturating_add(found.into());
-        let spent = times
-            .iter()
-            .take(used as usize)
-            .fold(Duration::ZERO, |sum, &time| sum.saturating_add(time));
+        let used_times = times.into_iter().take(used as usize);
+        let spent = used_times.fold(Duration::ZERO, Duration::saturating_add);
         clock = clock.saturating_add(spent);
         passed = passing.saturating_add(passed);
         discarded = rejected.saturating_add(discarded);
@@ -82,8 +80,9 @@ pub(super) fn run(task: &Task, limit: Duration, confines: &Confines) -> Result<T
             return Ok(result);
         } else if found {
             result.status = Status::FoundBug;
-            (result.tests, result.passed, result.discarded) =
-                (Some(tests), Some(passed), Some(discarded));
+            result.tests = Some(tests);
+            result.passed = Some(passed);
+            result.discarded = Some(discarded);
             let counterexample = verdict.others.field("counterexample").text();
             result.counterexample = counterexample.map(Into::into);
             return Ok(result);
@@ -97,73 +96,68 @@ pub(super) fn run(task: &Task, limit: Duration, confines: &Confines) -> Result<T
     }
 }
 
-/// The text of the file of inputs, and the time that each took.
-type Batch = (String, Vec<Duration>);
+struct Batch {
+    /// The text of the file that the checker reads.
+    inputs: String,
+    /// How long each input took to generate.
+    times: Vec<Duration>,
+}
 
 fn sample(
     task: &Task,
     limit: Duration,
-    confines: &Confines,
+    sandbox: &TrialSandbox,
 ) -> Result<Result<Batch, String>, Error> {
     let keep = |kept: &mut Vec<u8>, bytes: &[u8]| {
         if kept.len() <= LONGEST_BATCH {
             kept.extend(bytes);
         }
     };
-    Ok(match process::run(&task.commands, limit, confines, keep)? {
-        Ran::OutOfTime => Err("one batch outlasted the timeout; ask for fewer `tests`".into()),
-        Ran::Broke(problem) => Err(problem),
-        Ran::Ended { stdout, .. } if stdout.len() > LONGEST_BATCH => {
+    Ok(match process::run(&task.commands, limit, sandbox, keep)? {
+        CommandOutcome::OutOfTime => {
+            Err("one batch outlasted the timeout; ask for fewer `tests`".into())
+        }
+        CommandOutcome::Aborted(problem) => Err(problem),
+        CommandOutcome::Ended(exit) if exit.stdout.len() > LONGEST_BATCH => {
             Err("one batch is over 256 MiB; ask for fewer `tests`".into())
         }
-        Ran::Ended {
-            ending: Ending::Exited(0),
-            stdout,
-            ..
-        } => batch(&String::from_utf8_lossy(&stdout)),
-        Ran::Ended {
-            ending: how,
-            stderr,
-            ..
-        } => Err(format!("it {how}: {}", ending(&stderr))),
+        CommandOutcome::Ended(exit) if exit.ending == Ending::Exited(0) => {
+            batch(&tiltyard_files::text::lossy(&exit.stdout))
+        }
+        CommandOutcome::Ended(exit) => {
+            Err(format!("it {}: {}", exit.ending, last_lines(&exit.stderr)))
+        }
     })
 }
 
 fn batch(text: &str) -> Result<Batch, String> {
-    let samples: Vec<Sample> =
-        serde_json::from_str(&json::without_trailing_commas(text)).map_err(|error| {
-            format!(
-                "it must print one array of `value` and `time`: {}",
-                json::reason(&error)
-            )
-        })?;
+    let samples: Vec<TimedInput> = json::parse(text).map_err(|error| {
+        let why = json::shortened(error.kind());
+        format!("it must print one array of `value` and `time`: {why}")
+    })?;
     if samples.is_empty() {
         return Err("it returned no samples".into());
     }
-    let time = |sample: &Sample| {
+    let time = |sample: &TimedInput| {
         let seconds = Field::of(Some(&sample.time)).seconds();
         let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        time.ok_or_else(|| {
-            format!(
-                "{} is no time such as \"1.5ms\"",
-                ending(&sample.time.to_string())
-            )
-        })
+        let shown = || last_lines(&sample.time.to_string());
+        time.ok_or_else(|| format!("{} is no time such as \"1.5ms\"", shown()))
     };
     let values: Vec<_> = samples.iter().map(|sample| &*sample.value).collect();
-    Ok((
-        format!("({})", values.join(" ")),
-        samples.iter().map(time).collect::<Result<_, _>>()?,
-    ))
+    Ok(Batch {
+        inputs: format!("({})", values.join(" ")),
+        times: samples.iter().map(time).collect::<Result<_, _>>()?,
+    })
 }
 
 fn check(
     task: &Task,
     inputs: &str,
     limit: Duration,
-    confines: &Confines,
+    sandbox: &TrialSandbox,
 ) -> Result<TrialResult, Error> {
-    let scratch = &confines.scratch;
+    let scratch = &sandbox.scratch;
     let mut file = camino_tempfile::NamedUtf8TempFile::new_in(scratch).at(scratch)?;
     file.write_all(inputs.as_bytes()).at(scratch)?;
     let mut commands = task.checker.clone();
@@ -172,5 +166,5 @@ fn check(
             *word = word.replace(INPUTS, file.path().as_str());
         }
     }
-    trial::solve(&commands, limit, confines)
+    trial::solve(&commands, limit, sandbox)
 }

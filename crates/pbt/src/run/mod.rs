@@ -1,56 +1,38 @@
 //! Running a plan: for each entry, its builds and then its trials.
 
 mod builder;
-mod confines;
 mod copy;
 mod cross;
 mod output;
 mod process;
+mod sandbox;
 mod trial;
 
 use std::collections::HashSet;
 use std::fs;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use tiltyard_files::At;
+use tiltyard_results::{Event, Progress};
 
 use self::builder::Builder;
-use self::confines::Confines;
+use self::sandbox::TrialSandbox;
 use crate::formats::result::{Status, TrialResult};
-use crate::plan::resume::Open;
-use crate::plan::{Entry, WORK};
-use crate::store::Store;
+use crate::plan::pending::PendingTask;
+use crate::plan::{PlannedEntry, WORK};
+use crate::store::StoreWriter;
 use crate::{Error, Plan};
-
-/// What a run reports as it goes.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// This many tasks have trials to make.
-    Tasks(usize),
-    /// A workload is being built.
-    Building(&'a str),
-    /// A task's first trial has begun.
-    Started(&'a str),
-    /// A task is over, perhaps with something that the user would not expect.
-    Finished(&'a str, Option<&'a str>),
-    /// Something that the user should know.
-    Warning(&'a str),
-}
-
-/// Receives events, from any thread.
-pub type Progress<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
 /// What a run did.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Summary {
     /// Trials that it made.
     pub made: usize,
-    /// Those of them that found a bug.
+    /// Trials made that found a bug.
     pub found: usize,
-    /// Those of them that broke.
+    /// Trials made that were aborted.
     pub aborted: usize,
     /// Trials that were stored before.
     pub stored: usize,
@@ -61,59 +43,58 @@ pub struct Summary {
 impl Plan {
     /// Makes the trials that the store lacks, and appends a record as each ends.
     pub fn run(&self, progress: Progress<'_>) -> Result<Summary, Error> {
-        let mut store = Store::open(&self.store)?;
-        let agenda = self.agenda()?;
+        let mut store = StoreWriter::open(&self.store)?;
+        let work = self.pending_work()?;
         store.mend_end()?;
-        if let Some(warning) = &agenda.warning {
+        for warning in &work.warnings {
             progress(Event::Warning(warning));
         }
         let summary = Summary {
-            stored: agenda.stored,
+            stored: work.stored,
             ..Summary::default()
         };
-        if agenda.entries.is_empty() {
+        if work.entries.is_empty() {
             return Ok(summary);
         }
-        let layers = Confines::layers(self)?;
+        let layers = TrialSandbox::layers(self)?;
         let mut builder = Builder::open(self)?;
-        let (jobs, scratch) = (self.options.jobs, self.experiment.join(WORK).join("inputs"));
+        let jobs = self.options.jobs;
+        let scratch = self.experiment.join(WORK).join("inputs");
         if std::thread::available_parallelism().is_ok_and(|cores| jobs > cores) {
             progress(Event::Warning(
                 "there are more jobs than cores, so trials will slow each other down",
             ));
         }
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.get())
-            .build();
-        let pool =
-            pool.map_err(|cause| Error::Request(format!("cannot run {jobs} jobs: {cause}")))?;
-        // A run that was killed may have left some.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
+        let pool = pool
+            .build()
+            .map_err(|cause| Error::Request(format!("cannot run {jobs} jobs: {cause}")))?;
+        // A run that was killed may have left files there.
         tiltyard_files::remove(&scratch)?;
         fs::create_dir(&scratch).at(&scratch)?;
-        let run = Run {
+        let runner = TrialRunner {
             plan: self,
             store,
             progress,
             summary: Mutex::new(summary),
             timed_out: Mutex::default(),
         };
-        progress(Event::Tasks(
-            agenda.entries.iter().map(|(_, open)| open.len()).sum(),
-        ));
-        for (entry, open) in &agenda.entries {
+        let count = work.entries.iter().map(|(_, tasks)| tasks.len()).sum();
+        progress(Event::Stage("tasks", count));
+        for (entry, tasks) in &work.entries {
             if builder.build(&entry.builds, progress)? {
-                let confines = Confines::of(self, entry, layers, &scratch);
-                pool.install(|| run.trials(entry, open, &confines))?;
-                run.store.sync()?;
+                let sandbox = TrialSandbox::of(self, entry, layers, &scratch);
+                pool.install(|| runner.trials(entry, tasks, &sandbox))?;
+                runner.store.sync()?;
             } else {
-                lock(&run.summary).unbuilt += 1;
-                for open in open {
-                    progress(Event::Finished(&entry.name(open.task), None));
+                lock(&runner.summary).unbuilt += 1;
+                for pending in tasks {
+                    progress(Event::Finished(&entry.name(pending.task), None));
                 }
             }
         }
         builder.close()?;
-        Ok(lock(&run.summary).clone())
+        Ok(lock(&runner.summary).clone())
     }
 }
 
@@ -121,64 +102,79 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct Run<'a> {
+struct TrialRunner<'a> {
     plan: &'a Plan,
-    store: Store,
+    store: StoreWriter,
     progress: Progress<'a>,
     summary: Mutex<Summary>,
-    /// The identities of the tasks that have had a timeout.
-    timed_out: Mutex<HashSet<usize>>,
+    /// The `short_circuit_key` of each task that has had a timeout.
+    timed_out: Mutex<HashSet<String>>,
 }
 
-impl Run<'_> {
-    fn trials(&self, entry: &Entry, open: &[Open<'_>], confines: &Confines) -> Result<(), Error> {
-        // For each task, how many trials are not over, and its first surprise.
-        let states: Vec<_> = open
-            .iter()
-            .map(|open| Mutex::new((open.trials.len(), None)))
-            .collect();
-        let tasks = open.iter().zip(&states);
-        let queue = tasks
-            .flat_map(|(open, state)| open.trials.iter().map(move |&trial| (open, state, trial)));
-        queue.par_bridge().try_for_each(|(open, state, trial)| {
-            let name = entry.name(open.task);
-            if open.trials.first() == Some(&trial) {
+#[derive(Default)]
+struct TaskProgress {
+    trials_over: usize,
+    first_surprise: Option<String>,
+}
+
+impl TrialRunner<'_> {
+    fn trials(
+        &self,
+        entry: &PlannedEntry,
+        tasks: &[PendingTask<'_>],
+        sandbox: &TrialSandbox,
+    ) -> Result<(), Error> {
+        let states = Vec::from_iter(tasks.iter().map(|_| Mutex::<TaskProgress>::default()));
+        let tasks = tasks.iter().zip(&states);
+        let queue = tasks.flat_map(|(pending, state)| {
+            pending
+                .trials
+                .iter()
+                .map(move |&trial| (pending, state, trial))
+        });
+        queue.par_bridge().try_for_each(|(pending, state, trial)| {
+            let name = entry.name(pending.task);
+            if pending.trials.first() == Some(&trial) {
                 (self.progress)(Event::Started(&name));
             }
-            let result = self.trial(entry, open, trial, confines)?;
-            let (left, first) = &mut *lock(state);
-            *first = first.take().or_else(|| surprise(entry, trial, &result?));
-            *left -= 1;
-            if *left == 0 {
-                (self.progress)(Event::Finished(&name, first.as_deref()));
+            let result = self.trial(entry, pending, trial, sandbox)?;
+            let mut state = lock(state);
+            let surprise = result.and_then(|result| surprise(entry, trial, &result));
+            state.first_surprise = state.first_surprise.take().or(surprise);
+            state.trials_over += 1;
+            if state.trials_over == pending.trials.len() {
+                (self.progress)(Event::Finished(&name, state.first_surprise.as_deref()));
             }
             Ok(())
         })
     }
 
-    /// `None` if it is short-circuited.
+    /// Makes and stores one trial. `None` if `--short-circuit` skips it.
     fn trial(
         &self,
-        entry: &Entry,
-        open: &Open<'_>,
+        entry: &PlannedEntry,
+        pending: &PendingTask<'_>,
         number: u32,
-        confines: &Confines,
+        sandbox: &TrialSandbox,
     ) -> Result<Option<TrialResult>, Error> {
+        let key = &pending.short_circuit_key;
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
-        } else if self.plan.options.short_circuit && lock(&self.timed_out).contains(&open.identity)
-        {
+        } else if self.plan.options.short_circuit && lock(&self.timed_out).contains(key) {
             return Ok(None);
         }
-        let task = open.task;
+        let task = pending.task;
+        let limit = Duration::from_secs_f64(entry.timeout);
         let result = if entry.cross {
-            cross::run(task, entry.limit(), confines)?
+            cross::run(task, limit, sandbox)?
         } else {
-            trial::solve(&task.commands, entry.limit(), confines)?
+            trial::solve(&task.commands, limit, sandbox)?
         };
         let data = trial::record(self.plan, entry, task, number, &result);
-        self.store.append(data, &self.plan.hash)?;
-        lock(&self.timed_out).extend((result.status == Status::TimedOut).then_some(open.identity));
+        self.store.append(data, &self.plan.commit)?;
+        if result.status == Status::TimedOut {
+            lock(&self.timed_out).insert(key.clone());
+        }
         let mut summary = lock(&self.summary);
         summary.made += 1;
         summary.found += usize::from(result.status == Status::FoundBug);
@@ -187,7 +183,8 @@ impl Run<'_> {
     }
 }
 
-fn surprise(entry: &Entry, trial: u32, result: &TrialResult) -> Option<String> {
+/// What the user would not expect of a trial's result, if anything.
+fn surprise(entry: &PlannedEntry, trial: u32, result: &TrialResult) -> Option<String> {
     let what = match result.status {
         Status::Aborted => format!(
             "aborted: {}",
@@ -199,5 +196,5 @@ fn surprise(entry: &Entry, trial: u32, result: &TrialResult) -> Option<String> {
         }
         _ => return None,
     };
-    Some(format!("trial {trial} {}", output::ending(&what)))
+    Some(format!("trial {trial} {}", output::last_lines(&what)))
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::formats::field::Field;
 use crate::formats::result::Reported;
-use crate::json::without_trailing_commas;
+use crate::json;
 
 type Object = Map<String, Value>;
 
@@ -13,26 +13,26 @@ pub(super) const LONGEST_RESULT: usize = 4 << 20;
 
 /// A stream, of which only the results and the latest part are kept.
 #[derive(Default)]
-pub(super) struct Output {
+pub(super) struct ResultFinder {
     latest: Vec<u8>,
     /// Whether `latest` has lost its beginning.
     overflowed: bool,
     /// For each of [`SPELLINGS`].
-    found: [Found; 2],
+    found: [Candidates; 2],
 }
 
 #[derive(Default)]
-struct Found {
+struct Candidates {
     first_marked: Option<Object>,
     last_line: Option<Object>,
 }
 
-/// The keys that make an object a result. The second kind counts only where there is no first:
-/// any log line may have a `result`.
+/// The keys that make an object a result. An object with the second kind counts only where none
+/// has the first, since any log line may have a `result`.
 const SPELLINGS: [Keys; 2] = [&["status"], &["foundbug", "result"]];
 type Keys = &'static [&'static str];
 
-impl Output {
+impl ResultFinder {
     pub(super) fn push(&mut self, bytes: &[u8]) {
         self.latest.extend(bytes);
         if self.latest.len() > 4 * LONGEST_RESULT {
@@ -71,15 +71,14 @@ impl Output {
         })
     }
 
-    pub(super) fn ending(&self) -> String {
-        ending(&String::from_utf8_lossy(
-            &self.latest[self.latest.len().saturating_sub(4096)..],
-        ))
+    pub(super) fn last_lines(&self) -> String {
+        let start = self.latest.len().saturating_sub(4096);
+        last_lines(&String::from_utf8_lossy(&self.latest[start..]))
     }
 }
 
 /// The last lines of a stream, which say why it failed.
-pub(super) fn ending(text: &str) -> String {
+pub(super) fn last_lines(text: &str) -> String {
     let text = text.trim();
     let start = text.char_indices().rev().nth(1999).map_or(0, |(at, _)| at);
     format!("{}{}", if start > 0 { "..." } else { "" }, &text[start..])
@@ -97,8 +96,7 @@ fn last_line(text: &str, keys: Keys) -> Option<Object> {
 fn object(text: &str, keys: Keys) -> Option<Object> {
     let text = text.trim_start_matches('\u{feff}').trim_ascii();
     let plausible = text.starts_with('{') && text.ends_with('}') && mentions(text, keys);
-    let object: Object =
-        serde_json::from_str(&without_trailing_commas(plausible.then_some(text)?)).ok()?;
+    let object: Object = json::parse(plausible.then_some(text)?).ok()?;
     let has = |key: &&str| object.field(key) != Field::Absent;
     (keys.iter().any(has) && object.status().is_some()).then_some(object)
 }
@@ -107,20 +105,15 @@ fn object(text: &str, keys: Keys) -> Option<Object> {
 fn marked(text: &str, keys: Keys) -> Option<Object> {
     /// Each try can read the rest of the text.
     const TRIES: usize = 16;
-    let starts = text
-        .match_indices("[|")
-        .map(|(at, _)| text[at + 2..].trim_ascii_start());
-    starts
-        .filter(|rest| rest.starts_with('{'))
-        .take(TRIES)
-        .find_map(|rest| {
-            let ends = rest
-                .match_indices("|]")
-                .map(|(at, _)| rest[..at].trim_ascii_end());
-            ends.filter(|inner| inner.ends_with('}'))
-                .take(TRIES)
-                .find_map(|inner| object(inner, keys))
-        })
+    let starts = text.match_indices("[|");
+    let starts = starts.map(|(at, _)| text[at + 2..].trim_ascii_start());
+    let objects = starts.filter(|rest| rest.starts_with('{'));
+    objects.take(TRIES).find_map(|rest| {
+        let ends = rest.match_indices("|]");
+        let inners = ends.map(|(at, _)| rest[..at].trim_ascii_end());
+        let inners = inners.filter(|inner| inner.ends_with('}'));
+        inners.take(TRIES).find_map(|inner| object(inner, keys))
+    })
 }
 
 #[cfg(test)]
@@ -128,7 +121,7 @@ mod tests {
     use super::*;
 
     fn found(stdout: &[&str], stderr: &str) -> Option<Value> {
-        let mut output = Output::default();
+        let mut output = ResultFinder::default();
         stdout
             .iter()
             .for_each(|piece| output.push(piece.as_bytes()));
@@ -139,7 +132,8 @@ mod tests {
     fn looks_in_the_order_of_the_protocol() {
         let line = |n: u8| format!("{{\"status\": \"passed\", \"n\": {n},}}\n");
         let marked = |n| format!("[|1; 2|] x [|{}|] y\n", line(n));
-        let (out, err) = (line(1) + &line(3) + "{\"n\": 0}\n", line(2) + &line(4));
+        let out = line(1) + &line(3) + "{\"n\": 0}\n";
+        let err = line(2) + &line(4);
         let whole = "{\n\"status\": \"passed\",\n\"n\": 5\n}";
         assert_eq!(
             found(&[&out, &marked(6), &marked(7)], &marked(8)),
@@ -154,10 +148,8 @@ mod tests {
 
     #[test]
     fn an_object_without_a_status_never_outranks_one_with() {
-        let (real, log) = (
-            r#"{"status": "passed", "n": 1}"#,
-            r#"{"result": "failed", "n": 2}"#,
-        );
+        let real = r#"{"status": "passed", "n": 1}"#;
+        let log = r#"{"result": "failed", "n": 2}"#;
         assert_eq!(found(&[real, "\n", log], ""), Some(1.into()));
         assert_eq!(found(&["[|", log, "|]"], real), Some(1.into()));
         assert_eq!(found(&["[|", log, "|]"], ""), Some(2.into()));
@@ -172,13 +164,8 @@ mod tests {
     #[test]
     fn a_result_is_kept_in_the_middle_of_a_flood() {
         let noise = "x".repeat(3 * LONGEST_RESULT);
-        let pieces = [
-            &noise,
-            "\n{\"status\": \"passed\", \"n\": 1}\n",
-            &noise,
-            &noise,
-            &noise,
-        ];
+        let result = "\n{\"status\": \"passed\", \"n\": 1}\n";
+        let pieces = [&noise, result, &noise, &noise, &noise];
         assert_eq!(found(&pieces, ""), Some(1.into()));
     }
 }

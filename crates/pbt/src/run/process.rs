@@ -1,42 +1,38 @@
-//! Commands under the supervisor.
+//! Running a plan's commands under the supervisor.
 
 use std::time::{Duration, Instant};
 
 use tiltyard_files::At;
 use tiltyard_supervisor::{self as supervisor, Command, Ending, Event};
 
-use super::confines::Confines;
-use super::output::{LONGEST_RESULT, ending};
+use super::output::{LONGEST_RESULT, last_lines};
+use super::sandbox::TrialSandbox;
 use crate::Error;
 use crate::plan::invocation::Invocation;
 
 /// How the last of some commands ended.
-pub(super) enum Ran<T> {
-    /// By itself.
-    Ended {
-        ending: Ending,
-        stdout: T,
-        stderr: String,
-        /// By the wall clock, without our setting up.
-        took: Duration,
-    },
+pub(super) enum CommandOutcome<T> {
+    Ended(Exit<T>),
     OutOfTime,
     /// It could not start, or went beyond its limit on memory.
-    Broke(String),
+    Aborted(String),
 }
 
-/// `prepare` gives it the variables that the invocation's own may replace.
+/// A command that ended by itself.
+pub(super) struct Exit<T> {
+    pub(super) ending: Ending,
+    pub(super) stdout: T,
+    pub(super) stderr: String,
+    /// The wall time of all the commands, without our setting up.
+    pub(super) took: Duration,
+}
+
+/// `prepare` sets the default variables, which the invocation's own may replace.
 fn command(
     invocation: &Invocation,
     prepare: impl Fn(Command) -> Command,
 ) -> Result<Command, String> {
-    let Invocation {
-        program,
-        args,
-        dir,
-        env,
-        ..
-    } = invocation;
+    let Invocation { program, dir, .. } = invocation;
     if !dir.is_dir() {
         return Err(format!(
             "cannot start {program}: there is no folder {dir} to run it in"
@@ -47,11 +43,10 @@ fn command(
     } else {
         program.into()
     };
-    let command = prepare(Command::new(program))
-        .args(args)
-        .dir(dir)
-        .env("PWD", dir);
-    Ok((env.iter()).fold(command, |command, (name, value)| command.env(name, value)))
+    let command = prepare(Command::new(program)).args(&invocation.args);
+    let command = command.dir(dir).env("PWD", dir);
+    let env = invocation.env.iter();
+    Ok(env.fold(command, |command, (name, value)| command.env(name, value)))
 }
 
 /// Tells a command that cannot start from a supervisor that cannot work.
@@ -77,7 +72,10 @@ pub(super) fn build(invocation: &Invocation) -> Result<Option<String>, Error> {
             Ok(Ok(outcome)) => match outcome.ending {
                 Ending::Exited(0) => return Ok(None),
                 Ending::Interrupted => return Err(Error::Interrupted),
-                how => format!("`{invocation}` {how}\n{}", ending(&outcome.output.text())),
+                how => format!(
+                    "`{invocation}` {how}\n{}",
+                    last_lines(&outcome.output.text())
+                ),
             },
         };
     let advice = invocation.advice.as_deref().unwrap_or_default();
@@ -88,21 +86,21 @@ pub(super) fn build(invocation: &Invocation) -> Result<Option<String>, Error> {
 pub(super) fn run<T: Default>(
     invocations: &[Invocation],
     limit: Duration,
-    confines: &Confines,
+    sandbox: &TrialSandbox,
     keep: impl Fn(&mut T, &[u8]),
-) -> Result<Ran<T>, Error> {
+) -> Result<CommandOutcome<T>, Error> {
     let deadline = Instant::now() + limit;
-    let mut last = Ran::Broke("there is no command".into());
-    let tmp = camino_tempfile::tempdir_in(&confines.scratch).at(&confines.scratch)?;
+    let mut last = CommandOutcome::Aborted("there is no command".into());
+    let tmp = camino_tempfile::tempdir_in(&sandbox.scratch).at(&sandbox.scratch)?;
     let mut took = Duration::ZERO;
     for invocation in invocations {
-        let command = match command(invocation, |command| confines.apply(command, tmp.path())) {
+        let command = match command(invocation, |command| sandbox.apply(command, tmp.path())) {
             Ok(command) => command.output_limit(2 * LONGEST_RESULT),
-            Err(problem) => return Ok(Ran::Broke(problem)),
+            Err(problem) => return Ok(CommandOutcome::Aborted(problem)),
         };
         let mut process = match command.start() {
             Ok(process) => process,
-            Err(error) => return unstartable(error).map(Ran::Broke),
+            Err(error) => return unstartable(error).map(CommandOutcome::Aborted),
         };
         let start = Instant::now();
         process.close_input();
@@ -118,14 +116,16 @@ pub(super) fn run<T: Default>(
         last = match outcome.ending {
             // Ctrl-C says nothing about the strategy.
             _ if supervisor::interrupted() => return Err(Error::Interrupted),
-            how @ Ending::OverLimit(_) => return Ok(Ran::Broke(format!("it {how}"))),
-            ending @ (Ending::Exited(_) | Ending::Signaled(_)) if closed => Ran::Ended {
-                ending,
-                stdout,
-                stderr: outcome.output.text(),
-                took,
-            },
-            _ => return Ok(Ran::OutOfTime),
+            how @ Ending::OverLimit(_) => return Ok(CommandOutcome::Aborted(format!("it {how}"))),
+            ending @ (Ending::Exited(_) | Ending::Signaled(_)) if closed => {
+                CommandOutcome::Ended(Exit {
+                    ending,
+                    stdout,
+                    stderr: outcome.output.text(),
+                    took,
+                })
+            }
+            _ => return Ok(CommandOutcome::OutOfTime),
         };
     }
     Ok(last)

@@ -9,50 +9,38 @@ use std::sync::{Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
-use serde_json::{Map, Value};
-use tiltyard_files::At;
+use serde_json::{Map, Value, json};
+use tiltyard_files::{At, Lock, Position, text};
 
 use self::record::Record;
-use crate::Error;
-use crate::files::{self, is_utf16};
 use crate::formats::result::Reported;
-use crate::json;
+use crate::{Error, files, json};
 
 /// A store's text, which its records borrow from.
-pub(crate) struct Contents {
+pub(crate) struct StoreText {
     path: Utf8PathBuf,
     text: String,
 }
 
-impl Contents {
+impl StoreText {
     pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
-        /// A file that is no store is refused by this much, however large it is.
+        /// This much is checked first, so that a huge file which is no store is refused unread.
         const START: u64 = 1 << 18;
-        let (mut file, mut bytes) = (File::open(path).at(path)?, Vec::new());
+        // A crash can cut a character in two, so bytes that are not text must not be an error.
+        let decoded = |bytes: &[u8]| Self {
+            path: path.into(),
+            text: text::lossy(bytes).into_owned(),
+        };
+        let mut file = File::open(path).at(path)?;
+        let mut bytes = Vec::new();
         if (&mut file).take(START).read_to_end(&mut bytes).at(path)? as u64 == START {
-            let lines = bytes.iter().rposition(|&byte| byte == b'\n');
-            let whole = lines.filter(|_| !is_utf16(&bytes)).unwrap_or(bytes.len());
-            Self::new(path, bytes[..whole].into()).each(drop)?;
+            let mut start = decoded(&bytes);
+            let whole_lines = start.text.rfind('\n').unwrap_or(start.text.len());
+            start.text.truncate(whole_lines);
+            start.each(drop)?;
             file.read_to_end(&mut bytes).at(path)?;
         }
-        Ok(Self::new(path, bytes))
-    }
-
-    fn new(path: &Utf8Path, bytes: Vec<u8>) -> Self {
-        // A crash can cut a character in two.
-        let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
-            let bytes = error.as_bytes();
-            files::decode(bytes)
-                .unwrap_or_else(|_| String::from_utf8_lossy(bytes))
-                .into()
-        });
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        Self {
-            path: path.into(),
-            text,
-        }
+        Ok(decoded(&bytes))
     }
 
     /// Hands over the records in order, and returns a warning if a crash has cut any off.
@@ -63,7 +51,8 @@ impl Contents {
         let lines: Vec<_> = self.text.lines().collect();
         let parse_all =
             |some: &[&'a str]| some.par_iter().map(|line| parse(line)).collect::<Vec<_>>();
-        let (parsed, mut cut) = (lines.chunks(1024).flat_map(parse_all), Vec::new());
+        let parsed = lines.chunks(1024).flat_map(parse_all);
+        let mut cut = Vec::new();
         for ((number, line), parsed) in (1..).zip(&lines).zip(parsed) {
             let problem = match parsed {
                 Ok(record) => {
@@ -73,7 +62,7 @@ impl Contents {
                 Err(problem) => problem,
             };
             let whole_is_cut_off = is_cut_off(line);
-            for piece in pieces(line) {
+            for piece in split_records(line) {
                 match parse(piece) {
                     Ok(record) => take(record),
                     // A result can have a `data` of its own, which splits its record in two.
@@ -89,17 +78,23 @@ impl Contents {
             }
         }
         let warning = cut.first().map(|first| {
-            let (path, count) = (&self.path, cut.len());
-            format!(
-                "{path}:{first}: {count} record(s) were cut off, as by a crash, and do not count"
-            )
+            let count = cut.len();
+            let position = Position {
+                file: &self.path,
+                line: Some(*first),
+            };
+            format!("{position}: {count} record(s) were cut off, as by a crash, and do not count")
         });
         Ok(warning)
     }
 }
 
 fn parse(line: &str) -> Result<Record<'_>, String> {
-    let record: Record<'_> = serde_json::from_str(line).map_err(|error| json::reason(&error))?;
+    let record: Record<'_> = serde_json::from_str(line).map_err(|error| {
+        // The parser saw one line, so the line number in its message would mislead.
+        let position = format!(" at line {} column {}", error.line(), error.column());
+        json::shortened(error.to_string().trim_end_matches(&position))
+    })?;
     match record.field("workload").text() {
         Some(_) => Ok(record),
         None => Err("its `data` names no `workload`".into()),
@@ -107,16 +102,16 @@ fn parse(line: &str) -> Result<Record<'_>, String> {
 }
 
 /// A line, split before each record. ETNA appends to a line that a crash has cut off.
-fn pieces(line: &str) -> Vec<&str> {
+fn split_records(line: &str) -> Vec<&str> {
     let starts = line.match_indices(r#"{"data":"#).map(|(at, _)| at);
     let edges: Vec<_> = [0].into_iter().chain(starts).chain([line.len()]).collect();
-    let pieces = edges
+    let split_records = edges
         .windows(2)
         .map(|edge| line[edge[0]..edge[1]].trim_ascii());
-    pieces.filter(|piece| !piece.is_empty()).collect()
+    split_records.filter(|piece| !piece.is_empty()).collect()
 }
 
-/// After a power cut, a file can also end in zeros.
+/// Whether `line` is the start of a record. After a power cut, it may also end in zeros.
 fn is_cut_off(line: &str) -> bool {
     let line = line.trim_end_matches('\0');
     let Some(inside) = line.strip_prefix('{').map(str::trim_ascii_start) else {
@@ -128,29 +123,35 @@ fn is_cut_off(line: &str) -> bool {
 }
 
 /// The one writer of a store.
-pub(crate) struct Store {
+pub(crate) struct StoreWriter {
     path: Utf8PathBuf,
     file: Mutex<File>,
+    _lock: Lock,
 }
 
-impl Store {
+impl StoreWriter {
     pub(crate) fn open(path: &Utf8Path) -> Result<Self, Error> {
+        let lock = files::lock(path)?;
+        let file = File::options().read(true).append(true).open(path);
         Ok(Self {
             path: path.into(),
-            file: Mutex::new(files::lock(path)?),
+            file: Mutex::new(file.at(path)?),
+            _lock: lock,
         })
     }
 
-    /// Lets the next record start on a line of its own. Half a record goes, or ETNA could not read
-    /// the store. Call it only once the file is known to be a store.
+    /// Makes the file end in a whole line. Half a record is removed, or ETNA could not read the
+    /// store. Call this only once the file is known to be a store.
     pub(crate) fn mend_end(&mut self) -> Result<(), Error> {
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         let mut mend = || {
             let mut start = [0; 2];
-            if file.read_at(&mut start, 0)? == 2 && is_utf16(&start) {
+            // Appending UTF-8 to UTF-16 would ruin the store.
+            if file.read_at(&mut start, 0)? == 2 && matches!(start, [0xff, 0xfe] | [0xfe, 0xff]) {
                 return Err(std::io::Error::other("this is UTF-16; save it as UTF-8"));
             }
-            let (mut whole, mut last) = (0, Vec::new());
+            let mut whole = 0;
+            let mut last = Vec::new();
             let mut reader = BufReader::new(File::open(&self.path)?);
             while reader.read_until(b'\n', &mut last)? > 0 && last.ends_with(b"\n") {
                 whole += last.len() as u64;
@@ -165,12 +166,8 @@ impl Store {
         Ok(mend().at(&self.path)?)
     }
 
-    pub(crate) fn append(&self, data: Map<String, Value>, hash: &str) -> Result<(), Error> {
-        let line = format!(
-            "{{\"data\":{},\"hash\":{}}}\n",
-            Value::Object(data),
-            Value::from(hash)
-        );
+    pub(crate) fn append(&self, data: Map<String, Value>, commit: &str) -> Result<(), Error> {
+        let line = format!("{{\"data\":{},\"hash\":{}}}\n", json!(data), json!(commit));
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(file.write_all(line.as_bytes()).at(&self.path)?)
     }

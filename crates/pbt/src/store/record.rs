@@ -73,7 +73,7 @@ impl Record<'_> {
         self.field(name).text().unwrap_or_default()
     }
 
-    /// As a set.
+    /// Sorted, and each once.
     pub(crate) fn mutations(&self) -> Vec<&str> {
         let mut names = self.data.get("mutations").texts();
         names.sort_unstable();
@@ -105,25 +105,21 @@ impl Record<'_> {
         matches!(ours, Node::Object(_)).then(|| ours.get("task_fields").texts())
     }
 
-    /// The hash of the source that it was made from. ETNA and an earlier Tiltyard do not say.
-    pub(crate) fn source(&self) -> Option<&str> {
+    /// The hash of the source that the trial was made from. ETNA's records have none.
+    pub(crate) fn source_hash(&self) -> Option<&str> {
         self.data.get(OURS).get("source").field().text()
     }
 
-    /// Likewise, of its `params`.
-    pub(crate) fn params(&self) -> Option<&str> {
+    /// The hash of the trial's `params`. ETNA's records have none.
+    pub(crate) fn params_hash(&self) -> Option<&str> {
         self.data.get(OURS).get("params").field().text()
     }
 
-    /// The same for all records that are to be of one source.
+    /// Names the workloads that the trial ran. Records with the same name should share a source hash.
     pub(crate) fn program(&self) -> String {
-        let names = [
-            "language",
-            "workload",
-            "producer_language",
-            "producer_workload",
-        ];
-        program(names.map(|name| self.text(name)), self.mode() == "cross")
+        let languages = [self.text("language"), self.text("producer_language")];
+        let workloads = [self.text("workload"), self.text("producer_workload")];
+        program(languages, workloads, self.mode() == "cross")
     }
 
     /// How many trials its task was to have. ETNA does not say.
@@ -143,15 +139,13 @@ impl Record<'_> {
     }
 }
 
-/// From the language and name of a workload, and then those of its producer.
-pub(crate) fn program(
-    [language, workload, producer_language, producer]: [&str; 4],
-    cross: bool,
-) -> String {
-    let languages = format!("{language}\0{producer_language}").to_lowercase();
-    format!("{languages}\0{workload}\0{producer}\0{cross}")
+/// Each pair has the workload's own value, and then its producer's.
+pub(crate) fn program(languages: [&str; 2], workloads: [&str; 2], cross: bool) -> String {
+    let languages = languages.join("\0").to_lowercase();
+    format!("{languages}\0{}\0{cross}", workloads.join("\0"))
 }
 
+/// A record's time, and then whether it has a status other than `aborted`.
 pub(crate) type Rank = (Option<DateTime<FixedOffset>>, Option<bool>);
 
 /// In ETNA's stores, a Haskell framework's own records say `prop_X` where its timeouts say `X`.
@@ -161,15 +155,15 @@ pub(crate) fn bare_property(property: &str) -> &str {
 
 impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        Depth(0).deserialize(reader)
+        NodeReader(0).deserialize(reader)
     }
 }
 
 /// Reads a node this far below `data`. What a framework has nested deeper is skipped.
 #[derive(Clone, Copy)]
-struct Depth(u8);
+struct NodeReader(u8);
 
-impl<'de> DeserializeSeed<'de> for Depth {
+impl<'de> DeserializeSeed<'de> for NodeReader {
     type Value = Node<'de>;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Node<'de>, D::Error> {
@@ -180,7 +174,7 @@ impl<'de> DeserializeSeed<'de> for Depth {
     }
 }
 
-impl<'de> Visitor<'de> for Depth {
+impl<'de> Visitor<'de> for NodeReader {
     type Value = Node<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tiltyard_pbt::analysis::{Analysis, Options};
 
-use crate::lab::Lab;
+use crate::fixture::Fixture;
 
 fn record(strategy: &str, property: &str, trial: usize, changes: Value) -> String {
     let mut data = json!({"language": "Rocq", "workload": "w", "mutations": ["m"], "cross": false, "timeout": 100.0,
@@ -14,29 +14,28 @@ fn record(strategy: &str, property: &str, trial: usize, changes: Value) -> Strin
     format!("{}\n", json!({"data": data, "hash": ""}))
 }
 
+/// The record of trial 0 on the property `P`.
+fn first_trial(strategy: &str, changes: Value) -> String {
+    record(strategy, "P", 0, changes)
+}
+
 /// A time that is infinite stands for a timeout.
 fn trials(strategy: &str, property: &str, times: &[f64]) -> String {
     let each = times.iter().enumerate().map(|(trial, time)| {
         let found = json!({"status": "found_bug", "time": format!("{time}s"), "passed": trial});
-        record(
-            strategy,
-            property,
-            trial,
-            if time.is_finite() {
-                found
-            } else {
-                json!({"status": "timed_out"})
-            },
-        )
+        let timed_out = json!({"status": "timed_out"});
+        let result = if time.is_finite() { found } else { timed_out };
+        record(strategy, property, trial, result)
     });
     each.collect()
 }
 
 fn analyse(lines: &[String], choose: impl Fn(&mut Options)) -> Analysis {
-    let (lab, mut options) = (Lab::empty(), Options::default());
-    lab.write("store.jsonl", lines.concat());
+    let fixture = Fixture::empty();
+    let mut options = Options::default();
+    fixture.write("store.jsonl", lines.concat());
     choose(&mut options);
-    tiltyard_pbt::analyse(&lab.path("store.jsonl"), &options).unwrap()
+    tiltyard_pbt::analyse(&fixture.path("store.jsonl"), &options).unwrap()
 }
 
 fn tallies(analysis: &Analysis) -> Value {
@@ -81,52 +80,40 @@ fn a_task_is_placed_by_its_slowest_trial_or_by_the_mean() {
 fn reads_what_etna_really_stores() {
     let found = || json!({"status": "Failed", "time": "0.002s", "discards": 0, "error": null});
     let store = [
-        record(
+        first_trial(
             "no status",
-            "P",
-            0,
             json!({"foundbug": true, "time": "0.000028133s"}),
         ),
         // The framework echoes the property with a prefix, which the harness's own records lack.
         record("prefix", "prop_P", 0, found()),
         record("prefix", "P", 1, json!({"status": "timed_out"})),
         // One trial that exits with 1 and also logs an object.
-        record("three", "P", 0, json!({"status": "aborted"})),
-        record("three", "P", 0, found()),
-        record("three", "P", 0, json!({"level": "info"})),
-        record("latest", "P", 0, found()),
-        record(
+        first_trial("three", json!({"status": "aborted"})),
+        first_trial("three", found()),
+        first_trial("three", json!({"level": "info"})),
+        first_trial("latest", found()),
+        first_trial(
             "latest",
-            "P",
-            0,
             json!({"status": "timed_out", "timestamp": "2026-01-01T13:00:00+02:00"}),
         ),
-        record("twin", "P", 0, found()),
-        record(
+        first_trial("twin", found()),
+        first_trial("twin", json!({"status": "Finished", "language": "OCaml"})),
+        first_trial(
             "twin",
-            "P",
-            0,
-            json!({"status": "Finished", "language": "OCaml"}),
-        ),
-        record(
-            "twin",
-            "P",
-            0,
             json!({"status": "GaveUp", "cross": null, "mode": "cross", "language": "Rust", "producer_language": "Rocq"}),
         ),
-        record(
+        first_trial(
             "shrinker",
-            "P",
-            0,
             json!({"status": "found_bug", "cross": null, "mode": "shrink"}),
         ),
-        record("twin", "P", 0, json!({"status": "passed", "mutations": []})),
+        first_trial("twin", json!({"status": "passed", "mutations": []})),
         "\n{\"data\":{\"cut".into(),
-        record("glued", "P", 0, found()),
+        first_trial("glued", found()),
         "{\"data\":{\"cut".into(),
     ];
     let analysis = analyse(&store, |_| {});
-    let (solved, unsolved) = (tally(1, 0, [1, 0, 0, 0, 0]), tally(0, 0, [0, 0, 0, 0, 1]));
+    let solved = tally(1, 0, [1, 0, 0, 0, 0]);
+    let unsolved = tally(0, 0, [0, 0, 0, 0, 1]);
     assert_eq!(
         tallies(&analysis),
         json!({"no status": solved, "prefix": tally(0, 1, [0, 0, 0, 0, 1]), "three": solved, "latest": solved, "glued": solved,
@@ -134,7 +121,7 @@ fn reads_what_etna_really_stores() {
     );
     let warnings = analysis.warnings.join("\n");
     for warning in [
-        ":15: 2 record(s) were cut off",
+        "line 15: 2 record(s) were cut off",
         "1 record(s) are of the modes",
         "w: 1 task(s) without mutations had no",
         "w: 5 task(s) count as solved on fewer",
@@ -146,12 +133,8 @@ fn reads_what_etna_really_stores() {
 #[test]
 fn a_workload_without_mutations_keeps_its_unsolved_tasks() {
     let store = [("P", "failed"), ("Q", "timed_out")].map(|(property, status)| {
-        record(
-            "s",
-            property,
-            0,
-            json!({"status": status, "time": 2, "mutations": []}),
-        )
+        let result = json!({"status": status, "time": 2, "mutations": []});
+        record("s", property, 0, result)
     });
     assert_eq!(
         tallies(&analyse(&store, |_| {}))["s"],
@@ -160,7 +143,7 @@ fn a_workload_without_mutations_keeps_its_unsolved_tasks() {
 }
 
 #[test]
-fn a_store_is_read_past_the_start_that_vouches_for_it() {
+fn a_store_is_read_past_the_start_that_is_checked_first() {
     let found = |trial, size| {
         let long = json!({"status": "failed", "time": 2, "counterexample": "é".repeat(size)});
         record("s", "P", trial, long)
@@ -176,12 +159,8 @@ fn a_store_is_read_past_the_start_that_vouches_for_it() {
 #[test]
 fn mutations_are_a_set() {
     let with = |trial, mutations: [&str; 2]| {
-        record(
-            "s",
-            "P",
-            trial,
-            json!({"status": "failed", "time": 2, "mutations": mutations}),
-        )
+        let result = json!({"status": "failed", "time": 2, "mutations": mutations});
+        record("s", "P", trial, result)
     };
     let analysis = analyse(&[with(0, ["a", "b"]), with(1, ["b", "a"])], |_| {});
     assert_eq!(tallies(&analysis)["s"], tally(1, 0, [0, 0, 1, 0, 0]));
@@ -189,7 +168,8 @@ fn mutations_are_a_set() {
 
 #[test]
 fn wins_are_counted_on_the_tasks_that_all_solved() {
-    let (fast, slow) = ([1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]);
+    let fast = [1.0, 2.0, 3.0, 4.0];
+    let slow = [5.0, 6.0, 7.0, 8.0];
     let store = [
         trials("a", "clear", &fast),
         trials("b", "clear", &slow),
@@ -250,12 +230,7 @@ fn p_values_are_scipys() {
 #[test]
 fn inputs_are_those_that_passed_and_one_more() {
     let with = |strategy, key: &str| {
-        record(
-            strategy,
-            "P",
-            0,
-            json!({"status": "failed", "tests": 10, key: 3}),
-        )
+        first_trial(strategy, json!({"status": "failed", "tests": 10, key: 3}))
     };
     let store = [
         with("a", "passed"),

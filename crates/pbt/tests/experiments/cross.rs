@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, SOURCE, entry, fields, shell};
+use crate::fixture::{Fixture, SOURCE, entry, fields, shell};
 
 const SAMPLER: &str = r#"echo '[{"value": "a", "time": "1s"}, {"value": "(b c)", "time": "2s"}, {"value": "d", "time": "4s"},]'"#;
 
@@ -12,44 +12,44 @@ const SAMPLER: &str = r#"echo '[{"value": "a", "time": "1s"}, {"value": "(b c)",
 const CHECKER: &str = r#"if mkdir seen; then echo '{"status": "passed", "tests": 2, "discarded": 1}'
     else echo "{\"status\": \"found_bug\", \"tests\": 1, \"counterexample\": \"$(cat "$1") $2\"}"; fi"#;
 
-fn lab(sampler: &str, checker: &str) -> Lab {
+fn fixture(sampler: &str, checker: &str) -> Fixture {
     let check = json!({"Command": {"command": "sh", "args": ["-c", checker, "sh", "${inputs}", "${property}"]}});
-    let lab = Lab::new(
+    let fixture = Fixture::new(
         json!({"build_steps": [shell("cp lib.rs built")], "capabilities": {"test": [check]}}),
     );
     let steps = json!({"build_steps": [shell("cp A.java built")],
         "run_step": {"Match": {"value": "cross", "options": {"true": shell(sampler)}}}});
-    lab.write("workloads/Java/W/steps.json", steps.to_string());
-    lab.write("workloads/Java/W/A.java", SOURCE);
-    lab
+    fixture.write("workloads/Java/W/steps.json", steps.to_string());
+    fixture.write("workloads/Java/W/A.java", SOURCE);
+    fixture
 }
 
 /// Whether the generator and the checker were built with a bug.
-fn mutated(lab: &Lab) -> [bool; 2] {
+fn mutated(fixture: &Fixture) -> [bool; 2] {
     ["Java/W", "Rust/w"]
-        .map(|dir| lab.read(&format!(".tiltyard/copy/workloads/{dir}/built")) != SOURCE)
+        .map(|dir| fixture.read(&format!(".tiltyard/copy/workloads/{dir}/built")) != SOURCE)
 }
 
-fn outcome(lab: &Lab, timeout: f64, names: &str) -> String {
-    lab.run(&[entry(
+fn outcome(fixture: &Fixture, timeout: f64, names: &str) -> String {
+    fixture.run(&[entry(
         &["s"],
         json!({"language": "Java", "workload": "W", "cross": true, "timeout": timeout}),
     )]);
-    fields(&lab.records(), names).join("\n")
+    fields(&fixture.records(), names).join("\n")
 }
 
 #[test]
 fn the_clock_counts_the_samples_that_were_checked() {
-    let lab = lab(SAMPLER, CHECKER);
+    let fixture = fixture(SAMPLER, CHECKER);
     assert_eq!(
         outcome(
-            &lab,
+            &fixture,
             10.5,
             "status time passed discarded tests counterexample language cross"
         ),
         "found_bug 10000000000ns 3 1 5 (a (b c) d) P Java true"
     );
-    assert_eq!(mutated(&lab), [true, true]);
+    assert_eq!(mutated(&fixture), [true, true]);
 }
 
 #[test]
@@ -57,7 +57,11 @@ fn a_checker_that_counts_discards_as_tests_is_not_charged_for_them_twice() {
     let checker =
         r#"echo '{"status": "FoundBug", "tests": 1, "passed": 0, "discarded": 1}'; exit 1"#;
     assert_eq!(
-        outcome(&lab(SAMPLER, checker), 60.0, "time passed discarded tests"),
+        outcome(
+            &fixture(SAMPLER, checker),
+            60.0,
+            "time passed discarded tests"
+        ),
         "3000000000ns 0 1 2"
     );
 }
@@ -65,38 +69,41 @@ fn a_checker_that_counts_discards_as_tests_is_not_charged_for_them_twice() {
 #[test]
 fn a_bug_after_the_limit_is_a_timeout() {
     assert_eq!(
-        outcome(&lab(SAMPLER, CHECKER), 9.0, "status time samples"),
+        outcome(&fixture(SAMPLER, CHECKER), 9.0, "status time samples"),
         "timed_out 10000000000ns 5"
     );
 }
 
 #[test]
 fn early_etna_has_its_checker_found_by_name() {
-    let lab = lab(SAMPLER, "");
-    lab.write("workloads/Rust/w/steps.json", "{}");
+    let fixture = fixture(SAMPLER, "");
+    fixture.write("workloads/Rust/w/steps.json", "{}");
     let path = "workloads/Rust/w/target/release/w-serialized";
-    lab.write(path, format!("#!/bin/sh\n{CHECKER}"));
-    std::fs::set_permissions(lab.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
-    assert_eq!(outcome(&lab, 60.0, "counterexample"), "(a (b c) d) P");
+    fixture.write(path, format!("#!/bin/sh\n{CHECKER}"));
+    std::fs::set_permissions(fixture.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(outcome(&fixture, 60.0, "counterexample"), "(a (b c) d) P");
 }
 
 #[test]
 fn late_etna_mutates_and_credits_the_consumer() {
-    let lab = lab(SAMPLER, CHECKER);
+    let fixture = fixture(SAMPLER, CHECKER);
     let mode = json!({"Cross": {"producer": {"workload": "W"}, "consumer": {"workload": "w"}}});
     let entries = [entry(
         &["s"],
         json!({"language": Value::Null, "workload": Value::Null, "mode": mode}),
     )];
-    assert_eq!((lab.run(&entries).found, lab.run(&entries).made), (1, 0));
+    assert_eq!(
+        (fixture.run(&entries).found, fixture.run(&entries).made),
+        (1, 0)
+    );
     assert_eq!(
         fields(
-            &lab.records(),
+            &fixture.records(),
             "mode language workload producer_language producer_workload"
         ),
         ["cross Rust w Java W"]
     );
-    assert_eq!(mutated(&lab), [false, true]);
+    assert_eq!(mutated(&fixture), [false, true]);
 }
 
 #[test]
@@ -140,7 +147,7 @@ fn a_broken_sampler_or_checker_aborts_the_trial() {
             "100 batches in a row",
         ),
     ] {
-        let said = outcome(&lab(sampler, checker), timeout, "status error");
+        let said = outcome(&fixture(sampler, checker), timeout, "status error");
         assert!(said.starts_with(&format!("aborted {error}")), "{said}");
     }
 }

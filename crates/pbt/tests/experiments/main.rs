@@ -4,8 +4,8 @@
 
 mod analysis;
 mod cross;
+mod fixture;
 mod frameworks;
-mod lab;
 mod mutations;
 mod reading;
 mod running;

@@ -3,36 +3,37 @@
 use serde_json::{Value, json};
 use tiltyard_pbt::{Format, Options, Plan};
 
-use crate::lab::{Lab, entry, shell};
+use crate::fixture::{Fixture, entry, shell};
 
 fn command(words: &[&str]) -> Value {
     json!({"Command": {"command": words[0], "args": words[1..]}})
 }
 
-fn commands(lab: &Lab, entry: Value, options: Options) -> Vec<String> {
-    let listing = lab.plan(&[entry], options).unwrap().commands().unwrap();
-    assert!(!lab.path(".tiltyard").exists() && !lab.path("store.jsonl").exists());
-    let copy = lab
-        .dir()
-        .canonicalize_utf8()
-        .unwrap()
-        .join(".tiltyard/copy/workloads");
+fn commands(fixture: &Fixture, entry: Value) -> Vec<String> {
+    listed_by(fixture, &fixture.plan(&[entry]).unwrap())
+}
+
+/// The commands of a dry run, with `~` for the copy's folder of workloads.
+fn listed_by(fixture: &Fixture, plan: &Plan) -> Vec<String> {
+    let listing = plan.commands().unwrap();
+    assert!(!fixture.path(".tiltyard").exists() && !fixture.path("store.jsonl").exists());
+    let dir = fixture.dir().canonicalize_utf8().unwrap();
+    let copy = dir.join(".tiltyard/copy/workloads");
     let lines = listing.lines().filter(|line| !line.starts_with('#'));
     lines.map(|line| line.replace(copy.as_str(), "~")).collect()
 }
 
 #[test]
 fn tags_multiply_and_the_first_varies_slowest() {
-    let lab = Lab::new(json!({
+    let fixture = Fixture::new(json!({
         "tags": {"z": ["1", "2"], "gen": ["$no"], "generator": ["A", "B"], "none": []},
         "build_steps": [command(&["mk", "!{z}", "!generator_x!z", "!other"]), command(&["!none"]), command(&["!gen"])],
         "run_step": command(&["go"]),
     }));
     assert_eq!(
         commands(
-            &lab,
-            entry(&["s"], json!({"params": {"no": "rescanned"}})),
-            Options::default()
+            &fixture,
+            entry(&["s"], json!({"params": {"no": "rescanned"}}))
         )[1..],
         [
             "mk 1 A_x1 '!other'",
@@ -54,18 +55,20 @@ fn variables_have_ranks_and_the_longest_name_wins() {
         "${strat}$",
         "$mutations $cross $list",
     ];
-    let lab = Lab::new(json!({
+    let fixture = Fixture::new(json!({
         "build_steps": [command(&["mk", "$a$b$c", "$workload", "$strategy"])],
         "test_steps": [{"Command": {"command": "./$workload", "args": args, "run_at": "sub/$a", "env": {"K$a": "$language"}}}],
     }));
-    let mut options = Options::default();
-    options.params = [("b", "2"), ("c", "2")]
-        .map(|(k, v)| (k.into(), v.into()))
-        .into();
+    let params = [("b".into(), "2".into()), ("c".into(), "2".into())].into();
+    let options = Options {
+        params,
+        ..Options::default()
+    };
     let changes = json!({"timeout": 0.5, "params": {"a": 1, "b": "1", "list": [true]},
         "tasks": [{"strategy": "$a", "c": "3", "timeout": "never"}]});
+    let plan = fixture.plan_with(&[entry(&[], changes)], options).unwrap();
     assert_eq!(
-        commands(&lab, entry(&[], changes), options),
+        listed_by(&fixture, &plan),
         [
             "cd '~/Rust/w'",
             "mk 122 '$workload' '$strategy'",
@@ -77,8 +80,8 @@ fn variables_have_ranks_and_the_longest_name_wins() {
 
 #[test]
 fn a_match_takes_the_value_before_the_first_tag_in_the_file() {
-    let lab = Lab::new(json!({}));
-    lab.write(
+    let fixture = Fixture::new(json!({}));
+    fixture.write(
         "workloads/Rust/w/steps.json",
         r#"{"tags": {"z": ["A", "B"], "a": ["A", "B", "C"],},
         "run_step": {"Match": {"value": "strategy", "options": {
@@ -87,21 +90,17 @@ fn a_match_takes_the_value_before_the_first_tag_in_the_file() {
             "A": {"Command": {"command": "exact"}},
         }}}}"#,
     );
-    let listed = commands(
-        &lab,
-        entry(&["A", "B", "C"], json!({"params": []})),
-        Options::default(),
-    );
+    let listed = commands(&fixture, entry(&["A", "B", "C"], json!({"params": []})));
     assert_eq!(listed[1..], ["exact", "z", "a"]);
 }
 
 #[test]
 fn a_workload_replaces_its_languages_defaults_key_by_key() {
-    let lab = Lab::new(json!({"check_steps": [], "run_step": command(&["own"])}));
+    let fixture = Fixture::new(json!({"check_steps": [], "run_step": command(&["own"])}));
     let defaults = json!({"setup_steps": [command(&["setup"])], "build_steps": [command(&["build"])], "capabilities":
         {"solve": [command(&["solve"])], "sample": [command(&["sample"])], "test": [command(&["test"])]}});
-    lab.write("workloads/Rust/config.json", defaults.to_string());
-    let listed = |changes| commands(&lab, entry(&["s"], changes), Options::default());
+    fixture.write("workloads/Rust/config.json", defaults.to_string());
+    let listed = |changes| commands(&fixture, entry(&["s"], changes));
     assert_eq!(listed(json!({}))[1..], ["build", "own"]);
     assert_eq!(
         listed(json!({"cross": true}))[1..],
@@ -111,18 +110,15 @@ fn a_workload_replaces_its_languages_defaults_key_by_key() {
 
 #[test]
 fn a_late_workload_is_found_by_name_and_says_its_language() {
-    let lab = Lab::empty();
-    lab.write("workloads/w/etna.toml", "language = 'rust'");
-    lab.write("workloads/w/src/lib.rs", crate::lab::SOURCE);
-    lab.write(
+    let fixture = Fixture::empty();
+    fixture.write("workloads/w/etna.toml", "language = 'rust'");
+    fixture.write("workloads/w/src/lib.rs", crate::fixture::SOURCE);
+    fixture.write(
         "workloads/w/steps.json",
         json!({"run_step": command(&["$language", "$mode"])}).to_string(),
     );
     let late = entry(&["s"], json!({"language": Value::Null, "mode": "Solve"}));
-    assert_eq!(
-        commands(&lab, late, Options::default()),
-        ["cd '~/w'", "rust solve"]
-    );
+    assert_eq!(commands(&fixture, late), ["cd '~/w'", "rust solve"]);
 }
 
 #[test]
@@ -130,70 +126,82 @@ fn an_error_has_the_file_the_line_and_the_mend() {
     let test = "[{\n\"language\": \"Rust\",\n\"workload\": \"w\",\n\"mutations\": [\n\"one\"],\n\"trials\": 1,\n\"timeout\": 1,\n\"tasks\": [{\"strategy\": \"s\"}]\n}]";
     let steps = "{\"run_step\":\n{\"Match\": {\n\"value\": \"strategy\",\n\"options\": {\"s\":\n{\"Command\": {\"command\": \"x\"}}}}}}";
     for (old, new, place, mend) in [
-        ("\"one\"", "\"onn\"", "t.json:5", "choose from one, two"),
+        (
+            "\"one\"",
+            "\"onn\"",
+            "t.json, line 5",
+            "choose from one, two",
+        ),
         (
             "\"one\"",
             "\"one\",\n\"two\"",
-            "t.json:6",
-            "lib.rs:1; keep one",
+            "t.json, line 6",
+            "lib.rs, line 1; keep one",
         ),
         (
             "\"trials\": 1",
             "\"trials\": []",
-            "t.json:6",
+            "t.json, line 6",
             "template test",
         ),
-        ("\"trials\": 1,", "// none", "t.json:6", "no comments"),
-        ("\"w\"", "\"v\"", "t.json:3", "choose from Rust/w"),
+        ("\"trials\": 1,", "// none", "t.json, line 6", "no comments"),
+        ("\"w\"", "\"v\"", "t.json, line 3", "choose from Rust/w"),
         (
             "\"trials\": 1,",
             "\"trials\": 1",
-            "t.json:7",
-            "check the commas",
+            "t.json, line 6", "check the commas",
         ),
         (
             "\"trials\": 1",
             "\"trials\": -1",
-            "t.json:6",
+            "t.json, line 6",
             "whole number",
         ),
-        ("\"timeout\": 1", "\"timeout\": 1e30", "t.json:7", "at most"),
+        (
+            "\"timeout\": 1",
+            "\"timeout\": 1e30",
+            "t.json, line 7",
+            "at most",
+        ),
         (
             "\"timeout\": 1",
             "\"timeout\": 1, \"mode\": {\"Shrink\": {}}",
-            "t.json:7",
+            "t.json, line 7",
             "Shrink is not supported",
         ),
         (
             "\"value\": \"strategy\"",
             "\"value\": \"stratgy\"",
-            "steps.json:3",
+            "steps.json, line 3",
             "the nearest are strategy",
         ),
-        ("{\"s\":", "{\"t\":", "steps.json:3", "choose from t"),
+        ("{\"s\":", "{\"t\":", "steps.json, line 3", "choose from t"),
         (
             "\"Command\"",
             "\"command\"",
-            "steps.json:5",
+            "steps.json, line 5",
             "either `Command` or `Match`",
         ),
-        ("\"run_step\"", "\"run\"", "t.json:8", "capabilities.solve"),
-        ("/* |*/\n", "", "lib.rs:1", "put the line `/* |*/`"),
+        (
+            "\"run_step\"",
+            "\"run\"",
+            "t.json, line 8",
+            "capabilities.solve",
+        ),
+        ("/* |*/\n", "", "lib.rs, line 1", "put the line `/* |*/`"),
     ] {
-        let lab = Lab::empty();
+        let fixture = Fixture::empty();
         for (path, text) in [
             ("tests/t.json", test),
             ("workloads/Rust/w/steps.json", steps),
-            ("workloads/Rust/w/lib.rs", crate::lab::SOURCE),
+            ("workloads/Rust/w/lib.rs", crate::fixture::SOURCE),
         ] {
-            lab.write(
+            fixture.write(
                 path,
                 format!("\u{feff}{}", text.replace(old, new).replace('\n', "\r\n")),
             );
         }
-        let error = Plan::read(lab.dir(), "t", Options::default())
-            .unwrap_err()
-            .to_string();
+        let error = fixture.dry_run().unwrap_err().to_string();
         assert!(
             error.contains(&format!("{place}: ")) && error.contains(mend),
             "{new}: {error}"
@@ -212,27 +220,28 @@ fn a_file_in_the_wrong_place_is_refused_by_its_start() {
         "store.jsonl",
         "workloads/Rust/w/a.rs",
     ] {
-        let lab = Lab::new(json!({"run_step": command(&["go"])}));
-        lab.write(
+        let fixture = Fixture::new(json!({"run_step": command(&["go"])}));
+        fixture.write(
             "tests/t.json",
             json!([entry(&["s"], json!({}))]).to_string(),
         );
         let refusal = || {
-            let plan = Plan::read(lab.dir(), "t", Options::default());
-            let error = plan.and_then(|plan| plan.commands()).err();
+            let error = fixture.dry_run().err();
             error.map(|error| error.to_string()).unwrap_or_default()
         };
-        lab.write(path, "[".repeat(100_000));
+        fixture.write(path, "[".repeat(100_000));
         assert_eq!(refusal().contains(path), !path.ends_with(".rs"), "{path}");
         // With a hole in it, and more than a reader of all of it could hold.
-        lab.write(path, b"PK\x03\x04");
-        let file = std::fs::File::options().write(true).open(lab.path(path));
+        fixture.write(path, b"PK\x03\x04");
+        let file = std::fs::File::options()
+            .write(true)
+            .open(fixture.path(path));
         file.unwrap().set_len(1 << 36).unwrap();
         let error = refusal();
         let why = [
             "is larger than",
             "is not text",
-            "store.jsonl:1: this is no record",
+            "store.jsonl, line 1: this is no record",
         ];
         assert!(
             error.contains(path) && why.iter().any(|why| error.contains(why)),
@@ -243,11 +252,11 @@ fn a_file_in_the_wrong_place_is_refused_by_its_start() {
 
 #[test]
 fn utf_16_is_read_and_other_encodings_are_refused_by_line() {
-    let lab = Lab::new(json!({"run_step": command(&["$strategy"])}));
+    let fixture = Fixture::new(json!({"run_step": command(&["$strategy"])}));
     let test = format!("\u{feff}\n{}", json!([entry(&["é"], json!({}))]));
     let read = |bytes: Vec<u8>| {
-        lab.write("tests/t.json", bytes);
-        Plan::read(lab.dir(), "t", Options::default())?.commands()
+        fixture.write("tests/t.json", bytes);
+        fixture.dry_run()
     };
     for order in [u16::to_le_bytes, u16::to_be_bytes] {
         let bytes = test.encode_utf16().flat_map(order).collect();
@@ -255,17 +264,17 @@ fn utf_16_is_read_and_other_encodings_are_refused_by_line() {
     }
     let latin = test.chars().skip(1).map(|c| c as u8).collect();
     let error = read(latin).unwrap_err().to_string();
-    assert!(error.contains("t.json:2: this is not UTF-8"), "{error}");
+    assert!(error.contains("t.json, line 2: it is not UTF-8"), "{error}");
 }
 
 #[test]
 fn no_damage_to_a_file_causes_a_panic() {
-    let lab = Lab::new(json!({}));
+    let fixture = Fixture::new(json!({}));
     let test = json!([entry(&["Naive", "Fuzzer"], json!({}))]).to_string();
     let files = [
         ("tests/t.json", &*test),
         ("workloads/Rust/w/steps.json", Format::Steps.template()),
-        ("workloads/Rust/w/lib.rs", crate::lab::SOURCE),
+        ("workloads/Rust/w/lib.rs", crate::fixture::SOURCE),
     ];
     let mut random = fastrand::Rng::with_seed(1);
     let mut refused = 0;
@@ -282,35 +291,28 @@ fn no_damage_to_a_file_causes_a_panic() {
                     junk.bytes(),
                 );
             }
-            lab.write(path, bytes);
+            fixture.write(path, bytes);
         }
-        refused += usize::from(Plan::read(lab.dir(), "t", Options::default()).is_err());
+        refused += usize::from(fixture.dry_run().is_err());
     }
     assert!((1..300).contains(&refused), "{refused}");
 }
 
 #[test]
 fn the_templates_work_and_have_what_the_schemas_require() {
-    let lab = Lab::empty();
-    tiltyard_pbt::init(lab.dir()).unwrap();
-    lab.write("tests/t.json", Format::Test.template());
-    let listing = Plan::read(lab.dir(), "t", Options::default())
-        .unwrap()
-        .commands()
-        .unwrap();
+    let fixture = Fixture::empty();
+    tiltyard_pbt::init(fixture.dir()).unwrap();
+    fixture.write("tests/t.json", Format::Test.template());
+    let listing = fixture.dry_run().unwrap();
     assert!(listing.ends_with("20 trial(s) to make, 0 stored before"));
 
-    let lab = Lab::new(serde_json::from_str(Format::Steps.template()).unwrap());
-    let listed = commands(
-        &lab,
-        entry(&["Fuzzer", "Tuned"], json!({})),
-        Options::default(),
-    );
+    let fixture = Fixture::new(serde_json::from_str(Format::Steps.template()).unwrap());
+    let listed = commands(&fixture, entry(&["Fuzzer", "Tuned"], json!({})));
     assert_eq!(listed[4..], ["PROPERTY=P ./bin/fuzz", "./bin/Tuned P"]);
 
-    let lab =
-        Lab::new(json!({"run_step": shell(&format!("echo '{}'", Format::Result.template()))}));
-    assert_eq!(lab.run(&[entry(&["s"], json!({}))]).found, 1);
+    let fixture =
+        Fixture::new(json!({"run_step": shell(&format!("echo '{}'", Format::Result.template()))}));
+    assert_eq!(fixture.run(&[entry(&["s"], json!({}))]).found, 1);
 
     let schema = |format: Format| serde_json::from_str::<Value>(&format.schema()).unwrap();
     assert_eq!(schema(Format::Result)["required"], json!(["status"]));

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 /// An analysed experiment.
 #[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
 pub struct Experiment {
     /// The seconds between buckets, rising.
     pub bounds: Vec<f64>,
@@ -20,7 +19,6 @@ pub struct Experiment {
 
 /// The strategies on one workload.
 #[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
 pub struct Workload {
     /// Its name.
     pub name: String,
@@ -32,7 +30,6 @@ pub struct Workload {
 
 /// One strategy on one workload.
 #[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
 pub struct Strategy {
     /// Its name.
     pub name: String,

@@ -11,7 +11,7 @@ use tiltyard_pbt::{Error, Options, Plan, Summary};
 pub(crate) const SOURCE: &str =
     "/*| */\nright\n/*|| one */\n/*|\nwrong\n*/\n/*|| two */\n/*|\nworse\n*/\n/* |*/\n";
 
-pub(crate) struct Lab(Utf8TempDir);
+pub(crate) struct Fixture(Utf8TempDir);
 
 pub(crate) fn shell(script: &str) -> Value {
     json!({"Command": {"command": "sh", "args": ["-c", script]}})
@@ -30,34 +30,25 @@ pub(crate) fn entry(strategies: &[&str], changes: Value) -> Value {
     entry
 }
 
-/// Some fields of each record, separated by blanks like their names.
+/// For each record, the values of the fields in `names`. Names and values are separated by blanks.
 pub(crate) fn fields(records: &[Value], names: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or(value.to_string(), Into::into);
-    let row = |record: &Value| {
-        names
-            .split(' ')
-            .map(|name| text(&record[name]))
-            .collect::<Vec<_>>()
-    };
+    let row = |record: &Value| Vec::from_iter(names.split(' ').map(|name| text(&record[name])));
     records.iter().map(|record| row(record).join(" ")).collect()
 }
 
-impl Lab {
+impl Fixture {
     pub(crate) fn empty() -> Self {
-        Self(
-            camino_tempfile::Builder::new()
-                .prefix("läb ")
-                .tempdir()
-                .unwrap(),
-        )
+        let dir = Utf8TempDir::with_prefix("läb ");
+        Self(dir.unwrap())
     }
 
     /// With the workload Rust/w, which has the mutations `one` and `two`.
     pub(crate) fn new(steps: Value) -> Self {
-        let lab = Self::empty();
-        lab.write("workloads/Rust/w/lib.rs", SOURCE);
-        lab.write("workloads/Rust/w/steps.json", format!("{steps:#}"));
-        lab
+        let fixture = Self::empty();
+        fixture.write("workloads/Rust/w/lib.rs", SOURCE);
+        fixture.write("workloads/Rust/w/steps.json", format!("{steps:#}"));
+        fixture
     }
 
     pub(crate) fn dir(&self) -> &Utf8Path {
@@ -77,7 +68,16 @@ impl Lab {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    pub(crate) fn plan(&self, entries: &[Value], options: Options) -> Result<Plan, Error> {
+    pub(crate) fn plan(&self, entries: &[Value]) -> Result<Plan, Error> {
+        self.plan_with(entries, Options::default())
+    }
+
+    /// Reads the test `t` as it is on disk, and lists its commands.
+    pub(crate) fn dry_run(&self) -> Result<String, Error> {
+        Plan::read(self.dir(), "t", Options::default())?.commands()
+    }
+
+    pub(crate) fn plan_with(&self, entries: &[Value], options: Options) -> Result<Plan, Error> {
         self.write("tests/t.json", format!("{:#}", json!(entries)));
         Plan::read(self.dir(), "t", options)
     }
@@ -89,7 +89,7 @@ impl Lab {
     pub(crate) fn run_with(&self, entries: &[Value], choose: impl Fn(&mut Options)) -> Summary {
         let mut options = Options::default();
         choose(&mut options);
-        let plan = self.plan(entries, options).unwrap();
+        let plan = self.plan_with(entries, options).unwrap();
         plan.run(&|event| println!("{event:?}")).unwrap()
     }
 

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_supervisor::programs::Programs;
 use tiltyard_supervisor::{Command, Containment, Layer, Layers, Limits};
 
-use crate::plan::Entry;
+use crate::plan::PlannedEntry;
 use crate::{Error, Plan};
 
 /// Variables of the caller's that languages need to find their parts.
@@ -42,7 +42,7 @@ const INHERITED: [&str; 30] = [
     "USER",
     "VIRTUAL_ENV",
 ];
-/// Where languages keep compilers and libraries, in the home folder.
+/// Where languages keep their compilers and libraries, in the home folder.
 const TOOLCHAINS: [&str; 13] = [
     ".cabal/packages",
     ".cabal/store",
@@ -58,24 +58,24 @@ const TOOLCHAINS: [&str; 13] = [
     ".stack",
     ".elan",
 ];
-/// Of Cargo's folder, which also holds its credentials.
+/// Only these parts of Cargo's folder are readable, since it also holds credentials.
 const CARGO_PARTS: [&str; 5] = ["bin", "config", "config.toml", "git", "registry"];
 
-/// Those of one entry's trials.
-pub(super) struct Confines {
+/// The sandbox and the environment of one entry's trials.
+pub(super) struct TrialSandbox {
     containment: Containment,
     env: BTreeMap<String, String>,
     has_mounts: bool,
-    /// Trials can read it.
+    /// A folder that trials can read, for their inputs and temporary folders.
     pub(super) scratch: Utf8PathBuf,
 }
 
-impl Confines {
+impl TrialSandbox {
     /// Fails if nothing here could keep a trial from the user's files.
     pub(super) fn layers(plan: &Plan) -> Result<Layers, Error> {
         let mut layers = Layers::from_env()?;
         layers.require_protection()?;
-        // These two stop the same, and start several times as fast.
+        // Together these two restrict as much as bubblewrap, and start several times as fast.
         if layers.has(Layer::Landlock) && layers.has(Layer::Namespaces) {
             layers = layers.without(Layer::Bubblewrap);
         }
@@ -86,7 +86,12 @@ impl Confines {
     }
 
     /// The entry must be built, since its build may leave links.
-    pub(super) fn of(plan: &Plan, entry: &Entry, layers: Layers, scratch: &Utf8Path) -> Self {
+    pub(super) fn of(
+        plan: &Plan,
+        entry: &PlannedEntry,
+        layers: Layers,
+        scratch: &Utf8Path,
+    ) -> Self {
         let options = &plan.options;
         let names = INHERITED
             .into_iter()
@@ -99,7 +104,7 @@ impl Confines {
             .network(options.network)
             .writable_at(&plan.copy, &plan.copy)
             .read_only(scratch);
-        let readable = needed(plan, entry, &env).into_iter();
+        let readable = readable_paths(plan, entry, &env).into_iter();
         let readable = readable.chain(options.mounts.iter().cloned());
         Self {
             containment: readable.fold(containment, Containment::read_only),
@@ -124,35 +129,32 @@ impl Confines {
 }
 
 /// The languages' parts, the experiment's files, and the paths that the entry's commands name.
-fn needed(plan: &Plan, entry: &Entry, env: &BTreeMap<String, String>) -> Vec<Utf8PathBuf> {
+fn readable_paths(
+    plan: &Plan,
+    entry: &PlannedEntry,
+    env: &BTreeMap<String, String>,
+) -> Vec<Utf8PathBuf> {
     let variable = |name: &str| env.get(name).map(Utf8PathBuf::from);
     let home = variable("HOME").unwrap_or_default();
     let cargo = variable("CARGO_HOME").unwrap_or(home.join(".cargo"));
     let mut paths = Vec::from(TOOLCHAINS.map(|dir| home.join(dir)));
     paths.extend(CARGO_PARTS.map(|part| cargo.join(part)));
 
-    let commands = entry
-        .tasks
-        .iter()
-        .flat_map(|task| task.commands.iter().chain(&task.checker));
+    let tasks = entry.tasks.iter();
+    let commands = tasks.flat_map(|task| task.commands.iter().chain(&task.checker));
     let words = commands.flat_map(|it| it.args.iter().chain(it.env.values()).chain([&it.program]));
     let named = words
         .chain(env.values())
         .flat_map(|word| word.split([':', '=']));
     paths.extend(named.map(Utf8PathBuf::from).filter(|path| *path != cargo));
 
-    let entries = plan
-        .experiment
-        .read_dir_utf8()
-        .into_iter()
+    let entries = plan.experiment.read_dir_utf8().into_iter().flatten();
+    let shown = entries
         .flatten()
-        .flatten();
-    let shown = entries.filter(|entry| !entry.file_name().starts_with('.'));
+        .filter(|entry| !entry.file_name().starts_with('.'));
     paths.extend(shown.map(camino::Utf8DirEntry::into_path));
-    let copied = walkdir::WalkDir::new(plan.copy.join("workloads"))
-        .into_iter()
-        .flatten();
-    let links = copied.filter(walkdir::DirEntry::path_is_symlink);
+    let copied = walkdir::WalkDir::new(plan.copy.join("workloads")).into_iter();
+    let links = copied.flatten().filter(walkdir::DirEntry::path_is_symlink);
     paths.extend(links.filter_map(|link| link.into_path().try_into().ok()));
 
     let search_path = env.get("PATH").map_or("", String::as_str);
@@ -163,10 +165,7 @@ fn needed(plan: &Plan, entry: &Entry, env: &BTreeMap<String, String>) -> Vec<Utf
     paths.iter().for_each(|path| programs.add(path));
     let mut paths = programs.into_paths();
     // The copy is writable, and must stay so throughout.
-    paths.retain(|path| {
-        !path
-            .canonicalize_utf8()
-            .is_ok_and(|it| it.starts_with(&plan.copy))
-    });
+    let is_in_copy = |real: Utf8PathBuf| real.starts_with(&plan.copy);
+    paths.retain(|path| !path.canonicalize_utf8().is_ok_and(is_in_copy));
     paths
 }

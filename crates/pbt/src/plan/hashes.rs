@@ -15,7 +15,7 @@ use super::invocation::Variables;
 use super::workload::steps_file;
 use crate::mutation::is_cache;
 
-/// So much of a file is hashed, with its length, and so many files of a folder.
+/// Of a larger file, only the start and the length are hashed.
 const MOST_BYTES: u64 = 8 << 20;
 const MOST_FILES: usize = 50_000;
 
@@ -24,34 +24,27 @@ pub(super) fn digest(text: impl AsRef<[u8]>) -> String {
     format!("{:.16x}", Sha256::digest(text))
 }
 
-/// With the values of the caller's `variables` that trials get.
+/// The hash of `params`, and of the values of the environment `variables` that trials get.
 pub(super) fn of_params(params: &Variables, variables: &[String]) -> String {
     let mut all = params.clone();
-    let value = |name| std::env::var(name).unwrap_or_default();
-    all.extend(
-        variables
-            .iter()
-            .map(|name| (format!("${name}"), value(name))),
-    );
+    for name in variables {
+        all.insert(format!("${name}"), std::env::var(name).unwrap_or_default());
+    }
     digest(serde_json::json!(all).to_string())
 }
 
-/// Of a workload's files with every bug switched off, its language's steps, and the libraries and
-/// scripts beside it that those name by `../`. Other workloads may change freely.
+/// The hash of a workload's files with every bug switched off, of its language's steps, and of the
+/// libraries and scripts that any of these name by `../`. Other workloads may change freely.
 pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
     let dir = plan.experiment.join(workload);
     let correct = plan.sources[workload].contents();
     let shared_steps = dir.parent().and_then(steps_file);
-    let mut open = Vec::from_iter(
-        shared_steps
-            .into_iter()
-            .chain([dir.clone()])
-            .map(PathBuf::from),
-    );
-    let mut seen = BTreeSet::from_iter(open.clone());
+    let roots = shared_steps.into_iter().chain([dir.clone()]);
+    let mut unvisited = Vec::from_iter(roots.map(PathBuf::from));
+    let mut seen = BTreeSet::from_iter(unvisited.clone());
     let store = plan.store.canonicalize().ok();
     let mut hash = Sha256::new();
-    while let Some(root) = open.pop() {
+    while let Some(root) = unvisited.pop() {
         for file in files(&root) {
             if store.is_some() && file.canonicalize().ok() == store {
                 continue;
@@ -63,12 +56,12 @@ pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
             let name = file.strip_prefix(&plan.experiment).unwrap_or(&file);
             hash.update(format!("{}\0{length}\0", name.display()));
             hash.update(&bytes);
-            for path in paths_upwards(&String::from_utf8_lossy(&bytes)) {
+            for path in parent_relative_paths(&String::from_utf8_lossy(&bytes)) {
                 // A source file names others from its own folder, and a command from the workload's.
                 for base in [&file.with_file_name(""), dir.as_std_path()] {
                     let named = resolved(base, path);
                     if is_shared_source(&named, plan, &dir) && seen.insert(named.clone()) {
-                        open.push(named);
+                        unvisited.push(named);
                     }
                 }
             }
@@ -77,7 +70,7 @@ pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
     digest(hash.finalize())
 }
 
-/// Without hidden files, notes, and what builds make.
+/// The files below `root`, without hidden files, notes, and what builds make.
 fn files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let counts = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -85,17 +78,12 @@ fn files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         entry.depth() == 0 || !(is_built || name.starts_with('.') || name.ends_with(".md"))
     };
     let tree = WalkDir::new(root).follow_links(true).sort_by_file_name();
-    let entries = tree
-        .into_iter()
-        .filter_entry(counts)
-        .take(MOST_FILES)
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(DirEntry::into_path)
+    let entries = tree.into_iter().filter_entry(counts).take(MOST_FILES);
+    let files = entries.flatten().filter(|it| it.file_type().is_file());
+    files.map(DirEntry::into_path)
 }
 
-/// Its length and its first bytes. Copying the workload will name a file that cannot be read.
+/// A file's length and first bytes. An unreadable file is reported later, when the workload is copied.
 fn read(path: &Path) -> (u64, Vec<u8>) {
     let mut bytes = Vec::new();
     let length = File::open(path).and_then(|file| {
@@ -106,12 +94,12 @@ fn read(path: &Path) -> (u64, Vec<u8>) {
 }
 
 /// The paths in a text, from their first `../` on.
-fn paths_upwards(text: &str) -> impl Iterator<Item = &str> {
+fn parent_relative_paths(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !"./_-+".contains(c));
     words.filter_map(|word| Some(&word[word.find("../")?..]))
 }
 
-/// By its names alone, as in the copy that trials run in.
+/// `path` from `base`, without following links, as it will be in the copy that trials run in.
 fn resolved(base: &Path, path: &str) -> PathBuf {
     let mut whole = base.to_owned();
     for name in path.split('/').filter(|name| !["", "."].contains(name)) {

@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use crate::store::record::Record;
 
 /// Keeps the records that follow the last change, and returns how many it has dropped.
-pub(super) fn retain(records: &mut Vec<&Record<'_>>) -> usize {
+pub(super) fn remove(records: &mut Vec<&Record<'_>>) -> usize {
     let before = records.len();
-    since_change(records, Record::program, Record::source);
-    since_change(records, task, Record::params);
+    keep_since_change(records, Record::program, Record::source_hash);
+    keep_since_change(records, task_key, Record::params_hash);
     before - records.len()
 }
 
-fn task(record: &Record<'_>) -> String {
+fn task_key(record: &Record<'_>) -> String {
     let mut names = vec![record.text("strategy"), record.property()];
     names.extend(record.mutations());
     for field in record.extra_fields().into_iter().flatten() {
@@ -23,8 +23,9 @@ fn task(record: &Record<'_>) -> String {
     record.program() + &names.join("\0")
 }
 
-/// In each group, drops the last record of another version than the newest, and all before it.
-fn since_change<'r, 'a, K: Hash + Eq>(
+/// In each group, finds the last record whose version is not the newest, and drops it and all
+/// records before it.
+fn keep_since_change<'r, 'a, K: Hash + Eq>(
     records: &mut Vec<&'r Record<'a>>,
     group: impl Fn(&'r Record<'a>) -> K,
     version: impl Fn(&'r Record<'a>) -> Option<&'r str>,
