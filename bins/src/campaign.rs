@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_analysis::{self as analysis, MergedRuns};
 use tiltyard_contest::campaign::{self, Checked, Options, Outcome};
 use tiltyard_contest::{demo, outputs};
 
-use crate::console::{note, say, with_progress};
+use crate::console::{note, print_warning, say, with_progress};
 use crate::flags::JavaFlag;
-use crate::score::{ScoreOptions, score};
-
-pub(crate) const TRANSCRIPT: &str = "transcript.csv";
+use crate::score::{ScoreOptions, print_leaderboard};
 
 /// How this machine is used.
 #[derive(Debug, clap::Args)]
@@ -170,18 +169,28 @@ pub(crate) fn conclude(
     out: &Utf8Path,
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
-    // Again, since a campaign may take days.
-    outputs::check_campaign(out)?;
     let summary = &outcome.summary;
-    let transcript = out.join(TRANSCRIPT);
-    crate::merge::merge(&outcome.results, &transcript, false)?;
+    let runs = analysis::campaign::merge(out, &outcome.results, &print_warning)?;
     note(format_args!(
         "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",
         summary.finished, summary.skipped
     ));
-    let status = score(&transcript, out, scoring)?;
-    crate::report::of_campaign(out, &outcome.results, None, scoring)?;
+    let status = score_and_report(out, runs, scoring)?;
     Ok(crate::report_unmeasured(summary).unwrap_or(status))
+}
+
+/// Writes a campaign's scores and report, and prints its leaderboard.
+pub(crate) fn score_and_report(
+    out: &Utf8Path,
+    runs: MergedRuns,
+    scoring: &ScoreOptions,
+) -> anyhow::Result<ExitCode> {
+    let scored = analysis::campaign::score(out, runs, &scoring.resolve())?;
+    let status = print_leaderboard(&scored.scores);
+    if let Some(page) = analysis::campaign::report(out, &scored, &print_warning)? {
+        note(format_args!("\nthe report is {page}"));
+    }
+    Ok(status)
 }
 
 fn span(time: Duration) -> String {

@@ -32,6 +32,13 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+/// Receives the events of a step that is too short for a progress bar, and only warns.
+pub(crate) fn print_warning(event: tiltyard_results::Event<'_>) {
+    if let tiltyard_results::Event::Warning(warning) = event {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
 /// Runs a step with its events drawn as a bar, or as plain lines when nobody watches.
 pub fn with_progress<T>(step: impl FnOnce(tiltyard_contest::Progress<'_>) -> T) -> T {
     let stage = Mutex::new(Stage {

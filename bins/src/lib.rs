@@ -8,7 +8,6 @@ pub mod doctor;
 pub mod flags;
 pub mod init;
 pub mod matrix;
-pub mod merge;
 pub mod pbt;
 pub mod report;
 pub mod score;

@@ -1,20 +1,17 @@
-//! `tiltyard report`, and the page that a campaign ends with.
+//! `tiltyard report`.
 
 use std::process::ExitCode;
 
-use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_analysis::{MergedRuns, REPORT_PAGE, SCORES_DIR, ScoredRuns};
 use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::{campaign, outputs};
-use tiltyard_report::{self as report, Origin};
-use tiltyard_scoring::{Options, Row};
+use tiltyard_contest::campaign;
+use tiltyard_results::outputs;
+use tiltyard_scoring::Options;
 
-use crate::console::{note, say};
+use crate::console::{note, print_warning, say};
 use crate::flags::BenchmarkFlags;
-use crate::merge::{Merged, gather};
-use crate::score::{ScoreOptions, warn};
-
-const PAGE: &str = "report.html";
+use crate::score::{ScoreOptions, print_warnings};
 
 /// The arguments of `report`.
 #[derive(Debug, clap::Args)]
@@ -54,22 +51,26 @@ pub struct Report {
 impl Report {
     /// Writes the page, and prints its path.
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (rows, origin, options, usual) = self.read()?;
-        let page = self.output.as_deref().unwrap_or(&usual);
-        self.check(page)?;
-        let scores = tiltyard_scoring::score(&rows, &options)
-            .with_context(|| format!("cannot score {}", self.source))?;
-        let report = report::Report::gather(&rows, &scores, &origin)?;
-        warn(
-            report
-                .warnings()
-                .into_iter()
-                .chain(report::warnings(&scores)),
-        );
-        report.write_page(page)?;
+        let is_folder = self.source.is_dir();
+        let mut runs = MergedRuns::open(&self.source, self.allow_mixed)?;
+        if let Some(flags) = self.benchmarks.as_ref().filter(|_| is_folder) {
+            for benchmark in flags.read()?.iter() {
+                let sources = &mut runs.origin.sources;
+                sources.insert(benchmark.id.clone(), benchmark.src.clone());
+            }
+        }
+        let options = self.options()?;
+        let page = match &self.output {
+            Some(page) => page.clone(),
+            None if is_folder => self.source.join(REPORT_PAGE),
+            None => REPORT_PAGE.into(),
+        };
+        self.check(&page)?;
+        let scored = ScoredRuns::new(runs, &options)?;
+        scored.write_report(&page, self.latex.as_deref(), &print_warning)?;
+        print_warnings(&scored.scores);
         say(page);
         if let Some(folder) = &self.latex {
-            report.write_latex(folder)?;
             say(folder.join("report.tex"));
         }
         Ok(ExitCode::SUCCESS)
@@ -77,12 +78,12 @@ impl Report {
 
     /// Refuses a page that would replace an input, or a file of the user's that was not named.
     fn check(&self, page: &Utf8Path) -> anyhow::Result<()> {
-        let scores = self.source.join("output/scores.json");
+        let scores = self.source.join(SCORES_DIR).join("scores.json");
         outputs::check_named(page, &[&self.source, &scores])?;
         let lists_benchmarks = || campaign::is_file(page) || Benchmarks::read(page, None).is_ok();
         anyhow::ensure!(
             !(self.benchmarks.is_some() && page.exists() && lists_benchmarks()),
-            "{page}: it lists benchmarks; give -o the name of a page, such as {PAGE}"
+            "{page}: it lists benchmarks; give -o the name of a page, such as {REPORT_PAGE}"
         );
         if self.output.is_none() {
             outputs::check_page(page, "name a page with -o")?;
@@ -90,89 +91,18 @@ impl Report {
         Ok(())
     }
 
-    /// The rows, where they came from, how to score them, and the usual place for their page.
-    fn read(&self) -> anyhow::Result<(Vec<Row>, Origin, Options, Utf8PathBuf)> {
-        let source = &self.source;
-        if !source.is_dir() {
-            let mut origin = Origin::default();
-            origin.path.clone_from(source);
-            let rows = tiltyard_transcript::read_rows(source)?;
-            return Ok((rows, origin, self.scoring.resolve(), PAGE.into()));
+    /// The scoring flags; without any, the options that made the folder's scores.
+    fn options(&self) -> anyhow::Result<Options> {
+        if !self.source.is_dir() || self.scoring != ScoreOptions::default() {
+            return Ok(self.scoring.resolve());
         }
-        let (rows, mut origin) =
-            read_folders(source, std::slice::from_ref(source), self.allow_mixed)?;
-        // A folder that is no campaign's has no plan to fall short of.
-        if let Ok(campaign::Status { counts, .. }) = campaign::status(source) {
-            let open = counts.left + counts.generated > 0;
-            origin.unfinished = open.then_some((counts.done, counts.total));
-        }
-        if let Some(named) = &self.benchmarks {
-            let all = named.read()?;
-            origin.sources = all
-                .iter()
-                .map(|one| (one.id.clone(), one.src.clone()))
-                .collect();
-        }
-        let output = source.join("output");
-        let recorded =
-            (self.scoring == ScoreOptions::default()).then(|| report::recorded_options(&output));
-        let recorded = recorded.transpose()?.flatten();
-        if recorded
-            .as_ref()
-            .is_some_and(|options| *options != Options::default())
-        {
+        let folder = self.source.join(SCORES_DIR);
+        let recorded = tiltyard_report::recorded_options(&folder)?.unwrap_or_default();
+        if recorded != Options::default() {
             note(format_args!(
-                "scoring as in {output}/scores.json; any scoring flag overrides that"
+                "scoring as in {folder}/scores.json; any scoring flag overrides that"
             ));
         }
-        let options = recorded.unwrap_or_else(|| self.scoring.resolve());
-        Ok((rows, origin, options, source.join(PAGE)))
+        Ok(recorded)
     }
-}
-
-/// Writes `out/report.html` for a campaign that has ended with these `results` folders. If it is
-/// `unfinished`, those are how many of how many runs are done.
-///
-/// # Errors
-///
-/// If the runs cannot be read or scored, or the page cannot be written. A campaign that is too
-/// large for one page only gets a warning.
-pub fn of_campaign(
-    out: &Utf8Path,
-    results: &[Utf8PathBuf],
-    unfinished: Option<(usize, usize)>,
-    scoring: &ScoreOptions,
-) -> anyhow::Result<()> {
-    let (rows, mut origin) = read_folders(out, results, false)?;
-    origin.unfinished = unfinished;
-    let scores = tiltyard_scoring::score(&rows, &scoring.resolve())?;
-    let report = match report::Report::gather(&rows, &scores, &origin) {
-        Err(refusal @ report::Error::TooLarge { .. }) => {
-            warn([format!(
-                "{PAGE} is not written: {refusal} of `tiltyard report`"
-            )]);
-            return Ok(());
-        }
-        gathered => gathered?,
-    };
-    warn(report.warnings());
-    let page = out.join(PAGE);
-    report.write_page(&page)?;
-    note(format_args!("\nthe report is {page}"));
-    Ok(())
-}
-
-fn read_folders(
-    top: &Utf8Path,
-    dirs: &[Utf8PathBuf],
-    allow_mixed: bool,
-) -> anyhow::Result<(Vec<Row>, Origin)> {
-    let Merged {
-        rows,
-        runs,
-        mismatch,
-    } = gather(dirs, allow_mixed)?;
-    let mut origin = Origin::default();
-    (origin.path, origin.runs, origin.mixed) = (top.to_owned(), runs, mismatch);
-    Ok((rows, origin))
 }

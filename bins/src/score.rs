@@ -1,11 +1,9 @@
-//! The scoring step, shared by every command that ends in a leaderboard.
+//! The scoring flags and the leaderboard, which several commands share.
 
 use std::process::ExitCode;
 
-use anyhow::Context;
-use camino::Utf8Path;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tiltyard_scoring::{Formula, Missing, Options, Weights};
+use tiltyard_scoring::{Formula, Missing, Options, Scores, Weights};
 
 use crate::console::{note, say};
 
@@ -58,36 +56,20 @@ pub struct ScoreOptions {
     bootstrap_seed: Option<u64>,
 }
 
-/// Scores a transcript into `out/output/`, and prints the warnings and the leaderboard.
-///
-/// The exit status is 1 if the scores are provisional, or nothing was left to rank on.
-///
-/// # Errors
-///
-/// If the transcript cannot be read or scored, or the files cannot be written.
-pub fn score(
-    transcript: &Utf8Path,
-    out: &Utf8Path,
-    options: &ScoreOptions,
-) -> anyhow::Result<ExitCode> {
-    let rows = tiltyard_transcript::read_rows(transcript)?;
-    let scores = tiltyard_scoring::score(&rows, &options.resolve())
-        .with_context(|| format!("cannot score {transcript}"))?;
-    // The rows are most of the memory, and writing needs some of its own.
-    drop(rows);
-    tiltyard_report::write_scores(&scores, &out.join("output"))?;
-
-    warn(tiltyard_report::warnings(&scores));
-    say(tiltyard_report::leaderboard(&scores));
-    Ok(if scores.provisional || scores.tools.is_empty() {
+/// Prints the warnings and the leaderboard. The exit status is 1 if the scores are provisional, or
+/// nothing was left to rank on.
+pub(crate) fn print_leaderboard(scores: &Scores) -> ExitCode {
+    print_warnings(scores);
+    say(tiltyard_report::leaderboard(scores));
+    if scores.provisional || scores.tools.is_empty() {
         ExitCode::FAILURE
     } else {
         ExitCode::SUCCESS
-    })
+    }
 }
 
-pub(crate) fn warn(warnings: impl IntoIterator<Item = String>) {
-    for warning in warnings {
+pub(crate) fn print_warnings(scores: &Scores) {
+    for warning in tiltyard_report::warnings(scores) {
         note(format_args!("warning: {warning}"));
     }
 }

@@ -11,12 +11,10 @@ use tiltyard_contest::campaign::slurm::{
     self, Conclusion, Handover, Request, Sent, Submitted, Ticket,
 };
 use tiltyard_contest::outputs;
-use tiltyard_scoring::Status;
-use tiltyard_transcript::Transcript;
 
-use crate::campaign::{Run, TRANSCRIPT};
+use crate::campaign::{Run, score_and_report};
 use crate::console::{note, say, with_progress};
-use crate::score::{ScoreOptions, score};
+use crate::score::ScoreOptions;
 
 /// For the first job, which takes seconds once it has a node.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -162,23 +160,11 @@ fn conclude(conclusion: Conclusion) -> anyhow::Result<ExitCode> {
         !results.is_empty(),
         "no run was generated, so there is nothing to score; see `tiltyard status`"
     );
-    outputs::check_campaign(&out)?;
-    let mut rows = crate::merge::gather(&results, false)?.rows;
-    let transcript = out.join(TRANSCRIPT);
-    rows.extend(missing);
-    Transcript::from_rows(&rows).write(&transcript)?;
-    let done = rows
-        .iter()
-        .filter(|row| row.status != Some(Status::Unmeasured))
-        .count();
-    let unfinished = (done < rows.len()).then_some((done, rows.len()));
-    drop(rows);
-    if let Some((done, all)) = unfinished {
+    let runs = tiltyard_analysis::campaign::merge_partial(&out, &results, &missing)?;
+    if let Some((done, all)) = runs.origin.unfinished {
         note(format_args!(
             "warning: {done} of {all} runs are done; `tiltyard run --slurm` submits the rest"
         ));
     }
-    let status = score(&transcript, &out, &scoring)?;
-    crate::report::of_campaign(&out, &results, unfinished, &scoring)?;
-    Ok(status)
+    score_and_report(&out, runs, &scoring)
 }

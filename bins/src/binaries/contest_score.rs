@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::outputs;
+use tiltyard_analysis::score_transcript;
 
-use crate::console::with_progress;
-use crate::score::{ScoreOptions, score};
+use crate::console::print_warning;
+use crate::score::{ScoreOptions, print_leaderboard};
 
 /// Scores a transcript and prints the leaderboard
 #[derive(Parser)]
@@ -29,13 +29,13 @@ pub fn main() -> ExitCode {
     crate::exit(run(&Arguments::parse()))
 }
 
-fn run(
-    Arguments {
-        transcript,
-        out,
-        options,
-    }: &Arguments,
-) -> anyhow::Result<ExitCode> {
-    with_progress(|progress| outputs::prepare_scores(&out.join("output"), transcript, progress))?;
-    score(transcript, out, options)
+fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let options = arguments.options.resolve();
+    let scores = score_transcript(
+        &arguments.transcript,
+        &arguments.out,
+        &options,
+        &print_warning,
+    )?;
+    Ok(print_leaderboard(&scores))
 }

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::outputs;
+use tiltyard_analysis::MergedRuns;
+use tiltyard_results::outputs;
 
-use crate::console::{say, with_progress};
+use crate::console::{print_warning, say};
 
 /// Merges the transcripts of all runs below a folder; a run without one gets a row of ?
 #[derive(Parser)]
@@ -35,9 +36,12 @@ fn run(arguments: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {
     let output = &arguments.output;
     outputs::check_named(output, &[])?;
     if !is_named {
-        with_progress(|progress| outputs::prepare_transcript(output, progress))?;
+        outputs::prepare_transcript(output, &print_warning)?;
     }
-    let rows = crate::merge::merge(&[arguments.dir], output, arguments.allow_mixed)?;
+    let dir = &arguments.dir;
+    let runs = MergedRuns::merge(dir, std::slice::from_ref(dir), arguments.allow_mixed)?;
+    runs.write(output, &print_warning)?;
+    let rows = runs.transcript.frame().height();
     say(format_args!("{output}: {rows} rows"));
     Ok(ExitCode::SUCCESS)
 }

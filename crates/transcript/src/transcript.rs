@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Read, Write};
 
 use atomic_write_file::AtomicWriteFile;
 use camino::Utf8Path;
-use polars::prelude::{BooleanChunked, DataFrame};
-use tiltyard_scoring::{COLUMNS, Conflict, Row};
+use polars::prelude::{BooleanChunked, ChunkCompareEq, DataFrame};
+use tiltyard_scoring::{COLUMNS, Conflict, Row, Status};
 
 use crate::column::{KINDS, Kind};
 use crate::csv_file::{self, Dialect};
@@ -92,6 +92,13 @@ impl Transcript {
         )]
         let sums = groups.sum()?;
         Ok(sums.sort(keys.to_vec(), Default::default())?)
+    }
+
+    /// For each row, whether Tiltyard failed to measure its run.
+    #[doc(hidden)]
+    pub fn is_unmeasured(&self) -> Result<BooleanChunked, Error> {
+        let statuses = self.frame["status"].str()?;
+        Ok(statuses.equal_missing(Status::Unmeasured.name()))
     }
 
     /// The first two rows that disagree about one run, as may happen after [`Self::merge`].

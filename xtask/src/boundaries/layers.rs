@@ -16,6 +16,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("transcript", &["files", "scoring"]),
     ("results", &["files", "scoring", "supervisor"]),
     ("report", &["files", "scoring", "results", "supervisor"]),
+    ("analysis", &["results", "transcript", "scoring", "report"]),
     ("jvm", &["files", "results", "supervisor"]),
     ("driver", &["files", "protocol", "supervisor", "jvm"]),
     (
