@@ -1,32 +1,33 @@
-//! The step binaries, run as an organiser runs them, on fake and real entrants.
+//! The binaries, run as a user runs them, on fake and real tools. `test_dir` and `tool_dir` hold
+//! what the tests share.
 #![cfg(test)]
 
 mod adapters;
-mod authors;
+mod builtin_tools;
 mod campaigns;
-mod conditions;
 mod doctor;
 mod drivers;
 mod endings;
-mod entrants;
 mod env_values;
 mod fairness;
+mod file_access;
 mod full_disk;
-mod hostile;
 mod killing;
+mod llm_tools;
 mod manual;
 mod matrices;
 mod measuring;
-mod misplaced;
-mod needs;
+mod misbehaving_tools;
+mod oversized_files;
 mod overwriting;
 mod promises;
-mod reading;
 mod refusals;
 mod resuming;
-mod samples;
+mod run_identity;
 mod slurm;
 mod snippets;
 mod terminal;
+mod test_dir;
+mod tool_authors;
+mod tool_dir;
 mod workflow;
-mod yard;

@@ -7,7 +7,7 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::terminal::{assert_parses, commands};
-use crate::yard::{Yard, fixture, hear, skip};
+use crate::test_dir::{TestDir, fixture, output_of, skip};
 
 /// What makes the manual's contests small enough for a test, and keeps them in its folder.
 const SHRINKINGS: [(&str, &str); 9] = [
@@ -57,8 +57,8 @@ fn shown(page: &str) -> Vec<&str> {
 }
 
 /// With the files that the page takes for granted.
-fn desk(page: &str) -> Yard {
-    let yard = Yard::new();
+fn desk(page: &str) -> TestDir {
+    let dir = TestDir::new();
     let stored = "promises/format-1";
     let given: &[(&str, &str)] = match page {
         "report" => &[
@@ -70,14 +70,14 @@ fn desk(page: &str) -> Yard {
         _ => &[],
     };
     for (from, to) in given {
-        tiltyard_files::copy(&fixture(stored).join(from), &yard.path(to)).unwrap();
+        tiltyard_files::copy(&fixture(stored).join(from), &dir.path(to)).unwrap();
     }
     let columns = "Category,Snippet,Tool,Coverage,Status,Size,Run,Duration";
-    yard.write(
+    dir.write(
         "published.csv",
         format!("{columns}\nB2,B2a_nested,other,100%,C,3,run-01-30sec,10\n"),
     );
-    yard
+    dir
 }
 
 #[test]
@@ -101,10 +101,10 @@ fn the_commands_of_each_page_run_in_their_order() {
             skip("python3, for one page");
             continue;
         }
-        let yard = desk(file.file_stem().unwrap());
+        let dir = desk(file.file_stem().unwrap());
         let mut bash = Command::new("bash");
-        bash.args(["-exc", &script]).current_dir(yard.path(""));
-        let said = hear(bash.env("PATH", &path).env("TILTYARD_JDKS", "/nowhere"));
+        bash.args(["-exc", &script]).current_dir(dir.path(""));
+        let said = output_of(bash.env("PATH", &path).env("TILTYARD_JDKS", "/nowhere"));
         assert_eq!(said.code, Some(0), "{file}: {}", said.stderr);
     }
 }

@@ -1,27 +1,24 @@
 //! No command replaces what is not Tiltyard's, and nothing is lost or misread on its way.
 
 use std::fs;
-use std::process::Command;
 
-use crate::campaigns::{RUN, append, campaign, refused};
+use crate::campaigns::campaign_of;
 use crate::promises::stored::stored;
-use crate::yard::{Yard, hear};
+use crate::test_dir::RUN;
+use crate::test_dir::{TestDir, succeed};
 
 const MINE: &str = "MY OWN RESULTS\n";
 const OUT: &str = "campaign/out";
 
-fn unpack(yard: &Yard, archive: &str, dir: &str) {
-    tiltyard_files::remove(&yard.path(dir)).unwrap();
-    fs::create_dir(yard.path(dir)).unwrap();
-    let mut tar = Command::new("tar");
-    tar.args(["xzf", archive, "-C", dir])
-        .current_dir(yard.path(""));
-    assert_eq!(hear(&mut tar).code, Some(0));
+fn unpack(dir: &TestDir, archive: &str, folder: &str) {
+    dir.remove(folder);
+    fs::create_dir(dir.path(folder)).unwrap();
+    succeed(&mut dir.shell(".", &format!("tar xzf {archive} -C {folder}")));
 }
 
 #[test]
 fn a_file_of_the_users_stays_unless_it_is_named() {
-    let yard = stored();
+    let dir = stored();
     let run = "tiltyard run campaign/tiltyard.toml --out new";
     let score = "contest_score campaign/out/transcript.csv .";
     for (file, line) in [
@@ -48,23 +45,18 @@ fn a_file_of_the_users_stays_unless_it_is_named() {
             "tiltyard matrix campaign/out",
         ),
     ] {
-        yard.write(file, MINE);
-        refused(
-            &yard,
-            line,
-            &[&format!("{file}: Tiltyard did not write it")],
-        );
-        assert_eq!(yard.read(file), MINE);
-        fs::remove_file(yard.path(file)).unwrap();
+        dir.write(file, MINE);
+        dir.refuses(line, &[&format!("{file}: Tiltyard did not write it")]);
+        assert_eq!(dir.read(file), MINE);
+        dir.remove(file);
         if !line.contains("--out new") {
-            yard.run(".", line);
-            let again = yard.run(".", line).stderr;
+            dir.run(".", line);
+            let again = dir.run(".", line).stderr;
             assert!(!again.contains("are kept under"), "{again}");
         }
     }
-    yard.write("tool/lib/entrants.jar", MINE);
-    refused(
-        &yard,
+    dir.write("tool/lib/entrants.jar", MINE);
+    dir.refuses(
         "tiltyard init tool tool --builtin baseline",
         &["lib/entrants.jar already"],
     );
@@ -74,15 +66,14 @@ fn a_file_of_the_users_stays_unless_it_is_named() {
         "contest_archive_results",
         "tiltyard report",
     ] {
-        yard.write("named", MINE);
-        yard.run(".", &format!("{command} {OUT} -o named"));
-        assert_ne!(fs::read(yard.path("named")).unwrap(), MINE.as_bytes());
+        dir.write("named", MINE);
+        dir.run(".", &format!("{command} {OUT} -o named"));
+        assert_ne!(fs::read(dir.path("named")).unwrap(), MINE.as_bytes());
         for input in [
             "manifest.json",
             "results_first_30/G-1_1/metrics/transcript.csv",
         ] {
-            refused(
-                &yard,
+            dir.refuses(
                 &format!("{command} {OUT} -o {OUT}/{input}"),
                 &["it is part of the results"],
             );
@@ -92,72 +83,62 @@ fn a_file_of_the_users_stays_unless_it_is_named() {
 
 #[test]
 fn what_juges_steps_replace_is_replaced_and_kept() {
-    let yard = stored();
+    let dir = stored();
     let transcript = "tool,benchmark,class,run,mutantsKilled\n";
     let scores = "\"\",\"tool\",\"score.sum\"\n";
-    yard.write("results.tmp", transcript);
-    yard.write("output/final_score.csv", scores);
-    refused(
-        &yard,
+    dir.write("results.tmp", transcript);
+    dir.write("output/final_score.csv", scores);
+    dir.refuses(
         "tiltyard run campaign/tiltyard.toml --out .",
         &["final_score.csv: Tiltyard did not"],
     );
-    yard.run(".", "contest_transcript_single campaign");
-    yard.run(".", "contest_score results.tmp .");
-    assert!(yard.read("output/final_score.csv").contains("second"));
-    assert_eq!(yard.read("results.tmp.~1~"), transcript);
-    assert_eq!(yard.read("output/final_score.csv.~1~"), scores);
+    dir.run(".", "contest_transcript_single campaign");
+    dir.run(".", "contest_score results.tmp .");
+    assert!(dir.read("output/final_score.csv").contains("second"));
+    assert_eq!(dir.read("results.tmp.~1~"), transcript);
+    assert_eq!(dir.read("output/final_score.csv.~1~"), scores);
 }
 
 #[test]
 fn a_folder_in_the_place_of_a_new_run_is_set_aside() {
-    let yard = campaign(&["sound"]);
-    yard.write("out/results_sound_30/G-1_1/notes", MINE);
-    yard.run(".", RUN);
+    let dir = campaign_of(&["good"]);
+    dir.write("out/results_good_30/G-1_1/notes", MINE);
+    dir.run(".", RUN);
+    assert_eq!(dir.read("out/.redone/1/results_good_30/G-1_1/notes"), MINE);
+    dir.write("good/results_t_30/G_1/notes", MINE);
+    dir.run("good", "contest_generate_tests t 1 1 30");
+    assert_eq!(dir.read("good/results_t_30/.redone/1/G_1/notes"), MINE);
+    dir.write("good/results_t_30/G_1/metrics/notes", MINE);
+    dir.run("good", "contest_compute_metrics results_t_30");
     assert_eq!(
-        yard.read("out/.redone/1/results_sound_30/G-1_1/notes"),
-        MINE
-    );
-    yard.write("sound/results_t_30/G_1/notes", MINE);
-    yard.run("sound", "contest_generate_tests t 1 1 30");
-    assert_eq!(yard.read("sound/results_t_30/.redone/1/G_1/notes"), MINE);
-    yard.write("sound/results_t_30/G_1/metrics/notes", MINE);
-    yard.run("sound", "contest_compute_metrics results_t_30");
-    assert_eq!(
-        yard.read("sound/results_t_30/.redone/2/G_1/metrics/notes"),
+        dir.read("good/results_t_30/.redone/2/G_1/metrics/notes"),
         MINE
     );
 }
 
 #[test]
 fn an_archive_merges_as_its_original_does() {
-    let yard = stored();
+    let dir = stored();
     let results = format!("{OUT}/results_first_30");
-    let unmeasured = yard.path(&format!("{results}/G-1_2"));
-    tiltyard_files::copy(&yard.path(&format!("{results}/G-1_1")), &unmeasured).unwrap();
-    fs::remove_dir_all(unmeasured.join("metrics")).unwrap();
-    fs::create_dir(yard.path(&format!("{results}/G-1_3"))).unwrap();
-    for (dir, rows) in [(OUT, 4), (&results, 3)] {
-        yard.run(".", &format!("contest_archive_results {dir}"));
-        unpack(&yard, "transcripts.tar.gz", "unpacked");
-        yard.run(
+    dir.copy(&format!("{results}/G-1_1"), &format!("{results}/G-1_2"));
+    dir.remove(&format!("{results}/G-1_2/metrics"));
+    fs::create_dir(dir.path(&format!("{results}/G-1_3"))).unwrap();
+    for (folder, rows) in [(OUT, 4), (&results, 3)] {
+        dir.run(".", &format!("contest_archive_results {folder}"));
+        unpack(&dir, "transcripts.tar.gz", "unpacked");
+        dir.run(
             ".",
-            &format!("contest_transcript_single {dir} -o original.csv"),
+            &format!("contest_transcript_single {folder} -o original.csv"),
         );
-        yard.run(".", "contest_transcript_single unpacked");
-        assert_eq!(yard.read("results.tmp"), yard.read("original.csv"));
-        assert_eq!(yard.rows("results.tmp").len(), rows);
+        dir.run(".", "contest_transcript_single unpacked");
+        assert_eq!(dir.read("results.tmp"), dir.read("original.csv"));
+        assert_eq!(dir.rows("results.tmp").len(), rows);
     }
     let record = format!("{results}/G-1_1/metrics/metrics.json");
-    yard.write(
-        &record,
-        yard.read(&record)
-            .replace("\"nested\": false", "\"nested\": true"),
-    );
-    yard.run(".", &format!("contest_archive_results {OUT}"));
-    unpack(&yard, "transcripts.tar.gz", "unpacked");
-    refused(
-        &yard,
+    dir.edit(&record, "\"nested\": false", "\"nested\": true");
+    dir.run(".", &format!("contest_archive_results {OUT}"));
+    unpack(&dir, "transcripts.tar.gz", "unpacked");
+    dir.refuses(
         "contest_transcript_single unpacked",
         &["were measured differently"],
     );
@@ -176,8 +157,8 @@ fn a_pipe_or_a_huge_file_in_a_run_is_refused_by_name() {
             false,
         ),
     ] {
-        let yard = stored();
-        let path = yard.path(&format!("{OUT}/results_first_30/G-1_1/metrics/{name}"));
+        let dir = stored();
+        let path = dir.path(&format!("{OUT}/results_first_30/G-1_1/metrics/{name}"));
         if is_pipe {
             fs::remove_file(&path).unwrap();
             rustix::fs::mkfifoat(rustix::fs::CWD, path.as_str(), rustix::fs::Mode::RWXU).unwrap();
@@ -189,32 +170,27 @@ fn a_pipe_or_a_huge_file_in_a_run_is_refused_by_name() {
                 .set_len(1 << 36)
                 .unwrap();
         }
-        refused(&yard, line, &[name]);
+        dir.refuses(line, &[name]);
     }
 }
 
 #[test]
 fn a_tests_name_stays_text_in_every_table() {
-    let yard = campaign(&[]);
+    let dir = campaign_of(&[]);
     let case = "public class Case { public static void main(String[] a) { System.exit(p.Gauge.twice(3) == 6 ? 0 : 1); } }";
-    yard.write("listed/Case.java", case);
-    let jdk = tiltyard_jvm::Jdk::choose(None).unwrap();
-    let mut javac = Command::new(jdk.home().join("bin/javac"));
-    javac
-        .args(["-cp", "subject/classes", "listed/Case.java"])
-        .current_dir(yard.path(""));
-    assert_eq!(hear(&mut javac).code, Some(0));
-    yard.write("listed/names", "=1+1\n");
-    append(&yard, "[[tool]]\nname = 't'\ndir = 'listed'\ngenerate = 'cp names {out}'\nlist = 'cat {out}/names'
+    dir.write("listed/Case.java", case);
+    dir.jdk("javac -cp subject/classes listed/Case.java");
+    dir.write("listed/names", "=1+1\n");
+    dir.append("[[tool]]\nname = 't'\ndir = 'listed'\ngenerate = 'cp names {out}'\nlist = 'cat {out}/names'
         execute = 'java -cp {classpath}:. Case {test}'\n[measure]\nfull_matrix = true");
-    yard.run(".", RUN);
+    dir.run(".", RUN);
     let metrics = "out/results_t_30/G-1_1/metrics";
-    let mutants = yard.rows(&format!("{metrics}/mutants.csv"));
+    let mutants = dir.rows(&format!("{metrics}/mutants.csv"));
     assert!(mutants.iter().any(|row| row["killedBy"] == "'=1+1"));
-    let kills = yard.rows(&format!("{metrics}/kills.csv"));
+    let kills = dir.rows(&format!("{metrics}/kills.csv"));
     assert!(!kills.is_empty() && kills.iter().all(|row| row["test"] == "'=1+1"));
-    yard.run(".", "tiltyard matrix out");
-    let matrix = yard.read("out/matrices/G-1/STRONG_MUTATION.csv");
+    dir.run(".", "tiltyard matrix out");
+    let matrix = dir.read("out/matrices/G-1/STRONG_MUTATION.csv");
     assert_eq!(
         matrix.lines().filter(|line| line.ends_with(" 1")).count(),
         kills.len()

@@ -12,15 +12,15 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use self::cluster::Cluster;
-use crate::yard::{Said, Yard, fields, hear, skip, wait_until};
+use crate::test_dir::{Output, TestDir, output_of, skip, succeed, wait_until};
 
 const SECRET: &str = "sesame-0123456789";
-/// It means something to the shell, to `#SBATCH` lines and to Slurm's names for logs.
+/// A folder name with characters that are special to the shell, `#SBATCH` lines and Slurm's log names.
 const OUT: &str = "o %j \"a\" '$HOME' #";
 const COUNTS: &str = "tool benchmark run status ending testcaseNumber brokenTests linesCovered \
     conditionsCovered mutantsTotal mutantsCovered mutantsKilled";
 const SUBJECT: &str = "[[subject]]\nid = 'G'\nbin = 'subject/classes'\nclasses = 'p.Gauge'\n";
-/// Writes as many tests as its seed says, and then waits while the gate is shut.
+/// Writes as many tests as its seed says, and then waits while the file `gate/shut` exists.
 const GENERATOR: &str = r#"
 { echo "public class Gauge$2Test {"
   for n in $(seq $(($1 % 5 + 1))); do
@@ -30,30 +30,30 @@ const GENERATOR: &str = r#"
 while [ -e "$3/shut" ]; do sleep 0.1; done
 "#;
 
-struct Site {
-    // Its jobs end before their folder goes.
+struct SlurmSetup {
+    // Dropped first, so that the jobs end before their folder is removed.
     cluster: Cluster,
-    yard: Yard,
+    dir: TestDir,
 }
 
-impl Site {
+impl SlurmSetup {
     /// The nodes cannot see the folder `private`, and an array has two tasks at most.
     fn open() -> Option<Self> {
-        if let Some(obstacle) = Cluster::missing_requirement() {
-            skip(&obstacle);
+        if let Some(missing) = Cluster::missing_requirement() {
+            skip(&missing);
             return None;
         }
-        let yard = Yard::new();
-        yard.write("tool/generate.sh", GENERATOR);
-        for dir in ["gate", "private"] {
-            fs::create_dir(yard.path(dir)).unwrap();
+        let dir = TestDir::new();
+        dir.write("tool/generate.sh", GENERATOR);
+        for folder in ["gate", "private"] {
+            fs::create_dir(dir.path(folder)).unwrap();
         }
-        let cluster = Cluster::start(&["MaxArraySize=2".into()], &[yard.path("private")]).unwrap();
-        Some(Self { cluster, yard })
+        let cluster = Cluster::start(&["MaxArraySize=2".into()], &[dir.path("private")]).unwrap();
+        Some(Self { cluster, dir })
     }
 
     fn tiltyard(&self, line: &str, out: &str) -> Command {
-        let mut command = self.yard.command(".", &format!("tiltyard {line}"));
+        let mut command = self.dir.command(".", &format!("tiltyard {line}"));
         command
             .arg(out)
             .env("PATH", self.cluster.path())
@@ -62,10 +62,8 @@ impl Site {
         command
     }
 
-    fn ok(&self, line: &str, out: &str) -> Said {
-        let said = hear(&mut self.tiltyard(line, out));
-        assert_eq!(said.code, Some(0), "{line}: {said:?}");
-        said
+    fn ok(&self, line: &str, out: &str) -> Output {
+        succeed(&mut self.tiltyard(line, out))
     }
 
     fn submit(&self) -> String {
@@ -77,14 +75,8 @@ impl Site {
     }
 
     fn slurm(&self, line: &str) -> String {
-        let mut words = line.split(' ');
-        let said = hear(
-            Command::new(words.next().unwrap())
-                .args(words)
-                .env("PATH", self.cluster.path()),
-        );
-        assert_eq!(said.code, Some(0), "{line}: {said:?}");
-        said.stdout
+        let mut shell = self.dir.shell(".", line);
+        succeed(shell.env("PATH", self.cluster.path())).stdout
     }
 
     /// The names of the tasks that are pending or running.
@@ -105,26 +97,27 @@ impl Site {
     }
 
     fn table(&self, out: &str, names: &str) -> Vec<String> {
-        let rows = self.yard.rows(&format!("{out}/transcript.csv"));
-        let mut table = Vec::from_iter(rows.iter().map(|row| fields(row, names)));
+        let mut table = self.dir.table(&format!("{out}/transcript.csv"), names);
         table.sort();
         table
     }
 
-    /// This test's processes whose words, between NULs, pass.
+    /// This test's processes whose command line, with NULs between its words, `passes`.
     fn processes(&self, passes: fn(&str) -> bool) -> Vec<Pid> {
         let all = fs::read_dir("/proc").unwrap().flatten();
         let ours = all.filter_map(|process| {
             let read = |name| fs::read_to_string(process.path().join(name)).ok();
-            let (words, is_keeper) = (read("cmdline")?, read("comm")? == "tree-keeper\n");
+            let words = read("cmdline")?;
+            let is_keeper = read("comm")? == "tree-keeper\n";
             let is_ours =
-                words.contains(self.yard.path("").as_str()) && passes(&words) && !is_keeper;
+                words.contains(self.dir.path("").as_str()) && passes(&words) && !is_keeper;
             Pid::from_raw(process.file_name().to_str()?.parse().ok()?).filter(|_| is_ours)
         });
         ours.collect()
     }
 
-    /// Tools that wait at the gate. A shell's fork has its words for a moment, but not for long.
+    /// Waits until `count` tools wait for the file `gate/shut` to go. It looks twice, because a
+    /// shell's fork has the shell's command line for a moment.
     fn await_tools(&self, count: usize) -> Vec<Pid> {
         let tools = || self.processes(|words| words.starts_with("sh\0generate.sh"));
         let found = std::cell::RefCell::new(Vec::new());
@@ -143,29 +136,23 @@ fn tool(name: &str, more: &str) -> String {
     )
 }
 
-#[track_caller]
-fn assert_refused(said: &Said, messages: &[&str]) {
-    assert_eq!(said.code, Some(1), "{said:?}");
-    for message in messages {
-        assert!(said.stderr.contains(message), "{message}: {}", said.stderr);
-    }
-}
-
 #[test]
 fn slurm_gives_the_counts_of_a_local_run() {
-    let Some(site) = Site::open() else { return };
+    let Some(setup) = SlurmSetup::open() else {
+        return;
+    };
     let copier = "[[tool]]\nname = 'heir'\ngiven = 'plain'\n\
         generate = ['sh', '-c', 'cp \"$0\"/*.java \"$1\"', '{given}', '{out}']\n";
     let needy = tool("needy", "gpus = 1\nsecrets = 'KEY'\nmax_parallel = 1");
     let tools = [copier, &tool("plain", "env.TOKEN = 'value-of-env'"), &needy].concat();
     let table = "[slurm]\nmeasure_time = 1\noptions = ['--comment=a \"b\" #c', '--hint=nomultithread']\n\
         setup = ['echo \"secret:${KEY:+given} site:$SBATCH_HINT\"']\n";
-    site.yard.write(
+    setup.dir.write(
         "tiltyard.toml",
         format!("runs = 2\nbudgets = 30\nseed = 7\n{SUBJECT}{tools}{table}"),
     );
 
-    let scripts = site.ok("run --slurm --dry-run --out", OUT).stdout;
+    let scripts = setup.ok("run --slurm --dry-run --out", OUT).stdout;
     for line in [
         "--gres=gpu:1\n",
         "--array=0-0%1\n",
@@ -174,50 +161,53 @@ fn slurm_gives_the_counts_of_a_local_run() {
     ] {
         assert!(scripts.contains(line), "{line}: {scripts}");
     }
-    assert_eq!(site.slurm("squeue --noheader --states=all"), "");
+    assert_eq!(setup.slurm("squeue --noheader --states=all"), "");
 
-    site.ok("run --slurm --oversubscribe --weight-lines 3 --out", OUT);
-    let submission = site.yard.path(OUT).join(".slurm/1");
+    setup.ok("run --slurm --oversubscribe --weight-lines 3 --out", OUT);
+    let submission = setup.dir.path(OUT).join(".slurm/1");
     let private = submission.join("private.toml");
     assert_eq!(private.metadata().unwrap().permissions().mode() & 0o077, 0);
     assert!(
-        site.slurm("squeue --noheader --states=all --format=%k")
+        setup
+            .slurm("squeue --noheader --states=all --format=%k")
             .starts_with("a \"b\" #c\n")
     );
-    let mut local = site.tiltyard("run --oversubscribe --weight-lines 3 --out", "local");
-    assert_eq!(hear(local.env("CUDA_VISIBLE_DEVICES", "0")).code, Some(0));
-    site.await_end();
+    let mut local = setup.tiltyard("run --oversubscribe --weight-lines 3 --out", "local");
+    succeed(local.env("CUDA_VISIBLE_DEVICES", "0"));
+    setup.await_end();
 
-    for file in tiltyard_files::plain_files(&submission).unwrap() {
-        let text = fs::read_to_string(submission.join(&file)).unwrap();
-        assert!(!text.contains("value-of-env"), "{file}");
-    }
-    let counts = site.table(OUT, COUNTS);
-    assert_eq!((counts.len(), &counts), (6, &site.table("local", COUNTS)));
-    let (tests, killed) = (
-        site.table(OUT, "testcaseNumber"),
-        site.table(OUT, "mutantsKilled"),
+    assert_eq!(
+        setup
+            .dir
+            .files_containing(submission.as_str(), "value-of-env"),
+        [""; 0]
     );
+    let counts = setup.table(OUT, COUNTS);
+    assert_eq!((counts.len(), &counts), (6, &setup.table("local", COUNTS)));
+    let tests = setup.table(OUT, "testcaseNumber");
+    let killed = setup.table(OUT, "mutantsKilled");
     assert!(tests[0] != tests[5] && killed[0] != "0", "{counts:?}");
-    let scores = |out| site.yard.json(&format!("{out}/output/scores.json"))["tools"].take();
+    let scores = |out| setup.dir.json(&format!("{out}/output/scores.json"))["tools"].take();
     assert_eq!(scores(OUT), scores("local"));
     assert!(
-        site.table(OUT, "node")
+        setup
+            .table(OUT, "node")
             .iter()
             .all(|node| node == "n1" || node == "n2")
     );
     assert_eq!(
-        site.table(OUT, "processor"),
-        site.table("local", "processor")
+        setup.table(OUT, "processor"),
+        setup.table("local", "processor")
     );
     assert_eq!(
-        site.yard
+        setup
+            .dir
             .json(&format!("{OUT}/results_needy_30/G-1_1/generation.json"))["gpus"][0],
         "0"
     );
-    assert!(site.yard.path(OUT).join("report.html").exists());
-    for log in site
-        .yard
+    assert!(setup.dir.path(OUT).join("report.html").exists());
+    for log in setup
+        .dir
         .path(OUT)
         .join(".slurm/1/logs")
         .read_dir_utf8()
@@ -227,22 +217,16 @@ fn slurm_gives_the_counts_of_a_local_run() {
         let has_secret = ["check", "needy"]
             .iter()
             .any(|job| log.file_name().contains(job));
-        let said = fs::read_to_string(log.path()).unwrap();
+        let output = fs::read_to_string(log.path()).unwrap();
         let expected = if has_secret {
             "secret:given site:\n"
         } else {
             "secret: site:\n"
         };
-        assert!(said.starts_with(expected), "{log:?}: {said}");
+        assert!(output.starts_with(expected), "{log:?}: {output}");
     }
-    for file in walkdir::WalkDir::new(site.yard.path(OUT))
-        .into_iter()
-        .flatten()
-    {
-        let text = String::from_utf8_lossy(&fs::read(file.path()).unwrap_or_default()).into_owned();
-        assert!(!text.contains(SECRET), "{file:?}");
-    }
-    let status = site.status();
+    assert_eq!(setup.dir.files_containing(OUT, SECRET), [""; 0]);
+    let status = setup.status();
     assert_eq!(
         (&status["active"], &status["slurm"]["lost"]),
         (&false.into(), &serde_json::json!([]))
@@ -251,64 +235,60 @@ fn slurm_gives_the_counts_of_a_local_run() {
 
 #[test]
 fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign() {
-    let Some(site) = Site::open() else { return };
+    let Some(setup) = SlurmSetup::open() else {
+        return;
+    };
     let file = format!(
         "runs = 3\nbudgets = 200\n{SUBJECT}{}[slurm]\nbatch = 100\n",
         tool("slow", "")
     );
-    site.yard.write("tiltyard.toml", &file);
-    site.yard.write("gate/shut", "");
-    site.submit();
-    site.await_tools(3);
+    setup.dir.write("tiltyard.toml", &file);
+    setup.dir.write("gate/shut", "");
+    setup.submit();
+    setup.await_tools(3);
 
-    let queue = site.queue();
-    assert!(site.submit().starts_with("nothing to submit"));
-    assert_refused(
-        &hear(&mut site.tiltyard("run --out", OUT)),
-        &["Slurm has 5 task(s)"],
-    );
-    site.yard
+    let queue = setup.queue();
+    assert!(setup.submit().starts_with("nothing to submit"));
+    output_of(&mut setup.tiltyard("run --out", OUT)).assert_refused(&["Slurm has 5 task(s)"]);
+    setup
+        .dir
         .write("tiltyard.toml", format!("seed = 2\n{file}"));
-    assert_refused(
-        &hear(&mut site.tiltyard("run --slurm --out", OUT)),
-        &["`seed` was 1, and is 2", "tiltyard cancel"],
-    );
-    assert_eq!(site.queue(), queue);
+    output_of(&mut setup.tiltyard("run --slurm --out", OUT))
+        .assert_refused(&["`seed` was 1, and is 2", "tiltyard cancel"]);
+    assert_eq!(setup.queue(), queue);
 
-    let array = site.status()["slurm"]["queued"][0]["id"].take();
-    site.slurm(&format!("scancel {array}_0"));
-    site.slurm(&format!("scontrol requeuehold {array}_1"));
+    let array = setup.status()["slurm"]["queued"][0]["id"].take();
+    setup.slurm(&format!("scancel {array}_0"));
+    setup.slurm(&format!("scontrol requeuehold {array}_1"));
     // In the third task, the signal reaches the tool first.
-    let (tool, harness) = (
-        site.await_tools(1)[0],
-        site.processes(|words| words.ends_with("\x002-generate\x000\0"))[0],
-    );
+    let tool = setup.await_tools(1)[0];
+    let harness = setup.processes(|words| words.ends_with("\x002-generate\x000\0"))[0];
     kill_process(tool, Signal::TERM).unwrap();
     std::thread::sleep(Duration::from_millis(400));
     kill_process(harness, Signal::TERM).unwrap();
-    site.await_tools(0);
-    fs::remove_file(site.yard.path("gate/shut")).unwrap();
+    setup.await_tools(0);
+    setup.dir.remove("gate/shut");
     wait_until("the task is held", || {
-        site.slurm(&format!("squeue -h -o %T -j {array}_1")) == "PENDING\n"
+        setup.slurm(&format!("squeue -h -o %T -j {array}_1")) == "PENDING\n"
     });
-    let problem = site.status()["slurm"]["problem"].to_string();
+    let problem = setup.status()["slurm"]["problem"].to_string();
     assert!(
         problem.contains(&format!("`scontrol release {array}_1`")),
         "{problem}"
     );
-    site.slurm(&format!("scontrol release {array}_1"));
-    site.slurm(&format!("scontrol update JobId={array}_1 StartTime=now"));
-    site.await_end();
+    setup.slurm(&format!("scontrol release {array}_1"));
+    setup.slurm(&format!("scontrol update JobId={array}_1 StartTime=now"));
+    setup.await_end();
 
     assert_eq!(
-        site.table(OUT, "run status ending"),
+        setup.table(OUT, "run status ending"),
         ["1 unmeasured ?", "2 ok ok", "3 unmeasured ?"]
     );
     assert_eq!(
-        site.yard.json(&format!("{OUT}/output/scores.json"))["provisional"],
+        setup.dir.json(&format!("{OUT}/output/scores.json"))["provisional"],
         true
     );
-    let status = site.ok("status", OUT).stdout;
+    let status = setup.ok("status", OUT).stdout;
     assert!(
         status.contains(&format!(
             "{array}_0 1-generate: CANCELLED, with 1 run(s) left"
@@ -316,17 +296,18 @@ fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign(
         "{status}"
     );
     let survivor = format!("{OUT}/results_slow_200/G-1_2/generation.json");
-    let before = site.yard.read(&survivor);
+    let before = setup.dir.read(&survivor);
 
-    site.yard.write("tiltyard.toml", &file);
-    assert!(site.submit().contains("1-generate      2     2"));
-    site.await_end();
+    setup.dir.write("tiltyard.toml", &file);
+    assert!(setup.submit().contains("1-generate      2     2"));
+    setup.await_end();
     assert_eq!(
-        site.table(OUT, "run status ending"),
+        setup.table(OUT, "run status ending"),
         ["1 ok ok", "2 ok ok", "3 ok ok"]
     );
     assert_eq!(
-        site.yard
+        setup
+            .dir
             .path(OUT)
             .join("results_slow_200")
             .read_dir()
@@ -334,54 +315,56 @@ fn tasks_that_slurm_stops_cost_no_score_and_one_more_run_completes_the_campaign(
             .count(),
         3
     );
-    assert_eq!(site.yard.read(&survivor), before);
+    assert_eq!(setup.dir.read(&survivor), before);
 }
 
 #[test]
 fn a_run_during_which_its_tool_changed_is_not_kept_and_another_cluster_closes_nothing() {
-    let Some(site) = Site::open() else { return };
-    site.yard.write(
+    let Some(setup) = SlurmSetup::open() else {
+        return;
+    };
+    setup.dir.write(
         "tiltyard.toml",
         format!("budgets = 200\n{SUBJECT}{}", tool("slow", "")),
     );
-    site.yard.write("gate/shut", "");
-    site.submit();
-    site.await_tools(1);
+    setup.dir.write("gate/shut", "");
+    setup.submit();
+    setup.await_tools(1);
 
     let path = format!("{OUT}/.slurm/1/plan.json");
-    let (own, mut plan) = (site.yard.read(&path), site.yard.json(&path));
-    (plan["cluster"], plan["token"]) = ("other".into(), "unknown-here".into());
-    site.yard.write(&path, plan.to_string());
-    assert_refused(
-        &hear(&mut site.tiltyard("cancel", OUT)),
-        &["went to the cluster \"other\""],
-    );
-    site.yard.write(&path, own);
+    let own = setup.dir.read(&path);
+    let mut plan = setup.dir.json(&path);
+    plan["cluster"] = "other".into();
+    plan["token"] = "unknown-here".into();
+    setup.dir.write(&path, plan.to_string());
+    output_of(&mut setup.tiltyard("cancel", OUT))
+        .assert_refused(&["went to the cluster \"other\""]);
+    setup.dir.write(&path, own);
 
-    site.yard.write("tool/rebuilt", "");
-    fs::remove_file(site.yard.path("gate/shut")).unwrap();
-    site.await_end();
-    assert!(!site.yard.path(OUT).join("results_slow_200/G-1_1").exists());
-    let log = site.status()["slurm"]["lost"][0]["log"].take();
-    let said = site.yard.read(log.as_str().unwrap());
-    assert!(said.contains("is not as it was submitted"), "{said}");
+    setup.dir.write("tool/rebuilt", "");
+    setup.dir.remove("gate/shut");
+    setup.await_end();
+    assert!(!setup.dir.path(OUT).join("results_slow_200/G-1_1").exists());
+    let log = setup.status()["slurm"]["lost"][0]["log"].take();
+    let output = setup.dir.read(log.as_str().unwrap());
+    assert!(output.contains("is not as it was submitted"), "{output}");
 }
 
 #[test]
 fn bad_input_leaves_no_job_and_cancel_ends_only_this_campaigns() {
-    let Some(site) = Site::open() else { return };
+    let Some(setup) = SlurmSetup::open() else {
+        return;
+    };
     let write = |more: &str| {
-        site.yard.write(
+        setup.dir.write(
             "tiltyard.toml",
             format!("budgets = 200\n{more}\n{SUBJECT}{}", tool("slow", "")),
         )
     };
-    let attempt = |out| site.tiltyard("run --slurm --out", out);
+    let attempt = |out| setup.tiltyard("run --slurm --out", out);
     write("");
-    assert_refused(
-        &hear(attempt(OUT).env("PATH", "/nowhere")),
-        &["there is no `sbatch`", "login node"],
-    );
+    output_of(attempt(OUT).env("PATH", "/nowhere"))
+        .assert_refused(&["there is no `sbatch`", "login node"]);
     for (setting, messages) in [
         (
             "slurm.partition = 'mian'",
@@ -412,79 +395,61 @@ fn bad_input_leaves_no_job_and_cancel_ends_only_this_campaigns() {
         ),
     ] {
         write(setting);
-        assert_refused(&hear(&mut attempt(OUT)), messages);
+        output_of(&mut attempt(OUT)).assert_refused(messages);
     }
-    assert_eq!(site.slurm("squeue --noheader --states=all"), "");
+    assert_eq!(setup.slurm("squeue --noheader --states=all"), "");
     write("");
-    assert_refused(
-        &hear(&mut attempt("private/out")),
-        &[
-            "ended as FAILED (JobLaunchFailure)",
-            "name a folder on the shared file system",
-        ],
-    );
-    assert_eq!(site.queue(), "");
+    output_of(&mut attempt("private/out")).assert_refused(&[
+        "ended as FAILED (JobLaunchFailure)",
+        "name a folder on the shared file system",
+    ]);
+    assert_eq!(setup.queue(), "");
 
     // As when the controller takes the last job, and its answer is lost.
-    let flaky = "#!/bin/sh\nPATH=${PATH#*:} sbatch \"$@\" || exit\n\
-        case \"$*\" in --dependency*score.sh) echo Socket timed out; exit 1;; esac\n";
-    site.yard.write("flaky/sbatch", flaky);
-    fs::set_permissions(
-        site.yard.path("flaky/sbatch"),
-        fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
-    let path = format!("{}:{}", site.yard.path("flaky"), site.cluster.path());
-    assert_refused(&hear(attempt(OUT).env("PATH", path)), &["Socket timed out"]);
-    assert_eq!(site.queue(), "");
+    let flaky = "PATH=${PATH#*:} sbatch \"$@\"\n\
+        case \"$*\" in --dependency*score.sh) echo Socket timed out; exit 1;; esac";
+    setup.dir.script("flaky/sbatch", flaky);
+    let path = format!("{}:{}", setup.dir.path("flaky"), setup.cluster.path());
+    output_of(attempt(OUT).env("PATH", path)).assert_refused(&["Socket timed out"]);
+    assert_eq!(setup.queue(), "");
 
-    site.yard.write("gate/shut", "");
-    std::thread::scope(|scope| drop([(); 2].map(|()| scope.spawn(|| hear(&mut attempt(OUT))))));
-    site.await_tools(1);
-    assert_eq!(site.queue().lines().count(), 3);
+    setup.dir.write("gate/shut", "");
+    std::thread::scope(|scope| {
+        drop([(); 2].map(|()| scope.spawn(|| output_of(&mut attempt(OUT)))))
+    });
+    setup.await_tools(1);
+    assert_eq!(setup.queue().lines().count(), 3);
 
     // As if the call were still submitting on another login node, and then as if it had died here.
     let path = format!("{OUT}/.slurm/1/plan.json");
-    let (own, mut plan) = (site.yard.read(&path), site.yard.json(&path));
+    let own = setup.dir.read(&path);
+    let mut plan = setup.dir.json(&path);
     plan["node"] = "elsewhere".into();
-    site.yard.write(&path, plan.to_string());
-    fs::remove_file(site.yard.path(&path).with_file_name("jobs.json")).unwrap();
-    assert_refused(
-        &hear(&mut attempt(OUT)),
-        &["is submitting here", "on elsewhere"],
-    );
-    site.yard.write(&path, own);
-    site.submit();
-    let (queue, token) = (site.queue(), plan["token"].as_str().unwrap());
+    setup.dir.write(&path, plan.to_string());
+    setup.dir.remove(&path.replace("plan.json", "jobs.json"));
+    output_of(&mut attempt(OUT)).assert_refused(&["is submitting here", "on elsewhere"]);
+    setup.dir.write(&path, own);
+    setup.submit();
+    let queue = setup.queue();
+    let token = plan["token"].as_str().unwrap();
     assert!(
         queue.lines().count() == 3 && !queue.contains(token),
         "{queue}"
     );
 
     let other =
-        site.slurm("sbatch --parsable --hold --job-name=other --output=/dev/null --wrap=true");
+        setup.slurm("sbatch --parsable --hold --job-name=other --output=/dev/null --wrap=true");
     // As if Slurm had given their ids out again.
     let ids =
         serde_json::json!({ "format": 1, "ids": vec![other.trim().parse::<u64>().unwrap(); 4] });
-    site.yard
+    setup
+        .dir
         .write(&format!("{OUT}/.slurm/2/jobs.json"), ids.to_string());
-    assert_eq!(
-        hear(
-            Command::new("cp")
-                .args(["-r", OUT, "copy"])
-                .current_dir(site.yard.path(""))
-        )
-        .code,
-        Some(0)
-    );
-    assert!(site.ok("cancel", "copy").stdout.contains("no job"));
-    assert!(
-        site.ok("cancel", OUT)
-            .stdout
-            .contains("3 task(s) cancelled")
-    );
-    assert_eq!(site.queue(), "other\n");
-    let status = site.status();
+    setup.dir.copy(OUT, "copy");
+    setup.ok("cancel", "copy").assert_stdout("no job");
+    setup.ok("cancel", OUT).assert_stdout("3 task(s) cancelled");
+    assert_eq!(setup.queue(), "other\n");
+    let status = setup.status();
     assert_eq!(
         (&status["active"], &status["left"]),
         (&false.into(), &1.into())

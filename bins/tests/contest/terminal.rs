@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::yard::{Yard, fixture, hear};
+use crate::test_dir::{TestDir, output_of, succeed};
 
 /// Every binary and subcommand, with the words that call it.
 pub(crate) fn commands() -> Vec<(String, clap::Command)> {
@@ -52,8 +52,8 @@ fn every_help_has_an_example_that_is_right_usage() {
 
 #[test]
 fn bash_completes_subcommands_and_the_steps_flags() {
-    let yard = Yard::new();
-    yard.write("complete", yard.run("", "tiltyard completions bash").stdout);
+    let dir = TestDir::new();
+    dir.write("complete", dir.run("", "tiltyard completions bash").stdout);
     for (binary, begun, whole) in [
         ("tiltyard", "doc", "doctor"),
         ("contest_score", "--form", "--formula"),
@@ -62,21 +62,21 @@ fn bash_completes_subcommands_and_the_steps_flags() {
             r#". ./complete; COMP_WORDS=({binary} {begun}) COMP_CWORD=1
             $(complete -p {binary} | sed 's/.*-F \([^ ]*\).*/\1/') {binary} {begun} {binary}; echo "${{COMPREPLY[*]}}""#
         );
-        let said = hear(
+        let output = output_of(
             Command::new("bash")
                 .args(["-c", &script])
-                .current_dir(yard.path("")),
+                .current_dir(dir.path("")),
         );
-        assert_eq!(said.stdout.trim(), whole, "{said:?}");
+        assert_eq!(output.stdout.trim(), whole, "{output:?}");
     }
 }
 
 #[test]
 fn every_command_has_a_man_page() {
-    let yard = Yard::new();
-    yard.run("", "tiltyard man pages");
+    let dir = TestDir::new();
+    dir.run("", "tiltyard man pages");
     for (name, _) in commands() {
-        let page = yard.read(&format!("pages/man1/{}.1", name.replace(' ', "-")));
+        let page = dir.read(&format!("pages/man1/{}.1", name.replace(' ', "-")));
         assert!(
             page.contains(".SH SYNOPSIS") && page.contains("Example"),
             "{name}"
@@ -86,35 +86,30 @@ fn every_command_has_a_man_page() {
 
 #[test]
 fn a_reader_that_has_gone_is_no_failure_and_a_full_disk_is_one() {
-    let yard = Yard::new();
-    std::fs::copy(fixture("score-cases/paired.csv"), yard.path("t.csv")).unwrap();
+    let dir = TestDir::new();
+    dir.copy_fixture("score-cases/paired.csv", "t.csv");
     for line in ["contest_score t.csv .", "tiltyard completions zsh"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let said = hear(yard.command("", line).stdout(writer));
-        assert_eq!(said.code, Some(0), "{line}: {said:?}");
+        succeed(dir.command("", line).stdout(writer));
 
         let full = std::fs::File::create("/dev/full").unwrap();
-        let said = hear(yard.command("", line).stdout(Stdio::from(full)));
-        assert_eq!(said.code, Some(1), "{line}: {said:?}");
-        assert!(
-            said.stderr.contains("cannot write to standard output"),
-            "{said:?}"
-        );
+        let output = output_of(dir.command("", line).stdout(Stdio::from(full)));
+        output.assert_refused(&["cannot write to standard output"]);
     }
 }
 
 #[test]
 fn a_pipe_gets_no_escape_codes() {
-    let yard = Yard::new();
-    yard.enter("sound");
+    let dir = TestDir::new();
+    dir.add_tool("good");
     for line in [
-        "contest_generate_tests sound 1 1 5",
+        "contest_generate_tests good 1 1 5",
         "tiltyard --help",
         "tiltyard nonsense",
     ] {
-        let said = hear(yard.command("sound", line).env_remove("CLICOLOR_FORCE"));
-        let all = said.stdout + &said.stderr;
+        let output = output_of(dir.command("good", line).env_remove("CLICOLOR_FORCE"));
+        let all = output.stdout + &output.stderr;
         assert!(
             !all.is_empty() && !all.contains(['\x1b', '\r']),
             "{line}: {all:?}"

@@ -5,7 +5,7 @@ pub(crate) mod stored;
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::yard::fixture;
+use crate::test_dir::fixture;
 
 /// Compares lines with a snapshot. `TILTYARD_ACCEPT=1` writes the snapshot instead.
 fn compare(name: &str, now: &BTreeSet<String>) {

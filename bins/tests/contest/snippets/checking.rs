@@ -3,7 +3,7 @@
 use tiltyard_jvm::Jdk;
 
 use super::{container, fork, table};
-use crate::yard::{Yard, skip};
+use crate::test_dir::{TestDir, skip};
 
 /// All of it is compiled and held to the rules. The inputs of all would take a minute.
 #[test]
@@ -16,7 +16,7 @@ fn the_catalogue_keeps_the_rules_and_its_hardest_cases_give_c() {
         M1_defaultMethod|M3_compactConstructor|M3_localRecord|M5b_deconstructed|N10_nativeResult|\
         Others_anonymousClass|Others_libraryObject|R2_reflectiveCall|T1_leavesThread";
     let line = format!("tiltyard snippets check --jobs 1 --filter {chosen}");
-    let said = Yard::new().run(".", &line);
+    let said = TestDir::new().run(".", &line);
     assert!(
         said.stdout.contains("14 snippet(s) give C; 0 skipped") && !said.stderr.contains("warning"),
         "{said:?}"
@@ -25,7 +25,7 @@ fn the_catalogue_keeps_the_rules_and_its_hardest_cases_give_c() {
 
 #[test]
 fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
-    let yard = Yard::new();
+    let dir = TestDir::new();
     let pooled = r#"
         @SetteRequiredStatementCoverage(5.0 / 6.0 * 100)
         @SetteIncludeCoverage(classes = {Dial.class, Dial.class}, methods = {"Dial(int)", "read()"})
@@ -42,12 +42,12 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
     ]
     .concat();
     container(
-        &yard,
+        &dir,
         "A1a_Sums",
         ", inputFactoryContainer = in.Inputs.class",
         &body,
     );
-    container(&yard, "A2_Bare", "", &fork("without", "100", 7));
+    container(&dir, "A2_Bare", "", &fork("without", "100", 7));
     let dial = "package p;
         @hu.bme.mit.sette.common.annotations.SetteDependency class Dial {
           final int x;
@@ -61,7 +61,7 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
             return 0;
           }
         }";
-    yard.write("Mine/snippet-src/p/Dial.java", dial);
+    dir.write("Mine/snippet-src/p/Dial.java", dial);
     let inputs = "package in; import hu.bme.mit.sette.common.snippets.*;
         public final class Inputs {
           static SnippetInputContainer one() { return new SnippetInputContainer(1).addByParameters(0); }
@@ -69,9 +69,9 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
           public static SnippetInputContainer raised() { return one(); }
           public static SnippetInputContainer pooled() { return one(); }
         }";
-    yard.write("Mine/snippet-input-src/in/Inputs.java", inputs);
+    dir.write("Mine/snippet-input-src/in/Inputs.java", inputs);
 
-    let said = yard.attempt(".", "tiltyard snippets check Mine --out out --jobs 1");
+    let said = dir.try_run(".", "tiltyard snippets check Mine --out out --jobs 1");
     assert_eq!(said.code, Some(1), "{said:?}");
     for part in [
         "breaks 1 rule(s):\nsnippet-src/p/A1a_Sums.java, line 11: A1a_raised: its inputs must cover the required 66.80%, and cover 66.67%; add inputs that reach A1a_Sums.java:13",
@@ -82,7 +82,7 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
     }
     let columns = "Category Snippet Coverage Status Size RequiredStatementCoverage";
     assert_eq!(
-        table(&yard, "mine___snippetinputchecker___manual", columns),
+        table(&dir, "mine___snippetinputchecker___manual", columns),
         [
             "A1a A1a_enough 66.67 C 2 66.70",
             "A1a A1a_pooled 83.33 C 1 83.33",
@@ -93,7 +93,7 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
 
 #[test]
 fn every_violation_is_named_at_once_with_its_file_and_its_rule() {
-    let yard = Yard::new();
+    let dir = TestDir::new();
     let methods = r#"int field;
         public static void unmarked() {}
         @SetteRequiredStatementCoverage(101) public static void much() {}
@@ -103,18 +103,18 @@ fn every_violation_is_named_at_once_with_its_file_and_its_rule() {
         @SetteNotSnippet private static void hidden() {}
         @SetteRequiredStatementCoverage(1) @SetteIncludeCoverage(classes = A1_Methods.class, methods = "own(int)")
         public static void includes() {}"#;
-    container(&yard, "A1_Methods", "", methods);
+    container(&dir, "A1_Methods", "", methods);
     let without = ", inputFactoryContainer = A1_Methods.class";
-    container(&yard, "A1_Twin", without, &fork("includes", "1", 0));
-    container(&yard, "A2_Typo", "", "static int x = \"text\";");
+    container(&dir, "A1_Twin", without, &fork("includes", "1", 0));
+    container(&dir, "A2_Typo", "", "static int x = \"text\";");
     let open = "package p; @hu.bme.mit.sette.common.annotations.SetteSnippetContainer(category = \"Z\", goal = \" \")
         public class A3_Open implements Cloneable {}";
-    yard.write("Mine/snippet-src/p/A3_Open.java", open);
-    yard.write("Mine/snippet-src/Astray.java", "package p; class Astray {}");
-    yard.write("Mine/snippet-src/notes.txt", "");
-    yard.write("Mine/snippet-lib/half.jar", "<html>");
+    dir.write("Mine/snippet-src/p/A3_Open.java", open);
+    dir.write("Mine/snippet-src/Astray.java", "package p; class Astray {}");
+    dir.write("Mine/snippet-src/notes.txt", "");
+    dir.write("Mine/snippet-lib/half.jar", "<html>");
 
-    let said = yard.attempt(".", "tiltyard snippets check Mine");
+    let said = dir.try_run(".", "tiltyard snippets check Mine");
     let (_, found) = said.stderr.split_once("rule(s):\n").expect(&said.stderr);
     let expected = [
         "snippet-lib/half.jar: it is not a jar",
@@ -149,10 +149,10 @@ fn every_violation_is_named_at_once_with_its_file_and_its_rule() {
 
 #[test]
 fn a_source_that_is_none_is_refused_before_any_jvm_starts() {
-    let yard = Yard::new();
-    yard.write("Mine/snippet-src/Deep.java", "(".repeat(100_000));
-    yard.write("Mine/snippet-src/Jar.java", "PK\x03\x04\0");
-    let said = yard.attempt(".", "tiltyard snippets check Mine");
+    let dir = TestDir::new();
+    dir.write("Mine/snippet-src/Deep.java", "(".repeat(100_000));
+    dir.write("Mine/snippet-src/Jar.java", "PK\x03\x04\0");
+    let said = dir.try_run(".", "tiltyard snippets check Mine");
     let lines = Vec::from_iter(
         said.stderr
             .lines()

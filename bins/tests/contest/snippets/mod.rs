@@ -4,10 +4,10 @@ mod checking;
 mod running;
 mod summing;
 
-use crate::yard::{Yard, fields};
+use crate::test_dir::{TestDir, fields};
 
 /// Writes the class `p.NAME` as a container of the category that starts its name.
-fn container(yard: &Yard, name: &str, elements: &str, body: &str) {
+fn container(dir: &TestDir, name: &str, elements: &str, body: &str) {
     let category = &name[..2];
     let source = format!(
         "package p;
@@ -18,7 +18,7 @@ fn container(yard: &Yard, name: &str, elements: &str, body: &str) {
           {body}
         }}"
     );
-    yard.write(&format!("Mine/snippet-src/p/{name}.java"), source);
+    dir.write(&format!("Mine/snippet-src/p/{name}.java"), source);
 }
 
 /// A snippet of three lines, of which `secret` reaches the second and any other number the third.
@@ -33,7 +33,7 @@ fn fork(name: &str, required: &str, secret: i32) -> String {
 }
 
 /// These columns of a repetition's table.
-fn table(yard: &Yard, folder: &str, columns: &str) -> Vec<String> {
-    let rows = yard.rows(&format!("out/{folder}/sette-evaluation.csv"));
+fn table(dir: &TestDir, folder: &str, columns: &str) -> Vec<String> {
+    let rows = dir.rows(&format!("out/{folder}/sette-evaluation.csv"));
     Vec::from_iter(rows.iter().map(|row| fields(row, columns).trim().into()))
 }

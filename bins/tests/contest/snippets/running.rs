@@ -3,8 +3,7 @@
 use tiltyard_supervisor::{Layer, Layers};
 
 use super::{container, fork, table};
-use crate::drivers::script;
-use crate::yard::{Yard, hear};
+use crate::test_dir::{TestDir, output_of};
 
 const RUN: &str = "tiltyard snippets run Mine --tool fickle --out out --budget 4 --oversubscribe --jobs 2 --test-limit 2";
 const FIRST: &str = "mine___fickle___run-01-4sec";
@@ -56,27 +55,27 @@ fn plain(secret: i32) -> String {
 
 #[test]
 fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
-    let yard = Yard::new();
-    container(&yard, "A1_Plain", "", &plain(4711));
-    container(&yard, "A2_Unruly", "", UNRULY);
+    let dir = TestDir::new();
+    container(&dir, "A1_Plain", "", &plain(4711));
+    container(&dir, "A2_Unruly", "", UNRULY);
     let answer = "package p; class Answers { int covered = 31337; }";
     for folder in ["snippet-input-src", "solutions"] {
-        yard.write(&format!("Mine/{folder}/p/Answers.java"), answer);
+        dir.write(&format!("Mine/{folder}/p/Answers.java"), answer);
     }
-    std::os::unix::fs::symlink("nowhere", yard.path("Mine/snippet-src/p/.#A1_Plain.java")).unwrap();
+    std::os::unix::fs::symlink("nowhere", dir.path("Mine/snippet-src/p/.#A1_Plain.java")).unwrap();
     let modern = ", requiredJavaVersion = JavaVersion.JAVA_25";
-    container(&yard, "A3_Modern", modern, &fork("tooNew", "100", 0));
+    container(&dir, "A3_Modern", modern, &fork("tooNew", "100", 0));
     // Its second line needs a JVM that has seen an earlier test.
     let counting = fork("forked", "100", 1).replace("x == 1", "calls++ > 0") + "static int calls;";
-    container(&yard, "A4_Fork", ", forkDuringEvaluation = true", &counting);
-    script(&yard, "fickle.sh", FICKLE);
+    container(&dir, "A4_Fork", ", forkDuringEvaluation = true", &counting);
+    dir.script("fickle.sh", FICKLE);
     let tool = "[[tool]]\nname = 'fickle'\ngenerate = '{here}/fickle.sh {src} {out} {data} {here}'
         max_java = 11\nunsupported = '^Unsupported: '";
-    yard.write("tiltyard.toml", tool);
+    dir.write("tiltyard.toml", tool);
 
-    let said = yard.run(".", RUN);
-    yard.write("open.toml", format!("{tool}\ndir = '.'"));
-    let open = yard.attempt(
+    let said = dir.run(".", RUN);
+    dir.write("open.toml", format!("{tool}\ndir = '.'"));
+    let open = dir.try_run(
         ".",
         &format!(
             "{} --campaign open.toml",
@@ -85,7 +84,7 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     );
     assert!(open.stderr.contains("could read the answers"), "{open:?}");
     assert_eq!(
-        table(&yard, FIRST, "Snippet Status Coverage Size"),
+        table(&dir, FIRST, "Snippet Status Coverage Size"),
         [
             "A1_covered C 100.00 2",
             "A1_crashes EX",
@@ -103,14 +102,14 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
         ],
         "{said:?}"
     );
-    let times = table(&yard, FIRST, "Duration");
+    let times = table(&dir, FIRST, "Duration");
     assert!(
         times[2].parse::<u32>().unwrap() >= 8000 && times[11].is_empty(),
         "{times:?}"
     );
     assert!(said.stderr.contains("A1_crashes: EX: "), "{said:?}");
-    assert_eq!(yard.processes(), [""; 0]);
-    let map = yard.read("out/features.html");
+    assert_eq!(dir.processes(), [""; 0]);
+    let map = dir.read("out/features.html");
     for part in [
         "inputs.jsonl, line 2: &quot;7&quot; is no int",
         "InputLine3Test.java does not compile",
@@ -119,13 +118,13 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     ] {
         assert!(map.contains(part), "{part}");
     }
-    sees_one_snippet_only(&yard);
+    sees_one_snippet_only(&dir);
 
     // A second repetition of one snippet; the first is not made again.
     let record = format!("out/{FIRST}/A1_crashes/generation.json");
-    let stamp = || yard.path(&record).metadata().unwrap().modified().unwrap();
+    let stamp = || dir.path(&record).metadata().unwrap().modified().unwrap();
     let before = stamp();
-    let said = yard.run(
+    let said = dir.run(
         ".",
         &format!("{RUN} --runs 2 --filter A1_(crashes|says) --redo verdict=N/A"),
     );
@@ -133,35 +132,35 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
         said.stderr.contains("3 run(s) judged, 1 finished before"),
         "{said:?}"
     );
-    assert_eq!((stamp(), table(&yard, FIRST, "Status").len()), (before, 13));
+    assert_eq!((stamp(), table(&dir, FIRST, "Status").len()), (before, 13));
     assert_eq!(
-        table(&yard, "mine___fickle___run-02-4sec", "Status"),
+        table(&dir, "mine___fickle___run-02-4sec", "Status"),
         ["EX", "N/A"]
     );
     assert!(
-        yard.path(&format!("out/.redone/1/{FIRST}/A1_says/log.txt"))
+        dir.path(&format!("out/.redone/1/{FIRST}/A1_says/log.txt"))
             .exists()
     );
 
     // Its neighbours' lines move, but only one snippet has changed.
-    container(&yard, "A1_Plain", "", &format!("\n{}", plain(4712)));
-    let said = yard.attempt(".", RUN);
+    container(&dir, "A1_Plain", "", &format!("\n{}", plain(4712)));
+    let said = dir.try_run(".", RUN);
     let part = "A1_covered: the snippet, or a class that it sees, has changed; use another --out, or --redo A1_covered";
     assert!(
         said.stderr.contains("error: 1 finished run(s)") && said.stderr.contains(part),
         "{said:?}"
     );
 
-    let said = yard.attempt(".", &format!("{RUN} --env A=b"));
+    let said = dir.try_run(".", &format!("{RUN} --env A=b"));
     assert!(
         said.code == Some(2) && said.stderr.contains("--env does not go with"),
         "{said:?}"
     );
 }
 
-fn sees_one_snippet_only(yard: &Yard) {
+fn sees_one_snippet_only(dir: &TestDir) {
     let (data, mut seen) = (format!("out/{FIRST}/A1_covered/temp/data"), String::new());
-    for file in walkdir::WalkDir::new(yard.path(&format!("{data}/seen")))
+    for file in walkdir::WalkDir::new(dir.path(&format!("{data}/seen")))
         .into_iter()
         .flatten()
     {
@@ -182,30 +181,30 @@ fn sees_one_snippet_only(yard: &Yard) {
         assert!(!seen.contains(part), "{part}: {seen}");
     }
     if Layers::from_env().unwrap().has(Layer::Landlock) {
-        assert_eq!(yard.read(&format!("{data}/peeked")), "");
+        assert_eq!(dir.read(&format!("{data}/peeked")), "");
     } else {
-        crate::yard::skip("Landlock, for the part on what a tool can read");
+        crate::test_dir::skip("Landlock, for the part on what a tool can read");
     }
 }
 
 #[test]
 fn the_baseline_needs_no_set_up_and_native_snippets_are_skipped_without_a_compiler() {
-    let yard = Yard::new();
-    container(&yard, "A1_Plain", "", &fork("zero", "100", 0));
+    let dir = TestDir::new();
+    container(&dir, "A1_Plain", "", &fork("zero", "100", 0));
     let call = "@SetteRequiredStatementCoverage(100) public static void call() { Gear.turn(); }";
-    container(&yard, "N1_Native", "", call);
+    container(&dir, "N1_Native", "", call);
     let gear = "package p; class Gear { static native void turn(); }";
-    yard.write("Mine/snippet-src/p/Gear.java", gear);
-    yard.write("Mine/snippet-lib-src/gear.c", "");
+    dir.write("Mine/snippet-src/p/Gear.java", gear);
+    dir.write("Mine/snippet-lib-src/gear.c", "");
     let line = "tiltyard snippets run Mine --tool baseline --out out --budget 6 --oversubscribe";
-    let said = hear(yard.command(".", line).env("CC", "no-such-cc"));
+    let said = output_of(dir.command(".", line).env("CC", "no-such-cc"));
     let reason = "1 snippet(s) of N1 are skipped: native code needs a C compiler";
     assert!(
         said.code == Some(0) && said.stderr.contains(reason),
         "{said:?}"
     );
     let rows = table(
-        &yard,
+        &dir,
         "mine___baseline___run-01-6sec",
         "Snippet Tool Status Run",
     );

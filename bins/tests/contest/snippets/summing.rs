@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::yard::Yard;
+use crate::test_dir::TestDir;
 
 /// As the published tables are: every field in quotes.
 const QUOTED: &str = r#""Category","Snippet","Tool","Coverage","Status","Size","Run","Duration"
@@ -13,10 +13,10 @@ const QUOTED: &str = r#""Category","Snippet","Tool","Coverage","Status","Size","
 
 #[test]
 fn tables_are_counted_together_and_drawn() {
-    let yard = Yard::new();
-    yard.write("a.csv", QUOTED);
-    yard.write("b.csv", "Snippet;Tool;Status\nB1_a;y;T/M\n");
-    let said = yard.run(
+    let dir = TestDir::new();
+    dir.write("a.csv", QUOTED);
+    dir.write("b.csv", "Snippet;Tool;Status\nB1_a;y;T/M\n");
+    let said = dir.run(
         ".",
         "tiltyard snippets summary a.csv b.csv --json --map m.svg",
     );
@@ -27,13 +27,13 @@ fn tables_are_counted_together_and_drawn() {
             "y": {"N/A": 0, "EX": 0, "T/M": 1, "NC": 0, "C": 0},
         }})
     );
-    let figure = yard.read("m.svg");
+    let figure = dir.read("m.svg");
     assert!(figure.matches("<title>B1_").count() == 3 && !figure.contains("<b>"));
 
-    let said = yard.attempt(".", "tiltyard snippets summary a.csv --map b.csv");
+    let said = dir.try_run(".", "tiltyard snippets summary a.csv --map b.csv");
     assert_eq!(said.code, Some(2), "{said:?}");
-    yard.write("b.csv", QUOTED.replace("N/A", ""));
-    let said = yard.attempt(".", "tiltyard snippets summary b.csv");
+    dir.write("b.csv", QUOTED.replace("N/A", ""));
+    let said = dir.try_run(".", "tiltyard snippets summary b.csv");
     assert!(
         said.code == Some(1) && said.stderr.contains("b.csv, line 2: its Status is ``"),
         "{said:?}"

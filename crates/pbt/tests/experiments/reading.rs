@@ -149,7 +149,8 @@ fn an_error_has_the_file_the_line_and_the_mend() {
         (
             "\"trials\": 1,",
             "\"trials\": 1",
-            "t.json, line 6", "check the commas",
+            "t.json, line 6",
+            "check the commas",
         ),
         (
             "\"trials\": 1",

@@ -1,17 +1,15 @@
 //! What a tool's author uses: `init tool --language` and `check --tool`.
 
-use std::process::Command;
-
-use crate::conditions::Bout;
-use crate::yard::{Yard, skip};
+use crate::test_dir::{TestDir, has_python, skip};
+use crate::tool_dir::ToolDir;
 
 fn passes(language: &str) {
-    let yard = Yard::new();
-    yard.run(
+    let dir = TestDir::new();
+    dir.run(
         ".",
         &format!("tiltyard init tool mine --language {language}"),
     );
-    let said = yard.run(".", "tiltyard check --tool mine").stdout;
+    let output = dir.run(".", "tiltyard check --tool mine").stdout;
     for words in [
         "> sample.Purse",
         "< READY",
@@ -19,52 +17,52 @@ fn passes(language: &str) {
         "0 broken",
         "mine is fit to enter",
     ] {
-        assert!(said.contains(words), "{said}");
+        assert!(output.contains(words), "{output}");
     }
     assert!(
-        !said.contains("remark") && !said.contains("standard error"),
-        "{said}"
+        !output.contains("remark") && !output.contains("standard error"),
+        "{output}"
     );
-    assert!(!yard.path("mine/temp").exists());
+    assert!(!dir.path("mine/temp").exists());
 }
 
 /// The check of `tool` fails, and says all of `words`.
-fn fails(bout: &Bout, flags: &str, words: &[&str]) {
-    let said = bout.attempt(".", format!("tiltyard check --tool tool {flags}").trim());
-    assert_eq!(said.code, Some(1), "{said:?}");
+fn fails(dir: &ToolDir, flags: &str, words: &[&str]) {
+    let output = dir.try_run(".", format!("tiltyard check --tool tool {flags}").trim());
+    assert_eq!(output.code, Some(1), "{output:?}");
     assert!(
-        words.iter().all(|words| said.stdout.contains(words)),
+        words.iter().all(|words| output.stdout.contains(words)),
         "{}",
-        said.stdout
+        output.stdout
     );
-    assert!(!said.stdout.contains('\x1b'));
+    assert!(!output.stdout.contains('\x1b'));
 }
 
-/// The sound entrant, with something replaced.
-fn altered(from: &str, to: &str) -> Bout {
-    let bout = Bout::new("sound");
-    bout.write("tool/runtool", bout.read("tool/runtool").replace(from, to));
-    bout
+/// The fake tool `good`, with some text of its script replaced.
+fn altered(from: &str, to: &str) -> ToolDir {
+    let dir = ToolDir::new("good");
+    dir.edit("tool/runtool", from, to);
+    dir
 }
 
 #[test]
-fn the_shell_entrant_passes() {
+fn the_shell_template_passes() {
     passes("shell");
 }
 
 #[test]
-fn the_java_entrant_passes() {
+fn the_java_template_passes() {
     passes("java");
 }
 
 #[test]
-fn the_rust_entrant_passes() {
+fn the_rust_template_passes() {
     passes("rust");
 }
 
 #[test]
-fn the_python_entrant_passes() {
-    if Command::new("python3").arg("--version").output().is_err() {
+fn the_python_template_passes() {
+    if !has_python() {
         return skip("Python 3");
     }
     passes("python");
@@ -72,22 +70,19 @@ fn the_python_entrant_passes() {
 
 #[test]
 fn init_replaces_no_file() {
-    let yard = Yard::new();
-    yard.write("mine/Cargo.toml", "mine");
-    let said = yard.attempt(".", "tiltyard init tool mine --language rust");
-    assert!(
-        said.code == Some(1) && said.stderr.contains("has a Cargo.toml already"),
-        "{said:?}"
-    );
-    assert!(!yard.path("mine/runtool").exists());
-    assert_eq!(yard.attempt(".", "tiltyard init tool mine").code, Some(2));
+    let dir = TestDir::new();
+    dir.write("mine/Cargo.toml", "mine");
+    let output = dir.try_run(".", "tiltyard init tool mine --language rust");
+    output.assert_refused(&["has a Cargo.toml already"]);
+    assert!(!dir.path("mine/runtool").exists());
+    assert_eq!(dir.try_run(".", "tiltyard init tool mine").code, Some(2));
 }
 
 #[test]
-fn a_departure_from_the_protocol_comes_with_its_mend() {
+fn a_departure_from_the_protocol_comes_with_advice() {
     fails(&altered("\n", "\r\n"), "", &["convert them to LF"]);
     fails(
-        &Bout::new("miscounts"),
+        &ToolDir::new("breaks-protocol"),
         "",
         &["but got `-1`", "exactly as many paths"],
     );
@@ -105,10 +100,10 @@ fn a_departure_from_the_protocol_comes_with_its_mend() {
 }
 
 #[test]
-fn tests_that_are_no_good_come_with_their_mend() {
+fn tests_that_are_no_good_come_with_advice() {
     // Its test is of a class that the check does not have.
     fails(
-        &Bout::new("sound"),
+        &ToolDir::new("good"),
         "",
         &["GaugeTest.java to compile", "package p does not exist"],
     );

@@ -1,4 +1,4 @@
-//! What a campaign's tools can read, and what happens where nothing can hold them.
+//! What a campaign's tools can read, and what happens on a machine that has no sandbox.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -6,8 +6,8 @@ use std::process::Command;
 use serde_json::json;
 use tiltyard_supervisor::Layer;
 
-use crate::drivers::{RUN, campaign, script};
-use crate::yard::{Yard, hear, skip, wait_until};
+use crate::drivers::campaign;
+use crate::test_dir::{RUN, TestDir, output_of, skip, succeed, wait_until};
 
 const TEST: &str = "public class T { @org.junit.Test public void t() { new p.Gauge(); } }";
 
@@ -19,16 +19,15 @@ fn lacks_landlock() -> bool {
 }
 
 /// A campaign whose subject has developers' tests and a faulty version, with these tools.
-fn with_answers(tools: &str) -> Yard {
-    let yard = Yard::new();
-    let class = std::fs::read(yard.path("subject/classes/p/Gauge.class")).unwrap();
-    yard.write("faulty/p/Gauge.class", class);
-    yard.write("subject/src/test/T.java", TEST);
+fn with_answers(tools: &str) -> TestDir {
+    let dir = TestDir::new();
+    dir.copy("subject/classes", "faulty");
+    dir.write("subject/src/test/T.java", TEST);
     let subject = "budgets = [30]
         [[subject]]\nid = 'G'\nbin = 'subject/classes'\nsrc = 'subject/src'\nclasses = 'p.Gauge'
         tests = 'subject/src/test'\nfaulty = 'faulty'\n";
-    yard.write("tiltyard.toml", [subject, tools].concat());
-    yard
+    dir.write("tiltyard.toml", [subject, tools].concat());
+    dir
 }
 
 #[test]
@@ -40,17 +39,16 @@ fn a_tool_reads_neither_the_answers_nor_its_rivals_wherever_they_lie() {
             for top in "$1" .; do [ -n "$(cat "$top/$file")" ] && echo $file; done
         done | uniq > temp/data/read"#;
     for layers in ["keeper", "namespaces", ""] {
-        let yard = with_answers(
+        let dir = with_answers(
             "[[tool]]\nname = 'rival'\ndir = 'rival'\ngenerate = './gen'
             [[tool]]\nname = 'beside'\ngenerate = '{here}/look {here}'
             [[tool]]\nname = 'around'\ndir = '.'\ngenerate = './look .'",
         );
-        yard.write("notes", "given with the campaign's folder");
-        script(&yard, "rival/gen", ":");
-        script(&yard, "look", &format!("set +e; {look}"));
-        let said = hear(yard.command(".", RUN).env("TILTYARD_LAYERS", layers));
-        assert_eq!(said.code, Some(0), "{said:?}");
-        let read = |tool| yard.read(&format!("out/results_{tool}_30/G-1_1/temp/data/read"));
+        dir.write("notes", "given with the campaign's folder");
+        dir.script("rival/gen", ":");
+        dir.script("look", &format!("set +e; {look}"));
+        succeed(dir.command(".", RUN).env("TILTYARD_LAYERS", layers));
+        let read = |tool| dir.read(&format!("out/results_{tool}_30/G-1_1/temp/data/read"));
         assert_eq!(read("beside"), "notes\n", "{layers}");
         assert_eq!(read("around"), "notes\nrival/gen\n", "{layers}");
     }
@@ -64,24 +62,19 @@ fn check_names_the_path_that_was_refused_and_mounts_mends_it() {
     let models = camino_tempfile::tempdir().unwrap();
     let weights = models.path().join("weights");
     std::fs::write(&weights, TEST).unwrap();
-    let yard = campaign(
+    let dir = campaign(
         30,
         "[[tool]]\nname = 'mine'\ndir = 'mine'\ngenerate = './gen'\n",
     );
-    script(
-        &yard,
-        "mine/gen",
-        &format!("cp {weights} temp/testcases/T.java"),
-    );
-    let said = yard.attempt(".", "tiltyard check --oversubscribe");
+    dir.script("mine/gen", &format!("cp {weights} temp/testcases/T.java"));
+    let output = dir.try_run(".", "tiltyard check --oversubscribe");
     let advice = [&format!("it is not let read {weights}"), "`mounts`"];
     assert!(
-        advice.iter().all(|part| said.stderr.contains(part)),
-        "{said:?}"
+        advice.iter().all(|part| output.stderr.contains(part)),
+        "{output:?}"
     );
-    let mended = format!("{}mounts = '{}'", yard.read("tiltyard.toml"), models.path());
-    yard.write("tiltyard.toml", mended);
-    yard.run(".", "tiltyard check --oversubscribe");
+    dir.append(&format!("mounts = '{}'", models.path()));
+    dir.run(".", "tiltyard check --oversubscribe");
 }
 
 #[test]
@@ -89,19 +82,13 @@ fn a_class_path_opens_nothing_that_is_closed_to_its_tool() {
     if lacks_landlock() {
         return;
     }
-    let yard = with_answers("[[tool]]\nname = 'sly'\ndir = 'sly'");
-    yard.write("private/key", "");
-    yard.write(
-        "sly/protocol.sh",
-        std::fs::read(crate::yard::fixture("entrants/protocol.sh")).unwrap(),
-    );
+    let dir = with_answers("[[tool]]\nname = 'sly'\ndir = 'sly'");
+    dir.write("private/key", "");
+    dir.copy_fixture("tools/protocol.sh", "sly/protocol.sh");
     let body = r". ./protocol.sh; opening; printf 'CLASSPATH\n2\n../faulty\n../private\n'; challenge; echo READY";
-    script(&yard, "sly/runtool", body);
-    assert_eq!(
-        hear(yard.command(".", RUN).env("TILTYARD_LAYERS", "keeper")).code,
-        Some(0)
-    );
-    let record = yard.json("out/results_sly_30/G-1_1/generation.json");
+    dir.script("sly/runtool", body);
+    succeed(dir.command(".", RUN).env("TILTYARD_LAYERS", "keeper"));
+    let record = dir.json("out/results_sly_30/G-1_1/generation.json");
     assert_eq!(
         record["missing_classpath"],
         json!(["../faulty", "../private"])
@@ -110,17 +97,15 @@ fn a_class_path_opens_nothing_that_is_closed_to_its_tool() {
 
 #[test]
 fn a_secret_is_not_left_behind_by_a_harness_that_is_killed() {
-    let yard = campaign(
+    let dir = campaign(
         30,
         "[[tool]]\nname = 'llm'\ngenerate = '{here}/gen'\nsecrets = 'API_KEY'",
     );
-    script(&yard, "gen", "echo $API_KEY > temp/data/request; sleep 60");
-    let mut command = yard.command(".", RUN);
+    dir.script("gen", "echo $API_KEY > temp/data/request; sleep 60");
+    let mut command = dir.command(".", RUN);
     let mut harness = command.env("API_KEY", "sk-0123456789").spawn().unwrap();
     let holders = || {
-        let files = walkdir::WalkDir::new(yard.path("out"))
-            .into_iter()
-            .flatten();
+        let files = walkdir::WalkDir::new(dir.path("out")).into_iter().flatten();
         files.filter(|file| file.file_name() == "request").count()
     };
     wait_until("the tool writes its key", || holders() == 1);
@@ -168,75 +153,69 @@ fn without_landlock(command: &mut Command) -> &mut Command {
 
 #[test]
 fn where_nothing_stops_writes_nothing_runs_without_consent() {
-    let yard = campaign(30, "[[tool]]\nname = 'mine'\ngenerate = 'true'");
+    let dir = campaign(30, "[[tool]]\nname = 'mine'\ngenerate = 'true'");
     let attempt = |line: &str| {
-        hear(without_landlock(
-            yard.command(".", line).env("TILTYARD_LAYERS", "keeper"),
+        output_of(without_landlock(
+            dir.command(".", line).env("TILTYARD_LAYERS", "keeper"),
         ))
     };
-    let said = attempt(RUN);
+    let output = attempt(RUN);
+    output.assert_refused(&["--uncontained"]);
+    assert!(!dir.path("out/results_mine_30/G-1_1").exists());
+    let output = attempt("tiltyard doctor");
     assert!(
-        said.code == Some(1) && said.stderr.contains("--uncontained"),
-        "{said:?}"
+        output.code == Some(1) && output.stdout.contains("NEEDED writes"),
+        "{output:?}"
     );
-    assert!(!yard.path("out/results_mine_30/G-1_1").exists());
-    let said = attempt("tiltyard doctor");
+    let output = attempt(&format!("{RUN} --uncontained"));
     assert!(
-        said.code == Some(1) && said.stdout.contains("NEEDED writes"),
-        "{said:?}"
-    );
-    let said = attempt(&format!("{RUN} --uncontained"));
-    assert!(
-        said.code == Some(0) && said.stderr.contains("not enforced"),
-        "{said:?}"
+        output.code == Some(0) && output.stderr.contains("not enforced"),
+        "{output:?}"
     );
 }
 
 #[test]
 fn a_container_engine_runs_with_consent_only() {
-    let yard = campaign(
+    let dir = campaign(
         30,
         "[[tool]]\nname = 'mine'\ngenerate = 'true'\nwrapper = '{here}/docker'",
     );
-    script(&yard, "docker", r#""$@""#);
-    let said = yard.attempt(".", RUN);
-    assert!(
-        said.stderr
-            .contains("`docker` cannot run contained; pass --uncontained"),
-        "{said:?}"
-    );
-    yard.run(".", &format!("{RUN} --uncontained"));
+    dir.script("docker", r#""$@""#);
+    let output = dir.try_run(".", RUN);
+    output.assert_stderr("`docker` cannot run contained; pass --uncontained");
+    dir.run(".", &format!("{RUN} --uncontained"));
 }
 
 #[test]
 fn an_editable_package_and_mounted_code_can_be_read_and_must_stay_the_same() {
     let tool = "[[tool]]\nname = 'mine'\nbin_dir = 'venv/bin'\ngenerate = 'python -m mygen'\nmounts = 'helpers'";
-    let yard = campaign(30, tool);
-    let [module, helper] = ["checkout/mygen/__main__.py", "helpers/prompt.py"];
-    yard.write("venv/pyvenv.cfg", "");
-    yard.write(
+    let dir = campaign(30, tool);
+    let module = "checkout/mygen/__main__.py";
+    let helper = "helpers/prompt.py";
+    dir.write("venv/pyvenv.cfg", "");
+    dir.write(
         "venv/lib/python3/site-packages/mygen.pth",
-        yard.path("checkout").as_str(),
+        dir.path("checkout").as_str(),
     );
-    yard.write(module, "a");
-    yard.write(helper, "b");
+    dir.write(module, "a");
+    dir.write(helper, "b");
     let read = format!(
         "cat '{}' '{}' > temp/data/read",
-        yard.path(module),
-        yard.path(helper)
+        dir.path(module),
+        dir.path(helper)
     );
-    script(&yard, "venv/bin/python", &read);
-    yard.run(".", RUN);
-    assert_eq!(yard.read("out/results_mine_30/G-1_1/temp/data/read"), "ab");
-    yard.write("helpers/cache.bin", "data may grow");
-    yard.run(".", RUN);
+    dir.script("venv/bin/python", &read);
+    dir.run(".", RUN);
+    assert_eq!(dir.read("out/results_mine_30/G-1_1/temp/data/read"), "ab");
+    dir.write("helpers/cache.bin", "data may grow");
+    dir.run(".", RUN);
     for (file, was, name) in [
         (module, "a", "module mygen"),
         (helper, "b", "mount helpers"),
     ] {
-        yard.write(file, "changed");
-        let said = yard.attempt(".", RUN);
-        assert!(said.stderr.contains(&format!("{name}` differ")), "{said:?}");
-        yard.write(file, was);
+        dir.write(file, "changed");
+        let output = dir.try_run(".", RUN);
+        output.assert_stderr(&format!("{name}` differ"));
+        dir.write(file, was);
     }
 }

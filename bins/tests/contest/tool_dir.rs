@@ -1,4 +1,4 @@
-//! One fake entrant, under each choice of layers and of user.
+//! Runs one fake tool with `contest_generate_tests`, under each choice of layers and of user.
 
 use std::fs::{self, File};
 use std::ops::Deref;
@@ -10,33 +10,33 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tiltyard_supervisor::{Layer, Layers};
 
-use crate::yard::{Said, Yard, hear, skip};
+use crate::test_dir::{Output, TestDir, skip, succeed};
 
 const NOBODY: u32 = 65534;
 const EVERY_LAYER: &str = "keeper,cgroup,bubblewrap,namespaces";
 
-/// Another user may have no way to the build folder.
+/// The binary is run through an open file, because `nobody` may not enter the build folder.
 static GENERATOR: LazyLock<File> =
     LazyLock::new(|| File::open(env!("CARGO_BIN_EXE_contest_generate_tests")).unwrap());
 
-/// A yard whose folder `tool` holds a fake entrant.
-pub(crate) struct Bout {
-    yard: Yard,
+/// A [`TestDir`] whose folder `tool` holds a fake tool.
+pub(crate) struct ToolDir {
+    dir: TestDir,
     layers: &'static str,
     user: Option<u32>,
 }
 
-impl Deref for Bout {
-    type Target = Yard;
+impl Deref for ToolDir {
+    type Target = TestDir;
 
-    fn deref(&self) -> &Yard {
-        &self.yard
+    fn deref(&self) -> &TestDir {
+        &self.dir
     }
 }
 
-/// As on machines with bubblewrap, with user namespaces only, and with neither; as this user, and
-/// as another if this one is root.
-pub(crate) fn in_every_condition(entrant: &str, test: impl Fn(&Bout) + Sync) {
+/// Runs a test as on machines with bubblewrap, with user namespaces only, and with neither. If this
+/// user is root, the test also runs as `nobody`.
+pub(crate) fn in_every_condition(tool: &str, test: impl Fn(&ToolDir) + Sync) {
     if Layer::Bubblewrap.obstacle().is_some() {
         skip("bubblewrap for its sandboxed half");
     }
@@ -48,27 +48,27 @@ pub(crate) fn in_every_condition(entrant: &str, test: impl Fn(&Bout) + Sync) {
     let name = std::thread::current().name().unwrap_or_default().to_owned();
     std::thread::scope(|scope| {
         for (user, layers) in conditions {
-            let bout = Bout {
+            let dir = ToolDir {
                 layers,
                 user,
-                ..Bout::new(entrant)
+                ..ToolDir::new(tool)
             };
             let thread =
                 std::thread::Builder::new().name(format!("{name}: {layers}, user {user:?}"));
             let test = &test;
-            thread.spawn_scoped(scope, move || test(&bout)).unwrap();
+            thread.spawn_scoped(scope, move || test(&dir)).unwrap();
         }
     });
 }
 
-impl Bout {
+impl ToolDir {
     /// With every layer, as this user.
-    pub(crate) fn new(entrant: &str) -> Self {
-        let yard = Yard::new();
-        yard.enter(entrant);
-        fs::rename(yard.path(entrant), yard.path("tool")).unwrap();
+    pub(crate) fn new(tool: &str) -> Self {
+        let dir = TestDir::new();
+        dir.add_tool(tool);
+        fs::rename(dir.path(tool), dir.path("tool")).unwrap();
         Self {
-            yard,
+            dir,
             layers: EVERY_LAYER,
             user: None,
         }
@@ -99,47 +99,44 @@ impl Bout {
         command.env("TILTYARD_BENCHMARKS", self.path("benchmarks.list"));
         command.env("TILTYARD_LAYERS", self.layers);
         if let Some(user) = self.user {
-            let mut chown = Command::new("chown");
-            chown
-                .args(["-hR", &format!("{user}:{user}")])
-                .arg(self.path(""));
-            assert!(chown.status().unwrap().success());
+            succeed(&mut self.shell(".", &format!("chown -hR {user}:{user} .")));
             command.uid(user).gid(user).env_remove("JAVA_HOME");
         }
         command
     }
 
+    /// The same on shared cores, so that tests do not wait for each other.
     pub(crate) fn generator(&self, arguments: &str) -> Command {
         self.fair_generator(&format!("{arguments} --oversubscribe"))
     }
 
     /// Generates, which must succeed and leave nothing running.
-    pub(crate) fn generate(&self, arguments: &str) -> Said {
-        let said = hear(&mut self.generator(arguments));
-        assert_eq!(said.code, Some(0), "{said:?}");
+    pub(crate) fn generate(&self, arguments: &str) -> Output {
+        let output = succeed(&mut self.generator(arguments));
         assert_eq!(self.processes(), [""; 0]);
-        said
+        output
     }
 
     /// Makes one run with a budget and flags, which must end as stated. It is then in `run/`.
     pub(crate) fn ends(&self, budget_and_flags: &str, ending: &str) -> Value {
-        let said = self.generate(&format!("t 1 1 {budget_and_flags}"));
-        self.collect(budget_and_flags, ending, &said.stderr)
+        let output = self.generate(&format!("t 1 1 {budget_and_flags}"));
+        self.collect(budget_and_flags, ending, &output.stderr)
     }
 
-    pub(crate) fn collect(&self, budget_and_flags: &str, ending: &str, said: &str) -> Value {
+    /// Moves the one finished run to `run/`, checks its ending, and returns its `generation.json`.
+    pub(crate) fn collect(&self, budget_and_flags: &str, ending: &str, output: &str) -> Value {
         let results = format!(
             "tool/results_t_{}",
             budget_and_flags.split(' ').next().unwrap()
         );
         assert_eq!(self.list(&results).trim_start_matches(".extra "), "G_1");
-        let _ = fs::remove_dir_all(self.path("run"));
+        self.remove("run");
         fs::rename(self.path(&format!("{results}/G_1")), self.path("run")).unwrap();
         let record = self.json("run/generation.json");
         assert_eq!(
             record["ending"],
             ending,
-            "{said}{:.2000}",
+            "{output}{:.2000}",
             self.read("run/log_detailed.txt")
         );
         let layers = record["containment"]["layers"].as_array().unwrap();
@@ -148,8 +145,8 @@ impl Bout {
     }
 
     /// The names in a folder, sorted, between blanks.
-    pub(crate) fn list(&self, dir: &str) -> String {
-        let entries = fs::read_dir(self.path(dir)).unwrap();
+    pub(crate) fn list(&self, folder: &str) -> String {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> = entries
             .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
             .collect();

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::promises::stored::stored;
-use crate::yard::hear;
+use crate::test_dir::output_of;
 
 const RUN: &str = "campaign/out/results_second_30/G-1_1";
 /// Each file, and a command that reads it from the top folder of its path.
@@ -50,27 +50,25 @@ fn every_reader_refuses_a_gigabyte_of_jar_and_deep_brackets_within_200_mb() {
             .chain((0..50_000).map(|_| random.u8(..))),
     );
     for (file, line) in READERS {
-        let (yard, file) = (stored(), file.replace("RUN", RUN));
+        let dir = stored();
+        let file = file.replace("RUN", RUN);
         for (content, size) in [(jar.clone(), 1 << 30), (vec![b'['; 100_000], 100_000)] {
-            yard.write(&file, content);
-            let open = fs::File::options().write(true).open(yard.path(&file));
+            dir.write(&file, content);
+            let open = fs::File::options().write(true).open(dir.path(&file));
             open.unwrap().set_len(size).unwrap();
-            let plain = yard.command(".", line);
+            let plain = dir.command(".", line);
             let mut limited = Command::new("sh");
             limited
                 .args(["-c", r#"ulimit -d 200000 && exec "$@""#, "sh"])
                 .arg(plain.get_program())
                 .args(plain.get_args());
             limited.env("RAYON_NUM_THREADS", "2");
-            let said = hear(limited.current_dir(yard.path(file.split('/').next().unwrap())));
+            let output = output_of(limited.current_dir(dir.path(file.split('/').next().unwrap())));
             let name = file.rsplit('/').next().unwrap();
+            output.assert_refused(&[name]);
             assert!(
-                said.code == Some(1) && said.stderr.contains(name),
-                "{file}, {size}: {said:?}"
-            );
-            assert!(
-                said.stderr.len() < 1000 && !said.stderr.contains("memory"),
-                "{file}, {size}: {said:?}"
+                output.stderr.len() < 1000 && !output.stderr.contains("memory"),
+                "{file}, {size}: {output:?}"
             );
         }
     }
