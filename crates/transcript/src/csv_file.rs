@@ -153,11 +153,10 @@ pub(crate) fn write(frame: &DataFrame, out: impl Write) -> io::Result<()> {
     for index in 0..frame.height() {
         for value in frame.get(index).into_iter().flatten() {
             match value {
-                AnyValue::String(text) => writer.write_field(&*guard(text)),
                 AnyValue::Int64(number) => writer.write_field(number.to_string()),
                 // Whole percentages keep their `.0`, as in JUGE.
                 AnyValue::Float64(ratio) => writer.write_field(format!("{ratio:?}")),
-                _ => writer.write_field("?"),
+                _ => writer.write_field(&*guard(value.get_str().unwrap_or("?"))),
             }?;
         }
         writer.write_record(None::<&str>)?;
