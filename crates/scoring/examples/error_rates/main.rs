@@ -1,4 +1,4 @@
-//! Prints the tables of error rates in `docs/analysis.md`:
+//! Prints the tables of error rates in `docs/statistics.md`:
 //! `cargo run --release -p tiltyard-scoring --example error_rates [CONTESTS_OF_EACH_DESIGN]`
 #![expect(clippy::print_stdout, reason = "the example's result is its output")]
 
