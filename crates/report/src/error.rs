@@ -10,7 +10,7 @@ pub(crate) const MOST_TOOLS: usize = 100;
 /// Why scores or a page cannot be stored.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A file or its folder cannot be written.
+    /// A file cannot be read or written.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
     /// A file that would be replaced is not one of ours.
@@ -20,14 +20,6 @@ pub enum Error {
     Foreign {
         /// The file.
         path: Utf8PathBuf,
-    },
-    /// An earlier `scores.json` cannot be read.
-    #[error("cannot read {path}: {cause}; remove it, or give a scoring flag such as --formula")]
-    Scores {
-        /// The file.
-        path: Utf8PathBuf,
-        /// What is wrong with it.
-        cause: String,
     },
     /// A contest is too large for one page.
     #[error(

@@ -18,12 +18,12 @@
 pub mod buckets;
 mod contest;
 mod error;
-mod evidence;
 pub mod features;
 mod figure;
 mod json;
 mod leaderboard;
 mod page;
+mod records;
 mod score_files;
 mod terminal;
 mod tex;

@@ -44,6 +44,8 @@ pub const METRICS: &str = "metrics";
 pub const MEASURED: &str = "COMPUTATION_FINISHED.txt";
 /// In `metrics/`: the details of the measurement.
 pub const METRICS_RECORD: &str = "metrics.json";
+/// In `metrics/`: how a dynamic tool's suite differs from the one that it was given.
+pub const ADDED: &str = "added.json";
 /// In `metrics/`: a row for each mutant.
 pub const MUTANTS: &str = "mutants.csv";
 /// In `metrics/`, the run's row. In a campaign's folder, the rows of all runs.

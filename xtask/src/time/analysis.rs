@@ -79,7 +79,7 @@ pub(super) fn report(dir: &Utf8Path) -> Result<()> {
     // The last shape has the most sources and mutants for its number of runs.
     for (tools, classes, runs) in [(5, 10, 10), (5, 100, 10), (2, 2500, 1)] {
         let dir = dir.join(format!("{classes}-classes"));
-        let results = made_up::Plan {
+        let results = made_up::MadeUpCampaign {
             tools: &["a", "b", "c", "d", "e"][..tools],
             classes,
             budgets: &BUDGETS,
@@ -99,8 +99,8 @@ pub(super) fn report(dir: &Utf8Path) -> Result<()> {
             "byId('slide-lines').dispatchEvent(new Event('input')); document.body.offsetHeight",
         )?;
         let slider = start.elapsed() - opened;
-        let complaints = browser.complaints();
-        ensure!(complaints.is_empty(), "{complaints:?}");
+        let errors_and_requests = browser.errors_and_requests();
+        ensure!(errors_and_requests.is_empty(), "{errors_and_requests:?}");
         println!(
             "{} runs of {tools} tools on {classes} classes: written in {:.2?} (CPU {:.1?}), {:.1} MB, opens in {opened:.2?}, a slider takes {slider:.0?}",
             tools * classes * BUDGETS.len() * runs as usize,

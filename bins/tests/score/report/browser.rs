@@ -139,7 +139,7 @@ impl Browser {
     }
 
     /// Since the page was opened: what it logged or threw, and what it asked for but itself.
-    pub(crate) fn complaints(&self) -> Vec<&Value> {
+    pub(crate) fn errors_and_requests(&self) -> Vec<&Value> {
         let bad = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => true,
             "Page.javascriptDialogOpening" => true,

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use tiltyard_jvm::Jdk;
 
-use super::desk::{Desk, Reader, TEN};
-use super::made_up::Plan;
+use super::made_up::MadeUpCampaign;
+use super::support::{PageReader, TEN_TOOLS, TestDir};
 
 const CAMPAIGN: &str = r#"budgets = [10]
 subject = [{ id = "G", bin = "classes", src = "src", classes = ["p.Gauge"] }]
@@ -24,46 +24,46 @@ fn test_class(name: &str, bodies: &[&str]) -> String {
     )
 }
 
-fn campaign() -> Desk {
-    let desk = Desk::new();
-    desk.write(
+fn campaign() -> TestDir {
+    let dir = TestDir::new();
+    dir.write(
         "src/p/Gauge.java",
         include_str!("../../../../fixtures/subject/p/Gauge.java"),
     );
-    fs::create_dir(desk.path("classes")).unwrap();
+    fs::create_dir(dir.path("classes")).unwrap();
     let mut javac = Command::new(Jdk::choose(None).unwrap().home().join("bin/javac"));
     javac
         .args(["-d", "classes", "src/p/Gauge.java"])
-        .current_dir(desk.path(""));
+        .current_dir(dir.path(""));
     assert!(javac.status().unwrap().success());
     let doubling = [
         "assertEquals(4, Gauge.twice(2))",
         "fail(\"<img src=x> & more\")",
     ];
-    desk.write(
+    dir.write(
         "doubler/p/TwiceTest.java",
         &test_class("TwiceTest", &doubling),
     );
-    desk.write(
+    dir.write(
         "doubler/p/BadTest.java",
         &test_class("BadTest", &["assertTrue(Gauge.thrice())"]),
     );
-    desk.write(
+    dir.write(
         "clamper/p/ClampTest.java",
         &test_class("ClampTest", &["assertEquals(5, Gauge.clamp(5))"]),
     );
-    desk.write("tiltyard.toml", CAMPAIGN);
-    desk
+    dir.write("tiltyard.toml", CAMPAIGN);
+    dir
 }
 
 #[test]
 fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
-    let Some(mut reader) = Reader::new() else {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    let desk = campaign();
-    desk.run("tiltyard run --out out");
-    let page = desk.path("out/report.html");
+    let dir = campaign();
+    dir.run("tiltyard run --out out");
+    let page = dir.path("out/report.html");
     reader.open(&page, 1280);
     assert_eq!(
         reader.text("#provisional, h1"),
@@ -112,9 +112,9 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
     );
     assert_eq!(reader.texts("#source .mutant span").len(), 3);
 
-    fs::remove_dir_all(desk.path("out/results_doubler_10/G-1_1/metrics")).unwrap();
+    fs::remove_dir_all(dir.path("out/results_doubler_10/G-1_1/metrics")).unwrap();
     assert!(
-        desk.run("tiltyard report out")
+        dir.run("tiltyard report out")
             .contains("unfinished: 1 of 2 runs")
     );
     reader.open(&page, 375);
@@ -122,32 +122,32 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
     assert!(reader.text("#provisional").contains("1 of 2 runs are done"));
     assert_eq!(reader.text("#grid tbody button"), "left out|left out");
 
-    fs::remove_dir_all(desk.path("out/results_doubler_10")).unwrap();
-    desk.run("tiltyard report out --latex paper");
+    fs::remove_dir_all(dir.path("out/results_doubler_10")).unwrap();
+    dir.run("tiltyard report out --latex paper");
     reader.open(&page, 375);
     assert!(reader.text("h1").ends_with("so far"));
-    assert!(desk.read("paper/leaderboard.tex").contains("Provisional"));
+    assert!(dir.read("paper/leaderboard.tex").contains("Provisional"));
 
     // A tool that has yet to run on most classes has not lost there.
-    let begun = Plan {
+    let begun = MadeUpCampaign {
         tools: &["early", "late"],
         classes: 9,
         budgets: &[10],
         runs: 1,
-        ..TEN
+        ..TEN_TOOLS
     };
-    begun.write(&desk.path("begun")).unwrap();
+    begun.write(&dir.path("begun")).unwrap();
     for class in 2..=begun.classes {
         let run = format!("begun/results_late_10/P{}-{class}_1", class % 3);
-        fs::remove_dir_all(desk.path(&run)).unwrap();
+        fs::remove_dir_all(dir.path(&run)).unwrap();
     }
     for (file, sentence) in [
         ("other.json", "significantly better"),
         ("manifest.json", "too early"),
     ] {
-        desk.write(&format!("begun/{file}"), &desk.read("out/manifest.json"));
-        desk.run("tiltyard report begun");
-        reader.open(&desk.path("begun/report.html"), 1280);
+        dir.write(&format!("begun/{file}"), &dir.read("out/manifest.json"));
+        dir.run("tiltyard report begun");
+        reader.open(&dir.path("begun/report.html"), 1280);
         assert!(reader.text("#verdict .lede").contains(sentence), "{file}");
         assert_eq!(
             reader.texts("#verdict svg").is_empty(),

@@ -4,10 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use tiltyard_scoring::Row;
-use tiltyard_transcript::Transcript;
 
 use super::browser::on_path;
-use super::desk::{Desk, TEN, skip};
+use super::support::{TEN_TOOLS, TestDir, skip};
 
 fn has_latex() -> bool {
     let finds = |package| {
@@ -23,7 +22,7 @@ fn has_latex() -> bool {
 }
 
 /// Compiles `paper/report.tex`, in which nothing may be lost or stick out.
-fn compile(desk: &Desk) {
+fn compile(dir: &TestDir) {
     let mut pdflatex = Command::new("pdflatex");
     pdflatex.args([
         "-interaction=batchmode",
@@ -32,12 +31,12 @@ fn compile(desk: &Desk) {
         "report.tex",
     ]);
     let status = pdflatex
-        .current_dir(desk.path("paper"))
+        .current_dir(dir.path("paper"))
         .output()
         .unwrap()
         .status;
     let log =
-        String::from_utf8_lossy(&fs::read(desk.path("paper/report.log")).unwrap()).into_owned();
+        String::from_utf8_lossy(&fs::read(dir.path("paper/report.log")).unwrap()).into_owned();
     assert!(
         status.success() && !log.contains("Overfull") && !log.contains("Missing character"),
         "{log}"
@@ -51,12 +50,10 @@ fn the_classes_of_one_benchmark_are_told_apart() {
         row.class = Some(class.into());
         row
     });
-    let desk = Desk::new();
-    Transcript::from_rows(&rows)
-        .write(&desk.path("transcript.csv"))
-        .unwrap();
-    desk.run("tiltyard report transcript.csv --latex paper");
-    let table = desk.read("paper/benchmarks.tex");
+    let dir = TestDir::new();
+    dir.write_transcript("transcript.csv", &rows);
+    dir.run("tiltyard report transcript.csv --latex paper");
+    let table = dir.read("paper/benchmarks.tex");
     let names = table.lines().filter_map(|line| line.split_once(" & 60"));
     assert_eq!(
         Vec::from_iter(names.map(|(name, _)| name)),
@@ -69,31 +66,28 @@ fn awkward_names_compile_and_nothing_of_an_earlier_contest_is_left() {
     if !has_latex() {
         return skip("pdflatex with booktabs, geometry and TikZ");
     }
-    let desk = Desk::with(&TEN);
-    desk.run("tiltyard report out --latex paper");
-    compile(&desk);
+    let dir = TestDir::with(&TEN_TOOLS);
+    dir.run("tiltyard report out --latex paper");
+    compile(&dir);
     assert_eq!(
-        desk.read("paper/report.tex").matches("\n\\Exhibit").count(),
+        dir.read("paper/report.tex").matches("\n\\Exhibit").count(),
         13
     );
-    assert!(!desk.read("paper/ranks.tex").contains("nothing to show"));
-    desk.run("contest_transcript_single out -o transcript.csv");
-    let best = &desk.scores("")["tools"][0];
+    assert!(!dir.read("paper/ranks.tex").contains("nothing to show"));
+    dir.run("contest_transcript_single out -o transcript.csv");
+    let best = &dir.scores("")["tools"][0];
     let line = format!(
         " & 1 & {:.2} & {:.2} to",
         best["score"].as_f64().unwrap(),
         best["interval"][0].as_f64().unwrap()
     );
-    assert!(desk.read("paper/leaderboard.tex").contains(&line));
+    assert!(dir.read("paper/leaderboard.tex").contains(&line));
 
-    fs::copy(crate::case("onetool"), desk.path("transcript.csv")).unwrap();
-    desk.run("tiltyard report transcript.csv --latex paper");
-    compile(&desk);
+    fs::copy(crate::case("onetool"), dir.path("transcript.csv")).unwrap();
+    dir.run("tiltyard report transcript.csv --latex paper");
+    compile(&dir);
     for file in ["ranks.tex", "ranks.svg", "usage.tex"] {
-        assert!(
-            desk.read(&format!("paper/{file}"))
-                .contains("nothing to show"),
-            "{file}"
-        );
+        let text = dir.read(&format!("paper/{file}"));
+        assert!(text.contains("nothing to show"), "{file}");
     }
 }

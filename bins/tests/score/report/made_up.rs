@@ -5,9 +5,12 @@ use std::fs;
 use anyhow::Result;
 use camino::Utf8Path;
 use serde_json::json;
-use tiltyard_scoring::{COLUMNS, Row, Status};
+use tiltyard_results::Generation;
+use tiltyard_results::metrics::{MutantRow, Verdict, write_mutants, write_transcript};
+use tiltyard_scoring::{Row, Status};
 
-pub(crate) struct Plan<'a> {
+/// The size of a made-up campaign.
+pub(crate) struct MadeUpCampaign<'a> {
     pub(crate) tools: &'a [&'a str],
     pub(crate) classes: usize,
     pub(crate) budgets: &'a [u32],
@@ -18,9 +21,10 @@ pub(crate) struct Plan<'a> {
     pub(crate) text: &'a str,
 }
 
-impl Plan<'_> {
+impl MadeUpCampaign<'_> {
     pub(crate) fn write(&self, dir: &Utf8Path) -> Result<()> {
-        let (random, src) = (&mut fastrand::Rng::with_seed(1), dir.join("src"));
+        let random = &mut fastrand::Rng::with_seed(1);
+        let src = dir.join("src");
         fs::create_dir_all(src.join("p"))?;
         for class in 1..=self.classes {
             let line = |number| match number % 2 {
@@ -57,7 +61,8 @@ impl Plan<'_> {
         skill: f64,
         random: &mut fastrand::Rng,
     ) -> Result<()> {
-        let (tool, budget) = (&row.tool, row.time_budget);
+        let tool = &row.tool;
+        let budget = row.time_budget;
         let dir = top.join(format!(
             "results_{tool}_{budget}/{}_{}",
             row.benchmark, row.run
@@ -69,97 +74,76 @@ impl Plan<'_> {
         let (covered, missed): (Vec<_>, Vec<_>) =
             (2..=self.lines).step_by(2).partition(|&line| reached(line));
 
-        let (mut mutants, total) = (
-            csv::Writer::from_path(dir.join("metrics/mutants.csv"))?,
-            self.lines / 3,
-        );
-        mutants.write_record([
-            "id",
-            "method",
-            "line",
-            "operator",
-            "description",
-            "verdict",
-            "killedBy",
-        ])?;
-        let (mut visited, mut killed) = (0, 0);
+        let total = self.lines / 3;
+        let mut mutants = Vec::new();
+        let mut visited = 0;
+        let mut killed = 0;
         for id in 1..=total {
             let line = 2 * (id * 3 / 2);
             let visit = covered.binary_search(&line).is_ok();
             let kill = visit && id % 7 != 0 && random.f64() < reach;
-            (visited, killed) = (visited + usize::from(visit), killed + usize::from(kill));
-            let verdict =
-                ["uncovered", "survived", "killed"][usize::from(visit) + usize::from(kill)];
-            let killer = if kill { "p.Subject_ESTest#test12" } else { "" };
-            let description = format!("negated conditional {}", self.text);
-            let (id, method, line) = (
-                id.to_string(),
-                format!("method{}", id / 6),
-                line.to_string(),
-            );
-            mutants.write_record([
-                &id,
-                &method,
-                &line,
-                "NegateConditionalsMutator",
-                &description,
-                verdict,
-                killer,
-            ])?;
+            visited += usize::from(visit);
+            killed += usize::from(kill);
+            mutants.push(MutantRow {
+                id,
+                method: format!("method{}", id / 6),
+                line: line as u32,
+                operator: "NegateConditionalsMutator".into(),
+                description: format!("negated conditional {}", self.text),
+                verdict: Some(match (visit, kill) {
+                    (_, true) => Verdict::Killed,
+                    (true, _) => Verdict::Survived,
+                    _ => Verdict::Uncovered,
+                }),
+                killed_by: if kill { "p.Subject_ESTest#test12" } else { "" }.into(),
+            });
         }
-        mutants.flush()?;
+        write_mutants(&dir.join("metrics"), mutants.into_iter())?;
 
-        let (broken, crashed) = (random.usize(..6).saturating_sub(3), random.u8(..12) == 0);
+        let broken = random.usize(..6).saturating_sub(3);
+        let crashed = random.u8(..12) == 0;
         let ending = if crashed { "crash" } else { "ok" };
-        let measure = |part: usize, whole: usize| {
-            (
-                Some(whole as i64),
-                Some(part as i64),
-                Some(100.0 * part as f64 / whole as f64),
-            )
-        };
-        (row.lines_total, row.lines_covered, row.lines_coverage_ratio) =
-            measure(covered.len(), self.lines / 2);
-        (
-            row.conditions_total,
-            row.conditions_covered,
-            row.conditions_coverage_ratio,
-        ) = measure(visited, total + 4);
-        (
-            row.mutants_total,
-            row.mutants_killed,
-            row.mutants_kill_ratio,
-        ) = measure(killed, total);
-        (row.testcase_number, row.broken_tests) = (Some(random.i64(5..60)), Some(broken as i64));
-        (row.total_test_classes, row.uncompilable_number) = (Some(3), Some(crashed.into()));
-        (row.generation_time, row.fail_tests) = (
-            Some(random.i64(800..1100) * i64::from(budget)),
-            Some((random.u8(..9) == 0).into()),
-        );
-        (row.status, row.ending, row.node) =
-            (Some(Status::Ok), Some(ending.into()), Some("node1".into()));
-        let mut transcript = csv::Writer::from_path(dir.join("metrics/transcript.csv"))?;
-        transcript.write_record(COLUMNS)?;
-        transcript.write_record(row.fields())?;
-        transcript.flush()?;
+        let percent = |part: usize, whole: usize| Some(100.0 * part as f64 / whole as f64);
+        row.lines_total = Some(self.lines as i64 / 2);
+        row.lines_covered = Some(covered.len() as i64);
+        row.lines_coverage_ratio = percent(covered.len(), self.lines / 2);
+        row.conditions_total = Some(total as i64 + 4);
+        row.conditions_covered = Some(visited as i64);
+        row.conditions_coverage_ratio = percent(visited, total + 4);
+        row.mutants_total = Some(total as i64);
+        row.mutants_killed = Some(killed as i64);
+        row.mutants_kill_ratio = percent(killed, total);
+        row.testcase_number = Some(random.i64(5..60));
+        row.broken_tests = Some(broken as i64);
+        row.total_test_classes = Some(3);
+        row.uncompilable_number = Some(crashed.into());
+        row.generation_time = Some(random.i64(800..1100) * i64::from(budget));
+        row.fail_tests = Some((random.u8(..9) == 0).into());
+        row.status = Some(Status::Ok);
+        row.ending = Some(ending.into());
+        row.node = Some("node1".into());
+        write_transcript(&dir.join("metrics"), &row)?;
 
-        let mut generation = json!({
-            "format": 1, "ending": ending, "detail": crashed.then_some(self.text), "seed": random.u32(..),
-            "cpu_ms": row.generation_time, "peak_memory_bytes": random.u32(1 << 27..1 << 30), "src": top.join("src"),
-        });
+        let mut generation = json!(Generation::new("p.Subject"));
+        generation["ending"] = json!(ending);
+        generation["detail"] = json!(crashed.then_some(self.text));
+        generation["seed"] = json!(random.u32(..));
+        generation["cpu_ms"] = json!(row.generation_time);
+        generation["peak_memory_bytes"] = json!(random.u32(1 << 27..1 << 30));
+        generation["src"] = json!(top.join("src"));
         if **tool == *self.tools[0] {
-            let added = json!({"format": 1, "added": {"lines": [2, 4], "mutants": null}, "lost": {"lines": [], "mutants": null}});
+            let added = json!({"format": 1, "from": "t", "given": {}, "added": {"lines": [2, 4]}, "lost": {"lines": []}});
             fs::write(dir.join("metrics/added.json"), added.to_string())?;
             generation["usage"] = json!({"tokens": 1500, "dollars": 0.0125});
-            (generation["sees_mutants"], generation["given"]) =
-                (true.into(), json!({"from": self.tools.last()}));
+            generation["sees_mutants"] = true.into();
+            generation["given"] = json!({"from": self.tools.last(), "files": 1, "kept": 1});
         }
         let failure =
             |test| json!({"test": format!("p.Subject_ESTest#test{test}"), "reason": self.text});
         let dropped = crashed.then(|| json!({"file": "p/Other.java", "messages": [self.text]}));
         let metrics = json!({
             "format": 1, "status": "ok", "stage_ms": {},
-            "compilation": {"dropped": Vec::from_iter(dropped)},
+            "compilation": {"tests": 5, "test_classes": 3, "uncompilable": 0, "dropped": Vec::from_iter(dropped)},
             "stability": {"broken": Vec::from_iter((0..broken).map(failure)), "execution_ms": 900},
             "coverage": {
                 "lines_total": self.lines / 2, "covered_lines": covered, "missed_lines": missed,

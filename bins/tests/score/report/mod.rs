@@ -2,9 +2,9 @@
 
 mod browser;
 mod campaign;
-mod desk;
 mod latex;
 mod made_up;
 mod page;
 mod refusals;
 mod sliders;
+mod support;

@@ -4,10 +4,10 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::desk::{Desk, HOSTILE, Reader, TEN};
+use super::support::{HOSTILE, PageReader, TEN_TOOLS, TestDir};
 
 /// Names the texts that overlap, or leave their figure or cell, and a page wider than its window.
-const CLASHES: &str = "
+const OVERLAPS: &str = "
     const clashes = document.documentElement.scrollWidth > innerWidth ? ['the page'] : [];
     for (const cell of document.querySelectorAll('tbody :is(th, td.number)')) {
         if (cell.scrollWidth > cell.clientWidth + 1) clashes.push(cell.textContent);
@@ -25,52 +25,45 @@ const CLASHES: &str = "
     }
     clashes";
 
-fn two(number: &Value) -> String {
+fn two_decimals(number: &Value) -> String {
     format!("{:.2}", number.as_f64().unwrap())
         .replace('-', "−")
         .replace("−0.00", "0.00")
 }
 
-fn each(scores: &Value, show: impl Fn(&Value) -> String) -> Vec<String> {
-    scores["tools"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(show)
-        .collect()
+fn each_tool(scores: &Value, show: impl Fn(&Value) -> String) -> Vec<String> {
+    let tools = scores["tools"].as_array().unwrap();
+    tools.iter().map(show).collect()
 }
 
 #[test]
-fn ten_awkward_tools() {
-    let Some(mut reader) = Reader::new() else {
+fn a_page_of_ten_tools_with_awkward_names_is_right_and_readable() {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    let desk = Desk::with(&TEN);
-    desk.run("tiltyard report out");
-    desk.run("contest_transcript_single out -o transcript.csv");
-    let page = desk.path("out/report.html");
+    let dir = TestDir::with(&TEN_TOOLS);
+    dir.run("tiltyard report out");
+    dir.run("contest_transcript_single out -o transcript.csv");
+    let page = dir.path("out/report.html");
     reader.open(&page, 1280);
-    assert_eq!(reader.eval(CLASHES), json!([]));
-    numbers_are_those_of_the_score_files(&mut reader, &desk);
+    assert_eq!(reader.eval(OVERLAPS), json!([]));
+    numbers_are_those_of_the_score_files(&mut reader, &dir);
     text_stays_text(&mut reader);
     the_table_sorts_and_filters(&mut reader);
     reader.open(&page, 375);
-    assert_eq!(reader.eval(CLASHES), json!([]));
+    assert_eq!(reader.eval(OVERLAPS), json!([]));
     keys_lead_from_a_cell_to_its_runs_and_back(&mut reader);
 }
 
-fn numbers_are_those_of_the_score_files(reader: &mut Reader, desk: &Desk) {
-    let scores = desk.scores("");
-    let names = each(&scores, |tool| tool["tool"].as_str().unwrap().into());
+fn numbers_are_those_of_the_score_files(reader: &mut PageReader, dir: &TestDir) {
+    let scores = dir.scores("");
+    let names = each_tool(&scores, |tool| tool["tool"].as_str().unwrap().into());
     assert_eq!(reader.texts("#board bdi"), names);
-    let figures = each(&scores, |tool| {
-        let [score, low, high, rank] = [
-            &tool["score"],
-            &tool["interval"][0],
-            &tool["interval"][1],
-            &tool["mean_rank"],
-        ]
-        .map(two);
+    let figures = each_tool(&scores, |tool| {
+        let score = two_decimals(&tool["score"]);
+        let low = two_decimals(&tool["interval"][0]);
+        let high = two_decimals(&tool["interval"][1]);
+        let rank = two_decimals(&tool["mean_rank"]);
         format!("{}|{score}|{low} to {high}|{rank}", tool["place"])
     });
     assert_eq!(
@@ -82,33 +75,23 @@ fn numbers_are_those_of_the_score_files(reader: &mut Reader, desk: &Desk) {
         100.0 * scores["tools"][0]["chance_first"].as_f64().unwrap()
     );
     assert_eq!(reader.texts("#board td.interval + td")[0], chance);
-    let parts = each(&scores, |tool| {
-        let parts = [
-            "lines",
-            "conditions",
-            "mutants",
-            "faults",
-            "lateness",
-            "penalties",
-        ];
-        format!(
-            "{}|{}",
-            two(&tool["score"]),
-            parts.map(|part| two(&tool["parts"][part])).join("|")
-        )
+    let parts = each_tool(&scores, |tool| {
+        let parts = "lines conditions mutants faults lateness penalties".split(' ');
+        let parts = Vec::from_iter(parts.map(|part| two_decimals(&tool["parts"][part])));
+        format!("{}|{}", two_decimals(&tool["score"]), parts.join("|"))
     });
     assert_eq!(reader.text("#parts td.number"), parts.join("|"));
     let leads = scores["leads"]["pairs"].as_array().unwrap().iter();
     assert_eq!(
         reader.texts("#verdict details td:nth-child(2)"),
-        Vec::from_iter(leads.map(|lead| two(&lead["points"])))
+        Vec::from_iter(leads.map(|lead| two_decimals(&lead["points"])))
     );
     for warning in scores["warnings"].as_array().unwrap() {
         assert!(reader.text("#warnings").contains(warning.as_str().unwrap()));
     }
 
     // The open block is the first, and the open tool is the leader.
-    let pairs = csv::Reader::from_path(desk.path("scored/output/pairwise.csv")).unwrap();
+    let pairs = csv::Reader::from_path(dir.path("scored/output/pairwise.csv")).unwrap();
     let pairs: Vec<std::collections::HashMap<String, String>> =
         pairs.into_deserialize().map(Result::unwrap).collect();
     let against = names[1..].iter().map(|other| {
@@ -122,8 +105,10 @@ fn numbers_are_those_of_the_score_files(reader: &mut Reader, desk: &Desk) {
             .into_iter()
             .find(|pair| has(pair, &names[0]) && has(pair, other))
             .unwrap();
-        let [a12, within, over] =
-            ["a12", "p.holm", "p.holm.blocks"].map(|name| pair[name].parse::<f64>().unwrap());
+        let number = |name: &str| pair[name].parse::<f64>().unwrap();
+        let a12 = number("a12");
+        let within = number("p.holm");
+        let over = number("p.holm.blocks");
         let a12 = if pair["tool.a"] == names[0] {
             a12
         } else {
@@ -144,7 +129,7 @@ fn numbers_are_those_of_the_score_files(reader: &mut Reader, desk: &Desk) {
     );
 }
 
-fn text_stays_text(reader: &mut Reader) {
+fn text_stays_text(reader: &mut PageReader) {
     assert!(reader.texts("#source .text")[0].ends_with(HOSTILE));
     assert!(reader.texts("#source .mutant span")[0].contains(HOSTILE));
     assert_eq!(reader.texts("#grid thead .name").len(), 10);
@@ -154,8 +139,8 @@ fn text_stays_text(reader: &mut Reader) {
     );
 }
 
-fn the_table_sorts_and_filters(reader: &mut Reader) {
-    let means = |reader: &mut Reader| -> Vec<f64> {
+fn the_table_sorts_and_filters(reader: &mut PageReader) {
+    let means = |reader: &mut PageReader| -> Vec<f64> {
         let cells = reader.texts("#grid tbody td:nth-child(4)");
         cells
             .iter()
@@ -181,7 +166,7 @@ fn the_table_sorts_and_filters(reader: &mut Reader) {
     );
 }
 
-fn keys_lead_from_a_cell_to_its_runs_and_back(reader: &mut Reader) {
+fn keys_lead_from_a_cell_to_its_runs_and_back(reader: &mut PageReader) {
     reader.focus("#grid thead th:last-child button");
     reader.press("Tab ArrowDown ArrowRight");
     let cell = reader.text(":focus");
@@ -199,12 +184,16 @@ fn keys_lead_from_a_cell_to_its_runs_and_back(reader: &mut Reader) {
 
 #[test]
 fn little_contests_get_sensible_pages() {
-    let Some(mut reader) = Reader::new() else {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let cases = [
-        ("onetool", "a scores", "as there are fewer than two tools"),
+        (
+            "onetool",
+            "a scores",
+            "as there are fewer than two_decimals tools",
+        ),
         (
             "oneblock",
             "has the highest score",
@@ -224,10 +213,11 @@ fn little_contests_get_sensible_pages() {
         ("clamp", "has the highest score", ""),
     ];
     for (case, title, sentence) in cases {
-        fs::copy(crate::case(case), desk.path("transcript.csv")).unwrap();
-        desk.run("tiltyard report transcript.csv");
-        reader.open(&desk.path("report.html"), 375);
-        let (verdict, all) = (reader.text("h1, .lede"), reader.text("main"));
+        fs::copy(crate::case(case), dir.path("transcript.csv")).unwrap();
+        dir.run("tiltyard report transcript.csv");
+        reader.open(&dir.path("report.html"), 375);
+        let verdict = reader.text("h1, .lede");
+        let all = reader.text("main");
         assert!(
             verdict.contains(title) && verdict.contains(sentence),
             "{case}: {verdict}"
@@ -242,7 +232,7 @@ fn little_contests_get_sensible_pages() {
         assert!(reader.text("#bare").contains("from a transcript alone"));
         assert_eq!(
             reader.texts("#board .score"),
-            each(&desk.scores(""), |tool| two(&tool["score"]))
+            each_tool(&dir.scores(""), |tool| two_decimals(&tool["score"]))
         );
         let markup = reader
             .eval("document.querySelector('main').innerHTML")
@@ -253,6 +243,6 @@ fn little_contests_get_sensible_pages() {
                 .any(|word| markup.contains(word)),
             "{case}: {all}"
         );
-        assert_eq!(reader.eval(CLASHES), json!([]), "{case}");
+        assert_eq!(reader.eval(OVERLAPS), json!([]), "{case}");
     }
 }

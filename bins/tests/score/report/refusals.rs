@@ -3,105 +3,93 @@
 use std::fs;
 
 use tiltyard_scoring::Row;
-use tiltyard_transcript::Transcript;
 
-use super::desk::{Desk, Reader, TEN};
-use super::made_up::Plan;
+use super::made_up::MadeUpCampaign;
+use super::support::{PageReader, TEN_TOOLS, TestDir};
 
-const TWO: Plan<'_> = Plan {
+const TWO_TOOLS: MadeUpCampaign<'_> = MadeUpCampaign {
     tools: &["a", "b"],
     classes: 1,
     budgets: &[30],
     runs: 1,
-    ..TEN
+    ..TEN_TOOLS
 };
 
 #[test]
 fn a_damaged_file_costs_detail_and_is_named() {
-    let desk = Desk::with(&TWO);
+    let dir = TestDir::with(&TWO_TOOLS);
     let run = "out/results_a_30/P1-1_1";
-    desk.write(
-        &format!("{run}/generation.json"),
-        r#"{"format": 1, "ending": "crash"}"#,
-    );
-    desk.write("private.txt", "not for the page");
-    fs::remove_file(desk.path(&format!("{run}/log_detailed.txt"))).unwrap();
-    std::os::unix::fs::symlink(
-        desk.path("private.txt"),
-        desk.path(&format!("{run}/log_detailed.txt")),
-    )
-    .unwrap();
-    desk.write(&format!("{run}/metrics/mutants.csv"), "id,verdict\n");
-    let stderr = desk.run("tiltyard report out");
+    let record = format!("{run}/generation.json");
+    dir.write(&record, &dir.read(&record).replace("\"ok\"", "\"crash\""));
+    dir.write("private.txt", "not for the page");
+    let log = dir.path(&format!("{run}/log_detailed.txt"));
+    fs::remove_file(&log).unwrap();
+    std::os::unix::fs::symlink(dir.path("private.txt"), log).unwrap();
+    dir.write(&format!("{run}/metrics/mutants.csv"), "id,verdict\n");
+    let stderr = dir.run("tiltyard report out");
     assert!(
         stderr.contains("2 files could not be read")
             && stderr.contains("log_detailed.txt: it is not a regular file"),
         "{stderr}"
     );
 
-    let Some(mut reader) = Reader::new() else {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    reader.open(&desk.path("out/report.html"), 1280);
-    assert!(
-        reader
-            .text("#warnings")
-            .contains("2 files could not be read")
-    );
-    assert!(
-        reader
-            .text("#class")
-            .contains("This leaves out a, whose mutants were not measured")
-    );
+    reader.open(&dir.path("out/report.html"), 1280);
+    let warnings = reader.text("#warnings");
+    assert!(warnings.contains("2 files could not be read"));
+    let class = reader.text("#class");
+    assert!(class.contains("This leaves out a, whose mutants were not measured"));
     assert!(!reader.text("#overlap th").contains("Mutants"));
 }
 
 #[test]
+fn a_record_that_lacks_a_number_is_named_and_not_shown_with_a_zero() {
+    let dir = TestDir::with(&TWO_TOOLS);
+    let record = "out/results_a_30/P1-1_1/generation.json";
+    dir.write(record, &dir.read(record).replace("\"seed\"", "\"other\""));
+    let stderr = dir.run("tiltyard report out");
+    assert!(stderr.contains("missing field `seed`"), "{stderr}");
+}
+
+#[test]
 fn a_folder_is_scored_as_it_was_unless_a_flag_says_otherwise() {
-    let desk = Desk::with(&TWO);
-    desk.run("contest_transcript_single out -o transcript.csv");
-    desk.run("contest_score transcript.csv out --formula juge --weight-lines 2.5");
-    assert!(
-        desk.run("tiltyard report out")
-            .contains("scoring as in out/output/scores.json")
-    );
-    assert!(
-        desk.read("out/report.html")
-            .contains("report out --formula juge --weight-lines 2.5<")
-    );
-    desk.run("tiltyard report out --formula documented");
-    assert!(
-        desk.read("out/report.html")
-            .contains("tiltyard report out<")
-    );
+    let dir = TestDir::with(&TWO_TOOLS);
+    dir.run("contest_transcript_single out -o transcript.csv");
+    dir.run("contest_score transcript.csv out --formula juge --weight-lines 2.5");
+    let stderr = dir.run("tiltyard report out");
+    assert!(stderr.contains("scoring as in out/output/scores.json"));
+    let page = || dir.read("out/report.html");
+    assert!(page().contains("report out --formula juge --weight-lines 2.5<"));
+    dir.run("tiltyard report out --formula documented");
+    assert!(page().contains("tiltyard report out<"));
 }
 
 #[test]
 fn runs_that_were_measured_differently_need_a_flag_and_get_a_warning() {
-    let desk = Desk::with(&TWO);
+    let dir = TestDir::with(&TWO_TOOLS);
     let record = "out/results_a_30/P1-1_1/metrics/metrics.json";
-    desk.write(record, &desk.read(record).replace("1.30.2", "1.1.11"));
-    let (code, stderr) = desk.attempt("tiltyard report out");
+    dir.write(record, &dir.read(record).replace("1.30.2", "1.1.11"));
+    let (code, stderr) = dir.attempt("tiltyard report out");
     assert!(
         code == Some(1) && stderr.contains("--allow-mixed"),
         "{stderr}"
     );
-    desk.run("tiltyard report out --allow-mixed");
+    dir.run("tiltyard report out --allow-mixed");
     assert!(
-        desk.read("out/report.html")
+        dir.read("out/report.html")
             .contains("were measured differently (pitest: 1.1.11 and 1.30.2)")
     );
 }
 
 #[test]
 fn what_cannot_be_reported_is_refused_and_nothing_is_lost() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let rows = Vec::from_iter((0..101).map(|tool| Row::new(format!("t{tool}"), "X", 1, 60)));
-    Transcript::from_rows(&rows)
-        .write(&desk.path("many.csv"))
-        .unwrap();
-    let before = desk.read("many.csv");
-    std::os::unix::fs::symlink("elsewhere", desk.path("link")).unwrap();
+    dir.write_transcript("many.csv", &rows);
+    let before = dir.read("many.csv");
+    std::os::unix::fs::symlink("elsewhere", dir.path("link")).unwrap();
     let refusals = [
         ("many.csv --only-tools t1 -o link", "not a regular file"),
         ("many.csv", "--only-tools"),
@@ -110,79 +98,77 @@ fn what_cannot_be_reported_is_refused_and_nothing_is_lost() {
         (".", "there is no run below it"),
     ];
     for (arguments, reason) in refusals {
-        let (code, stderr) = desk.attempt(&format!("tiltyard report {arguments}"));
+        let (code, stderr) = dir.attempt(&format!("tiltyard report {arguments}"));
         assert!(
             code == Some(1) && stderr.contains(reason),
             "{arguments}: {stderr}"
         );
     }
-    assert!(desk.read("many.csv") == before && !desk.path("report.html").exists());
+    assert!(dir.read("many.csv") == before && !dir.path("report.html").exists());
 }
 
 #[test]
 fn a_papers_own_files_are_not_replaced() {
-    let desk = Desk::with(&TWO);
+    let dir = TestDir::with(&TWO_TOOLS);
     for own in ["paper/benchmarks.tex", "paper/ranks.svg"] {
-        desk.write(own, "a week's work");
-        let (code, stderr) = desk.attempt("tiltyard report out --latex paper");
+        dir.write(own, "a week's work");
+        let (code, stderr) = dir.attempt("tiltyard report out --latex paper");
         let refusal = format!("{own} was not written by Tiltyard");
         assert!(code == Some(1) && stderr.contains(&refusal), "{stderr}");
-        assert_eq!(desk.read(own), "a week's work");
-        assert_eq!(desk.path("paper").read_dir().unwrap().count(), 1);
-        fs::remove_file(desk.path(own)).unwrap();
+        assert_eq!(dir.read(own), "a week's work");
+        assert_eq!(dir.path("paper").read_dir().unwrap().count(), 1);
+        fs::remove_file(dir.path(own)).unwrap();
     }
 }
 
 #[test]
 fn a_run_without_verdicts_is_not_measured_if_mutants_are_weighed() {
-    let desk = Desk::with(&TWO);
-    desk.run("contest_transcript_single out -o transcript.csv");
-    let mut rows = tiltyard_transcript::read_rows(&desk.path("transcript.csv")).unwrap();
+    let dir = TestDir::with(&TWO_TOOLS);
+    dir.run("contest_transcript_single out -o transcript.csv");
+    let mut rows = tiltyard_transcript::read_rows(&dir.path("transcript.csv")).unwrap();
     rows[0].mutants_kill_ratio = None;
-    Transcript::from_rows(&rows)
-        .write(&desk.path("transcript.csv"))
-        .unwrap();
+    dir.write_transcript("transcript.csv", &rows);
     for (weight, count) in [(4, 1), (0, 0)] {
-        desk.run(&format!(
+        dir.run(&format!(
             "tiltyard report transcript.csv --latex paper --weight-mutants {weight}"
         ));
-        let endings = desk.read("paper/endings.tex");
+        let endings = dir.read("paper/endings.tex");
         let line = endings.lines().find(|line| line.starts_with("a & "));
         let end = format!(" & {count} \\\\");
         assert!(line.unwrap().ends_with(&end), "{endings}");
-        let warned = desk.read("paper/report.tex").contains("1 block left out");
+        let warned = dir.read("paper/report.tex").contains("1 block left out");
         assert_eq!(warned, count == 1);
     }
 }
 
 #[test]
 fn listed_sources_stand_in_only_for_those_that_are_gone() {
-    let Some(mut reader) = Reader::new() else {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    let desk = Desk::with(&TWO);
-    desk.write("other/p/Subject1.java", "// another version");
-    let other = desk.path("other");
+    let dir = TestDir::with(&TWO_TOOLS);
+    dir.write("other/p/Subject1.java", "// another version");
+    let other = dir.path("other");
     let list = format!(
         "{{\nP1-1={{\nsrc={other}\nbin={other}\nclasses=(p.Subject1)\nclasspath=({other})\n}}\n}}\n"
     );
-    desk.write("benchmarks.list", &list);
+    dir.write("benchmarks.list", &list);
     for gone in [false, true] {
-        desk.run("tiltyard report out --benchmarks benchmarks.list");
-        reader.open(&desk.path("out/report.html"), 1280);
+        dir.run("tiltyard report out --benchmarks benchmarks.list");
+        reader.open(&dir.path("out/report.html"), 1280);
         assert_eq!(
             reader.texts("#source .text")[0] == "// another version",
             gone
         );
-        let _ = fs::remove_dir_all(desk.path("out/src"));
+        let _ = fs::remove_dir_all(dir.path("out/src"));
     }
 }
 
 #[test]
 fn mutants_that_disagree_with_the_transcript_or_with_other_runs_are_not_shown() {
-    let desk = Desk::with(&TWO);
+    let dir = TestDir::with(&TWO_TOOLS);
     let file = "out/results_b_30/P1-1_1/metrics/mutants.csv";
-    let whole = desk.read(file);
+    let whole = dir.read(file);
     let edits = [
         (",uncovered,", ",killed,", "kills, and the transcript"),
         (
@@ -192,11 +178,11 @@ fn mutants_that_disagree_with_the_transcript_or_with_other_runs_are_not_shown() 
         ),
     ];
     for (from, to, warning) in edits {
-        desk.write(file, &whole.replacen(from, to, 1));
+        dir.write(file, &whole.replacen(from, to, 1));
         assert!(
-            desk.run("tiltyard report out").contains(warning),
+            dir.run("tiltyard report out").contains(warning),
             "{warning}"
         );
-        assert!(!desk.read("out/report.html").contains("Killed by it alone"));
+        assert!(!dir.read("out/report.html").contains("Killed by it alone"));
     }
 }

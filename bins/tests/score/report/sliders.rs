@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 use tiltyard_scoring::{Row, Status};
-use tiltyard_transcript::Transcript;
 
-use super::desk::{Desk, Reader};
+use super::support::{PageReader, TestDir};
 
 const WEIGHTS: [&str; 4] = ["lines", "conditions", "mutants", "faults"];
 
@@ -12,7 +11,8 @@ const WEIGHTS: [&str; 4] = ["lines", "conditions", "mutants", "faults"];
 fn awkward_rows(random: &mut fastrand::Rng, ours: bool) -> Vec<Row> {
     let mut rows = Vec::new();
     for number in 0..160 {
-        let (tool, benchmark) = (number % 4, number / 8);
+        let tool = number % 4;
+        let benchmark = number / 8;
         let mut row = Row::new(
             format!("t{tool}"),
             format!("X-{benchmark}"),
@@ -21,12 +21,14 @@ fn awkward_rows(random: &mut fastrand::Rng, ours: bool) -> Vec<Row> {
         );
         let mut percent = |gaps| (random.u8(..10) >= gaps).then(|| 100.0 * random.f64());
         row.lines_coverage_ratio = percent(0);
-        (row.conditions_coverage_ratio, row.mutants_kill_ratio) = (percent(1), percent(3));
+        row.conditions_coverage_ratio = percent(1);
+        row.mutants_kill_ratio = percent(3);
         row.generation_time = (random.u8(..20) > 0).then(|| random.i64(0..20_000));
         row.fail_tests = (random.u8(..8) > 0).then(|| random.i64(0..2));
-        (row.testcase_number, row.broken_tests) = (Some(random.i64(-1..9)), Some(random.i64(0..3)));
-        (row.total_test_classes, row.uncompilable_number) =
-            (Some(random.i64(0..5)), Some(random.i64(0..2)));
+        row.testcase_number = Some(random.i64(-1..9));
+        row.broken_tests = Some(random.i64(0..3));
+        row.total_test_classes = Some(random.i64(0..5));
+        row.uncompilable_number = Some(random.i64(0..2));
         row.status = ours.then_some(Status::Ok);
         if tool == 0 {
             rows.push(row.clone());
@@ -39,56 +41,53 @@ fn awkward_rows(random: &mut fastrand::Rng, ours: bool) -> Vec<Row> {
     rows
 }
 
-/// Each tool with its place and the bits of its score, by name.
-fn standings(lines: impl Iterator<Item = (String, u64, f64)>) -> Vec<(String, u64, f64)> {
+/// A tool's name, place and score.
+type Standing = (String, u64, f64);
+
+fn by_name(lines: impl Iterator<Item = Standing>) -> Vec<Standing> {
     let mut lines = Vec::from_iter(lines);
     lines.sort_by(|a, b| a.0.cmp(&b.0));
     lines
 }
 
-fn shown(reader: &mut Reader) -> Vec<(String, u64, f64)> {
+fn shown(reader: &mut PageReader) -> Vec<Standing> {
     let script = "[...byId('parts').tBodies[0].rows].map(({cells}) =>
         [cells[1].textContent, Number(cells[0].firstChild.data), cells[2].title])";
     let lines: Vec<(String, u64, String)> = serde_json::from_value(reader.eval(script)).unwrap();
     assert!(lines.is_sorted_by_key(|line| line.1));
-    standings(
-        lines
-            .into_iter()
-            .map(|(tool, place, score)| (tool, place, score.parse().unwrap())),
-    )
+    let parse = |(tool, place, score): (_, _, String)| (tool, place, score.parse().unwrap());
+    by_name(lines.into_iter().map(parse))
 }
 
-fn scored(desk: &Desk, flags: &str, weights: &[Value]) -> Vec<(String, u64, f64)> {
+fn scored(dir: &TestDir, flags: &str, weights: &[Value]) -> Vec<Standing> {
     let weights = WEIGHTS
         .iter()
         .zip(weights)
         .map(|(name, weight)| format!(" --weight-{name} {weight}"));
-    let scores = desk.scores(&format!(
+    let scores = dir.scores(&format!(
         "--resamples 0 {flags}{}",
         String::from_iter(weights)
     ));
     // serde_json's own parser may miss a number's last bit.
-    let text = desk.read("scored/output/scores.json");
+    let text = dir.read("scored/output/scores.json");
     let exact = text
         .lines()
         .filter_map(|line| line.trim().strip_prefix("\"score\": "));
     let tools = scores["tools"].as_array().unwrap().iter().zip(exact);
-    standings(tools.map(|(tool, score)| {
+    by_name(tools.map(|(tool, score)| {
         let score = score.trim_end_matches(',').parse().unwrap();
-        (
-            tool["tool"].as_str().unwrap().into(),
-            tool["place"].as_u64().unwrap(),
-            score,
-        )
+        let name = tool["tool"].as_str().unwrap().into();
+        (name, tool["place"].as_u64().unwrap(), score)
     }))
 }
 
 #[test]
 fn any_weights_give_the_scores_of_contest_score_to_the_last_bit() {
-    let Some(mut reader) = Reader::new() else {
+    let Some(mut reader) = PageReader::new() else {
         return;
     };
-    let (desk, random) = (Desk::new(), &mut fastrand::Rng::with_seed(7));
+    let dir = TestDir::new();
+    let random = &mut fastrand::Rng::with_seed(7);
     let contests = [
         (true, ""),
         (false, ""),
@@ -98,15 +97,11 @@ fn any_weights_give_the_scores_of_contest_score_to_the_last_bit() {
     ];
     for (ours, flags) in contests {
         let rows = awkward_rows(random, ours);
-        Transcript::from_rows(&rows)
-            .write(&desk.path("transcript.csv"))
-            .unwrap();
-        desk.run(&format!("tiltyard report transcript.csv {flags}"));
-        reader.open(&desk.path("report.html"), 1280);
-        let (at_first, flags) = (
-            shown(&mut reader),
-            flags.trim_end_matches("--weight-mutants 0"),
-        );
+        dir.write_transcript("transcript.csv", &rows);
+        dir.run(&format!("tiltyard report transcript.csv {flags}"));
+        reader.open(&dir.path("report.html"), 1280);
+        let at_first = shown(&mut reader);
+        let flags = flags.trim_end_matches("--weight-mutants 0");
         // The juge formula has no weight for faults.
         let offered = reader.texts(".weight:not([hidden])").len();
         assert_eq!(offered, if flags.contains("juge") { 3 } else { 4 });
@@ -120,7 +115,7 @@ fn any_weights_give_the_scores_of_contest_score_to_the_last_bit() {
             }
             assert_eq!(
                 shown(&mut reader),
-                scored(&desk, flags, &weights),
+                scored(&dir, flags, &weights),
                 "{flags} {weights:?}"
             );
         }
@@ -131,11 +126,7 @@ fn any_weights_give_the_scores_of_contest_score_to_the_last_bit() {
         reader.focus("#slide-lines");
         reader.press("ArrowRight ArrowRight Tab Tab Home Tab Tab Home");
         let weights = [json!(1.2), json!(0), json!(0)];
-        assert_eq!(
-            shown(&mut reader),
-            scored(&desk, flags, &weights),
-            "{flags}"
-        );
+        assert_eq!(shown(&mut reader), scored(&dir, flags, &weights), "{flags}");
         assert!(
             reader
                 .text("#reweighed code")

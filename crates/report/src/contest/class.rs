@@ -11,6 +11,8 @@ use flate2::Compression;
 use flate2::write::DeflateEncoder;
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::{Value, json};
+use tiltyard_results::metrics::MutantRow;
 
 use super::Origin;
 use super::conditions::Conditions;
@@ -20,7 +22,7 @@ use super::run_details::RunDetails;
 use super::table::Table;
 use super::tool_tables::ToolUsage;
 use crate::Error;
-use crate::evidence::{Damage, Mutant, Mutants, RunFolder, Source};
+use crate::records::{Mutants, RunRecords, SourceText, Unreadable};
 
 /// Sources and mutants stop at this many bytes, so that a page can still be sent by mail.
 const CODE_BYTES: usize = 8_000_000;
@@ -43,7 +45,7 @@ pub(super) struct ClassDetails {
     /// For each tool.
     pub(super) usage: Vec<ToolUsage>,
     pub(super) conditions: Conditions,
-    pub(super) damage: Damage,
+    pub(super) unreadable: Unreadable,
 }
 
 /// The runs of one block by tool, and the comparison of each pair of tools.
@@ -59,10 +61,10 @@ type Pair = (usize, usize, f64, &'static str, Option<[f64; 3]>);
 
 #[derive(Serialize)]
 struct ClassCode {
-    source: Result<Source, String>,
+    source: Result<SourceText, String>,
     /// The lines that are known to hold code.
     executable: BTreeSet<u32>,
-    mutants: Result<Vec<Mutant>, &'static str>,
+    mutants: Result<Vec<Value>, &'static str>,
     blocks: Vec<BlockCode>,
 }
 
@@ -139,7 +141,10 @@ impl ClassDetails {
             let source = reader.source(&blocks[0], origin);
             let mutants = match reader.mutants {
                 Mutants { differ: true, .. } => Err("the runs did not face the same mutants"),
-                Mutants { list, .. } => list.ok_or("they were not measured"),
+                Mutants { list: None, .. } => Err("they were not measured"),
+                Mutants {
+                    list: Some(list), ..
+                } => Ok(list.iter().map(mutant).collect()),
             };
             reader.class.code = Some(pack(&ClassCode {
                 source,
@@ -153,9 +158,9 @@ impl ClassDetails {
 }
 
 impl<'a> ClassReader<'a> {
-    fn run(&mut self, run: &GridRun<'a>, tool: usize, pool: &mut PooledRuns) -> RunFolder {
+    fn run(&mut self, run: &GridRun<'a>, tool: usize, pool: &mut PooledRuns) -> RunRecords {
         let class = &mut self.class;
-        let read = |dir| RunFolder::read(dir, &mut class.damage);
+        let read = |dir| RunRecords::read(dir, &mut class.unreadable);
         let folder = run.dir.map(read).unwrap_or_default();
         class.conditions.add(run.row, &folder);
         class.usage[tool].add(&folder);
@@ -175,23 +180,23 @@ impl<'a> ClassReader<'a> {
         }
         // A run whose mutants were skipped lists none, as does a class that has none.
         if let Some(killed) = run.row.mutants_killed
-            && let Some(fates) = self.mutants.fates(dir, killed, &mut class.damage)
+            && let Some(verdicts) = self.mutants.verdicts(dir, killed, &mut class.unreadable)
         {
-            pool.add_verdicts(&fates);
+            pool.add_verdicts(&verdicts);
         }
         folder
     }
 
-    fn source(&self, block: &GridBlock<'_>, origin: &Origin) -> Result<Source, String> {
+    fn source(&self, block: &GridBlock<'_>, origin: &Origin) -> Result<SourceText, String> {
         let class = block.id.class.as_deref().ok_or("no run names the class")?;
         let own = match &self.sources {
-            Some((root, run)) => Source::read(root, class, Some(run)),
+            Some((root, run)) => SourceText::read(root, class, Some(run)),
             None => Err("the runs do not say where the sources are".to_owned()),
         };
         // A list that the environment names may be another contest's, with another version.
         match (own, origin.sources.get(&*block.id.benchmark)) {
             (Ok(own), _) if !own.newer => Ok(own),
-            (_, Some(root)) => Source::read(root, class, None),
+            (_, Some(root)) => SourceText::read(root, class, None),
             (own, None) => own.map_err(|why| why + "; --benchmarks FILE can name them"),
         }
     }
@@ -223,6 +228,11 @@ impl<'a> ClassReader<'a> {
         };
         blocks.iter().zip(pools).map(each).collect()
     }
+}
+
+/// What `assets/code.js` shows of a mutant.
+fn mutant(row: &MutantRow) -> Value {
+    json!({"method": row.method, "line": row.line, "description": row.description})
 }
 
 /// JSON, deflated, in Base64.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tiltyard_scoring::Row;
 
-use crate::evidence::RunFolder;
+use crate::records::RunRecords;
 
 pub(super) const GENERATING: &str = "Generating";
 pub(super) const MEASURING: &str = "Measuring";
@@ -21,35 +21,34 @@ pub(super) struct Conditions {
 }
 
 impl Conditions {
-    pub(super) fn add(&mut self, row: &Row, folder: &RunFolder) {
+    pub(super) fn add(&mut self, row: &Row, folder: &RunRecords) {
         if let Some(node) = &row.node {
             let cpu = folder.generation.as_ref().and_then(|run| run.cpu.clone());
             let cpu = cpu.or_else(|| row.processor.as_deref().map(str::to_owned));
             *self.machines.entry((node.to_string(), cpu)).or_default() += 1;
         }
-        if let Some(run) = &folder.generation {
-            self.see(GENERATING, &run.limits);
-            if let Some(containment) = &run.containment {
-                let facts = serde_json::json!({
-                    "cores_shared": run.cores_shared,
-                    "contained_by": containment.layers,
-                    "limits_not_enforced": containment.not_enforced,
-                });
-                self.see(GENERATING, &facts);
-            }
+        let generation = folder.generation.as_ref();
+        if let Some(run) = generation.and_then(|run| run.conditions.as_ref()) {
+            self.add_facts(GENERATING, json!(run.limits));
+            let facts = json!({
+                "cores_shared": run.cores_shared,
+                "contained_by": run.containment.layers,
+                "limits_not_enforced": run.containment.not_enforced,
+            });
+            self.add_facts(GENERATING, facts);
         }
         if let Some(metrics) = &folder.metrics {
-            self.see(MEASURING, &metrics.settings);
-            self.see(VERSIONS, &metrics.versions);
+            self.add_facts(MEASURING, json!(metrics.settings));
+            self.add_facts(VERSIONS, json!(metrics.versions));
             if let Some(jdk) = &metrics.jdk {
-                self.see(VERSIONS, &serde_json::json!({ "JDK": jdk.version }));
+                self.add_facts(VERSIONS, json!({ "JDK": jdk.version }));
             }
         }
     }
 
-    fn see(&mut self, group: &'static str, facts: &Value) {
-        if !self.seen.iter().any(|(_, seen)| seen == facts) {
-            self.seen.push((group, facts.clone()));
+    fn add_facts(&mut self, group: &'static str, facts: Value) {
+        if !self.seen.iter().any(|(_, seen)| *seen == facts) {
+            self.seen.push((group, facts));
         }
     }
 }

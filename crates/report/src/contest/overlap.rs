@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tiltyard_results::metrics::Verdict;
 
 use super::table::Table;
-use crate::evidence::Fate;
 use crate::wording::{grouped, percent};
 
 /// One tool's runs in one block, pooled.
@@ -28,13 +28,13 @@ impl PooledRuns {
         }
     }
 
-    pub(super) fn add_verdicts(&mut self, fates: &[Fate]) {
+    pub(super) fn add_verdicts(&mut self, verdicts: &[Verdict]) {
         self.judged_runs += 1;
-        self.kills.resize(fates.len(), 0);
-        self.visits.resize(fates.len(), 0);
-        for (mutant, &fate) in fates.iter().enumerate() {
-            self.kills[mutant] += u32::from(fate == Fate::Killed);
-            self.visits[mutant] += u32::from(fate != Fate::Uncovered);
+        self.kills.resize(verdicts.len(), 0);
+        self.visits.resize(verdicts.len(), 0);
+        for (mutant, &verdict) in verdicts.iter().enumerate() {
+            self.kills[mutant] += u32::from(verdict.is_killed());
+            self.visits[mutant] += u32::from(verdict != Verdict::Uncovered);
         }
     }
 

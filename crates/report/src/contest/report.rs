@@ -8,7 +8,7 @@ use super::overlap::Overlap;
 use super::tool_tables::ToolUsage;
 use super::{Origin, headline};
 use crate::Error;
-use crate::evidence::{Damage, Invocation, Manifest};
+use crate::records::{CampaignRecords, Unreadable};
 use crate::wording::{chance, counted};
 
 /// A contest's scores, with all that its results folders say of them.
@@ -36,9 +36,8 @@ pub struct Report<'a> {
     pub(super) usage: Vec<ToolUsage>,
     /// Over all blocks.
     pub(super) overlap: Overlap,
-    pub(super) manifest: Manifest,
-    pub(super) invocation: Option<Invocation>,
-    damage: Damage,
+    pub(super) campaign: CampaignRecords,
+    unreadable: Unreadable,
 }
 
 impl<'a> Report<'a> {
@@ -50,19 +49,17 @@ impl<'a> Report<'a> {
     pub fn gather(rows: &'a [Row], scores: &'a Scores, origin: &'a Origin) -> Result<Self, Error> {
         let grid = RunGrid::of(rows, scores, origin)?;
         let mut classes = ClassDetails::read_all(&grid, origin)?;
-        let mut damage = Damage::default();
-        let mut manifest = None;
-        let mut invocation = None;
+        let mut unreadable = Unreadable::default();
+        let mut campaign = CampaignRecords::default();
         if !origin.runs.is_empty() {
-            manifest = Manifest::read(&origin.path, &mut damage);
-            invocation = Invocation::read(&origin.path, &mut damage);
+            campaign = CampaignRecords::read(&origin.path, &mut unreadable);
         }
         let mut usage = vec![ToolUsage::default(); grid.tools.len()];
         for class in &mut classes {
             for (sum, part) in usage.iter_mut().zip(&class.usage) {
                 sum.extend(part);
             }
-            damage.0.append(&mut class.damage.0);
+            unreadable.0.append(&mut class.unreadable.0);
         }
         Ok(Self {
             scores,
@@ -71,9 +68,8 @@ impl<'a> Report<'a> {
             usage,
             overlap: Overlap::sum(classes.iter().flat_map(|class| &class.overlaps)),
             classes,
-            manifest: manifest.unwrap_or_default(),
-            invocation,
-            damage,
+            campaign,
+            unreadable,
         })
     }
 
@@ -82,9 +78,9 @@ impl<'a> Report<'a> {
         let unfinished = self.origin.unfinished.map(|(done, planned)| {
             format!("the campaign is unfinished: {done} of {planned} runs are done")
         });
-        let damage = self.damage.0.first().map(|first| {
-            let files = counted(self.damage.0.len(), "file");
-            format!("{files} could not be read, such as {first}; the scores stand, but some details are left out")
+        let unreadable = self.unreadable.0.first().map(|first| {
+            let files = counted(self.unreadable.0.len(), "file");
+            format!("{files} could not be read, so some details are left out, but the scores stand; the first is {first}")
         });
         let differing = self
             .classes
@@ -94,7 +90,7 @@ impl<'a> Report<'a> {
             let classes = counted(differing.count(), "class");
             format!("{classes} whose runs list different mutants, such as {first}; their mutants are not shown")
         });
-        let all = [unfinished, self.origin.mixed.clone(), damage, differing];
+        let all = [unfinished, self.origin.mixed.clone(), unreadable, differing];
         let all = all.into_iter().flatten();
         all.map(|line| crate::terminal::printable(&line)).collect()
     }

@@ -2,9 +2,11 @@
 
 use camino::Utf8Path;
 use serde::Serialize;
+use serde_json::json;
+use tiltyard_results::Ending;
 
 use super::grid::GridRun;
-use crate::evidence::{Additions, RunFolder};
+use crate::records::RunRecords;
 use crate::wording::{grouped, json_as_text};
 
 /// How many files or tests one list of a run shows.
@@ -33,7 +35,7 @@ struct MessageList {
 }
 
 impl<'a> RunDetails<'a> {
-    pub(super) fn of(run: &GridRun<'a>, folder: &RunFolder, root: &Utf8Path) -> Self {
+    pub(super) fn of(run: &GridRun<'a>, folder: &RunRecords, root: &Utf8Path) -> Self {
         let row = run.row;
         let mut facts = Vec::new();
         let dir = run.dir.map(|dir| dir.strip_prefix(root).unwrap_or(dir));
@@ -59,27 +61,25 @@ impl<'a> RunDetails<'a> {
         details
     }
 
-    fn add_generation(&mut self, folder: &RunFolder) {
+    fn add_generation(&mut self, folder: &RunRecords) {
         let Some(run) = &folder.generation else {
             return;
         };
-        self.facts
-            .extend(run.seed.map(|seed| format!("seed {seed}")));
-        let usage = run.usage.iter().take(LISTED);
-        let usage = usage.map(|(name, &amount)| format!("{name} {}", grouped(amount)));
-        self.facts.extend(usage);
-        let given = run.given.iter().flatten();
-        let given = given.map(|(name, value)| format!("given {name} {}", json_as_text(value)));
-        self.facts.extend(given.map(|fact| shortened(&fact)));
-        let counts = folder.additions.iter().flat_map(Additions::counts);
-        let additions = Additions::NAMES.into_iter().zip(counts);
-        self.facts.extend(
-            additions
-                .filter_map(|(name, count)| Some(format!("{} {}", name.to_lowercase(), count?))),
-        );
+        self.facts.push(format!("seed {}", run.seed));
+        for (name, amount) in run.usage.iter().take(LISTED) {
+            let amount = amount.as_f64().map(grouped);
+            self.facts.extend(amount.map(|it| format!("{name} {it}")));
+        }
+        for (name, value) in json!(run.given).as_object().into_iter().flatten() {
+            let fact = format!("given {name} {}", json_as_text(value));
+            self.facts.push(shortened(&fact));
+        }
+        for (name, count) in &folder.additions {
+            self.facts.push(format!("{} {count}", name.to_lowercase()));
+        }
         let problem = run.usage_problem.iter().map(|problem| ("", problem));
         self.list("Why its own figures are left out", problem);
-        if run.failed() {
+        if run.ending != Ending::Ok {
             self.list("How it ended", run.detail.iter().map(|detail| ("", detail)));
         } else {
             self.facts.extend(run.detail.as_deref().map(shortened));
@@ -92,27 +92,21 @@ impl<'a> RunDetails<'a> {
             }));
     }
 
-    fn add_metrics(&mut self, folder: &RunFolder) {
+    fn add_metrics(&mut self, folder: &RunRecords) {
         let Some(metrics) = &folder.metrics else {
             return;
         };
-        self.list(
-            "Why it is not measured",
-            metrics.reason.iter().map(|reason| ("", reason)),
-        );
+        let reason = metrics.reason.iter().map(|reason| ("", reason));
+        self.list("Why it is not measured", reason);
         let dropped = metrics.compilation.iter().flat_map(|stage| &stage.dropped);
         let dropped = dropped.map(|file| (&*file.file, file.messages.join("\n")));
         self.list("Files that do not compile", dropped);
         let broken = metrics.stability.iter().flat_map(|stage| &stage.broken);
-        self.list(
-            "Flaky or broken tests",
-            broken.map(|one| (&*one.test, &one.reason)),
-        );
+        let broken = broken.map(|one| (&*one.test, &one.reason));
+        self.list("Flaky or broken tests", broken);
         let faults = metrics.faults.iter().flatten();
-        self.list(
-            "Tests that find the real fault",
-            faults.map(|one| (&*one.test, &one.reason)),
-        );
+        let faults = faults.map(|one| (&*one.test, &one.reason));
+        self.list("Tests that find the real fault", faults);
     }
 
     fn list<'b>(

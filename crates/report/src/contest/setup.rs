@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
+use tiltyard_results::Facts;
 use tiltyard_scoring::Options;
 
 use super::Report;
 use super::conditions::{GENERATING, MEASURING, VERSIONS};
 use super::table::Table;
-use crate::evidence::Facts;
 use crate::wording::{counted, grouped, json_as_text};
 
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ impl<'a> Setup<'a> {
         groups.extend([GENERATING, MEASURING, VERSIONS].map(|title| (title, group(report, title))));
         groups.push(("Machines", machines(report)));
         groups.retain(|(_, facts)| !facts.is_empty());
-        let invocation = report.invocation.as_ref();
+        let invocation = report.campaign.invocation.as_ref();
         let mut own =
             Vec::from(["tiltyard", "report", report.origin.path.as_str()].map(String::from));
         own.extend(flags(&report.scores.options));
@@ -38,8 +38,8 @@ impl<'a> Setup<'a> {
         }
         Self {
             groups,
-            tools: facts_table("Tool", &report.manifest.tools),
-            benchmarks: facts_table("Benchmark", &report.manifest.benchmarks),
+            tools: facts_table("Tool", &report.campaign.manifest.tools),
+            benchmarks: facts_table("Benchmark", &report.campaign.manifest.benchmarks),
             campaign_command: invocation.map(|run| command(&run.command)),
             campaign_file: invocation.map(|run| &*run.campaign),
             report_command: command(&own),
@@ -77,11 +77,8 @@ fn group(report: &Report<'_>, title: &str) -> Vec<(String, String)> {
         .flat_map(|class| &class.conditions.seen);
     let objects = seen.filter(|(group, _)| *group == title);
     let of_runs = objects.filter_map(|(_, facts)| facts.as_object()).flatten();
-    let planned = report
-        .manifest
-        .generation
-        .iter()
-        .filter(|_| title == GENERATING);
+    let planned = report.campaign.manifest.generation.iter();
+    let planned = planned.filter(|_| title == GENERATING);
     let mut all: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for (name, value) in of_runs.chain(planned) {
         let (name, value) = fact(name, value);

@@ -6,7 +6,7 @@ use tiltyard_scoring::{Options, Row};
 
 use super::grid::RunGrid;
 use super::table::Table;
-use crate::evidence::{Additions, RunFolder};
+use crate::records::{ADDITIONS, RunRecords};
 use crate::wording::{fixed, grouped, listed, percent};
 
 /// Tools name their own figures, and could name a new one in every run.
@@ -17,38 +17,45 @@ const MOST_FIGURES: usize = 24;
 pub(super) struct ToolUsage {
     cpu_ms: Vec<f64>,
     memory_bytes: Vec<f64>,
-    usage: BTreeMap<String, Vec<f64>>,
+    /// The figures that the tool reports of itself, by name.
+    figures: BTreeMap<String, Vec<f64>>,
     sees_mutants: bool,
     given: BTreeSet<String>,
-    additions: Vec<[Option<usize>; 4]>,
+    additions: Vec<(&'static str, usize)>,
 }
 
 impl ToolUsage {
-    pub(super) fn add(&mut self, folder: &RunFolder) {
+    pub(super) fn add(&mut self, folder: &RunRecords) {
         let Some(run) = &folder.generation else {
             return;
         };
-        self.additions
-            .extend(folder.additions.as_ref().map(Additions::counts));
-        let shared_by = run.classes_in_process.max(1) as f64;
-        self.cpu_ms.extend(run.cpu_ms.map(|time| time / shared_by));
-        self.memory_bytes.extend(run.peak_memory_bytes);
-        for (name, &amount) in &run.usage {
-            self.usage.entry(name.clone()).or_default().push(amount);
+        self.additions.extend(&folder.additions);
+        // The CPU time is that of the tool's process, which may have made several runs.
+        let shared_by = run
+            .conditions
+            .as_ref()
+            .map_or(1, |it| it.classes_in_process.max(1));
+        self.cpu_ms
+            .extend(run.cpu_ms.map(|time| time as f64 / shared_by as f64));
+        self.memory_bytes
+            .extend(run.peak_memory_bytes.map(|bytes| bytes as f64));
+        for (name, amount) in &run.usage {
+            let amounts = self.figures.entry(name.clone()).or_default();
+            amounts.extend(amount.as_f64());
         }
         self.sees_mutants |= run.sees_mutants;
-        let from = run
-            .given
-            .as_ref()
-            .and_then(|given| given.get("from")?.as_str());
-        self.given.extend(from.map(str::to_owned));
+        self.given
+            .extend(run.given.as_ref().map(|given| given.from.clone()));
     }
 
     pub(super) fn extend(&mut self, other: &Self) {
         self.cpu_ms.extend(&other.cpu_ms);
         self.memory_bytes.extend(&other.memory_bytes);
-        for (name, amounts) in &other.usage {
-            self.usage.entry(name.clone()).or_default().extend(amounts);
+        for (name, amounts) in &other.figures {
+            self.figures
+                .entry(name.clone())
+                .or_default()
+                .extend(amounts);
         }
         self.additions.extend(&other.additions);
         self.sees_mutants |= other.sees_mutants;
@@ -111,11 +118,8 @@ pub(super) fn suites(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Table {
         median(rows(tool).filter_map(|row| Some(row.testcase_number? as f64))).map(grouped)
     });
     table.column("Compile", |tool| {
-        let (dropped, all) = sums(
-            tool,
-            |row| row.uncompilable_number,
-            |row| row.total_test_classes,
-        );
+        let classes: Column = |row| row.total_test_classes;
+        let (dropped, all) = sums(tool, |row| row.uncompilable_number, classes);
         percent(all - dropped, all)
     });
     table.column("Flaky or broken", |tool| {
@@ -125,10 +129,8 @@ pub(super) fn suites(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Table {
     table.column("Budget used", |tool| {
         let timed = rows(tool).filter(|row| row.time_budget > 0);
         let used = |row: &Row| Some(row.generation_time? as f64 / f64::from(row.time_budget));
-        Some(format!(
-            "{}%",
-            fixed(median(timed.filter_map(used))? / 10.0, 0)
-        ))
+        let percent = median(timed.filter_map(used))? / 10.0;
+        Some(fixed(percent, 0) + "%")
     });
     table.column("CPU time", |tool| {
         let time = median(usage[tool].cpu_ms.iter().copied())?;
@@ -136,10 +138,7 @@ pub(super) fn suites(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Table {
     });
     table.column("Peak memory", |tool| {
         let bytes = median(usage[tool].memory_bytes.iter().copied())?;
-        Some(format!(
-            "{} MiB",
-            grouped((bytes / f64::from(1 << 20)).round())
-        ))
+        Some(grouped((bytes / f64::from(1 << 20)).round()) + " MiB")
     });
     table
 }
@@ -147,12 +146,14 @@ pub(super) fn suites(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Table {
 /// The figures that tools report of themselves, each in all and for a run.
 pub(super) fn usage(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Option<Table> {
     let reporting = grid.tools.iter().zip(usage);
-    let reporting: Vec<_> = reporting.filter(|(_, own)| !own.usage.is_empty()).collect();
+    let reporting: Vec<_> = reporting
+        .filter(|(_, own)| !own.figures.is_empty())
+        .collect();
     let mut table = Table::of("Tool", reporting.iter().map(|(name, _)| name));
-    let names: BTreeSet<_> = usage.iter().flat_map(|own| own.usage.keys()).collect();
+    let names: BTreeSet<_> = usage.iter().flat_map(|own| own.figures.keys()).collect();
     for name in names.into_iter().take(MOST_FIGURES) {
         table.column(name, |tool| {
-            let amounts = reporting[tool].1.usage.get(name)?;
+            let amounts = reporting[tool].1.figures.get(name)?;
             let total: f64 = amounts.iter().sum();
             let each = total / amounts.len() as f64;
             Some(format!("{} ({})", grouped(total), grouped(each)))
@@ -166,9 +167,10 @@ pub(super) fn additions(grid: &RunGrid<'_>, usage: &[ToolUsage]) -> Option<Table
     let given = grid.tools.iter().zip(usage);
     let given: Vec<_> = given.filter(|(_, own)| !own.additions.is_empty()).collect();
     let mut table = Table::of("Tool", given.iter().map(|(name, _)| name));
-    for (kind, name) in Additions::NAMES.into_iter().enumerate() {
+    for (name, _) in ADDITIONS {
         table.column(name, |tool| {
-            let counts = given[tool].1.additions.iter().filter_map(|run| run[kind]);
+            let counts = given[tool].1.additions.iter();
+            let counts = counts.filter_map(|&(kind, count)| (kind == name).then_some(count));
             let sum = counts.clone().sum::<usize>();
             let runs = counts.count();
             (runs > 0).then(|| fixed(sum as f64 / runs as f64, 1))

@@ -45,9 +45,9 @@ struct Bootstrap {
 /// If that file is damaged, or of a newer format.
 pub fn recorded_options(folder: &Utf8Path) -> Result<Option<Options>, Error> {
     let path = folder.join("scores.json");
-    let read = crate::evidence::json::<Recorded>(&path);
-    let options = read.map(|recorded| recorded.map(Recorded::options));
-    options.map_err(|cause| Error::Scores { path, cause })
+    let fix = "remove it, or give a scoring flag such as --formula";
+    let recorded = tiltyard_files::read_record::<Recorded>(&path, super::FORMAT, fix)?;
+    Ok(recorded.map(Recorded::options))
 }
 
 impl Recorded {

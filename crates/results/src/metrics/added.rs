@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use tiltyard_files::{self as files, Error};
 
 use super::record::{FORMAT, read_json};
-
-const FILE: &str = "added.json";
+use crate::layout::ADDED;
 
 /// What one suite covers and kills. What was not measured is `None`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,11 +73,11 @@ impl Added {
 
     /// The record of the run in the folder `run`, if it has one.
     pub fn read(run: &Utf8Path) -> Result<Option<Self>, Error> {
-        read_json(run, FILE)
+        read_json(run, ADDED)
     }
 
     /// Writes it into the folder that becomes a run's `metrics/`.
     pub fn write(&self, metrics: &Utf8Path) -> Result<(), Error> {
-        files::write_json(&metrics.join(FILE), self)
+        files::write_json(&metrics.join(ADDED), self)
     }
 }

@@ -3,7 +3,7 @@
 /**
  * @typedef {{covering_runs: number, lines: Record<number, number>, judged_runs: number,
  *   kills: number[], visits: number[]}} PooledRuns
- * @typedef {{id: string, method: string, line: number, description: string, at: number,
+ * @typedef {{method: string, line: number, description: string, at: number,
  *   killers: number[]}} Mutant
  */
 

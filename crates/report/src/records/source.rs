@@ -4,17 +4,18 @@ use std::fs;
 
 use camino::Utf8Path;
 use serde::Serialize;
+use tiltyard_results::layout::GENERATION;
 
 const LARGEST_SOURCE: u64 = 2 << 20;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Source {
+pub(crate) struct SourceText {
     lines: Vec<String>,
     /// The file is newer than a run, so its lines may have moved.
     pub(crate) newer: bool,
 }
 
-impl Source {
+impl SourceText {
     /// Finds a class in a folder of sources, or says why it is not shown.
     pub(crate) fn read(
         root: &Utf8Path,
@@ -41,12 +42,8 @@ impl Source {
             return Err(format!("{name} is not a file of at most {most} MiB"));
         }
         let bytes = fs::read(&path).map_err(|cause| format!("{name} cannot be read: {cause}"))?;
-        let generated = run.and_then(|run| {
-            fs::metadata(run.join("generation.json"))
-                .ok()?
-                .modified()
-                .ok()
-        });
+        let record = run.and_then(|run| fs::metadata(run.join(GENERATION)).ok());
+        let generated = record.and_then(|record| record.modified().ok());
         Ok(Self {
             lines: lines(&bytes),
             newer: matches!((found.modified(), generated), (Ok(source), Some(run)) if source > run),
@@ -79,13 +76,9 @@ mod tests {
         fs::write(root.join("p/A.java"), "class A {}").unwrap();
         fs::write(dir.path().join("B.java"), "private").unwrap();
         std::os::unix::fs::symlink("../../B.java", root.join("p/B.java")).unwrap();
-        let read = |class: &str| Source::read(&root, class, None).map(|source| source.lines);
+        let read = |class: &str| SourceText::read(&root, class, None).map(|source| source.lines);
         assert_eq!(read("p.A$Inner").unwrap(), ["class A {}"]);
         assert!(read("p.B").unwrap_err().contains("leaves"));
-        assert!(
-            read("../B")
-                .unwrap_err()
-                .contains("not that of a Java class")
-        );
+        assert!(read("../B").unwrap_err().contains("not that of a Java"));
     }
 }

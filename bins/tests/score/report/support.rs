@@ -1,4 +1,4 @@
-//! A scratch folder in which reports are made, and a reader who looks at them.
+//! What the tests of reports share: a scratch folder to run commands in, and a page in a browser.
 
 use std::fs;
 use std::io::Write;
@@ -7,16 +7,18 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use serde_json::{Value, json};
+use tiltyard_scoring::Row;
+use tiltyard_transcript::Transcript;
 
 use super::browser::Browser;
-use super::made_up::Plan;
+use super::made_up::MadeUpCampaign;
 
 /// Text that would do something in HTML, in a script or in LaTeX.
 pub(super) const HOSTILE: &str =
     "</script><script>alert(1)</script><!--<img src=x> \"'_%&$#{}\\~^ 工具 Ж é ð";
 
 /// Ten tools with long and awkward names. A folder's name cannot hold a slash.
-pub(super) const TEN: Plan<'_> = Plan {
+pub(super) const TEN_TOOLS: MadeUpCampaign<'_> = MadeUpCampaign {
     tools: &[
         "large-language-model-with-mutation-feedback-v2",
         "<script>alert(1)<\\script><img src=x>",
@@ -36,28 +38,26 @@ pub(super) const TEN: Plan<'_> = Plan {
     text: HOSTILE,
 };
 
-pub(super) struct Desk(Utf8TempDir);
+/// A temporary folder, and the working directory of the commands that a test runs.
+pub(super) struct TestDir(Utf8TempDir);
 
 /// Says that this test is skipped for want of something, which CI must have.
 pub(super) fn skip(needs: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI must have {needs}");
-    writeln!(
-        std::io::stderr(),
-        "skipped a test of reports: it needs {needs}"
-    )
-    .unwrap();
+    let message = format!("skipped a test of reports: it needs {needs}");
+    writeln!(std::io::stderr(), "{message}").unwrap();
 }
 
-impl Desk {
+impl TestDir {
     pub(super) fn new() -> Self {
         Self(camino_tempfile::tempdir().unwrap())
     }
 
     /// With a made-up campaign in `out`.
-    pub(super) fn with(plan: &Plan<'_>) -> Self {
-        let desk = Self::new();
-        plan.write(&desk.path("out")).unwrap();
-        desk
+    pub(super) fn with(plan: &MadeUpCampaign<'_>) -> Self {
+        let dir = Self::new();
+        plan.write(&dir.path("out")).unwrap();
+        dir
     }
 
     pub(super) fn path(&self, path: &str) -> Utf8PathBuf {
@@ -73,6 +73,10 @@ impl Desk {
         fs::write(self.path(path), text).unwrap();
     }
 
+    pub(super) fn write_transcript(&self, path: &str, rows: &[Row]) {
+        Transcript::from_rows(rows).write(&self.path(path)).unwrap();
+    }
+
     /// The exit status and the standard error of one of our binaries.
     pub(super) fn attempt(&self, line: &str) -> (Option<i32>, String) {
         let mut words = line.split_whitespace();
@@ -84,10 +88,8 @@ impl Desk {
             .current_dir(self.0.path())
             .env_remove("TILTYARD_BENCHMARKS");
         let output = command.output().unwrap();
-        (
-            output.status.code(),
-            String::from_utf8(output.stderr).unwrap(),
-        )
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        (output.status.code(), stderr)
     }
 
     pub(super) fn run(&self, line: &str) -> String {
@@ -104,10 +106,10 @@ impl Desk {
     }
 }
 
-/// Fails the test at its end if a page logged an error or asked for anything.
-pub(super) struct Reader(Browser);
+/// Reads pages in a browser. Fails the test if a page logs an error or makes a request.
+pub(super) struct PageReader(Browser);
 
-impl Reader {
+impl PageReader {
     pub(super) fn new() -> Option<Self> {
         let browser = Browser::start().unwrap();
         if browser.is_none() {
@@ -127,10 +129,8 @@ impl Reader {
 
     /// The text of each element that matches.
     pub(super) fn texts(&mut self, selector: &str) -> Vec<String> {
-        let script = format!(
-            "[...document.querySelectorAll({})].map(one => one.textContent.trim())",
-            json!(selector)
-        );
+        let all = format!("document.querySelectorAll({})", json!(selector));
+        let script = format!("[...{all}].map(one => one.textContent.trim())");
         serde_json::from_value(self.eval(&script)).unwrap()
     }
 
@@ -139,10 +139,8 @@ impl Reader {
     }
 
     pub(super) fn focus(&mut self, selector: &str) {
-        self.eval(&format!(
-            "document.querySelector({}).focus()",
-            json!(selector)
-        ));
+        let selector = json!(selector);
+        self.eval(&format!("document.querySelector({selector}).focus()"));
     }
 
     /// Presses real keys, given by name and separated by blanks.
@@ -174,11 +172,11 @@ impl Reader {
     }
 
     fn assert_quiet(&self) {
-        assert_eq!(self.0.complaints(), Vec::<&Value>::new());
+        assert_eq!(self.0.errors_and_requests(), Vec::<&Value>::new());
     }
 }
 
-impl Drop for Reader {
+impl Drop for PageReader {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             self.assert_quiet();
