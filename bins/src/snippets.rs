@@ -40,7 +40,7 @@ enum Command {
     },
     /// Runs a tool on each snippet alone, and gives each a verdict; goes on where it stopped
     #[command(after_help = "Example: tiltyard snippets run --tool baseline --budget 2 --out out")]
-    Run(Box<Run>),
+    Run(Box<RunFlags>),
     /// Counts the verdicts in SETTE's tables, ours or the published ones
     #[command(after_help = "Example: tiltyard snippets summary out --map map.html")]
     Summary {
@@ -80,7 +80,7 @@ struct ProjectFlags {
 }
 
 #[derive(Debug, clap::Args)]
-struct Run {
+struct RunFlags {
     /// baseline, evosuite, a folder with a runtool, or the name of a campaign's tool
     #[arg(long, value_name = "NAME")]
     tool: String,
@@ -132,9 +132,13 @@ impl Snippets {
                 let options = project.options()?;
                 let checked =
                     with_progress(|progress| snippets::check(&options, out.as_deref(), progress))?;
-                let (name, covered, skipped) = (checked.project, checked.covered, checked.skipped);
+                let snippets::Checked {
+                    project,
+                    covered,
+                    skipped,
+                } = checked;
                 say(format_args!(
-                    "{name} keeps the rules, and the reference inputs of {covered} snippet(s) give C; {skipped} skipped"
+                    "{project} keeps the rules, and the reference inputs of {covered} snippet(s) give C; {skipped} skipped"
                 ));
             }
             Command::Run(run) => return run.run(given.subcommand().map_or(given, |(_, own)| own)),
@@ -146,25 +150,32 @@ impl Snippets {
 
 impl ProjectFlags {
     fn options(self) -> anyhow::Result<Options> {
-        let mut options = Options::default();
-        (options.jdk, options.jobs) = (self.java.named()?, self.jobs);
-        (options.project, options.filter) = (self.project, self.filter);
-        options.test_limit = Duration::from_secs(self.test_limit);
-        Ok(options)
+        Ok(Options {
+            jdk: self.java.named()?,
+            jobs: self.jobs,
+            project: self.project,
+            filter: self.filter,
+            test_limit: Duration::from_secs(self.test_limit),
+            layers: None,
+        })
     }
 }
 
-impl Run {
+impl RunFlags {
     fn run(self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
-        let mut plan = Plan::new(
-            self.tool,
-            &self.out,
-            self.terms.settings(Settings::PREPARATION_SECONDS),
-        );
-        (plan.options, plan.campaign, plan.max_java) =
-            (self.project.options()?, self.campaign, self.max_java);
-        (plan.budget, plan.runs, plan.seed) = (self.budget, self.runs, self.seed);
-        (plan.redo, plan.oversubscribe) = (self.redo, self.oversubscribe);
+        let plan = Plan {
+            tool: self.tool,
+            out: self.out.clone(),
+            settings: self.terms.settings(Settings::PREPARATION_SECONDS),
+            options: self.project.options()?,
+            campaign: self.campaign,
+            max_java: self.max_java,
+            budget: self.budget,
+            runs: self.runs,
+            seed: self.seed,
+            redo: self.redo,
+            oversubscribe: self.oversubscribe,
+        };
         if let Some(file) = plan.campaign_file() {
             TermFlags::refuse(given, &format!("does not go with a tool of {file}"));
         }
@@ -200,7 +211,7 @@ fn summarise(tables: &[Utf8PathBuf], json: bool, map: Option<&Utf8Path>) -> anyh
     Ok(())
 }
 
-/// A slip must not put a page in the place of a table.
+/// Parses `--map`. Other endings are refused, so that a mistyped command cannot overwrite a table.
 fn page(name: &str) -> Result<Utf8PathBuf, String> {
     let is_page = [".html", ".htm", ".svg"]
         .iter()

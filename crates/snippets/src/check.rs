@@ -8,18 +8,17 @@ use tiltyard_contest::{Event, Progress};
 use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Jdk, Suite};
 
 use crate::finding::Finding;
-use crate::options::{spare, stage};
-use crate::project::{Java, Project, Snippet, tell_skipped};
+use crate::project::{JdkChoice, Project, Snippet, warn_of_skipped};
+use crate::stage::{stage, unless_interrupted};
 use crate::values::{test, write_class};
-use crate::{Error, Options, Verdict, Violation, table};
+use crate::{Error, Options, Verdict, table};
 
 const PSEUDO_TOOL: &str = "SnippetInputChecker";
 const REFERENCE: &str = "tiltyard.snippets.Reference";
 const TESTS: &str = "ReferenceTest";
 
-/// What a sound project has.
+/// The outcome for a project that breaks no rule.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Checked {
     /// Its name.
     pub project: String,
@@ -29,70 +28,60 @@ pub struct Checked {
     pub skipped: usize,
 }
 
-/// Fails with every violation, unless the project is sound. `out` gets the inputs' results as a tool's.
+/// Fails with every violation, if the project has any. With `out`, the reference inputs' results are
+/// written there as if they were a tool's.
 pub fn check(
     options: &Options,
     out: Option<&Utf8Path>,
     progress: Progress<'_>,
 ) -> Result<Checked, Error> {
-    let java = options.jdk.clone().map_or_else(
-        || Jdk::choose(None).map(Java::AtLeast),
-        |jdk| Ok(Java::Named(jdk)),
-    )?;
+    let java = match &options.jdk {
+        Some(jdk) => JdkChoice::Named(jdk.clone()),
+        None => JdkChoice::AtLeast(Jdk::choose(None)?),
+    };
     let project = Project::open(options, java, None, progress)?;
-    let (mut due, mut skipped) = (Vec::new(), Vec::new());
+    let mut due = Vec::new();
+    let mut skipped = Vec::new();
     for snippet in project.select(options.filter.as_deref())? {
-        match (&snippet.obstacle, &snippet.factory) {
-            (Some(obstacle), _) => skipped.push((snippet, &obstacle[..])),
+        match (&snippet.skip_reason, &snippet.factory) {
+            (Some(skip_reason), _) => skipped.push((snippet, &skip_reason[..])),
             (_, None) => skipped.push((snippet, "their containers name no inputFactoryContainer")),
             (None, Some(factory)) => due.push((snippet, &factory[..])),
         }
     }
-    let skipped = tell_skipped(skipped, progress);
-    let due = Vec::from_iter(due.iter().copied().zip(count(&project, &due)?));
-    let results = stage(
-        "running the reference inputs",
-        &due,
-        (options.measuring_jobs(), progress),
-        |((snippet, _), _)| snippet.id.clone(),
-        |((snippet, factory), size)| {
-            let result = match size.parse() {
-                Ok(size) => spare(try_inputs(&project, snippet, factory, size, progress))?
-                    .map_err(|cause| format!("it could not be measured: {cause}")),
-                Err(_) => Err(format!(
-                    "its inputs must be made without fault, and in {factory} {size}"
-                )),
-            };
-            Ok((result, None))
-        },
-    )?;
+    let skipped = warn_of_skipped(skipped, progress);
+    let due = count_inputs(&project, &due)?;
+    let run = |inputs: &Inputs<'_>| {
+        let Inputs { factory, count, .. } = inputs;
+        let result = match count.parse() {
+            Ok(count) => unless_interrupted(try_inputs(&project, inputs, count, progress))?
+                .map_err(|cause| format!("it could not be measured: {cause}")),
+            Err(_) => Err(format!(
+                "its inputs must be made without fault, and in {factory} {count}"
+            )),
+        };
+        Ok((result, None))
+    };
+    let title = "running the reference inputs";
+    let name = |inputs: &Inputs<'_>| inputs.snippet.id.clone();
+    let results = stage(title, &due, options.measuring_jobs(), progress, name, run)?;
 
-    let (mut findings, mut violations) = (Vec::new(), Vec::new());
-    for (((snippet, _), _), result) in due.iter().zip(results) {
-        let rule = result
-            .as_ref()
-            .map_or_else(|rule| Some(rule.clone()), shortfall);
-        let (span, named) = (
-            snippet.method(),
-            rule.map(|rule| format!("{}: {rule}", snippet.id)),
-        );
-        violations.extend(named.map(|rule| {
-            Violation::new(
-                &project.sources[span.file].path,
-                Some(*span.lines.start()),
-                rule,
-            )
-        }));
+    let mut findings = Vec::new();
+    let mut violations = Vec::new();
+    for (Inputs { snippet, .. }, result) in due.iter().zip(results) {
+        let rule = match &result {
+            Ok(finding) => shortfall(finding),
+            Err(rule) => Some(rule.clone()),
+        };
+        if let Some(rule) = rule {
+            violations.push(project.violation(snippet, format!("{}: {rule}", snippet.id)));
+        }
         findings.extend(result.ok());
     }
     let covered = findings.len();
     if let Some(out) = out {
-        table::write(
-            &table::folder(out, &project.name, PSEUDO_TOOL, "manual"),
-            (PSEUDO_TOOL, "manual"),
-            findings,
-            true,
-        )?;
+        let dir = table::folder(out, &project.name, PSEUDO_TOOL, "manual");
+        table::write(&dir, PSEUDO_TOOL, "manual", findings, true)?;
     }
     if !violations.is_empty() {
         return Err(Error::violations(&project.name, violations));
@@ -104,60 +93,76 @@ pub fn check(
     })
 }
 
-/// For each snippet, the number of its inputs, or what went wrong in making them.
-fn count(project: &Project, due: &[(&Snippet, &str)]) -> Result<Vec<String>, Error> {
-    let dir = project.lab.scratch()?;
+/// A snippet's reference inputs.
+struct Inputs<'a> {
+    snippet: &'a Snippet,
+    /// The class that makes them.
+    factory: &'a str,
+    /// Their number, or else what went wrong in making them.
+    count: String,
+}
+
+/// Counts the inputs of all snippets in one JVM. Each count comes back as a test's failure message.
+fn count_inputs<'a>(
+    project: &Project,
+    due: &[(&'a Snippet, &'a str)],
+) -> Result<Vec<Inputs<'a>>, Error> {
+    let dir = project.measurer.scratch()?;
     let each = due.iter().enumerate().map(|(place, (snippet, factory))| {
-        let (name, parameters) = (&snippet.method().name, snippet.parameters.len());
-        test(
-            &format!("n{place}"),
-            &format!("{REFERENCE}.count(\"{factory}\", \"{name}\", {parameters});"),
-        )
+        let name = &snippet.method().name;
+        let parameters = snippet.parameters.len();
+        let call = format!("{REFERENCE}.count(\"{factory}\", \"{name}\", {parameters});");
+        test(&format!("n{place}"), &call)
     });
     write_class(dir.path(), "", TESTS, &each.collect::<String>())?;
     let libraries = &project.libraries;
-    let subject = ClassUnderTest::new(
-        REFERENCE,
-        [vec![project.whole()], libraries.classpath(&libraries.dir)].concat(),
-    );
-    let mut watch = CoverageRequest::new(subject, Vec::new());
-    watch.natives = libraries.natives(&libraries.dir);
-    let failures = project.lab.cover(&watch, &Suite::new(dir.path()))?.failures;
+    let classpath = [vec![project.whole()], libraries.classpath(&libraries.dir)].concat();
+    let subject = ClassUnderTest::new(REFERENCE, classpath);
+    let mut request = CoverageRequest::new(subject, Vec::new());
+    request.natives = libraries.natives(&libraries.dir);
+    let failures = project
+        .measurer
+        .cover(&request, &Suite::new(dir.path()))?
+        .failures;
     let mut said: HashMap<_, _> = failures
         .into_iter()
         .map(|failure| (failure.test, failure.reason))
         .collect();
     let lost =
         || Error::Refused("the reference inputs could not be counted; split the project".into());
-    (0..due.len())
-        .map(|place| said.remove(&format!("{TESTS}#n{place}")).ok_or_else(lost))
-        .collect()
+    let inputs = |(place, &(snippet, factory))| {
+        let count = said.remove(&format!("{TESTS}#n{place}")).ok_or_else(lost)?;
+        Ok(Inputs {
+            snippet,
+            factory,
+            count,
+        })
+    };
+    due.iter().enumerate().map(inputs).collect()
 }
 
-/// On the snippet as a tool gets it, which shows that a tool could do as well.
+/// Runs the inputs on the snippet as a tool gets it, which shows that a tool could do as well.
 fn try_inputs(
     project: &Project,
-    snippet: &Snippet,
-    factory: &str,
+    Inputs {
+        snippet, factory, ..
+    }: &Inputs<'_>,
     size: usize,
     progress: Progress<'_>,
 ) -> Result<Finding, Error> {
-    let (start, dir) = (Instant::now(), project.lab.scratch()?);
-    let (class, name) = (&snippet.class, &snippet.method().name);
+    let start = Instant::now();
+    let dir = project.measurer.scratch()?;
+    let class = &snippet.class;
+    let name = &snippet.method().name;
     let each = (0..size).map(|index| {
-        test(
-            &format!("input{}", index + 1),
-            &format!("{REFERENCE}.call(\"{class}\", \"{factory}\", \"{name}\", {index});"),
-        )
+        let call = format!("{REFERENCE}.call(\"{class}\", \"{factory}\", \"{name}\", {index});");
+        test(&format!("input{}", index + 1), &call)
     });
     write_class(dir.path(), "", TESTS, &each.collect::<String>())?;
     let isolated = project.isolate(snippet)?;
-    let (mut finding, failures) = project.measure(
-        snippet,
-        &isolated,
-        &Suite::new(dir.path()),
-        &[project.whole()],
-    )?;
+    let suite = Suite::new(dir.path());
+    let (mut finding, failures) =
+        project.measure(snippet, &isolated, &suite, &[project.whole()])?;
     finding.duration_ms = start.elapsed().as_millis().try_into().ok();
     for failure in failures {
         let input = failure.test.rsplit("input").next().unwrap_or_default();
@@ -171,15 +176,17 @@ fn try_inputs(
     Ok(finding)
 }
 
+/// The rule that is broken, if the inputs cover less than the snippet requires.
 fn shortfall(finding: &Finding) -> Option<String> {
     let (coverage, required) = finding
         .coverage
         .zip(finding.required)
         .filter(|_| finding.verdict != Verdict::Covered)?;
-    let missed = finding.code.iter().flat_map(|part| {
-        part.missed
+    let missed = finding.code.iter().flat_map(|declaration| {
+        declaration
+            .missed
             .iter()
-            .map(|line| format!("{}:{line}", part.file))
+            .map(|line| format!("{}:{line}", declaration.file))
     });
     Some(format!(
         "its inputs must cover the required {required:.2}%, and cover {coverage:.2}%; add inputs that reach {}, or require less",

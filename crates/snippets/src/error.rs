@@ -3,10 +3,10 @@
 use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::Position;
 
 /// A failure of the harness, or of what it was given.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The project breaks rules.
     #[error("the project {name} breaks {} rule(s):{}", all.len(), all.iter().map(|one| format!("\n{one}")).collect::<String>())]
@@ -19,7 +19,7 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
-    /// What was asked for cannot be done; the text says why, and the mend.
+    /// What was asked for cannot be done; the text says why, and what to do.
     #[error("{0}")]
     Refused(String),
     /// Java, a tool's driver or a campaign file is not as needed, or the user asked to stop.
@@ -40,9 +40,8 @@ impl Error {
 
 /// One place where a project breaks a rule.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct Violation {
-    /// The file or folder, from the project's.
+    /// The file or folder, relative to the project's folder.
     pub file: Utf8PathBuf,
     /// Where in the file.
     pub line: Option<u32>,
@@ -52,17 +51,19 @@ pub struct Violation {
 
 impl Violation {
     pub(crate) fn new(file: &Utf8Path, line: Option<u32>, rule: impl Into<String>) -> Self {
-        let (file, rule) = (file.to_owned(), rule.into());
-        Self { file, line, rule }
+        Self {
+            file: file.to_owned(),
+            line,
+            rule: rule.into(),
+        }
     }
 }
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}, line {line}: {}", self.file, self.rule),
-            None => write!(f, "{}: {}", self.file, self.rule),
-        }
+        let file = &self.file;
+        let line = self.line.map(|line| line as usize);
+        write!(f, "{}: {}", Position { file, line }, self.rule)
     }
 }
 

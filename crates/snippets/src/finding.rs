@@ -8,9 +8,12 @@ use crate::project::Snippet;
 use crate::{Error, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
-/// Beside a table, with what its rows cannot hold.
+/// The file beside a table, with the details that its rows cannot hold.
 pub(crate) const FINDINGS: &str = "findings.json";
+const MOST_REMARKS: usize = 10;
+const LONGEST_REMARK: usize = 600;
 
+/// A row of SETTE's table, with the details that the feature map shows.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Finding {
     pub(crate) snippet: String,
@@ -23,6 +26,7 @@ pub(crate) struct Finding {
     /// In percent; unknown for a snippet that was not compiled.
     pub(crate) required: Option<f64>,
     pub(crate) coverage: Option<f64>,
+    /// The number of tests.
     pub(crate) size: Option<usize>,
     pub(crate) duration_ms: Option<i64>,
     /// Files that did not compile, inputs that were refused, and tests that failed.
@@ -40,6 +44,7 @@ pub(crate) struct Excerpt {
     pub(crate) missed: Vec<u32>,
 }
 
+/// `findings.json`: the findings of one repetition.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Findings {
     pub(crate) format: u32,
@@ -49,8 +54,8 @@ pub(crate) struct Findings {
 }
 
 impl Finding {
-    /// With nothing measured.
-    pub(crate) fn bare(
+    /// A finding without coverage, size or duration.
+    pub(crate) fn new(
         snippet: &Snippet,
         verdict: Verdict,
         reason: Option<String>,
@@ -71,10 +76,18 @@ impl Finding {
             code,
         }
     }
+
+    /// Adds a remark on one line, unless there are enough already.
+    pub(crate) fn remark(&mut self, remark: String) {
+        if self.remarks.len() < MOST_REMARKS {
+            let words = Vec::from_iter(remark.split_whitespace()).join(" ");
+            self.remarks.push(format!("{words:.LONGEST_REMARK$}"));
+        }
+    }
 }
 
 /// One of our records, or `None` if there is no such file.
 pub(crate) fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<Option<T>, Error> {
-    let mend = "remove it, and run the snippets again";
-    Ok(tiltyard_files::read_record(path, FORMAT, mend)?)
+    let fix = "remove it, and run the snippets again";
+    Ok(tiltyard_files::read_record(path, FORMAT, fix)?)
 }

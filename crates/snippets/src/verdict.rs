@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// What became of a tool's run on one snippet, from the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     /// The tool does not support the snippet.
     #[serde(rename = "N/A")]
     NotAvailable,
@@ -27,7 +27,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// All of them, in their order.
-    pub const ALL: [Self; 5] = [
+    pub(crate) const ALL: [Self; 5] = [
         Self::NotAvailable,
         Self::Exception,
         Self::Exhausted,
@@ -36,11 +36,11 @@ impl Verdict {
     ];
 
     /// As in SETTE's tables.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["N/A", "EX", "T/M", "NC", "C"][self as usize]
     }
 
-    /// For a coverage and a requirement, both in percent.
+    /// Both numbers are in percent. As in SETTE, the coverage may be 0.1 short.
     pub(crate) fn by_coverage(coverage: f64, required: f64) -> Self {
         if coverage + 0.1 >= required {
             Self::Covered
@@ -50,7 +50,7 @@ impl Verdict {
     }
 
     /// The most frequent, and of those the worst.
-    pub(crate) fn usual(verdicts: impl IntoIterator<Item = Self>) -> Option<Self> {
+    pub(crate) fn most_frequent(verdicts: impl IntoIterator<Item = Self>) -> Option<Self> {
         let counts = Self::counts(verdicts);
         let seen = Self::ALL
             .into_iter()
@@ -61,9 +61,9 @@ impl Verdict {
     /// How many there are of each, in the order of [`Verdict::ALL`].
     pub(crate) fn counts(verdicts: impl IntoIterator<Item = Self>) -> [usize; 5] {
         let mut counts = [0; 5];
-        verdicts
-            .into_iter()
-            .for_each(|verdict| counts[verdict as usize] += 1);
+        for verdict in verdicts {
+            counts[verdict as usize] += 1;
+        }
         counts
     }
 }
@@ -81,15 +81,18 @@ mod tests {
     #[test]
     fn a_tie_goes_to_the_worse_verdict() {
         assert_eq!(
-            Verdict::usual([Covered, NotCovered, Covered]),
+            Verdict::most_frequent([Covered, NotCovered, Covered]),
             Some(Covered)
         );
-        assert_eq!(Verdict::usual([Covered, NotCovered]), Some(NotCovered));
         assert_eq!(
-            Verdict::usual([Exhausted, Covered, Exception]),
+            Verdict::most_frequent([Covered, NotCovered]),
+            Some(NotCovered)
+        );
+        assert_eq!(
+            Verdict::most_frequent([Exhausted, Covered, Exception]),
             Some(Exception)
         );
-        assert_eq!(Verdict::usual([]), None);
+        assert_eq!(Verdict::most_frequent([]), None);
     }
 
     #[test]

@@ -2,10 +2,10 @@
 
 use tiltyard_jvm::Jdk;
 
-use super::{container, fork, table};
+use super::{branching, container, table};
 use crate::test_dir::{TestDir, skip};
 
-/// All of it is compiled and held to the rules. The inputs of all would take a minute.
+/// The whole catalogue is compiled and checked. Only some inputs are run: all would take a minute.
 #[test]
 fn the_catalogue_keeps_the_rules_and_its_hardest_cases_give_c() {
     let has_cc = std::process::Command::new("cc").output().is_ok();
@@ -36,8 +36,8 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
           return 0;
         }"#;
     let body = [
-        &fork("enough", "66.7", 7),
-        &fork("raised", "66.8", 7),
+        &branching("enough", "66.7", 7),
+        &branching("raised", "66.8", 7),
         pooled,
     ]
     .concat();
@@ -47,7 +47,7 @@ fn lines_are_pooled_as_in_sette_and_a_requirement_beyond_reach_fails() {
         ", inputFactoryContainer = in.Inputs.class",
         &body,
     );
-    container(&dir, "A2_Bare", "", &fork("without", "100", 7));
+    container(&dir, "A2_Bare", "", &branching("without", "100", 7));
     let dial = "package p;
         @hu.bme.mit.sette.common.annotations.SetteDependency class Dial {
           final int x;
@@ -105,7 +105,7 @@ fn every_violation_is_named_at_once_with_its_file_and_its_rule() {
         public static void includes() {}"#;
     container(&dir, "A1_Methods", "", methods);
     let without = ", inputFactoryContainer = A1_Methods.class";
-    container(&dir, "A1_Twin", without, &fork("includes", "1", 0));
+    container(&dir, "A1_Twin", without, &branching("includes", "1", 0));
     container(&dir, "A2_Typo", "", "static int x = \"text\";");
     let open = "package p; @hu.bme.mit.sette.common.annotations.SetteSnippetContainer(category = \"Z\", goal = \" \")
         public class A3_Open implements Cloneable {}";
@@ -148,7 +148,7 @@ fn every_violation_is_named_at_once_with_its_file_and_its_rule() {
 }
 
 #[test]
-fn a_source_that_is_none_is_refused_before_any_jvm_starts() {
+fn a_file_that_is_no_java_source_is_refused_before_any_jvm_starts() {
     let dir = TestDir::new();
     dir.write("Mine/snippet-src/Deep.java", "(".repeat(100_000));
     dir.write("Mine/snippet-src/Jar.java", "PK\x03\x04\0");

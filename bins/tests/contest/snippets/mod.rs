@@ -2,7 +2,7 @@
 
 mod checking;
 mod running;
-mod summing;
+mod summary;
 
 use crate::test_dir::{TestDir, fields};
 
@@ -22,7 +22,7 @@ fn container(dir: &TestDir, name: &str, elements: &str, body: &str) {
 }
 
 /// A snippet of three lines, of which `secret` reaches the second and any other number the third.
-fn fork(name: &str, required: &str, secret: i32) -> String {
+fn branching(name: &str, required: &str, secret: i32) -> String {
     format!(
         "@SetteRequiredStatementCoverage({required}) public static int {name}(int x) {{
           if (x == {secret})

@@ -2,14 +2,14 @@
 
 use tiltyard_supervisor::{Layer, Layers};
 
-use super::{container, fork, table};
+use super::{branching, container, table};
 use crate::test_dir::{TestDir, output_of};
 
 const RUN: &str = "tiltyard snippets run Mine --tool fickle --out out --budget 4 --oversubscribe --jobs 2 --test-limit 2";
 const FIRST: &str = "mine___fickle___run-01-4sec";
 
-/// Behaves as its snippet is called.
-const FICKLE: &str = r#"
+/// A tool that does what the name of its snippet says.
+const MISBEHAVING_TOOL: &str = r#"
     src=$1 out=$2 data=$3 here=$4
     case $(sed -n 's/^method=//p' "$src/snippet.properties") in
       covered) printf '[4711]\n[0]\n' > "$out/inputs.jsonl"
@@ -41,14 +41,14 @@ const UNRULY: &str = "
 
 fn plain(secret: i32) -> String {
     let others = "partly crashes hangs starves marked says".split(' ');
-    let others = String::from_iter(others.map(|name| fork(name, "100", 1234)));
+    let others = String::from_iter(others.map(|name| branching(name, "100", 1234)));
     let helper = "@SetteNotSnippet public static void helper() {} private static void unused() {}";
     let own = [
         ("covered", "100", secret),
         ("junit", "66", 7),
         ("none", "66", 1),
     ];
-    String::from_iter(own.map(|(name, required, secret)| fork(name, required, secret)))
+    String::from_iter(own.map(|(name, required, secret)| branching(name, required, secret)))
         + &others
         + helper
 }
@@ -64,11 +64,12 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
     }
     std::os::unix::fs::symlink("nowhere", dir.path("Mine/snippet-src/p/.#A1_Plain.java")).unwrap();
     let modern = ", requiredJavaVersion = JavaVersion.JAVA_25";
-    container(&dir, "A3_Modern", modern, &fork("tooNew", "100", 0));
+    container(&dir, "A3_Modern", modern, &branching("tooNew", "100", 0));
     // Its second line needs a JVM that has seen an earlier test.
-    let counting = fork("forked", "100", 1).replace("x == 1", "calls++ > 0") + "static int calls;";
+    let counting =
+        branching("forked", "100", 1).replace("x == 1", "calls++ > 0") + "static int calls;";
     container(&dir, "A4_Fork", ", forkDuringEvaluation = true", &counting);
-    dir.script("fickle.sh", FICKLE);
+    dir.script("fickle.sh", MISBEHAVING_TOOL);
     let tool = "[[tool]]\nname = 'fickle'\ngenerate = '{here}/fickle.sh {src} {out} {data} {here}'
         max_java = 11\nunsupported = '^Unsupported: '";
     dir.write("tiltyard.toml", tool);
@@ -159,7 +160,8 @@ fn a_real_process_gets_each_verdict_and_a_run_goes_on_like_a_campaign() {
 }
 
 fn sees_one_snippet_only(dir: &TestDir) {
-    let (data, mut seen) = (format!("out/{FIRST}/A1_covered/temp/data"), String::new());
+    let data = format!("out/{FIRST}/A1_covered/temp/data");
+    let mut seen = String::new();
     for file in walkdir::WalkDir::new(dir.path(&format!("{data}/seen")))
         .into_iter()
         .flatten()
@@ -190,7 +192,7 @@ fn sees_one_snippet_only(dir: &TestDir) {
 #[test]
 fn the_baseline_needs_no_set_up_and_native_snippets_are_skipped_without_a_compiler() {
     let dir = TestDir::new();
-    container(&dir, "A1_Plain", "", &fork("zero", "100", 0));
+    container(&dir, "A1_Plain", "", &branching("zero", "100", 0));
     let call = "@SetteRequiredStatementCoverage(100) public static void call() { Gear.turn(); }";
     container(&dir, "N1_Native", "", call);
     let gear = "package p; class Gear { static native void turn(); }";

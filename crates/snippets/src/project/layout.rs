@@ -5,7 +5,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 
-use crate::source::Source;
+use crate::source::JavaFile;
 use crate::{Error, Violation};
 
 pub(super) const SOURCES: &str = "snippet-src";
@@ -19,17 +19,17 @@ const DEEPEST: usize = 200;
 
 /// Paths start at the project's folder.
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct ProjectFiles {
     /// Those of the snippets, of the inputs and of the library.
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<JavaFile>,
     /// Jars, and native libraries.
     pub(super) binaries: Vec<Utf8PathBuf>,
     pub(super) c_files: Vec<Utf8PathBuf>,
     /// Whether a source could not be read, so that the compiler would only miss its classes.
-    pub(super) has_gaps: bool,
+    pub(super) has_unreadable: bool,
 }
 
-impl Layout {
+impl ProjectFiles {
     pub(super) fn read(dir: &Utf8Path, violations: &mut Vec<Violation>) -> Result<Self, Error> {
         if !dir.join(SOURCES).is_dir() {
             return Err(Error::Refused(format!(
@@ -47,15 +47,13 @@ impl Layout {
                 match file.extension().filter(|kind| kinds.contains(kind)) {
                     Some("java") => match source(dir, file, violations)? {
                         Some(source) => layout.sources.push(source),
-                        None => layout.has_gaps = true,
+                        None => layout.has_unreadable = true,
                     },
                     Some("c") => layout.c_files.push(file),
                     Some(_) => layout.binaries.push(file),
                     None => {
-                        let rule = format!(
-                            "{folder} may hold only .{} files; move it away",
-                            kinds.join(", .")
-                        );
+                        let kinds = kinds.join(", .");
+                        let rule = format!("{folder} may hold only .{kinds} files; move it away");
                         violations.push(Violation::new(&file, None, rule));
                     }
                 }
@@ -63,6 +61,15 @@ impl Layout {
         }
         Ok(layout)
     }
+}
+
+/// The sources in one of a project's folders, each with its index among all `sources`.
+pub(super) fn in_folder<'a>(
+    sources: &'a [JavaFile],
+    folder: &'a str,
+) -> impl Iterator<Item = (usize, &'a JavaFile)> {
+    let all = sources.iter().enumerate();
+    all.filter(move |(_, source)| source.path.starts_with(folder))
 }
 
 /// Hidden files, such as `.gitkeep` and `.DS_Store`, are no part of a project.
@@ -77,11 +84,8 @@ fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
     let mut files = Vec::new();
     for entry in shown.take_while(|_| root.exists()) {
         // An editor's lock is a hidden link to nothing.
-        let name = entry
-            .as_ref()
-            .err()
-            .and_then(|error| error.path()?.file_name());
-        if name.is_some_and(is_hidden) {
+        let failed = entry.as_ref().err().and_then(walkdir::Error::path);
+        if failed.and_then(|it| it.file_name()).is_some_and(is_hidden) {
             continue;
         }
         let entry = entry.at(&root)?;
@@ -98,35 +102,34 @@ fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
     Ok(files)
 }
 
+/// `None` if the file is too broken to be compiled.
 fn source(
     dir: &Utf8Path,
     file: Utf8PathBuf,
     violations: &mut Vec<Violation>,
-) -> Result<Option<Source>, Error> {
+) -> Result<Option<JavaFile>, Error> {
     let path = dir.join(&file);
     let mut broken = |line, rule: &str| violations.push(Violation::new(&file, line, rule));
     if path.metadata().at(&path)?.len() > LARGEST_SOURCE {
+        let most = LARGEST_SOURCE >> 20;
         broken(
             None,
-            &format!(
-                "a source file may have {} MiB; split it",
-                LARGEST_SOURCE >> 20
-            ),
+            &format!("a source file may have {most} MiB; split it"),
         );
         return Ok(None);
     }
     let bytes = fs::read(&path).at(&path)?;
     let text = tiltyard_files::text::lossy(&bytes);
-    let mend = "the code must be text in UTF-8; save the file as that";
+    let rule = "the code must be text in UTF-8; save the file as that";
     if text.contains('\0') {
-        broken(None, mend);
+        broken(None, rule);
         return Ok(None);
     }
-    let source = Source::new(file.clone(), &text);
+    let source = JavaFile::new(file.clone(), &text);
     // In a comment, another encoding does no harm.
     let is_lost = |token: &str| token.contains(char::REPLACEMENT_CHARACTER);
     if let Some(line) = source.line_with(is_lost) {
-        broken(Some(line), mend);
+        broken(Some(line), rule);
     }
     if let Some(line) = source.line_deeper_than(DEEPEST) {
         let rule = format!("brackets may lie {DEEPEST} deep; close them, or split the code");
@@ -135,13 +138,9 @@ fn source(
     }
     let folder = source.package.replace('.', "/");
     if source.place().parent() != Some(folder.as_str().into()) && !source.types.is_empty() {
-        broken(
-            None,
-            &format!(
-                "a file must lie in its package's folder; move it to {}/{folder}",
-                file.iter().next().unwrap_or_default()
-            ),
-        );
+        let root = file.iter().next().unwrap_or_default();
+        let rule = format!("a file must lie in its package's folder; move it to {root}/{folder}");
+        broken(None, &rule);
     }
     Ok(Some(source))
 }

@@ -10,7 +10,7 @@ use tiltyard_jvm::Jdk;
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
 use super::build::write;
-use super::layout::{LIBRARY_SOURCES, Layout};
+use super::layout::{LIBRARY_SOURCES, ProjectFiles, in_folder};
 use crate::{Error, Violation};
 
 const NATIVES: &str = "native";
@@ -21,40 +21,35 @@ pub(crate) struct Libraries {
     pub(crate) dir: Utf8PathBuf,
     /// The entries for the class path, from `dir`.
     pub(super) entries: Vec<Utf8PathBuf>,
-    /// Of all that they are made from.
+    /// The hash of all that they are made from.
     pub(crate) digest: String,
     /// Why the C files could not be built here.
-    pub(super) obstacle: Option<String>,
+    pub(super) skip_reason: Option<String>,
 }
 
 impl Libraries {
     pub(super) fn gather(
         project: &Utf8Path,
-        layout: &Layout,
+        layout: &ProjectFiles,
         jdk: &Jdk,
         dir: Utf8PathBuf,
         violations: &mut Vec<Violation>,
     ) -> Result<Self, Error> {
         fs::create_dir_all(&dir).at(&dir)?;
-        let (mut all, mut hash) = (
-            Self {
-                dir,
-                entries: Vec::new(),
-                digest: String::new(),
-                obstacle: None,
-            },
-            Sha256::new(),
-        );
+        let mut all = Self {
+            dir,
+            entries: Vec::new(),
+            digest: String::new(),
+            skip_reason: None,
+        };
+        let mut hash = Sha256::new();
         for file in &layout.binaries {
             let bytes = fs::read(project.join(file)).at(project.join(file))?;
             hash.update(&bytes);
             let copy = match file.extension() {
                 Some("jar") if !bytes.starts_with(b"PK") => {
-                    violations.push(Violation::new(
-                        file,
-                        None,
-                        "it is not a jar; fetch or build it again",
-                    ));
+                    let rule = "it is not a jar; fetch or build it again";
+                    violations.push(Violation::new(file, None, rule));
                     continue;
                 }
                 Some("jar") => all.entries.push_mut(file.clone()).clone(),
@@ -66,11 +61,9 @@ impl Libraries {
             hash.update(fs::read(project.join(file)).at(project.join(file))?);
             violations.extend(all.build(project, file, jdk)?);
         }
-        let own = layout
-            .sources
-            .iter()
-            .filter(|source| source.path.starts_with(LIBRARY_SOURCES));
-        own.for_each(|source| hash.update(&source.text));
+        for (_, source) in in_folder(&layout.sources, LIBRARY_SOURCES) {
+            hash.update(&source.text);
+        }
         all.digest = format!("{:x}", hash.finalize());
         Ok(all)
     }
@@ -80,7 +73,7 @@ impl Libraries {
         self.entries.iter().map(|entry| dir.join(entry)).collect()
     }
 
-    /// Likewise, the folder of the native libraries, if there are any.
+    /// The folder of the native libraries, if there are any, with the libraries' folder at `dir`.
     pub(crate) fn natives(&self, dir: &Utf8Path) -> Option<Utf8PathBuf> {
         self.dir.join(NATIVES).is_dir().then(|| dir.join(NATIVES))
     }
@@ -92,53 +85,42 @@ impl Libraries {
         file: &Utf8Path,
         jdk: &Jdk,
     ) -> Result<Option<Violation>, Error> {
-        let library = self
-            .dir
-            .join(NATIVES)
-            .join(format!("lib{}.so", file.file_stem().unwrap_or_default()));
-        fs::create_dir_all(self.dir.join(NATIVES)).at(&self.dir)?;
+        let natives = self.dir.join(NATIVES);
+        let library = natives.join(format!("lib{}.so", file.file_stem().unwrap_or_default()));
+        fs::create_dir_all(&natives).at(&natives)?;
         let compiler = std::env::var("CC")
             .ok()
             .filter(|words| !words.trim().is_empty());
         let mut words = compiler.as_deref().unwrap_or("cc").split_whitespace();
-        let (program, headers) = (words.next().unwrap_or_default(), jdk.home().join("include"));
+        let program = words.next().unwrap_or_default();
+        let headers = jdk.home().join("include");
         let outcome = Command::new(program)
             .args(words)
-            .args([
-                "-shared",
-                "-fPIC",
-                &format!("-I{headers}"),
-                &format!("-I{headers}/linux"),
-                "-o",
-                library.as_str(),
-                file.as_str(),
-            ])
+            .args([format!("-I{headers}"), format!("-I{headers}/linux")])
+            .args(["-shared", "-fPIC", "-o", library.as_str(), file.as_str()])
             .dir(project)
             .env("PATH", std::env::var("PATH").unwrap_or_default())
             .run(C_LIMIT);
         match outcome {
             Err(supervisor::Error::Unavailable { .. }) => {
-                self.obstacle = Some(format!(
+                self.skip_reason = Some(format!(
                     "native code needs a C compiler, and there is no `{program}`; install one, or name it in CC"
                 ));
             }
             Ok(_) if !headers.join("jni.h").is_file() => {
-                self.obstacle = Some(format!(
+                self.skip_reason = Some(format!(
                     "native code needs jni.h, which {} lacks; name a full JDK",
                     jdk.home()
                 ));
             }
             Ok(outcome) if outcome.ending != Ending::Exited(0) => {
                 let said = outcome.output.text();
-                return Ok(Some(Violation::new(
-                    file,
-                    None,
-                    format!(
-                        "it must compile, and `{program}` {}: {:.600}",
-                        outcome.ending,
-                        said.trim()
-                    ),
-                )));
+                let ending = outcome.ending;
+                let rule = format!(
+                    "it must compile, and `{program}` {ending}: {:.600}",
+                    said.trim()
+                );
+                return Ok(Some(Violation::new(file, None, rule)));
             }
             other => drop(other.map_err(tiltyard_jvm::Error::from)?),
         }

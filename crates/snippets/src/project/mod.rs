@@ -1,12 +1,13 @@
 //! A snippet project: read, compiled and held to SETTE's rules.
 
 mod build;
+mod class;
 mod include;
 mod isolate;
 mod layout;
 mod libraries;
-mod links;
-mod reading;
+mod open;
+mod references;
 mod rules;
 mod snippet;
 
@@ -15,40 +16,43 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use regex_lite::Regex;
-use tiltyard_contest::{Event, Progress, compute};
+use tiltyard_contest::{Event, Progress};
 use tiltyard_driver::Tool;
-use tiltyard_jvm::{Jdk, Measurer, Settings};
+use tiltyard_jvm::{Jdk, Measurer};
 
-use self::build::Built;
+use self::build::BuildResult;
 pub(crate) use self::build::write;
 pub(crate) use self::isolate::Isolated;
 use self::libraries::Libraries;
-use self::links::Links;
-pub(crate) use self::snippet::{Snippet, Span};
-use crate::source::Source;
-use crate::{Error, Options};
+use self::references::References;
+pub(crate) use self::snippet::{CountedMethod, Snippet};
+use crate::source::JavaFile;
+use crate::{Error, Violation};
+
+/// In the scratch folder: the whole project, with its annotations and inputs.
+const WHOLE: &str = "whole";
 
 pub(crate) struct Project {
     pub(crate) name: String,
-    /// The catalogue's is gone once it has been read.
+    /// For the built-in catalogue, a temporary folder that is removed once the project is open.
     pub(crate) dir: Utf8PathBuf,
-    pub(crate) sources: Vec<Source>,
+    pub(crate) sources: Vec<JavaFile>,
     /// By package, then by id.
     pub(crate) snippets: Vec<Snippet>,
     pub(crate) libraries: Libraries,
-    links: Links,
+    references: References,
     /// The files that name no container, as every tool sees them.
-    shared: Built,
+    shared: BuildResult,
     /// The oldest Java that classes are compiled for.
     pub(crate) oldest: u32,
-    // Before the lab, whose folder it lies in.
+    // Lies in the measurer's folder, so it must be dropped first.
     scratch: Utf8TempDir,
-    pub(crate) lab: Measurer,
+    pub(crate) measurer: Measurer,
     pub(crate) jdk: Jdk,
 }
 
 /// Which JDK compiles a project and runs its tests.
-pub(crate) enum Java {
+pub(crate) enum JdkChoice {
     /// This one, whatever a tool's tests need.
     Named(Jdk),
     /// This one, unless a tool's tests need an older one.
@@ -60,11 +64,23 @@ pub(crate) enum Java {
 impl Project {
     /// The folder of all its classes, with annotations and inputs.
     pub(crate) fn whole(&self) -> Utf8PathBuf {
-        self.scratch.path().join(reading::WHOLE).join("classes")
+        self.scratch.path().join(WHOLE).join("classes")
     }
 
-    /// What a tool may not read: the whole project, or if it needs any of that, the parts with answers.
-    pub(crate) fn secrets(&self, tool: &Tool, out: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    /// A violation at the first line of a snippet's method.
+    pub(crate) fn violation(&self, snippet: &Snippet, rule: String) -> Violation {
+        let method = snippet.method();
+        let file = &self.sources[method.file].path;
+        Violation::new(file, Some(*method.lines.start()), rule)
+    }
+
+    /// What a tool may not read: the whole project, or only the folders with answers if the tool
+    /// needs something else in the project.
+    pub(crate) fn hidden_paths(
+        &self,
+        tool: &Tool,
+        out: &Utf8Path,
+    ) -> Result<Vec<Utf8PathBuf>, Error> {
         let folders = [
             layout::SOURCES,
             layout::INPUTS,
@@ -79,19 +95,16 @@ impl Project {
                 tool.name
             )));
         }
-        let mut needed = [
-            tool.driver.paths(),
-            tool.settings.mounts.clone(),
-            vec![tool.dir.clone(), out.into()],
-        ]
-        .concat();
+        let mut needed = vec![tool.dir.clone(), out.into()];
+        needed.extend(tool.driver.paths());
+        needed.extend(tool.settings.mounts.clone());
         needed.extend(tool.bin_dir.clone());
-        let mut secrets = match needed.iter().any(|path| real(path).starts_with(&dir)) {
+        let mut hidden_paths = match needed.iter().any(|path| real(path).starts_with(&dir)) {
             true => folders.map(|folder| dir.join(folder)).into(),
             false => vec![dir],
         };
-        secrets.push(self.scratch.path().to_owned());
-        Ok(secrets)
+        hidden_paths.push(self.scratch.path().to_owned());
+        Ok(hidden_paths)
     }
 
     /// The snippets whose ids the filter matches in full.
@@ -101,11 +114,8 @@ impl Project {
         let pattern = pattern.map_err(|cause| {
             Error::Refused(format!("`{text}` is not a regular expression: {cause}"))
         })?;
-        let chosen = Vec::from_iter(
-            self.snippets
-                .iter()
-                .filter(|snippet| pattern.is_match(&snippet.id)),
-        );
+        let matches = |snippet: &&Snippet| pattern.is_match(&snippet.id);
+        let chosen = Vec::from_iter(self.snippets.iter().filter(matches));
         match self.snippets.first() {
             None => Err(Error::Refused(format!(
                 "{} has no snippets; put them in a class with @SetteSnippetContainer",
@@ -120,47 +130,20 @@ impl Project {
     }
 }
 
-/// Warns once for each reason of snippets that are left out, and returns how many they are.
-pub(crate) fn tell_skipped<'a>(
+/// Warns once for each reason why snippets are skipped, and returns the number of those snippets.
+pub(crate) fn warn_of_skipped<'a>(
     skipped: impl IntoIterator<Item = (&'a Snippet, &'a str)>,
     progress: Progress<'_>,
 ) -> usize {
     let skipped = Vec::from_iter(skipped);
     for reason in BTreeSet::from_iter(skipped.iter().map(|(_, reason)| *reason)) {
         let own = Vec::from_iter(skipped.iter().filter(|(_, its)| *its == reason));
-        let categories = Vec::from_iter(BTreeSet::from_iter(
-            own.iter().map(|(snippet, _)| &snippet.category[..]),
-        ));
+        let categories = BTreeSet::from_iter(own.iter().map(|(snippet, _)| &snippet.category[..]));
         progress(Event::Warning(&format!(
             "{} snippet(s) of {} are skipped: {reason}",
             own.len(),
-            categories.join(", ")
+            Vec::from_iter(categories).join(", ")
         )));
     }
     skipped.len()
-}
-
-fn open_lab(
-    java: &Java,
-    options: &Options,
-    progress: Progress<'_>,
-) -> Result<(Measurer, Jdk), Error> {
-    let (Java::Named(jdk) | Java::Usual(jdk) | Java::AtLeast(jdk)) = java;
-    let is_default =
-        matches!(java, Java::Usual(_)) && Jdk::choose(None).is_ok_and(|default| default == *jdk);
-    let mut settings = Settings::default();
-    settings.test_limit = options.test_limit;
-    let lab = Measurer::open(
-        compute::toolkit(jdk, progress)?,
-        (!is_default).then(|| jdk.clone()),
-        settings,
-    )?;
-    Ok((
-        options.layers.into_iter().fold(lab, Measurer::with_layers),
-        jdk.clone(),
-    ))
-}
-
-fn name_of(dir: &Utf8Path) -> String {
-    dir.file_name().unwrap_or("snippets").into()
 }

@@ -1,319 +1,209 @@
 //! SETTE's rules for containers, applied to their class files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use tiltyard_jvm::{Annotations, ClassDeclaration, MethodDeclaration};
+use tiltyard_jvm::{Annotations, MethodDeclaration};
 
-use super::{Snippet, Span};
+use super::class::{CONSTRUCTOR, Classes, CompiledClass, SYNTHETIC, values};
+use super::include::included;
+use super::snippet::Snippet;
 use crate::Violation;
-use crate::source::{
-    ANNOTATIONS, CONTAINER, DEPENDENCY, INCLUDE, NOT_SNIPPET, Part, REQUIRED, Source,
-};
+use crate::source::{ANNOTATIONS, CONTAINER, DEPENDENCY, INCLUDE, NOT_SNIPPET, REQUIRED};
 
 const PUBLIC: u32 = 0x1;
 const PRIVATE: u32 = 0x2;
 const STATIC: u32 = 0x8;
 const FINAL: u32 = 0x10;
 const NATIVE: u32 = 0x100;
-pub(super) const SYNTHETIC: u32 = 0x1000;
-pub(super) const CONSTRUCTOR: &str = "<init>";
 const INPUTS: &str = "hu.bme.mit.sette.common.snippets.SnippetInputContainer";
 
-pub(super) struct Rules<'a> {
-    pub(super) sources: &'a [Source],
-    /// Every class that compiled, with its file's place.
-    pub(super) classes: BTreeMap<&'a str, (usize, &'a ClassDeclaration)>,
-    pub(super) violations: &'a mut Vec<Violation>,
+/// Checks one class.
+struct Checker<'a> {
+    class: CompiledClass<'a>,
+    classes: &'a Classes<'a>,
+    violations: &'a mut Vec<Violation>,
 }
 
-/// The values of an element of one of SETTE's annotations, if that is there.
-pub(super) fn values<'a>(
-    all: &'a Annotations,
-    annotation: &str,
-    element: &str,
-) -> Option<&'a [String]> {
-    let elements = all.get(&format!("hu.bme.mit.sette.common.annotations.{annotation}"))?;
-    Some(elements.get(element).map_or(&[], Vec::as_slice))
-}
-
-fn borne(all: &Annotations) -> Vec<&'static str> {
-    ANNOTATIONS
-        .into_iter()
-        .filter(|name| values(all, name, "").is_some())
-        .collect()
-}
-
-pub(super) fn simple_name(class: &str) -> &str {
-    class.rsplit(['.', '$']).next().unwrap_or(class)
-}
-
-impl<'a> Rules<'a> {
-    /// The snippets of a class. Those of a class that breaks a rule are of no use.
-    pub(super) fn apply(&mut self, file: usize, class: &ClassDeclaration) -> Vec<Snippet> {
-        let own = borne(&class.annotations);
-        if own.contains(&DEPENDENCY) && own.len() > 1 {
-            self.broken(
-                file,
-                class,
-                None,
-                "a dependency may have no other SETTE annotation",
-            );
-        }
-        let written = |method: &&MethodDeclaration| {
-            method.access & SYNTHETIC == 0 && !method.name.starts_with('<')
-        };
-        let methods = Vec::from_iter(class.methods.iter().filter(written));
-        if !own.contains(&CONTAINER) {
-            for method in methods
-                .iter()
-                .filter(|method| !borne(&method.annotations).is_empty())
-            {
-                self.broken(
-                    file,
-                    class,
-                    Some(method),
-                    &format!("only a method of a @{CONTAINER} may have a SETTE annotation"),
-                );
-            }
-            return Vec::new();
-        }
-        self.container(file, class);
-        let is_snippet = |method: &&&MethodDeclaration| {
-            method.access & PUBLIC != 0 && !borne(&method.annotations).contains(&NOT_SNIPPET)
-        };
-        methods
-            .iter()
-            .for_each(|method| self.method(file, class, method));
-        let mut names = BTreeSet::new();
-        let mut snippets = Vec::new();
-        for method in methods.iter().filter(is_snippet) {
-            let snippet = self.snippet(file, class, method);
-            if names.insert(&method.name) {
-                snippets.extend(snippet);
-            } else {
-                self.broken(
-                    file,
-                    class,
-                    Some(method),
-                    "a snippet's name may not be overloaded",
-                );
-            }
-        }
-        snippets
+/// Adds the rules that a class breaks to `violations`, and returns its snippets.
+pub(super) fn apply(
+    class: CompiledClass<'_>,
+    classes: &Classes<'_>,
+    violations: &mut Vec<Violation>,
+) -> Vec<Snippet> {
+    let mut checker = Checker {
+        class,
+        classes,
+        violations,
+    };
+    let own = sette_annotations(&class.declaration.annotations);
+    if own.contains(&DEPENDENCY) && own.len() > 1 {
+        checker.broken(None, "a dependency may have no other SETTE annotation");
     }
+    let methods = class.methods().filter(|method| method.name != CONSTRUCTOR);
+    if !own.contains(&CONTAINER) {
+        let rule = format!("only a method of a @{CONTAINER} may have a SETTE annotation");
+        for method in methods.filter(|it| !sette_annotations(&it.annotations).is_empty()) {
+            checker.broken(Some(method), &rule);
+        }
+        return Vec::new();
+    }
+    checker.container();
+    let mut names = BTreeSet::new();
+    let mut snippets = Vec::new();
+    for method in methods {
+        let own = sette_annotations(&method.annotations);
+        checker.method(method, &own);
+        if method.access & PUBLIC != 0 && !own.contains(&NOT_SNIPPET) {
+            let snippet = checker.snippet(method);
+            match names.insert(&method.name) {
+                true => snippets.extend(snippet),
+                false => checker.broken(Some(method), "a snippet's name may not be overloaded"),
+            }
+        }
+    }
+    snippets
+}
 
-    fn container(&mut self, file: usize, class: &ClassDeclaration) {
-        let text = |element| element_of(class, element).unwrap_or_default();
-        let constructors = Vec::from_iter(
-            class
-                .methods
-                .iter()
-                .filter(|method| method.name == CONSTRUCTOR && method.access & SYNTHETIC == 0),
-        );
-        let refuses = |only: &MethodDeclaration| {
+fn sette_annotations(all: &Annotations) -> Vec<&'static str> {
+    let is_there = |name: &&str| values(all, name, "").is_some();
+    ANNOTATIONS.into_iter().filter(is_there).collect()
+}
+
+impl Checker<'_> {
+    fn container(&mut self) {
+        let class = self.class;
+        let declared = class.declaration;
+        let constructors = Vec::from_iter(class.methods().filter(|it| it.name == CONSTRUCTOR));
+        let only_throws = |only: &MethodDeclaration| {
             only.access & PRIVATE != 0
                 && only.parameters.is_empty()
                 && !only.returns
                 && only.creates == ["java.lang.UnsupportedOperationException"]
                 && only.strings == ["Static class"]
         };
-        let rest = simple_name(&class.name).strip_prefix(text("category"));
-        for (holds, rule) in [
-            (
-                class.access & (PUBLIC | FINAL) == PUBLIC | FINAL,
-                "a container must be public and final",
-            ),
-            (
-                self.type_part(file, class)
-                    .is_some_and(|part| part.owner.is_none()),
-                "a container must be a top-level class",
-            ),
-            (
-                class.parent == "java.lang.Object" && class.interfaces.is_empty(),
-                "a container must extend and implement nothing",
-            ),
-            (
-                !text("category").trim().is_empty(),
-                "a container's category must not be blank",
-            ),
-            (
-                !text("goal").trim().is_empty(),
-                "a container's goal must not be blank",
-            ),
-            (
-                rest.is_some_and(|rest| rest.contains('_')),
-                "a container's name must start with its category, and have a `_` after that",
-            ),
-            (
-                matches!(constructors[..], [only] if refuses(only)),
-                "a container's only constructor must be private, have no parameters, and throw new UnsupportedOperationException(\"Static class\")",
-            ),
-        ] {
+        let rest = class.simple_name().strip_prefix(class.element("category"));
+        let mut require = |holds: bool, rule: &str| {
             if !holds {
-                self.broken(file, class, None, rule);
+                self.broken(None, rule);
             }
-        }
-        for (name, _) in class
-            .fields
-            .iter()
-            .filter(|(_, access)| *access & (STATIC | SYNTHETIC) == 0)
-        {
-            self.broken(
-                file,
-                class,
-                None,
-                &format!("a container's fields must be static, and `{name}` is not"),
-            );
-        }
-    }
-
-    fn method(&mut self, file: usize, class: &ClassDeclaration, method: &MethodDeclaration) {
-        let (has, own) = (
-            |flags| method.access & flags != 0,
-            borne(&method.annotations),
+        };
+        require(
+            declared.access & (PUBLIC | FINAL) == PUBLIC | FINAL,
+            "a container must be public and final",
         );
-        for (holds, rule) in [
-            (has(STATIC), "a container's methods must be static"),
-            (
-                has(PUBLIC | PRIVATE),
-                "a container's methods must be public or private",
-            ),
-            (
-                !has(FINAL | NATIVE),
-                "a container's methods must be neither final nor native",
-            ),
-            (
-                !has(PRIVATE) || own.is_empty(),
-                "a private method may have no SETTE annotation",
-            ),
-            (
-                !own.contains(&NOT_SNIPPET) || own.len() == 1,
-                "a method with @SetteNotSnippet may have no other SETTE annotation",
-            ),
-        ] {
-            if !holds {
-                self.broken(file, class, Some(method), rule);
-            }
+        require(
+            class
+                .in_source()
+                .is_some_and(|declaration| declaration.owner.is_none()),
+            "a container must be a top-level class",
+        );
+        require(
+            declared.parent == "java.lang.Object" && declared.interfaces.is_empty(),
+            "a container must extend and implement nothing",
+        );
+        for element in ["category", "goal"] {
+            let rule = format!("a container's {element} must not be blank");
+            require(!class.element(element).trim().is_empty(), &rule);
+        }
+        require(
+            rest.is_some_and(|rest| rest.contains('_')),
+            "a container's name must start with its category, and have a `_` after that",
+        );
+        require(
+            matches!(constructors[..], [only] if only_throws(only)),
+            "a container's only constructor must be private, have no parameters, and throw new UnsupportedOperationException(\"Static class\")",
+        );
+        for (name, access) in &declared.fields {
+            let rule = format!("a container's fields must be static, and `{name}` is not");
+            require(*access & (STATIC | SYNTHETIC) != 0, &rule);
         }
     }
 
-    fn snippet(
-        &mut self,
-        file: usize,
-        class: &ClassDeclaration,
-        method: &MethodDeclaration,
-    ) -> Option<Snippet> {
+    /// `own` has the method's SETTE annotations.
+    fn method(&mut self, method: &MethodDeclaration, own: &[&str]) {
+        let has = |flags| method.access & flags != 0;
+        let mut require = |holds: bool, rule: &str| {
+            if !holds {
+                self.broken(Some(method), rule);
+            }
+        };
+        require(has(STATIC), "a container's methods must be static");
+        require(
+            has(PUBLIC | PRIVATE),
+            "a container's methods must be public or private",
+        );
+        require(
+            !has(FINAL | NATIVE),
+            "a container's methods must be neither final nor native",
+        );
+        require(
+            !has(PRIVATE) || own.is_empty(),
+            "a private method may have no SETTE annotation",
+        );
+        require(
+            !own.contains(&NOT_SNIPPET) || own.len() == 1,
+            "a method with @SetteNotSnippet may have no other SETTE annotation",
+        );
+    }
+
+    fn snippet(&mut self, method: &MethodDeclaration) -> Option<Snippet> {
+        let class = self.class;
+        let classes = self.classes;
+        let mut broken = |rule: String| self.broken(Some(method), &rule);
         let required = values(&method.annotations, REQUIRED, "value")
             .and_then(|all| all.first()?.parse::<f64>().ok());
-        let rule = match required {
-            None => Some(format!(
+        match required {
+            None => broken(format!(
                 "a snippet must have @{REQUIRED}; a helper needs @{NOT_SNIPPET}, or must be private"
             )),
-            Some(value) if !(0.0..=100.0).contains(&value) => Some(format!(
+            Some(value) if !(0.0..=100.0).contains(&value) => broken(format!(
                 "the required coverage must be from 0 to 100, and is {value}"
             )),
-            Some(value) if value > 0.0 && method.name.contains("infinite") => Some(
+            Some(value) if value > 0.0 && method.name.contains("infinite") => broken(
                 "a snippet with `infinite` in its name is never run, so it must require 0".into(),
             ),
-            Some(_) => None,
-        };
-        rule.inspect(|rule| self.broken(file, class, Some(method), rule));
-        let factory =
-            element_of(class, "inputFactoryContainer").filter(|name| *name != "java.lang.Void");
+            Some(_) => {}
+        }
+        let factory = Some(class.element("inputFactoryContainer"));
+        let factory = factory.filter(|name| !["", "java.lang.Void"].contains(name));
         if let Some(factory) = factory {
-            let fits = |maker: &MethodDeclaration| {
-                maker.name == method.name
+            let name = &method.name;
+            let makes_inputs = |maker: &MethodDeclaration| {
+                maker.name == *name
                     && maker.access & STATIC != 0
                     && maker.parameters.is_empty()
                     && maker.result == INPUTS
             };
-            if !self
-                .classes
-                .get(factory)
-                .is_some_and(|(_, found)| found.methods.iter().any(fits))
-            {
-                let rule = format!(
-                    "its inputs must come from a `static SnippetInputContainer {}()` in {factory}",
-                    method.name
-                );
-                self.broken(file, class, Some(method), &rule);
+            let found = classes.get(factory);
+            if !found.is_some_and(|found| found.methods().any(makes_inputs)) {
+                broken(format!(
+                    "its inputs must come from a `static SnippetInputContainer {name}()` in {factory}"
+                ));
             }
         }
-        let included =
-            values(&method.annotations, INCLUDE, "").map(|_| self.included(file, class, method));
-        let (source, part) = (&self.sources[file], self.method_part(file, class, method)?);
-        let text = |element| element_of(class, element).unwrap_or_default();
-        let mut snippet = Snippet::outlined(file, source, part, text("category"), text("goal"));
-        snippet.spans.extend(included.unwrap_or_default());
+        let included = included(method, classes, |rule| broken(format!("@{INCLUDE} {rule}")));
+        let declaration = class.method_in_source(method)?;
+        let category = class.element("category");
+        let goal = class.element("goal");
+        let mut snippet =
+            Snippet::from_source(class.file, class.source, declaration, category, goal);
+        snippet.counted.extend(included);
         snippet.parameters.clone_from(&method.parameters);
         snippet.required = required?;
-        snippet.fork = text("forkDuringEvaluation") == "true";
+        snippet.fork = class.element("forkDuringEvaluation") == "true";
         snippet.factory = factory.map(String::from);
         Some(snippet)
     }
 
-    fn type_part(&self, file: usize, class: &ClassDeclaration) -> Option<&'a Part> {
-        let source = &self.sources[file];
-        source
-            .types
-            .iter()
-            .find(|part| source.class(part) == class.name)
+    /// Adds a violation at the line of `method`, or else of the class.
+    fn broken(&mut self, method: Option<&MethodDeclaration>, rule: &str) {
+        let class = self.class;
+        let declaration = method.and_then(|method| class.method_in_source(method));
+        let line = declaration
+            .or(class.in_source())
+            .map(|declaration| *declaration.lines.start());
+        let name = method.map_or(class.simple_name(), |method| &method.name);
+        let violation = Violation::new(&class.source.path, line, format!("{name}: {rule}"));
+        self.violations.push(violation);
     }
-
-    /// `None` for what the compiler made up, such as a default constructor.
-    pub(super) fn method_part(
-        &self,
-        file: usize,
-        class: &ClassDeclaration,
-        method: &MethodDeclaration,
-    ) -> Option<&'a Part> {
-        let (source, owner) = (&self.sources[file], self.type_part(file, class)?);
-        let name = if method.name == CONSTRUCTOR {
-            &owner.name
-        } else {
-            &method.name
-        };
-        source.methods.iter().find(|part| {
-            part.name == *name
-                && part
-                    .owner
-                    .is_some_and(|place| source.types[place].tokens == owner.tokens)
-                && method.line.is_none_or(|line| part.lines.contains(&line))
-        })
-    }
-
-    pub(super) fn span(
-        &self,
-        file: usize,
-        class: &ClassDeclaration,
-        method: &MethodDeclaration,
-    ) -> Option<Span> {
-        let part = self
-            .method_part(file, class, method)
-            .filter(|_| method.line.is_some())?;
-        Some(Span::of(file, part))
-    }
-
-    pub(super) fn broken(
-        &mut self,
-        file: usize,
-        class: &ClassDeclaration,
-        method: Option<&MethodDeclaration>,
-        rule: &str,
-    ) {
-        let part = method.and_then(|method| self.method_part(file, class, method));
-        let line = part
-            .or(self.type_part(file, class))
-            .map(|part| *part.lines.start());
-        let name = method.map_or(simple_name(&class.name), |method| &method.name);
-        self.violations.push(Violation::new(
-            &self.sources[file].path,
-            line,
-            format!("{name}: {rule}"),
-        ));
-    }
-}
-
-fn element_of<'a>(container: &'a ClassDeclaration, element: &str) -> Option<&'a str> {
-    Some(values(&container.annotations, CONTAINER, element)?.first()?)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::source::{Part, Source};
+use crate::source::{Declaration, JavaFile};
 
 pub(crate) struct Snippet {
     pub(crate) id: String,
@@ -13,32 +13,33 @@ pub(crate) struct Snippet {
     pub(crate) note: String,
     pub(crate) class: String,
     pub(crate) package: String,
-    /// Their erased types.
+    /// The erased types of its parameters.
     pub(crate) parameters: Vec<String>,
-    /// In percent.
+    /// The coverage that it requires, in percent.
     pub(crate) required: f64,
     /// The oldest Java that its container is written for.
     pub(crate) java: u32,
+    /// Whether each of its tests needs a JVM of its own.
     pub(crate) fork: bool,
     /// The class of its reference inputs.
     pub(crate) factory: Option<String>,
     /// Its own method, then the included ones.
-    pub(crate) spans: Vec<Span>,
+    pub(crate) counted: Vec<CountedMethod>,
     /// Why it cannot be examined on this machine.
-    pub(crate) obstacle: Option<String>,
+    pub(crate) skip_reason: Option<String>,
 }
 
 /// A method whose lines count.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Span {
-    /// Its place among the project's sources.
+pub(crate) struct CountedMethod {
+    /// Its index among the project's sources.
     pub(crate) file: usize,
     pub(crate) name: String,
     pub(crate) lines: RangeInclusive<u32>,
 }
 
-impl Span {
-    pub(super) fn of(file: usize, method: &Part) -> Self {
+impl CountedMethod {
+    pub(super) fn of(file: usize, method: &Declaration) -> Self {
         Self {
             file,
             name: method.name.clone(),
@@ -48,11 +49,11 @@ impl Span {
 }
 
 impl Snippet {
-    /// With what the source alone tells, which is all for a container that no JDK here compiles.
-    pub(super) fn outlined(
+    /// A snippet with only what its source tells. No more is known if the JDK cannot compile it.
+    pub(super) fn from_source(
         file: usize,
-        source: &Source,
-        method: &Part,
+        source: &JavaFile,
+        method: &Declaration,
         category: &str,
         goal: &str,
     ) -> Self {
@@ -75,12 +76,12 @@ impl Snippet {
             java: source.java().unwrap_or_default(),
             fork: false,
             factory: None,
-            spans: vec![Span::of(file, method)],
-            obstacle: None,
+            counted: vec![CountedMethod::of(file, method)],
+            skip_reason: None,
         }
     }
 
-    pub(crate) fn method(&self) -> &Span {
-        &self.spans[0]
+    pub(crate) fn method(&self) -> &CountedMethod {
+        &self.counted[0]
     }
 }

@@ -16,10 +16,10 @@ pub(crate) const NOT_SNIPPET: &str = "SetteNotSnippet";
 pub(crate) const DEPENDENCY: &str = "SetteDependency";
 pub(crate) const ANNOTATIONS: [&str; 5] = [CONTAINER, REQUIRED, INCLUDE, NOT_SNIPPET, DEPENDENCY];
 
-/// Ranges are of tokens, unless they say otherwise.
+/// A scanned file. Its ranges are of token indices, unless they say otherwise.
 #[derive(Debug, Default)]
-pub(crate) struct Source {
-    /// From the project's folder.
+pub(crate) struct JavaFile {
+    /// Relative to the project's folder.
     pub(crate) path: Utf8PathBuf,
     /// Its lines end in LF.
     pub(crate) text: String,
@@ -32,16 +32,16 @@ pub(crate) struct Source {
     /// SETTE's, by their simple names.
     annotations: Vec<(&'static str, Range<usize>)>,
     /// With member types, outermost first.
-    pub(crate) types: Vec<Part>,
+    pub(crate) types: Vec<Declaration>,
     /// The methods and constructors of those types.
-    pub(crate) methods: Vec<Part>,
+    pub(crate) methods: Vec<Declaration>,
 }
 
-/// A declaration.
+/// The declaration of a type, a method or a constructor.
 #[derive(Debug)]
-pub(crate) struct Part {
+pub(crate) struct Declaration {
     pub(crate) name: String,
-    /// The place of the type that it is a member of.
+    /// The index of the type that it is a member of.
     pub(crate) owner: Option<usize>,
     /// From the line of its name.
     pub(crate) lines: RangeInclusive<u32>,
@@ -58,7 +58,7 @@ pub(crate) struct Mentions<'a> {
     pub(crate) calls: BTreeSet<(&'a str, &'a str)>,
 }
 
-impl Source {
+impl JavaFile {
     pub(crate) fn new(path: Utf8PathBuf, text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let place = |token: &str| {
@@ -84,10 +84,8 @@ impl Source {
     }
 
     fn line_of(&self, token: usize) -> u32 {
-        let start = self
-            .tokens
-            .get(token)
-            .map_or(self.text.len(), |bytes| bytes.start);
+        let bytes = self.tokens.get(token);
+        let start = bytes.map_or(self.text.len(), |bytes| bytes.start);
         1 + self.breaks.partition_point(|&end| end < start) as u32
     }
 
@@ -118,48 +116,37 @@ impl Source {
     }
 
     /// The binary name of one of [`Self::types`].
-    pub(crate) fn class(&self, part: &Part) -> String {
-        match part.owner {
-            Some(owner) => format!("{}${}", self.class(&self.types[owner]), part.name),
-            None if self.package.is_empty() => part.name.clone(),
-            None => format!("{}.{}", self.package, part.name),
+    pub(crate) fn class(&self, declaration: &Declaration) -> String {
+        match declaration.owner {
+            Some(owner) => format!("{}${}", self.class(&self.types[owner]), declaration.name),
+            None if self.package.is_empty() => declaration.name.clone(),
+            None => format!("{}.{}", self.package, declaration.name),
         }
     }
 
     /// The tokens of one of SETTE's annotations on a declaration.
-    fn annotation(&self, part: &Part, name: &str) -> Option<Range<usize>> {
-        let first = self
-            .annotations
-            .partition_point(|(_, own)| own.start < part.tokens.start);
-        let body = part
-            .tokens
-            .clone()
-            .find(|&at| self.token(at) == part.name && !self.is_annotation(at))?;
-        let before = self.annotations[first..]
-            .iter()
-            .take_while(|(_, own)| own.start < body);
-        before
-            .filter(|(its, _)| *its == name)
-            .map(|(_, tokens)| tokens.clone())
-            .next()
+    fn annotation(&self, declaration: &Declaration, name: &str) -> Option<Range<usize>> {
+        let all = &self.annotations;
+        let first = all.partition_point(|(_, own)| own.start < declaration.tokens.start);
+        let is_name = |&at: &usize| self.token(at) == declaration.name && !self.is_annotation(at);
+        let body = declaration.tokens.clone().find(is_name)?;
+        let mut before = all[first..].iter().take_while(|(_, own)| own.start < body);
+        Some(before.find(|(its, _)| *its == name)?.1.clone())
     }
 
     fn is_annotation(&self, token: usize) -> bool {
-        let after = self
-            .annotations
-            .partition_point(|(_, own)| own.start <= token);
-        self.annotations[..after]
-            .last()
-            .is_some_and(|(_, own)| own.contains(&token))
+        let all = &self.annotations;
+        let before = &all[..all.partition_point(|(_, own)| own.start <= token)];
+        before.last().is_some_and(|(_, own)| own.contains(&token))
     }
 
-    pub(crate) fn bears(&self, part: &Part, annotation: &str) -> bool {
-        self.annotation(part, annotation).is_some()
+    pub(crate) fn has_annotation(&self, declaration: &Declaration, annotation: &str) -> bool {
+        self.annotation(declaration, annotation).is_some()
     }
 
-    /// The places of its containers among [`Self::types`].
+    /// The index of its containers among [`Self::types`].
     pub(crate) fn containers(&self) -> impl Iterator<Item = usize> {
-        (0..self.types.len()).filter(|&place| self.bears(&self.types[place], CONTAINER))
+        (0..self.types.len()).filter(|&place| self.has_annotation(&self.types[place], CONTAINER))
     }
 
     /// The newest Java that a container of it asks for, if it has any.
@@ -176,7 +163,7 @@ impl Source {
     }
 
     /// An element of a container's annotation, if it is written as one string.
-    pub(crate) fn element(&self, container: &Part, name: &str) -> Option<&str> {
+    pub(crate) fn element(&self, container: &Declaration, name: &str) -> Option<&str> {
         let at = self
             .annotation(container, CONTAINER)?
             .find(|&at| self.token(at) == name)?;
@@ -184,8 +171,8 @@ impl Source {
     }
 
     /// The text of the documentation comment before a declaration.
-    pub(crate) fn comment(&self, part: &Part) -> String {
-        let start = part.tokens.start;
+    pub(crate) fn comment(&self, declaration: &Declaration) -> String {
+        let start = declaration.tokens.start;
         let from = start
             .checked_sub(1)
             .map_or(0, |before| self.tokens[before].end);
@@ -193,25 +180,20 @@ impl Source {
         let comment = gap
             .rsplit_once("/**")
             .and_then(|(_, rest)| rest.split_once("*/"));
-        let lines = comment
-            .unwrap_or_default()
-            .0
-            .lines()
-            .map(|line| line.trim_start_matches([' ', '\t', '*']));
+        let lines = comment.unwrap_or_default().0.lines();
+        let lines = lines.map(|line| line.trim_start_matches([' ', '\t', '*']));
         let words = lines
             .take_while(|line| !line.starts_with('@'))
             .flat_map(str::split_whitespace);
         Vec::from_iter(words).join(" ")
     }
 
-    /// The tokens that are neither in an import nor in one of SETTE's annotations, nor `left_out`.
-    fn code(&self, left_out: &[&Part]) -> Vec<bool> {
+    /// For each token, whether it is neither in an import nor in one of SETTE's annotations, nor `left_out`.
+    fn code(&self, left_out: &[&Declaration]) -> Vec<bool> {
         let mut kept = vec![true; self.tokens.len()];
         let annotations = self.annotations.iter().map(|(_, tokens)| tokens);
-        for tokens in annotations
-            .chain(&self.imports)
-            .chain(left_out.iter().map(|part| &part.tokens))
-        {
+        let left_out = left_out.iter().map(|declaration| &declaration.tokens);
+        for tokens in annotations.chain(&self.imports).chain(left_out) {
             kept[tokens.clone()].fill(false);
         }
         kept
@@ -223,7 +205,7 @@ impl Source {
     }
 
     /// Adds what its code refers to, but for the declarations that are `left_out`.
-    pub(crate) fn mention<'a>(&'a self, left_out: &[&Part], all: &mut Mentions<'a>) {
+    pub(crate) fn mention<'a>(&'a self, left_out: &[&Declaration], all: &mut Mentions<'a>) {
         let mut kept = self.code(left_out);
         let used = self.words(&kept);
         // `import a.Outer.Inner` may be all that names `Outer`.
@@ -232,17 +214,18 @@ impl Source {
             kept[import.clone()].fill(last == "*" || used.contains(last));
         }
         for at in (0..kept.len()).filter(|&at| kept[at]) {
-            let (token, before) = (self.token(at), |steps| self.token(at.wrapping_sub(steps)));
+            let token = self.token(at);
+            let before = |steps| self.token(at.wrapping_sub(steps));
             let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
             all.words.extend(token.split(is_gap).chain([token]));
-            all.calls
-                .extend(match (before(2), before(1), self.token(at + 1)) {
-                    _ if token.starts_with('"') => Some(("", token.trim_matches('"'))),
-                    (":", ":", _) => Some((before(3), token)),
-                    (qualifier, ".", "(") => Some((qualifier, token)),
-                    (_, _, "(") => Some(("", token)),
-                    _ => None,
-                });
+            let call = match (before(2), before(1), self.token(at + 1)) {
+                _ if token.starts_with('"') => ("", token.trim_matches('"')),
+                (":", ":", _) => (before(3), token),
+                (qualifier, ".", "(") => (qualifier, token),
+                (_, _, "(") => ("", token),
+                _ => continue,
+            };
+            all.calls.insert(call);
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{ANNOTATIONS, Part, Source};
+use super::{ANNOTATIONS, Declaration, JavaFile};
 
 /// Types that lie deeper are taken as part of the one around them.
 const DEEPEST: usize = 64;
 
-impl Source {
+impl JavaFile {
     pub(super) fn scan(&mut self) {
         let after = self.groups();
         let length = self.tokens.len();
@@ -19,7 +19,9 @@ impl Source {
             }
             from
         };
-        let (mut at, mut start, mut open) = (0, 0, Vec::<usize>::new());
+        let mut at = 0;
+        let mut start = 0;
+        let mut open = Vec::<usize>::new();
         while at < length {
             let owner = open.last().copied();
             let before = self.token(at.wrapping_sub(1));
@@ -29,10 +31,11 @@ impl Source {
                     continue;
                 }
                 kind if before != "." && self.opens_type(at) && open.len() < DEEPEST => {
-                    let (is_enum, body) = (kind == "enum", until(self, at, &["{"]));
+                    let is_enum = kind == "enum";
+                    let body = until(self, at, &["{"]);
                     let end = after.get(body).map_or(length, |&end| end);
                     open.push(self.types.len());
-                    self.types.push(self.part(at + 1, start..end, owner));
+                    self.types.push(self.declaration(at + 1, start..end, owner));
                     if is_enum {
                         until(self, body + 1, &[";"])
                     } else {
@@ -43,14 +46,15 @@ impl Source {
                 "(" if at > start => {
                     let body = until(self, at, &["{", ";"]);
                     let end = after.get(body).map_or(length, |&end| end);
-                    self.methods.push(self.part(at - 1, start..end, owner));
+                    self.methods
+                        .push(self.declaration(at - 1, start..end, owner));
                     end
                 }
                 "{" => {
                     // A record's compact constructor has no brackets.
                     if at > start && owner.is_some_and(|owner| self.types[owner].name == before) {
                         self.methods
-                            .push(self.part(at - 1, start..after[at], owner));
+                            .push(self.declaration(at - 1, start..after[at], owner));
                     }
                     after[at]
                 }
@@ -73,25 +77,29 @@ impl Source {
                     continue;
                 }
             };
-            (at, start) = (end, end);
+            at = end;
+            start = end;
         }
     }
 
     /// For each token, the next one that is not within the brackets that it opens.
     fn groups(&self) -> Vec<usize> {
-        let (mut after, mut open) = (Vec::from_iter(1..=self.tokens.len()), Vec::new());
+        let mut after = Vec::from_iter(1..=self.tokens.len());
+        let mut open = Vec::new();
         for at in 0..self.tokens.len() {
             match self.token(at) {
                 "(" | "{" => open.push(at),
-                ")" | "}" => open
-                    .pop()
-                    .into_iter()
-                    .for_each(|first| after[first] = at + 1),
+                ")" | "}" => {
+                    if let Some(first) = open.pop() {
+                        after[first] = at + 1;
+                    }
+                }
                 _ => {}
             }
         }
-        open.into_iter()
-            .for_each(|first| after[first] = self.tokens.len());
+        for first in open {
+            after[first] = self.tokens.len();
+        }
         after
     }
 
@@ -103,7 +111,7 @@ impl Source {
         }
     }
 
-    /// Returns the token after it.
+    /// Records the annotation at `at` if it is one of SETTE's, and returns the token after it.
     fn note_annotation(&mut self, at: usize, after: &[usize]) -> usize {
         let mut name = at + 1;
         while self.token(name + 1) == "." {
@@ -121,8 +129,8 @@ impl Source {
         end
     }
 
-    fn part(&self, name: usize, tokens: Range<usize>, owner: Option<usize>) -> Part {
-        Part {
+    fn declaration(&self, name: usize, tokens: Range<usize>, owner: Option<usize>) -> Declaration {
+        Declaration {
             name: self.token(name).into(),
             owner,
             lines: self.line_of(name)..=self.line_of(tokens.end - 1),

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{Part, Source};
+use super::{Declaration, JavaFile};
 
 const SETTES_PACKAGES: [&str; 2] = [
     "hu.bme.mit.sette.common.annotations.",
     "hu.bme.mit.sette.common.snippets.",
 ];
 
-impl Source {
+impl JavaFile {
     /// Without comments, SETTE's annotations, the declarations that are `left_out`, and the
     /// imports that nothing needs then or that take in one of the `absent` packages.
-    pub(crate) fn stripped(&self, left_out: &[&Part], absent: &BTreeSet<&str>) -> String {
+    pub(crate) fn stripped(&self, left_out: &[&Declaration], absent: &BTreeSet<&str>) -> String {
         let mut kept = self.code(left_out);
         let used = self.words(&kept);
         for import in &self.imports {
@@ -20,19 +20,16 @@ impl Source {
             let name: String = words
                 .filter(|word| !["import", "static", ";"].contains(word))
                 .collect();
+            let is_settes = SETTES_PACKAGES.iter().any(|it| name.starts_with(it));
             let needed = match name.rsplit_once('.').unwrap_or_default() {
-                _ if SETTES_PACKAGES
-                    .iter()
-                    .any(|package| name.starts_with(package)) =>
-                {
-                    false
-                }
+                _ if is_settes => false,
                 (package, "*") => !absent.contains(package),
                 (_, simple) => used.contains(simple),
             };
             kept[import.clone()].fill(needed);
         }
-        let (mut text, mut end) = (String::new(), 0);
+        let mut text = String::new();
+        let mut end = 0;
         for (bytes, _) in self.tokens.iter().zip(kept).filter(|(_, kept)| *kept) {
             let gap = &self.text[end..bytes.start];
             let last_line = gap.rsplit('\n').next().unwrap_or_default();

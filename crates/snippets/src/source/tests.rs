@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tiltyard_jvm::JavaTokens;
 
-use super::{Mentions, REQUIRED, Source};
+use super::{JavaFile, Mentions, REQUIRED};
 
 const SAMPLE: &str = r#"package a.b;
 import static hu.bme.mit.sette.common.snippets.JavaVersion.*;
@@ -31,17 +31,22 @@ public final class X_Y {
 
 #[test]
 fn declarations_are_found_with_their_lines() {
-    let source = Source::new(
+    let source = JavaFile::new(
         "snippet-src/a/b/X_Y.java".into(),
         &SAMPLE.replace('\n', "\r\n"),
     );
-    let classes = Vec::from_iter(source.types.iter().map(|part| source.class(part)));
+    let classes = Vec::from_iter(
+        source
+            .types
+            .iter()
+            .map(|declaration| source.class(declaration)),
+    );
     assert_eq!(classes, ["a.b.X_Y", "a.b.X_Y$Kind", "a.b.X_Y$Pair"]);
     let methods = Vec::from_iter(
         source
             .methods
             .iter()
-            .map(|part| (&part.name[..], part.lines.clone())),
+            .map(|declaration| (&declaration.name[..], declaration.lines.clone())),
     );
     assert_eq!(
         methods,
@@ -58,7 +63,8 @@ fn declarations_are_found_with_their_lines() {
     );
     assert_eq!(source.comment(&source.methods[0]), "Is hard. Very.");
     assert!(
-        source.bears(&source.methods[0], REQUIRED) && !source.bears(&source.types[0], REQUIRED)
+        source.has_annotation(&source.methods[0], REQUIRED)
+            && !source.has_annotation(&source.types[0], REQUIRED)
     );
 
     let mut mentions = Mentions::default();
@@ -70,7 +76,7 @@ fn declarations_are_found_with_their_lines() {
 
 #[test]
 fn a_stripped_file_gives_nothing_away_and_keeps_its_line_numbers() {
-    let source = Source::new("snippet-src/a/b/X_Y.java".into(), SAMPLE);
+    let source = JavaFile::new("snippet-src/a/b/X_Y.java".into(), SAMPLE);
     let text = source.stripped(&[&source.methods[3]], &["in"].into());
     for word in [
         "Sette", "sette", "Inputs", "in.*", "hard", "hint", "Map", "void add", "12.0",
@@ -88,13 +94,13 @@ proptest! {
     fn any_text_is_scanned_and_stripping_moves_no_token(
         text in "(class |enum |record |package |@A|@SetteSnippetContainer|/\\*\\*|\\*/|//|[a-c@(){};=\"'.<\né ]){0,60}"
     ) {
-        let source = Source::new("snippet-src/A.java".into(), &text);
+        let source = JavaFile::new("snippet-src/A.java".into(), &text);
         source.mention(&[], &mut Mentions::default());
         source.java();
-        source.methods.iter().chain(&source.types).for_each(|part| drop(source.comment(part)));
+        source.methods.iter().chain(&source.types).for_each(|declaration| drop(source.comment(declaration)));
         if !text.contains("Sette") {
-            let stripped = Source::new(source.path.clone(), &source.stripped(&[], &BTreeSet::new()));
-            let lines = |source: &Source| Vec::from_iter((0..source.tokens.len()).map(|at| source.line_of(at)));
+            let stripped = JavaFile::new(source.path.clone(), &source.stripped(&[], &BTreeSet::new()));
+            let lines = |source: &JavaFile| Vec::from_iter((0..source.tokens.len()).map(|at| source.line_of(at)));
             prop_assert_eq!(lines(&stripped), lines(&source));
             prop_assert!(JavaTokens::of(&stripped.text).map(str::trim_end).eq(JavaTokens::of(&text).map(str::trim_end)));
         }

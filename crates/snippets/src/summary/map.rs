@@ -26,17 +26,17 @@ impl Summary {
             findings.extend(all.map(|(run, one)| ((file, run, &one.snippet), one)));
         }
         // A table that was edited since must not show the lines of another verdict.
-        let finding_of = |(file, row): &(usize, Row)| {
-            let found = findings.get(&(*file, &row.run, &row.snippet)).copied();
+        let finding_of = |row: &Row| {
+            let found = findings.get(&(row.table, &row.run, &row.snippet)).copied();
             found.filter(|finding: &&Finding| finding.verdict == row.verdict)
         };
 
-        let tools = self.tallies().map(|(name, tally)| ToolColumn {
+        let tools = self.totals().map(|(name, totals)| ToolColumn {
             name: name.into(),
-            counts: tally.counts,
-            runs: tally.runs,
-            varied: tally.varied,
-            mean_coverage: tally.mean_coverage,
+            counts: totals.counts,
+            runs: totals.runs,
+            varied: totals.varied,
+            mean_coverage: totals.mean_coverage,
         });
         let mut map = FeatureMap {
             tools: tools.collect(),
@@ -50,13 +50,14 @@ impl Summary {
             };
             for snippets in self.tools.values() {
                 let rows = snippets.get(id).map_or(&[][..], Vec::as_slice);
-                let usual = Verdict::usual(verdicts(rows));
+                let usual = Verdict::most_frequent(verdicts(rows));
                 let shown = rows
                     .iter()
-                    .filter(|(_, row)| Some(row.verdict) == usual)
-                    .find_map(|row| Some((&row.1.run, finding_of(row)?)));
+                    .filter(|row| Some(row.verdict) == usual)
+                    .find_map(|row| Some((&row.run, finding_of(row)?)));
                 if let Some((_, finding)) = shown {
-                    (feature.goal, feature.note) = (finding.goal.clone(), finding.note.clone());
+                    feature.goal = finding.goal.clone();
+                    feature.note = finding.note.clone();
                     feature.required = feature.required.or(finding.required);
                 }
                 feature
@@ -69,14 +70,14 @@ impl Summary {
     }
 }
 
-fn cell(usual: Verdict, rows: &[(usize, Row)], shown: Option<(&String, &Finding)>) -> ToolResult {
+fn cell(usual: Verdict, rows: &[Row], shown: Option<(&String, &Finding)>) -> ToolResult {
     let mut cell = ToolResult {
         verdict: usual as usize,
         counts: Verdict::counts(verdicts(rows)),
         ..ToolResult::default()
     };
     if usual >= Verdict::NotCovered {
-        cell.coverage = mean(rows.iter().map(|(_, row)| row.coverage));
+        cell.coverage = mean(rows.iter().map(|row| row.coverage));
     }
     if let Some((run, finding)) = shown {
         cell.run.clone_from(run);

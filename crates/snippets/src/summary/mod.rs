@@ -8,7 +8,7 @@ use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
-use tiltyard_files::At;
+use tiltyard_files::{At, Position};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::table::{self, Row};
@@ -20,34 +20,35 @@ pub struct Summary {
     files: Vec<Utf8PathBuf>,
     /// Each id with its category, in the order of the longest table.
     snippets: Vec<(String, String)>,
-    /// The rows by tool and snippet, each with its file's place.
-    tools: BTreeMap<String, BTreeMap<String, Vec<(usize, Row)>>>,
+    /// The rows by tool and snippet.
+    tools: BTreeMap<String, BTreeMap<String, Vec<Row>>>,
 }
 
 /// One tool's figures.
-struct Tally {
+struct ToolTotals {
+    /// How many snippets have each verdict as their most frequent.
     counts: [usize; 5],
     /// Snippets that only other tools have a row for.
     missing: usize,
-    /// Those whose verdict differs between repetitions.
+    /// Snippets whose verdict differs between repetitions.
     varied: usize,
     runs: usize,
-    /// Unless a row with C or NC lacks its coverage.
+    /// `None` if a row with C or NC lacks its coverage.
     mean_coverage: Option<f64>,
 }
 
 impl Summary {
     /// Reads tables, and folders that have them at their top or one level down.
     pub fn read(paths: &[Utf8PathBuf]) -> Result<Self, Error> {
-        let mut files = paths
-            .iter()
-            .map(|path| tables(path))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(tables(path)?);
+        }
         // A table may be named twice, as by itself and by its folder.
         let mut seen = BTreeSet::new();
         files.retain(|file| seen.insert(file.canonicalize_utf8().unwrap_or_else(|_| file.clone())));
-        let (mut rows, mut known) = (Vec::<(usize, Row)>::new(), HashMap::new());
+        let mut rows = Vec::<Row>::new();
+        let mut known = HashMap::new();
         let mut spellings = HashMap::new();
         let tables = files.iter().map(|path| table::read(path));
         let tables = tables.collect::<Result<Vec<_>, _>>()?;
@@ -62,25 +63,23 @@ impl Summary {
                 row.tool = spellings.entry(folded).or_insert(row.tool).clone();
                 let key = (row.tool.clone(), row.snippet.clone(), row.run.clone());
                 // Without a tag, nothing says that two rows are one run.
-                match known.get(&key).filter(|_| !row.run.is_empty()) {
-                    None => {
-                        known.insert(key, (rows.len(), line));
-                        rows.push((file, row));
-                    }
-                    Some(&(place, _))
-                        if (rows[place].1.verdict, rows[place].1.coverage)
-                            == (row.verdict, row.coverage) => {}
-                    Some(&(place, before)) => {
-                        let (
-                            Row {
-                                tool, snippet, run, ..
-                            },
-                            other,
-                        ) = (&row, &files[rows[place].0]);
-                        return Err(Error::Refused(format!(
-                            "{path}, line {line}: {run} of {tool} on {snippet} has another result in {other}, line {before}; give one of them another Run or Tool"
-                        )));
-                    }
+                let Some(&(index, its_line)) = known.get(&key).filter(|_| !row.run.is_empty())
+                else {
+                    known.insert(key, (rows.len(), line));
+                    rows.push(Row { table: file, ..row });
+                    continue;
+                };
+                let earlier = &rows[index];
+                if earlier.verdict != row.verdict || earlier.coverage != row.coverage {
+                    let (tool, snippet, run) = key;
+                    let other = Position {
+                        file: &files[earlier.table],
+                        line: Some(its_line),
+                    };
+                    let problem = format!(
+                        "{run} of {tool} on {snippet} has another result in {other}; give one of them another Run or Tool"
+                    );
+                    return Err(tiltyard_files::Error::on_line(path, line, problem).into());
                 }
             }
         }
@@ -94,60 +93,45 @@ impl Summary {
     }
 
     /// Runs with different budgets are no repetitions of each other, and count as different tools.
-    fn of(files: Vec<Utf8PathBuf>, mut rows: Vec<(usize, Row)>) -> Self {
+    fn of(files: Vec<Utf8PathBuf>, mut rows: Vec<Row>) -> Self {
         let mut lengths = vec![0; files.len()];
-        rows.iter().for_each(|(file, _)| lengths[*file] += 1);
-        rows.sort_by_key(|(file, _)| Reverse(lengths[*file]));
+        rows.iter().for_each(|row| lengths[row.table] += 1);
+        rows.sort_by_key(|row| Reverse(lengths[row.table]));
         let budget = |row: &Row| {
-            row.run
-                .strip_suffix("sec")?
-                .rsplit('-')
-                .next()?
-                .parse::<u32>()
-                .ok()
+            let seconds = row.run.strip_suffix("sec")?.rsplit('-').next()?;
+            seconds.parse::<u32>().ok()
         };
         let mut budgets: HashMap<String, BTreeSet<u32>> = HashMap::new();
-        rows.iter().for_each(|(_, row)| {
-            budgets
-                .entry(row.tool.clone())
-                .or_default()
-                .extend(budget(row))
-        });
-        let (mut summary, mut seen) = (
-            Self {
-                files,
-                snippets: Vec::new(),
-                tools: BTreeMap::new(),
-            },
-            BTreeSet::new(),
-        );
-        for (file, row) in rows {
+        for row in &rows {
+            let own = budgets.entry(row.tool.clone()).or_default();
+            own.extend(budget(row));
+        }
+        let mut snippets = Vec::new();
+        let mut tools = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+        let mut seen = BTreeSet::new();
+        for row in rows {
             if seen.insert(row.snippet.clone()) {
-                summary
-                    .snippets
-                    .push((row.snippet.clone(), row.category.clone()));
+                snippets.push((row.snippet.clone(), row.category.clone()));
             }
             let name = match budget(&row).filter(|_| budgets[&row.tool].len() > 1) {
                 Some(seconds) => format!("{} ({seconds} s)", row.tool),
                 None => row.tool.clone(),
             };
-            summary
-                .tools
-                .entry(name)
-                .or_default()
-                .entry(row.snippet.clone())
-                .or_default()
-                .push((file, row));
+            let own = tools.entry(name).or_default();
+            own.entry(row.snippet.clone()).or_default().push(row);
         }
-        summary
+        Self {
+            files,
+            snippets,
+            tools,
+        }
     }
 
-    /// How many snippets have each verdict of [`Verdict::ALL`] most often, by tool.
-    pub fn counts(&self) -> impl Iterator<Item = (&str, [usize; 5])> {
-        self.tallies().map(|(tool, tally)| (tool, tally.counts))
+    fn counts(&self) -> impl Iterator<Item = (&str, [usize; 5])> {
+        self.totals().map(|(tool, totals)| (tool, totals.counts))
     }
 
-    /// The same as `{"tools": {NAME: {"N/A": n, "EX": n, "T/M": n, "NC": n, "C": n}}}`.
+    /// How many snippets have each verdict, as `{"tools": {NAME: {"N/A": n, "EX": n, "T/M": n, "NC": n, "C": n}}}`.
     pub fn json(&self) -> Value {
         let named = |counts: [usize; 5]| {
             Value::from_iter(Verdict::ALL.map(Verdict::name).into_iter().zip(counts))
@@ -155,26 +139,19 @@ impl Summary {
         json!({ "tools": Value::from_iter(self.counts().map(|(tool, counts)| (tool, named(counts)))) })
     }
 
-    fn tallies(&self) -> impl Iterator<Item = (&str, Tally)> {
+    fn totals(&self) -> impl Iterator<Item = (&str, ToolTotals)> {
         self.tools.iter().map(|(tool, snippets)| {
-            let means = snippets
-                .values()
-                .map(|rows| mean(rows.iter().map(|(_, row)| row.coverage)));
-            let tally = Tally {
-                counts: Verdict::counts(
-                    snippets
-                        .values()
-                        .filter_map(|rows| Verdict::usual(verdicts(rows))),
-                ),
+            let each = || snippets.values();
+            let verdict = |rows: &Vec<_>| Verdict::most_frequent(verdicts(rows));
+            let varies = |rows: &&Vec<_>| verdicts(rows).min() != verdicts(rows).max();
+            let totals = ToolTotals {
+                counts: Verdict::counts(each().filter_map(verdict)),
                 missing: self.snippets.len() - snippets.len(),
-                varied: snippets
-                    .values()
-                    .filter(|rows| verdicts(rows).min() != verdicts(rows).max())
-                    .count(),
-                runs: snippets.values().map(Vec::len).max().unwrap_or_default(),
-                mean_coverage: mean(means),
+                varied: each().filter(varies).count(),
+                runs: each().map(Vec::len).max().unwrap_or_default(),
+                mean_coverage: mean(each().map(|rows| mean(rows.iter().map(|row| row.coverage)))),
             };
-            (&tool[..], tally)
+            (&tool[..], totals)
         })
     }
 }
@@ -187,15 +164,16 @@ impl fmt::Display for Summary {
             &verdicts[..],
             &["no row", "runs", "varied", "mean coverage"],
         ];
-        let rows = self.tallies().map(|(tool, tally)| {
-            let counts = tally
-                .counts
-                .into_iter()
-                .chain([tally.missing, tally.runs, tally.varied]);
+        let rows = self.totals().map(|(tool, totals)| {
+            let counts =
+                totals
+                    .counts
+                    .into_iter()
+                    .chain([totals.missing, totals.runs, totals.varied]);
             let mut row = vec![tool.to_owned()];
             row.extend(counts.map(|count| count.to_string()));
             row.push(
-                tally
+                totals
                     .mean_coverage
                     .map_or("?".into(), |mean| format!("{mean:.1}%")),
             );
@@ -210,7 +188,7 @@ impl fmt::Display for Summary {
 }
 
 /// If so, different snippets would count as repetitions of one.
-fn projects_share_an_id(files: &[Utf8PathBuf], tables: &[Vec<(u64, Row)>]) -> bool {
+fn projects_share_an_id(files: &[Utf8PathBuf], tables: &[Vec<(usize, Row)>]) -> bool {
     let mut owners = HashMap::new();
     files.iter().zip(tables).any(|(file, rows)| {
         table::project(file).is_some_and(|project| {
@@ -220,8 +198,8 @@ fn projects_share_an_id(files: &[Utf8PathBuf], tables: &[Vec<(u64, Row)>]) -> bo
     })
 }
 
-fn verdicts(rows: &[(usize, Row)]) -> impl Iterator<Item = Verdict> {
-    rows.iter().map(|(_, row)| row.verdict)
+fn verdicts(rows: &[Row]) -> impl Iterator<Item = Verdict> {
+    rows.iter().map(|row| row.verdict)
 }
 
 fn mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
@@ -229,15 +207,13 @@ fn mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
     Some(values.sum::<Option<f64>>()? / count)
 }
 
+/// The table at `path`, or those in the folder `path` and in its subfolders.
 fn tables(path: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let below = path
-        .read_dir_utf8()
-        .at(path)?
-        .flatten()
-        .map(camino::Utf8DirEntry::into_path);
+    let below = path.read_dir_utf8().at(path)?.flatten();
+    let below = below.map(camino::Utf8DirEntry::into_path);
     let all = below
         .chain([path.to_owned()])
         .map(|dir| dir.join(table::FILE));
@@ -257,14 +233,9 @@ mod tests {
 
     fn read(rows: &str) -> Result<Summary, String> {
         let file = camino_tempfile::NamedUtf8TempFile::new().unwrap();
-        std::fs::write(
-            file.path(),
-            format!(
-                "Snippet,Tool,Status,Coverage,Run\n{}",
-                rows.replace(' ', "\n")
-            ),
-        )
-        .unwrap();
+        let rows = rows.replace(' ', "\n");
+        let text = format!("Snippet,Tool,Status,Coverage,Run\n{rows}");
+        std::fs::write(file.path(), text).unwrap();
         Summary::read(&[file.path().into()]).map_err(|error| error.to_string())
     }
 

@@ -3,11 +3,10 @@
 mod read;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files as files;
+use tiltyard_files::cell::guard;
+use tiltyard_files::{self as files, At};
 
 pub(crate) use self::read::read;
-use tiltyard_files::At;
-use tiltyard_files::cell::guard;
 
 use crate::finding::{FINDINGS, FORMAT, Finding, Findings};
 use crate::{Error, Verdict};
@@ -28,6 +27,8 @@ const COLUMNS: [&str; 9] = [
 /// What a summary needs of a row.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Row {
+    /// The index of its table among those that are summarised together.
+    pub(crate) table: usize,
     pub(crate) category: String,
     pub(crate) snippet: String,
     pub(crate) tool: String,
@@ -48,23 +49,25 @@ pub(crate) fn project(table: &Utf8Path) -> Option<&str> {
 
 /// Refuses a folder whose table or findings are not ours. SETTE's tables have no findings beside them.
 pub(crate) fn refuse_foreign(dir: &Utf8Path) -> Result<(), Error> {
-    let mend = "name another --out";
+    let fix = "name another --out";
     let findings = dir.join(FINDINGS);
     let has_format = |head: &str| head.contains("\"format\"") && head.contains("\"findings\"");
-    files::refuse_foreign(&findings, has_format, mend)?;
+    files::refuse_foreign(&findings, has_format, fix)?;
     let is_ours = |head: &str| findings.exists() && head.starts_with(&COLUMNS[..3].join(","));
-    Ok(files::refuse_foreign(&dir.join(FILE), is_ours, mend)?)
+    Ok(files::refuse_foreign(&dir.join(FILE), is_ours, fix)?)
 }
 
 /// Writes the table into `dir`, with the findings beside it.
 pub(crate) fn write(
     dir: &Utf8Path,
-    (tool, run): (&str, &str),
+    tool: &str,
+    run: &str,
     findings: Vec<Finding>,
     with_required: bool,
 ) -> Result<(), Error> {
     refuse_foreign(dir)?;
-    let (path, width) = (dir.join(FILE), COLUMNS.len() - usize::from(!with_required));
+    let path = dir.join(FILE);
+    let width = COLUMNS.len() - usize::from(!with_required);
     let percent = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.2}"));
     let rows = findings.iter().map(|finding| {
         [
@@ -85,22 +88,16 @@ pub(crate) fn write(
     for row in [COLUMNS.map(String::from)].into_iter().chain(rows) {
         table.write_record(&row[..width]).at(&path)?;
     }
-    let text = table
-        .into_inner()
-        .map_err(|cause| cause.into_error())
-        .at(&path)?;
+    let text = table.into_inner().map_err(|cause| cause.into_error());
+    let findings = Findings {
+        format: FORMAT,
+        tool: tool.into(),
+        run: run.into(),
+        findings,
+    };
     std::fs::create_dir_all(dir).at(dir)?;
-    let (tool, run) = (tool.into(), run.into());
-    files::write_json(
-        &dir.join(FINDINGS),
-        &Findings {
-            format: FORMAT,
-            tool,
-            run,
-            findings,
-        },
-    )?;
-    Ok(files::write(&path, text)?)
+    files::write_json(&dir.join(FINDINGS), &findings)?;
+    Ok(files::write(&path, text.at(&path)?)?)
 }
 
 #[cfg(test)]

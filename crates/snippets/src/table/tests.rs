@@ -10,19 +10,15 @@ B1a,B1a_one,SPF,66.67,NC,2,run-01-30sec,10
 B1a,B1a_two,SPF,,N/A,,run-01-30sec,
 ";
 
-fn parse(bytes: &[u8]) -> Result<Vec<(u64, super::Row)>, (u64, String)> {
+fn parse(bytes: &[u8]) -> Result<Vec<(usize, super::Row)>, (usize, String)> {
     let file = camino_tempfile::NamedUtf8TempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
-    super::read::parse(crate::text::read(file.path(), 1).unwrap())
+    super::read(file.path()).map_err(|error| (error.line.unwrap(), error.cause.to_string()))
 }
 
 fn rows(text: impl AsRef<[u8]>) -> Vec<super::Row> {
-    Vec::from_iter(
-        parse(text.as_ref())
-            .unwrap()
-            .into_iter()
-            .map(|(_, row)| row),
-    )
+    let rows = parse(text.as_ref()).unwrap();
+    rows.into_iter().map(|(_, row)| row).collect()
 }
 
 #[test]

@@ -14,7 +14,9 @@ pub(super) fn array(line: &str) -> Result<Vec<Value>, String> {
     if line.len() > LONGEST_LINE {
         return Err(format!("it is longer than {} KiB", LONGEST_LINE >> 10));
     }
-    let (mut json, mut numbers, mut rest) = (String::new(), Vec::new(), line);
+    let mut json = String::new();
+    let mut numbers = Vec::new();
+    let mut rest = line;
     while !rest.is_empty() {
         let token;
         (token, rest) = rest.split_at(token_length(rest));

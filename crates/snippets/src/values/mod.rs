@@ -4,11 +4,12 @@ mod json;
 mod literal;
 
 use camino::Utf8Path;
+use tiltyard_files::Position;
+use tiltyard_files::text::{self, Fault};
 
 use self::literal::{arguments, example};
 use crate::Error;
 use crate::project::{Snippet, write};
-use crate::text::{self, NotText};
 
 /// Among a tool's tests. Each line is a JSON array with the arguments of one call.
 pub(crate) const FILE: &str = "inputs.jsonl";
@@ -25,13 +26,16 @@ pub(crate) fn write_tests(
     file: &Utf8Path,
     dir: &Utf8Path,
 ) -> Result<Vec<String>, Error> {
-    let text = match text::read(file, MOST_MIB)? {
-        Ok(text) => text,
-        Err(NotText(line)) => {
-            return Ok(vec![format!(
-                "{FILE}, line {line}: it is not text in UTF-8, so no input is taken"
-            )]);
+    let at = |line| Position {
+        file: FILE.into(),
+        line: Some(line),
+    };
+    let text = match text::read(file, MOST_MIB) {
+        Err(Fault::Binary { line } | Fault::Malformed { line, .. }) => {
+            let problem = "it is not text in UTF-8, so no input is taken";
+            return Ok(vec![format!("{}: {problem}", at(line))]);
         }
+        read => read.map_err(|fault| fault.at(file))?,
     };
     let numbered = (1..).zip(text.lines().map(str::trim));
     let filled = numbered.filter(|(_, line)| !line.is_empty());
@@ -44,27 +48,29 @@ pub(crate) fn write_tests(
     let fallback = example(&snippet.parameters);
     lines.extend(lines.is_empty().then_some((0, &fallback[..])));
 
-    let (mut plain, mut apart, mut refused) = (vec![String::new()], Vec::new(), Vec::new());
+    let mut together = vec![String::new()];
+    let mut alone = Vec::new();
+    let mut refused = Vec::new();
     for (number, line) in lines {
         match arguments(line, &snippet.parameters) {
-            Err(problem) => refused.push(format!("{FILE}, line {number}: {problem}")),
+            Err(problem) => refused.push(format!("{}: {problem}", at(number))),
             Ok((arguments, is_sure)) => {
                 let call = format!("{}.{}({arguments});", snippet.class, snippet.method().name);
                 let test = test(&format!("line{number}"), &call);
-                match plain.last_mut() {
-                    // What may not compile must not take other inputs with it.
-                    _ if !is_sure || test.len() > METHOD_BYTES => apart.push((number, test)),
+                match together.last_mut() {
+                    // A test that may not compile gets a class of its own, so that it is dropped alone.
+                    _ if !is_sure || test.len() > METHOD_BYTES => alone.push((number, test)),
                     Some(last) if last.len() < CLASS_BYTES => *last += &test,
-                    _ => plain.push(test),
+                    _ => together.push(test),
                 }
             }
         }
     }
-    let plain = (1..).zip(plain).filter(|(_, tests)| !tests.is_empty());
-    let named = plain.map(|(number, tests)| (format!("Inputs{number}Test"), tests));
-    let apart = apart.into_iter();
+    let together = (1..).zip(together).filter(|(_, tests)| !tests.is_empty());
+    let named = together.map(|(number, tests)| (format!("Inputs{number}Test"), tests));
+    let alone = alone.into_iter();
     for (name, tests) in
-        named.chain(apart.map(|(line, test)| (format!("InputLine{line}Test"), test)))
+        named.chain(alone.map(|(line, test)| (format!("InputLine{line}Test"), test)))
     {
         write_class(dir, &snippet.package, &name, &tests)?;
     }

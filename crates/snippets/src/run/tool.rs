@@ -6,11 +6,11 @@ use tiltyard_contest::{Event, Progress};
 use tiltyard_driver::{Builtin, Tool};
 use tiltyard_jvm::Jdk;
 
-use super::Plan;
+use super::plan::Plan;
 use crate::Error;
 
 impl Plan {
-    /// The campaign file that the tool and its terms come from: the named one, or else the one
+    /// The campaign file that the tool and its settings come from: the named one, or else the one
     /// that lies here, if the tool is neither built in nor a folder.
     pub fn campaign_file(&self) -> Option<&Utf8Path> {
         let usual = Utf8Path::new(campaign::FILE);
@@ -25,29 +25,24 @@ impl Plan {
     }
 }
 
-/// A built-in tool is installed below `shed`.
-pub(super) fn find(plan: &Plan, shed: &Utf8Path, progress: Progress<'_>) -> Result<Entry, Error> {
+/// A built-in tool is installed below `tools_dir`.
+pub(super) fn find(
+    plan: &Plan,
+    tools_dir: &Utf8Path,
+    progress: Progress<'_>,
+) -> Result<Entry, Error> {
     let name = &plan.tool;
-    let jdk = || {
-        plan.options
-            .jdk
-            .clone()
-            .map_or_else(|| Jdk::choose(None), Ok)
-    };
+    let named = plan.options.jdk.as_ref();
+    let jdk = || named.cloned().map_or_else(|| Jdk::choose(None), Ok);
     let mut entry = match (plan.campaign_file(), plan.builtin()) {
         (Some(file), _) => {
             let mut options = campaign::Options::default();
-            (options.jdk, options.drivers) = (plan.options.jdk.clone(), plan.drivers.clone());
-            Entry::read(file, name, shed, &options, progress)?
+            options.jdk.clone_from(&plan.options.jdk);
+            Entry::read(file, name, tools_dir, &options, progress)?
         }
         (None, Some(builtin)) => {
-            let tool = builtin.tool(
-                builtin.name(),
-                shed,
-                &builtin.jdk(&jdk()?)?,
-                &plan.settings,
-                progress,
-            )?;
+            let jdk = builtin.jdk(&jdk()?)?;
+            let tool = builtin.tool(builtin.name(), tools_dir, &jdk, &plan.settings, progress)?;
             let mut entry = Entry::new(tool)?;
             entry.symptoms.max_java = builtin.newest_jdk();
             entry

@@ -13,28 +13,26 @@ const MARKER: &str = "UNSUPPORTED";
 /// Far above what a run keeps of its output.
 const MOST_LOG_MIB: u64 = 256;
 
-// Our adapters answer the harness whatever becomes of the generator, and say that in these words.
+// Our adapters keep to the protocol even if their generator fails, and log that in these words.
 const ADAPTER_STOPPED: &str = "^(evosuite|randoop): stopped, having used nearly twice its budget";
 const ADAPTER_FAILED: &str =
     "^(evosuite|randoop): ended with status|^baseline: no tests for .*, which does not load";
 /// EvoSuite exits with 0 after these.
 const EVOSUITE_FAILED: &str = r"^\* Error while initializing target class|ERROR ClientNodeImpl - Error when generating tests for";
 
-pub(super) struct Judge {
+/// The patterns that are searched for in a tool's output, by what a match means.
+pub(super) struct OutputPatterns {
     stopped: Vec<Regex>,
     unsupported: Vec<Regex>,
     exhausted: Vec<Regex>,
     crashed: Vec<Regex>,
 }
 
-impl Judge {
+impl OutputPatterns {
     pub(super) fn new(symptoms: &Symptoms) -> Result<Self, Error> {
         let compile = |own: &[String], ours: &[&str]| {
-            let all = own
-                .iter()
-                .map(String::as_str)
-                .chain(ours.iter().copied())
-                .map(Regex::new);
+            let all = own.iter().map(String::as_str).chain(ours.iter().copied());
+            let all = all.map(Regex::new);
             all.collect::<Result<_, _>>().map_err(|cause| {
                 Error::Refused(format!("a pattern is no regular expression: {cause}"))
             })
@@ -47,7 +45,7 @@ impl Judge {
         })
     }
 
-    /// With its reason; `None` if the coverage decides. The snippet was compiled for Java `release`.
+    /// The verdict and its reason, or `None` if the coverage decides. The snippet was compiled for Java `release`.
     pub(super) fn verdict(
         &self,
         record: &Generation,
@@ -59,51 +57,32 @@ impl Judge {
             String::from_utf8_lossy(&Bounded::bytes(&log, MOST_LOG_MIB).at(&log)?).into_owned();
         let quote = |line: &str| format!("it said: {:.300}", line.trim());
         let says = |patterns: &[Regex]| {
-            output
-                .lines()
-                .find(|line| patterns.iter().any(|one| one.is_match(line)))
-                .map(quote)
+            let matches = |line: &&str| patterns.iter().any(|one| one.is_match(line));
+            output.lines().find(matches).map(quote)
         };
         let mentions = |word| output.lines().find(|line| line.contains(word)).map(quote);
         let ended = |endings: &[Ending]| {
-            endings.contains(&record.ending).then(|| {
-                record
-                    .detail
-                    .clone()
-                    .unwrap_or_else(|| record.ending.name().into())
-            })
+            let detail = record.detail.as_deref().unwrap_or(record.ending.name());
+            endings.contains(&record.ending).then(|| detail.to_owned())
         };
-        let marked = run
-            .join(DATA)
-            .join(MARKER)
-            .exists()
-            .then(|| format!("it wrote {DATA}/{MARKER}"));
+        let marked = run.join(DATA).join(MARKER).exists();
+        let marked = marked.then(|| format!("it wrote {DATA}/{MARKER}"));
         let failed = ended(&[Ending::Crash, Ending::Protocol]).or_else(|| says(&self.crashed));
         // Only above 8 can it be the snippet's class that is too new for the tool's own JVM.
         let too_new = mentions("UnsupportedClassVersionError").filter(|_| release > 8);
-        let rows = [
+        let stopped = ended(&[Ending::Timeout, Ending::Processes, Ending::Disk]);
+        let unsupported = marked.or_else(|| says(&self.unsupported)).or(too_new);
+        let exhausted = ended(&[Ending::Memory]).or_else(|| says(&self.exhausted));
+        let out_of_memory = failed.as_ref().and_then(|_| mentions("OutOfMemoryError"));
+        // The first that has a reason decides.
+        let mut candidates = [
             (Verdict::NotAvailable, ended(&[Ending::Unavailable])),
-            (
-                Verdict::Exhausted,
-                ended(&[Ending::Timeout, Ending::Processes, Ending::Disk])
-                    .or_else(|| says(&self.stopped)),
-            ),
-            (
-                Verdict::NotAvailable,
-                marked.or_else(|| says(&self.unsupported)).or(too_new),
-            ),
-            (
-                Verdict::Exhausted,
-                ended(&[Ending::Memory]).or_else(|| says(&self.exhausted)),
-            ),
-            (
-                Verdict::Exhausted,
-                failed.as_ref().and_then(|_| mentions("OutOfMemoryError")),
-            ),
+            (Verdict::Exhausted, stopped.or_else(|| says(&self.stopped))),
+            (Verdict::NotAvailable, unsupported),
+            (Verdict::Exhausted, exhausted.or(out_of_memory)),
             (Verdict::Exception, failed),
-        ];
-        Ok(rows
-            .into_iter()
-            .find_map(|(verdict, reason)| Some((verdict, reason?))))
+        ]
+        .into_iter();
+        Ok(candidates.find_map(|(verdict, reason)| Some((verdict, reason?))))
     }
 }
