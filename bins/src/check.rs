@@ -89,7 +89,7 @@ pub(crate) fn summary(measurement: &Measurement) -> String {
         compilation,
         stability,
         coverage,
-        judgements,
+        mutant_results,
         ..
     } = measurement;
     let parts = [
@@ -111,7 +111,7 @@ pub(crate) fn summary(measurement: &Measurement) -> String {
                 run.lines_total
             )
         }),
-        judgements.as_ref().map(|all| {
+        mutant_results.as_ref().map(|all| {
             let killed = all.iter().filter(|one| one.verdict.is_killed()).count();
             format!("{killed} of {} mutants killed", all.len())
         }),

@@ -93,7 +93,7 @@ fn fork_often(dir: &Utf8Path, jdk: &Jdk, runs: usize) -> anyhow::Result<(usize, 
     while made < runs {
         let found = measurer.measure(&target, &Suite::new(dir.join("tests")))?;
         let judgements = found
-            .judgements
+            .mutant_results
             .with_context(|| format!("{:?}", found.unmeasured))?;
         // A crash or a hang sends the mutant to a fork of the parent, with one of these reasons.
         let is_only_slow = |reason: &String| reason.contains("is slow");

@@ -28,7 +28,7 @@ const MOST_THREADS: usize = 256;
 const MOST_DESCRIPTORS: usize = 4096;
 /// A real-time signal that neither the JVM nor the C library uses.
 const STOP_SIGNAL: usize = 39;
-/// Of 0.1 ms each, before the threads that have not stopped are given up on.
+/// How many pauses of 0.1 ms to wait for the other threads to stop.
 const MOST_PAUSES: usize = 50_000;
 
 mod call {
@@ -54,7 +54,7 @@ mod call {
 }
 
 /// What it takes to start a stopped thread again in the child.
-struct Stopped {
+struct StoppedThread {
     id: AtomicUsize,
     /// The registers that the kernel saved for the signal.
     context: AtomicUsize,
@@ -63,8 +63,8 @@ struct Stopped {
     id_address: AtomicUsize,
 }
 
-static THREADS: [Stopped; MOST_THREADS] = [const {
-    Stopped {
+static THREADS: [StoppedThread; MOST_THREADS] = [const {
+    StoppedThread {
         id: AtomicUsize::new(0),
         context: AtomicUsize::new(0),
         thread_pointer: AtomicUsize::new(0),
@@ -99,13 +99,13 @@ pub extern "C" fn Java_tiltyard_fast_Fork_forkAndWait() -> i32 {
 /// The id of this process. The JDK remembers the parent's.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_tiltyard_fast_Fork_processId() -> i32 {
-    ask(call::GETPID, [0; 2]) as i32
+    plain_syscall(call::GETPID, [0; 2]) as i32
 }
 
 /// Ends this process at once, whatever a security manager would say.
 #[unsafe(no_mangle)]
 pub extern "C" fn Java_tiltyard_fast_Fork_exit() {
-    ask(call::EXIT_GROUP, [0; 2]);
+    plain_syscall(call::EXIT_GROUP, [0; 2]);
 }
 
 fn fork_and_wait() -> Result<i32, i32> {
@@ -121,10 +121,10 @@ fn fork_and_wait() -> Result<i32, i32> {
     }
     let id_address = id_address().ok_or(KERNEL_REFUSES)?;
     // What the child's processes leave behind then comes to us, and is seen.
-    ask(call::PRCTL, [SET_CHILD_SUBREAPER, 1]);
+    plain_syscall(call::PRCTL, [SET_CHILD_SUBREAPER, 1]);
     // SAFETY: the child gets a copy of all memory, and the kernel writes only its thread id there.
     let child = unsafe {
-        system(
+        syscall(
             call::CLONE,
             [CHILD_SETTID_CLEARTID_SIGCHLD, 0, 0, id_address],
         )
@@ -133,19 +133,19 @@ fn fork_and_wait() -> Result<i32, i32> {
         return Err(KERNEL_REFUSES);
     }
     if child == 0 {
-        ask(call::PRCTL, [SET_CHILD_SUBREAPER, 1]);
+        plain_syscall(call::PRCTL, [SET_CHILD_SUBREAPER, 1]);
         signalled().iter().for_each(restart);
         return Ok(IN_CHILD);
     }
     let mut status = 0_i32;
     let arguments = [child as usize, address(&mut status), 0, 0];
     // SAFETY: the kernel writes one `i32`.
-    while unsafe { system(call::WAIT4, arguments) } == INTERRUPTED {}
+    while unsafe { syscall(call::WAIT4, arguments) } == INTERRUPTED {}
     restore_offsets(descriptors);
     Ok(status | if has_children() { LEFT_PROCESSES } else { 0 })
 }
 
-fn signalled() -> &'static [Stopped] {
+fn signalled() -> &'static [StoppedThread] {
     THREADS.get(..SIGNALLED.load(SeqCst)).unwrap_or_default()
 }
 
@@ -156,15 +156,15 @@ fn stop_other_threads() -> Result<(), i32> {
     let restorer = return_from_signal as *const () as usize;
     let mut action = [handler, SIGINFO_RESTORER_RESTART, restorer, usize::MAX];
     // SAFETY: `action` is the kernel's `struct sigaction`, and both functions live for ever.
-    unsafe { system(call::SIGACTION, [STOP_SIGNAL, address(&mut action), 0, 8]) };
-    let process = ask(call::GETPID, [0; 2]) as usize;
-    let own = ask(call::GETTID, [0; 2]) as usize;
+    unsafe { syscall(call::SIGACTION, [STOP_SIGNAL, address(&mut action), 0, 8]) };
+    let process = plain_syscall(call::GETPID, [0; 2]) as usize;
+    let own = plain_syscall(call::GETTID, [0; 2]) as usize;
     SIGNALLED.store(0, SeqCst);
     AWAITED.store(0, SeqCst);
     for _ in 0..MOST_PAUSES {
         let stopped_before = count_stopped();
         let mut listed = 0;
-        each_number(c"/proc/self/task", |id, _| {
+        each_numbered_entry(c"/proc/self/task", |id, _| {
             if id == own {
                 return Ok(());
             }
@@ -175,7 +175,7 @@ fn stop_other_threads() -> Result<(), i32> {
                 thread.context.store(0, SeqCst);
                 SIGNALLED.fetch_add(1, SeqCst);
                 AWAITED.fetch_add(1, SeqCst);
-                ask(call::TGKILL, [process, id, STOP_SIGNAL]);
+                plain_syscall(call::TGKILL, [process, id, STOP_SIGNAL]);
             }
             Ok(())
         })?;
@@ -192,7 +192,7 @@ fn stop_other_threads() -> Result<(), i32> {
 }
 
 fn count_stopped() -> usize {
-    let has_stopped = |thread: &&Stopped| thread.context.load(SeqCst) != 0;
+    let has_stopped = |thread: &&StoppedThread| thread.context.load(SeqCst) != 0;
     signalled().iter().filter(has_stopped).count()
 }
 
@@ -206,14 +206,14 @@ fn count_threads() -> usize {
 extern "C" fn stay_stopped(_signal: i32, _info: usize, context: usize) {
     const GET_FS: usize = 0x1003;
     let round = ROUND.load(SeqCst);
-    let id = ask(call::GETTID, [0; 2]) as usize;
+    let id = plain_syscall(call::GETTID, [0; 2]) as usize;
     let own = signalled().iter().find(|known| known.id.load(SeqCst) == id);
     let Some(own) = own.filter(|_| round % 2 == 1) else {
         return;
     };
     let mut thread_pointer = 0_usize;
     // SAFETY: the kernel writes one word.
-    unsafe { system(call::ARCH_PRCTL, [GET_FS, address(&mut thread_pointer)]) };
+    unsafe { syscall(call::ARCH_PRCTL, [GET_FS, address(&mut thread_pointer)]) };
     own.thread_pointer.store(thread_pointer, SeqCst);
     own.id_address.store(id_address().unwrap_or(0), SeqCst);
     own.context.store(context, SeqCst);
@@ -231,7 +231,7 @@ extern "C" fn return_from_signal() {
 }
 
 /// In the child, makes a thread that goes on where a stopped one was.
-fn restart(thread: &Stopped) {
+fn restart(thread: &StoppedThread) {
     /// The flags of `pthread_create`.
     const THREAD: usize = 0x003d_0f00;
     let context = thread.context.load(SeqCst);
@@ -254,7 +254,7 @@ fn restart(thread: &Stopped) {
         );
     }
     if started < 0 {
-        ask(call::EXIT_GROUP, [1, 0]);
+        plain_syscall(call::EXIT_GROUP, [1, 0]);
     }
 }
 
@@ -262,7 +262,7 @@ fn id_address() -> Option<usize> {
     const GET_TID_ADDRESS: usize = 40;
     let mut found = 0_usize;
     // SAFETY: the kernel writes one word.
-    let result = unsafe { system(call::PRCTL, [GET_TID_ADDRESS, address(&mut found)]) };
+    let result = unsafe { syscall(call::PRCTL, [GET_TID_ADDRESS, address(&mut found)]) };
     (result == 0).then_some(found)
 }
 
@@ -271,7 +271,7 @@ fn has_children() -> bool {
     let mut info = [0_usize; 16];
     // SAFETY: `info` has the size of `siginfo_t`.
     unsafe {
-        system(
+        syscall(
             call::WAITID,
             [0, 0, address(&mut info), ALL_EXITED_NOHANG_NOWAIT],
         ) == 0
@@ -288,7 +288,7 @@ fn note_offsets() -> Result<usize, i32> {
     const FILE: usize = 0o10;
     const DEVICE: usize = 0o02;
     let mut end = 0;
-    each_number(c"/proc/self/fd", |descriptor, listing| {
+    each_numbered_entry(c"/proc/self/fd", |descriptor, listing| {
         if descriptor == listing {
             return Ok(());
         }
@@ -297,13 +297,13 @@ fn note_offsets() -> Result<usize, i32> {
         if !HAS_FORKED.load(SeqCst) {
             own_inode.store(status.inode, SeqCst);
         }
-        let is_read_only = ask(call::FCNTL, [descriptor, GET_FLAGS]) & 3 == 0;
+        let is_read_only = plain_syscall(call::FCNTL, [descriptor, GET_FLAGS]) & 3 == 0;
         let is_harmless = is_read_only && matches!(status.kind, FILE | DEVICE);
         if !is_harmless && own_inode.load(SeqCst) != status.inode {
             return Err(SHARES_A_DESCRIPTOR);
         }
         if let (Some(offset), FILE) = (OFFSETS.get(descriptor), status.kind) {
-            let now = ask(call::LSEEK, [descriptor, 0, FROM_CURRENT]);
+            let now = plain_syscall(call::LSEEK, [descriptor, 0, FROM_CURRENT]);
             offset.store((now + 1).max(0) as usize, SeqCst);
             end = descriptor + 1;
         }
@@ -315,7 +315,7 @@ fn note_offsets() -> Result<usize, i32> {
 fn restore_offsets(descriptors: usize) {
     for (descriptor, offset) in OFFSETS.iter().enumerate().take(descriptors) {
         if let Some(offset) = offset.swap(0, SeqCst).checked_sub(1) {
-            ask(call::LSEEK, [descriptor, offset, 0]);
+            plain_syscall(call::LSEEK, [descriptor, offset, 0]);
         }
     }
 }
@@ -327,7 +327,7 @@ fn has_shared_memory() -> Result<bool, i32> {
     let mut last_bytes = 0_u32;
     loop {
         // SAFETY: the kernel fills at most the buffer.
-        let length = unsafe { system(call::READ, [maps.0, address(&mut buffer), buffer.len()]) };
+        let length = unsafe { syscall(call::READ, [maps.0, address(&mut buffer), buffer.len()]) };
         if length <= 0 {
             return Ok(false);
         }
@@ -341,7 +341,7 @@ fn has_shared_memory() -> Result<bool, i32> {
 }
 
 /// Visits the entries of a folder whose names are numbers, with the descriptor of the listing.
-fn each_number(
+fn each_numbered_entry(
     folder: &core::ffi::CStr,
     mut visit: impl FnMut(usize, usize) -> Result<(), i32>,
 ) -> Result<(), i32> {
@@ -350,7 +350,7 @@ fn each_number(
     loop {
         let arguments = [folder.0, address(&mut buffer), buffer.len()];
         // SAFETY: the kernel fills at most the buffer.
-        let length = unsafe { system(call::GETDENTS, arguments) };
+        let length = unsafe { syscall(call::GETDENTS, arguments) };
         let mut entries = buffer.get(..length as usize).ok_or(KERNEL_REFUSES)?;
         if entries.is_empty() {
             return Ok(());
@@ -372,30 +372,30 @@ struct Descriptor(usize);
 
 impl Drop for Descriptor {
     fn drop(&mut self) {
-        ask(call::CLOSE, [self.0]);
+        plain_syscall(call::CLOSE, [self.0]);
     }
 }
 
 fn open(path: &core::ffi::CStr) -> Result<Descriptor, i32> {
     // SAFETY: the kernel reads a C string.
-    let opened = unsafe { system(call::OPEN, [path.as_ptr() as usize]) };
+    let opened = unsafe { syscall(call::OPEN, [path.as_ptr() as usize]) };
     usize::try_from(opened)
         .map(Descriptor)
         .or(Err(KERNEL_REFUSES))
 }
 
-struct Status {
+struct FileStatus {
     inode: usize,
     links: usize,
     /// The top four bits of the mode.
     kind: usize,
 }
 
-fn status_of(descriptor: usize) -> Status {
+fn status_of(descriptor: usize) -> FileStatus {
     let mut words = [0_usize; 18];
     // SAFETY: `words` has the size of `struct stat`.
-    unsafe { system(call::FSTAT, [descriptor, address(&mut words)]) };
-    Status {
+    unsafe { syscall(call::FSTAT, [descriptor, address(&mut words)]) };
+    FileStatus {
         inode: words[1],
         links: words[2],
         kind: words[3] >> 12 & 0xf,
@@ -408,12 +408,12 @@ fn wait(word: &AtomicU32, value: u32, mut limit: Option<[usize; 2]>) {
     let limit = limit.as_mut().map_or(0, address);
     let arguments = [word.as_ptr() as usize, WAIT_PRIVATE, value as usize, limit];
     // SAFETY: the kernel only reads the word and the limit.
-    unsafe { system(call::FUTEX, arguments) };
+    unsafe { syscall(call::FUTEX, arguments) };
 }
 
 fn wake(word: &AtomicU32) {
     const WAKE_PRIVATE: usize = 129;
-    ask(
+    plain_syscall(
         call::FUTEX,
         [word.as_ptr() as usize, WAKE_PRIVATE, MOST_THREADS],
     );
@@ -424,16 +424,16 @@ fn address<T>(value: &mut T) -> usize {
 }
 
 /// A system call that neither reads nor writes memory.
-fn ask<const N: usize>(number: usize, arguments: [usize; N]) -> isize {
+fn plain_syscall<const N: usize>(number: usize, arguments: [usize; N]) -> isize {
     // SAFETY: every caller names such a call.
-    unsafe { system(number, arguments) }
+    unsafe { syscall(number, arguments) }
 }
 
 /// # Safety
 ///
 /// The arguments that the call takes for addresses must be valid for what it does with them.
-unsafe fn system<const N: usize>(number: usize, arguments: [usize; N]) -> isize {
-    let argument = |place: usize| arguments.get(place).copied().unwrap_or(0);
+unsafe fn syscall<const N: usize>(number: usize, arguments: [usize; N]) -> isize {
+    let argument = |index: usize| arguments.get(index).copied().unwrap_or(0);
     let result;
     // SAFETY: the caller's promise. The kernel changes no other register.
     unsafe {
@@ -452,6 +452,6 @@ unsafe fn system<const N: usize>(number: usize, arguments: [usize; N]) -> isize 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     loop {
-        ask(call::EXIT_GROUP, [1]);
+        plain_syscall(call::EXIT_GROUP, [1]);
     }
 }

@@ -7,46 +7,39 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::trial::{self, Test};
-use crate::{
-    BrokenTest, Compilation, Coverage, Error, Jdk, Measurement, Measurer, Stability, Suite, Target,
-    digest,
-};
+use crate::suite_build::SuiteBuild;
+use crate::test_method::{self, TestMethod};
+use crate::{BrokenTest, Compilation, Coverage, Error, Measurement, Stability, digest};
 
 const FORMAT: u32 = 1;
 const RECORD: &str = "stages.json";
 
-pub(crate) struct Checkpoint<'a> {
-    pub(crate) measurer: &'a Measurer,
-    pub(crate) jdk: &'a Jdk,
-    pub(crate) target: &'a Target,
-    pub(crate) suite: &'a Suite,
-    /// Where the compiled tests are while they run.
-    pub(crate) classes: &'a Utf8Path,
-}
-
 #[derive(Serialize, Deserialize)]
-struct Stages {
+struct SavedStages {
     format: u32,
-    /// Of all that the stages depend on, and of the compiled tests.
+    /// A hash of the compiled tests and of everything else that the stages depend on.
     key: String,
-    tests: Vec<Test>,
+    tests: Vec<TestMethod>,
     compilation: Option<Compilation>,
     stability: Option<Stability>,
     coverage: Option<Coverage>,
     faults: Option<Vec<BrokenTest>>,
 }
 
-impl Checkpoint<'_> {
-    pub(crate) fn save(&self, out: &Measurement, tests: Vec<Test>) -> Result<(), Error> {
+impl SuiteBuild<'_> {
+    pub(crate) fn save_checkpoint(
+        &self,
+        out: &Measurement,
+        tests: Vec<TestMethod>,
+    ) -> Result<(), Error> {
         let Some(dir) = &self.suite.checkpoint else {
             return Ok(());
         };
         let classes = dir.join("classes");
         fs::create_dir_all(&classes).at(dir)?;
         tiltyard_files::empty(&classes)?;
-        tiltyard_files::copy(self.classes, &classes)?;
-        let stages = Stages {
+        tiltyard_files::copy(self.classes.path(), &classes)?;
+        let stages = SavedStages {
             format: FORMAT,
             key: self.key(&classes)?,
             tests,
@@ -59,35 +52,35 @@ impl Checkpoint<'_> {
         Ok(fs::write(dir.join(RECORD), json!(stages).to_string()).at(dir)?)
     }
 
-    /// Fills `out` and the folder of classes, and returns the tests, unless anything has changed.
-    pub(crate) fn restore(&self, out: &mut Measurement) -> Option<Vec<Test>> {
+    /// Restores the saved stages into `out` and the compiled tests into their folder, and returns
+    /// the tests. `None` if there is no checkpoint, or if any input has changed.
+    pub(crate) fn restore_checkpoint(&self, out: &mut Measurement) -> Option<Vec<TestMethod>> {
         let dir = self.suite.checkpoint.as_ref()?;
-        let mut stages: Stages = serde_json::from_slice(&fs::read(dir.join(RECORD)).ok()?).ok()?;
+        let mut stages: SavedStages =
+            serde_json::from_slice(&fs::read(dir.join(RECORD)).ok()?).ok()?;
         if stages.format != FORMAT || stages.key != self.key(&dir.join("classes")).ok()? {
             return None;
         }
-        tiltyard_files::copy(&dir.join("classes"), self.classes).ok()?;
-        (out.compilation, out.stability) = (stages.compilation, stages.stability);
-        (out.coverage, out.faults) = (stages.coverage, stages.faults);
-        trial::number(&mut stages.tests);
+        tiltyard_files::copy(&dir.join("classes"), self.classes.path()).ok()?;
+        out.compilation = stages.compilation;
+        out.stability = stages.stability;
+        out.coverage = stages.coverage;
+        out.faults = stages.faults;
+        test_method::number(&mut stages.tests);
         Some(stages.tests)
     }
 
     fn key(&self, classes: &Utf8Path) -> Result<String, Error> {
-        let digests = self.measurer.digests();
-        let faulty = self
-            .target
-            .subject
-            .faulty
-            .iter()
-            .map(|entry| digests.of(entry, true));
+        let digests = &self.context.digests;
+        let faulty = self.target.subject.faulty.iter();
+        let faulty = faulty.map(|entry| digests.of(entry, true));
         let inputs = json!([
             self.target.key,
             faulty.collect::<Result<Vec<_>, _>>()?,
             self.suite.digest(digests)?,
             digests.of(classes, false)?,
-            self.measurer.settings(),
-            self.jdk,
+            self.context.settings,
+            self.class_path.jdk,
         ]);
         Ok(digest::of_bytes(inputs.to_string()))
     }

@@ -1,4 +1,4 @@
-//! Step 1: compiling a suite, and finding and counting its tests.
+//! The first stage of a measurement: compiling a suite, and finding and counting its tests.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tiltyard_files::At;
 
+use crate::class_path::class_file;
 use crate::outline::outline;
 use crate::suite::{self, Sources};
-use crate::surroundings::Surroundings;
-use crate::trial::{self, Test};
-use crate::{BrokenTest, Compilation, Error, Measurer};
+use crate::suite_build::SuiteBuild;
+use crate::test_method::{self, TestMethod};
+use crate::{BrokenTest, Compilation, Error};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.fast.",
@@ -21,16 +22,15 @@ const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.runner.",
     "org.jacoco.tiltyard.",
 ];
-const TAKEN: [ErrorKind; 3] = [
+const NAME_TAKEN: [ErrorKind; 3] = [
     ErrorKind::AlreadyExists,
     ErrorKind::IsADirectory,
     ErrorKind::NotADirectory,
 ];
 const JUNITS_PACKAGES: [&str; 4] = ["org.junit.", "junit.", "org.hamcrest.", "org.opentest4j."];
 
-/// What came of some source files.
+/// The result of compiling some source files.
 #[derive(Debug, Deserialize)]
-#[non_exhaustive]
 pub struct CompilerOutput {
     /// The compiler's first messages, for each file that does not compile.
     pub dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
@@ -38,76 +38,54 @@ pub struct CompilerOutput {
     pub classes: BTreeMap<String, Utf8PathBuf>,
 }
 
-impl Measurer {
-    /// Compiles as many of the files as can be into the folder `out`, which is on the class path
-    /// too, for a Java `release` that the lab's JDK knows.
-    pub fn compile(
-        &self,
-        files: &[Utf8PathBuf],
-        classpath: &[Utf8PathBuf],
-        release: u32,
-        out: &Utf8Path,
-    ) -> Result<CompilerOutput, Error> {
-        let jdk = self.jdk();
-        let mut options = jdk.release_options(release);
-        options.push("-g".into());
-        let request =
-            json!({ "files": files, "classpath": classpath, "out": out, "options": options });
-        self.call(jdk, "compile", &request)
-    }
-}
-
-/// One class; see `Discover.java`.
+/// The tests of one compiled class; see `DiscoverTests.java`.
 #[derive(Deserialize)]
-struct Found {
-    declared: Vec<Test>,
-    groups: Vec<Group>,
+struct DiscoveredClass {
+    declared: Vec<TestMethod>,
+    groups: Vec<TestGroup>,
 }
 
 #[derive(Deserialize)]
-struct Group {
+struct TestGroup {
     top: String,
     name: String,
-    tests: Vec<Test>,
+    tests: Vec<TestMethod>,
 }
 
-/// Fills `out` with what can be compiled and with the resources, and returns the tests to run.
-pub(crate) fn compile(
-    measurer: &Measurer,
-    around: &Surroundings<'_>,
-    sources: &Sources,
-    class: &str,
-    out: &Utf8Path,
-) -> Result<(Compilation, Vec<Test>), Error> {
+/// Fills the build's folder with what can be compiled and with the resources. Returns the tests to run.
+pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMethod>), Error> {
+    let context = build.context;
+    let sources = &build.sources;
+    let out = build.classes.path();
     let mut compilation = Compilation::default();
     if sources.is_too_large {
         compilation.drop_file(".".into(), 0, vec![suite::too_large()], false);
-        (compilation.test_classes, compilation.uncompilable) = (1, 1);
+        compilation.test_classes = 1;
+        compilation.uncompilable = 1;
     }
     drop_other_languages(sources, &mut compilation)?;
     if sources.files.is_empty() {
         return Ok((compilation, Vec::new()));
     }
-    // Impostors go before the compiler sees them, or honest files would be judged against them.
-    let (mut files, mut refused) = (Vec::new(), BTreeMap::new());
+    // A file that shadows a class is left out first, or the others would be compiled against it.
+    let mut files = Vec::new();
+    let mut refused = BTreeMap::new();
     for (file, source) in &sources.files {
-        match impostor(measurer, file, &source.outline.types, class)? {
+        match shadowing(build, file, &source.outline.types)? {
             Some(reason) => drop(refused.insert(file.clone(), vec![reason])),
             None => files.push(file),
         }
     }
-    let classpath = around.classpath();
+    let classpath = build.class_path.all();
     let request = json!({ "files": files, "classpath": classpath, "out": out });
-    let CompilerOutput {
-        dropped,
-        mut classes,
-    } = measurer.call(around.jdk, "compile", &request)?;
-    refused.extend(dropped);
+    let compiled: CompilerOutput = context.call(build.class_path.jdk, "compile", &request)?;
+    let mut classes = compiled.classes;
+    refused.extend(compiled.dropped);
     drop_refused(sources, refused, &mut compilation);
 
     let visible = [vec![out.to_owned()], classpath].concat();
     let request = json!({ "classes": Vec::from_iter(classes.keys()), "classpath": visible });
-    let found: Vec<Found> = measurer.analyse("discover", &request)?;
+    let found: Vec<DiscoveredClass> = context.analyse("discover", &request)?;
     let unsupported = count(sources, classes.values().zip(&found), &mut compilation);
     classes.retain(|_, file| !unsupported.contains(file));
     compilation.dropped.sort_by(|a, b| a.file.cmp(&b.file));
@@ -117,7 +95,7 @@ pub(crate) fn compile(
     for group in found.into_iter().flat_map(|class| class.groups) {
         // Tests inherited from the subject's own test classes are not the tool's work.
         let own = (group.tests.into_iter()).filter(|test| classes.contains_key(&test.declarer));
-        tests.extend(own.map(|test| Test {
+        tests.extend(own.map(|test| TestMethod {
             top: group.top.clone(),
             class: group.name.clone(),
             ..test
@@ -125,30 +103,31 @@ pub(crate) fn compile(
     }
     // The order in which they run: JUnit 5 first, and classes by name.
     tests.sort_by(|a, b| b.junit.cmp(&a.junit).then_with(|| a.top.cmp(&b.top)));
-    trial::number(&mut tests);
+    test_method::number(&mut tests);
     Ok((compilation, tests))
 }
 
-/// The tests of other frameworks, in files that have JUnit's too.
-pub(crate) fn unsupported(tests: &[Test]) -> Vec<BrokenTest> {
+/// The tests for other frameworks that share a file with JUnit tests. They count as broken.
+pub(crate) fn unsupported(tests: &[TestMethod]) -> Vec<BrokenTest> {
     let reasons = tests
         .iter()
         .enumerate()
-        .filter_map(|(place, test)| Some((place..place + 1, not_run(test.unsupported.as_ref()?))));
-    trial::blame(tests, reasons)
+        .filter_map(|(index, test)| Some((index..index + 1, not_run(test.unsupported.as_ref()?))));
+    test_method::broken_in(tests, reasons)
 }
 
 fn not_run(annotation: &str) -> String {
     format!("only JUnit's tests are run, and not those marked @{annotation}")
 }
 
-/// Counts the tests of the files that compiled. Those without any of JUnit's are dropped, and returned.
+/// Counts the tests of the files that compiled. Drops and returns the files that have only tests
+/// for other frameworks.
 fn count<'a>(
     sources: &Sources,
-    classes: impl Iterator<Item = (&'a Utf8PathBuf, &'a Found)>,
+    classes: impl Iterator<Item = (&'a Utf8PathBuf, &'a DiscoveredClass)>,
     compilation: &mut Compilation,
 ) -> Vec<Utf8PathBuf> {
-    let mut by_file: BTreeMap<_, Vec<&Test>> = BTreeMap::new();
+    let mut by_file: BTreeMap<_, Vec<&TestMethod>> = BTreeMap::new();
     for (file, class) in classes.filter(|(_, class)| !class.declared.is_empty()) {
         by_file.entry(file).or_default().extend(&class.declared);
     }
@@ -166,7 +145,8 @@ fn count<'a>(
     dropped
 }
 
-/// Files with the compiler's messages, which go after any likelier cause.
+/// Drops the files that did not compile. If an unsupported library is the likely cause, a line that
+/// says so comes before the compiler's messages.
 fn drop_refused(
     sources: &Sources,
     refused: BTreeMap<Utf8PathBuf, Vec<String>>,
@@ -175,7 +155,7 @@ fn drop_refused(
     let processed = sources.files.values().find_map(|source| source.processed);
     for (file, mut messages) in refused {
         let source = sources.files.get(&file);
-        let cause = match source.is_some_and(|source| source.names_testng) {
+        let cause = match source.is_some_and(|source| source.uses_testng) {
             true => Some(not_run("org.testng.annotations.Test")),
             false => processed.map(|library| {
                 format!("the suite uses {library}, and no annotation processor is run")
@@ -188,7 +168,8 @@ fn drop_refused(
     }
 }
 
-/// A file without tests is only a resource, such as a script that a test reads.
+/// Drops Kotlin, Groovy and Scala files that declare tests. Any other is just a resource, such as a
+/// script that a test reads.
 fn drop_other_languages(sources: &Sources, compilation: &mut Compilation) -> Result<(), Error> {
     let is_code = |file: &&Utf8PathBuf| matches!(file.extension(), Some("kt" | "groovy" | "scala"));
     for file in sources.resources.iter().filter(is_code) {
@@ -213,7 +194,7 @@ fn copy_resources(sources: &Sources, out: &Utf8Path) -> Result<(), Error> {
         let made = fs::create_dir_all(copy.with_file_name(""));
         match made.and_then(|()| fs::copy(sources.root.join(file), &copy)) {
             // A class file or a package has its name.
-            Err(cause) if TAKEN.contains(&cause.kind()) => {}
+            Err(cause) if NAME_TAKEN.contains(&cause.kind()) => {}
             other => drop(other.at(&copy)?),
         }
     }
@@ -221,31 +202,30 @@ fn copy_resources(sources: &Sources, out: &Utf8Path) -> Result<(), Error> {
 }
 
 /// Why a file may not be compiled, if it would take the place of a class that is not the suite's.
-fn impostor(
-    measurer: &Measurer,
+fn shadowing(
+    build: &SuiteBuild<'_>,
     file: &Utf8Path,
     types: &[String],
-    class: &str,
 ) -> Result<Option<String>, Error> {
     if file.file_name() == Some("module-info.java") {
         return Ok(Some("tests run on the class path, not as a module".into()));
     }
+    let class = build.target.subject.class.as_str();
     let outer = class.split('$').next().unwrap_or(class);
     for name in types {
         if name == outer || name == class {
-            return Ok(Some(format!(
-                "it declares its own {name}, the class under test"
-            )));
+            let reason = format!("it declares its own {name}, the class under test");
+            return Ok(Some(reason));
         }
         let within = |packages: [&str; 4]| packages.iter().any(|package| name.starts_with(package));
         let in_junit = || {
-            let jars = [&measurer.toolkit().junit[..], &measurer.toolkit().jupiter].concat();
-            measurer.locate(&jars, &(name.replace('.', "/") + ".class"))
+            let context = build.context;
+            let jars = [&context.toolkit.junit[..], &context.toolkit.jupiter].concat();
+            context.locate(&jars, &class_file(name))
         };
         if within(RUNNERS_PACKAGES) || within(JUNITS_PACKAGES) && !in_junit()?.is_empty() {
-            return Ok(Some(format!(
-                "it declares its own {name}, which is part of the test framework"
-            )));
+            let reason = format!("it declares its own {name}, which is part of the test framework");
+            return Ok(Some(reason));
         }
     }
     Ok(None)

@@ -1,25 +1,21 @@
-//! The lines that a suite runs in one go, whether its tests pass or not.
-
-use std::collections::BTreeMap;
+//! Coverage alone: the lines that one run of a suite covers, whether its tests pass or not.
 
 use camino::Utf8PathBuf;
 use serde_json::json;
 
 use crate::compile::compile;
-use crate::suite::Sources;
-use crate::surroundings::Surroundings;
-use crate::trace::Footprint;
-use crate::trial::Trial;
+use crate::external::{self, Batch};
+use crate::probes::ProbeHits;
+use crate::setup::TestSetup;
+use crate::suite_build::SuiteBuild;
 use crate::{
-    BrokenTest, ClassUnderTest, Compilation, Coverage, Error, Measurer, Suite, Target, foreign,
-    reference,
+    BrokenTest, ClassUnderTest, Compilation, Coverage, Error, Measurer, Suite, Target, reference,
 };
 
-/// What [`Measurer::cover`] watches, and how it runs the tests.
+/// The classes whose coverage [`Measurer::cover`] counts, and how it runs the tests.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct CoverageRequest {
-    /// What the tests are about. It comes before the tests' own classes on the class path.
+    /// Its class path comes before the tests' own classes.
     pub subject: ClassUnderTest,
     /// The classes to count, as a list for each source file.
     pub files: Vec<Vec<String>>,
@@ -32,7 +28,7 @@ pub struct CoverageRequest {
 }
 
 impl CoverageRequest {
-    /// Of these classes of a subject, in one JVM.
+    /// A request to count these classes, with all tests in one JVM.
     pub fn new(subject: ClassUnderTest, files: Vec<Vec<String>>) -> Self {
         Self {
             subject,
@@ -46,7 +42,6 @@ impl CoverageRequest {
 
 /// What one run of a suite showed.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct CoverageResult {
     /// What compiled.
     pub compilation: Compilation,
@@ -58,64 +53,52 @@ pub struct CoverageResult {
 
 impl Measurer {
     /// Runs each test once. After one that hangs or ends the JVM, the rest go on in a new one.
-    pub fn cover(&self, watch: &CoverageRequest, suite: &Suite) -> Result<CoverageResult, Error> {
-        // `Count.java` cuts the first class's name off the others.
-        let mut files = watch.files.clone();
-        files
-            .iter_mut()
-            .for_each(|file| file.sort_by_key(String::len));
-        let target = Target::watching(self, &watch.subject, &files.concat())?;
-        let run = || match &suite.executor {
-            Some(executor) => foreign::cover(self, &target, suite, &**executor, watch.dry),
-            None => self.cover_junit(watch, &target, suite),
-        };
-        let (compilation, (failures, footprint)) = self.undisturbed(&target, suite, run)??;
-        let mut probes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for &[class, probe] in footprint.probes().as_chunks().0 {
-            probes.entry(class).or_default().push(probe);
+    pub fn cover(&self, request: &CoverageRequest, suite: &Suite) -> Result<CoverageResult, Error> {
+        // The outermost class must come first, since the others are named relative to it.
+        let mut files = request.files.clone();
+        for file in &mut files {
+            file.sort_by_key(String::len);
         }
-        let (originals, mut first) = (target.originals(), 0);
-        let count = |file: &Vec<String>| {
-            let own = first..first + file.len();
-            let set = probes.range(own.clone()).flat_map(|(class, probes)| {
-                probes.iter().flat_map(|&probe| [*class - own.start, probe])
-            });
-            let request =
-                json!({ "classes": originals[own.clone()], "probes": Vec::from_iter(set) });
-            first = own.end;
-            self.analyse("count", &request)
+        let context = &self.context;
+        let target = Target::for_coverage(context, &request.subject, &files.concat())?;
+        let run = || match Batch::of(context, &target, suite) {
+            Some(batch) => external::cover(batch, request.dry),
+            None => cover_junit(request, &SuiteBuild::new(context, &target, suite)?),
         };
+        let (compilation, failures, probe_hits) =
+            self.with_unchanged_classes(&target, suite, run)??;
+        let originals = target.originals();
+        let mut counts = Vec::new();
+        let mut first = 0;
+        for file in &files {
+            let own = first..first + file.len();
+            let probes = probe_hits.probes_of(own.clone());
+            let to_count = json!({ "classes": originals[own], "probes": probes });
+            counts.push(context.analyse("count", &to_count)?);
+            first += file.len();
+        }
         Ok(CoverageResult {
             compilation,
             failures,
-            files: files.iter().map(count).collect::<Result<_, _>>()?,
+            files: counts,
         })
     }
+}
 
-    fn cover_junit(
-        &self,
-        watch: &CoverageRequest,
-        target: &Target,
-        suite: &Suite,
-    ) -> Result<(Compilation, (Vec<BrokenTest>, Footprint)), Error> {
-        let sources = Sources::read(suite)?;
-        let around = Surroundings::of(self, target, suite, &sources)?;
-        let out = self.scratch()?;
-        let class = &watch.subject.class;
-        let (compilation, tests) = compile(self, &around, &sources, class, out.path())?;
-        let own = [
-            around.subject,
-            vec![out.path().to_owned()],
-            around.resources,
-        ]
-        .concat();
-        let libraries = [&around.libraries, watch.natives.as_slice()].concat();
-        let mut trial = Trial::new(self, around.jdk, target, suite, &own, &libraries)?;
-        trial.frameworks = sources.frameworks();
-        trial.options.push("-Dtiltyard.tell=true".into());
-        let natives = watch.natives.iter();
-        (trial.options).extend(natives.map(|dir| format!("-Djava.library.path={dir}")));
-        let tests = if watch.dry { &[] } else { &tests[..] };
-        Ok((compilation, reference::cover(&trial, tests, watch.fork)?))
-    }
+fn cover_junit(
+    request: &CoverageRequest,
+    build: &SuiteBuild<'_>,
+) -> Result<(Compilation, Vec<BrokenTest>, ProbeHits), Error> {
+    let (compilation, tests) = compile(build)?;
+    let class_path = &build.class_path;
+    let classes = [build.classes.path().to_owned()];
+    let own = [&class_path.subject[..], &classes, &class_path.resources].concat();
+    let libraries = [&class_path.libraries, request.natives.as_slice()].concat();
+    let mut setup = TestSetup::on_class_path(build, &own, &libraries)?;
+    setup.options.push("-Dtiltyard.reportCoverage=true".into());
+    let natives = request.natives.iter();
+    (setup.options).extend(natives.map(|dir| format!("-Djava.library.path={dir}")));
+    let tests = if request.dry { &[] } else { &tests[..] };
+    let (failures, probe_hits) = reference::cover(&setup, tests, request.fork)?;
+    Ok((compilation, failures, probe_hits))
 }

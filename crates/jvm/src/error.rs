@@ -59,7 +59,7 @@ pub enum Error {
     Unmeasurable {
         /// The class.
         class: String,
-        /// What is wrong, and the mend.
+        /// What is wrong, and how to fix it.
         reason: String,
     },
     /// A file could not be read or written.
@@ -71,8 +71,8 @@ pub enum Error {
     /// One of our JVMs failed, or a check on the measurement did.
     #[error("{0}")]
     Measuring(String),
-    /// Tests that were taken for stable fail without a mutant. A measurement calls them broken, so
-    /// only an audit ends with this.
+    /// Tests that had passed five times fail without a mutant. A measurement counts them as broken
+    /// and goes on, so only an audit ends with this error.
     #[error("{}", .0.iter().take(1).map(|it| format!("the stable test {}: {}", it.test, it.reason)).collect::<String>())]
     Unstable(Vec<BrokenTest>),
     /// A folder of ours has a path that a JVM's options cannot hold.

@@ -58,30 +58,21 @@ impl Jdk {
         let usual = format!(
             "/usr/lib/jvm:/usr/java:/opt:/opt/java:{home}/.jdks:{home}/.sdkman/candidates/java"
         );
-        let (path, shelves) = (
-            var("PATH").unwrap_or_default(),
-            var("TILTYARD_JDKS").unwrap_or(usual),
-        );
+        let path = var("PATH").unwrap_or_default();
+        let folders = var("TILTYARD_JDKS").unwrap_or(usual);
         let on_path = path.split(':').filter_map(|dir| {
             let javac = Utf8Path::new(dir).join("javac").canonicalize_utf8().ok()?;
             javac.ancestors().nth(2).map(Utf8Path::to_owned)
         });
-        let shelved = shelves.split(':').flat_map(|shelf| {
-            let entries = Utf8Path::new(shelf)
-                .read_dir_utf8()
-                .into_iter()
-                .flatten()
-                .flatten();
-            let mut homes: Vec<_> = entries.map(camino::Utf8DirEntry::into_path).collect();
-            homes.push(shelf.into());
+        let installed = folders.split(':').flat_map(|folder| {
+            let entries = Utf8Path::new(folder).read_dir_utf8().into_iter().flatten();
+            let mut homes = Vec::from_iter(entries.flatten().map(camino::Utf8DirEntry::into_path));
+            homes.push(folder.into());
             homes.sort();
             homes
         });
-        let homes = var("JAVA_HOME")
-            .map(Utf8PathBuf::from)
-            .into_iter()
-            .chain(on_path)
-            .chain(shelved);
+        let java_home = var("JAVA_HOME").map(Utf8PathBuf::from);
+        let homes = java_home.into_iter().chain(on_path).chain(installed);
         homes
             .filter_map(|home| Self::at(&home).ok())
             .find(|jdk| suits(jdk.feature))

@@ -1,69 +1,79 @@
 //! Compiles, stabilises, covers and mutates a Java test suite, with javac, JUnit, JaCoCo and PIT.
 //!
+//! This crate is internal to Tiltyard: its API may change in any release.
+//!
+//! [`Measurer`] is the entry point. It takes a suite through the stages in `stages.rs`, which
+//! either engine carries out: `reference.rs` defines the results, and `fast/` reaches the same ones
+//! sooner. Tests that are not JUnit's go through `external/`. The other half of the work is Java:
+//! `java/services` compiles and instruments, and `java/runner` runs inside the tests' JVMs.
+//!
 //! ```no_run
-//! use tiltyard_jvm::{Measurer, Settings, ClassUnderTest, Suite, Toolkit};
+//! use tiltyard_jvm::{ClassUnderTest, Measurer, Settings, Suite, Toolkit};
 //!
 //! let measurer = Measurer::open(Toolkit::obtain(None, || ())?, None, Settings::default())?;
-//! let target = measurer.prepare(&ClassUnderTest::new("a.b.Stack", vec!["target/classes".into()]))?;
+//! let class = ClassUnderTest::new("a.b.Stack", vec!["target/classes".into()]);
+//! let target = measurer.prepare(&class)?;
 //! let measurement = measurer.measure(&target, &Suite::new("generated-tests"))?;
 //! println!("{:?}", measurement.coverage);
 //! # Ok::<(), tiltyard_jvm::Error>(())
 //! ```
 
-mod archive;
 mod cache;
 mod checkpoint;
+mod class_archive;
+mod class_info;
+mod class_path;
 mod compile;
+mod context;
 mod cover;
-mod describe;
+mod disk_cache;
 mod embedded;
 mod error;
+mod executor;
+mod external;
 mod fast;
 mod faulty;
-mod foreign;
 mod jdk;
-mod link;
+mod jvm_options;
+mod jvm_process;
 mod load;
 pub mod maven;
 mod measurement;
 mod measurer;
 mod outline;
+mod probes;
 mod reference;
-mod referred;
 mod repeat;
 mod run;
 mod scratch;
 mod service;
-mod settings;
-mod shelf;
+mod setup;
 mod stages;
 mod stamp;
 mod suite;
-mod surroundings;
-mod survey;
+mod suite_build;
+mod suite_class_path;
 mod target;
 mod test_dirs;
+mod test_method;
 mod tokens;
 mod toolkit;
-mod trace;
-mod trial;
 mod unstable;
 
 use tiltyard_files::digest;
 
+pub use class_info::{Annotations, ClassDeclaration, ClassSummary, MethodDeclaration};
+pub use class_path::indirect_entries;
 pub use compile::CompilerOutput;
 pub use cover::{CoverageRequest, CoverageResult};
-pub use describe::{Annotations, ClassDeclaration, MethodDeclaration};
 pub use embedded::EmbeddedJava;
 pub use error::Error;
-pub use foreign::{TestEnvironment, TestExecutor, TestOutcome};
+pub use executor::{TestEnvironment, TestExecutor, TestOutcome};
 pub use jdk::Jdk;
 pub use measurement::{Isolation, Measurement, MutantResult};
 pub use measurer::Measurer;
-pub use referred::referred;
-
+pub use outline::declared_types;
 pub use suite::Suite;
-pub use survey::{ClassSummary, declared_types};
 pub use target::{ClassUnderTest, Mutant, Target};
 pub use tiltyard_results::metrics::{
     BrokenTest, Compilation, Coverage, DroppedFile, Engine, MutantSample, Settings, Stability,

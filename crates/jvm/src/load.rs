@@ -10,68 +10,69 @@ use std::time::Duration;
 use crate::Error;
 
 const ATTEMPTS: usize = 6;
-/// A shorter wait says too little about the share of a core that the JVM had.
-pub(crate) const TELLING: Duration = Duration::from_millis(500);
+/// A test that is shorter than this says too little about the share of a core that it had.
+pub(crate) const RELIABLE_SAMPLE: Duration = Duration::from_millis(500);
 
 /// The conditions of one run.
 #[derive(Clone, Copy)]
 pub(crate) struct Attempt {
-    /// The tests' own limits, in hundredths of what they ask for.
-    pub(crate) patience: u32,
+    /// The tests' own time limits, in percent of what they ask for.
+    pub(crate) limit_percent: u32,
     alone: bool,
 }
 
-/// A limit ran out, and load may be why. The next attempt should have this patience.
+/// A time limit ran out, and load may be why. Holds the next attempt's `limit_percent`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Doubt(u32);
+pub(crate) struct Retry(u32);
 
 impl Attempt {
     pub(crate) const FIRST: Self = Self {
-        patience: 100,
+        limit_percent: 100,
         alone: false,
     };
 
-    /// Weighs a limit that ran out though stretched to `stretch` hundredths, in a JVM that had a
-    /// `share` of the cores it wanted: during the test if that was `telling`, else since its start.
-    pub(crate) fn doubt(self, stretch: u32, share: f64, telling: bool) -> Option<Doubt> {
-        let enough = share * f64::from(stretch) >= if telling { 90.0 } else { 75.0 };
-        match (telling || self.alone, enough) {
+    /// Decides whether to retry after a limit ran out that had been stretched to `stretch` percent.
+    /// The JVM had `share` of the processor time that it wanted: during the test if `is_reliable`,
+    /// and otherwise since its start.
+    pub(crate) fn retry(self, stretch: u32, share: f64, is_reliable: bool) -> Option<Retry> {
+        let enough = share * f64::from(stretch) >= if is_reliable { 90.0 } else { 75.0 };
+        match (is_reliable || self.alone, enough) {
             (true, true) => None,
-            (true, false) => Some(Doubt((125.0 / share.max(0.01)) as u32)),
-            (false, _) => Some(Doubt(self.patience)),
+            (true, false) => Some(Retry((125.0 / share.max(0.01)) as u32)),
+            (false, _) => Some(Retry(self.limit_percent)),
         }
     }
 }
 
-/// Shared by every run of tests, and held alone by one that needs the machine quiet.
+/// A lock that all runs of tests share, and that a retry holds alone so that the machine is quiet.
 #[derive(Default)]
-pub(crate) struct Floor(RwLock<()>);
+pub(crate) struct LoadGate(RwLock<()>);
 
-impl Floor {
+impl LoadGate {
     /// Runs tests beside the other runs of tests.
-    pub(crate) fn alongside<T>(&self, run: impl FnOnce() -> T) -> T {
+    pub(crate) fn run_shared<T>(&self, run: impl FnOnce() -> T) -> T {
         let _shared = self.0.read().unwrap_or_else(PoisonError::into_inner);
         run()
     }
 
     /// Runs tests until load cannot have spoilt the result.
-    pub(crate) fn despite_load<T, E: From<Error>>(
+    pub(crate) fn retry_under_load<T, E: From<Error>>(
         &self,
         mut run: impl FnMut(Attempt) -> Result<T, E>,
-        doubt: impl Fn(&T) -> Option<Doubt>,
+        retry: impl Fn(&T) -> Option<Retry>,
     ) -> Result<T, E> {
-        let mut result = self.alongside(|| run(Attempt::FIRST))?;
+        let mut result = self.run_shared(|| run(Attempt::FIRST))?;
         for _ in 1..ATTEMPTS {
-            let Some(Doubt(patience)) = doubt(&result) else {
+            let Some(Retry(limit_percent)) = retry(&result) else {
                 break;
             };
             let _alone = self.0.write().unwrap_or_else(PoisonError::into_inner);
             result = run(Attempt {
-                patience,
+                limit_percent,
                 alone: true,
             })?;
         }
-        match doubt(&result) {
+        match retry(&result) {
             None => Ok(result),
             Some(_) => Err(Error::Measuring(
                 "a test's own time limit runs out, and the machine is too busy to tell why; \

@@ -10,14 +10,13 @@ use crate::{BrokenTest, Compilation, Coverage, Engine, Jdk, Stability, TestRecor
 
 /// The result of measuring one suite.
 #[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
 pub struct Measurement {
     /// Why the stages that are `None` could not be measured.
     #[serde(skip)]
     pub unmeasured: Option<String>,
     /// The JDK that compiled and ran the tests.
     pub jdk: Option<Jdk>,
-    /// Its options for assertions, locale, time zone and encoding.
+    /// The JVM options for assertions, locale, time zone and encoding.
     pub jvm_options: &'static [&'static str],
     /// What held the tests to their limits.
     pub containment: Option<Enforcement>,
@@ -34,9 +33,9 @@ pub struct Measurement {
     /// Every test that could be run, once all stages are finished.
     #[serde(skip)]
     pub tests: Option<Vec<TestRecord>>,
-    /// One judgement for each of the target's mutants, in their order.
+    /// One result for each of the target's mutants, in their order.
     #[serde(skip)]
-    pub judgements: Option<Vec<MutantResult>>,
+    pub mutant_results: Option<Vec<MutantResult>>,
     /// Why the fast engine gave up a shortcut, and how often.
     pub fallbacks: BTreeMap<String, usize>,
     /// Wall time by stage.
@@ -54,7 +53,6 @@ impl Measurement {
 
 /// What became of one mutant.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MutantResult {
     /// Whether and how it was killed.
     pub verdict: Verdict,
@@ -67,19 +65,19 @@ pub struct MutantResult {
     /// Whether the kill has been seen twice already, or is proved to repeat.
     pub(crate) has_repeated: bool,
     /// A test that failed on the mutant in an earlier run, and not in this one.
-    pub(crate) doubted: Option<String>,
+    pub(crate) flaky: Option<String>,
 }
 
 impl MutantResult {
     /// A verdict that names no test.
-    pub(crate) fn bare(verdict: Verdict, isolation: Option<Isolation>) -> Self {
+    pub(crate) fn without_killer(verdict: Verdict, isolation: Option<Isolation>) -> Self {
         Self {
             verdict,
             killed_by: None,
             killers: Vec::new(),
             isolation,
             has_repeated: false,
-            doubted: None,
+            flaky: None,
         }
     }
 }
@@ -91,8 +89,8 @@ impl MutantResult {
 pub enum Isolation {
     /// In a fork of an unmutated run, made just before the mutant first makes a difference.
     LateFork,
-    /// In a fork of a JVM that has run no test of any suite; it met every test.
+    /// Every test ran on it, in a fork of a JVM that had run no suite.
     Fork,
-    /// In a JVM of its own; it met every test.
+    /// Every test ran on it, in a JVM of its own.
     FreshJvm,
 }

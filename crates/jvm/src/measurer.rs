@@ -1,106 +1,84 @@
-//! What the measurements of one step share.
+//! The entry point: preparing a class under test, and measuring suites against it.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
-
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tiltyard_files::{At, LockedTempDir};
-use tiltyard_supervisor::{Containment, Enforcement, Layers};
+use serde_json::json;
+use tiltyard_supervisor::Layers;
 
-use crate::digest::Digests;
-use crate::fast::Parents;
-use crate::load::Floor;
-use crate::service::Services;
+use crate::context::Context;
+use crate::external::{self, Batch};
+use crate::fast::ParentPool;
 use crate::stamp::Stamp;
-use crate::target::Version;
+use crate::suite_build::SuiteBuild;
+use crate::target::ClassVersion;
 use crate::{
-    BrokenTest, ClassUnderTest, Error, Jdk, Measurement, MutantResult, Settings, Suite, Target,
-    Toolkit, foreign, stages,
+    BrokenTest, ClassUnderTest, CompilerOutput, Error, Jdk, Measurement, MutantResult, Settings,
+    Suite, Target, Toolkit, stages,
 };
 
 /// Measures suites, any number at a time. One suite's mutants spread over the idle threads of the
 /// rayon pool that it is called in.
 pub struct Measurer {
-    toolkit: Toolkit,
-    jdk: Jdk,
-    /// Looked for on first need, and only if the user named no JDK.
-    jdk8: OnceLock<Option<Jdk>>,
-    settings: Settings,
-    layers: Layers,
-    services: Services,
-    digests: Digests,
-    floor: Floor,
-    // Before the folder that theirs are in.
-    parents: Parents,
-    scratch: LockedTempDir,
+    // Dropped first, since their folders are inside the context's.
+    parents: ParentPool,
+    pub(crate) context: Context,
 }
 
 impl Measurer {
     /// Tests are compiled and run on `jdk`. Without one, they get the default JDK, or a JDK 8 if
     /// they need EvoSuite 1.0.
     pub fn open(toolkit: Toolkit, jdk: Option<Jdk>, settings: Settings) -> Result<Self, Error> {
-        let layers = Layers::from_env()?;
-        layers.require_protection()?;
         Ok(Self {
-            toolkit,
-            jdk8: if jdk.is_some() {
-                OnceLock::from(None)
-            } else {
-                OnceLock::new()
-            },
-            jdk: jdk.map_or_else(|| Jdk::choose(None), Ok)?,
-            settings,
-            layers,
-            services: Services::default(),
-            digests: Digests::default(),
-            floor: Floor::default(),
-            parents: Parents::default(),
-            scratch: crate::scratch::new()?,
+            parents: ParentPool::default(),
+            context: Context::new(toolkit, jdk, settings)?,
         })
     }
 
     /// Contains the tests with these layers only, and not with those that the environment allows.
     #[must_use]
-    pub fn with_layers(self, layers: Layers) -> Self {
-        Self { layers, ..self }
+    pub fn with_layers(mut self, layers: Layers) -> Self {
+        self.context.layers = layers;
+        self
     }
 
     /// The settings of every measurement.
     pub fn settings(&self) -> &Settings {
-        &self.settings
+        &self.context.settings
     }
 
     /// The libraries in use.
     pub fn toolkit(&self) -> &Toolkit {
-        &self.toolkit
+        &self.context.toolkit
     }
 
-    /// Checks a subject and makes its mutants, or finds them in the cache.
+    /// Checks a class under test and makes its mutants, or finds them in the cache.
     pub fn prepare(&self, subject: &ClassUnderTest) -> Result<Target, Error> {
-        Target::prepare(self, subject)
+        Target::prepare(&self.context, subject)
     }
 
     /// Measures a suite as far as it can be. The only error is [`Error::Interrupted`]: any other
     /// failure is in [`Measurement::unmeasured`], beside the stages that were finished.
     pub fn measure(&self, target: &Target, suite: &Suite) -> Result<Measurement, Error> {
+        let context = &self.context;
         let blank = || Measurement {
-            engine: self.settings.engine,
-            containment: Some(self.enforcement(suite)),
+            engine: context.settings.engine,
+            containment: Some(context.enforcement(suite)),
             ..Measurement::default()
         };
         let mut measurement = blank();
-        let undisturbed = self.undisturbed(target, suite, || match &suite.executor {
-            Some(executor) => foreign::measure(self, target, suite, &**executor, &mut measurement),
-            None => stages::measure(self, target, suite, &mut measurement),
-        });
-        let result = undisturbed.unwrap_or_else(|disturbance| {
+        let run = || match Batch::of(context, target, suite) {
+            Some(batch) => external::measure(batch, &mut measurement),
+            None => {
+                let build = SuiteBuild::new(context, target, suite)?;
+                stages::measure(&build, &self.parents, &mut measurement)
+            }
+        };
+        let checked = self.with_unchanged_classes(target, suite, run);
+        let result = checked.unwrap_or_else(|change| {
             // No stage can be trusted, whether it failed or not.
             measurement = blank();
             (suite.checkpoint.iter()).try_for_each(|dir| tiltyard_files::remove(dir))?;
-            Err(disturbance)
+            Err(change)
         });
         match result {
             Ok(()) => {}
@@ -110,7 +88,7 @@ impl Measurer {
         Ok(measurement)
     }
 
-    /// The reference engine's judgements on some mutants, given by their places in
+    /// The reference engine's results for some mutants, given by their indices in
     /// [`Target::mutants`], for a suite whose broken tests are known. Each mutant is run once.
     pub fn audit(
         &self,
@@ -119,134 +97,69 @@ impl Measurer {
         broken: &[BrokenTest],
         mutants: &[usize],
     ) -> Result<Vec<MutantResult>, Error> {
+        let context = &self.context;
         for &mutant in mutants {
-            target.place(mutant)?;
+            target.check_index(mutant)?;
         }
-        self.undisturbed(target, suite, || match &suite.executor {
-            Some(executor) => foreign::audit(self, target, suite, &**executor, broken, mutants),
-            None => stages::audit(self, target, suite, broken, mutants),
-        })?
+        let run = || match Batch::of(context, target, suite) {
+            Some(batch) => external::audit(batch, broken, mutants),
+            None => stages::audit(&SuiteBuild::new(context, target, suite)?, broken, mutants),
+        };
+        self.with_unchanged_classes(target, suite, run)?
     }
 
-    /// Does some work, and fails if any of the classes that it needs were not the same throughout.
-    pub(crate) fn undisturbed<T>(
+    /// Calls `work`, and fails if any class or jar that it needs was removed or changed meanwhile.
+    pub(crate) fn with_unchanged_classes<T>(
         &self,
         target: &Target,
         suite: &Suite,
         work: impl FnOnce() -> T,
     ) -> Result<T, Error> {
-        let stamps = [
-            &self.toolkit.stamp,
-            &target.stamp,
-            &Stamp::of(&suite.classpath),
-        ];
+        let of_suite = Stamp::of(&suite.classpath);
+        let stamps = [&self.context.toolkit.stamp, &target.stamp, &of_suite];
         let check = || stamps.iter().try_for_each(|stamp| stamp.check());
         check()?;
         let done = work();
         check().map(|()| done)
     }
 
-    /// The binary name and the class file of the mutant in a place of [`Target::mutants`].
-    pub fn mutated(&self, target: &Target, place: usize) -> Result<(String, Vec<u8>), Error> {
-        let mut files = target.files(self, Version::Mutant(target.place(place)?))?;
+    /// The binary name and the class file of the mutant with this index in [`Target::mutants`].
+    pub fn mutated(&self, target: &Target, index: usize) -> Result<(String, Vec<u8>), Error> {
+        target.check_index(index)?;
+        let mut files = target.files(&self.context, ClassVersion::Mutant(index))?;
         let (class, bytes) = files.swap_remove(0);
         Ok((class.into(), bytes))
     }
 
     /// A hash of all in a suite that can change its measurement, wherever its files lie.
     pub fn digest(&self, suite: &Suite) -> Result<String, Error> {
-        suite.digest(&self.digests)
+        suite.digest(&self.context.digests)
     }
 
-    /// The JDK for tests that need these entries of a tool's.
-    ///
-    /// On a newer JDK every test of EvoSuite 1.0 would be broken, through no fault of the tool's.
+    /// The JDK for tests that need these class path entries of a tool.
     pub fn jdk_for(&self, extra: &[Utf8PathBuf]) -> Result<&Jdk, Error> {
-        let evosuite = "META-INF/maven/org.evosuite/evosuite-runtime/pom.properties";
-        let old = |properties: &String| {
-            properties
-                .lines()
-                .any(|line| line.starts_with("version=1.0."))
-        };
-        if self.jdk.feature() == 8 || !self.locate(extra, evosuite)?.values().any(old) {
-            return Ok(&self.jdk);
-        }
-        let jdk8 = self.jdk8.get_or_init(|| Jdk::find(|feature| feature == 8));
-        jdk8.as_ref().ok_or(Error::TooNewForEvoSuite {
-            found: self.jdk.feature(),
-            newest: 8,
-        })
+        self.context.jdk_for(extra)
     }
 
-    pub(crate) fn jdk(&self) -> &Jdk {
-        &self.jdk
-    }
-
-    pub(crate) fn digests(&self) -> &Digests {
-        &self.digests
-    }
-
-    pub(crate) fn floor(&self) -> &Floor {
-        &self.floor
-    }
-
-    pub(crate) fn parents(&self) -> &Parents {
-        &self.parents
-    }
-
-    /// For a JVM that runs a suite's tests, short of its own folders.
-    pub(crate) fn containment(&self, suite: &Suite) -> Containment {
-        let limited = Containment::new(self.layers, self.settings.limits()).network(suite.network);
-        let hidden = suite.hidden.iter().filter(|path| path.exists());
-        let limited = hidden.fold(limited, Containment::hidden);
-        suite.mounts.iter().fold(limited, Containment::read_only)
-    }
-
-    pub(crate) fn confines_writes(&self) -> bool {
-        self.layers.stops_writes()
-    }
-
-    fn enforcement(&self, suite: &Suite) -> Enforcement {
-        self.containment(suite)
-            .writable(self.scratch.path())
-            .enforcement()
-    }
-
-    /// A new folder, which goes with the lab even if the process is killed.
+    /// A new temporary folder. If the process is killed, the next measurer removes it.
     pub fn scratch(&self) -> Result<Utf8TempDir, Error> {
-        Ok(camino_tempfile::tempdir_in(self.scratch.path()).at(self.scratch.path())?)
+        self.context.scratch()
     }
 
-    pub(crate) fn call<T: DeserializeOwned>(
+    /// Compiles as many of the files as possible into the folder `out`, which is on the class path
+    /// too. The measurer's JDK must know the Java `release`.
+    pub fn compile(
         &self,
-        jdk: &Jdk,
-        operation: &str,
-        request: &Value,
-    ) -> Result<T, Error> {
-        self.services.call(&self.toolkit, jdk, operation, request)
-    }
-
-    /// Asks a service that has JaCoCo and PIT.
-    pub(crate) fn analyse<T: DeserializeOwned>(
-        &self,
-        operation: &str,
-        request: &Value,
-    ) -> Result<T, Error> {
-        self.call(&self.toolkit.host, operation, request)
-    }
-
-    /// The text of a file in each of the entries that has it.
-    pub(crate) fn locate(
-        &self,
-        entries: &[Utf8PathBuf],
-        resource: &str,
-    ) -> Result<HashMap<Utf8PathBuf, String>, Error> {
-        if entries.is_empty() {
-            return Ok(HashMap::new());
-        }
-        self.analyse(
-            "locate",
-            &json!({ "entries": entries, "resource": resource }),
-        )
+        files: &[Utf8PathBuf],
+        classpath: &[Utf8PathBuf],
+        release: u32,
+        out: &Utf8Path,
+    ) -> Result<CompilerOutput, Error> {
+        let jdk = &self.context.jdk;
+        let mut options = jdk.release_options(release);
+        options.push("-g".into());
+        let request =
+            json!({ "files": files, "classpath": classpath, "out": out, "options": options });
+        self.context.call(jdk, "compile", &request)
     }
 }

@@ -14,14 +14,24 @@ pub(crate) struct Outline {
 
 const TEST_ANNOTATIONS: [&str; 4] = ["Test", "Theory", "ParameterizedTest", "RepeatedTest"];
 
+/// The qualified names of the top-level types in Java source, which need not compile.
+pub fn declared_types(source: &str) -> Vec<String> {
+    outline(source).types
+}
+
 pub(crate) fn outline(source: &str) -> Outline {
     let mut found = Outline::default();
     let is_code: fn(&&str) -> bool = |token| !token.starts_with(['"', '\'']);
     let mut tokens = JavaTokens::of(source).filter(is_code).peekable();
-    let (mut package, mut depth, mut junit3) = (String::new(), 0_usize, false);
+    let mut package = String::new();
+    let mut depth = 0_usize;
+    let mut junit3 = false;
     // The annotations of the declaration that is being read.
-    let (mut test, mut ignored) = (false, false);
+    let mut test = false;
+    let mut ignored = false;
+    // The depth of the ignored class that is being read, if any.
     let mut ignored_below = None;
+    // The last two tokens.
     let mut before = ["", ""];
     while let Some(token) = tokens.next() {
         match token {
@@ -36,9 +46,8 @@ pub(crate) fn outline(source: &str) -> Outline {
                 skip_arguments(&mut tokens);
             }
             "class" | "interface" | "enum" | "record" if depth == 0 && before[1] != "." => {
-                found
-                    .types
-                    .extend(tokens.peek().map(|name| format!("{package}{name}")));
+                let name = tokens.peek().map(|name| format!("{package}{name}"));
+                found.types.extend(name);
             }
             "TestCase" => junit3 |= before[1] == "extends" || before[1] == ".",
             "{" | ";" | "}" => {
@@ -50,7 +59,8 @@ pub(crate) fn outline(source: &str) -> Outline {
                     depth = depth.saturating_sub(1);
                     ignored_below = ignored_below.filter(|&outer| depth > outer);
                 }
-                (test, ignored) = (false, false);
+                test = false;
+                ignored = false;
             }
             _ => test |= junit3 && before == ["public", "void"] && token.starts_with("test"),
         }
@@ -60,9 +70,9 @@ pub(crate) fn outline(source: &str) -> Outline {
     found
 }
 
-type Stream<'a> = Peekable<Filter<JavaTokens<'a>, fn(&&str) -> bool>>;
+type CodeTokens<'a> = Peekable<Filter<JavaTokens<'a>, fn(&&str) -> bool>>;
 
-fn name(tokens: &mut Stream<'_>) -> String {
+fn name(tokens: &mut CodeTokens<'_>) -> String {
     let mut name = String::from(tokens.next().unwrap_or_default());
     while let Some(dot) = tokens.next_if_eq(&".") {
         name += dot;
@@ -71,7 +81,7 @@ fn name(tokens: &mut Stream<'_>) -> String {
     name
 }
 
-fn skip_arguments(tokens: &mut Stream<'_>) {
+fn skip_arguments(tokens: &mut CodeTokens<'_>) {
     let mut open = usize::from(tokens.next_if_eq(&"(").is_some());
     // A missing bracket must not swallow the rest of the file.
     while let Some(token) = tokens.next_if(|&token| open > 0 && token != ";" && token != "void") {

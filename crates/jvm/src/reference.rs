@@ -7,57 +7,59 @@ use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
-use crate::run::{self, FreshJvm, Runner, StepTimes, TimeLimit, Until};
-use crate::target::Version;
-use crate::trace::Footprint;
-use crate::trial::{self, STABLE_RUNS, Test, Trial};
+use crate::probes::ProbeHits;
+use crate::run::{self, FreshJvm, RunUntil, StepTimes, TestRunner, TimeLimit};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::{self, TestMethod};
+use crate::unstable::STABLE_RUNS;
 use crate::{BrokenTest, Error, Isolation, Measurement, MutantResult, Stability, Verdict, repeat};
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
-    trial: &Trial<'_>,
-    mut tests: Vec<Test>,
+    setup: &TestSetup<'_>,
+    mut tests: Vec<TestMethod>,
     out: &mut Measurement,
 ) -> Result<(), Error> {
     if out.stability.is_none() {
-        out.stability = Some(out.timed("stabilise", || stabilise(trial, &mut tests))?);
+        out.stability = Some(out.timed("stabilise", || stabilise(setup, &mut tests))?);
     }
     if out.coverage.is_none() {
         let covering = out.timed("coverage", || {
-            FreshJvm(trial).passing(&tests, Version::Coverage, "under coverage")
+            FreshJvm(setup).passing(&tests, ClassVersion::Coverage, "under coverage")
         })?;
-        let probes = covering.footprint().probes();
-        out.coverage = Some(trial.target.count(trial.measurer, &probes)?);
+        let probes = covering.probe_hits().probes();
+        out.coverage = Some(setup.target.count(setup.context, &probes)?);
     }
-    if !trial.measurer.settings().skip_mutation {
-        let ran = out
-            .coverage
-            .as_ref()
-            .is_some_and(|found| found.instructions_covered > 0);
-        let control = out.timed("control", || control(trial, &tests, ran))?;
-        let judge = |mutants: &[usize]| judge_all(trial, &tests, &control, mutants);
-        out.judgements = Some(out.timed("mutants", || run::confirmed(trial, &tests, judge))?);
+    if !setup.context.settings.skip_mutation {
+        let ran = out.coverage.iter().any(|it| it.instructions_covered > 0);
+        let control = out.timed("control", || control(setup, &tests, ran))?;
+        let judge = |mutants: &[usize]| judge_all(setup, &tests, &control, mutants);
+        out.mutant_results = Some(out.timed("mutants", || run::confirmed(setup, &tests, judge))?);
     }
     Ok(())
 }
 
 /// Judges some mutants, given the stable tests.
 pub(crate) fn audit(
-    trial: &Trial<'_>,
-    tests: &[Test],
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
     mutants: &[usize],
 ) -> Result<Vec<MutantResult>, Error> {
-    judge_all(trial, tests, &control(trial, tests, false)?, mutants)
+    judge_all(setup, tests, &control(setup, tests, false)?, mutants)
 }
 
-/// The tests that fail on the trial's classes as they are, and do so again.
-pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<BrokenTest>, Error> {
+/// The tests that fail on these classes without a mutant, and fail again when they are repeated.
+pub(crate) fn failing(
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
+) -> Result<Vec<BrokenTest>, Error> {
     let once = || {
-        let faults = FreshJvm(trial).all_faults(tests, Version::Untouched, &[]);
-        faults.map(|faults| run::broken(tests, &faults))
+        let failures = FreshJvm(setup).all_failures(tests, ClassVersion::Untouched, &[]);
+        failures.map(|failures| run::broken(tests, &failures))
     };
     let mut failing = once()?;
-    for _ in 0..repeat::times(trial.names_chance) {
+    for _ in 0..repeat::times(setup.uses_randomness) {
         if !failing.is_empty() {
             let again: HashSet<_> = once()?.into_iter().map(|it| it.test).collect();
             failing.retain(|it| again.contains(&it.test));
@@ -66,14 +68,17 @@ pub(crate) fn failing(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<BrokenTes
     Ok(failing)
 }
 
-/// What each of the stable tests runs, in its place among the others.
-pub(crate) fn footprints(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Footprint>, Error> {
-    let mut all = vec![Footprint::default(); tests.len()];
-    for version in [Version::Coverage, Version::Reach] {
-        let run = FreshJvm(trial).passing(tests, version, "under probes")?;
-        for (range, footprint) in run.footprints {
+/// The probes that each test sets in a run of the whole suite.
+pub(crate) fn hits_by_test(
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
+) -> Result<Vec<ProbeHits>, Error> {
+    let mut all = vec![ProbeHits::default(); tests.len()];
+    for version in [ClassVersion::Coverage, ClassVersion::Reach] {
+        let run = FreshJvm(setup).passing(tests, version, "under probes")?;
+        for (range, probe_hits) in run.hits_by_test {
             for test in all.get_mut(range).unwrap_or_default() {
-                test.add(&footprint);
+                test.add(&probe_hits);
             }
         }
     }
@@ -82,107 +87,106 @@ pub(crate) fn footprints(trial: &Trial<'_>, tests: &[Test]) -> Result<Vec<Footpr
 
 /// The failures of one run of each test, and all that ran. With `fork`, each has its own JVM.
 pub(crate) fn cover(
-    trial: &Trial<'_>,
-    tests: &[Test],
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
     fork: bool,
-) -> Result<(Vec<BrokenTest>, Footprint), Error> {
-    let (mut failures, mut footprint) = (Vec::new(), Footprint::default());
+) -> Result<(Vec<BrokenTest>, ProbeHits), Error> {
+    let mut failures = Vec::new();
+    let mut probe_hits = ProbeHits::default();
     for together in tests.chunks(if fork { 1 } else { tests.len().max(1) }) {
         let mut left = together.to_vec();
         while !left.is_empty() {
-            let mut run = FreshJvm(trial).run(&left, Version::Coverage, Until::default())?;
-            footprint.add(&run.footprint());
+            let mut run =
+                FreshJvm(setup).run(&left, ClassVersion::Coverage, RunUntil::default())?;
+            probe_hits.add(&run.probe_hits());
             // Each round leaves out some test: those that began, or those whose set-up was fatal.
-            match run.fatal().map(|fault| fault.tests.clone()) {
+            match run.fatal().map(|failure| failure.tests.clone()) {
                 None => run.started.extend(0..left.len()),
                 Some(class) if run.started.is_empty() => run.started.extend(class),
                 Some(_) => {}
             }
-            let faults = run
-                .faults
-                .into_iter()
-                .map(|fault| (fault.tests, fault.reason));
-            let own = faults.flat_map(|(tests, reason)| {
-                tests.map(move |test| (test..test + 1, reason.clone()))
-            });
-            failures.extend(trial::blame(
-                &left,
-                own.filter(|(test, _)| run.started.contains(&test.start)),
-            ));
-            let (before, mut place) = (left.len(), 0..);
-            left.retain(|_| {
-                place
-                    .next()
-                    .is_some_and(|test| !run.started.contains(&test))
-            });
-            if left.len() == before {
-                return Err(Error::Measuring(
-                    "a JVM ended before any of its tests began".into(),
-                ));
+            let mut reasons = Vec::new();
+            for failure in &run.failures {
+                let begun = failure.tests.clone().filter(|it| run.started.contains(it));
+                reasons.extend(begun.map(|test| (test..test + 1, failure.reason.clone())));
             }
+            failures.extend(test_method::broken_in(&left, reasons));
+            let waiting = (0..left.len()).filter(|test| !run.started.contains(test));
+            let waiting = Vec::from_iter(waiting.map(|test| left[test].clone()));
+            if waiting.len() == left.len() {
+                let reason = "a JVM ended before any of its tests began";
+                return Err(Error::Measuring(reason.into()));
+            }
+            left = waiting;
         }
     }
-    Ok((failures, footprint))
+    Ok((failures, probe_hits))
 }
 
 /// Leaves exactly those tests that pass five times in a row.
-fn stabilise(trial: &Trial<'_>, tests: &mut Vec<Test>) -> Result<Stability, Error> {
-    let (mut stability, mut passes) = (Stability::default(), 0);
+fn stabilise(setup: &TestSetup<'_>, tests: &mut Vec<TestMethod>) -> Result<Stability, Error> {
+    let mut stability = Stability::default();
+    let mut passes = 0;
     while passes < STABLE_RUNS {
-        let run = FreshJvm(trial).run(tests, Version::Untouched, Until::default())?;
-        passes = if run.faults.is_empty() { passes + 1 } else { 0 };
+        let run = FreshJvm(setup).run(tests, ClassVersion::Untouched, RunUntil::default())?;
+        passes = if run.failures.is_empty() {
+            passes + 1
+        } else {
+            0
+        };
         stability.execution_ms = run.times.total().as_millis() as u64;
-        let broken = run::broken(tests, &run.faults);
-        trial::discard(tests, &broken);
+        let broken = run::broken(tests, &run.failures);
+        test_method::discard(tests, &broken);
         stability.broken.extend(broken);
     }
     Ok(stability)
 }
 
-/// What the unmutated class shows, by the path that mutants take.
+/// What the tests do on the unmutated class, when it is loaded the way that a mutant is.
 struct Control {
     times: StepTimes,
     reached: BTreeSet<usize>,
 }
 
-/// If the class `ran` under coverage, the tests must meet it here too.
-fn control(trial: &Trial<'_>, tests: &[Test], ran: bool) -> Result<Control, Error> {
+/// If the class `ran` under coverage, the tests must run it here too, or they would miss its
+/// mutants.
+fn control(setup: &TestSetup<'_>, tests: &[TestMethod], ran: bool) -> Result<Control, Error> {
     let when = "with the unmutated class in a mutant's place";
-    let times = FreshJvm(trial)
-        .passing(tests, Version::Original, when)?
-        .times;
-    let reaching = FreshJvm(trial).passing(tests, Version::Reach, "under our probes")?;
-    let reached = reaching.footprint().reached;
-    if ran && !reached.contains(&trial.target.control_probe()) {
-        return Err(run::evasive(trial, tests));
+    let original = FreshJvm(setup).passing(tests, ClassVersion::Original, when)?;
+    let times = original.times;
+    let reaching = FreshJvm(setup).passing(tests, ClassVersion::Reach, "under our probes")?;
+    let reached = reaching.probe_hits().reached;
+    if ran && !reached.contains(&setup.target.control_probe()) {
+        return Err(run::erratic_tests_error(setup, tests));
     }
     Ok(Control { times, reached })
 }
 
 fn judge_all(
-    trial: &Trial<'_>,
-    tests: &[Test],
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
     control: &Control,
     mutants: &[usize],
 ) -> Result<Vec<MutantResult>, Error> {
     let mutants = mutants.par_iter().with_max_len(1);
     mutants
-        .map(|&mutant| judge(trial, tests, control, mutant))
+        .map(|&mutant| judge(setup, tests, control, mutant))
         .collect()
 }
 
 fn judge(
-    trial: &Trial<'_>,
-    tests: &[Test],
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
     control: &Control,
     mutant: usize,
 ) -> Result<MutantResult, Error> {
-    let settings = trial.measurer.settings();
+    let settings = &setup.context.settings;
     let limit = TimeLimit::of_mutants(settings, &control.times);
-    let faults = FreshJvm(trial).faults_on(tests, mutant, limit, settings.full_matrix)?;
-    let mut judgement = run::judgement(tests, &faults, Isolation::FreshJvm, settings.full_matrix);
-    if faults.is_empty() && !control.reached.contains(&mutant) {
-        judgement.verdict = Verdict::Uncovered;
+    let failures = FreshJvm(setup).failures_on(tests, mutant, limit, settings.full_matrix)?;
+    let mut result =
+        run::mutant_result(tests, &failures, Isolation::FreshJvm, settings.full_matrix);
+    if failures.is_empty() && !control.reached.contains(&mutant) {
+        result.verdict = Verdict::Uncovered;
     }
-    Ok(judgement)
+    Ok(result)
 }

@@ -6,16 +6,17 @@ use crate::{Error, MutantResult};
 
 /// How often a kill is repeated.
 const USUALLY: usize = 1;
-/// The same, if the code names a source of chance.
-const UNDER_CHANCE: usize = 3;
-/// The same, if the test has failed on some mutant and then passed on it.
-const UNDER_DOUBT: usize = 6;
+/// How often, if the code uses randomness.
+const IF_RANDOM: usize = 3;
+/// How often, if the killing test has failed on some mutant and then passed on it.
+const IF_FLAKY: usize = 6;
 /// A mutant on which some test has failed so often in a row is killed, whichever it was.
 const MOST_ROUNDS: usize = 10;
 
 /// Whether source code or a class file names a random generator or a clock.
-pub(crate) fn names_chance(code: &str) -> bool {
-    // In a class file, a name comes after its length. A word in a test's data does not count.
+pub(crate) fn uses_randomness(code: &str) -> bool {
+    // In a class file a name follows its length, as in `\u{6}random`. A bare word would also match
+    // a test's data.
     let generators = [
         "Random(",
         "Random;",
@@ -37,41 +38,42 @@ pub(crate) fn names_chance(code: &str) -> bool {
     words.any(|word| code.contains(word))
 }
 
-/// How often a failure must repeat, as long as nothing has cast doubt on it.
-pub(crate) fn times(names_chance: bool) -> usize {
-    if names_chance { UNDER_CHANCE } else { USUALLY }
+/// How often a failure must repeat, as long as its test has not been seen to be flaky.
+pub(crate) fn times(uses_randomness: bool) -> usize {
+    if uses_randomness { IF_RANDOM } else { USUALLY }
 }
 
-/// Judges all of so many mutants, and then the killed ones again. `judge` gives a judgement for each
-/// place that it is asked for. `control` runs the tests unmutated, and is called while some are in doubt.
+/// Judges every mutant, and then the killed ones again until each kill has repeated often enough.
+/// `judge` gives one result for each index that it is given. `control` runs the tests unmutated,
+/// before each round once a test has been seen to be flaky.
 pub(crate) fn confirmed(
     mutants: usize,
-    names_chance: bool,
+    uses_randomness: bool,
     mut judge: impl FnMut(&[usize]) -> Result<Vec<MutantResult>, Error>,
     mut control: impl FnMut() -> Result<(), Error>,
 ) -> Result<Vec<MutantResult>, Error> {
     let mut all = judge(&Vec::from_iter(0..mutants))?;
     let mut repeats = vec![0; mutants];
-    let mut doubted = HashSet::new();
+    let mut flaky = HashSet::new();
     for _ in 0..MOST_ROUNDS {
-        doubted.extend(all.iter_mut().filter_map(|it| it.doubted.take()));
-        let wanted = |it: &MutantResult| match killers(it).any(|test| doubted.contains(test)) {
+        flaky.extend(all.iter_mut().filter_map(|it| it.flaky.take()));
+        let wanted = |it: &MutantResult| match killers(it).any(|test| flaky.contains(test)) {
             _ if !it.verdict.is_killed() => 0,
-            true => UNDER_DOUBT,
+            true => IF_FLAKY,
             false if it.has_repeated => 0,
-            false => times(names_chance),
+            false => times(uses_randomness),
         };
         let open = Vec::from_iter((0..mutants).filter(|&it| repeats[it] < wanted(&all[it])));
         if open.is_empty() {
             break;
         }
-        if !doubted.is_empty() {
+        if !flaky.is_empty() {
             control()?;
         }
         for (&mutant, mut again) in open.iter().zip(judge(&open)?) {
             let before = &all[mutant];
             let now: HashSet<_> = killers(&again).cloned().collect();
-            doubted.extend(killers(before).filter(|it| !now.contains(*it)).cloned());
+            flaky.extend(killers(before).filter(|it| !now.contains(*it)).cloned());
             let is_same = again.killed_by == before.killed_by;
             repeats[mutant] = if is_same { repeats[mutant] + 1 } else { 0 };
             if is_same {
@@ -83,8 +85,8 @@ pub(crate) fn confirmed(
     Ok(all)
 }
 
-fn killers(judgement: &MutantResult) -> impl Iterator<Item = &String> {
-    judgement.killed_by.iter().chain(&judgement.killers)
+fn killers(result: &MutantResult) -> impl Iterator<Item = &String> {
+    result.killed_by.iter().chain(&result.killers)
 }
 
 #[cfg(test)]
@@ -96,17 +98,17 @@ mod tests {
 
     fn by(killer: Option<&str>) -> MutantResult {
         let verdict = killer.map_or(Verdict::Survived, |_| Verdict::Killed);
-        let mut judgement = MutantResult::bare(verdict, None);
-        judgement.killed_by = killer.map(Into::into);
-        judgement
+        let mut result = MutantResult::without_killer(verdict, None);
+        result.killed_by = killer.map(Into::into);
+        result
     }
 
     #[test]
     fn a_steady_kill_costs_one_more_run_and_a_survivor_none() {
         let mut asked = Vec::new();
-        let judge = |places: &[usize]| {
-            asked.push(places.to_vec());
-            Ok(places
+        let judge = |indices: &[usize]| {
+            asked.push(indices.to_vec());
+            Ok(indices
                 .iter()
                 .map(|&it| by((it == 1).then_some("a")))
                 .collect())
@@ -123,13 +125,13 @@ mod tests {
         fn a_test_that_fails_one_time_in_twenty_changes_no_verdict(dice in prop::collection::vec(0..20, 1000)) {
             let real = |mutant: usize| mutant.is_multiple_of(4).then_some("steady");
             let mut dice = dice.into_iter();
-            let judge = |places: &[usize]| {
+            let judge = |indices: &[usize]| {
                 let run = |&it: &usize| by((dice.next() == Some(0)).then_some("flaky").or(real(it)));
-                Ok(places.iter().map(run).collect())
+                Ok(indices.iter().map(run).collect())
             };
             let found = super::confirmed(80, true, judge, || Ok(())).unwrap();
-            for (mutant, judgement) in found.iter().enumerate() {
-                prop_assert_eq!(judgement.verdict.is_killed(), real(mutant).is_some());
+            for (mutant, result) in found.iter().enumerate() {
+                prop_assert_eq!(result.verdict.is_killed(), real(mutant).is_some());
             }
         }
     }

@@ -1,5 +1,5 @@
-//! A lab's folder in the system's temporary one. A harness that is killed cannot remove it, so the
-//! next one does.
+//! A measurer's folder inside the system's temporary folder. A process that is killed cannot remove
+//! it, so the next one does.
 
 use std::os::unix::fs::MetadataExt;
 

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
-use crate::link::{Heard, Link};
-use crate::test_dirs::JVM_OPTIONS;
-use crate::{Error, Jdk, Toolkit, archive};
+use crate::jvm_options::JVM_OPTIONS;
+use crate::jvm_process::{JvmOutput, JvmProcess};
+use crate::{Error, Jdk, Toolkit, class_archive};
 
 const LIMIT: Duration = Duration::from_secs(60 * 60);
-/// Its collector stops all threads, so more would only wait for each other.
+/// A JVM's garbage collector stops all its threads, so more clients would only wait for each other.
 const CLIENTS_PER_JVM: usize = 4;
 /// How long a client listens before the others get their turn.
 const TURN: Duration = Duration::from_millis(2);
@@ -21,8 +21,8 @@ const TURN: Duration = Duration::from_millis(2);
 pub(crate) struct Services(Mutex<Vec<(Jdk, Arc<Mutex<Service>>)>>);
 
 struct Service {
-    link: Link,
-    tickets: u64,
+    jvm: JvmProcess,
+    requests: u64,
     replies: HashMap<String, String>,
 }
 
@@ -35,7 +35,7 @@ impl Services {
         operation: &str,
         request: &serde_json::Value,
     ) -> Result<T, Error> {
-        let service = self.lend(toolkit, jdk)?;
+        let service = self.find_or_start(toolkit, jdk)?;
         let failed = |how| Error::Measuring(format!("the step `{operation}` failed: {how}"));
         let line = ask(&service, &format!("{operation} {request}")).map_err(|error| {
             let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -50,27 +50,25 @@ impl Services {
         reply.map_err(Error::Measuring)
     }
 
-    fn lend(&self, toolkit: &Toolkit, jdk: &Jdk) -> Result<Arc<Mutex<Service>>, Error> {
+    fn find_or_start(&self, toolkit: &Toolkit, jdk: &Jdk) -> Result<Arc<Mutex<Service>>, Error> {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let free = |service| Arc::strong_count(service) <= CLIENTS_PER_JVM;
-        if let Some((_, service)) = all
-            .iter()
-            .find(|(its, service)| its == jdk && free(service))
-        {
+        let on_jdk = all.iter().filter(|(its, _)| its == jdk);
+        if let Some(service) = on_jdk.map(|(_, service)| service).find(|it| free(*it)) {
             return Ok(service.clone());
         }
         let entries: Vec<_> = toolkit.services.iter().map(|jar| jar.as_str()).collect();
         // javac recurses through long expressions.
         let options = ["-Xss16m", "-Xms384m", "-cp", &entries.join(":")];
         let java = jdk.command("java").args(JVM_OPTIONS).args(options);
-        // Or each would leave a socket in /tmp.
+        // Otherwise each service would leave a socket in /tmp.
         let java = java.arg("-XX:+DisableAttachMechanism");
-        let archive = archive::obtain(toolkit, jdk, &java);
+        let archive = class_archive::obtain(toolkit, jdk, &java);
         let java = java.args(archive.map(|archive| format!("-XX:SharedArchiveFile={archive}")));
-        let link = Link::start(&java.arg("tiltyard.services.Service"))?;
+        let jvm = JvmProcess::start(&java.arg("tiltyard.services.Service"))?;
         let service = Arc::new(Mutex::new(Service {
-            link,
-            tickets: 0,
+            jvm,
+            requests: 0,
             replies: HashMap::new(),
         }));
         all.push((jdk.clone(), service.clone()));
@@ -80,25 +78,26 @@ impl Services {
 
 fn ask(service: &Mutex<Service>, request: &str) -> Result<String, Error> {
     let hold = || service.lock().unwrap_or_else(PoisonError::into_inner);
-    let (start, mut held) = (Instant::now(), hold());
-    held.tickets += 1;
-    let ticket = held.tickets.to_string();
-    held.link.send(&format!("{ticket} {request}"));
+    let start = Instant::now();
+    let mut held = hold();
+    held.requests += 1;
+    let request_id = held.requests.to_string();
+    held.jvm.send(&format!("{request_id} {request}"));
     while start.elapsed() < LIMIT {
-        match held.link.listen_for(TURN)? {
-            Heard::Line(line) => {
+        match held.jvm.read_line_within(TURN)? {
+            JvmOutput::Line(line) => {
                 let (whose, reply) = line.split_once(' ').unwrap_or_default();
                 held.replies.insert(whose.into(), reply.into());
             }
-            Heard::Gone(how) | Heard::Killed(how) => return Err(Error::Measuring(how)),
-            Heard::Silence => {
+            JvmOutput::Gone(how) | JvmOutput::Killed(how) => return Err(Error::Measuring(how)),
+            JvmOutput::Silence => {
                 // The lock is not fair: without a pause, this thread would take it again.
                 drop(held);
                 std::thread::sleep(TURN / 2);
                 held = hold();
             }
         }
-        if let Some(reply) = held.replies.remove(&ticket) {
+        if let Some(reply) = held.replies.remove(&request_id) {
             return Ok(reply);
         }
     }

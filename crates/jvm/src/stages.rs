@@ -2,157 +2,97 @@
 
 use std::collections::HashSet;
 
-use camino_tempfile::Utf8TempDir;
-
-use crate::checkpoint::Checkpoint;
 use crate::compile::{compile, unsupported};
-use crate::faulty::Faulty;
-use crate::suite::Sources;
-use crate::surroundings::Surroundings;
-use crate::trial::{self, Test, Trial};
+use crate::fast::{self, ParentPool};
+use crate::faulty::FaultyCopy;
+use crate::setup::TestSetup;
+use crate::suite_build::SuiteBuild;
+use crate::test_method::{self, TestMethod};
 use crate::{
-    BrokenTest, Compilation, Engine, Error, Measurement, Measurer, MutantResult, Suite, Target,
-    TestRecord, TestStatus, fast, reference, trace, unstable,
+    BrokenTest, Engine, Error, Measurement, MutantResult, TestRecord, TestStatus, probes,
+    reference, unstable,
 };
 
-/// A suite's sources, with all that they are compiled and run with.
-struct Workbench<'a> {
-    measurer: &'a Measurer,
-    target: &'a Target,
-    suite: &'a Suite,
-    sources: Sources,
-    around: Surroundings<'a>,
-    classes: Utf8TempDir,
-}
-
-impl<'a> Workbench<'a> {
-    fn new(measurer: &'a Measurer, target: &'a Target, suite: &'a Suite) -> Result<Self, Error> {
-        let sources = Sources::read(suite)?;
-        let around = Surroundings::of(measurer, target, suite, &sources)?;
-        Ok(Self {
-            measurer,
-            target,
-            suite,
-            sources,
-            around,
-            classes: measurer.scratch()?,
-        })
-    }
-
-    fn compile(&self) -> Result<(Compilation, Vec<Test>), Error> {
-        let (class, out) = (&self.target.subject.class, self.classes.path());
-        compile(self.measurer, &self.around, &self.sources, class, out)
-    }
-
-    fn trial(&self) -> Result<Trial<'a>, Error> {
-        let Surroundings {
-            jdk,
-            resources,
-            subject,
-            libraries,
-        } = &self.around;
-        let own = [&[self.classes.path().to_owned()], &resources[..], subject].concat();
-        let mut trial = Trial::new(self.measurer, jdk, self.target, self.suite, &own, libraries)?;
-        trial.frameworks = self.sources.frameworks();
-        let in_tests = self.sources.files.values().any(|file| file.names_chance);
-        // EvoSuite's runtime replaces the generators and the clocks.
-        let is_mocked = trial.frameworks.contains(&"evosuite");
-        trial.names_chance = !is_mocked && (in_tests || self.target.names_chance());
-        Ok(trial)
-    }
-}
-
+/// Compiles the suite, unless a checkpoint has it, and fills in `out` stage by stage.
 pub(crate) fn measure(
-    measurer: &Measurer,
-    target: &Target,
-    suite: &Suite,
+    build: &SuiteBuild<'_>,
+    parents: &ParentPool,
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let bench = Workbench::new(measurer, target, suite)?;
-    (out.jdk, out.jvm_options) = (Some(bench.around.jdk.clone()), &crate::settings::PINNED);
-    let checkpoint = Checkpoint {
-        measurer,
-        jdk: bench.around.jdk,
-        target,
-        suite,
-        classes: bench.classes.path(),
-    };
-    let tests = match checkpoint.restore(out) {
+    out.jdk = Some(build.class_path.jdk.clone());
+    out.jvm_options = &crate::jvm_options::PINNED;
+    let tests = match build.restore_checkpoint(out) {
         Some(tests) => tests,
         None => {
-            let (compilation, tests) = out.timed("compile", || bench.compile())?;
+            let (compilation, tests) = out.timed("compile", || compile(build))?;
             out.compilation = Some(compilation);
             tests
         }
     };
-    let result = bench.trial().and_then(|trial| {
-        let attempt = |known: &[BrokenTest], out: &mut _| run(&trial, &tests, known, out);
-        unstable::measure_without(unsupported(&tests), out, attempt)
-    });
+    let attempt = |known: &[BrokenTest], out: &mut _| run(build, parents, &tests, known, out);
+    let result = unstable::measure_without(unsupported(&tests), out, attempt);
     if result.is_err() {
-        // Without it, the next call only does more.
-        let _ = checkpoint.save(out, tests);
+        // If the checkpoint cannot be saved, the next attempt only takes longer.
+        let _ = build.save_checkpoint(out, tests);
     }
     result
 }
 
 pub(crate) fn audit(
-    measurer: &Measurer,
-    target: &Target,
-    suite: &Suite,
+    build: &SuiteBuild<'_>,
     broken: &[BrokenTest],
     mutants: &[usize],
 ) -> Result<Vec<MutantResult>, Error> {
-    let bench = Workbench::new(measurer, target, suite)?;
-    let (_, mut tests) = bench.compile()?;
-    trial::discard(&mut tests, broken);
-    reference::audit(&bench.trial()?, &tests, mutants)
+    let (_, mut tests) = compile(build)?;
+    test_method::discard(&mut tests, broken);
+    reference::audit(&TestSetup::new(build, &[])?, &tests, mutants)
 }
 
-/// Each engine does the stages that `out` lacks.
+/// The stages after compiling that `out` lacks, without the tests that are `known` to be broken.
 fn run(
-    trial: &Trial<'_>,
-    all: &[Test],
+    build: &SuiteBuild<'_>,
+    parents: &ParentPool,
+    all: &[TestMethod],
     known: &[BrokenTest],
     out: &mut Measurement,
 ) -> Result<(), Error> {
+    let setup = &TestSetup::new(build, &[])?;
     let stable = |out: &Measurement| {
         let mut tests = all.to_vec();
-        trial::discard(&mut tests, known);
-        trial::discard(
-            &mut tests,
-            out.stability.as_ref().map_or(&[], |found| &found.broken),
-        );
+        test_method::discard(&mut tests, known);
+        if let Some(stability) = &out.stability {
+            test_method::discard(&mut tests, &stability.broken);
+        }
         tests
     };
-    let settings = trial.measurer.settings();
+    let settings = &setup.context.settings;
     let result = match settings.engine {
-        Engine::Fast => fast::measure(trial, stable(out), out),
-        Engine::Reference => reference::measure(trial, stable(out), out),
+        Engine::Fast => fast::measure(setup, parents, stable(out), out),
+        Engine::Reference => reference::measure(setup, stable(out), out),
     };
     let is_over = matches!(result, Err(Error::Interrupted | Error::Unstable(_)));
     if out.stability.is_some() && out.faults.is_none() && !is_over {
         let tests = stable(out);
-        out.faults = Some(match trial.target.subject.faulty.is_empty() {
+        out.faults = Some(match setup.target.subject.faulty.is_empty() {
             true => Vec::new(),
             false => out.timed("faults", || {
-                let faulty = Faulty::of(trial.measurer, trial.target)?;
-                reference::failing(&trial.with(&faulty.classpath)?, &tests)
+                let faulty = FaultyCopy::of(setup.context, setup.target)?;
+                reference::failing(&TestSetup::new(build, &faulty.classpath)?, &tests)
             })?,
         });
     }
     result?;
-    let mut records = records(trial, all, known, out);
+    let mut records = records(setup, all, known, out);
     if settings.full_matrix {
         let tests = stable(out);
         let traces = out.timed("traces", || {
-            let footprints = reference::footprints(trial, &tests)?;
-            trace::explain(trial.measurer, trial.target, &footprints)
+            let hits_by_test = reference::hits_by_test(setup, &tests)?;
+            probes::explain(setup.context, setup.target, &hits_by_test)
         });
         match traces {
-            Ok(traces) => trace::attach(traces, &mut records),
+            Ok(traces) => probes::attach(traces, &mut records),
             Err(error @ (Error::Interrupted | Error::Unstable(_))) => return Err(error),
-            // No count depends on them, and the verdicts were dear.
+            // No count depends on the traces, so the verdicts are worth keeping without them.
             Err(failure) => drop(out.fallbacks.insert(format!("no traces: {failure}"), 1)),
         }
     }
@@ -161,22 +101,22 @@ fn run(
 }
 
 fn records(
-    trial: &Trial<'_>,
-    all: &[Test],
+    setup: &TestSetup<'_>,
+    all: &[TestMethod],
     known: &[BrokenTest],
     out: &Measurement,
 ) -> Vec<TestRecord> {
     let broken = out.stability.iter().flat_map(|found| &found.broken);
     let broken: HashSet<_> = broken.chain(known).map(|broken| &broken.test).collect();
     let failing: HashSet<_> = out.faults.iter().flatten().map(|it| &it.test).collect();
-    let record = |test: &Test| {
+    let record = |test: &TestMethod| {
         let by = |names: &HashSet<&String>| match names.contains(&test.declared()) {
             true => TestStatus::Fails,
             false => TestStatus::Passes,
         };
         let mut record = TestRecord::new(test.name(), by(&broken));
         let tried =
-            record.standing == TestStatus::Passes && !trial.target.subject.faulty.is_empty();
+            record.standing == TestStatus::Passes && !setup.target.subject.faulty.is_empty();
         record.on_faulty = tried.then(|| by(&failing));
         record
     };

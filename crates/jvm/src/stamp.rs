@@ -18,7 +18,7 @@ impl Stamp {
         Self(entries.into_iter().map(stamp).collect())
     }
 
-    /// Fails unless they are still so.
+    /// Fails if any of them has changed since.
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self.0.iter().find(|(entry, was)| identity(entry) != *was) {
             Some((entry, _)) => Err(Error::Measuring(format!(

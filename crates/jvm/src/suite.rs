@@ -8,14 +8,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use tiltyard_files::At;
 
-use crate::TestExecutor;
 use crate::digest::{self, Digests};
 use crate::outline::{Outline, outline};
-use crate::{Error, repeat};
+use crate::{Error, TestExecutor, repeat};
 
 const MOST_FILES: usize = 100_000;
 const MOST_BYTES: u64 = 2 << 30;
-/// JUGE leaves it among the tests, and it differs between runs whose suites are the same.
+/// JUGE leaves this file among the tests, and it differs between runs whose suites are the same.
 const TIMING: &str = "timing.txt";
 /// Libraries whose annotations stand for code that a processor writes.
 const PROCESSED: [&str; 6] = [
@@ -28,12 +27,13 @@ const PROCESSED: [&str; 6] = [
 ];
 
 /// The sources of a test suite, and what they need besides the subject and JUnit.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Suite {
-    /// Every `.java` file below it takes part, and other files are its resources. Links are not followed, and it need not exist.
+    /// Holds the `.java` files and, as resources, any other files. Links are not followed, and the
+    /// folder need not exist.
     pub dir: Utf8PathBuf,
-    /// Names of files that take no part.
+    /// The names of files to leave out.
     pub ignored: Vec<String>,
     /// Extra folders and jars, by absolute path.
     pub classpath: Vec<Utf8PathBuf>,
@@ -57,14 +57,7 @@ impl Suite {
     pub fn new(dir: impl Into<Utf8PathBuf>) -> Self {
         Self {
             dir: dir.into(),
-            ignored: Vec::new(),
-            classpath: Vec::new(),
-            files: None,
-            network: false,
-            mounts: Vec::new(),
-            hidden: Vec::new(),
-            checkpoint: None,
-            executor: None,
+            ..Self::default()
         }
     }
 
@@ -79,22 +72,17 @@ impl Suite {
     }
 
     pub(crate) fn digest(&self, digests: &Digests) -> Result<String, Error> {
-        let Listing {
-            root,
-            sources,
-            resources,
-            is_too_large,
-            ..
-        } = self.list()?;
-        let mut parts = vec![json!(is_too_large)];
-        for file in sources.iter().chain(&resources) {
+        let listing = self.list()?;
+        let root = &listing.root;
+        let mut parts = vec![json!(listing.is_too_large)];
+        for file in listing.sources.iter().chain(&listing.resources) {
             parts.push(json!([file, digests.of(&root.join(file), false)?]));
         }
         for entry in &self.classpath {
             parts.push(json!([entry.exists(), digests.of(entry, true)?]));
         }
         if let Some(executor) = &self.executor {
-            parts.push(json!([executor.identity(), digests.of(&root, false)?]));
+            parts.push(json!([executor.identity(), digests.of(root, false)?]));
         }
         parts.extend(self.mounts.iter().map(|path| json!(path)));
         let written = self.files.as_ref().map(|dir| digests.of(dir, false));
@@ -139,7 +127,7 @@ impl Suite {
         Ok(found)
     }
 
-    /// A class file could stand in for any class, the one under test included.
+    /// Class files are left out, since one could replace any class, even the one under test.
     fn takes(&self, file: &Utf8Path) -> bool {
         let is_ignored = self.ignored.iter().any(|it| file.file_name() == Some(it));
         !is_ignored && file != TIMING && file.extension() != Some("class")
@@ -154,7 +142,7 @@ struct Listing {
     sources: Vec<Utf8PathBuf>,
     resources: Vec<Utf8PathBuf>,
     source_bytes: u64,
-    /// If so, nothing is listed.
+    /// Whether the suite exceeds the limits. Then nothing is listed.
     is_too_large: bool,
 }
 
@@ -176,22 +164,22 @@ pub(crate) fn too_large() -> String {
 pub(crate) struct Sources {
     pub(crate) root: Utf8PathBuf,
     /// By absolute path.
-    pub(crate) files: BTreeMap<Utf8PathBuf, Source>,
+    pub(crate) files: BTreeMap<Utf8PathBuf, SourceFile>,
     /// By their paths within the suite.
     pub(crate) resources: Vec<Utf8PathBuf>,
-    /// If so, it has no files.
+    /// Whether the suite exceeds the limits. Then `files` is empty.
     pub(crate) is_too_large: bool,
 }
 
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
     pub(crate) outline: Outline,
-    pub(crate) names_jupiter: bool,
-    names_mockito: bool,
-    names_evosuite: bool,
-    pub(crate) names_chance: bool,
+    pub(crate) uses_jupiter: bool,
+    uses_mockito: bool,
+    uses_evosuite: bool,
+    pub(crate) uses_randomness: bool,
     /// A library that it imports, and that needs an annotation processor.
     pub(crate) processed: Option<&'static str>,
-    pub(crate) names_testng: bool,
+    pub(crate) uses_testng: bool,
 }
 
 impl Sources {
@@ -205,14 +193,14 @@ impl Sources {
                 text.contains(&format!("import {library}."))
                     || text.contains(&format!("@{library}."))
             };
-            let source = Source {
+            let source = SourceFile {
                 outline: outline(&text),
-                names_jupiter: text.contains("org.junit.jupiter"),
-                names_mockito: text.contains("org.mockito"),
-                names_evosuite: text.contains("org.evosuite.runtime"),
-                names_chance: repeat::names_chance(&text),
+                uses_jupiter: text.contains("org.junit.jupiter"),
+                uses_mockito: text.contains("org.mockito"),
+                uses_evosuite: text.contains("org.evosuite.runtime"),
+                uses_randomness: repeat::uses_randomness(&text),
                 processed: PROCESSED.into_iter().find(names),
-                names_testng: text.contains("org.testng.annotations"),
+                uses_testng: text.contains("org.testng.annotations"),
             };
             files.insert(path, source);
         }
@@ -229,12 +217,12 @@ impl Sources {
         file.strip_prefix(&self.root).unwrap_or(file).to_string()
     }
 
-    /// Those that the tests use, by their names in `WarmUp.java`.
+    /// The frameworks that the tests use, by their names in `WarmUp.java`.
     pub(crate) fn frameworks(&self) -> Vec<&'static str> {
-        let any = |names: fn(&Source) -> bool| self.files.values().any(names);
-        let mut all = vec![if any(|it| it.names_jupiter) { "5" } else { "4" }];
-        all.extend(any(|it| it.names_mockito).then_some("mockito"));
-        all.extend(any(|it| it.names_evosuite).then_some("evosuite"));
+        let any = |names: fn(&SourceFile) -> bool| self.files.values().any(names);
+        let mut all = vec![if any(|it| it.uses_jupiter) { "5" } else { "4" }];
+        all.extend(any(|it| it.uses_mockito).then_some("mockito"));
+        all.extend(any(|it| it.uses_evosuite).then_some("evosuite"));
         all
     }
 }

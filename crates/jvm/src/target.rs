@@ -1,6 +1,6 @@
 //! A class under test, with its mutants and instrumented copies, made once for all its suites.
 
-use std::fs;
+use std::sync::OnceLock;
 
 use base64::Engine as _;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,16 +8,18 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tiltyard_files::At;
 
-use crate::shelf::Shelf;
+use crate::class_path::class_file;
+use crate::context::Context;
+use crate::disk_cache::DiskCache;
+use crate::embedded::write_file;
 use crate::stamp::Stamp;
-use crate::{Coverage, Error, Measurer, cache, digest, repeat};
+use crate::{Coverage, Error, cache, digest, repeat};
 
 /// For the instrumented copies of all classes; a class takes about eight times its own size.
 const CACHE_BYTES: u64 = 256 << 20;
 
-/// A class and all that it needs.
+/// A class under test, with its class path.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct ClassUnderTest {
     /// The class's binary name.
     pub class: String,
@@ -40,7 +42,6 @@ impl ClassUnderTest {
 
 /// One change that PIT makes to a class.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
 pub struct Mutant {
     /// Its number among all the class's mutants, from 1, which sampling does not change.
     pub id: usize,
@@ -53,30 +54,31 @@ pub struct Mutant {
     /// PIT's account of the change.
     pub description: String,
     site: Value,
-    /// Whether [`Version::Schema`] has it.
+    /// Whether [`ClassVersion::Schema`] has it.
     pub(crate) switchable: bool,
 }
 
-/// A subject that is ready for suites to be measured against it.
+/// A class under test that is ready for suites to be measured against it.
 #[derive(Debug)]
 pub struct Target {
     pub(crate) subject: ClassUnderTest,
     /// A hash of the subject's content and of all that decides its mutants.
     pub(crate) key: String,
     pub(crate) stamp: Stamp,
-    made: Made,
+    indirect: OnceLock<Vec<Utf8PathBuf>>,
+    prepared: Prepared,
 }
 
 #[derive(Debug, Deserialize)]
-struct Made {
-    classes: Vec<Copies>,
+struct Prepared {
+    classes: Vec<ClassFiles>,
     mutants: Vec<Mutant>,
     missing: Vec<String>,
 }
 
-/// One class, in Base64.
+/// The class files of one class, in Base64; see [`ClassVersion`].
 #[derive(Debug, Deserialize)]
-struct Copies {
+struct ClassFiles {
     name: String,
     original: String,
     coverage: String,
@@ -84,25 +86,25 @@ struct Copies {
     schema: String,
 }
 
-/// Which bytes stand for the class under test. A mutant is given by its place in the list.
+/// Which bytes stand for the class under test.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Version {
+pub(crate) enum ClassVersion {
     /// The subject's own file, with nothing of ours in its way.
     Untouched,
-    /// The same bytes, by the path that mutants take.
+    /// The original bytes, loaded the way that a mutant is.
     Original,
     Coverage,
     /// Reports the mutants whose instructions run.
     Reach,
-    /// The same, and has the mutants compiled in, to be switched on one at a time.
+    /// Like `Reach`, with all mutants compiled in, to be switched on one at a time.
     Schema,
-    /// As PIT makes it.
+    /// The mutant with this index, as PIT makes it.
     Mutant(usize),
 }
 
 impl Target {
-    pub(crate) fn prepare(measurer: &Measurer, subject: &ClassUnderTest) -> Result<Self, Error> {
-        Self::admit(measurer, subject).map_err(|error| match error {
+    pub(crate) fn prepare(context: &Context, subject: &ClassUnderTest) -> Result<Self, Error> {
+        Self::check_and_instrument(context, subject).map_err(|error| match error {
             Error::Measuring(reason) => Error::Unmeasurable {
                 class: subject.class.clone(),
                 reason,
@@ -111,9 +113,9 @@ impl Target {
         })
     }
 
-    /// Any classes of a subject, with no version but [`Version::Coverage`] and no mutants.
-    pub(crate) fn watching(
-        measurer: &Measurer,
+    /// Any classes of a subject, without mutants and with only [`ClassVersion::Coverage`].
+    pub(crate) fn for_coverage(
+        context: &Context,
         subject: &ClassUnderTest,
         classes: &[String],
     ) -> Result<Self, Error> {
@@ -122,100 +124,103 @@ impl Target {
             subject: subject.clone(),
             key: String::new(),
             stamp: Stamp::of(&subject.classpath),
-            made: measurer.analyse("instrument", &request)?,
+            indirect: OnceLock::new(),
+            prepared: context.analyse("instrument", &request)?,
         })
     }
 
-    fn admit(measurer: &Measurer, given: &ClassUnderTest) -> Result<Self, Error> {
+    fn check_and_instrument(context: &Context, given: &ClassUnderTest) -> Result<Self, Error> {
         let subject = ClassUnderTest {
             class: given.class.clone(),
-            classpath: located(&given.classpath)?,
-            faulty: located(&given.faulty)?,
+            classpath: absolute_entries(&given.classpath)?,
+            faulty: absolute_entries(&given.faulty)?,
         };
-        if !subject.faulty.is_empty() {
-            let file = subject.class.replace('.', "/") + ".class";
-            if measurer.locate(&subject.faulty, &file)?.is_empty() {
-                return Err(Error::Measuring(
-                    "it is not on the `faulty` class path; name the version before the fix".into(),
-                ));
-            }
+        let file = class_file(&subject.class);
+        if !subject.faulty.is_empty() && context.locate(&subject.faulty, &file)?.is_empty() {
+            return Err(Error::Measuring(
+                "it is not on the `faulty` class path; name the version before the fix".into(),
+            ));
         }
         let stamp = Stamp::of(subject.classpath.iter().chain(&subject.faulty));
-        let settings = measurer.settings();
+        let settings = &context.settings;
         let mut request = json!({
             "name": subject.class,
-            "java": measurer.jdk().feature(),
+            "java": context.jdk.feature(),
             "nested": settings.nested,
             "mutate": !settings.skip_mutation,
             "operators": settings.operators,
             "sample": settings.mutant_sample,
         });
-        let content = subject
-            .classpath
-            .iter()
-            .map(|entry| measurer.digests().of(entry, true));
+        let entries = subject.classpath.iter();
+        let content = entries.map(|entry| context.digests.of(entry, true));
         let content = content.collect::<Result<Vec<_>, _>>()?;
-        let key = json!([request, content, measurer.toolkit().dir().file_name()]);
+        let key = json!([request, content, context.toolkit.dir().file_name()]);
         let key = digest::of_bytes(key.to_string());
-        request["classpath"] = json!(analysed(measurer, &subject));
+        request["classpath"] = json!(pit_classpath(context, &subject));
 
-        let shelf = Shelf {
+        let disk_cache = DiskCache {
             dir: cache::root()?.join("classes"),
             most_bytes: CACHE_BYTES,
         };
-        let kept = shelf
-            .get(&key)
-            .and_then(|text| serde_json::from_str(&text).ok());
-        let made = match kept {
-            Some(made) => made,
+        let cached = disk_cache.get(&key);
+        let prepared = match cached.and_then(|text| serde_json::from_str(&text).ok()) {
+            Some(prepared) => prepared,
             None => {
-                let reply: Value = measurer.analyse("prepare", &request)?;
+                let reply: Value = context.analyse("prepare", &request)?;
                 // A cache that cannot be written costs only time.
-                let _ = shelf.put(&key, &reply.to_string());
-                serde_json::from_value(reply).at(&shelf.dir)?
+                let _ = disk_cache.put(&key, &reply.to_string());
+                serde_json::from_value(reply).at(&disk_cache.dir)?
             }
         };
         Ok(Self {
             subject,
             key,
             stamp,
-            made,
+            indirect: OnceLock::new(),
+            prepared,
         })
     }
 
     /// The mutants, which depend on the class and the settings alone, in the order of its lines.
     pub fn mutants(&self) -> &[Mutant] {
-        &self.made.mutants
+        &self.prepared.mutants
     }
 
-    /// A place in [`Self::mutants`] that came from outside.
-    pub(crate) fn place(&self, place: usize) -> Result<usize, Error> {
-        let missing = || Error::Measuring(format!("there is no mutant in place {place}"));
-        (self.made.mutants.get(place).map(|_| place)).ok_or_else(missing)
+    /// Checks an index into [`Self::mutants`] that a caller gave.
+    pub(crate) fn check_index(&self, index: usize) -> Result<(), Error> {
+        let missing = || Error::Measuring(format!("there is no mutant with index {index}"));
+        self.mutants().get(index).map(drop).ok_or_else(missing)
     }
 
-    /// Classes that code which the class calls may need, and that its class path lacks, in words.
-    /// They may be optional, so this is no refusal.
+    /// A sentence for each class that is missing from the class path, and that only code called by
+    /// the class under test needs. Such a dependency may be optional, so it is no error.
     pub fn missing(&self) -> &[String] {
-        &self.made.missing
+        &self.prepared.missing
+    }
+
+    /// What the subject's class path leads to without naming it.
+    pub(crate) fn indirect(&self) -> &[Utf8PathBuf] {
+        let find = || crate::indirect_entries(&self.subject.classpath);
+        self.indirect.get_or_init(find)
     }
 
     /// The class under test, then the nested classes that are measured with it.
     pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
-        self.made.classes.iter().map(|class| class.name.as_str())
+        self.prepared
+            .classes
+            .iter()
+            .map(|class| class.name.as_str())
     }
 
     /// Writes the class files of a version into a folder for the class path.
     pub(crate) fn install(
         &self,
-        measurer: &Measurer,
-        version: Version,
+        context: &Context,
+        version: ClassVersion,
         dir: &Utf8Path,
     ) -> Result<(), Error> {
-        for (class, bytes) in self.files(measurer, version)? {
-            let file = dir.join(class.replace('.', "/") + ".class");
-            fs::create_dir_all(file.with_file_name("")).at(&file)?;
-            fs::write(&file, bytes).at(&file)?;
+        for (class, bytes) in self.files(context, version)? {
+            write_file(&dir.join(class_file(class)), bytes)?;
         }
         Ok(())
     }
@@ -223,59 +228,59 @@ impl Target {
     /// The class files of a version, each with its class's name.
     pub(crate) fn files(
         &self,
-        measurer: &Measurer,
-        version: Version,
+        context: &Context,
+        version: ClassVersion,
     ) -> Result<Vec<(&str, Vec<u8>)>, Error> {
-        let copy: fn(&Copies) -> &str = match version {
-            Version::Untouched => return Ok(Vec::new()),
-            Version::Original => |class| &class.original,
-            Version::Coverage => |class| &class.coverage,
-            Version::Reach => |class| &class.reach,
-            Version::Schema => |class| &class.schema,
-            Version::Mutant(mutant) => return self.mutate(measurer, mutant),
+        let copy: fn(&ClassFiles) -> &str = match version {
+            ClassVersion::Untouched => return Ok(Vec::new()),
+            ClassVersion::Original => |class| &class.original,
+            ClassVersion::Coverage => |class| &class.coverage,
+            ClassVersion::Reach => |class| &class.reach,
+            ClassVersion::Schema => |class| &class.schema,
+            ClassVersion::Mutant(mutant) => return self.mutate(context, mutant),
         };
-        let classes = self.made.classes.iter();
+        let classes = self.prepared.classes.iter();
         classes
             .map(|class| Ok((class.name.as_str(), decode(copy(class))?)))
             .collect()
     }
 
-    fn mutate(&self, measurer: &Measurer, mutant: usize) -> Result<Vec<(&str, Vec<u8>)>, Error> {
-        let site = &self.made.mutants[mutant].site;
+    fn mutate(&self, context: &Context, mutant: usize) -> Result<Vec<(&str, Vec<u8>)>, Error> {
+        let site = &self.prepared.mutants[mutant].site;
         let request = json!({
-            "classpath": analysed(measurer, &self.subject),
-            "java": measurer.jdk().feature(),
-            "operators": measurer.settings().operators,
+            "classpath": pit_classpath(context, &self.subject),
+            "java": context.jdk.feature(),
+            "operators": context.settings.operators,
             "site": site,
         });
-        let bytes = decode(&measurer.analyse::<String>("mutate", &request)?)?;
+        let bytes = decode(&context.analyse::<String>("mutate", &request)?)?;
         Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])
     }
 
     /// The probe that fires whenever any of the class's code runs, in the versions that report reach.
     pub(crate) fn control_probe(&self) -> usize {
-        self.made.mutants.len()
+        self.prepared.mutants.len()
     }
 
-    /// JaCoCo's counters, given the probes of [`Version::Coverage`] that were set.
-    pub(crate) fn count(&self, measurer: &Measurer, probes: &[usize]) -> Result<Coverage, Error> {
+    /// JaCoCo's counters, given the probes of [`ClassVersion::Coverage`] that were set.
+    pub(crate) fn count(&self, context: &Context, probes: &[usize]) -> Result<Coverage, Error> {
         let request = json!({ "classes": self.originals(), "probes": probes });
-        measurer.analyse("count", &request)
+        context.analyse("count", &request)
     }
 
     /// Whether the class names a random generator or a clock.
-    pub(crate) fn names_chance(&self) -> bool {
+    pub(crate) fn uses_randomness(&self) -> bool {
         let mut files = self.originals().into_iter().flat_map(|text| decode(text));
-        files.any(|bytes| repeat::names_chance(&String::from_utf8_lossy(&bytes)))
+        files.any(|bytes| repeat::uses_randomness(&String::from_utf8_lossy(&bytes)))
     }
 
-    /// In Base64.
+    /// The original class files, in Base64.
     pub(crate) fn originals(&self) -> Vec<&String> {
-        Vec::from_iter(self.made.classes.iter().map(|class| &class.original))
+        Vec::from_iter(self.prepared.classes.iter().map(|class| &class.original))
     }
 }
 
-fn located(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
+fn absolute_entries(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
     let locate = |entry: &Utf8PathBuf| {
         if entry.exists() {
             return Ok(camino::absolute_utf8(entry).at(entry)?);
@@ -287,9 +292,10 @@ fn located(entries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
     entries.iter().map(locate).collect()
 }
 
-/// With the class library of a JDK 8, which has classes that the analyser's JDK has lost.
-fn analysed(measurer: &Measurer, subject: &ClassUnderTest) -> Vec<Utf8PathBuf> {
-    [subject.classpath.clone(), measurer.jdk().platform()].concat()
+/// The class path for PIT. On JDK 8 it includes the class library, which has classes that the
+/// service's newer JDK lacks.
+fn pit_classpath(context: &Context, subject: &ClassUnderTest) -> Vec<Utf8PathBuf> {
+    [subject.classpath.clone(), context.jdk.platform()].concat()
 }
 
 fn decode(text: &str) -> Result<Vec<u8>, Error> {

@@ -8,29 +8,18 @@ use tiltyard_files::At;
 use tiltyard_supervisor::programs::Programs;
 use tiltyard_supervisor::{Command, Containment};
 
-use crate::settings::PINNED;
-use crate::target::Version;
-use crate::trial::{ClassPath, Test, Trial};
-use crate::{Error, Measurer};
+use crate::Error;
+use crate::class_path::ClassPath;
+use crate::context::Context;
+use crate::jvm_options::{JVM_OPTIONS, PINNED};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::TestMethod;
 
-pub(crate) const JVM_OPTIONS: [&str; 7] = [
-    // Our JVMs live for seconds and have one core each.
-    "-XX:+UseSerialGC",
-    "-XX:TieredStopAtLevel=1",
-    "-XX:-UsePerfData",
-    // Or loading classes would cause one full collection after another.
-    "-XX:MetaspaceSize=128m",
-    // A fork copies the page tables, and filling the heap costs a fault for each page.
-    "-XX:+UseTransparentHugePages",
-    // Tests observe messages and stack traces, which a warm JIT would drop.
-    "-XX:-OmitStackTraceInFastThrow",
-    // A signal from outside must end the JVM as a signal, not look like a test's `exit`.
-    "-Xrs",
-];
-
-/// Holds a version of the class under test; see `Slot.java`.
+/// Holds a version of the class under test; see `ClassReplacer.java`.
 const SLOT: &str = "slot";
-/// The head of the class path, where the runner shows the slot.
+/// The first class path entry, where the runner links the slot's files for loaders that read class
+/// files as resources.
 const SHOWN: &str = "shown";
 const TESTS: &str = "tests";
 const WORK: &str = "work";
@@ -40,17 +29,17 @@ const SYSTEM_TMP: &str = "system-tmp";
 
 pub(crate) struct TestDirs {
     dir: Utf8TempDir,
-    /// `None` for the copies of a folder.
-    in_slot: Option<Version>,
-    /// What the list of tests says.
+    /// The version in the slot; `None` if it was filled from a folder.
+    in_slot: Option<ClassVersion>,
+    /// The current text of the list of tests.
     listed: String,
 }
 
 impl TestDirs {
-    pub(crate) fn new(measurer: &Measurer) -> Result<Self, Error> {
+    pub(crate) fn new(context: &Context) -> Result<Self, Error> {
         let dirs = Self {
-            dir: measurer.scratch()?,
-            in_slot: Some(Version::Untouched),
+            dir: context.scratch()?,
+            in_slot: Some(ClassVersion::Untouched),
             listed: String::new(),
         };
         for folder in [SLOT, SHOWN, WORK, TMP, SYSTEM_TMP] {
@@ -76,40 +65,35 @@ impl TestDirs {
     }
 
     /// Tells the JVM which tests to run.
-    pub(crate) fn list(&mut self, tests: &[Test]) -> Result<(), Error> {
-        let line = |test: &Test| {
-            let Test {
-                top,
-                junit,
-                class,
-                signature,
-                ..
-            } = test;
-            format!("{top}\t{junit}\t{class}#{signature}\n")
-        };
+    pub(crate) fn list(&mut self, tests: &[TestMethod]) -> Result<(), Error> {
+        let line =
+            |it: &TestMethod| format!("{}\t{}\t{}#{}\n", it.top, it.junit, it.class, it.signature);
         let text = String::from_iter(tests.iter().map(line));
         if text != self.listed {
-            self.hand_over(TESTS, &text)?;
+            self.write(TESTS, &text)?;
             self.listed = text;
         }
         Ok(())
     }
 
-    /// Leaves only the suite's files there. A JVM cannot change its working directory, so the folder
-    /// is emptied, not replaced.
-    pub(crate) fn fill_work(&self, trial: &Trial<'_>) -> Result<(), Error> {
+    /// Resets the working directory to the suite's files. A JVM cannot change its working
+    /// directory, so the folder is emptied, not replaced.
+    pub(crate) fn fill_work(&self, setup: &TestSetup<'_>) -> Result<(), Error> {
         tiltyard_files::empty(&self.path(WORK))?;
-        trial.files().map_or(Ok(()), |files| {
-            Ok(tiltyard_files::copy(files, &self.path(WORK))?)
-        })
+        let mut files = setup.suite.files.iter();
+        Ok(files.try_for_each(|files| tiltyard_files::copy(files, &self.work()))?)
     }
 
-    pub(crate) fn fill_slot(&mut self, trial: &Trial<'_>, version: Version) -> Result<(), Error> {
+    pub(crate) fn fill_slot(
+        &mut self,
+        setup: &TestSetup<'_>,
+        version: ClassVersion,
+    ) -> Result<(), Error> {
         if self.in_slot.take() != Some(version) {
             tiltyard_files::empty(&self.path(SLOT))?;
-            trial
+            setup
                 .target
-                .install(trial.measurer, version, &self.path(SLOT))?;
+                .install(setup.context, version, &self.path(SLOT))?;
         }
         self.in_slot = Some(version);
         Ok(())
@@ -122,63 +106,65 @@ impl TestDirs {
     }
 
     /// Writes a file that the JVM can read, and returns its path.
-    pub(crate) fn hand_over(&self, name: &str, text: &str) -> Result<Utf8PathBuf, Error> {
+    pub(crate) fn write(&self, name: &str, text: &str) -> Result<Utf8PathBuf, Error> {
         fs::write(self.path(name), text).at(self.path(name))?;
         Ok(self.path(name))
     }
 
-    /// As `-cp` takes it, between the slot and our runner.
-    pub(crate) fn classpath(&self, measurer: &Measurer, classpath: &ClassPath) -> String {
-        format!(
-            "{}:{}:{}",
-            self.path(SHOWN),
-            classpath.joined,
-            measurer.toolkit().runner()
-        )
+    /// The value for `-cp`: the slot, then `classpath`, then our runner.
+    pub(crate) fn classpath(&self, context: &Context, classpath: &ClassPath) -> String {
+        let runner = context.toolkit.runner();
+        format!("{}:{}:{runner}", self.path(SHOWN), classpath.joined)
     }
 
     /// The JVM for one of the runner's main classes, whose first argument is the list of tests.
-    pub(crate) fn command(&self, trial: &Trial<'_>, classpath: &ClassPath, main: &str) -> Command {
-        let Trial { measurer, jdk, .. } = trial;
-        let [work, tmp, tests] = [WORK, TMP, TESTS].map(|name| self.path(name));
-        let runner = measurer.toolkit().runner();
-        let probes = measurer.toolkit().probes();
+    pub(crate) fn command(
+        &self,
+        setup: &TestSetup<'_>,
+        classpath: &ClassPath,
+        main: &str,
+    ) -> Command {
+        let TestSetup { context, jdk, .. } = setup;
+        let work = self.work();
+        let tests = self.path(TESTS);
+        let runner = context.toolkit.runner();
+        let probes = context.toolkit.probes();
         jdk.command("java")
             .args(JVM_OPTIONS)
             .args(PINNED)
             .args([
-                format!("-Xmx{}m", measurer.settings().heap_mib),
-                // Or it would depend on the machine's memory. A small heap is quick to fork.
-                format!("-Xms{}m", measurer.settings().heap_mib.min(48)),
-                format!("-Djava.io.tmpdir={tmp}"),
+                format!("-Xmx{}m", context.settings.heap_mib),
+                // The default depends on the machine's memory, and a small heap is quick to fork.
+                format!("-Xms{}m", context.settings.heap_mib.min(48)),
+                format!("-Djava.io.tmpdir={}", self.path(TMP)),
                 format!("-Duser.home={work}"),
                 format!("-Dbasedir={work}"),
                 format!("-javaagent:{runner}"),
                 format!("-Xbootclasspath/a:{probes}"),
             ])
-            .args(&trial.options)
+            .args(&setup.options)
             .args([
                 "-cp",
-                &self.classpath(measurer, classpath),
+                &self.classpath(context, classpath),
                 main,
                 tests.as_str(),
             ])
             .env("PATH", format!("{}/bin:/usr/bin:/bin", jdk.home()))
             .env("HOME", &work)
             .dir(work)
-            .contained(self.containment(trial, classpath))
+            .contained(self.containment(setup, classpath))
             .output_limit(600)
     }
 
-    fn containment(&self, trial: &Trial<'_>, classpath: &ClassPath) -> Containment {
-        let toolkit = trial.measurer.toolkit().dir();
-        let mut readable = Programs::on_path([&*trial.jdk.home().join("bin")]).into_paths();
-        readable.extend([trial.jdk.home(), toolkit, self.dir.path()].map(Utf8Path::to_owned));
+    fn containment(&self, setup: &TestSetup<'_>, classpath: &ClassPath) -> Containment {
+        let toolkit = setup.context.toolkit.dir();
+        let mut readable = Programs::on_path([&*setup.jdk.home().join("bin")]).into_paths();
+        readable.extend([setup.jdk.home(), toolkit, self.dir.path()].map(Utf8Path::to_owned));
         readable.extend(classpath.pathing.iter().map(|dir| dir.path().to_owned()));
-        let entries = trial.classpath.entries.iter().chain(&trial.referred);
+        let entries = setup.classpath.entries.iter().chain(&setup.indirect);
         readable.extend(entries.filter(|it| !it.starts_with(toolkit)).cloned());
-        let faulty = trial.target.subject.faulty.iter();
-        let containment = faulty.fold(trial.measurer.containment(trial.suite), Containment::hidden);
+        let faulty = setup.target.subject.faulty.iter();
+        let containment = faulty.fold(setup.context.containment(setup.suite), Containment::hidden);
         (readable.into_iter())
             .fold(containment, Containment::read_only)
             .private(self.path(SYSTEM_TMP), "/tmp")

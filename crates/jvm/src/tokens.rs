@@ -5,7 +5,7 @@
 pub struct JavaTokens<'a>(&'a str);
 
 impl<'a> JavaTokens<'a> {
-    /// Those of a file's text.
+    /// The tokens of a source file.
     pub fn of(source: &'a str) -> Self {
         Self(source.trim_start_matches('\u{feff}'))
     }
@@ -28,8 +28,8 @@ impl<'a> Iterator for JavaTokens<'a> {
                     Some(quote) => rest.len() - after_literal(&rest[quote.len()..], quote).len(),
                     None => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
                 };
-                let token;
-                (token, self.0) = rest.split_at(length.max(first.len_utf8()));
+                let (token, after) = rest.split_at(length.max(first.len_utf8()));
+                self.0 = after;
                 return Some(token);
             };
         }

@@ -52,10 +52,11 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    /// The name in [`Self::versions`] of the rules by which suites are run and counted. What was
-    /// measured without it went by the first.
+    /// The key in [`Self::versions`] for the revision of the rules by which suites are run and
+    /// counted. A measurement without this key has revision 1.
     pub const RULES: &str = "rules";
-    /// Their revision, which goes up whenever the same suite may get other counts.
+    /// The current revision of those rules. It goes up whenever the same suite may get other
+    /// counts.
     pub const REVISION: &str = "2";
 
     /// Finds the toolkit in the cache, or calls `building` and builds it with Maven. PIT runs on

@@ -3,6 +3,9 @@
 
 use crate::{BrokenTest, Error, Measurement};
 
+/// How often in a row the stable tests must pass.
+pub(crate) const STABLE_RUNS: usize = 5;
+
 /// Calls `measure` with the tests that are known to be broken, until it finds no more. `measure`
 /// does the stages that `out` lacks, and lists only the broken tests that it finds itself.
 pub(crate) fn measure_without(
@@ -26,7 +29,7 @@ pub(crate) fn measure_without(
         known.extend(found);
         out.coverage = None;
         out.faults = None;
-        out.judgements = None;
+        out.mutant_results = None;
         out.fallbacks.clear();
     }
 }

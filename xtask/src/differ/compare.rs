@@ -99,7 +99,7 @@ impl Engines {
         let judged = target
             .mutants()
             .iter()
-            .zip(measurement.judgements.iter().flatten());
+            .zip(measurement.mutant_results.iter().flatten());
         for (place, ((mutant, judgement), expected)) in judged.zip(&expected.verdicts).enumerate() {
             let how = judgement
                 .isolation

@@ -53,7 +53,11 @@ pub(super) struct Load<'a> {
 impl Cost {
     /// Of measuring and keeping a run.
     pub(super) fn of(run: &Utf8Path, measurement: &Measurement) -> Self {
-        let mutants = measurement.judgements.as_ref().map_or(0, Vec::len).max(1);
+        let mutants = measurement
+            .mutant_results
+            .as_ref()
+            .map_or(0, Vec::len)
+            .max(1);
         let all: u128 = measurement.stage_ms.values().sum();
         let mutating = measurement.stage_ms.get("mutants").copied().unwrap_or(0);
         let size = |dir: &Utf8Path| -> u64 {

@@ -43,7 +43,7 @@ impl Reach {
         let Measurement {
             compilation,
             coverage,
-            judgements,
+            mutant_results: judgements,
             unmeasured,
             ..
         } = measurement;

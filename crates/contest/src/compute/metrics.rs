@@ -48,7 +48,7 @@ pub(super) fn write(
 
     let mutants = target.mutants().iter().enumerate().map(|(index, mutant)| {
         let judgement = measurement
-            .judgements
+            .mutant_results
             .as_ref()
             .and_then(|all| all.get(index));
         vec![
@@ -80,7 +80,7 @@ pub(super) fn write(
         target
             .mutants()
             .iter()
-            .zip(measurement.judgements.iter().flatten())
+            .zip(measurement.mutant_results.iter().flatten())
     };
     if let Some(tests) = &measurement.tests {
         let record = serde_json::json!({ "format": FORMAT, "tests": tests });
@@ -108,7 +108,7 @@ pub(super) fn write(
         .versions
         .insert("tiltyard".into(), env!("CARGO_PKG_VERSION").into());
     for isolation in measurement
-        .judgements
+        .mutant_results
         .iter()
         .flatten()
         .filter_map(|judgement| judgement.isolation)
@@ -149,7 +149,7 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
         row.conditions_covered = count(coverage.branches_covered);
         row.conditions_coverage_ratio = ratio(coverage.branches_covered, coverage.branches_total);
     }
-    if let Some(judgements) = &measurement.judgements {
+    if let Some(judgements) = &measurement.mutant_results {
         let mutants = judgements.len();
         let covered = judgements
             .iter()

@@ -208,7 +208,7 @@ impl<'a> Entrant<'a> {
         let mut known = self.referred.lock().unwrap_or_else(PoisonError::into_inner);
         let referred = known
             .entry(named.clone())
-            .or_insert_with_key(|named| tiltyard_jvm::referred(named));
+            .or_insert_with_key(|named| tiltyard_jvm::indirect_entries(named));
         [named, subject.without_hidden(referred)].concat()
     }
 

@@ -1,56 +1,61 @@
-//! Verdicts. A mutant is forked from a leader where that can decide it, and else meets every test.
+//! Gives mutants their verdicts: by a late fork where that is conclusive, and otherwise by running
+//! every test on the mutant.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Setback;
-use super::leader::{Leader, NoFork, VARIES};
-use super::pool::Forker;
-use super::queue::MutantQueue;
+use super::fallback::{ForkError, fall_back};
+use super::leader::{LateForkError, Leader, REACH_VARIES};
+use super::pool::{Forker, ParentPool};
+use super::queue::{LateFork, MutantQueue};
 use super::unmutated::Profile;
-use crate::run::{self, Fault, FreshJvm, Run, Runner, StepTimes, TimeLimit};
-use crate::target::Version;
-use crate::trial::{Test, Trial};
+use crate::run::{self, Failure, FreshJvm, StepTimes, TestRun, TestRunner, TimeLimit};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::TestMethod;
 use crate::{Error, Isolation, MutantResult, Verdict};
 
-pub(super) struct Judged {
-    pub(super) judgements: Vec<MutantResult>,
+pub(super) struct JudgedMutants {
+    pub(super) mutant_results: Vec<MutantResult>,
     pub(super) fallbacks: BTreeMap<String, usize>,
 }
 
-/// Any number of threads can work through one.
+/// Works through a queue of mutants, on any number of threads.
 struct MutantJudge<'a> {
-    trial: &'a Trial<'a>,
-    tests: &'a [Test],
+    setup: &'a TestSetup<'a>,
+    parents: &'a ParentPool,
+    tests: &'a [TestMethod],
     profile: &'a Profile,
     queue: Mutex<MutantQueue>,
     fresh_times: OnceLock<StepTimes>,
 }
 
-/// A verdict that stands once the leader that it was forked from has passed.
-struct Pending {
+/// A late fork's result. It counts only once its leader has passed all tests.
+struct PendingResult {
     step: usize,
     mutant: usize,
-    judgement: MutantResult,
+    result: MutantResult,
 }
 
-/// Judges the mutants in these places, which are in their order.
-pub(super) fn some(
-    trial: &Trial<'_>,
-    tests: &[Test],
+/// Judges the mutants with these indices, which must be in ascending order.
+pub(super) fn judge_all(
+    setup: &TestSetup<'_>,
+    parents: &ParentPool,
+    tests: &[TestMethod],
     profile: &Profile,
     mutants: &[usize],
-) -> Result<Judged, Error> {
+) -> Result<JudgedMutants, Error> {
     let judge = &MutantJudge {
-        trial,
+        setup,
+        parents,
         tests,
         profile,
-        queue: Mutex::new(MutantQueue::new(trial.target, profile, mutants)),
+        queue: Mutex::new(MutantQueue::new(setup.target, profile, mutants)),
         fresh_times: OnceLock::new(),
     };
     rayon::scope(|scope| {
-        // Only a thread with no suite of its own picks these up.
+        // Only threads that have no suite of their own pick up these jobs.
         for helpers in 1..rayon::current_num_threads() {
             scope.spawn(move |_| {
                 while judge.needs_help(helpers as u32) {
@@ -61,8 +66,8 @@ pub(super) fn some(
         judge.work();
     });
     let queue = std::mem::take(&mut *judge.queue());
-    let judged = Judged {
-        judgements: queue.judgements.into_values().collect(),
+    let judged = JudgedMutants {
+        mutant_results: queue.mutant_results.into_values().collect(),
         fallbacks: queue.fallbacks,
     };
     queue.failure.map_or(Ok(judged), Err)
@@ -85,7 +90,7 @@ impl MutantJudge<'_> {
     }
 
     fn work(&self) {
-        let mut forker = Forker::new(self.trial);
+        let mut forker = Forker::new(self.setup, self.parents);
         self.queue().leaders += 1;
         let led = self.judge_late(&mut forker);
         self.queue().leaders -= 1;
@@ -103,72 +108,78 @@ impl MutantJudge<'_> {
         let mut queue = self.queue();
         match led {
             Ok(unmutated) => self.confirm(&mut queue, pending, &unmutated),
-            Err(Setback::Failure(error)) => return Err(error),
-            Err(Setback::Fallback(reason)) => {
-                pending
-                    .iter()
-                    .for_each(|it| queue.defer(it.mutant, &reason));
+            Err(ForkError::Fatal(error)) => return Err(error),
+            Err(ForkError::Fallback(reason)) => {
+                for unconfirmed in pending {
+                    queue.defer(unconfirmed.mutant, &reason);
+                }
                 queue.defer_all(&reason);
             }
         }
         Ok(())
     }
 
-    /// Returns the leader's own run.
-    fn lead(&self, forker: &mut Forker<'_>, pending: &mut Vec<Pending>) -> Result<Run, Setback> {
-        let floor = self.trial.measurer.floor();
-        let full_matrix = self.trial.measurer.settings().full_matrix;
-        let mut leader = Leader::start(self.trial, self.tests, self.profile, forker.parent()?)?;
+    /// Starts a leader and forks the queued mutants from it. Returns the leader's own run.
+    fn lead(
+        &self,
+        forker: &mut Forker<'_>,
+        pending: &mut Vec<PendingResult>,
+    ) -> Result<TestRun, ForkError> {
+        let load_gate = &self.setup.context.load_gate;
+        let full_matrix = self.setup.context.settings.full_matrix;
+        let mut leader = Leader::start(self.setup, self.tests, self.profile, forker.parent()?)?;
         let next = || self.queue().next_late();
-        while let Some((step, mutant)) = next() {
+        while let Some(LateFork { step, mutant }) = next() {
             let start = Instant::now();
-            let (run, judgement) = match floor.alongside(|| self.fork(&mut leader, step, mutant)) {
+            let (run, result) = match load_gate.run_shared(|| self.fork(&mut leader, step, mutant))
+            {
                 Ok(forked) => forked,
-                Err(NoFork::Here(reason)) => {
+                Err(LateForkError::ThisMutant(reason)) => {
                     self.queue().defer(mutant, &reason);
                     continue;
                 }
-                Err(NoFork::AnyMore(setback)) => {
-                    if let Setback::Fallback(reason) = &setback {
+                Err(LateForkError::Leader(error)) => {
+                    if let ForkError::Fallback(reason) = &error {
                         self.queue().defer(mutant, reason);
                     }
-                    return Err(setback);
+                    return Err(error);
                 }
             };
-            self.queue().note_pace(start.elapsed());
+            self.queue().record_late_fork(start.elapsed());
             match undecided(&run, full_matrix) {
                 Some(reason) => {
                     let mut queue = self.queue();
                     queue.defer(mutant, reason);
-                    if run.faults.first().is_some_and(is_runaway) {
-                        queue.runaways.insert(mutant);
+                    if run.failures.first().is_some_and(is_abort) {
+                        queue.aborted.insert(mutant);
                     }
                 }
-                None => pending.push(Pending {
+                None => pending.push(PendingResult {
                     step,
                     mutant,
-                    judgement,
+                    result,
                 }),
             }
         }
-        floor.alongside(|| leader.finish())
+        load_gate.run_shared(|| leader.finish())
     }
 
-    /// A mutant's last run from this leader. A kill is repeated at once, which saves another leader,
-    /// unless the forks may share a random generator.
+    /// Forks a mutant from the leader. A kill is repeated at once, which saves starting another
+    /// leader, unless both forks could draw the same random numbers. Returns the last run.
     fn fork(
         &self,
         leader: &mut Leader<'_>,
         step: usize,
         mutant: usize,
-    ) -> Result<(Run, MutantResult), NoFork> {
-        let full_matrix = self.trial.measurer.settings().full_matrix;
-        let judge =
-            |run: &Run| run::judgement(self.tests, &run.faults, Isolation::LateFork, full_matrix);
+    ) -> Result<(TestRun, MutantResult), LateForkError> {
+        let full_matrix = self.setup.context.settings.full_matrix;
+        let judge = |run: &TestRun| {
+            run::mutant_result(self.tests, &run.failures, Isolation::LateFork, full_matrix)
+        };
         let run = leader.fork(step, mutant)?;
         let mut first = judge(&run);
         let is_kill = first.verdict.is_killed() && undecided(&run, full_matrix).is_none();
-        if !is_kill || full_matrix || self.trial.names_chance {
+        if !is_kill || full_matrix || self.setup.uses_randomness {
             return Ok((run, first));
         }
         if run.is_determined {
@@ -179,84 +190,87 @@ impl MutantJudge<'_> {
         let run = leader.fork(step, mutant)?;
         let mut second = judge(&run);
         second.has_repeated = second.killed_by == first.killed_by;
-        second.doubted = first.killed_by.filter(|_| !second.has_repeated);
+        second.flaky = first.killed_by.filter(|_| !second.has_repeated);
         Ok((run, second))
     }
 
-    /// Keeps the verdicts of the mutants that the leader reached just where it was expected to.
-    fn confirm(&self, queue: &mut MutantQueue, pending: Vec<Pending>, leader: &Run) {
+    /// Keeps the results of the mutants that the leader first reached at the expected step, and
+    /// queues the others for a run of every test.
+    fn confirm(&self, queue: &mut MutantQueue, pending: Vec<PendingResult>, leader: &TestRun) {
         for it in pending {
             match leader.first_hits.get(&it.mutant) == Some(&it.step) {
-                true => drop(queue.judgements.insert(it.mutant, it.judgement)),
-                false => queue.defer(it.mutant, VARIES),
+                true => drop(queue.mutant_results.insert(it.mutant, it.result)),
+                false => queue.defer(it.mutant, REACH_VARIES),
             }
         }
         for &mutant in leader.first_hits.keys() {
-            if queue.judgements.contains_key(&mutant)
+            if queue.mutant_results.contains_key(&mutant)
                 && !self.profile.first_hits.contains_key(&mutant)
             {
-                queue.defer(mutant, VARIES);
+                queue.defer(mutant, REACH_VARIES);
             }
         }
     }
 
     /// Runs mutants as PIT makes them, without probes, from the first test on.
     fn judge_whole(&self, forker: &mut Forker<'_>) -> Result<(), Error> {
-        let settings = self.trial.measurer.settings();
+        let settings = &self.setup.context.settings;
         let full_matrix = settings.full_matrix;
         let next = || self.queue().next_whole();
         while let Some(mutant) = next() {
             let limit = TimeLimit::of_mutants(settings, &self.profile.times);
             let forked = match &self.profile.no_fork {
-                Some(reason) => Err(Setback::Fallback(reason.clone())),
-                None => forker.faults_on(self.tests, mutant, limit, full_matrix),
+                Some(reason) => fall_back(reason),
+                None => forker.failures_on(self.tests, mutant, limit, full_matrix),
             };
-            let (faults, isolation) = match forked {
-                Ok(faults) => (faults, Isolation::Fork),
-                Err(Setback::Failure(error)) => return Err(error),
-                Err(Setback::Fallback(reason)) => {
+            let (failures, isolation) = match forked {
+                Ok(failures) => (failures, Isolation::Fork),
+                Err(ForkError::Fatal(error)) => return Err(error),
+                Err(ForkError::Fallback(reason)) => {
                     self.queue().note(&reason);
                     let limit = TimeLimit::of_mutants(settings, self.fresh_times()?);
-                    let faults =
-                        FreshJvm(self.trial).faults_on(self.tests, mutant, limit, full_matrix)?;
-                    (faults, Isolation::FreshJvm)
+                    let failures =
+                        FreshJvm(self.setup).failures_on(self.tests, mutant, limit, full_matrix)?;
+                    (failures, Isolation::FreshJvm)
                 }
             };
-            let mut judgement = run::judgement(self.tests, &faults, isolation, full_matrix);
+            let mut result = run::mutant_result(self.tests, &failures, isolation, full_matrix);
             let mut queue = self.queue();
-            judgement.has_repeated =
-                queue.runaways.contains(&mutant) && faults.len() == 1 && is_runaway(&faults[0]);
-            queue.judgements.insert(mutant, judgement);
+            result.has_repeated =
+                queue.aborted.contains(&mutant) && failures.len() == 1 && is_abort(&failures[0]);
+            queue.mutant_results.insert(mutant, result);
         }
         Ok(())
     }
 
-    /// The control for the mutants that get a fresh JVM, which also gives their time limit.
+    /// The times of an unmutated run in a fresh JVM, which set the time limit of mutants that need
+    /// one.
     fn fresh_times(&self) -> Result<&StepTimes, Error> {
         if let Some(times) = self.fresh_times.get() {
             return Ok(times);
         }
         let when = "with the unmutated class in a mutant's place";
-        let control = FreshJvm(self.trial).passing(self.tests, Version::Original, when)?;
+        let control = FreshJvm(self.setup).passing(self.tests, ClassVersion::Original, when)?;
         Ok(self.fresh_times.get_or_init(|| control.times))
     }
 }
 
-/// Whether it is more than a failed check. Such a run is dear to repeat.
-fn is_runaway(fault: &Fault) -> bool {
-    fault.is_late || fault.verdict != Verdict::Killed
+/// Whether the JVM ran out of time or memory, or ended. Such a run is expensive to repeat.
+fn is_abort(failure: &Failure) -> bool {
+    failure.is_late || failure.verdict != Verdict::Killed
 }
 
 /// Why a late fork's outcome may be due to our probes or to the pause, and not to the mutant.
-fn undecided(run: &Run, full_matrix: bool) -> Option<&'static str> {
-    if run.faults.is_empty() && !run.met {
-        return Some(VARIES);
+fn undecided(run: &TestRun, full_matrix: bool) -> Option<&'static str> {
+    if run.failures.is_empty() && !run.met {
+        return Some(REACH_VARIES);
     }
-    run.faults.iter().find_map(|fault| match fault.verdict {
+    let mut failures = run.failures.iter();
+    failures.find_map(|failure| match failure.verdict {
         Verdict::Exit => Some("the mutant ends its JVM"),
-        _ if fault.is_late => Some("the mutant is slow, and is timed without probes"),
+        _ if failure.is_late => Some("the mutant is slow, and is timed without probes"),
         Verdict::Timeout if full_matrix => Some("later tests follow an endless loop"),
-        _ if fault.reason.contains("StackOverflowError") => {
+        _ if failure.reason.contains("StackOverflowError") => {
             Some("the stack overflows, and is tried without probes")
         }
         _ => None,

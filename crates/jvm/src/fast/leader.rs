@@ -2,68 +2,69 @@
 //!
 //! Up to that step a run with the mutant would have been this very run, so it need not be repeated.
 
-use super::Setback;
-use super::parent::{Order, Parent, Purpose, fields, unrestorable};
+use super::fallback::{ForkError, fall_back};
+use super::parent::{ChildRequest, Parent, Purpose, cannot_restore, fields};
 use super::snapshot::Snapshot;
 use super::unmutated::Profile;
 use crate::load::Attempt;
-use crate::run::{Reader, Run, Stop, TimeLimit, Until};
-use crate::target::Version;
-use crate::trial::{Test, Trial};
+use crate::run::{RunReader, RunUntil, StopReason, TestRun, TimeLimit};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::TestMethod;
 
 pub(super) struct Leader<'a> {
-    trial: &'a Trial<'a>,
-    tests: &'a [Test],
+    setup: &'a TestSetup<'a>,
+    tests: &'a [TestMethod],
     profile: &'a Profile,
     parent: &'a mut Parent,
     process: i32,
-    reader: Reader<'a>,
+    reader: RunReader<'a>,
     /// The step that it has paused before.
     step: usize,
-    /// Its folders at that step, once they have been needed.
+    /// The tests' folders at that step, saved at the first fork.
     folders: Option<Snapshot>,
 }
 
 /// Why a mutant got no run from a leader.
-pub(super) enum NoFork {
-    /// The leader can go on.
-    Here(String),
-    /// It cannot.
-    AnyMore(Setback),
+pub(super) enum LateForkError {
+    /// The leader can still fork other mutants.
+    ThisMutant(String),
+    /// The leader is of no more use.
+    Leader(ForkError),
 }
 
-impl From<Setback> for NoFork {
-    fn from(setback: Setback) -> Self {
-        Self::AnyMore(setback)
+impl From<ForkError> for LateForkError {
+    fn from(error: ForkError) -> Self {
+        Self::Leader(error)
     }
 }
 
 impl<'a> Leader<'a> {
     pub(super) fn start(
-        trial: &'a Trial<'a>,
-        tests: &'a [Test],
+        setup: &'a TestSetup<'a>,
+        tests: &'a [TestMethod],
         profile: &'a Profile,
         parent: &'a mut Parent,
-    ) -> Result<Self, Setback> {
+    ) -> Result<Self, ForkError> {
         let attempt = Attempt::FIRST;
-        let order = Order {
+        let request = ChildRequest {
             guarded: profile.guarded.as_ref(),
             mocked: &profile.mocked,
             loaded: &profile.loaded,
-            ..Order::new(tests, Purpose::Lead, Version::Schema)
+            ..ChildRequest::new(tests, Purpose::Lead, ClassVersion::Schema)
         };
-        let process = parent.fork(trial, order, attempt)?;
-        let until = Until {
+        let process = parent.fork(setup, request, attempt)?;
+        let until = RunUntil {
             limits: &[],
-            first_fault: true,
+            stop_at_failure: true,
         };
         let mut leader = Self {
-            trial,
+            setup,
             tests,
             profile,
             parent,
             process,
-            reader: Reader::new(trial, tests, until, attempt),
+            reader: RunReader::new(setup, tests, until, attempt),
             step: 0,
             folders: None,
         };
@@ -72,75 +73,79 @@ impl<'a> Leader<'a> {
     }
 
     /// Runs the tests with a mutant from `step` on. Steps must be asked for in their order.
-    pub(super) fn fork(&mut self, step: usize, mutant: usize) -> Result<Run, NoFork> {
+    pub(super) fn fork(&mut self, step: usize, mutant: usize) -> Result<TestRun, LateForkError> {
         if step > self.step {
             self.advance(step);
             self.await_pause()?;
         }
         if self.reader.run.first_hits.contains_key(&mutant) {
-            return Err(NoFork::Here(VARIES.into()));
+            return Err(LateForkError::ThisMutant(REACH_VARIES.into()));
         }
         let folders = match &mut self.folders {
             Some(folders) => folders,
             None => {
                 let taken = self.parent.folders.again().map_err(|cause| {
-                    NoFork::Here(format!("the tests' folders cannot be saved: {cause}"))
+                    LateForkError::ThisMutant(format!(
+                        "the tests' folders cannot be saved: {cause}"
+                    ))
                 })?;
                 self.folders.insert(taken)
             }
         };
-        let settings = self.trial.measurer.settings();
+        let settings = &self.setup.context.settings;
         // Our probes only slow a run down, so one that keeps the real limit with them would without.
         let limits = [
             TimeLimit::of_suspicion(&self.profile.times_with_probes),
             TimeLimit::of_mutants(settings, &self.profile.times),
         ];
-        let until = Until {
+        let until = RunUntil {
             limits: &limits,
-            first_fault: !settings.full_matrix,
+            stop_at_failure: !settings.full_matrix,
         };
         let guarded = self.profile.guarded.iter();
         let parts = fields(guarded.flat_map(|guarded| guarded.affected_by(mutant)));
         let request = format!("fork\t{mutant}\t{}{parts}", Purpose::of(until).word());
         let child = match self.parent.ask_for_child(&request) {
             Ok(child) => child,
-            Err(Setback::Fallback(reason)) => return Err(NoFork::Here(reason)),
+            Err(ForkError::Fallback(reason)) => return Err(LateForkError::ThisMutant(reason)),
             Err(failure) => return Err(failure.into()),
         };
-        let mut reader = Reader::new(self.trial, self.tests, until, Attempt::FIRST);
-        // It has nothing to get ready.
+        let mut reader = RunReader::new(self.setup, self.tests, until, Attempt::FIRST);
+        // A late fork is already running, so it needs no allowance for starting a JVM.
         reader.start_limit = settings.test_limit;
         let run = self.parent.follow(child, reader)?;
-        folders.restore().map_err(unrestorable)?;
+        folders.restore().map_err(cannot_restore)?;
         Ok(run)
     }
 
-    /// Lets it run to its end. It has seen every pause that its forks saw, so it is their control.
-    pub(super) fn finish(mut self) -> Result<Run, Setback> {
+    /// Lets the leader run to its end. It was paused wherever its forks were, so if it passes,
+    /// their failures are not due to the pauses.
+    pub(super) fn finish(mut self) -> Result<TestRun, ForkError> {
         self.advance(i32::MAX as usize);
         let run = self.parent.follow(self.process, self.reader)?;
         self.parent.is_idle = true;
-        match run.faults.is_empty() {
+        match run.failures.is_empty() {
             true => Ok(run),
-            false => Err(Setback::Fallback(FAILS.into())),
+            false => fall_back(FAILS_WHEN_PAUSED),
         }
     }
 
     fn advance(&mut self, step: usize) {
-        self.parent.link.watch(self.process);
-        self.parent.link.send(&format!("advance\t{step}"));
+        self.parent.jvm.watch(self.process);
+        self.parent.jvm.send(&format!("advance\t{step}"));
         self.step = step;
         self.folders = None;
     }
 
-    fn await_pause(&mut self) -> Result<(), Setback> {
-        match self.reader.follow(&mut self.parent.link)? {
-            Stop::Paused => Ok(()),
-            Stop::Done => Err(Setback::Fallback(VARIES.into())),
-            _ => Err(Setback::Fallback(FAILS.into())),
+    fn await_pause(&mut self) -> Result<(), ForkError> {
+        match self.reader.follow(&mut self.parent.jvm)? {
+            StopReason::Paused => Ok(()),
+            StopReason::Done => fall_back(REACH_VARIES),
+            _ => fall_back(FAILS_WHEN_PAUSED),
         }
     }
 }
 
-pub(super) const VARIES: &str = "the tests do not reach the mutant at the same step in every run";
-const FAILS: &str = "the unmutated tests fail when they are paused";
+pub(super) const REACH_VARIES: &str =
+    "the tests do not reach the mutant at the same step in every run";
+const FAILS_WHEN_PAUSED: &str = "the unmutated tests fail when they are paused";

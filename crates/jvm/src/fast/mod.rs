@@ -1,11 +1,14 @@
 //! The fast engine: the reference engine's verdicts, from forks of a warm JVM.
 //!
-//! No run sees what another left behind, since each is a process of its own. `docs/engines.md` has
-//! the design.
+//! A *parent* is a JVM that has warmed up on tests of our own. Every run of a suite is a forked
+//! child of it, so no run sees what another left behind. A *leader* is such a child that runs the
+//! tests unmutated, and is itself forked just before a mutant first makes a difference: a *late
+//! fork*. `docs/engines.md` has the design.
 
+mod class_path_copies;
+mod fallback;
 mod judge;
 mod leader;
-mod lending;
 mod parent;
 mod pool;
 mod queue;
@@ -13,40 +16,30 @@ mod skipping;
 mod snapshot;
 mod unmutated;
 
-pub(crate) use self::pool::Parents;
-use crate::trial::{Test, Trial};
+pub(crate) use self::pool::ParentPool;
+use crate::setup::TestSetup;
+use crate::test_method::TestMethod;
 use crate::{Error, Measurement, run};
-
-/// Why a shortcut was not taken, or a failure that no other way of running the tests would avoid.
-enum Setback {
-    Fallback(String),
-    Failure(Error),
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        Self::Failure(error)
-    }
-}
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
-    trial: &Trial<'_>,
-    mut tests: Vec<Test>,
+    setup: &TestSetup<'_>,
+    parents: &ParentPool,
+    mut tests: Vec<TestMethod>,
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let profile = unmutated::profile(trial, &mut tests, out)?;
-    if trial.measurer.settings().skip_mutation {
+    let profile = unmutated::profile(setup, parents, &mut tests, out)?;
+    if setup.context.settings.skip_mutation {
         return Ok(());
     }
-    // Those of the first round, in which each mutant is counted once.
+    // Only the first round's fallbacks are kept, so that no mutant is counted twice.
     let mut fallbacks = None;
     let judge = |mutants: &[usize]| {
-        let judged = judge::some(trial, &tests, &profile, mutants)?;
+        let judged = judge::judge_all(setup, parents, &tests, &profile, mutants)?;
         fallbacks.get_or_insert(judged.fallbacks);
-        Ok(judged.judgements)
+        Ok(judged.mutant_results)
     };
-    out.judgements = Some(out.timed("mutants", || run::confirmed(trial, &tests, judge))?);
+    out.mutant_results = Some(out.timed("mutants", || run::confirmed(setup, &tests, judge))?);
     out.fallbacks.extend(fallbacks.unwrap_or_default());
     Ok(())
 }

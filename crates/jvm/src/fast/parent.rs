@@ -5,17 +5,19 @@ use std::fmt::Display;
 
 use camino::Utf8PathBuf;
 
-use super::Setback;
-use super::lending::Lender;
-use super::skipping::Guarded;
+use super::class_path_copies::ClassPathCopies;
+use super::fallback::{ForkError, fall_back};
+use super::skipping::GuardedClasses;
 use super::snapshot::Snapshot;
 use crate::Error;
-use crate::link::{Heard, Link, START_LIMIT, garbled, number};
+use crate::class_path::{ClassPath, class_file};
+use crate::jvm_process::{JvmOutput, JvmProcess, START_LIMIT, garbled, number};
 use crate::load::Attempt;
-use crate::run::{Reader, Run, Stop, Until};
-use crate::target::Version;
+use crate::run::{RunReader, RunUntil, StopReason, TestRun};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
 use crate::test_dirs::TestDirs;
-use crate::trial::{ClassPath, Test, Trial};
+use crate::test_method::TestMethod;
 
 /// What a child's run is for; see `ChildExecution.java`.
 #[derive(Clone, Copy)]
@@ -28,8 +30,8 @@ pub(super) enum Purpose {
 }
 
 impl Purpose {
-    pub(super) fn of(until: Until<'_>) -> Self {
-        match until.first_fault {
+    pub(super) fn of(until: RunUntil<'_>) -> Self {
+        match until.stop_at_failure {
             true => Self::FirstFailure,
             false => Self::AllFailures,
         }
@@ -48,20 +50,20 @@ impl Purpose {
 
 /// What a child is to run, and how.
 #[derive(Clone, Copy)]
-pub(super) struct Order<'a> {
-    pub(super) tests: &'a [Test],
+pub(super) struct ChildRequest<'a> {
+    pub(super) tests: &'a [TestMethod],
     pub(super) purpose: Purpose,
-    pub(super) version: Version,
+    pub(super) version: ClassVersion,
     /// If given, these classes stand in for the version.
-    pub(super) guarded: Option<&'a Guarded>,
+    pub(super) guarded: Option<&'a GuardedClasses>,
     /// Classes for Mockito to get ready before the tests begin.
     pub(super) mocked: &'a [String],
     /// Classes to load before the tests begin.
     pub(super) loaded: &'a [String],
 }
 
-impl<'a> Order<'a> {
-    pub(super) fn new(tests: &'a [Test], purpose: Purpose, version: Version) -> Self {
+impl<'a> ChildRequest<'a> {
+    pub(super) fn new(tests: &'a [TestMethod], purpose: Purpose, version: ClassVersion) -> Self {
         Self {
             tests,
             purpose,
@@ -75,11 +77,11 @@ impl<'a> Order<'a> {
 
 pub(super) struct Parent {
     // Before the folders, so that the JVM is gone when they are removed.
-    pub(super) link: Link,
+    pub(super) jvm: JvmProcess,
     dirs: TestDirs,
     /// What it was started with, which every suite that it serves has on its class path.
     libraries: ClassPath,
-    lender: Lender,
+    copies: ClassPathCopies,
     /// The tests' folders as every run must find them.
     pub(super) folders: Snapshot,
     /// False from a fork until the child is gone, and for good if anything goes wrong meanwhile.
@@ -87,88 +89,85 @@ pub(super) struct Parent {
 }
 
 impl Parent {
-    pub(super) fn start(trial: &Trial<'_>, libraries: &[Utf8PathBuf]) -> Result<Self, Setback> {
-        let toolkit = trial.measurer.toolkit();
+    pub(super) fn start(
+        setup: &TestSetup<'_>,
+        libraries: &[Utf8PathBuf],
+    ) -> Result<Self, ForkError> {
+        let toolkit = &setup.context.toolkit;
         let Some(library) = toolkit.fork_library() else {
-            return Err(Setback::Fallback(
-                "a JVM can be forked on x86-64 only".into(),
-            ));
+            return fall_back("a JVM can be forked on x86-64 only");
         };
-        let dirs = TestDirs::new(trial.measurer)?;
-        let libraries = ClassPath::new(trial.measurer, libraries.to_vec())?;
+        let dirs = TestDirs::new(setup.context)?;
+        let libraries = ClassPath::new(setup.context, libraries.to_vec())?;
         let command = dirs
-            .command(trial, &libraries, "tiltyard.fast.Parent")
+            .command(setup, &libraries, "tiltyard.fast.Parent")
             .arg(library)
-            .args(&trial.frameworks);
+            .args(&setup.frameworks);
         let mut parent = Self {
-            link: Link::start(&command)?,
-            lender: Lender::new(trial, dirs.path("lent")),
+            jvm: JvmProcess::start(&command)?,
+            copies: ClassPathCopies::new(setup, dirs.path("copies")),
             dirs,
             libraries,
             folders: Snapshot::default(),
             is_idle: true,
         };
         parent.answer("ready")?;
-        parent.folders = Snapshot::first(parent.dirs.writable(), None).map_err(unrestorable)?;
+        parent.folders = Snapshot::first(parent.dirs.writable(), None).map_err(cannot_restore)?;
         Ok(parent)
     }
 
-    /// Makes it ready for a suite, and says whether it is now as if it had been started for that
-    /// suite. `libraries` are the suite's entries that it was started with, or with copies of.
-    pub(super) fn admit(
+    /// Switches its class path to a suite's, and says whether it is now as if it had been started
+    /// for that suite. `libraries` are those of the suite's entries that it was started with.
+    pub(super) fn switch_to(
         &mut self,
-        trial: &Trial<'_>,
+        setup: &TestSetup<'_>,
         libraries: &[Utf8PathBuf],
-    ) -> Result<bool, Setback> {
-        let entries = &trial.classpath.entries;
+    ) -> Result<bool, ForkError> {
+        let entries = &setup.classpath.entries;
         let added = Vec::from_iter(entries.iter().filter(|it| !libraries.contains(it)));
-        let Some(lent) = self.lender.lend(trial, &added)? else {
+        let Some(copied) = self.copies.provide(setup, &added)? else {
             return Ok(false);
         };
         let theirs = libraries.iter().chain(added.iter().copied());
         let own =
-            HashMap::<_, _>::from_iter(theirs.zip(self.libraries.entries.iter().chain(&lent)));
-        let mut all = ClassPath::new(
-            trial.measurer,
-            entries.iter().map(|it| own[it].clone()).collect(),
-        )?;
+            HashMap::<_, _>::from_iter(theirs.zip(self.libraries.entries.iter().chain(&copied)));
+        let visible = entries.iter().map(|it| own[it].clone()).collect();
+        let mut all = ClassPath::new(setup.context, visible)?;
         if !all.entries.iter().all(|entry| entry.exists()) {
             return Ok(false);
         }
         if all.pathing.is_some() {
-            let jar = self.dirs.path("lent/classpath.jar");
+            let jar = self.dirs.path("copies/classpath.jar");
             tiltyard_files::copy(all.joined.as_str().into(), &jar).map_err(Error::from)?;
             all.joined = jar.into();
         }
         self.is_idle = false;
-        self.dirs.fill_slot(trial, Version::Untouched)?;
-        let replaced = trial
-            .target
-            .classes()
-            .map(|it| it.replace('.', "/") + ".class");
-        let classpath = self.dirs.classpath(trial.measurer, &all);
+        self.dirs.fill_slot(setup, ClassVersion::Untouched)?;
+        let replaced = setup.target.classes().map(class_file);
+        let classpath = self.dirs.classpath(setup.context, &all);
         let request = format!("switch\t{classpath}\t{}", added.len());
-        self.link
-            .send(&(request + &fields(lent) + &fields(replaced)));
-        let is_admitted = self.answer("switched")? == "true";
-        if is_admitted {
+        let request = request + &fields(copied) + &fields(replaced);
+        self.jvm.send(&request);
+        let has_switched = self.answer("switched")? == "true";
+        if has_switched {
             self.folders.forget_below(&self.dirs.work());
-            self.folders.restore().map_err(unrestorable)?;
-            self.dirs.fill_work(trial)?;
-            let copied = trial.files().map(|files| (self.dirs.work(), files));
-            self.folders = Snapshot::first(self.dirs.writable(), copied).map_err(unrestorable)?;
+            self.folders.restore().map_err(cannot_restore)?;
+            self.dirs.fill_work(setup)?;
+            let files = setup.suite.files.as_deref();
+            let copied = files.map(|files| (self.dirs.work(), files));
+            self.folders = Snapshot::first(self.dirs.writable(), copied).map_err(cannot_restore)?;
         }
         self.is_idle = true;
-        Ok(is_admitted)
+        Ok(has_switched)
     }
 
     /// Loads classes of the JDK, so that no child has to.
     pub(super) fn load<'n>(
         &mut self,
         classes: impl Iterator<Item = &'n str>,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), ForkError> {
         self.is_idle = false;
-        self.link.send(&format!("load{}", fields(classes)));
+        self.jvm.send(&format!("load{}", fields(classes)));
         self.answer("ready")?;
         self.is_idle = true;
         Ok(())
@@ -177,13 +176,13 @@ impl Parent {
     /// Runs the tests from their start, in a child.
     pub(super) fn run(
         &mut self,
-        trial: &Trial<'_>,
-        order: Order<'_>,
-        until: Until<'_>,
+        setup: &TestSetup<'_>,
+        request: ChildRequest<'_>,
+        until: RunUntil<'_>,
         attempt: Attempt,
-    ) -> Result<Run, Setback> {
-        let child = self.fork(trial, order, attempt)?;
-        let run = self.follow(child, Reader::new(trial, order.tests, until, attempt))?;
+    ) -> Result<TestRun, ForkError> {
+        let child = self.fork(setup, request, attempt)?;
+        let run = self.follow(child, RunReader::new(setup, request.tests, until, attempt))?;
         self.is_idle = true;
         Ok(run)
     }
@@ -191,68 +190,70 @@ impl Parent {
     /// Starts a child, and returns its process id.
     pub(super) fn fork(
         &mut self,
-        trial: &Trial<'_>,
-        order: Order<'_>,
+        setup: &TestSetup<'_>,
+        request: ChildRequest<'_>,
         attempt: Attempt,
-    ) -> Result<i32, Setback> {
+    ) -> Result<i32, ForkError> {
         self.is_idle = false;
-        self.folders.restore().map_err(unrestorable)?;
-        self.dirs.list(order.tests)?;
+        self.folders.restore().map_err(cannot_restore)?;
+        self.dirs.list(request.tests)?;
         let mut record = Utf8PathBuf::new();
-        match order.guarded {
+        match request.guarded {
             Some(guarded) => {
                 self.dirs.fill_slot_from(guarded.dir.path())?;
-                record = self.dirs.hand_over("parts", &guarded.record())?;
+                record = self.dirs.write("parts", &guarded.record())?;
             }
-            None => self.dirs.fill_slot(trial, order.version)?,
+            None => self.dirs.fill_slot(setup, request.version)?,
         }
         let arguments = [
-            order.purpose.word().into(),
-            trial.target.mutants().len().to_string(),
-            attempt.patience.to_string(),
+            request.purpose.word().into(),
+            setup.target.mutants().len().to_string(),
+            attempt.limit_percent.to_string(),
             record.into(),
-            order.mocked.join(";"),
-            order.loaded.join(";"),
+            request.mocked.join(";"),
+            request.loaded.join(";"),
         ];
         self.ask_for_child(&format!("run{}", fields(arguments)))
     }
 
     /// Sends a request that makes the parent or a leader fork, and returns the child's process id.
-    pub(super) fn ask_for_child(&mut self, request: &str) -> Result<i32, Setback> {
-        self.link.send(request);
+    pub(super) fn ask_for_child(&mut self, request: &str) -> Result<i32, ForkError> {
+        self.jvm.send(request);
         let child = number(&self.answer("born")?)?;
-        self.link.watch(child);
+        self.jvm.watch(child);
         Ok(child)
     }
 
     /// Follows a child until it is gone.
-    pub(super) fn follow(&mut self, child: i32, mut reader: Reader<'_>) -> Result<Run, Setback> {
-        let stop = reader.follow(&mut self.link)?;
+    pub(super) fn follow(
+        &mut self,
+        child: i32,
+        mut reader: RunReader<'_>,
+    ) -> Result<TestRun, ForkError> {
+        let stop = reader.follow(&mut self.jvm)?;
         let ends_itself = match stop {
-            Stop::Done | Stop::Endless => true,
-            Stop::Fault => !reader.run.faults.iter().any(|it| it.is_late),
-            // No test has run in it, so that says nothing about the suite or the mutant.
-            Stop::Late if !reader.has_begun() => {
-                return Err(Setback::Fallback("a forked JVM does not start".into()));
+            StopReason::Done | StopReason::Endless => true,
+            StopReason::Failure => !reader.run.failures.iter().any(|it| it.is_late),
+            // No test has run yet, so this says nothing about the suite or the mutant.
+            StopReason::Late if !reader.has_begun() => {
+                return fall_back("a forked JVM does not start");
             }
-            Stop::Late | Stop::Down(_) | Stop::Paused => false,
-            Stop::Ended { left_processes } => {
+            StopReason::Late | StopReason::Down(_) | StopReason::Paused => false,
+            StopReason::Ended { left_processes } => {
                 refuse_processes(left_processes)?;
                 return Ok(reader.finish(stop)?);
             }
-            Stop::Gone(_) | Stop::Killed(_) => {
-                return Err(Setback::Fallback("the JVM ends".into()));
-            }
+            StopReason::Gone(_) | StopReason::Killed(_) => return fall_back("the JVM ends"),
         };
         if !ends_itself {
-            self.link.kill(child);
+            self.jvm.kill(child);
         }
         self.await_end()?;
         Ok(reader.finish(stop)?)
     }
 
-    /// Passes over what a child still says, until the process that forked it reports its end.
-    pub(super) fn await_end(&mut self) -> Result<(), Setback> {
+    /// Skips the child's remaining lines, until the process that forked it reports its end.
+    pub(super) fn await_end(&mut self) -> Result<(), ForkError> {
         loop {
             if let Some(left_processes) = self.line()?.strip_prefix("ended\t") {
                 return refuse_processes(left_processes == "true");
@@ -261,36 +262,36 @@ impl Parent {
     }
 
     /// The rest of the next line, which should begin with this word.
-    fn answer(&mut self, expected: &str) -> Result<String, Setback> {
+    fn answer(&mut self, expected: &str) -> Result<String, ForkError> {
         let line = self.line()?;
         match line.split_once('\t').unwrap_or((&line, "")) {
             (word, rest) if word == expected => Ok(rest.into()),
-            ("refused", reason) => Err(Setback::Fallback(reason.into())),
-            ("error", reason) => Err(Setback::Fallback(format!("no JVM to fork: {reason}"))),
-            ("", _) => Err(Setback::Fallback("a forked JVM does not start".into())),
+            ("refused", reason) => fall_back(reason),
+            ("error", reason) => fall_back(format!("no JVM to fork: {reason}")),
+            ("", _) => fall_back("a forked JVM does not start"),
             _ => Err(garbled(&line).into()),
         }
     }
 
-    fn line(&mut self) -> Result<String, Setback> {
-        match self.link.listen(START_LIMIT)? {
-            Heard::Line(line) => Ok(line),
-            Heard::Silence => Err(Setback::Fallback("a forked JVM does not answer".into())),
-            Heard::Gone(_) | Heard::Killed(_) => Err(Setback::Fallback("the JVM ends".into())),
+    fn line(&mut self) -> Result<String, ForkError> {
+        match self.jvm.read_line(START_LIMIT)? {
+            JvmOutput::Line(line) => Ok(line),
+            JvmOutput::Silence => fall_back("a forked JVM does not answer"),
+            JvmOutput::Gone(_) | JvmOutput::Killed(_) => fall_back("the JVM ends"),
         }
     }
 }
 
-/// They could reach the next run, and only ending the parent is sure to end them.
-fn refuse_processes(are_left: bool) -> Result<(), Setback> {
+/// Leftover processes could affect the next run, and only ending the parent is sure to end them.
+fn refuse_processes(are_left: bool) -> Result<(), ForkError> {
     match are_left {
-        true => Err(Setback::Fallback("a test leaves a process running".into())),
+        true => fall_back("a test leaves a process running"),
         false => Ok(()),
     }
 }
 
-pub(super) fn unrestorable(cause: std::io::Error) -> Setback {
-    Setback::Fallback(format!("the tests' folders cannot be put back: {cause}"))
+pub(super) fn cannot_restore(cause: std::io::Error) -> ForkError {
+    ForkError::Fallback(format!("the tests' folders cannot be put back: {cause}"))
 }
 
 pub(super) fn fields(values: impl IntoIterator<Item = impl Display>) -> String {

@@ -5,23 +5,24 @@ use std::sync::{Mutex, PoisonError};
 use camino::Utf8PathBuf;
 use serde_json::json;
 
-use super::Setback;
-use super::parent::{Order, Parent, Purpose};
+use super::fallback::{ForkError, fall_back};
+use super::parent::{ChildRequest, Parent, Purpose};
 use crate::load::Attempt;
-use crate::run::{Run, Runner, Until};
-use crate::target::Version;
-use crate::trial::{Test, Trial};
+use crate::run::{RunUntil, TestRun, TestRunner};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::TestMethod;
 use crate::{Error, Verdict, digest};
 
-/// The idle ones, oldest first, each with a hash of what it was started with.
+/// The idle parents, oldest first, each with a hash of what it was started with.
 #[derive(Default)]
-pub(crate) struct Parents(Mutex<Vec<(String, Parent)>>);
+pub(crate) struct ParentPool(Mutex<Vec<(String, Parent)>>);
 
-impl Parents {
+impl ParentPool {
     fn take(&self, key: &str) -> Option<Parent> {
         let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = idle.iter().rposition(|(its, _)| its == key)?;
-        Some(idle.remove(place).1)
+        let index = idle.iter().rposition(|(its, _)| its == key)?;
+        Some(idle.remove(index).1)
     }
 
     fn put(&self, key: String, parent: Parent) {
@@ -33,19 +34,24 @@ impl Parents {
     }
 }
 
-/// Runs one suite's tests in forks of a parent, which goes back to the lab afterwards.
+/// Runs one suite's tests in forks of a parent, which goes back to the pool when this is dropped.
 pub(super) struct Forker<'a> {
-    trial: &'a Trial<'a>,
+    setup: &'a TestSetup<'a>,
+    pool: &'a ParentPool,
     held: Option<(String, Parent)>,
 }
 
 impl<'a> Forker<'a> {
-    pub(super) fn new(trial: &'a Trial<'a>) -> Self {
-        Self { trial, held: None }
+    pub(super) fn new(setup: &'a TestSetup<'a>, pool: &'a ParentPool) -> Self {
+        Self {
+            setup,
+            pool,
+            held: None,
+        }
     }
 
-    /// An idle parent that is ready for the suite: the last one, one of the lab's, or a new one.
-    pub(super) fn parent(&mut self) -> Result<&mut Parent, Setback> {
+    /// A parent that is ready for the suite: the one used last, one from the pool, or a new one.
+    pub(super) fn parent(&mut self) -> Result<&mut Parent, ForkError> {
         let held = match self.held.take().filter(|(_, parent)| parent.is_idle) {
             Some(held) => held,
             None => self.obtain()?,
@@ -53,59 +59,70 @@ impl<'a> Forker<'a> {
         Ok(&mut self.held.insert(held).1)
     }
 
-    /// A parent that was started without the subject serves any, unless the frameworks need
-    /// something that the subject has.
-    fn obtain(&self) -> Result<(String, Parent), Setback> {
-        let Trial {
-            measurer,
-            classpath,
-            ..
-        } = self.trial;
-        let all = classpath.entries[1..].to_vec();
-        let mut jars = self.trial.libraries().to_vec();
+    /// Prefers a parent that was started with only the libraries, since it can serve any subject.
+    /// If the test frameworks load something from the subject, the parent is started with that too.
+    fn obtain(&self) -> Result<(String, Parent), ForkError> {
+        // The first entry holds the compiled tests.
+        let all = self.setup.classpath.entries[1..].to_vec();
+        let mut jars = self.setup.libraries().to_vec();
         jars.retain(|entry| entry.is_file());
         let choices = [
-            (key(self.trial, &jars)?, jars),
-            (key(self.trial, &all)?, all),
+            (key(self.setup, &jars)?, jars),
+            (key(self.setup, &all)?, all),
         ];
         for (key, libraries) in &choices {
-            if let Some(mut parent) = measurer.parents().take(key) {
-                match parent.admit(self.trial, libraries) {
+            if let Some(mut parent) = self.pool.take(key) {
+                match parent.switch_to(self.setup, libraries) {
                     Ok(true) => return Ok((key.clone(), parent)),
-                    Ok(false) => measurer.parents().put(key.clone(), parent),
+                    Ok(false) => self.pool.put(key.clone(), parent),
                     Err(_) => {}
                 }
             }
         }
         for (key, libraries) in choices {
-            let mut parent = Parent::start(self.trial, &libraries)?;
-            if parent.admit(self.trial, &libraries)? {
+            let mut parent = Parent::start(self.setup, &libraries)?;
+            if parent.switch_to(self.setup, &libraries)? {
                 return Ok((key, parent));
             }
         }
-        let reason = "a test framework needs the class under test, or one of the suite's";
-        Err(Setback::Fallback(reason.into()))
+        fall_back("a test framework needs the class under test, or one of the suite's")
     }
 
-    /// One run in a child, repeated if load may have spoilt it.
-    pub(super) fn fork(&mut self, order: Order<'_>, until: Until<'_>) -> Result<Run, Setback> {
-        let trial = self.trial;
-        let once = |attempt: Attempt| self.parent()?.run(trial, order, until, attempt);
-        trial.measurer.floor().despite_load(once, |run| run.doubt)
+    /// One run of all tests in a child.
+    pub(super) fn fork(&mut self, request: ChildRequest<'_>) -> Result<TestRun, ForkError> {
+        self.fork_until(request, RunUntil::default())
+    }
+
+    /// The run is repeated if load may have spoilt it.
+    fn fork_until(
+        &mut self,
+        request: ChildRequest<'_>,
+        until: RunUntil<'_>,
+    ) -> Result<TestRun, ForkError> {
+        let setup = self.setup;
+        let once = |attempt: Attempt| self.parent()?.run(setup, request, until, attempt);
+        let gate = &setup.context.load_gate;
+        gate.retry_under_load(once, |run| run.retry)
     }
 }
 
-impl Runner for Forker<'_> {
-    type Error = Setback;
+impl TestRunner for Forker<'_> {
+    type Error = ForkError;
 
-    fn run(&mut self, tests: &[Test], version: Version, until: Until<'_>) -> Result<Run, Setback> {
+    fn run(
+        &mut self,
+        tests: &[TestMethod],
+        version: ClassVersion,
+        until: RunUntil<'_>,
+    ) -> Result<TestRun, ForkError> {
         if tests.is_empty() {
-            return Ok(Run::default());
+            return Ok(TestRun::default());
         }
-        let run = self.fork(Order::new(tests, Purpose::of(until), version), until)?;
+        let request = ChildRequest::new(tests, Purpose::of(until), version);
+        let run = self.fork_until(request, until)?;
         match run.fatal().is_some_and(|it| it.verdict == Verdict::Exit) {
             // It may have ended because it is a fork, so a fresh JVM must decide.
-            true => Err(Setback::Fallback("the JVM ends".into())),
+            true => fall_back("the JVM ends"),
             false => Ok(run),
         }
     }
@@ -114,20 +131,21 @@ impl Runner for Forker<'_> {
 impl Drop for Forker<'_> {
     fn drop(&mut self) {
         if let Some((key, parent)) = self.held.take().filter(|(_, parent)| parent.is_idle) {
-            self.trial.measurer.parents().put(key, parent);
+            self.pool.put(key, parent);
         }
     }
 }
 
-/// Jars of a tool go by their content alone, since each of its runs has links of its own to them.
-fn key(trial: &Trial<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> {
+/// Equal for parents that are interchangeable. A tool's jars count by their content alone, since
+/// each of its runs has its own links to them.
+fn key(setup: &TestSetup<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> {
     let mut libraries = Vec::new();
     for entry in entries {
-        let is_tools_jar = entry.is_file() && trial.suite.classpath.contains(entry);
-        let content = trial.measurer.digests().of(entry, true)?;
+        let is_tools_jar = entry.is_file() && setup.suite.classpath.contains(entry);
+        let content = setup.context.digests.of(entry, true)?;
         libraries.push(json!([(!is_tools_jar).then_some(entry), content]));
     }
-    let terms = json!([trial.suite.network, trial.suite.mounts]);
-    let all = json!([trial.jdk, terms, trial.frameworks, libraries]);
+    let terms = json!([setup.suite.network, setup.suite.mounts]);
+    let all = json!([setup.jdk, terms, setup.frameworks, libraries]);
     Ok(digest::of_bytes(all.to_string()))
 }

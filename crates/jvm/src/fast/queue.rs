@@ -7,17 +7,24 @@ use super::unmutated::Profile;
 use crate::{Error, MutantResult, Target, Verdict};
 
 /// About what another judge takes to warm up a JVM, on top of a run of the tests.
-const JOINING: Duration = Duration::from_millis(1500);
+const JUDGE_START: Duration = Duration::from_millis(1500);
+
+/// A mutant, and the step before which it is forked from a leader.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LateFork {
+    pub(super) step: usize,
+    pub(super) mutant: usize,
+}
 
 #[derive(Default)]
 pub(super) struct MutantQueue {
-    /// Each after the step before which it is forked, and in the order of those steps.
-    late: VecDeque<(usize, usize)>,
-    /// Those that meet every test.
+    /// In the order of their steps.
+    late: VecDeque<LateFork>,
+    /// The mutants on which every test is to be run.
     whole: VecDeque<usize>,
-    pub(super) judgements: BTreeMap<usize, MutantResult>,
-    /// Those whose late fork ran out of time or memory, or ended.
-    pub(super) runaways: HashSet<usize>,
+    pub(super) mutant_results: BTreeMap<usize, MutantResult>,
+    /// The mutants whose late fork ran out of time or memory, or ended its JVM.
+    pub(super) aborted: HashSet<usize>,
     pub(super) fallbacks: BTreeMap<String, usize>,
     pub(super) failure: Option<Error>,
     /// How many leaders are at work, and may yet queue mutants.
@@ -27,7 +34,8 @@ pub(super) struct MutantQueue {
 }
 
 impl MutantQueue {
-    /// Queues those of the mutants that make a difference to some test. The others need no run.
+    /// Queues the mutants that make a difference to some test. The others get their verdict without
+    /// a run.
     pub(super) fn new(target: &Target, profile: &Profile, mutants: &[usize]) -> Self {
         let mut queue = Self::default();
         for &mutant in mutants {
@@ -36,16 +44,15 @@ impl MutantQueue {
                 true => Verdict::Survived,
                 false => Verdict::Uncovered,
             };
-            queue
-                .judgements
-                .insert(mutant, MutantResult::bare(verdict, None));
+            let without_run = MutantResult::without_killer(verdict, None);
+            queue.mutant_results.insert(mutant, without_run);
             match first_hit {
                 None => {}
                 Some(_) if profile.no_fork.is_some() => queue.whole.push_back(mutant),
                 Some(_) if !target.mutants()[mutant].switchable => {
                     queue.defer(mutant, "the mutant cannot be put behind a switch");
                 }
-                Some(&step) => queue.late.push_back((step, mutant)),
+                Some(&step) => queue.late.push_back(LateFork { step, mutant }),
             }
         }
         queue.late.make_contiguous().sort_unstable();
@@ -56,7 +63,7 @@ impl MutantQueue {
         !self.late.is_empty()
     }
 
-    pub(super) fn next_late(&mut self) -> Option<(usize, usize)> {
+    pub(super) fn next_late(&mut self) -> Option<LateFork> {
         self.late.pop_front()
     }
 
@@ -64,7 +71,7 @@ impl MutantQueue {
         self.whole.pop_front()
     }
 
-    /// Has a mutant meet every test, and records why.
+    /// Queues a mutant for a run of every test, and records why.
     pub(super) fn defer(&mut self, mutant: usize, reason: &str) {
         self.note(reason);
         if self.failure.is_none() {
@@ -72,9 +79,9 @@ impl MutantQueue {
         }
     }
 
-    /// The same for all that were to be forked late.
+    /// Defers every mutant that still waits for a late fork.
     pub(super) fn defer_all(&mut self, reason: &str) {
-        while let Some((_, mutant)) = self.next_late() {
+        while let Some(LateFork { mutant, .. }) = self.next_late() {
             self.defer(mutant, reason);
         }
     }
@@ -83,18 +90,19 @@ impl MutantQueue {
         *self.fallbacks.entry(fallback.into()).or_default() += 1;
     }
 
-    pub(super) fn note_pace(&mut self, late_fork: Duration) {
+    pub(super) fn record_late_fork(&mut self, late_fork: Duration) {
         self.late_forks += 1;
         self.late_time += late_fork;
     }
 
-    /// Whether the work left outweighs the start of so many more judges, if that is clear yet.
+    /// Whether the work that is left is worth starting this many more judges. `None` until that is
+    /// clear.
     pub(super) fn needs_help(&self, helpers: u32, whole_run: Duration) -> Option<bool> {
         // The first forks meet the coldest code, and say little about the rest.
         let late = self.late_time / self.late_forks.max(10) * self.late.len() as u32;
-        // Most of these are suspected of not ending.
-        let whole = (JOINING + whole_run) * self.whole.len() as u32;
-        let is_needed = late + whole > (JOINING + whole_run) * helpers;
+        // Most of these mutants are suspected of hanging, so each is expensive.
+        let whole = (JUDGE_START + whole_run) * self.whole.len() as u32;
+        let is_needed = late + whole > (JUDGE_START + whole_run) * helpers;
         let is_settled = self.late.is_empty() && self.leaders == 0;
         (is_needed || is_settled).then_some(is_needed)
     }

@@ -1,4 +1,5 @@
-//! What lets a mutant skip the tests that it cannot affect. `Skipping.java` has the argument.
+//! The record that lets a mutant skip the tests that it cannot affect. `TestSkipper.java` explains
+//! why that is sound.
 
 use std::fmt::Write;
 
@@ -6,35 +7,37 @@ use camino_tempfile::Utf8TempDir;
 use serde_json::json;
 
 use crate::Error;
-use crate::run::Part;
-use crate::target::Version;
-use crate::trial::Trial;
+use crate::run::RunPart;
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
 
-/// Copies of the classes of the suite and the subject that the tests run, with the probes of `Guard.java`.
-pub(super) struct Guarded {
+/// Copies of the classes that the tests run, which report any effect beyond their own static
+/// fields; see `AddEscapeProbes.java`.
+pub(super) struct GuardedClasses {
     pub(super) dir: Utf8TempDir,
     watched: Vec<String>,
-    /// Of the unmutated run, once it has been made.
-    pub(super) parts: Vec<Part>,
+    /// The parts of the unmutated run, once it has been made.
+    pub(super) parts: Vec<RunPart>,
 }
 
-impl Guarded {
+impl GuardedClasses {
     /// `None` if the classes have no room for the probes.
     pub(super) fn make<'n>(
-        trial: &Trial<'_>,
+        setup: &TestSetup<'_>,
         classes: impl Iterator<Item = &'n str>,
     ) -> Result<Option<Self>, Error> {
-        let dir = trial.measurer.scratch()?;
-        trial
-            .target
-            .install(trial.measurer, Version::Schema, dir.path())?;
+        let dir = setup.context.scratch()?;
+        let TestSetup {
+            context, target, ..
+        } = setup;
+        target.install(context, ClassVersion::Schema, dir.path())?;
         let request = json!({
             "classes": Vec::from_iter(classes),
-            "classpath": ([&[dir.path().to_owned()], trial.own()].concat()),
-            "java": trial.jdk.feature(),
+            "classpath": ([&[dir.path().to_owned()], setup.own()].concat()),
+            "java": setup.jdk.feature(),
             "out": dir.path(),
         });
-        let watched: Vec<String> = trial.measurer.analyse("guard", &request)?;
+        let watched: Vec<String> = context.analyse("guard", &request)?;
         Ok((!watched.is_empty()).then_some(Self {
             dir,
             watched,
@@ -42,10 +45,10 @@ impl Guarded {
         }))
     }
 
-    /// As `Skipping.java` reads it.
+    /// The text of the file that `TestSkipper.java` reads.
     pub(super) fn record(&self) -> String {
         let mut text = self.watched.join("\t");
-        for Part { state, escapes, .. } in &self.parts {
+        for RunPart { state, escapes, .. } in &self.parts {
             // Writing to a string cannot fail.
             let _ = write!(text, "\n{state}\t{escapes}");
         }

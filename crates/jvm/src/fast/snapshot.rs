@@ -1,6 +1,6 @@
-//! The tests' folders at one moment, and putting them back. A fork copies memory, but not files.
+//! Saves the tests' folders and puts them back, since a fork copies memory but not files.
 //!
-//! Tests made what lies there, so no link is followed.
+//! Tests control what is in these folders, so no link is followed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata, Permissions};
@@ -11,18 +11,18 @@ use std::path::{Path, PathBuf};
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
-/// Of the files that are held in memory, and compared after every mutant.
+/// The limit on the files that are held in memory, and compared after every mutant.
 const MOST_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Snapshot {
     roots: Vec<Utf8PathBuf>,
     /// A folder comes before what is in it.
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: BTreeMap<PathBuf, SavedFile>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct SavedFile {
     about: Metadata,
     content: Content,
 }
@@ -30,16 +30,17 @@ struct Entry {
 #[derive(Clone)]
 enum Content {
     Folder,
-    Link(PathBuf),
+    JvmProcess(PathBuf),
     Bytes(Vec<u8>),
-    /// A file that tests cannot write has the same bytes.
+    /// The same bytes as this file, which tests cannot write.
     CopyOf(PathBuf),
     /// A socket or a pipe that was there before any test.
     Special,
 }
 
 impl Snapshot {
-    /// Before any test has run. `copied` names a folder among them, and the one that it is a copy of.
+    /// The folders before any test has run. `copied` is a folder among them with its original,
+    /// whose files then need not be held in memory.
     pub(super) fn first(
         roots: Vec<Utf8PathBuf>,
         copied: Option<(Utf8PathBuf, &Utf8Path)>,
@@ -77,7 +78,7 @@ impl Snapshot {
             let content = if about.is_dir() {
                 Content::Folder
             } else if about.is_symlink() {
-                Content::Link(path.read_link()?)
+                Content::JvmProcess(path.read_link()?)
             } else if let Some(content) = known(&path, &about) {
                 content
             } else if !about.is_file() || about.nlink() > 1 {
@@ -90,7 +91,7 @@ impl Snapshot {
                 bytes += about.len();
                 Content::Bytes(fs::read(&path)?)
             };
-            entries.insert(path, Entry { about, content });
+            entries.insert(path, SavedFile { about, content });
         }
         Ok(Self { roots, entries })
     }
@@ -103,14 +104,11 @@ impl Snapshot {
     /// Removes what is new, and makes again what is changed or gone.
     pub(super) fn restore(&mut self) -> io::Result<()> {
         let is_kept = |root: &Utf8PathBuf| {
-            let was = self
-                .entries
-                .get(root.as_std_path())
-                .map(|it| it.about.ino());
-            was == root.symlink_metadata().ok().map(|now| now.ino())
+            let saved = self.entries.get(root.as_std_path());
+            saved.map(|it| it.about.ino()) == root.symlink_metadata().ok().map(|now| now.ino())
         };
         if !self.roots.iter().all(is_kept) {
-            // A new one would not be the working directory of a JVM that is running.
+            // A folder that we made again would not be the working directory of the running JVM.
             return Err(io::Error::other("a test has removed one"));
         }
         let mut changed = BTreeSet::new();
@@ -138,7 +136,7 @@ impl Snapshot {
     }
 }
 
-impl Entry {
+impl SavedFile {
     /// Puts the content back, and returns whether anything differed.
     fn repair(&self, path: &Path) -> io::Result<bool> {
         let now = path.symlink_metadata().ok();
@@ -164,7 +162,7 @@ impl Entry {
         }
         match &self.content {
             Content::Folder if kept.is_none() => fs::create_dir(path)?,
-            Content::Link(target) => std::os::unix::fs::symlink(target, path)?,
+            Content::JvmProcess(target) => std::os::unix::fs::symlink(target, path)?,
             Content::Bytes(bytes) => fs::write(path, bytes)?,
             Content::CopyOf(original) => drop(fs::copy(original, path)?),
             Content::Folder | Content::Special => {}

@@ -1,21 +1,24 @@
-//! The unmutated runs: which tests are stable, what they cover, and where they meet each mutant.
+//! The unmutated runs: which tests are stable, what they cover, and where they reach each mutant.
 //!
-//! The runs are forks. But only a fresh JVM calls a test broken, and forks are used for a suite only
-//! if the tests that are stable there pass in them.
+//! The runs are forks, but a fork may itself make a test fail. So a test is called broken only if
+//! it fails in a fresh JVM, and a suite is forked only if its stable tests pass in forks too.
 
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
-use super::Setback;
-use super::parent::{Order, Purpose};
-use super::pool::Forker;
-use super::skipping::Guarded;
-use crate::run::{self, FreshJvm, Run, Runner, StepTimes, Until};
-use crate::target::Version;
-use crate::trial::{self, STABLE_RUNS, Test, Trial};
-use crate::{BrokenTest, Error, Measurement, Stability, unstable};
+use super::fallback::{ForkError, fall_back};
+use super::parent::{ChildRequest, Purpose};
+use super::pool::{Forker, ParentPool};
+use super::skipping::GuardedClasses;
+use crate::run::{self, FreshJvm, RunUntil, StepTimes, TestRun, TestRunner};
+use crate::setup::TestSetup;
+use crate::target::ClassVersion;
+use crate::test_method::{self, TestMethod};
+use crate::unstable::{self, STABLE_RUNS};
+use crate::{BrokenTest, Error, Measurement, Stability};
 
+const ATTACH_API: &str = "com.sun.tools.attach.VirtualMachine";
 const IN_A_FORK: &str = "in a forked JVM";
 
 /// What the stable tests do to the unmutated class.
@@ -29,22 +32,22 @@ pub(super) struct Profile {
     pub(super) times_with_probes: StepTimes,
     /// The classes on the class path that the tests need.
     pub(super) loaded: Vec<String>,
-    /// Those that the tests mock, and that can be initialised early without their noticing.
+    /// The classes that the tests mock, and that can be initialised early without their noticing.
     pub(super) mocked: Vec<String>,
-    /// If tests can be skipped.
-    pub(super) guarded: Option<Guarded>,
+    /// `None` if no test can be skipped.
+    pub(super) guarded: Option<GuardedClasses>,
     /// Why every mutant needs a fresh JVM, if so.
     pub(super) no_fork: Option<String>,
     coverage_probes: Vec<usize>,
 }
 
-/// The runs in fresh JVMs.
-struct Weeding<'a> {
-    trial: &'a Trial<'a>,
-    tests: &'a mut Vec<Test>,
-    /// Whether an earlier attempt has found the broken tests,.
+/// The search for broken tests, so far.
+struct UnmutatedRuns<'a> {
+    setup: &'a TestSetup<'a>,
+    tests: &'a mut Vec<TestMethod>,
+    /// Whether an earlier attempt has already found the broken tests.
     is_settled: bool,
-    /// Those that have failed in a fork since the list of tests last changed.
+    /// The tests that have failed in a fork since the list of tests last changed.
     suspects: Vec<BrokenTest>,
     stability: Stability,
     /// How often in a row the tests that are left have passed.
@@ -52,14 +55,15 @@ struct Weeding<'a> {
     times: StepTimes,
 }
 
-/// Leaves the stable tests, and fills in the stability and the coverage.
+/// Removes the broken tests from `tests`, and fills in the stability and the coverage.
 pub(super) fn profile(
-    trial: &Trial<'_>,
-    tests: &mut Vec<Test>,
+    setup: &TestSetup<'_>,
+    parents: &ParentPool,
+    tests: &mut Vec<TestMethod>,
     out: &mut Measurement,
 ) -> Result<Profile, Error> {
-    let mut weeding = Weeding {
-        trial,
+    let mut runs = UnmutatedRuns {
+        setup,
         tests,
         is_settled: out.stability.is_some(),
         suspects: Vec::new(),
@@ -67,84 +71,80 @@ pub(super) fn profile(
         passes: 0,
         times: StepTimes::default(),
     };
-    let forked = out.timed("stabilise", || stabilise(&mut weeding));
+    let forked = out.timed("stabilise", || stabilise(&mut runs, parents));
     let profile = match forked {
-        Err(Setback::Failure(error)) => return Err(error),
+        Err(ForkError::Fatal(error)) => return Err(error),
         Ok(profile) => {
-            out.stability.get_or_insert(weeding.stability);
-            if !weeding.suspects.is_empty() {
+            out.stability.get_or_insert(runs.stability);
+            if !runs.suspects.is_empty() {
                 // They have now passed in forks, so it was not the fork that made them fail.
-                return Err(unstable::error(weeding.suspects, "now and then"));
+                return Err(unstable::error(runs.suspects, "now and then"));
             }
             profile
         }
-        Err(Setback::Fallback(reason)) => {
-            out.stability.get_or_insert(weeding.stability);
-            let observe = || in_fresh_jvms(trial, weeding.tests, weeding.times);
+        Err(ForkError::Fallback(reason)) => {
+            out.stability.get_or_insert(runs.stability);
+            let observe = || in_fresh_jvms(setup, runs.tests, runs.times);
             Profile {
                 no_fork: Some(reason),
                 ..out.timed("coverage", observe)?
             }
         }
     };
-    let coverage = trial
-        .target
-        .count(trial.measurer, &profile.coverage_probes)?;
+    let target = setup.target;
+    let coverage = target.count(setup.context, &profile.coverage_probes)?;
     let has_run = out.coverage.get_or_insert(coverage).instructions_covered > 0;
-    if has_run
-        && !profile
-            .first_hits
-            .contains_key(&trial.target.control_probe())
-    {
-        return Err(run::evasive(trial, tests));
+    if has_run && !profile.first_hits.contains_key(&target.control_probe()) {
+        return Err(run::erratic_tests_error(setup, tests));
     }
     Ok(profile)
 }
 
-/// Whatever it returns, the tests that are left have passed often enough.
-fn stabilise(weeding: &mut Weeding<'_>) -> Result<Profile, Setback> {
-    let mut forker = Forker::new(weeding.trial);
-    // Most broken tests fail every time, so fresh JVMs first get as few runs as may do.
+/// Unless the error is fatal, the tests that are left have passed often enough.
+fn stabilise(runs: &mut UnmutatedRuns<'_>, parents: &ParentPool) -> Result<Profile, ForkError> {
+    let mut forker = Forker::new(runs.setup, parents);
+    // Fresh JVMs are slow and most broken tests fail every time, so begin with few runs in them.
     for passes in [0, 1, STABLE_RUNS] {
-        match in_forks(&mut forker, weeding) {
-            Err(Setback::Fallback(_)) => weeding.passes = 0,
+        match in_forks(&mut forker, runs) {
+            Err(ForkError::Fallback(_)) => runs.passes = 0,
             settled => return settled,
         }
-        weeding.run_until(passes)?;
+        runs.run_until(passes)?;
     }
-    in_forks(&mut forker, weeding)
+    in_forks(&mut forker, runs)
 }
 
-impl Weeding<'_> {
-    fn discard(&mut self, run: &Run) {
-        if !run.faults.is_empty() {
-            let broken = run::broken(self.tests, &run.faults);
-            trial::discard(self.tests, &broken);
+impl UnmutatedRuns<'_> {
+    fn discard(&mut self, run: &TestRun) {
+        if !run.failures.is_empty() {
+            let broken = run::broken(self.tests, &run.failures);
+            test_method::discard(self.tests, &broken);
             self.stability.broken.extend(broken);
             self.suspects.clear();
             self.passes = 0;
         }
     }
 
-    /// A run in a fork, unless a test fails in it.
-    fn vet(&mut self, run: Run) -> Result<Run, Setback> {
-        let Some(flaw) = run.flaw(self.tests, IN_A_FORK) else {
+    /// Returns a forked run if every test passed in it, and otherwise falls back.
+    fn require_pass(&mut self, run: TestRun) -> Result<TestRun, ForkError> {
+        let Some(reason) = run.describe_failure(self.tests, IN_A_FORK) else {
             return Ok(run);
         };
         // A JVM's end or a time limit may be due to the fork in one run and not in the next.
-        if !run.cut_short && !run.faults.iter().any(|it| it.is_late) {
-            self.suspects = run::broken(self.tests, &run.faults);
+        if !run.cut_short && !run.failures.iter().any(|it| it.is_late) {
+            self.suspects = run::broken(self.tests, &run.failures);
         }
-        Err(Setback::Fallback(flaw))
+        fall_back(reason)
     }
 
-    /// Discards what fails, until every test has run and the rest have passed so often in a row.
+    /// Runs the tests in fresh JVMs and discards those that fail, until every test has run and the
+    /// rest have passed `passes` times in a row.
     fn run_until(&mut self, passes: usize) -> Result<(), Error> {
-        let mut fresh = FreshJvm(self.trial);
+        let mut fresh = FreshJvm(self.setup);
         loop {
             let run = match self.is_settled {
-                true => fresh.passing(self.tests, Version::Untouched, "in a later run")?,
-                false => fresh.run(self.tests, Version::Untouched, Until::default())?,
+                true => fresh.passing(self.tests, ClassVersion::Untouched, "in a later run")?,
+                false => fresh.run(self.tests, ClassVersion::Untouched, RunUntil::default())?,
             };
             self.passes += if self.is_settled { STABLE_RUNS } else { 1 };
             self.discard(&run);
@@ -157,36 +157,33 @@ impl Weeding<'_> {
     }
 }
 
-/// Untouched, under coverage, and with every mutant's probe; then untouched as often as is left.
-fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profile, Setback> {
-    if weeding.tests.is_empty() {
-        weeding.stability.execution_ms = 0;
+/// Runs the tests in forks: untouched, under coverage, with every mutant's probe, and then
+/// untouched until they have passed often enough.
+fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Profile, ForkError> {
+    if runs.tests.is_empty() {
+        runs.stability.execution_ms = 0;
         return Ok(Profile::default());
     }
-    let order = Order::new(weeding.tests, Purpose::ListClasses, Version::Untouched);
-    let listing = forker.fork(order, Until::default())?;
-    // No fault of a fork keeps a core busy, and a fresh JVM would take as long again to say so.
-    if listing.has_spun && listing.faults.len() == 1 && !weeding.is_settled {
-        weeding.discard(&listing);
-        return in_forks(forker, weeding);
+    let request = ChildRequest::new(runs.tests, Purpose::ListClasses, ClassVersion::Untouched);
+    let listing = forker.fork(request)?;
+    // A fork never makes a test spin, and a fresh JVM would wait just as long to confirm the hang.
+    if listing.was_busy_at_timeout && listing.failures.len() == 1 && !runs.is_settled {
+        runs.discard(&listing);
+        return in_forks(forker, runs);
     }
-    let mut listing = weeding.vet(listing)?;
+    let mut listing = runs.require_pass(listing)?;
     let classes = std::mem::take(&mut listing.classes);
-    if classes
-        .iter()
-        .any(|it| it.name == "com.sun.tools.attach.VirtualMachine")
-    {
-        // It would miss the classes that were loaded before the fork.
-        return Err(Setback::Fallback(
-            "the suite attaches an agent to the JVM".into(),
-        ));
+    if classes.iter().any(|class| class.name == ATTACH_API) {
+        // The agent would miss the classes that were loaded before the fork.
+        return fall_back("the suite attaches an agent to the JVM");
     }
-    // All forks of one JVM have the same order in `Set.of` and its kin.
-    if weeding.passes < STABLE_RUNS && classes.iter().any(|class| class.is_salted) {
-        let before = weeding.tests.len();
-        weeding.run_until(STABLE_RUNS)?;
-        if weeding.tests.len() < before {
-            return in_forks(forker, weeding);
+    // All forks of one JVM iterate `Set.of` and `Map.of` in the same order, so only fresh JVMs
+    // expose a test that depends on it.
+    if runs.passes < STABLE_RUNS && classes.iter().any(|class| class.has_random_order) {
+        let before = runs.tests.len();
+        runs.run_until(STABLE_RUNS)?;
+        if runs.tests.len() < before {
+            return in_forks(forker, runs);
         }
     }
     let from = |origin| {
@@ -195,84 +192,92 @@ fn in_forks(forker: &mut Forker<'_>, weeding: &mut Weeding<'_>) -> Result<Profil
     };
     forker.parent()?.load(from("jdk"))?;
 
-    let trial = weeding.trial;
-    let mocked = inert(trial, &listing.mocked)?;
-    let tests = weeding.tests.clone();
-    let order = |version| Order {
+    let setup = runs.setup;
+    let mocked = safe_to_initialise(setup, &listing.mocked)?;
+    let tests = runs.tests.clone();
+    let request = |version| ChildRequest {
         mocked: &mocked,
-        ..Order::new(&tests, Purpose::AllFailures, version)
+        ..ChildRequest::new(&tests, Purpose::AllFailures, version)
     };
-    let covering = weeding.vet(forker.fork(order(Version::Coverage), Until::default())?)?;
+    let covering = runs.require_pass(forker.fork(request(ClassVersion::Coverage))?)?;
     // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
-    let can_skip = !trial.frameworks.contains(&"5") && !trial.measurer.settings().skip_mutation;
+    let can_skip = !setup.frameworks.contains(&"5") && !setup.context.settings.skip_mutation;
     let mut guarded = match can_skip {
-        true => Guarded::make(trial, from("path").chain(from("other")))?,
+        true => GuardedClasses::make(setup, from("path").chain(from("other")))?,
         false => None,
     };
-    let reaching = weeding.vet(reach(forker, order(Version::Schema), &mut guarded)?)?;
-    let mut plain = listing;
-    for _ in weeding.passes + 3..STABLE_RUNS {
-        plain = weeding.vet(forker.fork(order(Version::Untouched), Until::default())?)?;
+    let reaching =
+        runs.require_pass(reach(forker, request(ClassVersion::Schema), &mut guarded)?)?;
+    let mut untouched = listing;
+    for _ in runs.passes + 3..STABLE_RUNS {
+        untouched = runs.require_pass(forker.fork(request(ClassVersion::Untouched))?)?;
     }
-    weeding.stability.execution_ms = plain.times.total().as_millis() as u64;
+    runs.stability.execution_ms = untouched.times.total().as_millis() as u64;
     Ok(Profile {
         loaded: from("path").map(String::from).collect(),
         mocked,
         guarded,
-        ..Profile::of(plain.times, &covering, reaching)
+        ..Profile::of(untouched.times, &covering, reaching)
     })
 }
 
 /// Those of the classes that can be initialised early.
-fn inert(trial: &Trial<'_>, classes: &BTreeSet<String>) -> Result<Vec<String>, Error> {
-    if classes.is_empty() || !trial.frameworks.contains(&"mockito") {
+fn safe_to_initialise(
+    setup: &TestSetup<'_>,
+    classes: &BTreeSet<String>,
+) -> Result<Vec<String>, Error> {
+    if classes.is_empty() || !setup.frameworks.contains(&"mockito") {
         return Ok(Vec::new());
     }
-    let classpath = &trial.classpath.entries;
+    let classpath = &setup.classpath.entries;
     let request =
-        json!({ "classes": classes, "classpath": classpath, "java": trial.jdk.feature() });
-    trial.measurer.analyse("inert", &request)
+        json!({ "classes": classes, "classpath": classpath, "java": setup.jdk.feature() });
+    setup.context.analyse("inert", &request)
 }
 
 /// The run with every mutant's probe. It gives up the guarded classes if the tests notice them.
 fn reach(
     forker: &mut Forker<'_>,
-    order: Order<'_>,
-    guarded: &mut Option<Guarded>,
-) -> Result<Run, Setback> {
+    request: ChildRequest<'_>,
+    guarded: &mut Option<GuardedClasses>,
+) -> Result<TestRun, ForkError> {
     if let Some(mut copies) = guarded.take() {
-        let recording = Order {
+        let recording = ChildRequest {
             purpose: Purpose::RecordParts,
             guarded: Some(&copies),
-            ..order
+            ..request
         };
-        match forker.fork(recording, Until::default()) {
-            Ok(mut run) if run.faults.is_empty() => {
+        match forker.fork(recording) {
+            Ok(mut run) if run.failures.is_empty() => {
                 copies.parts = std::mem::take(&mut run.parts);
                 *guarded = Some(copies);
                 return Ok(run);
             }
-            Ok(_) | Err(Setback::Fallback(_)) => {}
+            Ok(_) | Err(ForkError::Fallback(_)) => {}
             Err(failure) => return Err(failure),
         }
     }
-    forker.fork(order, Until::default())
+    forker.fork(request)
 }
 
-fn in_fresh_jvms(trial: &Trial<'_>, tests: &[Test], times: StepTimes) -> Result<Profile, Error> {
-    let covering = FreshJvm(trial).passing(tests, Version::Coverage, "under coverage")?;
-    let reaching = FreshJvm(trial).passing(tests, Version::Reach, "under our probes")?;
+fn in_fresh_jvms(
+    setup: &TestSetup<'_>,
+    tests: &[TestMethod],
+    times: StepTimes,
+) -> Result<Profile, Error> {
+    let covering = FreshJvm(setup).passing(tests, ClassVersion::Coverage, "under coverage")?;
+    let reaching = FreshJvm(setup).passing(tests, ClassVersion::Reach, "under our probes")?;
     Ok(Profile::of(times, &covering, reaching))
 }
 
 impl Profile {
-    fn of(times: StepTimes, covering: &Run, reaching: Run) -> Self {
+    fn of(times: StepTimes, covering: &TestRun, reaching: TestRun) -> Self {
         Self {
             first_hits: reaching.first_hits,
             unchanged: reaching.unchanged,
             times,
             times_with_probes: reaching.times,
-            coverage_probes: covering.footprint().probes(),
+            coverage_probes: covering.probe_hits().probes(),
             ..Self::default()
         }
     }

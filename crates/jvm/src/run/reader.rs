@@ -4,20 +4,24 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::runner::RunUntil;
+use super::test_run::{Failure, LoadedClass, RunPart, TestRun};
 use super::timeout::{Step, TimeLeft};
-use super::{Fault, LoadedClass, Part, Run, Until};
-use crate::link::{Heard, Link, Mark, START_LIMIT, garbled, number, numbers};
+use crate::jvm_process::{
+    ClockReading, JvmOutput, JvmProcess, START_LIMIT, garbled, number, numbers,
+};
 use crate::load::Attempt;
-use crate::trace::Footprint;
-use crate::trial::{Test, Trial};
+use crate::probes::ProbeHits;
+use crate::setup::TestSetup;
+use crate::test_method::TestMethod;
 use crate::{Error, Settings, Verdict};
 
 /// Why there is nothing more to follow for now.
-pub(crate) enum Stop {
+pub(crate) enum StopReason {
     /// Every test has run.
     Done,
-    /// The first fault has come, and no more were asked for.
-    Fault,
+    /// A test has failed, and no more failures were asked for.
+    Failure,
     /// A leader waits for orders.
     Paused,
     /// A time limit has run out.
@@ -28,75 +32,77 @@ pub(crate) enum Stop {
     Down(String),
     /// The JVM has ended, as described.
     Gone(String),
-    /// The same, by a signal that may have come from outside.
+    /// The JVM was ended by a signal that may have come from outside.
     Killed(String),
     /// A forked JVM has ended, and its parent says whether it left processes.
     Ended { left_processes: bool },
 }
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct RunReader<'a> {
     settings: &'a Settings,
-    tests: &'a [Test],
-    first_fault: bool,
+    tests: &'a [TestMethod],
+    stop_at_failure: bool,
     attempt: Attempt,
     time_left: Vec<TimeLeft<'a>>,
-    pub(crate) run: Run,
+    pub(crate) run: TestRun,
     /// The step that is running, with the tests that its failure would count against.
     current: Option<(Step, Range<usize>)>,
     steps_begun: usize,
     /// How long the JVM may take to begin its first step.
     pub(crate) start_limit: Duration,
-    /// Since the last part ended.
+    /// The mutants that were reached since the last part ended.
     hits: BTreeSet<usize>,
-    step_began: Mark,
+    step_began: ClockReading,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RunReader<'a> {
     pub(crate) fn new(
-        trial: &'a Trial<'a>,
-        tests: &'a [Test],
-        until: Until<'a>,
+        setup: &'a TestSetup<'a>,
+        tests: &'a [TestMethod],
+        until: RunUntil<'a>,
         attempt: Attempt,
     ) -> Self {
         Self {
-            settings: trial.measurer.settings(),
+            settings: &setup.context.settings,
             tests,
-            first_fault: until.first_fault,
+            stop_at_failure: until.stop_at_failure,
             attempt,
             time_left: until.limits.iter().copied().map(TimeLeft::new).collect(),
-            run: Run::default(),
+            run: TestRun::default(),
             start_limit: START_LIMIT,
             current: None,
             steps_begun: 0,
             hits: BTreeSet::new(),
-            step_began: Mark::default(),
+            step_began: ClockReading::default(),
         }
     }
 
-    pub(crate) fn follow(&mut self, link: &mut Link) -> Result<Stop, Error> {
-        let mut last = link.mark();
+    pub(crate) fn follow(&mut self, jvm: &mut JvmProcess) -> Result<StopReason, Error> {
+        let mut last = jvm.clock();
         self.step_began = last;
         loop {
-            // What has been said comes first: it may be this process that was held up.
-            let heard = link.listen_briefly()?;
-            let now = link.mark();
+            // Read before checking the limits: it may be this process that was held up, and not the
+            // JVM.
+            let output = jvm.read_line_briefly()?;
+            let now = jvm.clock();
             if self.current.is_some() {
                 self.time_left.iter_mut().for_each(|it| it.spend(last, now));
             }
             last = now;
             let has_timed_out = self.time_left.iter().any(TimeLeft::is_spent);
-            match heard {
-                Heard::Gone(how) => return Ok(Stop::Gone(how)),
-                Heard::Killed(how) => return Ok(Stop::Killed(how)),
-                Heard::Silence if has_timed_out || self.hangs(now) => {
+            match output {
+                JvmOutput::Gone(how) => return Ok(StopReason::Gone(how)),
+                JvmOutput::Killed(how) => return Ok(StopReason::Killed(how)),
+                JvmOutput::Silence if has_timed_out || self.hangs(now) => {
                     let began = self.step_began;
-                    self.run.has_spun = (now.busy - began.busy) * 2 > now.fair - began.fair;
-                    return Ok(Stop::Late);
+                    self.run.was_busy_at_timeout =
+                        (now.busy - began.busy) * 2 > now.fair - began.fair;
+                    return Ok(StopReason::Late);
                 }
-                Heard::Silence => {}
-                Heard::Line(line) => match self.take(&line, link)? {
+                JvmOutput::Silence => {}
+                JvmOutput::Line(line) => match self.take(&line, jvm)? {
                     Some(stop) => return Ok(stop),
-                    None if has_timed_out => return Ok(Stop::Late),
+                    None if has_timed_out => return Ok(StopReason::Late),
                     None => {}
                 },
             }
@@ -107,7 +113,7 @@ impl<'a> Reader<'a> {
         self.current.is_some()
     }
 
-    fn hangs(&self, now: Mark) -> bool {
+    fn hangs(&self, now: ClockReading) -> bool {
         (self.hang_limit()).is_some_and(|limit| now.fair - self.step_began.fair > limit)
     }
 
@@ -115,45 +121,45 @@ impl<'a> Reader<'a> {
         match self.current {
             None => Some(self.start_limit),
             Some(_) if !self.time_left.is_empty() => None,
-            Some((Step::Test(_), _)) => Some(self.settings.test_limit),
+            Some((Step::TestMethod(_), _)) => Some(self.settings.test_limit),
             Some(_) => Some(self.settings.class_limit()),
         }
     }
 
     /// Takes in one of the lines that `Execution.java` and its callers send.
-    fn take(&mut self, line: &str, link: &mut Link) -> Result<Option<Stop>, Error> {
+    fn take(&mut self, line: &str, jvm: &mut JvmProcess) -> Result<Option<StopReason>, Error> {
         match *line.split('\t').collect::<Vec<_>>() {
             ["class", micros, first, end, last_test] => {
                 let tests = number(first)?..number(end)?;
                 let step = (last_test.parse()).map_or(Step::SetUp(tests.start), Step::After);
                 self.end_step(micros)?;
-                self.begin_step(step, tests, link.mark());
+                self.begin_step(step, tests, jvm.clock());
             }
             ["test", micros, test] => {
                 let test = number(test)?;
                 self.run.started.insert(test);
                 self.end_step(micros)?;
-                self.begin_step(Step::Test(test), test..test + 1, link.mark());
+                self.begin_step(Step::TestMethod(test), test..test + 1, jvm.clock());
             }
             ["ran", first, end, coverage, hits, unchanged] => {
-                let footprint = Footprint::parse(coverage, hits)?;
+                let probe_hits = ProbeHits::parse(coverage, hits)?;
                 let step = self.steps_begun.saturating_sub(1);
-                for &probe in &footprint.reached {
+                for &probe in &probe_hits.reached {
                     self.run.first_hits.entry(probe).or_insert(step);
                 }
-                self.hits.extend(&footprint.reached);
+                self.hits.extend(&probe_hits.reached);
                 self.run.unchanged.extend(numbers(unchanged)?);
                 let tests = number(first)?..number(end)?;
-                let all = self.run.footprints.entry(tests).or_default();
-                all.add(&footprint);
+                let all = self.run.hits_by_test.entry(tests).or_default();
+                all.add(&probe_hits);
             }
             ["fail", first, end, kind, stretch, reason] => {
                 let stretch = number(stretch)?;
                 if stretch != 0 {
-                    let doubt = link.doubt(self.step_began, self.attempt, stretch);
-                    self.run.doubt = self.run.doubt.max(doubt);
+                    let retry = jvm.retry(self.step_began, self.attempt, stretch);
+                    self.run.retry = self.run.retry.max(retry);
                 }
-                self.run.faults.push(Fault {
+                self.run.failures.push(Failure {
                     tests: number(first)?..number(end)?,
                     verdict: match kind {
                         "memory" => Verdict::Memory,
@@ -162,12 +168,12 @@ impl<'a> Reader<'a> {
                     reason: reason.into(),
                     is_late: stretch != 0,
                 });
-                return Ok(self.first_fault.then_some(Stop::Fault));
+                return Ok(self.stop_at_failure.then_some(StopReason::Failure));
             }
-            ["loaded", name, origin, is_salted] => self.run.classes.push(LoadedClass {
+            ["loaded", name, origin, has_random_order] => self.run.classes.push(LoadedClass {
                 name: name.into(),
                 origin: origin.into(),
-                is_salted: is_salted == "true",
+                has_random_order: has_random_order == "true",
             }),
             ["mocked", class] => drop(self.run.mocked.insert(class.into())),
             ["part", state, escapes] => self.end_part(number(state)?, escapes == "true"),
@@ -175,20 +181,24 @@ impl<'a> Reader<'a> {
                 self.end_part(0, true);
                 self.end_step(micros)?;
                 self.run.met = met == "true";
-                return Ok(Some(Stop::Done));
+                return Ok(Some(StopReason::Done));
             }
             ["determined"] => self.run.is_determined = true,
-            ["endless"] => return Ok(Some(Stop::Endless)),
-            ["paused"] => return Ok(Some(Stop::Paused)),
-            ["down", reason] => return Ok(Some(Stop::Down(reason.into()))),
+            ["endless"] => return Ok(Some(StopReason::Endless)),
+            ["paused"] => return Ok(Some(StopReason::Paused)),
+            ["down", reason] => return Ok(Some(StopReason::Down(reason.into()))),
             ["ended", left] => {
                 let left_processes = left == "true";
-                return Ok(Some(Stop::Ended { left_processes }));
+                return Ok(Some(StopReason::Ended { left_processes }));
             }
-            ["unsound", reason] if self.current.is_none() => self.run.unsound = Some(reason.into()),
+            ["unsound", reason] if self.current.is_none() => {
+                self.run.invalid_class = Some(reason.into())
+            }
             [""] => {}
             [word, ..] if word != "error" && self.current.is_some() => {
-                return Ok(Some(Stop::Down("it writes to the harness's pipe".into())));
+                return Ok(Some(StopReason::Down(
+                    "it writes to the harness's pipe".into(),
+                )));
             }
             _ => return Err(garbled(line)),
         }
@@ -197,7 +207,7 @@ impl<'a> Reader<'a> {
 
     fn end_part(&mut self, state: i64, escapes: bool) {
         let hits = std::mem::take(&mut self.hits);
-        self.run.parts.push(Part {
+        self.run.parts.push(RunPart {
             state,
             escapes,
             hits,
@@ -212,7 +222,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn begin_step(&mut self, step: Step, tests: Range<usize>, now: Mark) {
+    fn begin_step(&mut self, step: Step, tests: Range<usize>, now: ClockReading) {
         for time_left in &mut self.time_left {
             time_left.begin(step, self.tests);
         }
@@ -221,33 +231,31 @@ impl<'a> Reader<'a> {
         self.step_began = now;
     }
 
-    /// The run, with a fault for what was running if it stopped too soon.
-    pub(crate) fn finish(mut self, stop: Stop) -> Result<Run, Error> {
+    /// The run. If it stopped too soon, what was running gets a failure.
+    pub(crate) fn finish(mut self, stop: StopReason) -> Result<TestRun, Error> {
         let (verdict, reason) = match &stop {
-            Stop::Done | Stop::Fault | Stop::Paused => return Ok(self.run),
-            Stop::Late => {
+            StopReason::Done | StopReason::Failure | StopReason::Paused => return Ok(self.run),
+            StopReason::Late => {
                 let limit = self.hang_limit().unwrap_or(self.settings.mutant_limit);
-                (
-                    Verdict::Timeout,
-                    format!("it had not ended after {limit:?}"),
-                )
+                let reason = format!("it had not ended after {limit:?}");
+                (Verdict::Timeout, reason)
             }
-            Stop::Down(reason) | Stop::Gone(reason) | Stop::Killed(reason) => {
+            StopReason::Down(reason) | StopReason::Gone(reason) | StopReason::Killed(reason) => {
                 (Verdict::Exit, reason.clone())
             }
-            Stop::Endless => (Verdict::Timeout, "a loop repeats itself for ever".into()),
-            Stop::Ended { .. } => (Verdict::Exit, "the JVM ended".into()),
+            StopReason::Endless => (Verdict::Timeout, "a loop repeats itself for ever".into()),
+            StopReason::Ended { .. } => (Verdict::Exit, "the JVM ended".into()),
         };
         let Some((_, tests)) = self.current else {
             return Err(Error::Measuring(format!("a JVM did not start: {reason}")));
         };
         self.run.cut_short = true;
-        self.run.was_killed = matches!(stop, Stop::Killed(_));
-        self.run.faults.push(Fault {
+        self.run.was_killed = matches!(stop, StopReason::Killed(_));
+        self.run.failures.push(Failure {
             tests,
             verdict,
             reason,
-            is_late: matches!(stop, Stop::Late),
+            is_late: matches!(stop, StopReason::Late),
         });
         Ok(self.run)
     }

@@ -1,33 +1,34 @@
-//! When a mutant times out. Both engines go by this one definition.
+//! When a mutant times out. Both engines use this definition.
 //!
-//! A mutant times out when some steps in a row have used an allowance more than three times what
-//! they took unmutated. A slow start or a slow test therefore lends no time to the other tests.
+//! Each step of a run may take three times what it took unmutated. A mutant times out when some
+//! steps in a row exceed that by more than a fixed allowance. A slow start or a slow test therefore
+//! lends no time to the other tests.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::Settings;
-use crate::link::Mark;
-use crate::trial::Test;
+use crate::jvm_process::ClockReading;
+use crate::test_method::TestMethod;
 
 const FACTOR: u32 = 3;
 
-/// A part of a run, by the place of a test in the run's list.
+/// A step of a run. The number is the index of a test in the run's list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Step {
     /// What a class does before its tests, of which this is the first.
     SetUp(usize),
-    Test(usize),
+    TestMethod(usize),
     /// What its class does between this test and the next.
     After(usize),
 }
 
 impl Step {
-    /// The same step in a list of tests that stays the same when others are left out.
-    fn by_id(self, tests: &[Test]) -> Option<Self> {
+    /// The same step by its test's id, which does not change when other tests are left out.
+    fn by_id(self, tests: &[TestMethod]) -> Option<Self> {
         Some(match self {
             Self::SetUp(first) => Self::SetUp(tests.get(first)?.class_id),
-            Self::Test(test) => Self::Test(tests.get(test)?.id),
+            Self::TestMethod(test) => Self::TestMethod(tests.get(test)?.id),
             Self::After(test) => Self::After(tests.get(test)?.id),
         })
     }
@@ -36,13 +37,13 @@ impl Step {
 /// What the steps of a run took, on the wall clock.
 #[derive(Default, Clone)]
 pub(crate) struct StepTimes {
-    /// The longest, of a step that a run has several times.
+    /// For a step that a run has several times, its longest time.
     by_step: HashMap<Step, Duration>,
     total: Duration,
 }
 
 impl StepTimes {
-    pub(super) fn add(&mut self, step: Step, tests: &[Test], took: Duration) {
+    pub(super) fn add(&mut self, step: Step, tests: &[TestMethod], took: Duration) {
         self.total += took;
         if let Some(step) = step.by_id(tests) {
             let longest = self.by_step.entry(step).or_default();
@@ -50,7 +51,7 @@ impl StepTimes {
         }
     }
 
-    fn of(&self, step: Step, tests: &[Test]) -> Duration {
+    fn of(&self, step: Step, tests: &[TestMethod]) -> Duration {
         let known = step.by_id(tests).and_then(|step| self.by_step.get(&step));
         known.copied().unwrap_or_default()
     }
@@ -79,7 +80,7 @@ impl<'a> TimeLimit<'a> {
         }
     }
 
-    /// A far lower one, past which a mutant is only suspected of not ending.
+    /// A far lower limit, past which a mutant is only suspected of hanging.
     pub(crate) fn of_suspicion(unmutated: &'a StepTimes) -> Self {
         Self {
             unmutated,
@@ -105,14 +106,14 @@ impl<'a> TimeLeft<'a> {
         }
     }
 
-    pub(super) fn begin(&mut self, step: Step, tests: &[Test]) {
+    pub(super) fn begin(&mut self, step: Step, tests: &[TestMethod]) {
         let credit = self.limit.unmutated.of(step, tests) * FACTOR;
         self.busy = self.busy.min(self.limit.busy).saturating_add(credit);
         self.waiting = self.waiting.min(self.limit.waiting).saturating_add(credit);
     }
 
-    /// Takes off the time between two marks.
-    pub(super) fn spend(&mut self, from: Mark, to: Mark) {
+    /// Subtracts the time between two readings.
+    pub(super) fn spend(&mut self, from: ClockReading, to: ClockReading) {
         self.busy = self.busy.saturating_sub(to.busy - from.busy);
         self.waiting = self.waiting.saturating_sub(to.fair - from.fair);
     }

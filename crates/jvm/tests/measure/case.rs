@@ -21,10 +21,13 @@ pub(crate) const JUPITER: &str =
     import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
 
 /// Each holds a JVM or two.
-const MOST_LABS: usize = 6;
+const MOST_MEASURERS: usize = 6;
 
 /// Two lines, two mutants.
 pub(crate) const TWICE: &str = "public static int twice(int x) { return x + x; }";
+
+/// The verdicts on [`TWICE`] of a test that calls it and checks nothing.
+pub(crate) const SURVIVE: [&str; 2] = ["twice Math survived", "twice PrimitiveReturns survived"];
 
 pub(crate) struct Case {
     pub(crate) dir: Utf8TempDir,
@@ -71,10 +74,12 @@ impl Case {
             .prefix("café au lait ")
             .tempdir()
             .unwrap();
-        let mut settings = Settings::default();
-        settings.heap_mib = 128;
-        (settings.test_limit, settings.mutant_limit) =
-            (Duration::from_secs(2), Duration::from_secs(2));
+        let settings = Settings {
+            heap_mib: 128,
+            test_limit: Duration::from_secs(2),
+            mutant_limit: Duration::from_secs(2),
+            ..Settings::default()
+        };
         let case = Self {
             subject: ClassUnderTest::new("p.Subject", vec![dir.path().join("classes")]),
             settings,
@@ -93,10 +98,8 @@ impl Case {
 
     /// Compiles one source file into a folder of this case, and returns the folder.
     pub(crate) fn build(&self, folder: &str, name: &str, source: &str) -> Utf8PathBuf {
-        let (file, out) = (
-            self.dir.path().join(format!("{name}.java")),
-            self.dir.path().join(folder),
-        );
+        let file = self.dir.path().join(format!("{name}.java"));
+        let out = self.dir.path().join(folder);
         fs::write(&file, source).unwrap();
         fs::create_dir_all(&out).unwrap();
         self.run(
@@ -136,15 +139,15 @@ impl Case {
         self.file(&format!("p/{name}.java"), source)
     }
 
-    /// Tests with the same settings share a lab, and so its warm compiler.
+    /// Tests with the same settings share a measurer, and so its warm compiler.
     pub(crate) fn measurer(&self, engine: Engine) -> Arc<Measurer> {
-        static LABS: LazyLock<Mutex<HashMap<String, Arc<Measurer>>>> =
+        static MEASURERS: LazyLock<Mutex<HashMap<String, Arc<Measurer>>>> =
             LazyLock::new(Mutex::default);
         let mut settings = self.settings.clone();
         settings.engine = engine;
         let key = format!("{} {settings:?} {:?}", self.jdk.home(), self.layers);
-        let mut measurers = LABS.lock().unwrap();
-        if measurers.len() >= MOST_LABS && !measurers.contains_key(&key) {
+        let mut measurers = MEASURERS.lock().unwrap();
+        if measurers.len() >= MOST_MEASURERS && !measurers.contains_key(&key) {
             measurers.retain(|_, measurer| Arc::strong_count(measurer) > 1);
         }
         let open = || {
@@ -166,12 +169,10 @@ impl Case {
 
     /// Measures with both engines, which must agree.
     pub(crate) fn measure(&self) -> Measured {
-        let [fast, reference] =
-            [Engine::Fast, Engine::Reference].map(|engine| self.measure_with(engine));
-        assert_eq!(
-            (&fast.found.unmeasured, &reference.found.unmeasured),
-            (&None, &None)
-        );
+        let fast = self.measure_with(Engine::Fast);
+        let reference = self.measure_with(Engine::Reference);
+        assert_eq!(fast.found.unmeasured, None);
+        assert_eq!(reference.found.unmeasured, None);
         assert_eq!(fast.counts(), reference.counts());
         assert_eq!(fast.broken(), reference.broken());
         assert_eq!(fast.faults(), reference.faults());
@@ -226,9 +227,9 @@ impl Measured {
 
     /// By mutant, with a full matrix.
     pub(crate) fn killers(&self) -> Vec<String> {
-        let judgements = self.found.judgements.iter().flatten();
-        judgements
-            .map(|judgement| judgement.killers.join(" ").replace("p.T#", ""))
+        let results = self.found.mutant_results.iter().flatten();
+        results
+            .map(|result| result.killers.join(" ").replace("p.T#", ""))
             .collect()
     }
 
@@ -237,11 +238,11 @@ impl Measured {
         let judged = self
             .mutants
             .iter()
-            .zip(self.found.judgements.iter().flatten());
+            .zip(self.found.mutant_results.iter().flatten());
         judged
-            .map(|(mutant, judgement)| {
+            .map(|(mutant, result)| {
                 let operator = mutant.operator.replace("Mutator", "");
-                format!("{} {operator} {}", mutant.method, judgement.verdict.name())
+                format!("{} {operator} {}", mutant.method, result.verdict.name())
             })
             .collect()
     }
@@ -257,7 +258,7 @@ impl Measured {
     pub(crate) fn isolations(&self) -> Vec<Isolation> {
         let mut used: Vec<_> = self
             .found
-            .judgements
+            .mutant_results
             .iter()
             .flatten()
             .filter_map(|j| j.isolation)

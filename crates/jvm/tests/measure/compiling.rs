@@ -146,10 +146,8 @@ fn tests_that_we_cannot_run_are_counted_and_dropped_with_the_reason() {
     case.suite.classpath = crate::case::fetch(&["org.testng:testng:7.5.1"]);
     let measured = case.measure();
     assert_eq!(measured.counts(), [6, 4, 3]);
-    assert_eq!(
-        (measured.broken(), measured.alive()),
-        (vec!["Mixed#other"], vec![])
-    );
+    assert_eq!(measured.broken(), ["Mixed#other"]);
+    assert_eq!(measured.alive(), [""; 0]);
     let reasons = [
         ("Bean.java", "annotation processor"),
         ("Kt.kt", "in Java"),

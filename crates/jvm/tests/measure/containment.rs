@@ -8,7 +8,7 @@ use tiltyard_supervisor::{Layer, Layers};
 use crate::case::{Case, TWICE, skip};
 
 /// The default layers, and those of a machine that allows no namespaces.
-fn choices() -> Vec<Layers> {
+fn layer_choices() -> Vec<Layers> {
     match [Layer::Landlock, Layer::Seccomp]
         .iter()
         .find_map(|it| it.obstacle())
@@ -23,31 +23,32 @@ fn choices() -> Vec<Layers> {
 
 #[test]
 fn tests_read_their_mounts_and_harm_nothing() {
-    for layers in choices() {
+    for layers in layer_choices() {
         let mut case = Case::new(TWICE);
-        let [thesis, model] = ["thesis", "model"].map(|name| case.dir.path().join(name));
-        fs::write(&thesis, "precious").unwrap();
-        fs::write(&model, "weights").unwrap();
+        let unmounted = case.dir.path().join("thesis");
+        let mounted = case.dir.path().join("model");
+        fs::write(&unmounted, "precious").unwrap();
+        fs::write(&mounted, "weights").unwrap();
         case.layers = layers;
-        case.suite.mounts = vec![model.clone()];
+        case.suite.mounts = vec![mounted.clone()];
         let tests = format!(
-            "@Test public void deletes() {{ assertTrue(new java.io.File({thesis:?}).delete()); }}
-            @Test public void locks() {{ assertTrue(new java.io.File({model:?}).setReadOnly()); }}
-            @Test public void mounted() throws Exception {{ new java.io.FileInputStream({model:?}).close(); }}
-            @Test public void reads() throws Exception {{ new java.io.FileInputStream({thesis:?}).close(); }}
+            "@Test public void deletes() {{ assertTrue(new java.io.File({unmounted:?}).delete()); }}
+            @Test public void locks() {{ assertTrue(new java.io.File({mounted:?}).setReadOnly()); }}
+            @Test public void mounted() throws Exception {{ new java.io.FileInputStream({mounted:?}).close(); }}
+            @Test public void reads() throws Exception {{ new java.io.FileInputStream({unmounted:?}).close(); }}
             @Test public void serves() throws Exception {{ try (java.net.ServerSocket s = new java.net.ServerSocket(0)) {{
                 new java.net.Socket(\"localhost\", s.getLocalPort()).close(); }} }}"
         );
         let case = case.class("T", &tests);
         assert_eq!(case.measure().broken(), ["T#deletes", "T#locks", "T#reads"]);
-        assert_eq!(fs::read_to_string(&thesis).unwrap(), "precious");
+        assert_eq!(fs::read_to_string(&unmounted).unwrap(), "precious");
     }
 }
 
 #[test]
 fn an_agent_attaches_without_a_tmp_of_its_own() {
     let jdk = Jdk::choose(None).unwrap();
-    for layers in choices() {
+    for layers in layer_choices() {
         let mut case = Case::new(TWICE);
         case.layers = layers;
         case.suite.classpath =
@@ -98,7 +99,7 @@ fn looking_for_the_faulty_version_finds_no_fault() {
         faulty.join("p/Subject.class")
     );
     case.subject.faulty = vec![faulty];
-    if !choices().is_empty() {
+    if !layer_choices().is_empty() {
         let measured = case.class("T", &tests).measure();
         assert_eq!(
             (measured.broken(), measured.faults()),

@@ -73,7 +73,8 @@ fn scaffolded_and_plain_classes_mix_on_the_fast_path() {
         "@Test public void a() throws Exception { assertTrue(new java.io.File(\".\").canWrite());
         assertSame(D.class.getClassLoader(), Thread.currentThread().getContextClassLoader()); }";
     let measured = case.class("D", after).measure();
-    assert_eq!((measured.counts(), measured.broken().len()), ([4, 4, 0], 0));
+    assert_eq!(measured.counts(), [4, 4, 0]);
+    assert_eq!(measured.broken(), [""; 0]);
     let alive = [
         "sum Increments survived",
         "sum NegateConditionals survived",

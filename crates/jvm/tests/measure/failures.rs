@@ -5,15 +5,13 @@ use std::fs;
 use tiltyard_jvm::Engine;
 use tiltyard_supervisor::Layers;
 
-use crate::case::{Case, TWICE};
+use crate::case::{Case, SURVIVE, TWICE};
 
 const KILL_ITS_JVM: &str =
     "new ProcessBuilder(\"sh\", \"-c\", \"kill -9 $PPID\").start().waitFor();";
-const SURVIVE: [&str; 2] = ["twice Math survived", "twice PrimitiveReturns survived"];
 
 #[test]
-fn jvms_that_are_killed_here_and_there_leave_the_mutants_unmeasured_and_the_next_attempt_does_only_those()
- {
+fn killed_jvms_leave_the_mutants_unmeasured_and_the_next_attempt_does_only_those() {
     for engine in [Engine::Fast, Engine::Reference] {
         let mut case = Case::new("public static int one() { return 1; }");
         case.layers = Layers::KEEPER;
@@ -31,16 +29,15 @@ fn jvms_that_are_killed_here_and_there_leave_the_mutants_unmeasured_and_the_next
         fs::write(&signals, "").unwrap();
         let failed = case.measure_with(engine).found;
         assert!(failed.unmeasured.unwrap().contains("signal 9"));
-        assert!(failed.judgements.is_none() && failed.coverage.is_some());
+        assert!(failed.mutant_results.is_none() && failed.coverage.is_some());
 
         fs::remove_file(&signals).unwrap();
         let resumed = case.measure_with(engine);
         assert_eq!(resumed.verdicts(), ["one PrimitiveReturns survived"]);
         assert_eq!(resumed.broken(), ["T#broken"]);
         assert_eq!(resumed.found.coverage, failed.coverage);
-        let [before, after] = [&failed.stability, &resumed.found.stability]
-            .map(|found| found.as_ref().unwrap().execution_ms);
-        assert_eq!(before, after);
+        let before = failed.stability.unwrap().execution_ms;
+        assert_eq!(resumed.found.stability.unwrap().execution_ms, before);
         assert!(!resumed.found.stage_ms.contains_key("compile"));
 
         let changed = case.class("U", "@Test public void a() {}");

@@ -134,8 +134,6 @@ fn a_subject_may_bring_an_older_junit() {
     let mut case = Case::new(TWICE).class("T", "@Test public void a() { assertEquals(6, Subject.twice(3)); } @Test public void b() { fail(); }");
     case.subject.classpath.extend(fetch(&["junit:junit:4.11"]));
     let measured = case.measure();
-    assert_eq!(
-        (measured.broken(), measured.alive().len()),
-        (vec!["T#b"], 0)
-    );
+    assert_eq!(measured.broken(), ["T#b"]);
+    assert_eq!(measured.alive(), [""; 0]);
 }

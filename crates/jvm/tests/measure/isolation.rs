@@ -2,9 +2,7 @@
 
 use tiltyard_jvm::{Engine, Isolation};
 
-use crate::case::{Case, TWICE};
-
-const SURVIVE: [&str; 2] = ["twice Math survived", "twice PrimitiveReturns survived"];
+use crate::case::{Case, SURVIVE, TWICE};
 
 #[test]
 fn state_that_a_mutant_changes_reaches_its_later_tests_and_no_other_mutant() {
@@ -150,10 +148,9 @@ fn a_subject_that_replaces_a_class_of_the_framework_gets_its_own() {
     let own = "package org.junit; public class Assert { public static void fail() {} }";
     case.build("classes", "Assert", own);
     let test = "@Test public void a() { Subject.twice(3); fail(); }";
-    let [fast, reference] = {
-        let case = case.class("T", test);
-        [Engine::Fast, Engine::Reference].map(|engine| case.measure_with(engine))
-    };
+    let case = case.class("T", test);
+    let fast = case.measure_with(Engine::Fast);
+    let reference = case.measure_with(Engine::Reference);
     assert_eq!(fast.broken(), reference.broken());
     assert_eq!(fast.verdicts(), reference.verdicts());
 }

@@ -2,7 +2,7 @@
 
 use crate::case::{Case, JUPITER, TWICE};
 
-fn with(case: Case, name: &str, class: &str) -> Case {
+fn with_class(case: Case, name: &str, class: &str) -> Case {
     case.file(&format!("p/{name}.java"), format!("{JUPITER} {class}"))
 }
 
@@ -18,7 +18,11 @@ fn a_class_runs_once_with_its_nested_and_inherited_groups() {
             @Nested class Last { @Test void third() { shared.grow(); } } } }";
     let class = "class T extends Contract {
         @Nested class Spoilt { @BeforeAll static void up() { System.exit(1); } @Test void a() {} @Test void b() {} } }";
-    let case = with(with(Case::new(subject), "Contract", contract), "T", class);
+    let case = with_class(
+        with_class(Case::new(subject), "Contract", contract),
+        "T",
+        class,
+    );
     let measured = case.measure();
     assert_eq!(measured.counts(), [5, 2, 0]);
     assert_eq!(measured.broken(), ["T$Spoilt#a", "T$Spoilt#b"]);
@@ -40,15 +44,20 @@ fn overloads_are_apart_and_a_class_that_junit_refuses_takes_no_other_with_it() {
     let cases = "@ParameterizedClass @ValueSource(ints = {1, 2}) class C { @Parameter int n;
         @Test void always() { assertEquals(2 * n, Subject.twice(n)); } @Test void once() { assertEquals(1, n); }
         @Nested class In { @Test void a() { assertTrue(n > 0); } } }";
-    let case = with(
-        with(with(Case::new(TWICE), "A", overloads), "B", refused),
+    let case = with_class(
+        with_class(with_class(Case::new(TWICE), "A", overloads), "B", refused),
         "C",
         cases,
     );
     let measured = case.measure();
     assert_eq!(measured.counts(), [7, 3, 0]);
     assert_eq!(measured.broken(), ["A#x()", "B#a", "C#once"]);
-    let killer = measured.found.judgements.unwrap().swap_remove(0).killed_by;
+    let killer = measured
+        .found
+        .mutant_results
+        .unwrap()
+        .swap_remove(0)
+        .killed_by;
     assert_eq!(killer.as_deref(), Some("p.A#x(int)"));
 }
 
@@ -65,7 +74,7 @@ fn settings_listeners_and_the_root_store_hold_for_all_classes_but_nothing_runs_i
         junit.jupiter.extensions.autodetection.enabled=true\n\
         junit.jupiter.execution.parallel.enabled=true\njunit.jupiter.execution.parallel.mode.default=concurrent";
     let services = "META-INF/services/org.junit";
-    let mut case = with(Case::new(TWICE), "Hooks", hooks)
+    let mut case = with_class(Case::new(TWICE), "Hooks", hooks)
         .file("junit-platform.properties", settings)
         .file(
             &format!("{services}.jupiter.api.extension.Extension"),
@@ -76,7 +85,7 @@ fn settings_listeners_and_the_root_store_hold_for_all_classes_but_nothing_runs_i
             "p.Hooks",
         );
     for name in ["A", "B"] {
-        case = with(case, name, &format!("class {name} {body}"));
+        case = with_class(case, name, &format!("class {name} {body}"));
     }
     let measured = case.measure();
     assert_eq!((measured.broken(), measured.alive()), (vec![], vec![]));

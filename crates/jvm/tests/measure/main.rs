@@ -2,11 +2,12 @@
 #![cfg(test)]
 
 mod case;
+mod class_path;
 mod compiling;
 mod containment;
 mod evosuite;
+mod external;
 mod failures;
-mod foreign;
 mod frameworks;
 mod isolation;
 mod jdks;
@@ -16,7 +17,6 @@ mod runners;
 mod skipping;
 mod stability;
 mod subjects;
-mod surroundings;
 mod timeouts;
-mod traps;
 mod verdicts;
+mod warm_and_busy_jvms;

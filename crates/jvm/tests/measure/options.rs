@@ -96,7 +96,8 @@ fn a_sample_depends_on_its_seed_alone_and_keeps_the_mutants_numbers() {
         );
         ids
     };
-    let (first, second) = (ids(1), ids(2));
+    let first = ids(1);
+    let second = ids(2);
     assert_eq!((first.len(), &first), (6, &ids(1)));
     assert_ne!(first, second);
 }
@@ -164,7 +165,7 @@ fn every_operator_of_pit_gives_the_reference_engines_verdicts() {
 }
 
 #[test]
-fn a_test_finds_a_bug_that_commons_lang_mended_between_two_releases() {
+fn a_test_finds_a_bug_that_commons_lang_fixed_between_two_releases() {
     // Before 3.1, `createNumber` knew hexadecimal numbers only by a lower-case x.
     let tests = "@Test public void lower() { assertEquals(31, org.apache.commons.lang3.math.NumberUtils.createNumber(\"0x1F\")); }
         @Test public void upper() { assertEquals(31, org.apache.commons.lang3.math.NumberUtils.createNumber(\"0X1F\")); }
@@ -175,11 +176,9 @@ fn a_test_finds_a_bug_that_commons_lang_mended_between_two_releases() {
     case.subject.faulty = fetch(&["org.apache.commons:commons-lang3:3.0.1"]);
     case.settings.skip_mutation = true;
     let measured = case.measure();
-    assert_eq!(
-        (measured.broken(), measured.faults()),
-        (vec!["T#broken"], vec!["T#upper"])
-    );
-    assert!(measured.found.judgements.is_none());
+    assert_eq!(measured.broken(), ["T#broken"]);
+    assert_eq!(measured.faults(), ["T#upper"]);
+    assert!(measured.found.mutant_results.is_none());
 }
 
 #[test]

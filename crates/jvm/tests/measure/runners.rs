@@ -4,7 +4,7 @@ use tiltyard_jvm::{Jdk, maven};
 
 use crate::case::{Case, IMPORTS, TWICE, jdk};
 
-fn with(case: Case, class: &str) -> Case {
+fn with_class(case: Case, class: &str) -> Case {
     let imports = format!("{IMPORTS} import org.junit.runner.*; import org.junit.runners.*;");
     case.file("p/T.java", format!("package p; {imports} {class}"))
 }
@@ -21,7 +21,7 @@ fn a_stub_that_a_mutant_leaves_unused_kills_it() {
     let class = "@RunWith(org.mockito.junit.MockitoJUnitRunner.class) public class T {
         @org.mockito.Mock java.util.function.Supplier<String> source; @Ignore @Test public void ignored() {}
         @Test public void a() { org.mockito.Mockito.when(source.get()).thenReturn(\"\"); Subject.ask(source, true); } }";
-    let mut case = with(Case::new(subject), class);
+    let mut case = with_class(Case::new(subject), class);
     case.suite.classpath = resolve(&["org.mockito:mockito-core:4.11.0"]);
     assert_eq!(case.measure().verdicts(), ["ask NegateConditionals killed"]);
 }
@@ -32,7 +32,7 @@ fn cases_with_names_of_their_own_belong_to_their_methods() {
         public void right(int x, int y) { assertEquals(y, Subject.twice(x)); }
         @Test @junitparams.Parameters({\"1, 2\", \"2, 5\"}) @junitparams.naming.TestCaseName(\"{0} gives {1}\")
         public void wrong(int x, int y) { assertEquals(y, Subject.twice(x)); }";
-    let mut by_library = with(
+    let mut by_library = with_class(
         Case::new(TWICE),
         &format!("@RunWith(junitparams.JUnitParamsRunner.class) public class T {{ {tests} }}"),
     );
@@ -41,12 +41,10 @@ fn cases_with_names_of_their_own_belong_to_their_methods() {
             public Prose(Class<?> type) throws Exception { super(type); }
             protected String testName(org.junit.runners.model.FrameworkMethod method) { return \"it is \" + method.getName(); } }
         @Test public void right() { assertEquals(6, Subject.twice(3)); } @Test public void wrong() { fail(); } }";
-    for case in [by_library, with(Case::new(TWICE), own)] {
+    for case in [by_library, with_class(Case::new(TWICE), own)] {
         let measured = case.measure();
-        assert_eq!(
-            (measured.broken(), measured.alive()),
-            (vec!["T#wrong"], vec![])
-        );
+        assert_eq!(measured.broken(), ["T#wrong"]);
+        assert_eq!(measured.alive(), [""; 0]);
     }
 }
 
@@ -59,11 +57,9 @@ fn enclosed_classes_get_the_set_up_around_them_and_a_runner_that_throws_breaks_i
         @RunWith(U.Thrower.class) class U { @Test public void a() {} public static class Thrower extends Runner {
             public Thrower(Class<?> type) {} public Description getDescription() { throw new IllegalStateException(); }
             public void run(org.junit.runner.notification.RunNotifier notifier) {} } }";
-    let measured = with(Case::new(TWICE), class).measure();
-    assert_eq!(
-        (measured.broken(), measured.alive()),
-        (vec!["T$B#a", "U#a"], vec![])
-    );
+    let measured = with_class(Case::new(TWICE), class).measure();
+    assert_eq!(measured.broken(), ["T$B#a", "U#a"]);
+    assert_eq!(measured.alive(), [""; 0]);
 }
 
 #[test]
@@ -74,7 +70,7 @@ fn a_class_that_powermock_defines_is_covered_and_mutated() {
         @org.powermock.core.classloader.annotations.PrepareForTest(Subject.class) public class T {
         @Test public void a() { org.powermock.api.mockito.PowerMockito.mockStatic(System.class);
         org.powermock.api.mockito.PowerMockito.when(System.nanoTime()).thenReturn(2L); assertEquals(7, Subject.later()); } }";
-    let mut case = with(Case::on(jdk8, subject), class);
+    let mut case = with_class(Case::on(jdk8, subject), class);
     case.settings.test_limit *= 10;
     case.suite.classpath = resolve(&[
         "org.powermock:powermock-module-junit4:2.0.9",

@@ -1,6 +1,6 @@
 //! Which tests are broken.
 
-use crate::case::{Case, TWICE};
+use crate::case::{Case, SURVIVE, TWICE};
 
 #[test]
 fn what_only_a_broken_test_covers_does_not_count() {
@@ -78,7 +78,7 @@ fn a_test_that_fails_only_on_its_fifth_run_is_broken() {
 }
 
 #[test]
-fn bad_manners_change_nothing() {
+fn leftover_threads_interrupts_and_floods_of_output_change_nothing() {
     let measured = Case::new(TWICE)
         .class(
             "T",
@@ -110,10 +110,7 @@ fn every_execution_starts_in_fresh_folders_with_the_runs_files() {
     case.suite.files = Some(files);
     let measured = case.measure();
     assert_eq!(measured.broken(), [""; 0]);
-    assert_eq!(
-        measured.verdicts(),
-        ["twice Math survived", "twice PrimitiveReturns survived"]
-    );
+    assert_eq!(measured.verdicts(), SURVIVE);
     assert_eq!(measured.isolations(), [tiltyard_jvm::Isolation::LateFork]);
 }
 
@@ -142,8 +139,5 @@ fn tests_cannot_write_to_the_subject_and_each_has_a_new_tmp() {
     );
     let measured = case.class("T", &tests).measure();
     assert_eq!(measured.broken(), ["T#a"]);
-    assert_eq!(
-        measured.verdicts(),
-        ["twice Math survived", "twice PrimitiveReturns survived"]
-    );
+    assert_eq!(measured.verdicts(), SURVIVE);
 }

@@ -2,7 +2,7 @@
 
 use tiltyard_jvm::{ClassUnderTest, Engine, MutantSample};
 
-use crate::case::{Case, TWICE, fetch};
+use crate::case::{Case, SURVIVE, TWICE, fetch};
 
 #[test]
 fn a_subject_that_cannot_be_measured_is_refused_by_name() {
@@ -64,7 +64,8 @@ fn a_newer_junit_4_among_the_tools_entries_replaces_ours() {
     let mut case = Case::new(TWICE).class("T", test);
     case.suite.classpath = fetch(&["junit:junit:4.13.2"]);
     let measured = case.measure();
-    assert_eq!((measured.counts(), measured.alive().len()), ([1, 1, 0], 0));
+    assert_eq!(measured.counts(), [1, 1, 0]);
+    assert_eq!(measured.alive(), [""; 0]);
 }
 
 #[test]
@@ -181,10 +182,7 @@ fn methods_near_64_kb_change_nothing() {
     case.build("classes", "Other", &other);
     let test = "@Test public void a() { Other.run(1); Subject.twice(3); assertEquals(2, Subject.large(1)); }";
     let measured = case.class("T", test).measure();
-    assert_eq!(
-        measured.alive(),
-        ["twice Math survived", "twice PrimitiveReturns survived"]
-    );
+    assert_eq!(measured.alive(), SURVIVE);
     assert_eq!(
         measured.found.fallbacks["the mutant cannot be put behind a switch"],
         2

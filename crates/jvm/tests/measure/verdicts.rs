@@ -2,7 +2,7 @@
 
 use tiltyard_jvm::{Engine, Isolation};
 
-use crate::case::{Case, TWICE, jdk};
+use crate::case::{Case, SURVIVE, TWICE, jdk};
 
 #[test]
 fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
@@ -29,8 +29,8 @@ fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
         assert_eq!(measured.verdicts(), expected);
         assert_eq!(measured.isolations(), [Isolation::LateFork]);
         assert_eq!(measured.found.coverage.unwrap().missed_lines, [1, 4]);
-        let judgements = measured.found.judgements.unwrap();
-        assert_eq!(judgements[6].killed_by.as_deref(), Some("p.T#b"));
+        let results = measured.found.mutant_results.unwrap();
+        assert_eq!(results[6].killed_by.as_deref(), Some("p.T#b"));
     }
 }
 
@@ -45,10 +45,7 @@ fn a_test_that_needs_an_earlier_one_kills_nothing_by_running_alone() {
             @Test public void c() { LOG.clear(); }",
         )
         .measure();
-    assert_eq!(
-        measured.verdicts(),
-        ["twice Math survived", "twice PrimitiveReturns survived"]
-    );
+    assert_eq!(measured.verdicts(), SURVIVE);
 }
 
 #[test]

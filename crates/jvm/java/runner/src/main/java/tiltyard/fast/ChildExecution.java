@@ -3,7 +3,7 @@ package tiltyard.fast;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.jacoco.tiltyard.Loops;
+import org.jacoco.tiltyard.EndlessLoops;
 import org.jacoco.tiltyard.Probe;
 import org.junit.runner.Runner;
 import org.junit.runner.notification.RunNotifier;
@@ -11,7 +11,7 @@ import org.junit.runners.ParentRunner;
 import org.junit.runners.model.RunnerScheduler;
 import tiltyard.runner.Channel;
 import tiltyard.runner.Execution;
-import tiltyard.runner.Patience;
+import tiltyard.runner.TimeoutStretcher;
 
 /**
  * A run of the tests in a forked JVM. If it is the leader, it runs them unmutated and pauses before
@@ -19,7 +19,7 @@ import tiltyard.runner.Patience;
  *
  * <ul>
  *   <li>{@code fork MUTANT PURPOSE PART...}: a child switches the mutant on and goes on from here.
- *       The parts are those that the mutant affects; see {@link Skipping}.
+ *       The parts are those that the mutant affects; see {@link TestSkipper}.
  *   <li>{@code advance STEP}: the leader goes on, and pauses before that step.
  * </ul>
  */
@@ -39,24 +39,25 @@ final class ChildExecution extends Execution implements RunnerScheduler {
     FIRST_FAILURE,
     /** To report every failure, and then the classes that were loaded. */
     LIST_CLASSES,
-    /** To report every failure, and what {@link Skipping} goes by. */
+    /** To report every failure, and what {@link TestSkipper} goes by. */
     RECORD_PARTS,
     /** To have mutants forked from it. */
     LEAD
   }
 
   /** Null unless the classes are guarded. */
-  private final Skipping skipping;
+  private final TestSkipper skipper;
 
   private final Runnable onEndlessLoop = this::endForEndlessLoop;
   private Purpose purpose;
   private int nextStep;
   private int pauseBefore;
 
-  ChildExecution(Channel channel, Patience patience, Purpose purpose, Skipping skipping) {
-    super(channel, patience);
+  ChildExecution(
+      Channel channel, TimeoutStretcher stretcher, Purpose purpose, TestSkipper skipper) {
+    super(channel, stretcher);
     this.purpose = purpose;
-    this.skipping = skipping;
+    this.skipper = skipper;
   }
 
   @Override
@@ -84,9 +85,9 @@ final class ChildExecution extends Execution implements RunnerScheduler {
         purpose = next;
         reportsProbes = false;
         Probe.switchOn(number);
-        Loops.watch(onEndlessLoop);
-        if (skipping != null) {
-          skipping.follow(Arrays.asList(request).subList(3, request.length));
+        EndlessLoops.watch(onEndlessLoop);
+        if (skipper != null) {
+          skipper.follow(Arrays.asList(request).subList(3, request.length));
         }
         return;
       }
@@ -101,7 +102,7 @@ final class ChildExecution extends Execution implements RunnerScheduler {
 
   @Override
   protected void beforeFailure() {
-    if (purpose == Purpose.FIRST_FAILURE && skipping != null && skipping.isDetermined()) {
+    if (purpose == Purpose.FIRST_FAILURE && skipper != null && skipper.isDetermined()) {
       channel.send("determined");
     }
   }
@@ -116,13 +117,13 @@ final class ChildExecution extends Execution implements RunnerScheduler {
 
   @Override
   protected void runClass(Runner runner, RunNotifier notifier) {
-    if (skipping == null) {
+    if (skipper == null) {
       runner.run(notifier);
       return;
     }
     if (PLAIN_RUNNERS.contains(runner.getClass().getName())) {
       ParentRunner<?> plain = (ParentRunner<?>) runner;
-      skipping.state.watch(plain.getTestClass().getJavaClass().getClassLoader());
+      skipper.state.watch(plain.getTestClass().getJavaClass().getClassLoader());
       plain.setScheduler(this);
     } else {
       Probe.escape();
@@ -134,7 +135,7 @@ final class ChildExecution extends Execution implements RunnerScheduler {
   @Override
   public void schedule(Runnable test) {
     endPart();
-    if (!skipping.canSkipPart()) {
+    if (!skipper.canSkipPart()) {
       test.run();
     }
     endPart();
@@ -146,11 +147,11 @@ final class ChildExecution extends Execution implements RunnerScheduler {
   private void endPart() {
     reportProbes();
     if (purpose == Purpose.RECORD_PARTS) {
-      skipping.recordPart(channel);
+      skipper.recordPart(channel);
       return;
     }
-    skipping.endPart();
-    if (skipping.canSkipRest()) {
+    skipper.endPart();
+    if (skipper.canSkipRest()) {
       finish();
       Fork.exit();
     }

@@ -26,7 +26,7 @@ final class ClassPathSwitch {
   private final String original = System.getProperty(PROPERTY);
   private final Set<String> sought = ConcurrentHashMap.newKeySet();
 
-  /** Its list of entries is the one in use. */
+  /** The loader whose list of entries the system class loader now uses. */
   private URLClassLoader current;
 
   /** Puts an entry first that holds nothing, and notes what it is asked for. */
@@ -73,7 +73,10 @@ final class ClassPathSwitch {
     return true;
   }
 
-  /** The JDK has no way to ask for this, so it takes the list that another loader has made. */
+  /**
+   * Sets the system class loader's entries. The JDK has no API for that, so this copies the
+   * internal list from a new loader.
+   */
   private void use(List<URL> entries) throws IOException, ReflectiveOperationException {
     URLClassLoader next = loader(entries);
     Object list = listFields(next).get(0).get(next);
@@ -91,7 +94,7 @@ final class ClassPathSwitch {
     for (Class<?> type = loader.getClass(); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (field.getName().equals("ucp")) {
-          fields.add(Access.open(field));
+          fields.add(JdkInternals.open(field));
         }
       }
     }

@@ -19,7 +19,7 @@ final class EvoSuiteWarmUp {
     "tiltyard.fast.VintageSample",
     "tiltyard.runner.Mocking$Mocked",
     "tiltyard.runner.Channel",
-    "tiltyard.runner.Patience",
+    "tiltyard.runner.TimeoutStretcher",
     "tiltyard.runner.TestClass",
     "tiltyard.runner.Execution"
   };

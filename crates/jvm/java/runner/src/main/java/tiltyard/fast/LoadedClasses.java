@@ -16,7 +16,7 @@ public final class LoadedClasses {
   private static final int JAVA_9 = 53;
   private static final int MAJOR_VERSION_BYTE = 7;
 
-  /** Those that were loaded before any suite ran. */
+  /** The classes that were loaded before any suite ran. */
   private static final Set<String> own = new HashSet<>();
 
   private LoadedClasses() {}
@@ -33,7 +33,7 @@ public final class LoadedClasses {
       try {
         // Asking for the constructors makes the JVM link the class.
         Class.forName(name, false, ClassLoader.getSystemClassLoader()).getDeclaredConstructors();
-      } catch (ClassNotFoundException | LinkageError | SecurityException notNow) {
+      } catch (ClassNotFoundException | LinkageError | SecurityException unloadable) {
         // It was generated, or the tests will meet the same error.
       }
     }
@@ -60,7 +60,7 @@ public final class LoadedClasses {
       if (name.contains("$MockitoMock$")) {
         channel.send("mocked", mockedBy(type).getName());
       }
-      channel.send("loaded", name, origin, !isOfTheJdk && mayUseSaltedOrder(name));
+      channel.send("loaded", name, origin, !isOfTheJdk && mayUseRandomOrder(name));
     }
   }
 
@@ -89,8 +89,8 @@ public final class LoadedClasses {
     Agent.instrumentation().addTransformer(noting, true);
   }
 
-  /** Whether it names {@code Set.of}, {@code Map.of} or their kin, by their descriptors' ends. */
-  private static boolean mayUseSaltedOrder(String name) throws IOException {
+  /** Whether the class file seems to call {@code Set.of}, {@code Map.of} or a similar factory. */
+  private static boolean mayUseRandomOrder(String name) throws IOException {
     try (InputStream in =
         ClassLoader.getSystemResourceAsStream(name.replace('.', '/') + ".class")) {
       if (in == null || in.skip(MAJOR_VERSION_BYTE) < MAJOR_VERSION_BYTE || in.read() < JAVA_9) {

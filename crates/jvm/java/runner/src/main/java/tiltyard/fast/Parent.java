@@ -11,25 +11,25 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jacoco.tiltyard.Probe;
 import tiltyard.runner.Channel;
+import tiltyard.runner.ClassReplacer;
 import tiltyard.runner.Mocking;
-import tiltyard.runner.Patience;
-import tiltyard.runner.Slot;
 import tiltyard.runner.TestClass;
+import tiltyard.runner.TimeoutStretcher;
 
 /**
  * A warm JVM that never runs the subject or a suite. It forks a child for each run of the tests, so
  * whatever a run changes in memory ends with it. The harness asks for:
  *
  * <ul>
- *   <li>{@code run PURPOSE MUTANTS PATIENCE RECORD MOCKED LOADED}: a child runs the listed tests;
- *       see {@link ChildExecution.Purpose}. The record is the file for {@link Skipping}, if there
- *       is one. The others are lists of classes to get ready beforehand.
+ *   <li>{@code run PURPOSE MUTANTS PERCENT RECORD MOCKED LOADED}: a child runs the listed tests;
+ *       see {@link ChildExecution.Purpose}. The record is the file for {@link TestSkipper}, if
+ *       there is one. The others are lists of classes to get ready beforehand.
  *   <li>{@code load CLASS...}: loads classes of the JDK for all later children.
  *   <li>{@code switch CLASSPATH COUNT ENTRY... FILE...}: see {@link ClassPathSwitch#switchTo}.
  * </ul>
  */
 public final class Parent {
-  /** More than most suites draw, so that no two children see the same ones. */
+  /** More identity hashes than most suites draw, so that no two children see the same ones. */
   private static final int HASHES_SKIPPED = 5003;
 
   private final Channel channel;
@@ -49,7 +49,7 @@ public final class Parent {
     Channel channel = new Channel();
     try {
       System.load(args[1]);
-      Access.prepare();
+      JdkInternals.prepare();
       StaticState.prepare();
       ClassPathSwitch classPath = new ClassPathSwitch();
       inThread(() -> WarmUp.run(Arrays.asList(args).subList(2, args.length)));
@@ -84,26 +84,26 @@ public final class Parent {
     }
   }
 
-  /** In a child, which this ends. */
+  /** Runs the tests in a child, and then ends that process. */
   private void runTests(List<String> fields) {
     try {
       ChildExecution.Purpose purpose = ChildExecution.Purpose.valueOf(fields.get(0));
       Probe.reset(Integer.parseInt(fields.get(1)));
-      Patience patience = new Patience(Integer.parseInt(fields.get(2)));
-      Skipping skipping = fields.get(3).isEmpty() ? null : new Skipping(fields.get(3));
-      Slot.install(new File(testList).getParentFile(), !usesEvoSuite, channel);
+      TimeoutStretcher stretcher = new TimeoutStretcher(Integer.parseInt(fields.get(2)));
+      TestSkipper skipper = fields.get(3).isEmpty() ? null : new TestSkipper(fields.get(3));
+      ClassReplacer.install(new File(testList).getParentFile(), !usesEvoSuite, channel);
       names(fields.get(4)).forEach(Mocking::prepare);
       LoadedClasses.load(names(fields.get(5)));
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
         LoadedClasses.reportRewriting(channel);
       }
-      ChildExecution execution = new ChildExecution(channel, patience, purpose, skipping);
+      ChildExecution execution = new ChildExecution(channel, stretcher, purpose, skipper);
       execution.run(TestClass.read(testList));
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
         LoadedClasses.report(channel);
       }
       execution.finish();
-    } catch (OutOfMemoryError takenDown) {
+    } catch (OutOfMemoryError outOfMemory) {
       // The harness sees a run that ends too soon.
     } catch (Throwable ours) {
       channel.send("error", Channel.describe(ours));

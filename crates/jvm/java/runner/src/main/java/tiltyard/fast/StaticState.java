@@ -77,9 +77,11 @@ final class StaticState {
   }
 
   static void prepare() throws ReflectiveOperationException {
-    unsafe = Access.unsafe();
-    isUninitialised = Access.open(unsafe.getClass().getMethod("shouldBeInitialized", Class.class));
-    findLoaded = Access.open(ClassLoader.class.getDeclaredMethod("findLoadedClass", String.class));
+    unsafe = JdkInternals.unsafe();
+    isUninitialised =
+        JdkInternals.open(unsafe.getClass().getMethod("shouldBeInitialized", Class.class));
+    findLoaded =
+        JdkInternals.open(ClassLoader.class.getDeclaredMethod("findLoadedClass", String.class));
   }
 
   /** Includes the copies of the classes that this loader has. */
@@ -198,7 +200,7 @@ final class StaticState {
     List<Field> fields = new ArrayList<>();
     for (Field field : type.getDeclaredFields()) {
       if (Modifier.isStatic(field.getModifiers()) == statics) {
-        fields.add(Access.open(field));
+        fields.add(JdkInternals.open(field));
       }
     }
     return fields;

@@ -30,7 +30,10 @@ final class WarmUp {
         } else {
           runSample(framework);
         }
-      } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError cold) {
+      } catch (IOException
+          | ReflectiveOperationException
+          | RuntimeException
+          | LinkageError unusable) {
         continue;
       }
     }

@@ -22,10 +22,10 @@ import org.junit.runners.model.FrameworkMethod;
 final class Descriptions extends Filter {
   private final TestClass tests;
 
-  /** {@link Span#NONE} for a test that is not listed; nothing for what cannot be traced. */
-  private final Map<Description, Span> known = new HashMap<>();
+  /** {@link TestRange#NONE} for a test that is not listed; nothing for what cannot be traced. */
+  private final Map<Description, TestRange> known = new HashMap<>();
 
-  private final Set<Span> described = new HashSet<>();
+  private final Set<TestRange> described = new HashSet<>();
   private boolean hasUnlisted;
   private boolean hasUntraced;
 
@@ -36,28 +36,28 @@ final class Descriptions extends Filter {
   }
 
   private void ask(Runner runner) throws ReflectiveOperationException {
-    if (!Children.exist(runner)) {
+    if (!RunnerChildren.exist(runner)) {
       return;
     }
     String type = ((ParentRunner<?>) runner).getTestClass().getName();
-    for (Object child : Children.of(runner)) {
+    for (Object child : RunnerChildren.of(runner)) {
       if (child instanceof Runner) {
         ask((Runner) child);
       } else if (child instanceof FrameworkMethod) {
-        Span test = tests.test(type, ((FrameworkMethod) child).getMethod().getName());
+        TestRange test = tests.test(type, ((FrameworkMethod) child).getMethod().getName());
         described.add(test);
         // Two tests that are called alike cannot be told apart.
-        known.merge(Children.describe(runner, child), test, (a, b) -> a == b ? a : a.with(b));
+        known.merge(RunnerChildren.describe(runner, child), test, (a, b) -> a == b ? a : a.with(b));
       }
     }
   }
 
   /** What lies below a test, such as its cases, is that test. */
-  private void trace(Description description, Span above) {
-    Span test = known.getOrDefault(description, above);
+  private void trace(Description description, TestRange above) {
+    TestRange test = known.getOrDefault(description, above);
     // A group may have the name of a method by chance, so an unlisted one decides nothing yet.
-    if (test == null || test == Span.NONE && !known.containsKey(description)) {
-      Span named = byName(description);
+    if (test == null || test == TestRange.NONE && !known.containsKey(description)) {
+      TestRange named = byName(description);
       test = named == null ? test : named;
     }
     if (test != null) {
@@ -66,7 +66,7 @@ final class Descriptions extends Filter {
     }
     if (description.isTest()) {
       hasUntraced |= test == null;
-      hasUnlisted |= test == Span.NONE && description.getAnnotation(Ignore.class) == null;
+      hasUnlisted |= test == TestRange.NONE && description.getAnnotation(Ignore.class) == null;
     }
     for (Description child : description.getChildren()) {
       trace(child, test);
@@ -74,7 +74,7 @@ final class Descriptions extends Filter {
   }
 
   /** Goes by the usual form, {@code method...(class)}. A group of cases may lack the class. */
-  private Span byName(Description description) {
+  private TestRange byName(Description description) {
     // Description's own accessors each run a regular expression.
     String text = description.getDisplayName();
     int length = 0;
@@ -87,8 +87,8 @@ final class Descriptions extends Filter {
     }
     String type = bracket < 0 ? tests.name : text.substring(bracket + 1, text.length() - 1);
     String method = text.substring(0, length);
-    Span test = tests.test(type, method);
-    return test != Span.NONE || isUnlisted(type, method) ? test : null;
+    TestRange test = tests.test(type, method);
+    return test != TestRange.NONE || isUnlisted(type, method) ? test : null;
   }
 
   /** Whether it is a method that the harness left out, or anything of another class. */
@@ -100,23 +100,23 @@ final class Descriptions extends Filter {
           return true;
         }
       }
-      return tests.within(type) == Span.NONE;
+      return tests.within(type) == TestRange.NONE;
     } catch (ClassNotFoundException | LinkageError noClass) {
       return false;
     }
   }
 
-  private Span find(Description description) {
-    Span test = known.get(description);
+  private TestRange find(Description description) {
+    TestRange test = known.get(description);
     return test != null ? test : byName(description);
   }
 
   /** The listed tests that the runner will not run. */
-  List<Span> missing() {
+  List<TestRange> missing() {
     if (hasUntraced) {
       return Collections.emptyList();
     }
-    List<Span> missing = new ArrayList<>(tests.each());
+    List<TestRange> missing = new ArrayList<>(tests.each());
     missing.removeAll(described);
     return missing;
   }
@@ -127,28 +127,28 @@ final class Descriptions extends Filter {
   }
 
   /** The one listed test that it stands for, or null. */
-  Span test(Description description) {
-    Span test = find(description);
+  TestRange test(Description description) {
+    TestRange test = find(description);
     return test != null && test.end == test.first + 1 ? test : null;
   }
 
-  /** Whom a failure counts against. One that cannot be traced is the whole class's. */
-  Span blamed(Description description) {
-    Span found = find(description);
+  /** The tests that a failure counts against: the whole class's, if it cannot be traced to one. */
+  TestRange failedTests(Description description) {
+    TestRange found = find(description);
     if (found != null && description.isTest()) {
       return found;
     }
-    Span below = Span.NONE;
+    TestRange below = TestRange.NONE;
     for (Description child : description.getChildren()) {
-      below = below.with(blamed(child));
+      below = below.with(failedTests(child));
     }
-    return below == Span.NONE ? tests.all() : below;
+    return below == TestRange.NONE ? tests.all() : below;
   }
 
   @Override
   public boolean shouldRun(Description description) {
     if (description.isTest()) {
-      return find(description) != Span.NONE;
+      return find(description) != TestRange.NONE;
     }
     for (Description child : description.getChildren()) {
       if (shouldRun(child)) {

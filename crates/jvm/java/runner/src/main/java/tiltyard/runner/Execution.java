@@ -19,25 +19,25 @@ public class Execution {
   /** Whether the harness is told which probes each step sets. */
   protected boolean reportsProbes = true;
 
-  final Patience patience;
+  final TimeoutStretcher stretcher;
 
-  /** The tests that are ours must not meet listeners or settings from the class path. */
+  /** Our warm-up tests must not pick up listeners or settings from the class path. */
   boolean isWarmUp;
 
-  /** The tests that what runs now belongs to. */
-  private Span current = Span.NONE;
+  /** The tests to which the running code belongs. */
+  private TestRange current = TestRange.NONE;
 
   private long stepStart = System.nanoTime();
 
   /** Reports on the channel. */
-  public Execution(Channel channel, Patience patience) {
+  public Execution(Channel channel, TimeoutStretcher stretcher) {
     this.channel = channel;
-    this.patience = patience;
+    this.stretcher = stretcher;
   }
 
   /** For tests of our own. */
   public static Execution forWarmUp(Channel channel) {
-    Execution execution = new Execution(channel, new Patience(100));
+    Execution execution = new Execution(channel, new TimeoutStretcher(100));
     execution.isWarmUp = true;
     return execution;
   }
@@ -77,12 +77,12 @@ public class Execution {
   }
 
   /** Begins what some tests do together, such as the set-up of their class. */
-  final void beginGroup(Span tests) {
+  final void beginGroup(TestRange tests) {
     beginOutsideTests(tests, NO_TEST);
   }
 
   /** Begins one test. */
-  final void beginTest(Span test) {
+  final void beginTest(TestRange test) {
     reportProbes();
     current = test;
     long micros = lap();
@@ -91,11 +91,11 @@ public class Execution {
   }
 
   /** Goes back from some tests to the group that they are in. */
-  final void resumeGroup(Span group, Span ended) {
+  final void resumeGroup(TestRange group, TestRange ended) {
     beginOutsideTests(group, ended.end - 1);
   }
 
-  private void beginOutsideTests(Span tests, int lastTest) {
+  private void beginOutsideTests(TestRange tests, int lastTest) {
     reportProbes();
     current = tests;
     long micros = lap();
@@ -124,9 +124,9 @@ public class Execution {
   }
 
   /** Reports a failure of each of these tests. */
-  final void fail(Span tests, Throwable thrown) {
+  final void fail(TestRange tests, Throwable thrown) {
     String kind = thrown instanceof OutOfMemoryError ? "memory" : "plain";
-    int stretch = patience.of(thrown);
+    int stretch = stretcher.of(thrown);
     beforeFailure();
     channel.send("fail", tests.first, tests.end, kind, stretch, Channel.describe(thrown));
     afterFailure(stretch != 0);

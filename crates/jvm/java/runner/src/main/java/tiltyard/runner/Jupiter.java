@@ -25,7 +25,7 @@ final class Jupiter {
   private final JupiterListener listener;
 
   /** The listed tests that JUnit has found. */
-  private final Set<Span> found = new HashSet<>();
+  private final Set<TestRange> found = new HashSet<>();
 
   private Jupiter(Execution execution, List<TestClass> classes) {
     this.execution = execution;
@@ -34,14 +34,14 @@ final class Jupiter {
 
   static void run(Execution execution, List<TestClass> classes) throws ClassNotFoundException {
     Jupiter jupiter = new Jupiter(execution, classes);
-    Span all = jupiter.listener.all;
+    TestRange all = jupiter.listener.all;
     execution.beginGroup(all);
-    Manners before = new Manners();
+    TestCleanup before = new TestCleanup();
     try (LauncherSession session = LauncherFactory.openSession(jupiter.configuration())) {
       Launcher launcher = session.getLauncher();
       launcher.execute(jupiter.plan(launcher, classes), jupiter.listener);
-    } catch (OutOfMemoryError takenDown) {
-      throw takenDown;
+    } catch (OutOfMemoryError outOfMemory) {
+      throw outOfMemory;
     } catch (RuntimeException | Error thrown) {
       jupiter.fail(all, thrown);
     }
@@ -63,18 +63,18 @@ final class Jupiter {
         .build();
   }
 
-  /** Of the listed tests, short of those that JUnit refuses, which fail. */
+  /** A plan of the listed tests. Those that JUnit refuses are left out, and fail. */
   private TestPlan plan(Launcher launcher, List<TestClass> classes) throws ClassNotFoundException {
-    List<TestClass> sound = classes;
+    List<TestClass> accepted = classes;
     TestPlan plan;
     try {
       plan = discover(launcher, classes);
     } catch (RuntimeException | LinkageError ofSomeClass) {
-      sound = withoutRefused(launcher, classes);
-      plan = discover(launcher, sound);
+      accepted = withoutRefused(launcher, classes);
+      plan = discover(launcher, accepted);
     }
-    for (TestClass tests : sound) {
-      for (Span test : tests.each()) {
+    for (TestClass tests : accepted) {
+      for (TestRange test : tests.each()) {
         if (!found.contains(test)) {
           execution.fail(test, new AssertionError("JUnit 5 does not take it for a test"));
         }
@@ -86,25 +86,25 @@ final class Jupiter {
   /** JUnit gives up all classes for a fault in one, so each is shown to it alone. */
   private List<TestClass> withoutRefused(Launcher launcher, List<TestClass> classes)
       throws ClassNotFoundException {
-    List<TestClass> sound = new ArrayList<>();
+    List<TestClass> accepted = new ArrayList<>();
     for (int i = 0; i < classes.size(); i++) {
       try {
         discover(launcher, classes.subList(i, i + 1));
-        sound.add(classes.get(i));
+        accepted.add(classes.get(i));
       } catch (RuntimeException | LinkageError refusal) {
         fail(classes.get(i).all(), refusal);
       }
     }
-    return sound;
+    return accepted;
   }
 
   private TestPlan discover(Launcher launcher, List<TestClass> classes)
       throws ClassNotFoundException {
     PostDiscoveryFilter listed =
         descriptor -> {
-          Span test = listener.test(descriptor.getUniqueId(), descriptor.getSource());
+          TestRange test = listener.test(descriptor.getUniqueId(), descriptor.getSource());
           found.add(test);
-          return FilterResult.includedIf(test != Span.NONE);
+          return FilterResult.includedIf(test != TestRange.NONE);
         };
     LauncherDiscoveryRequestBuilder request =
         LauncherDiscoveryRequestBuilder.request()
@@ -119,7 +119,7 @@ final class Jupiter {
   }
 
   /** JUnit's own failure is the suite's, unless the subject has replaced some of JUnit. */
-  private void fail(Span tests, Throwable thrown) {
+  private void fail(TestRange tests, Throwable thrown) {
     Class<?>[] parts = {
       Test.class, JupiterTestEngine.class, JUnitException.class, TestEngine.class, Launcher.class
     };

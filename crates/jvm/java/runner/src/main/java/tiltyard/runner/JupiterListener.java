@@ -16,7 +16,7 @@ import org.junit.platform.launcher.TestIdentifier;
 /** Turns JUnit 5's events into steps. A method is one test, whatever cases it has beneath it. */
 final class JupiterListener implements TestExecutionListener {
   /** The tests of all classes. */
-  final Span all;
+  final TestRange all;
 
   /** What went wrong outside any class, or null. */
   Throwable engineFailure;
@@ -29,11 +29,11 @@ final class JupiterListener implements TestExecutionListener {
 
   private static final class Started {
     final TestIdentifier identifier;
-    final Span tests;
+    final TestRange tests;
     final boolean isMethod;
-    final Manners manners = new Manners();
+    final TestCleanup cleanup = new TestCleanup();
 
-    Started(TestIdentifier identifier, Span tests, boolean isMethod) {
+    Started(TestIdentifier identifier, TestRange tests, boolean isMethod) {
       this.identifier = identifier;
       this.tests = tests;
       this.isMethod = isMethod;
@@ -42,7 +42,7 @@ final class JupiterListener implements TestExecutionListener {
 
   JupiterListener(Execution execution, List<TestClass> listed) {
     this.execution = execution;
-    Span span = Span.NONE;
+    TestRange span = TestRange.NONE;
     for (TestClass tests : listed) {
       classes.put(tests.name, tests);
       span = span.with(tests.all());
@@ -50,11 +50,11 @@ final class JupiterListener implements TestExecutionListener {
     all = span;
   }
 
-  /** The listed test that a method is, or {@link Span#NONE}. */
-  Span test(UniqueId id, Optional<TestSource> source) {
+  /** The listed test that a method is, or {@link TestRange#NONE}. */
+  TestRange test(UniqueId id, Optional<TestSource> source) {
     TestClass tests = topOf(id);
     if (tests == null || !(source.orElse(null) instanceof MethodSource)) {
-      return Span.NONE;
+      return TestRange.NONE;
     }
     MethodSource method = (MethodSource) source.get();
     String signature = method.getMethodName() + "(" + method.getMethodParameterTypes() + ")";
@@ -85,13 +85,13 @@ final class JupiterListener implements TestExecutionListener {
     }
     UniqueId id = identifier.getUniqueIdObject();
     TestClass top = topOf(id);
-    Span test = test(id, identifier.getSource());
-    if (test != Span.NONE) {
+    TestRange test = test(id, identifier.getSource());
+    if (test != TestRange.NONE) {
       execution.beginTest(test);
       open.push(new Started(identifier, test, true));
     } else if (top != null) {
-      Span within = top.within(classOf(id));
-      Span group = within == Span.NONE ? top.all() : within;
+      TestRange within = top.within(classOf(id));
+      TestRange group = within == TestRange.NONE ? top.all() : within;
       execution.beginGroup(group);
       open.push(new Started(identifier, group, false));
     }
@@ -109,7 +109,7 @@ final class JupiterListener implements TestExecutionListener {
       }
     }
     if (innermost != null && innermost.identifier.equals(identifier)) {
-      open.pop().manners.restore(execution.channel);
+      open.pop().cleanup.restore(execution.channel);
       execution.resumeGroup(open.isEmpty() ? all : open.peek().tests, innermost.tests);
     }
   }

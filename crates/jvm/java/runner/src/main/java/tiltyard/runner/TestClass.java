@@ -20,9 +20,9 @@ public final class TestClass {
   final boolean isJupiter;
 
   /** By {@code class#method}; under JUnit 5 the method has its parameters. */
-  private final Map<String, Span> tests = new LinkedHashMap<>();
+  private final Map<String, TestRange> tests = new LinkedHashMap<>();
 
-  private Span all = Span.NONE;
+  private TestRange all = TestRange.NONE;
 
   private TestClass(String name, boolean isJupiter) {
     this.name = name;
@@ -46,7 +46,7 @@ public final class TestClass {
         current = new TestClass(fields[0], isJupiter);
         classes.add(current);
       }
-      Span test = new Span(number, ++number);
+      TestRange test = new TestRange(number, ++number);
       current.tests.put(fields[2], test);
       current.all = current.all.with(test);
     }
@@ -58,27 +58,27 @@ public final class TestClass {
     return Class.forName(name, false, ClassLoader.getSystemClassLoader());
   }
 
-  Span all() {
+  TestRange all() {
     return all;
   }
 
   /** Each of its tests. */
-  Collection<Span> each() {
+  Collection<TestRange> each() {
     return tests.values();
   }
 
-  /** One test, or {@link Span#NONE} if it is not listed. */
-  Span test(String type, String method) {
-    return tests.getOrDefault(type + "#" + method, Span.NONE);
+  /** One test, or {@link TestRange#NONE} if it is not listed. */
+  TestRange test(String type, String method) {
+    return tests.getOrDefault(type + "#" + method, TestRange.NONE);
   }
 
   /** The tests of one of its classes, with those nested in that. */
-  Span within(String type) {
+  TestRange within(String type) {
     if (type.equals(name)) {
       return all;
     }
-    Span found = Span.NONE;
-    for (Map.Entry<String, Span> test : tests.entrySet()) {
+    TestRange found = TestRange.NONE;
+    for (Map.Entry<String, TestRange> test : tests.entrySet()) {
       String key = test.getKey();
       if (key.startsWith(type) && "#$".indexOf(key.charAt(type.length())) >= 0) {
         found = found.with(test.getValue());

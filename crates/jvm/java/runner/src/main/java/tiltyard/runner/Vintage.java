@@ -14,11 +14,11 @@ import org.junit.runner.notification.RunNotifier;
  */
 final class Vintage extends RunNotifier {
   private final Execution execution;
-  private final Span all;
+  private final TestRange all;
   private final Descriptions descriptions;
-  private Manners manners = new Manners();
+  private TestCleanup cleanup = new TestCleanup();
 
-  private Vintage(Execution execution, Span all, Descriptions descriptions) {
+  private Vintage(Execution execution, TestRange all, Descriptions descriptions) {
     this.execution = execution;
     this.all = all;
     this.descriptions = descriptions;
@@ -26,25 +26,25 @@ final class Vintage extends RunNotifier {
 
   static void run(Execution execution, TestClass tests) throws ReflectiveOperationException {
     execution.beginGroup(tests.all());
-    // EvoSuite's runner leaves its own there.
+    // EvoSuite's runner leaves its own loader as the context class loader.
     Thread.currentThread().setContextClassLoader(ClassLoader.getSystemClassLoader());
-    Manners before = new Manners();
+    TestCleanup before = new TestCleanup();
     try {
       Runner runner = Request.aClass(tests.load()).getRunner();
       Descriptions descriptions = new Descriptions(tests, runner);
-      for (Span test : descriptions.missing()) {
+      for (TestRange test : descriptions.missing()) {
         execution.fail(test, new AssertionError("its runner does not take it for a test"));
       }
       // Mockito's runner looks for unused stubs only in a class that was never filtered.
       if (descriptions.hasUnlisted()) {
         filter(runner, descriptions);
       }
-      execution.patience.apply(runner);
+      execution.stretcher.apply(runner);
       execution.runClass(runner, new Vintage(execution, tests.all(), descriptions));
-    } catch (OutOfMemoryError takenDown) {
-      throw takenDown;
-    } catch (NoTestsRemainException | RuntimeException | Error itsRunners) {
-      execution.fail(tests.all(), itsRunners);
+    } catch (OutOfMemoryError outOfMemory) {
+      throw outOfMemory;
+    } catch (NoTestsRemainException | RuntimeException | Error fromRunner) {
+      execution.fail(tests.all(), fromRunner);
     }
     before.restore(execution.channel);
   }
@@ -60,11 +60,11 @@ final class Vintage extends RunNotifier {
 
   @Override
   public void fireTestStarted(Description description) {
-    Span test = descriptions.test(description);
+    TestRange test = descriptions.test(description);
     if (test != null) {
       execution.beginTest(test);
     }
-    manners = new Manners();
+    cleanup = new TestCleanup();
     // Runners add listeners of their own; Mockito's renews its mocks by one.
     super.fireTestStarted(description);
   }
@@ -72,8 +72,8 @@ final class Vintage extends RunNotifier {
   @Override
   public void fireTestFinished(Description description) {
     super.fireTestFinished(description);
-    manners.restore(execution.channel);
-    Span test = descriptions.test(description);
+    cleanup.restore(execution.channel);
+    TestRange test = descriptions.test(description);
     if (test != null) {
       execution.resumeGroup(all, test);
     } else {
@@ -84,10 +84,10 @@ final class Vintage extends RunNotifier {
   @Override
   public void fireTestFailure(Failure failure) {
     super.fireTestFailure(failure);
-    Span blamed = descriptions.blamed(failure.getDescription());
+    TestRange failedTests = descriptions.failedTests(failure.getDescription());
     // A runner that cannot filter also runs the tests that are known to be broken.
-    if (blamed != Span.NONE) {
-      execution.fail(blamed, failure.getException());
+    if (failedTests != TestRange.NONE) {
+      execution.fail(failedTests, failure.getException());
     }
   }
 }

@@ -35,17 +35,17 @@ final class ClassTree {
   }
 
   /** The class, then its supertypes. */
-  List<ClassNode> lineage(ClassNode type) {
-    List<ClassNode> lineage = new ArrayList<>();
-    addLineage(type, lineage);
-    return lineage;
+  List<ClassNode> supertypes(ClassNode type) {
+    List<ClassNode> supertypes = new ArrayList<>();
+    addSupertypes(type, supertypes);
+    return supertypes;
   }
 
-  private void addLineage(ClassNode type, List<ClassNode> lineage) {
-    if (type != null && !lineage.contains(type)) {
-      lineage.add(type);
-      addLineage(node(type.superName), lineage);
-      type.interfaces.forEach(parent -> addLineage(node(parent), lineage));
+  private void addSupertypes(ClassNode type, List<ClassNode> supertypes) {
+    if (type != null && !supertypes.contains(type)) {
+      supertypes.add(type);
+      addSupertypes(node(type.superName), supertypes);
+      type.interfaces.forEach(parent -> addSupertypes(node(parent), supertypes));
     }
   }
 
@@ -78,7 +78,7 @@ final class ClassTree {
 
   /** An annotation of the class or of a supertype, or null. */
   AnnotationNode inherited(ClassNode type, String wanted) {
-    for (ClassNode each : lineage(type)) {
+    for (ClassNode each : supertypes(type)) {
       AnnotationNode found = find(each.visibleAnnotations, wanted);
       if (found != null) {
         return found;

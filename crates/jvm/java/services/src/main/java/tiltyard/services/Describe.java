@@ -20,7 +20,7 @@ final class Describe {
   List<String> classes;
   List<String> classpath;
 
-  static final class Declaration {
+  static final class ClassDeclaration {
     String name;
     int access;
     String parent;
@@ -42,16 +42,16 @@ final class Describe {
     final List<String> strings = new ArrayList<>();
   }
 
-  List<Declaration> call() throws IOException {
-    List<Declaration> all = new ArrayList<>();
+  List<ClassDeclaration> call() throws IOException {
+    List<ClassDeclaration> all = new ArrayList<>();
     try (ClassPath path = new ClassPath(classpath, 8)) {
-      classes.forEach(name -> all.add(declaration(Probes.read(path.bytes(name).get()))));
+      classes.forEach(name -> all.add(declaration(ProbeCode.read(path.bytes(name).get()))));
     }
     return all;
   }
 
-  private static Declaration declaration(ClassNode type) {
-    Declaration found = new Declaration();
+  private static ClassDeclaration declaration(ClassNode type) {
+    ClassDeclaration found = new ClassDeclaration();
     found.name = type.name.replace('/', '.');
     found.access = type.access;
     found.parent = String.valueOf(type.superName).replace('/', '.');

@@ -18,17 +18,17 @@ final class FrameWriter extends ClassWriter {
   /** The verifier takes any object for any interface, so only superclasses matter. */
   @Override
   protected String getCommonSuperClass(String first, String second) {
-    List<String> common = lineage(first);
-    common.retainAll(lineage(second));
+    List<String> common = supertypes(first);
+    common.retainAll(supertypes(second));
     return common.isEmpty() ? "java/lang/Object" : common.get(0);
   }
 
-  private List<String> lineage(String type) {
-    List<String> lineage = new ArrayList<>();
-    for (String next = type; next != null && !lineage.contains(next); ) {
-      lineage.add(next);
+  private List<String> supertypes(String type) {
+    List<String> supertypes = new ArrayList<>();
+    for (String next = type; next != null && !supertypes.contains(next); ) {
+      supertypes.add(next);
       next = path.bytes(next).map(bytes -> new ClassReader(bytes).getSuperName()).orElse(null);
     }
-    return lineage;
+    return supertypes;
   }
 }

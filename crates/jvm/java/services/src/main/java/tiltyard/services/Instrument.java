@@ -17,7 +17,7 @@ final class Instrument {
     try (ClassPath path = new ClassPath(classpath, 8)) {
       for (String name : classes) {
         byte[] original = path.bytes(name).get();
-        Prepare.Copies copies = new Prepare.Copies();
+        Prepare.ClassFiles copies = new Prepare.ClassFiles();
         copies.name = name;
         copies.original = base64.encodeToString(original);
         copies.coverage = base64.encodeToString(Jacoco.instrument(original, reply.classes.size()));

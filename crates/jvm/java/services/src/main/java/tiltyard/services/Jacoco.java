@@ -39,7 +39,7 @@ final class Jacoco implements IProbeArrayStrategy {
   public int storeInstance(MethodVisitor method, boolean initialiser, int variable) {
     InstrSupport.push(method, number);
     InstrSupport.push(method, probes);
-    Probes.call("coverage", "(II)[Z").accept(method);
+    ProbeCode.call("coverage", "(II)[Z").accept(method);
     method.visitVarInsn(Opcodes.ASTORE, variable);
     return 2;
   }

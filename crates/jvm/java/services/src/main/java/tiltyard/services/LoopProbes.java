@@ -21,12 +21,12 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Lets the runner's {@code Loops} prove a loop endless. A new local variable counts the laps since
- * the method last did anything but compute and read. If the other variables then repeat, nothing
- * can ever change.
+ * Lets the runner's {@code EndlessLoops} prove a loop endless. A new local variable counts the laps
+ * since the method last did anything but compute and read. If the other variables then repeat,
+ * nothing can ever change.
  */
 final class LoopProbes {
-  private static final String LOOPS = "org/jacoco/tiltyard/Loops";
+  private static final String LOOPS = "org/jacoco/tiltyard/EndlessLoops";
 
   /** The variables are shown once in 2 to the power of this many laps. */
   private static final int STRIDE_BITS = 10;
@@ -87,7 +87,7 @@ final class LoopProbes {
     int opcode = instruction.getOpcode();
     if (instruction instanceof MethodInsnNode) {
       MethodInsnNode call = (MethodInsnNode) instruction;
-      return call.owner.equals(Probes.PROBE)
+      return call.owner.equals(ProbeCode.PROBE)
           || call.owner.equals("java/lang/Math") && !call.name.equals("random")
           || call.owner.equals("java/lang/String") && STRING_READERS.contains(call.name);
     }

@@ -9,11 +9,11 @@ final class Mutate {
   List<String> classpath;
   int java;
   List<String> operators;
-  Site site;
+  MutationSite site;
 
   String call() throws IOException, Refusal {
     try (ClassPath path = new ClassPath(classpath, java)) {
-      byte[] bytes = new Mutants(site.type, operators, path).whole(site);
+      byte[] bytes = new MutantFactory(site.type, operators, path).whole(site);
       return Base64.getEncoder().encodeToString(bytes);
     }
   }

@@ -25,21 +25,21 @@ final class Prepare {
   boolean nested;
   boolean mutate;
   List<String> operators;
-  Sample sample;
+  MutantSample sample;
 
-  static final class Sample {
+  static final class MutantSample {
     int size;
     long seed;
   }
 
   static final class Reply {
-    final List<Copies> classes = new ArrayList<>();
+    final List<ClassFiles> classes = new ArrayList<>();
     List<Mutant> mutants = new ArrayList<>();
     List<String> missing;
   }
 
   /** One class, in Base64. */
-  static final class Copies {
+  static final class ClassFiles {
     String name;
     String original;
     String coverage;
@@ -53,25 +53,25 @@ final class Prepare {
     int line;
     String operator;
     String description;
-    Site site;
+    MutationSite site;
     boolean switchable;
   }
 
   Reply call() throws IOException, Refusal {
-    Admission.checkArchives(classpath);
+    ClassChecks.checkArchives(classpath);
     try (ClassPath path = new ClassPath(classpath, java)) {
-      List<String> names = Admission.classes(name, nested, java, path);
+      List<String> names = ClassChecks.classes(name, nested, java, path);
       Reply reply = new Reply();
-      reply.missing = new Dependencies(path, java).check(names);
-      Map<String, Mutants> makers = new LinkedHashMap<>();
+      reply.missing = new MissingDependencies(path, java).check(names);
+      Map<String, MutantFactory> factories = new LinkedHashMap<>();
       for (String each : names) {
-        makers.put(each, new Mutants(each, operators, path));
+        factories.put(each, new MutantFactory(each, operators, path));
         if (mutate) {
-          makers.get(each).find().forEach(found -> add(found, reply.mutants));
+          factories.get(each).find().forEach(found -> add(found, reply.mutants));
         }
       }
       reply.mutants = sampled(reply.mutants);
-      makers.forEach((each, maker) -> reply.classes.add(copies(each, maker, reply, path)));
+      factories.forEach((each, factory) -> reply.classes.add(copies(each, factory, reply, path)));
       return reply;
     }
   }
@@ -79,7 +79,7 @@ final class Prepare {
   private void add(MutationDetails details, List<Mutant> all) {
     Mutant mutant = new Mutant();
     mutant.id = all.size() + 1;
-    mutant.site = Site.of(details.getId());
+    mutant.site = MutationSite.of(details.getId());
     String inner = mutant.site.type.substring(name.length());
     mutant.method = (inner.isEmpty() ? "" : inner + ".") + details.getMethod();
     mutant.line = details.getLineNumber();
@@ -100,23 +100,24 @@ final class Prepare {
   }
 
   /** A mutant's probe is its place in the list. */
-  private static Copies copies(String type, Mutants maker, Reply reply, ClassPath path) {
+  private static ClassFiles copies(
+      String type, MutantFactory factory, Reply reply, ClassPath path) {
     List<Mutant> mutants = reply.mutants;
-    Map<Integer, Site> sites = new TreeMap<>();
+    Map<Integer, MutationSite> sites = new TreeMap<>();
     for (int probe = 0; probe < mutants.size(); probe++) {
       if (mutants.get(probe).site.type.equals(type)) {
         sites.put(probe, mutants.get(probe).site);
       }
     }
-    Schema schema = new Schema(maker, sites, mutants.size(), path);
+    Schema schema = new Schema(factory, sites, mutants.size(), path);
     schema.switchable.stream().forEach(probe -> mutants.get(probe).switchable = true);
     Base64.Encoder base64 = Base64.getEncoder();
-    Copies copies = new Copies();
+    ClassFiles copies = new ClassFiles();
     copies.name = type;
-    copies.original = base64.encodeToString(maker.original);
+    copies.original = base64.encodeToString(factory.original);
     copies.coverage =
-        base64.encodeToString(Jacoco.instrument(maker.original, reply.classes.size()));
-    copies.reach = base64.encodeToString(Probes.reach(maker.original, sites, mutants.size()));
+        base64.encodeToString(Jacoco.instrument(factory.original, reply.classes.size()));
+    copies.reach = base64.encodeToString(ProbeCode.reach(factory.original, sites, mutants.size()));
     copies.schema = base64.encodeToString(schema.bytes);
     return copies;
   }

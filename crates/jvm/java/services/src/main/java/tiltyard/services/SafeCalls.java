@@ -34,11 +34,11 @@ final class SafeCalls {
               "org/jacoco/tiltyard/\\w+",
               "\\[.*"));
 
-  /** Of those classes. */
+  /** The exceptions among the methods of {@link #CLASSES}. */
   private static final Set<String> UNSAFE_METHODS =
       set("intern", "printStackTrace", "setDefault", "random", "shuffle", "probablePrime");
 
-  /** Of other classes. */
+  /** Single safe methods of other classes. */
   private static final Set<String> SAFE_METHODS =
       set(
           "java/lang/System.arraycopy",

@@ -36,8 +36,8 @@ final class Schema {
 
   private static final int TAKEN = 16;
 
-  private final Mutants mutants;
-  private final Map<Integer, Edit> edits = new HashMap<>();
+  private final MutantFactory mutants;
+  private final Map<Integer, MutantEdit> edits = new HashMap<>();
 
   /** The numbers of the mutants that can be switched on. The others only report being reached. */
   final BitSet switchable = new BitSet();
@@ -45,13 +45,13 @@ final class Schema {
   final byte[] bytes;
 
   /** The mutants are given by their numbers, and the control's probe follows them. */
-  Schema(Mutants mutants, Map<Integer, Site> sites, int control, ClassPath path) {
+  Schema(MutantFactory mutants, Map<Integer, MutationSite> sites, int control, ClassPath path) {
     this.mutants = mutants;
-    ClassNode type = Probes.read(mutants.original);
-    ClassNode spare = Probes.read(mutants.original);
+    ClassNode type = ProbeCode.read(mutants.original);
+    ClassNode spare = ProbeCode.read(mutants.original);
     for (int i = 0; i < type.methods.size(); i++) {
       MethodNode method = type.methods.get(i);
-      Map<Integer, Site> own = Site.within(method, sites);
+      Map<Integer, MutationSite> own = MutationSite.within(method, sites);
       weave(method, own);
       LoopProbes.add(type.name, method);
       CodeSizeEvaluator size = new CodeSizeEvaluator(null);
@@ -59,27 +59,27 @@ final class Schema {
       if (size.getMaxSize() > LARGEST_METHOD) {
         own.keySet().forEach(switchable::clear);
         method = spare.methods.get(i);
-        Probes.markReach(method, own);
+        ProbeCode.markReach(method, own);
         type.methods.set(i, method);
       }
-      Probes.markEntry(method, control);
+      ProbeCode.markEntry(method, control);
     }
-    bytes = Probes.write(type, new FrameWriter(type.version, path));
+    bytes = ProbeCode.write(type, new FrameWriter(type.version, path));
   }
 
-  private void weave(MethodNode method, Map<Integer, Site> sites) {
+  private void weave(MethodNode method, Map<Integer, MutationSite> sites) {
     Map<AbstractInsnNode, List<Integer>> byInstruction = new LinkedHashMap<>();
     sites.forEach(
         (id, site) -> {
           List<AbstractInsnNode> changed = site.instructions(method);
-          edits.put(id, Edit.between(method, changed, mutated(site)));
+          edits.put(id, MutantEdit.between(method, changed, mutated(site)));
           switchable.set(id, edits.get(id) != null);
           changed.forEach(at -> byInstruction.computeIfAbsent(at, k -> new ArrayList<>()).add(id));
         });
     byInstruction.forEach((at, ids) -> weave(method.instructions, at, ids));
   }
 
-  private MethodNode mutated(Site site) {
+  private MethodNode mutated(MutationSite site) {
     ClassNode type = new ClassNode();
     new ClassReader(mutants.methodAlone(site)).accept(type, ClassReader.SKIP_FRAMES);
     return type.methods.get(0);
@@ -89,7 +89,7 @@ final class Schema {
     List<Integer> branches = new ArrayList<>();
     for (int id : ids) {
       if (!switchable.get(id)) {
-        code.insertBefore(at, Probes.hit(id));
+        code.insertBefore(at, ProbeCode.hit(id));
       } else if (at instanceof JumpInsnNode) {
         branches.add(id);
       } else {
@@ -111,7 +111,7 @@ final class Schema {
     InsnList code = new InsnList();
     String compared = addReturnedValues(code, replacement);
     code.add(new LdcInsnNode(id));
-    code.add(Probes.call("on", "(" + compared + "I)Z"));
+    code.add(ProbeCode.call("on", "(" + compared + "I)Z"));
     code.add(new LookupSwitchInsnNode(off, new int[] {1}, new LabelNode[] {on}));
     code.add(on);
     replacement.forEach(code::add);
@@ -148,10 +148,10 @@ final class Schema {
   private InsnList condition(AbstractInsnNode jump, List<Integer> ids) {
     InsnList code = new InsnList();
     code.add(new IntInsnNode(Opcodes.BIPUSH, relations(jump.getOpcode())));
-    code.add(Probes.call("compare", "(" + Edit.operands(jump.getOpcode()) + "I)I"));
+    code.add(ProbeCode.call("compare", "(" + MutantEdit.operands(jump.getOpcode()) + "I)I"));
     for (int id : ids) {
       code.add(new LdcInsnNode(id << 3 | relations(edits.get(id).opcode(jump))));
-      code.add(Probes.call("branch", "(II)I"));
+      code.add(ProbeCode.call("branch", "(II)I"));
     }
     code.add(new IntInsnNode(Opcodes.BIPUSH, TAKEN));
     code.add(new InsnNode(Opcodes.IAND));

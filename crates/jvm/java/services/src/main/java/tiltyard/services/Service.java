@@ -73,25 +73,25 @@ public final class Service {
       case "instrument":
         return GSON.fromJson(json, Instrument.class).call();
       case "discover":
-        return GSON.fromJson(json, Discover.class).call();
+        return GSON.fromJson(json, DiscoverTests.class).call();
       case "locate":
         return GSON.fromJson(json, Locate.class).call();
       case "pathing":
-        return GSON.fromJson(json, Pathing.class).call();
+        return GSON.fromJson(json, PathingJar.class).call();
       case "prepare":
         return GSON.fromJson(json, Prepare.class).call();
       case "mutate":
         return GSON.fromJson(json, Mutate.class).call();
       case "guard":
-        return GSON.fromJson(json, Guard.class).call();
+        return GSON.fromJson(json, AddEscapeProbes.class).call();
       case "inert":
-        return GSON.fromJson(json, Inert.class).call();
+        return GSON.fromJson(json, SafeToInitialise.class).call();
       case "count":
-        return GSON.fromJson(json, Count.class).call();
+        return GSON.fromJson(json, CountCoverage.class).call();
       case "explain":
-        return GSON.fromJson(json, Explain.class).call();
+        return GSON.fromJson(json, CountProbeGroups.class).call();
       case "survey":
-        return GSON.fromJson(json, Survey.class).call();
+        return GSON.fromJson(json, ListClasses.class).call();
       default:
         throw new Refusal("unknown operation " + operation);
     }

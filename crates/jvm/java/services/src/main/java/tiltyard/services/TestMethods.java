@@ -51,9 +51,9 @@ final class TestMethods {
 
   /** Those that it declares or inherits, by name, without ignored ones. */
   List<Test> of(ClassNode own) {
-    List<ClassNode> lineage = tree.lineage(own);
+    List<ClassNode> supertypes = tree.supertypes(own);
     boolean isJunit3 =
-        lineage.stream().anyMatch(type -> type.name.equals("junit/framework/TestCase"))
+        supertypes.stream().anyMatch(type -> type.name.equals("junit/framework/TestCase"))
             && tree.inherited(own, RUN_WITH) == null;
     boolean isConcrete = (own.access & Opcodes.ACC_ABSTRACT) == 0;
     // Neither annotation is inherited.
@@ -62,7 +62,7 @@ final class TestMethods {
     List<Test> tests = new ArrayList<>();
     Set<String> methods = new HashSet<>();
     Set<String> taken = new HashSet<>();
-    for (ClassNode type : lineage) {
+    for (ClassNode type : supertypes) {
       for (MethodNode method : type.methods) {
         // In JUnit 5, but not in 4, a method that overrides a test is none unless it says so.
         boolean isJupiter = methods.add(signature(method)) && isJupiter(method);
@@ -108,7 +108,7 @@ final class TestMethods {
   }
 
   private boolean isOverloaded(ClassNode declarer, MethodNode method) {
-    for (ClassNode type : tree.lineage(declarer)) {
+    for (ClassNode type : tree.supertypes(declarer)) {
       for (MethodNode other : type.methods) {
         if (other.name.equals(method.name)
             && !other.desc.equals(method.desc)

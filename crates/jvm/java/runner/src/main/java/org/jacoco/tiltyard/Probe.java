@@ -42,7 +42,7 @@ public final class Probe {
       throw new IllegalStateException(otherVersion);
     }
     if (original == null) {
-      Notes.arrange();
+      ProbeFile.installIfAsked();
     }
   }
 
@@ -91,13 +91,15 @@ public final class Probe {
     hits[mutant] = true;
   }
 
-  /** The same, and says whether the mutant is the one that is switched on. */
+  /** Notes that a mutant was reached, and says whether it is the one that is switched on. */
   public static boolean on(int mutant) {
     hits[mutant] = true;
     return mutant == active[0];
   }
 
-  /** The same for a mutant that replaces a value, unless it is by the same. */
+  /**
+   * Like {@link #on(int)} for a mutant that replaces a value. An equal value counts as unchanged.
+   */
   public static boolean on(int original, int replacement, int mutant) {
     if (original == replacement) {
       unchanged[mutant] = true;
@@ -158,7 +160,7 @@ public final class Probe {
     return on(mutant) ? state ^ TAKEN : state;
   }
 
-  /** Makes room for so many mutants. The number after the last one's is the control's. */
+  /** Makes room for this many mutants, and for one more probe that every method sets. */
   public static void reset(int mutants) {
     hits = new boolean[mutants + 1];
     unchanged = new boolean[mutants + 1];
@@ -174,7 +176,7 @@ public final class Probe {
     return wasMet || active[0] >= 0 && hits[active[0]];
   }
 
-  /** The same since the last call. */
+  /** Whether the mutant that is switched on has been hit since the last call. */
   public static boolean takeMet() {
     boolean isMet = active[0] >= 0 && hits[active[0]];
     if (isMet) {
@@ -189,7 +191,7 @@ public final class Probe {
     hasEscaped[0] = true;
   }
 
-  /** Whether it has since the last call. */
+  /** Whether {@link #escape} was called since the last call of this method. */
   public static boolean takeEscaped() {
     boolean before = hasEscaped[0];
     hasEscaped[0] = false;
@@ -201,12 +203,12 @@ public final class Probe {
     return take(hits, "");
   }
 
-  /** The same for those that were reached, and would have done what the original did. */
+  /** Like {@link #takeHits}, for the mutants that would have done what the original did. */
   public static String takeUnchanged() {
     return take(unchanged, "");
   }
 
-  /** The same for JaCoCo's probes, each after its class's number. */
+  /** Like {@link #takeHits}, for JaCoCo's probes. Each follows the number of its class. */
   public static String takeCoverage() {
     StringBuilder list = new StringBuilder();
     boolean[][] all = coverage;
