@@ -55,6 +55,7 @@ impl JsonFile {
         let parsed = parse::<IgnoredAny>(&self.text).and_then(|_| parse(&self.text));
         parsed.map_err(|error| {
             let what = shortened(error.kind()).replace("expected f64", "expected a number");
+let what = what.replace("type: unit value", "type: null");
             let from_there = self.text.get(error.range().start..).unwrap_or_default();
             let compare = format!("compare it with `tiltyard pbt template {template}`");
             let problem = if self.text.trim().is_empty() {

@@ -25,7 +25,7 @@ impl Command {
     }
 
     /// Starts the program for a *conversation*: [`Process::send`] writes to its standard input, and
-    /// [`Process::receive`] reads its standard output. StandardStreams error is captured.
+    /// [`Process::receive`] reads its standard output. Standard error is captured.
     pub fn start(&self) -> Result<Process, Error> {
         self.spawn(self.active()?, Channel::StandardStreams)
     }

@@ -14,7 +14,7 @@ use camino_tempfile::{Utf8TempDir, tempdir};
 use tiltyard_supervisor::programs::Programs;
 use tiltyard_supervisor::{Command, Containment, Layer, Layers, Limit, Limits};
 
-/// The layer_mixes of layers that this machine has and that enforce `limit`. Seccomp without Landlock
+/// The mixes of layers that this machine has and that enforce `limit`. Seccomp without Landlock
 /// stands for a kernel whose Landlock is old.
 fn layer_mixes(limit: Limit) -> Vec<Layers> {
     use Layer::{Bubblewrap, Landlock, Namespaces, Seccomp};

@@ -90,7 +90,7 @@ impl PlanReader {
         self.file.error_at(&pointer, problem)
     }
 
-    /// Gives an error that names no line that of `key`.
+    /// Adds the line of `key` to an error that has no line yet.
     fn locate(&self, key: &str, error: Error) -> Error {
         match error {
             Error::Request(problem) => self.error_at(key, problem),
@@ -186,7 +186,7 @@ impl PlanReader {
                 let (runner, owner) = self.named("workload", given.language.as_deref(), name)?;
                 let explain = |error| match error {
                     Error::Request(why) => Error::Request(format!(
-                        "cross mode checks with the workload's Rust hashes, but {why}"
+                        "cross mode checks with the workload's Rust version, but {why}"
                     )),
                     error => error,
                 };

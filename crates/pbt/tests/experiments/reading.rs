@@ -144,6 +144,13 @@ fn an_error_has_the_file_the_line_and_the_mend() {
             "t.json, line 6",
             "template test",
         ),
+        ("1,\n\"tasks", "null,\n\"tasks", "t.json, line 7", "null"),
+        (
+            "\"language\": \"Rust\",\n\"workload\": \"w\",",
+            "\n\"workload\": \"w\", \"mode\": {\"Cross\": {\"producer\": \"w\",\n\"consumer\": \"v\"}},",
+            "t.json, line 4",
+            "no workload v",
+        ),
         ("\"trials\": 1,", "// none", "t.json, line 6", "no comments"),
         ("\"w\"", "\"v\"", "t.json, line 3", "choose from Rust/w"),
         (

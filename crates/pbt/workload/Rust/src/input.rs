@@ -41,7 +41,9 @@ fn tree<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<Tree> {
     match words.next()? {
         "E" => Some(Tree::Leaf),
         "T" => {
-            let (left, key, value) = (tree(words)?, number(words)?, number(words)?);
+            let left = tree(words)?;
+            let key = number(words)?;
+            let value = number(words)?;
             Some(node(left, key, value, tree(words)?))
         }
         _ => None,
@@ -54,7 +56,7 @@ fn number<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<i16> {
 
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (key, value) = (self.key, self.value);
+        let Self { key, value, .. } = self;
         write!(f, "({} {} {key} {value})", self.tree, self.other)
     }
 }

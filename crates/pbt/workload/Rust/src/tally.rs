@@ -48,7 +48,8 @@ impl Tally {
 
     fn result(&self, tests: u64) -> String {
         let time = self.start.elapsed().as_nanos();
-        let (passed, discarded) = (self.passed.get(), self.discarded.get());
+        let passed = self.passed.get();
+        let discarded = self.discarded.get();
         let verdict = match self.counterexample.get() {
             Some(input) => format!(r#""status": "found_bug", "counterexample": "{input}""#),
             None => r#""status": "passed""#.to_owned(),
