@@ -2,7 +2,7 @@
 
 use crate::Layer;
 
-/// A failure of the supervisor. Whatever the program does is an [`Ending`] instead.
+/// A failure of the supervisor. Whatever the program does is a [`crate::Ending`] instead.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
