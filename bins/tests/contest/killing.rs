@@ -51,7 +51,7 @@ fn steps(dir: &TestDir) -> usize {
 #[test]
 fn twenty_kills_change_nothing() {
     let dir = TestDir::new();
-    dir.add_tool("varies-by-seed-by-seed");
+    dir.add_tool("varies-by-seed");
     dir.add_tool("crashes");
     dir.write("tiltyard.toml", CAMPAIGN);
     let mut random = fastrand::Rng::with_seed(8);

@@ -152,6 +152,7 @@ impl TestDir {
     }
 
     pub(crate) fn copy(&self, from: &str, to: &str) {
+        assert!(self.path(from).exists(), "there is no {from}");
         fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
         tiltyard_files::copy(&self.path(from), &self.path(to)).unwrap();
     }
@@ -231,7 +232,8 @@ impl TestDir {
             line.starts_with("contest_generate_tests")
                 .then_some("--oversubscribe"),
         );
-        command.env("TILTYARD_BENCHMARKS", self.path("benchmarks.list"));
+        let list = self.path("benchmarks.list");
+        command.envs(list.exists().then_some(("TILTYARD_BENCHMARKS", list)));
         command
     }
 

@@ -111,7 +111,7 @@ fn single_runs_whose_tests_have_one_name_are_combined() {
             "results.tmp",
             "tool testcaseNumber uncompilableNumber mutantsKilled"
         ),
-        ["combined 2 0 4", "other 1 0 2", "good ? ? ?"]
+        ["good ? ? ?", "combined 2 0 4", "other 1 0 2"]
     );
     let output = dir.try_run("good", "contest_run_benchmark_tool good G ../theirs 1 30");
     output.assert_stderr("it holds other files");
