@@ -37,7 +37,7 @@ impl Dialect {
         decoded(head)
             .read_to_end(&mut text)
             .map_err(Error::read(path))?;
-        if String::from_utf8_lossy(&text).trim().is_empty() {
+        if tiltyard_files::text::lossy(&text).trim().is_empty() {
             return Ok(None);
         }
         // Line by line, so that a stray quote in a title cannot swallow the header.

@@ -248,7 +248,8 @@ fn either_the_count_or_the_percentage_shows_that_lines_are_covered() {
             let row = &mut rows[0];
             row.testcase_number = Some(0);
             row.lines_total = Some(1000);
-            (row.lines_covered, row.lines_coverage_ratio) = (count, Some(percent));
+            row.lines_covered = count;
+            row.lines_coverage_ratio = Some(percent);
         };
         assert_warns(without_tests, "1 run with impossible", "lines are covered");
     }
