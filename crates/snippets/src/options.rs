@@ -15,13 +15,13 @@ pub struct Options {
     pub project: Option<Utf8PathBuf>,
     /// A regular expression that a snippet's id must match in full.
     pub filter: Option<String>,
-    /// The JDK, in the index of the default one.
+    /// The JDK, in the place of the default one.
     pub jdk: Option<Jdk>,
     /// Snippets side by side; by default as many as the cores and the memory allow.
     pub jobs: Option<NonZeroUsize>,
     /// A test is stopped after this, and counts for what it has run.
     pub test_limit: Duration,
-    /// The tests' containment, in the index of what the environment allows.
+    /// The tests' containment, in the place of what the environment allows.
     pub layers: Option<Layers>,
 }
 

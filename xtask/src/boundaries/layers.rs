@@ -32,7 +32,15 @@ const LAYERS: &[(&str, &[&str])] = &[
     ),
     (
         "snippets",
-        &["files", "supervisor", "jvm", "driver", "contest", "report"],
+        &[
+            "files",
+            "results",
+            "supervisor",
+            "jvm",
+            "driver",
+            "contest",
+            "report",
+        ],
     ),
     ("pbt", &["files", "results", "supervisor", "scoring"]),
 ];

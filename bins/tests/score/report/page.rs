@@ -189,11 +189,7 @@ fn little_contests_get_sensible_pages() {
     };
     let dir = TestDir::new();
     let cases = [
-        (
-            "onetool",
-            "a scores",
-            "as there are fewer than two_decimals tools",
-        ),
+        ("onetool", "a scores", "as there are fewer than two tools"),
         (
             "oneblock",
             "has the highest score",

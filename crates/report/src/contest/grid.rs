@@ -112,7 +112,7 @@ impl<'a> RunGrid<'a> {
 }
 
 impl<'a> GridCell<'a> {
-    /// Its scores, unless no run of it is_scored.
+    /// Its scores, unless none of its runs counts.
     pub(super) fn with_scores(&self) -> Option<&'a scoring::Cell> {
         self.scored.filter(|cell| !cell.scores.is_empty())
     }

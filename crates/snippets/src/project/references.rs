@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::layout::{SOURCES, in_folder};
 use crate::source::{JavaFile, Mentions};
 
-/// Files are given by their places among the project's sources.
+/// Files are given by their indices among the project's sources.
 pub(super) struct References {
     /// The files that declare a top-level type of each simple name.
     declarers: HashMap<String, Vec<usize>>,

@@ -12,7 +12,7 @@ pub struct Plan {
     pub options: Options,
     /// `baseline`, `evosuite`, a folder with a `runtool`, or the name of a `[[tool]]`.
     pub tool: String,
-    /// The file that has the `[[tool]]`, whose limits then take the index of [`Plan::settings`].
+    /// The file that has the `[[tool]]`, whose limits then take the place of [`Plan::settings`].
     pub campaign: Option<Utf8PathBuf>,
     /// The tool's limits and environment.
     pub settings: Settings,

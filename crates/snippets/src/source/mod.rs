@@ -144,7 +144,7 @@ impl JavaFile {
         self.annotation(declaration, annotation).is_some()
     }
 
-    /// The index of its containers among [`Self::types`].
+    /// The indices of its containers among [`Self::types`].
     pub(crate) fn containers(&self) -> impl Iterator<Item = usize> {
         (0..self.types.len()).filter(|&place| self.has_annotation(&self.types[place], CONTAINER))
     }
