@@ -17,6 +17,7 @@ use super::stages::{TestRecord, Verdict};
 use crate::layout::{METRICS, MUTANTS, TRANSCRIPT};
 
 const KILLS: &str = "kills.csv";
+const MUTANT_COLUMNS: &str = "id,method,line,operator,description,verdict,killedBy";
 const TESTS: &str = "tests.json";
 /// The largest table is `kills.csv`, with a row for each test that kills each mutant.
 const MOST_MIB: u64 = 1024;
@@ -78,15 +79,7 @@ pub fn write_mutants(
     metrics: &Utf8Path,
     mutants: impl Iterator<Item = MutantRow>,
 ) -> Result<(), Error> {
-    let header = [
-        "id",
-        "method",
-        "line",
-        "operator",
-        "description",
-        "verdict",
-        "killedBy",
-    ];
+    let header = Vec::from_iter(MUTANT_COLUMNS.split(','));
     let rows = mutants.map(|mutant| {
         vec![
             mutant.id.to_string(),
@@ -103,7 +96,7 @@ pub fn write_mutants(
 
 /// Reads `mutants.csv`.
 pub fn read_mutants(run: &Utf8Path) -> Result<Vec<MutantRow>, Error> {
-    read_csv(run, MUTANTS, "id")
+    read_csv(run, MUTANTS, MUTANT_COLUMNS)
 }
 
 /// Writes `kills.csv`, from pairs of a mutant's id and a test that kills it.
@@ -157,16 +150,14 @@ fn write_csv(
     })
 }
 
-/// `first` is the table's first column, by which another kind of file is refused at once.
+/// `first` is the start of the table's header, by which another kind of file is refused at once.
 fn read_csv<T: DeserializeOwned>(run: &Utf8Path, name: &str, first: &str) -> Result<Vec<T>, Error> {
     let path = run.join(METRICS).join(name);
     let refuse = |problem: String| Error::input(&path, format!("{problem}; {FIX}"));
     let damaged = |cause: csv::Error| refuse(cause.to_string());
     let mut file = BufReader::new(Bounded::open(&path, MOST_MIB).at(&path)?);
     if !file.fill_buf().at(&path)?.starts_with(first.as_bytes()) {
-        return Err(refuse(format!(
-            "it does not begin with the column `{first}`"
-        )));
+        return Err(refuse(format!("it does not begin with `{first}`")));
     }
     let mut table = csv::Reader::from_reader(file.take(LONGEST_ROW));
     let header = table.headers().map_err(damaged)?.clone();
