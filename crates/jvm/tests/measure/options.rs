@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tiltyard_jvm::{ClassUnderTest, Engine, Isolation, MutantSample, TestRecord};
+use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Engine, Isolation, MutantSample, TestRecord};
 
 use crate::case::{Case, TWICE, fetch};
 
@@ -190,4 +190,19 @@ fn a_fault_that_hangs_or_exits_hides_no_other_test() {
         if (x == 1) System.exit(0); while (x == 2) {} return x; } }";
     case.subject.faulty = vec![case.build("faulty", "Subject", faulty)];
     assert_eq!(case.measure().faults(), ["T#a", "T#b", "T#c"]);
+}
+
+#[test]
+fn coverage_alone_is_counted_by_file_and_includes_tests_that_exit() {
+    let tests = "@Test public void a() { Subject.twice(1); System.exit(0); } @Test public void b() { Other.b(); }";
+    let case = Case::new(TWICE).class("T", tests);
+    let other = "package p; class Other {\nstatic void a() {}\nstatic void b() {} }";
+    case.build("classes", "Other", other);
+    let files = vec![vec!["p.Subject".into()], vec!["p.Other".into()]];
+    let request = CoverageRequest::new(case.subject.clone(), files);
+    let measurer = case.measurer(Engine::Fast);
+    let covered = measurer.cover(&request, &case.suite).unwrap();
+    assert_eq!(covered.failures.len(), 1);
+    assert_eq!(covered.files[0].covered_lines, [2]);
+    assert_eq!(covered.files[1].covered_lines, [3]);
 }
