@@ -12,11 +12,8 @@ use tiltyard_scoring::{
 };
 
 use certainty::Certainty;
-use options::Filters;
 pub use options::recorded_options;
-
-/// Rises when a field goes or changes its meaning, not when one is added.
-const FORMAT: u32 = 1;
+use options::{FORMAT, Filters};
 
 pub(crate) fn write(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
     let options = &scores.options;

@@ -6,6 +6,9 @@ use tiltyard_scoring::{Formula, Missing, Options, Weights};
 
 use crate::Error;
 
+/// Rises when a field goes or changes its meaning, not when one is added.
+pub(super) const FORMAT: u32 = 1;
+
 #[derive(Deserialize)]
 struct Recorded {
     formula: Formula,
@@ -46,7 +49,7 @@ struct Bootstrap {
 pub fn recorded_options(folder: &Utf8Path) -> Result<Option<Options>, Error> {
     let path = folder.join("scores.json");
     let fix = "remove it, or give a scoring flag such as --formula";
-    let recorded = tiltyard_files::read_record::<Recorded>(&path, super::FORMAT, fix)?;
+    let recorded = tiltyard_files::read_record::<Recorded>(&path, FORMAT, fix)?;
     Ok(recorded.map(Recorded::options))
 }
 
