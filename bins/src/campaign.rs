@@ -1,22 +1,22 @@
-//! `tiltyard run`, `demo`, and `check` on a campaign.
+//! `tiltyard run` and `tiltyard demo`.
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
-use std::time::Duration;
 
-use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_analysis::{self as analysis, MergedRuns};
-use tiltyard_contest::campaign::{self, Checked, Options, Outcome};
-use tiltyard_contest::{demo, outputs};
+use tiltyard_contest::campaign::{self, Options, Outcome, demo};
+use tiltyard_results::layout::CAMPAIGN_FILE;
+use tiltyard_results::outputs;
 
-use crate::console::{note, print_warning, say, with_progress};
+use crate::console::{note, print_warning, with_progress};
+use crate::exit;
 use crate::flags::JavaFlag;
 use crate::score::{ScoreOptions, print_leaderboard};
 
 /// How this machine is used.
 #[derive(Debug, clap::Args)]
-pub struct MachineFlags {
+pub(crate) struct MachineFlags {
     /// Runs side by side [default: as many as the cores and the memory allow]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -31,10 +31,10 @@ pub struct MachineFlags {
 
 /// A campaign on this machine.
 #[derive(Debug, clap::Args)]
-pub struct CampaignFlags {
+pub(crate) struct CampaignFlags {
     /// The campaign file
-    #[arg(default_value = campaign::FILE)]
-    file: Utf8PathBuf,
+    #[arg(default_value = CAMPAIGN_FILE)]
+    pub(crate) file: Utf8PathBuf,
 
     /// Where the paths under /var/benchmarks in its benchmarks.list are on this machine
     #[arg(long, value_name = "DIR")]
@@ -46,10 +46,10 @@ pub struct CampaignFlags {
 
 /// The arguments of `run`.
 #[derive(Debug, clap::Args)]
-pub struct Run {
+pub(crate) struct Run {
     /// The folder for the results, the transcript and the scores
     #[arg(long, value_name = "DIR")]
-    out: Utf8PathBuf,
+    pub(crate) out: Utf8PathBuf,
 
     /// Make again the finished runs that match, such as mine, 'GSON-*', mine/GSON-1_3 or ending=crash; may be repeated
     #[arg(long, value_name = "PATTERN")]
@@ -57,14 +57,14 @@ pub struct Run {
 
     /// Submit the runs that are neither finished nor queued to Slurm, with a last job that scores
     #[arg(long)]
-    slurm: bool,
+    pub(crate) slurm: bool,
 
     /// Print the scripts, and submit nothing
     #[arg(long, requires = "slurm")]
-    dry_run: bool,
+    pub(crate) dry_run: bool,
 
     #[command(flatten)]
-    campaign: CampaignFlags,
+    pub(crate) campaign: CampaignFlags,
 
     #[command(flatten, next_help_heading = "Scoring")]
     pub(crate) scoring: ScoreOptions,
@@ -72,7 +72,7 @@ pub struct Run {
 
 impl MachineFlags {
     /// Runs the demo's campaign in `out`.
-    pub fn demo(&self, out: &Utf8Path) -> anyhow::Result<ExitCode> {
+    pub(crate) fn demo(&self, out: &Utf8Path) -> anyhow::Result<ExitCode> {
         let options = self.options()?;
         let file = with_progress(|progress| demo::write(out, options.jdk.as_ref(), progress))?;
         run(&file, out, &options, &ScoreOptions::default())
@@ -83,6 +83,7 @@ impl MachineFlags {
         options.jobs = self.jobs;
         options.oversubscribe = self.oversubscribe;
         options.jdk = self.java.named()?;
+        options.check_queue = Some(tiltyard_slurm::refuse_queued);
         let typed = std::env::args_os()
             .skip(1)
             .map(|word| word.to_string_lossy().into_owned());
@@ -97,58 +98,23 @@ impl CampaignFlags {
         options.benchmarks_root.clone_from(&self.benchmarks_root);
         Ok(options)
     }
-
-    pub(crate) fn check(&self) -> anyhow::Result<ExitCode> {
-        let file = &self.file;
-        let options = self.options()?;
-        let Checked {
-            classes,
-            mutants,
-            runs,
-            trials,
-            estimate,
-            ..
-        } = with_progress(|progress| campaign::check(file, &options, progress))?;
-        say(format_args!(
-            "{classes} class(es) load, with {mutants} mutants"
-        ));
-        for (tool, benchmark, measurement) in &trials {
-            say(format_args!(
-                "{tool} on {benchmark}, tests: {}",
-                crate::check::summary(measurement)
-            ));
-        }
-        say(format_args!(
-            "\n{runs} run(s), {} at a time, going by these trials:\n  generating  about {}, and at most {}\n  measuring   about {}\n  disk        about {}\n",
-            estimate.jobs,
-            span(estimate.generating),
-            span(estimate.generating_at_most),
-            span(estimate.measuring),
-            ByteSize(estimate.disk_bytes)
-        ));
-        let named = if file == campaign::FILE {
-            String::new()
-        } else {
-            format!(" {file}")
-        };
-        say(format_args!(
-            "{file} is ready; start it with: tiltyard run{named} --out DIR"
-        ));
-        Ok(ExitCode::SUCCESS)
-    }
 }
 
 impl Run {
-    /// Runs the campaign, and prints the leaderboard; or submits it.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    /// Runs the campaign on this machine, and prints the leaderboard.
+    pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        run(
+            &self.campaign.file,
+            &self.out,
+            &self.options()?,
+            &self.scoring,
+        )
+    }
+
+    pub(crate) fn options(&self) -> anyhow::Result<Options> {
         let mut options = self.campaign.options()?;
-        options.redo = self.redo;
-        let file = &self.campaign.file;
-        let out = &self.out;
-        if self.slurm {
-            return crate::slurm::submit(file, out, &options, self.dry_run, &self.scoring);
-        }
-        run(file, out, &options, &self.scoring)
+        options.redo.clone_from(&self.redo);
+        Ok(options)
     }
 }
 
@@ -160,11 +126,11 @@ fn run(
 ) -> anyhow::Result<ExitCode> {
     outputs::check_campaign(out)?;
     let outcome = with_progress(|progress| campaign::run(file, out, options, progress))?;
-    conclude(&outcome, out, scoring)
+    finish(&outcome, out, scoring)
 }
 
 /// Merges, scores and reports a campaign that has run to its end.
-pub(crate) fn conclude(
+pub(crate) fn finish(
     outcome: &Outcome,
     out: &Utf8Path,
     scoring: &ScoreOptions,
@@ -176,7 +142,7 @@ pub(crate) fn conclude(
         summary.finished, summary.skipped
     ));
     let status = score_and_report(out, runs, scoring)?;
-    Ok(crate::report_unmeasured(summary).unwrap_or(status))
+    Ok(exit::report_unmeasured(summary).unwrap_or(status))
 }
 
 /// Writes a campaign's scores and report, and prints its leaderboard.
@@ -191,12 +157,4 @@ pub(crate) fn score_and_report(
         note(format_args!("\nthe report is {page}"));
     }
     Ok(status)
-}
-
-fn span(time: Duration) -> String {
-    match time.as_secs_f64() {
-        seconds if seconds < 90.0 => format!("{:.0} s", seconds.ceil()),
-        seconds if seconds < 5400.0 => format!("{:.0} min", seconds / 60.0),
-        seconds => format!("{:.1} h", seconds / 3600.0),
-    }
 }

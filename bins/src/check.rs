@@ -1,22 +1,26 @@
 //! `tiltyard check`.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
+use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
+use tiltyard_contest::campaign::{self, check::CheckedCampaign};
 use tiltyard_contest::check::{self, Finding};
 use tiltyard_jvm::Measurement;
+use tiltyard_results::layout::CAMPAIGN_FILE;
 
 use crate::campaign::CampaignFlags;
 use crate::console::{say, with_progress};
-use crate::terms::TermFlags;
+use crate::tool_flags::ToolFlags;
 
 /// How many of the last lines of the tool's standard error are shown.
 const LAST_ERRORS: usize = 20;
 
 /// Its arguments.
 #[derive(Debug, clap::Args)]
-pub struct Check {
+pub(crate) struct Check {
     #[command(flatten)]
     campaign: CampaignFlags,
 
@@ -33,22 +37,22 @@ pub struct Check {
     preparation_limit: u32,
 
     #[command(flatten)]
-    terms: TermFlags,
+    tool_flags: ToolFlags,
 }
 
 impl Check {
     /// Tries the tool, or else the campaign. `given` has the arguments as they were parsed.
-    pub fn run(&self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(&self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         if let Some(tool) = &self.tool {
             return self.tool(tool);
         }
-        TermFlags::refuse(given, "goes with --tool");
-        self.campaign.check()
+        ToolFlags::refuse(given, "goes with --tool");
+        check_campaign(&self.campaign)
     }
 
     /// Prints the conversation as it goes, and then what came of it.
     fn tool(&self, tool: &Utf8Path) -> anyhow::Result<ExitCode> {
-        let settings = self.terms.settings(self.preparation_limit);
+        let settings = self.tool_flags.settings(self.preparation_limit);
         let jdk = self.campaign.options()?.jdk;
         let heading = std::sync::Once::new();
         let echo = |line: &str| {
@@ -75,7 +79,7 @@ impl Check {
             summary(&report.measurement)
         ));
         report.findings.iter().for_each(show);
-        if report.passed() {
+        if report.first_fatal().is_none() {
             say(format_args!("\n{tool} is fit to enter"));
             return Ok(ExitCode::SUCCESS);
         }
@@ -84,7 +88,55 @@ impl Check {
     }
 }
 
-pub(crate) fn summary(measurement: &Measurement) -> String {
+/// Tries a campaign, and prints what it will cost.
+fn check_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
+    let file = &flags.file;
+    let options = flags.options()?;
+    let CheckedCampaign {
+        classes,
+        mutants,
+        runs,
+        trials,
+        tried_on,
+        estimate,
+    } = with_progress(|progress| campaign::check::check(file, &options, progress))?;
+    say(format_args!(
+        "{classes} class(es) load, with {mutants} mutants"
+    ));
+    for (tool, measurement) in &trials {
+        say(format_args!(
+            "{tool} on {tried_on}, tests: {}",
+            summary(measurement)
+        ));
+    }
+    say(format_args!(
+        "\n{runs} run(s), {} at a time, going by these trials:\n  generating  about {}, and at most {}\n  measuring   about {}\n  disk        about {}\n",
+        estimate.jobs,
+        rough_duration(estimate.generating),
+        rough_duration(estimate.generating_at_most),
+        rough_duration(estimate.measuring),
+        ByteSize(estimate.disk_bytes)
+    ));
+    let named = if file == CAMPAIGN_FILE {
+        String::new()
+    } else {
+        format!(" {file}")
+    };
+    say(format_args!(
+        "{file} is ready; start it with: tiltyard run{named} --out DIR"
+    ));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn rough_duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 90.0 => format!("{:.0} s", seconds.ceil()),
+        seconds if seconds < 5400.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+fn summary(measurement: &Measurement) -> String {
     let Measurement {
         compilation,
         stability,
@@ -130,14 +182,12 @@ fn show(finding: &Finding) {
     } else {
         "remark"
     };
-    let [expected, found, mend] = [&finding.expected, &finding.found, &finding.mend].map(|text| {
-        text.lines()
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\n            ")
-    });
+    let indented = |text: &str| Vec::from_iter(text.lines().map(printable)).join("\n            ");
     say(format_args!(
-        "\n{kind}\n  expected  {expected}\n  found     {found}\n  mend      {mend}"
+        "\n{kind}\n  expected  {}\n  found     {}\n  mend      {}",
+        indented(&finding.expected),
+        indented(&finding.found),
+        indented(&finding.fix)
     ));
 }
 

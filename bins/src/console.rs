@@ -6,66 +6,66 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use tiltyard_contest::Event;
+use tiltyard_results::{Event, Progress};
 
-static UNSAID: OnceLock<io::Error> = OnceLock::new();
+static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// Prints a result. A reader that has gone, as `head` does, is no failure.
-pub fn say(text: impl Display) {
+pub(crate) fn say(text: impl Display) {
     if let Err(cause) = writeln!(io::stdout(), "{text}")
         && cause.kind() != io::ErrorKind::BrokenPipe
     {
-        UNSAID.get_or_init(|| cause);
+        OUTPUT_ERROR.get_or_init(|| cause);
     }
 }
 
 /// Fails if a result was lost, as on a full disk.
-pub(crate) fn all_was_said() -> anyhow::Result<()> {
-    match UNSAID.get() {
+pub(crate) fn check_output_written() -> anyhow::Result<()> {
+    match OUTPUT_ERROR.get() {
         Some(cause) => anyhow::bail!("cannot write to standard output: {cause}"),
         None => Ok(()),
     }
 }
 
 /// Prints a message.
-pub fn note(text: impl Display) {
+pub(crate) fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
 /// Receives the events of a step that is too short for a progress bar, and only warns.
-pub(crate) fn print_warning(event: tiltyard_results::Event<'_>) {
-    if let tiltyard_results::Event::Warning(warning) = event {
+pub(crate) fn print_warning(event: Event<'_>) {
+    if let Event::Warning(warning) = event {
         note(format_args!("warning: {warning}"));
     }
 }
 
 /// Runs a step with its events drawn as a bar, or as plain lines when nobody watches.
-pub fn with_progress<T>(step: impl FnOnce(tiltyard_contest::Progress<'_>) -> T) -> T {
-    let stage = Mutex::new(Stage {
+pub(crate) fn with_progress<T>(step: impl FnOnce(Progress<'_>) -> T) -> T {
+    let display = Mutex::new(ProgressDisplay {
         bar: ProgressBar::hidden(),
         running: Vec::new(),
     });
     step(&|event| {
-        stage
+        display
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .show(&event)
     })
 }
 
-struct Stage {
+struct ProgressDisplay {
     bar: ProgressBar,
     running: Vec<String>,
 }
 
-impl Stage {
+impl ProgressDisplay {
     fn show(&mut self, event: &Event<'_>) {
         match *event {
             Event::Waiting(what) => self.print(&format!("{what} ...")),
             Event::Warning(what) => self.print(&format!("warning: {what}")),
             Event::Stage(name, total) => self.begin(name, total),
             Event::Started(name) => self.running.push(name.into()),
-            Event::Finished(name, surprise) => self.finish(name, surprise),
+            Event::Finished(name, remark) => self.finish(name, remark),
             _ => {}
         }
         self.bar.set_message(self.running.join(", "));
@@ -90,11 +90,11 @@ impl Stage {
         self.bar.enable_steady_tick(Duration::from_millis(500));
     }
 
-    fn finish(&mut self, name: &str, surprise: Option<&str>) {
+    fn finish(&mut self, name: &str, remark: Option<&str>) {
         self.running.retain(|other| other != name);
         self.bar.inc(1);
-        if let Some(surprise) = surprise {
-            self.print(&format!("{name}: {surprise}"));
+        if let Some(remark) = remark {
+            self.print(&format!("{name}: {remark}"));
         }
         let stage = self.bar.prefix();
         let done = self.bar.position();

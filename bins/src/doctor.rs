@@ -7,23 +7,23 @@ use tiltyard_contest::doctor::{Finding, examine};
 use crate::console::say;
 
 /// Prints what this machine has. It is a failure if no contest can be run on it.
-pub fn show(json: bool) -> anyhow::Result<ExitCode> {
+pub(crate) fn show(json: bool) -> anyhow::Result<ExitCode> {
     let findings = examine();
-    let blocks = |finding: &Finding| finding.required && finding.mend.is_some();
+    let blocks = |finding: &Finding| finding.required && finding.fix.is_some();
     if json {
         let record = serde_json::json!({ "format": 1, "findings": findings });
         say(serde_json::to_string_pretty(&record)?);
     }
     for finding in findings.iter().filter(|_| !json) {
-        let state = match finding.mend {
+        let state = match finding.fix {
             None => "ok",
             Some(_) if blocks(finding) => "NEEDED",
             Some(_) => "absent",
         };
         let found = finding.found.replace(char::is_control, " ");
         say(format_args!("{state:7}{:12}{found}", finding.what));
-        if let Some(mend) = &finding.mend {
-            say(format_args!("{:19}{mend}", ""));
+        if let Some(fix) = &finding.fix {
+            say(format_args!("{:19}{fix}", ""));
         }
     }
     Ok(ExitCode::from(u8::from(findings.iter().any(blocks))))

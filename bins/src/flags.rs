@@ -4,20 +4,22 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use anyhow::bail;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
-use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::{campaign, compute};
+use tiltyard_contest::Error;
+use tiltyard_contest::campaign::resolve::{read_benchmarks, tool_of_file};
+use tiltyard_contest::steps::measure;
 use tiltyard_jvm::{Engine, Jdk, MutantSample, Settings};
+use tiltyard_results::layout::CAMPAIGN_FILE;
+use tiltyard_subjects::Benchmarks;
 
 use crate::console::with_progress;
 
-const JUGES_LIST: &str = "/var/benchmarks/conf/benchmarks.list";
+const JUGE_LIST: &str = "/var/benchmarks/conf/benchmarks.list";
 
 /// Where the benchmarks are listed.
 #[derive(Debug, clap::Args)]
-pub struct BenchmarkFlags {
+pub(crate) struct BenchmarkFlags {
     /// A benchmarks.list or a campaign file [default: ./tiltyard.toml, else /var/benchmarks/conf/benchmarks.list]
     #[arg(long, value_name = "FILE", env = "TILTYARD_BENCHMARKS")]
     benchmarks: Option<Utf8PathBuf>,
@@ -29,28 +31,23 @@ pub struct BenchmarkFlags {
 
 impl BenchmarkFlags {
     /// Reads the list. A campaign's subjects are fetched or built if need be.
-    pub fn read(&self) -> anyhow::Result<Benchmarks> {
-        let usual = [campaign::FILE, JUGES_LIST]
+    pub(crate) fn read(&self) -> Result<Benchmarks, Error> {
+        let usual = [CAMPAIGN_FILE, JUGE_LIST]
             .map(Utf8Path::new)
             .into_iter()
             .find(|file| file.exists());
         let Some(file) = self.benchmarks.as_deref().or(usual) else {
-            bail!("no benchmarks are named; pass --benchmarks FILE, or set TILTYARD_BENCHMARKS");
+            let problem =
+                "no benchmarks are named; pass --benchmarks FILE, or set TILTYARD_BENCHMARKS";
+            return Err(Error::Refused(problem.into()));
         };
-        if !campaign::is_file(file) {
-            return Ok(Benchmarks::read(file, self.benchmarks_root.as_deref())?);
-        }
-        let mut options = campaign::Options::default();
-        options.benchmarks_root.clone_from(&self.benchmarks_root);
-        Ok(with_progress(|progress| {
-            campaign::benchmarks(file, &options, progress)
-        })?)
+        with_progress(|progress| read_benchmarks(file, self.benchmarks_root.as_deref(), progress))
     }
 }
 
 /// The JDK to use.
 #[derive(Debug, clap::Args)]
-pub struct JavaFlag {
+pub(crate) struct JavaFlag {
     /// The JDK, version 8 or newer [default: JAVA_HOME, else the first on the PATH]
     #[arg(long, value_name = "HOME")]
     java: Option<Utf8PathBuf>,
@@ -58,19 +55,19 @@ pub struct JavaFlag {
 
 impl JavaFlag {
     /// The JDK, if one was named.
-    pub fn named(&self) -> anyhow::Result<Option<Jdk>> {
+    pub(crate) fn named(&self) -> anyhow::Result<Option<Jdk>> {
         Ok(self.java.as_deref().map(Jdk::at).transpose()?)
     }
 
     /// The JDK that was named, or the default.
-    pub fn jdk(&self) -> anyhow::Result<Jdk> {
+    pub(crate) fn jdk(&self) -> Result<Jdk, Error> {
         Ok(Jdk::choose(self.java.as_deref())?)
     }
 }
 
 /// Whether tools and tests may run where nothing keeps them from the user's files.
 #[derive(Debug, clap::Args)]
-pub struct ConsentFlag {
+pub(crate) struct ConsentFlag {
     /// Run tools and tests even where nothing can stop them from changing your files
     #[arg(long, global = true, help_heading = "Containment")]
     uncontained: bool,
@@ -78,7 +75,7 @@ pub struct ConsentFlag {
 
 impl ConsentFlag {
     /// Makes it hold for the rest of this process.
-    pub fn apply(&self) {
+    pub(crate) fn apply(&self) {
         if self.uncontained {
             tiltyard_supervisor::consent_to_run_uncontained();
         }
@@ -87,7 +84,7 @@ impl ConsentFlag {
 
 /// How suites are measured.
 #[derive(Debug, clap::Args)]
-pub struct MeasureFlags {
+pub(crate) struct MeasureFlags {
     #[command(flatten)]
     java: JavaFlag,
 
@@ -152,15 +149,18 @@ enum EngineName {
 
 impl MeasureFlags {
     /// So many mutants, chosen by the seed.
-    pub fn sample(&self, size: u32) -> MutantSample {
+    pub(crate) fn sample(&self, size: u32) -> MutantSample {
         MutantSample::new(size, self.sample_seed)
     }
 
     /// The options that they give.
-    pub fn options(&self) -> anyhow::Result<compute::Options> {
-        let mut options = compute::Options::default();
-        options.jdk = self.java.named()?;
-        options.jobs = self.jobs;
+    pub(crate) fn options(&self) -> anyhow::Result<measure::Options> {
+        let mut options = measure::Options {
+            jdk: self.java.named()?,
+            jobs: self.jobs,
+            find_tool: Some(tool_of_file),
+            ..measure::Options::default()
+        };
         options.settings.engine = match self.engine {
             EngineName::Fast => Engine::Fast,
             EngineName::Reference => Engine::Reference,
@@ -179,4 +179,14 @@ impl MeasureFlags {
         }
         Ok(options)
     }
+}
+
+/// The process's arguments, and whether the user gave `output` and did not leave it at its default.
+pub(crate) fn parse_with_output<T: clap::Parser>() -> (T, bool) {
+    let given = T::command().get_matches();
+    let arguments = T::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
+    (
+        arguments,
+        given.value_source("output") != Some(clap::parser::ValueSource::DefaultValue),
+    )
 }

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum, value_parser};
-use tiltyard_contest::campaign::{self, Draft};
-use tiltyard_contest::outputs;
+use tiltyard_contest::campaign::init::{NewCampaign, init};
 use tiltyard_contest::templates::{self, Language};
 use tiltyard_driver::Builtin;
+use tiltyard_results::layout::CAMPAIGN_FILE;
 
 use crate::console::{say, with_progress};
 use crate::flags::JavaFlag;
@@ -16,19 +16,19 @@ use crate::flags::JavaFlag;
 /// The arguments of `init tool`.
 #[derive(Debug, clap::Args)]
 #[command(group(ArgGroup::new("kind").required(true)))]
-pub struct InitTool {
+pub(crate) struct InitTool {
     /// The folder to write
     dir: Utf8PathBuf,
 
-    /// A small entrant in this language, to build on
+    /// A small tool in this language, to build on
     #[arg(long, group = "kind", conflicts_with_all = ["no_assertions", "jar", "java"])]
     language: Option<LanguageName>,
 
-    /// A built-in entrant
+    /// A built-in tool
     #[arg(long, group = "kind", value_name = "NAME")]
     builtin: Option<Name>,
 
-    /// A working entrant of some kind, to use or to build on
+    /// A working tool of some kind, to use or to build on
     #[arg(long, group = "kind", value_name = "NAME", conflicts_with_all = ["no_assertions", "jar"])]
     example: Option<Example>,
 
@@ -70,7 +70,7 @@ enum LanguageName {
 
 impl InitTool {
     /// Writes the folder, and says what to do next.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let dir = &self.dir;
         if let Some(name) = self.language {
             let language = match name {
@@ -111,7 +111,7 @@ impl InitTool {
         let jdk = self.java.named()?;
         let jars =
             ["entrants", builtin.name(), "evosuite-runtime"].map(|name| format!("lib/{name}.jar"));
-        outputs::refuse_to_replace(
+        tiltyard_files::refuse_to_replace(
             dir,
             ["runtool"]
                 .into_iter()
@@ -127,9 +127,9 @@ impl InitTool {
 
 /// The arguments of `init campaign`.
 #[derive(Debug, clap::Args)]
-pub struct InitCampaign {
+pub(crate) struct InitCampaign {
     /// The file to write
-    #[arg(default_value = campaign::FILE)]
+    #[arg(default_value = CAMPAIGN_FILE)]
     file: Utf8PathBuf,
 
     /// A library to choose classes from; may be repeated
@@ -141,23 +141,23 @@ pub struct InitCampaign {
     project: Vec<Utf8PathBuf>,
 
     /// How many classes to choose of each
-    #[arg(long, value_name = "N", default_value_t = Draft::default().classes, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
+    #[arg(long, value_name = "N", default_value_t = NewCampaign::default().classes, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     classes: usize,
 
     /// The fewest branches that a class may have
-    #[arg(long, value_name = "N", default_value_t = Draft::default().least_branches)]
+    #[arg(long, value_name = "N", default_value_t = NewCampaign::default().least_branches)]
     min_branches: usize,
 
     /// Chooses the classes, and is the campaign's seed
-    #[arg(long, value_name = "N", default_value_t = Draft::default().seed, value_parser = value_parser!(u64).range(..=i64::MAX as u64))]
+    #[arg(long, value_name = "N", default_value_t = NewCampaign::default().seed, value_parser = value_parser!(u64).range(..=i64::MAX as u64))]
     seed: u64,
 
     /// Runs of each tool on each class
-    #[arg(long, value_name = "N", default_value_t = Draft::default().runs, value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = NewCampaign::default().runs, value_parser = value_parser!(u32).range(1..=100_000))]
     runs: u32,
 
     /// Seconds for a class, separated by commas
-    #[arg(long, value_name = "SECONDS", value_delimiter = ',', default_values_t = Draft::default().budgets, value_parser = value_parser!(u32).range(1..=31_536_000))]
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',', default_values_t = NewCampaign::default().budgets, value_parser = value_parser!(u32).range(1..=31_536_000))]
     budgets: Vec<u32>,
 
     #[command(flatten)]
@@ -166,27 +166,27 @@ pub struct InitCampaign {
 
 impl InitCampaign {
     /// Writes the file, and says what to do next.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut draft = Draft::default();
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let file = self.file;
         let jdk = self.java.named()?;
-        draft.maven = self.maven;
-        draft.projects = self.project;
-        draft.classes = self.classes;
-        draft.least_branches = self.min_branches;
-        draft.seed = self.seed;
-        draft.runs = self.runs;
-        draft.budgets = self.budgets;
-        let drafted =
-            with_progress(|progress| campaign::init(&file, &draft, jdk.as_ref(), progress))?;
-        let classes = drafted.classes;
-        let tools = drafted.tools.join(" and ");
+        let wanted = NewCampaign {
+            maven: self.maven,
+            projects: self.project,
+            classes: self.classes,
+            least_branches: self.min_branches,
+            seed: self.seed,
+            runs: self.runs,
+            budgets: self.budgets,
+        };
+        let written = with_progress(|progress| init(&file, &wanted, jdk.as_ref(), progress))?;
+        let classes = written.classes;
+        let tools = written.tools.join(" and ");
         let first = if classes == 0 {
             "add a [[subject]], then "
         } else {
             ""
         };
-        let named = if file == campaign::FILE {
+        let named = if file == CAMPAIGN_FILE {
             String::new()
         } else {
             format!(" {file}")

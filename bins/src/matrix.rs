@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use tiltyard_contest::matrix::{self, Selection};
+use tiltyard_report::matrix::{self, Selection};
 
 use crate::console::{say, with_progress};
 
 /// The arguments.
 #[derive(clap::Args)]
-pub struct Matrix {
+pub(crate) struct Matrix {
     /// A campaign's --out, or any folder with results below it
     dir: Utf8PathBuf,
 
@@ -24,10 +24,11 @@ pub struct Matrix {
 
 impl Matrix {
     /// Writes the matrices, and prints their folders.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut selection = Selection::default();
-        selection.budget = self.budget;
-        selection.run = self.run;
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        let selection = Selection {
+            budget: self.budget,
+            run: self.run,
+        };
         with_progress(|progress| matrix::write(&self.dir, &selection, progress))?
             .iter()
             .for_each(say);

@@ -9,12 +9,11 @@ use std::process::ExitCode;
 use camino::Utf8PathBuf;
 use tiltyard_pbt::Format;
 
-pub use self::analyse::{report, store_at};
 use crate::console::say;
 
 /// The arguments of `pbt`.
 #[derive(Debug, clap::Args)]
-pub struct Pbt {
+pub(crate) struct Pbt {
     #[command(subcommand)]
     command: Command,
 }
@@ -66,7 +65,7 @@ impl From<FormatName> for Format {
 
 impl Pbt {
     /// Runs the command.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Run(run) => return run.run(),
             Command::Mutation(mutation) => mutation.run()?,
@@ -80,7 +79,7 @@ impl Pbt {
 
 /// The arguments of `init pbt`.
 #[derive(Debug, clap::Args)]
-pub struct InitPbt {
+pub(crate) struct InitPbt {
     /// The experiment's folder
     #[arg(default_value = ".")]
     dir: Utf8PathBuf,
@@ -88,7 +87,7 @@ pub struct InitPbt {
 
 impl InitPbt {
     /// Writes the experiment, and says what to do next.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         tiltyard_pbt::init(&self.dir)?;
         say(format_args!(
             "wrote {} and {}; in that folder, with Cargo, Maven and a JDK:\n  \

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_analysis::{MergedRuns, REPORT_PAGE, SCORES_DIR, ScoredRuns};
-use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::campaign;
+use tiltyard_contest::campaign::resolve::is_campaign_file;
 use tiltyard_results::outputs;
 use tiltyard_scoring::Options;
+use tiltyard_subjects::read_list;
 
 use crate::console::{note, print_warning, say};
 use crate::flags::BenchmarkFlags;
@@ -18,7 +18,7 @@ use crate::score::{ScoreOptions, print_warnings};
 #[command(
     after_help = "Examples:\n  tiltyard report out\n  tiltyard report transcript.csv --formula juge -o 2020.html --latex paper"
 )]
-pub struct Report {
+pub(crate) struct Report {
     /// A campaign's --out or another folder with results_* folders in it, or a transcript
     #[arg(value_name = "DIR|TRANSCRIPT")]
     source: Utf8PathBuf,
@@ -50,13 +50,13 @@ pub struct Report {
 
 impl Report {
     /// Writes the page, and prints its path.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let is_folder = self.source.is_dir();
         let mut runs = MergedRuns::open(&self.source, self.allow_mixed)?;
         if let Some(flags) = self.benchmarks.as_ref().filter(|_| is_folder) {
-            for benchmark in flags.read()?.iter() {
+            for benchmark in flags.read()?.all {
                 let sources = &mut runs.origin.sources;
-                sources.insert(benchmark.id.clone(), benchmark.src.clone());
+                sources.insert(benchmark.id, benchmark.src);
             }
         }
         let options = self.options()?;
@@ -80,7 +80,7 @@ impl Report {
     fn check(&self, page: &Utf8Path) -> anyhow::Result<()> {
         let scores = self.source.join(SCORES_DIR).join("scores.json");
         outputs::check_named(page, &[&self.source, &scores])?;
-        let lists_benchmarks = || campaign::is_file(page) || Benchmarks::read(page, None).is_ok();
+        let lists_benchmarks = || is_campaign_file(page) || read_list(page, None).is_ok();
         anyhow::ensure!(
             !(self.benchmarks.is_some() && page.exists() && lists_benchmarks()),
             "{page}: it lists benchmarks; give -o the name of a page, such as {REPORT_PAGE}"

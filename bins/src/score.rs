@@ -9,7 +9,7 @@ use crate::console::{note, say};
 
 /// The flags that change a score, or what is said of it.
 #[derive(Debug, Clone, Default, PartialEq, clap::Args)]
-pub struct ScoreOptions {
+pub(crate) struct ScoreOptions {
     /// The contest's written rule, or what JUGE's R script computes [default: documented]
     #[arg(long, value_parser = one_of(Formula::ALL, Formula::name))]
     formula: Option<Formula>,

@@ -27,7 +27,7 @@ const SCRIPTS: [(&str, &str); 10] = [
 ];
 
 /// Makes the links in `dir`. Only links to binaries of the same names are replaced.
-pub fn link(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
+pub(crate) fn link(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
     let own = std::env::current_exe().context("cannot find Tiltyard's own folder")?;
     for (script, binary) in SCRIPTS {
         let link = dir.join(script);

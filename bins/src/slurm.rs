@@ -6,22 +6,21 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Parser;
-use tiltyard_contest::campaign::Options;
-use tiltyard_contest::campaign::slurm::{
-    self, Conclusion, Handover, Request, Sent, Submitted, Ticket,
-};
-use tiltyard_contest::outputs;
 
-use crate::campaign::{Run, score_and_report};
+use tiltyard_results::outputs;
+use tiltyard_slurm::{
+    self as slurm, JobArguments, JobSummary, ScoringInput, SubmitOutcome, Submitted,
+};
+
+use crate::campaign::{Run, finish, score_and_report};
 use crate::console::{note, say, with_progress};
-use crate::score::ScoreOptions;
 
 /// For the first job, which takes seconds once it has a node.
-const PATIENCE: Duration = Duration::from_secs(20);
+const FIRST_JOB_WAIT: Duration = Duration::from_secs(20);
 
 /// The arguments that a job's script gives.
 #[derive(Debug, clap::Args)]
-pub struct Job {
+pub(crate) struct Job {
     /// The submission's folder
     dir: Utf8PathBuf,
     /// The submission's token
@@ -34,50 +33,42 @@ pub struct Job {
 
 /// The command that submitted a campaign, which has the flags for scoring it.
 #[derive(Parser)]
-enum Typed {
+enum RecordedCommand {
     Run(Run),
 }
 
 impl Job {
     /// Does the task.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self {
-            dir,
-            token,
-            name,
-            task,
-        } = self;
-        let ticket = Ticket {
-            job: name,
-            dir,
-            token,
-            task,
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        let arguments = JobArguments {
+            dir: self.dir,
+            token: self.token,
+            job: self.name,
+            task: self.task,
         };
-        let drivers = Options::default().drivers;
-        let scored = with_progress(|progress| slurm::work(&ticket, &drivers, progress, conclude))?;
+        let scored = with_progress(|progress| slurm::work(&arguments, progress, score))?;
         Ok(scored.unwrap_or(ExitCode::SUCCESS))
     }
 }
 
-pub(crate) fn submit(
-    file: &Utf8Path,
-    out: &Utf8Path,
-    options: &Options,
-    is_dry: bool,
-    scoring: &ScoreOptions,
-) -> anyhow::Result<ExitCode> {
+/// Submits a campaign, and prints its jobs.
+pub(crate) fn submit(run: &Run) -> anyhow::Result<ExitCode> {
+    let options = run.options()?;
+    let file = &run.campaign.file;
+    let out = &run.out;
     outputs::check_campaign(out)?;
     let program = std::env::current_exe().context("cannot find this program's own path")?;
-    let mut request = Request::new(program.try_into()?);
-    request.is_dry = is_dry;
-    match with_progress(|progress| slurm::submit(file, out, options, &request, progress))? {
-        Handover::Finished(outcome) => return crate::campaign::conclude(&outcome, out, scoring),
-        Handover::Queued(0) => say("nothing to submit: every run is finished"),
-        Handover::Queued(tasks) => say(format_args!(
+    let program = Utf8PathBuf::try_from(program)?;
+    match with_progress(|progress| {
+        slurm::submit(file, out, &options, &program, run.dry_run, progress)
+    })? {
+        SubmitOutcome::Finished(outcome) => return finish(&outcome, out, &run.scoring),
+        SubmitOutcome::Queued(0) => say("nothing to submit: every run is finished"),
+        SubmitOutcome::Queued(tasks) => say(format_args!(
             "nothing to submit: all that is left is with the {tasks} task(s) that Slurm has"
         )),
-        Handover::Submitted(submitted) if is_dry => {
-            for Sent { name, script, .. } in &submitted.jobs {
+        SubmitOutcome::Submitted(submitted) if run.dry_run => {
+            for JobSummary { name, script, .. } in &submitted.jobs {
                 say(format_args!("# {name}.sh\n{script}"));
             }
             note(format_args!(
@@ -85,11 +76,12 @@ pub(crate) fn submit(
                 table(&submitted)
             ));
         }
-        Handover::Submitted(mut submitted) => {
+        SubmitOutcome::Submitted(mut submitted) => {
             note(
                 "submitted; waiting a moment for the first job to look at the campaign from a node ...",
             );
-            let is_checked = with_progress(|progress| submitted.await_check(PATIENCE, progress))?;
+            let is_checked =
+                with_progress(|progress| submitted.await_check(FIRST_JOB_WAIT, progress))?;
             say(table(&submitted));
             if !is_checked {
                 note(
@@ -99,16 +91,15 @@ pub(crate) fn submit(
             note(format_args!(
                 "\nwatch it with `tiltyard status {out}`; the logs are in {}, and the last job writes {}",
                 submitted.logs,
-                out.join("report.html")
+                out.join(tiltyard_analysis::REPORT_PAGE)
             ));
         }
-        _ => {}
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Ends a campaign's jobs.
-pub fn cancel(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
+pub(crate) fn cancel(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
     match slurm::cancel(dir)? {
         0 => say(format_args!("{dir}: Slurm has no job of this campaign")),
         tasks => say(format_args!(
@@ -120,7 +111,7 @@ pub fn cancel(dir: &Utf8Path) -> anyhow::Result<ExitCode> {
 
 fn table(Submitted { jobs, left, .. }: &Submitted) -> String {
     let header = ["id", "job", "tasks", "runs", "each task asks for"];
-    let row = |job: &Sent| {
+    let row = |job: &JobSummary| {
         vec![
             job.id.map_or("-".into(), |id| id.to_string()),
             job.name.clone(),
@@ -129,7 +120,7 @@ fn table(Submitted { jobs, left, .. }: &Submitted) -> String {
                 0 => "-".into(),
                 runs => runs.to_string(),
             },
-            job.asks.to_string(),
+            job.asks.clone(),
         ]
     };
     let text_columns = ["job", "each task asks for"];
@@ -147,15 +138,14 @@ fn table(Submitted { jobs, left, .. }: &Submitted) -> String {
 }
 
 /// A run that was never made counts as not measured, so the scores are provisional.
-fn conclude(conclusion: Conclusion) -> anyhow::Result<ExitCode> {
-    let Conclusion {
+fn score(input: ScoringInput) -> anyhow::Result<ExitCode> {
+    let ScoringInput {
         out,
         command,
         results,
         missing,
-        ..
-    } = conclusion;
-    let Typed::Run(Run { scoring, .. }) = Typed::try_parse_from(command)?;
+    } = input;
+    let RecordedCommand::Run(Run { scoring, .. }) = RecordedCommand::try_parse_from(command)?;
     ensure!(
         !results.is_empty(),
         "no run was generated, so there is nothing to score; see `tiltyard status`"

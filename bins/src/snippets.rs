@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
-use tiltyard_contest::outputs;
 use tiltyard_driver::Settings;
+use tiltyard_results::outputs;
 use tiltyard_snippets::{self as snippets, Options, Plan, Summary};
 
 use crate::console::{note, say, with_progress};
+use crate::exit;
 use crate::flags::JavaFlag;
-use crate::terms::TermFlags;
+use crate::tool_flags::ToolFlags;
 
 const MAP: &str = "features.html";
 
@@ -21,7 +22,7 @@ const MAP: &str = "features.html";
 #[command(
     after_help = "Examples:\n  tiltyard snippets run --tool baseline --budget 2 --out out\n  tiltyard snippets summary out --map features.html"
 )]
-pub struct Snippets {
+pub(crate) struct Snippets {
     #[command(subcommand)]
     command: Command,
 }
@@ -121,12 +122,12 @@ struct RunFlags {
     project: ProjectFlags,
 
     #[command(flatten)]
-    terms: TermFlags,
+    tool_flags: ToolFlags,
 }
 
 impl Snippets {
     /// Does what the subcommand says. `given` has the arguments as they were parsed.
-    pub fn run(self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Check { project, out } => {
                 let options = project.options()?;
@@ -166,7 +167,7 @@ impl RunFlags {
         let plan = Plan {
             tool: self.tool,
             out: self.out.clone(),
-            settings: self.terms.settings(Settings::PREPARATION_SECONDS),
+            settings: self.tool_flags.settings(Settings::PREPARATION_SECONDS),
             options: self.project.options()?,
             campaign: self.campaign,
             max_java: self.max_java,
@@ -177,7 +178,7 @@ impl RunFlags {
             oversubscribe: self.oversubscribe,
         };
         if let Some(file) = plan.campaign_file() {
-            TermFlags::refuse(given, &format!("does not go with a tool of {file}"));
+            ToolFlags::refuse(given, &format!("does not go with a tool of {file}"));
         }
         outputs::check_page(&self.out.join(MAP), "name another --out")?;
         let snippets::Outcome {
@@ -190,7 +191,7 @@ impl RunFlags {
         if summary.finished + summary.skipped > 0 {
             summarise(&[plan.out], false, Some(&self.out.join(MAP)))?;
         }
-        Ok(crate::report_unmeasured(&summary).unwrap_or(ExitCode::SUCCESS))
+        Ok(exit::report_unmeasured(&summary).unwrap_or(ExitCode::SUCCESS))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use camino::Utf8Path;
-use tiltyard_contest::campaign::slurm::{Jobs, Lost, Queued};
-use tiltyard_contest::campaign::{self, Counts};
+use tiltyard_results::status::Counts;
+use tiltyard_slurm::{CampaignStatus, ClusterStatus, LostTask, QueuedJob};
 
 use crate::console::say;
 
@@ -12,27 +12,23 @@ use crate::console::say;
 const MOST_FAILURES: usize = 10;
 
 /// Prints how far the campaign in `dir` is.
-pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
-    let status = campaign::status(dir)?;
+pub(crate) fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
+    let status = tiltyard_slurm::status(dir)?;
     if json {
         say(serde_json::to_string_pretty(&status)?);
         return Ok(ExitCode::SUCCESS);
     }
+    let CampaignStatus {
+        runs: status,
+        slurm,
+    } = status;
     let Counts { total, done, .. } = status.counts;
+    let is_queued = slurm.as_ref().is_some_and(|jobs| !jobs.queued.is_empty());
     let state = match (status.active, done == total) {
-        (true, _)
-            if status
-                .slurm
-                .as_ref()
-                .is_some_and(|jobs| !jobs.queued.is_empty()) =>
-        {
-            "with Slurm"
-        }
+        (true, _) if is_queued => "with Slurm",
         (true, _) => "running",
         (false, true) => "finished",
-        (false, false) if status.slurm.is_some() => {
-            "`tiltyard run --slurm` submits what is not queued"
-        }
+        (false, false) if slurm.is_some() => "`tiltyard run --slurm` submits what is not queued",
         (false, false) => "stopped; `tiltyard run` goes on from here",
     };
     say(format_args!(
@@ -56,17 +52,16 @@ pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
         .iter()
         .map(|name| name.replace(char::is_control, " "));
     section("Now", running.collect());
-    if let Some(Jobs {
+    if let Some(ClusterStatus {
         queued,
         lost,
         problem,
-        ..
-    }) = &status.slurm
+    }) = &slurm
     {
         section("Queued", queued.iter().map(queued_line).collect());
         section(
             "Lost, through no fault of a tool",
-            few(lost.iter().map(lost_line)),
+            first_few(lost.iter().map(lost_line)),
         );
         section(
             "Slurm",
@@ -79,21 +74,19 @@ pub fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
     let failures = status.failures.iter();
     section(
         "Failed",
-        few(failures.map(|failure| format!("{}: {}", failure.run, failure.reason))),
+        first_few(failures.map(|failure| format!("{}: {}", failure.run, failure.reason))),
     );
     Ok(ExitCode::SUCCESS)
 }
 
-fn queued_line(
-    Queued {
+fn queued_line(job: &QueuedJob) -> String {
+    let QueuedJob {
         id,
         name,
         running,
         pending,
         reason,
-        ..
-    }: &Queued,
-) -> String {
+    } = job;
     let reason = reason.as_ref().map(|reason| format!(" ({reason})"));
     format!(
         "{id} {name}: {running} running, {pending} pending{}",
@@ -101,16 +94,14 @@ fn queued_line(
     )
 }
 
-fn lost_line(
-    Lost {
+fn lost_line(task: &LostTask) -> String {
+    let LostTask {
         id,
         name,
         state,
         runs,
         log,
-        ..
-    }: &Lost,
-) -> String {
+    } = task;
     let runs = (*runs > 0).then(|| format!(", with {runs} run(s) left"));
     let log = log.as_ref().map(|log| format!("; see {log}"));
     let state = state.as_deref().unwrap_or("ended");
@@ -121,7 +112,7 @@ fn lost_line(
     )
 }
 
-fn few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let more = lines.len().saturating_sub(MOST_FAILURES);
     let rest = (more > 0).then(|| format!("and {more} more; --json lists them all"));
     lines.take(MOST_FAILURES).chain(rest).collect()

@@ -4,10 +4,12 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::chores::{archive, prepare_archive};
-use tiltyard_contest::outputs;
+use tiltyard_contest::steps::archive::{archive, prepare_archive};
+use tiltyard_results::outputs;
 
 use crate::console::{say, with_progress};
+use crate::exit;
+use crate::flags::parse_with_output;
 
 /// Packs the transcripts of all runs below a folder
 #[derive(Parser)]
@@ -25,8 +27,8 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    let (arguments, is_named) = super::parse_with_output();
-    crate::exit(run(arguments, is_named))
+    let (arguments, is_named) = parse_with_output();
+    exit::status_of(run(arguments, is_named))
 }
 
 fn run(Arguments { dir, output }: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::chores::clean;
+use tiltyard_contest::steps::clean::clean;
 
 use crate::console::say;
+use crate::exit;
 
 /// Removes the metrics/ of all runs below a folder, and nothing else
 #[derive(Parser)]
@@ -20,13 +21,11 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(Arguments::parse()))
+    exit::status_of(run(Arguments::parse()))
 }
 
 fn run(Arguments { dir }: Arguments) -> anyhow::Result<ExitCode> {
-    say(format_args!(
-        "{dir}: removed the metrics of {} run(s)",
-        clean(&dir)?
-    ));
+    let count = clean(&dir, tiltyard_slurm::refuse_queued_read_only)?;
+    say(format_args!("{dir}: removed the metrics of {count} run(s)"));
     Ok(ExitCode::SUCCESS)
 }

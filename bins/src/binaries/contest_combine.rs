@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tiltyard_contest::chores::combine;
+use tiltyard_contest::steps::combine::combine;
 
 use crate::console::with_progress;
+use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, JavaFlag};
 
 /// Writes the union of some tools' suites to results_combined_BUDGET/, to be measured like any other
@@ -32,21 +33,21 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(&Arguments::parse()))
+    exit::status_of(run(&Arguments::parse()))
 }
 
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    crate::catch_signals()?;
+    exit::catch_signals()?;
     arguments.consent.apply();
-    let for_juges = || anyhow::Ok((arguments.benchmarks.read()?, arguments.java.jdk()?));
+    let load_for_juge = || Ok((arguments.benchmarks.read()?, arguments.java.jdk()?));
     let (results, summary) = with_progress(|progress| {
         combine(
             ".".into(),
             arguments.budget,
             &arguments.tools,
-            for_juges,
+            load_for_juge,
             progress,
         )
     })?;
-    Ok(crate::conclude("combined", &results, &summary))
+    Ok(exit::print_summary("combined", &results, &summary))
 }

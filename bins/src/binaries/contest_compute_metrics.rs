@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::Parser;
-use tiltyard_contest::compute::{audit, compute};
+use tiltyard_contest::steps::measure::{audit, measure};
 
 use crate::console::{say, with_progress};
+use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
 
 /// Compiles, stabilises, covers and mutates each run that has no finished metrics/
@@ -35,29 +36,29 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(&Arguments::parse()))
+    exit::status_of(run(&Arguments::parse()))
 }
 
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    crate::catch_signals()?;
+    exit::catch_signals()?;
     arguments.consent.apply();
     let benchmarks = arguments.benchmarks.read()?;
     let options = arguments.measure.options()?;
     let summary =
-        with_progress(|progress| compute(&arguments.results, &benchmarks, &options, progress))?;
-    let status = crate::conclude("measured", &arguments.results, &summary);
+        with_progress(|progress| measure(&arguments.results, &benchmarks, &options, progress))?;
+    let status = exit::print_summary("measured", &arguments.results, &summary);
     let Some(sample) = arguments.audit.map(|size| arguments.measure.sample(size)) else {
         return Ok(status);
     };
     let found = with_progress(|progress| {
         audit(&arguments.results, &benchmarks, &options, sample, progress)
     })?;
-    for difference in &found.differences {
+    for difference in &found.disagreements {
         say(format_args!("{difference}"));
     }
     let verdicts = found.verdicts;
     let runs = found.runs;
-    let differ = found.differences.len();
+    let differ = found.disagreements.len();
     say(format_args!(
         "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
     ));

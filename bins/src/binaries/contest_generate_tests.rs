@@ -4,11 +4,14 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
-use tiltyard_contest::generate::{Plan, Settings, generate};
+use tiltyard_contest::steps::generate::{Options, generate};
+use tiltyard_driver::Settings;
+use tiltyard_results::ResultsDir;
 
 use crate::console::with_progress;
+use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, JavaFlag};
-use crate::terms::TermFlags;
+use crate::tool_flags::ToolFlags;
 
 /// Lets the runtool in this folder generate tests for every benchmark, into results_TOOL_BUDGET/
 #[derive(Parser)]
@@ -59,7 +62,7 @@ pub(super) struct Arguments {
     preparation_limit: u32,
 
     #[command(flatten)]
-    terms: TermFlags,
+    tool_flags: ToolFlags,
 
     #[command(flatten)]
     consent: ConsentFlag,
@@ -67,21 +70,28 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(Arguments::parse()))
+    exit::status_of(run(Arguments::parse()))
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    crate::catch_signals()?;
+    exit::catch_signals()?;
     arguments.consent.apply();
     let runs = arguments.first_run..=arguments.first_run + arguments.runs - 1;
-    let mut settings = arguments.terms.settings(arguments.preparation_limit);
+    let mut settings = arguments.tool_flags.settings(arguments.preparation_limit);
     settings.multi_class = arguments.multi_class;
-    let mut plan = Plan::new(".", arguments.tool, runs, arguments.budget, settings);
-    plan.jobs = arguments.jobs;
-    plan.seed = arguments.seed;
-    plan.oversubscribe = arguments.oversubscribe;
+    let options = Options {
+        dir: ".".into(),
+        tool: arguments.tool,
+        runs,
+        budget: arguments.budget,
+        settings,
+        seed: arguments.seed,
+        jobs: arguments.jobs,
+        oversubscribe: arguments.oversubscribe,
+    };
     let benchmarks = arguments.benchmarks.read()?;
     let jdk = arguments.java.jdk()?;
-    let summary = with_progress(|progress| generate(&plan, &benchmarks, &jdk, progress))?;
-    Ok(crate::conclude("generated", &plan.results(), &summary))
+    let summary = with_progress(|progress| generate(&options, &benchmarks, &jdk, progress))?;
+    let results = ResultsDir::within(&options.dir, &options.tool, options.budget);
+    Ok(exit::print_summary("generated", &results.dir, &summary))
 }

@@ -4,13 +4,14 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::{Parser, value_parser};
-use tiltyard_contest::chores::Single;
-use tiltyard_contest::generate::Settings;
+use tiltyard_contest::steps::single::SingleRun;
+use tiltyard_driver::Settings;
 use tiltyard_jvm::Jdk;
 
 use crate::console::{say, with_progress};
+use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
-use crate::terms::TermFlags;
+use crate::tool_flags::ToolFlags;
 
 /// Makes and measures one run of the runtool in this folder; without arguments, lists the benchmarks
 #[derive(Parser)]
@@ -60,7 +61,7 @@ pub(super) struct Arguments {
     measure: MeasureFlags,
 
     #[command(flatten)]
-    terms: TermFlags,
+    tool_flags: ToolFlags,
 
     #[command(flatten)]
     consent: ConsentFlag,
@@ -68,11 +69,11 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(Arguments::parse()))
+    exit::status_of(run(Arguments::parse()))
 }
 
 fn run(given: Arguments) -> anyhow::Result<ExitCode> {
-    crate::catch_signals()?;
+    exit::catch_signals()?;
     given.consent.apply();
     let benchmarks = given.benchmarks.read()?;
     let (Some(tool), Some(id), Some(dir), Some(number), Some(budget)) = (
@@ -83,17 +84,18 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
         given.budget,
     ) else {
         benchmarks
+            .all
             .iter()
             .for_each(|one| say(format_args!("{}\t{}", one.id, one.class)));
         return Ok(ExitCode::SUCCESS);
     };
-    let single = Single::new(&tool, &benchmarks, &id, &dir, number, budget)?;
+    let single = SingleRun::new(&tool, &benchmarks, &id, &dir, number, budget)?;
     let options = given.measure.options()?;
-    let jdk = options.jdk.clone().map_or_else(|| Jdk::choose(None), Ok)?;
+    let jdk = Jdk::or_default(options.jdk.as_ref())?;
     if let Some(tests) = &given.only_compute_metrics {
-        single.take(tests, ".".into(), &jdk)?;
+        single.import_tests(tests, ".".into(), &jdk)?;
     } else {
-        let settings = given.terms.settings(Settings::PREPARATION_SECONDS);
+        let settings = given.tool_flags.settings(Settings::PREPARATION_SECONDS);
         let made = with_progress(|progress| {
             single.generate(".".into(), &settings, given.oversubscribe, &jdk, progress)
         })?;
@@ -106,5 +108,5 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
         }
     }
     let summary = with_progress(|progress| single.measure(&options, progress))?;
-    Ok(crate::conclude("measured", &dir, &summary))
+    Ok(exit::print_summary("measured", &dir, &summary))
 }

@@ -7,6 +7,7 @@ use clap::Parser;
 use tiltyard_analysis::score_transcript;
 
 use crate::console::print_warning;
+use crate::exit;
 use crate::score::{ScoreOptions, print_leaderboard};
 
 /// Scores a transcript and prints the leaderboard
@@ -26,7 +27,7 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    crate::exit(run(&Arguments::parse()))
+    exit::status_of(run(&Arguments::parse()))
 }
 
 fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {

@@ -8,6 +8,8 @@ use tiltyard_analysis::MergedRuns;
 use tiltyard_results::outputs;
 
 use crate::console::{print_warning, say};
+use crate::exit;
+use crate::flags::parse_with_output;
 
 /// Merges the transcripts of all runs below a folder; a run without one gets a row of ?
 #[derive(Parser)]
@@ -28,8 +30,8 @@ pub(super) struct Arguments {
 
 /// Runs with the process's arguments.
 pub fn main() -> ExitCode {
-    let (arguments, is_named) = super::parse_with_output();
-    crate::exit(run(arguments, is_named))
+    let (arguments, is_named) = parse_with_output();
+    exit::status_of(run(arguments, is_named))
 }
 
 fn run(arguments: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {

@@ -7,6 +7,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::campaign::{MachineFlags, Run};
 use crate::check::Check;
+use crate::exit;
 use crate::flags::ConsentFlag;
 use crate::init::{InitCampaign, InitTool};
 use crate::matrix::Matrix;
@@ -19,7 +20,7 @@ use crate::snippets::Snippets;
 #[derive(Parser)]
 #[command(name = "tiltyard", version)]
 #[command(after_help = "Example: tiltyard demo")]
-pub(super) struct Command {
+struct Command {
     #[command(subcommand)]
     action: Action,
 
@@ -43,7 +44,7 @@ enum Action {
     #[command(subcommand)]
     #[command(after_help = "Example: tiltyard init tool tools/mine --language python")]
     Init(Init),
-    /// Tries a campaign or one tool, and says what to mend; exits with 1 if anything would fail
+    /// Tries a campaign or one tool, and says what to fix; exits with 1 if anything would fail
     #[command(after_help = "Examples:\n  tiltyard check\n  tiltyard check --tool tools/mine")]
     Check(Check),
     /// Generates, measures and scores a campaign, and goes on where it was stopped
@@ -112,7 +113,7 @@ enum Init {
         after_help = "Example: tiltyard init campaign --maven com.google.code.gson:gson:2.10.1"
     )]
     Campaign(InitCampaign),
-    /// Writes a tool's folder: a built-in entrant, or a small one to build on
+    /// Writes a tool's folder: a built-in tool, or a small one to build on
     #[command(
         after_help = "Examples:\n  tiltyard init tool tools/evosuite --builtin evosuite\n  tiltyard init tool tools/mine --language python"
     )]
@@ -127,20 +128,19 @@ pub fn main() -> ExitCode {
     let given = Command::command().get_matches();
     let command = Command::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
     command.consent.apply();
-    crate::exit(run(
-        command.action,
-        given.subcommand().map_or(&given, |(_, own)| own),
-    ))
+    let of_subcommand = given.subcommand().map_or(&given, |(_, own)| own);
+    exit::status_of(run(command.action, of_subcommand))
 }
 
 fn run(action: Action, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
-    crate::catch_signals()?;
+    exit::catch_signals()?;
     match action {
         Action::Demo { out, machine } => machine.demo(&out),
         Action::Init(Init::Campaign(init)) => init.run(),
         Action::Init(Init::Tool(init)) => init.run(),
         Action::Init(Init::Pbt(init)) => init.run(),
         Action::Check(check) => check.run(given),
+        Action::Run(run) if run.slurm => crate::slurm::submit(&run),
         Action::Run(run) => run.run(),
         Action::Status { dir, json } => crate::status::show(&dir, json),
         Action::Cancel { dir } => crate::slurm::cancel(&dir),
@@ -150,8 +150,24 @@ fn run(action: Action, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
         Action::Snippets(snippets) => snippets.run(given),
         Action::Pbt(pbt) => pbt.run(),
         Action::Doctor { json } => crate::doctor::show(json),
-        Action::Completions { shell } => crate::shell::completions(shell),
-        Action::Man { dir } => crate::shell::man(&dir),
+        Action::Completions { shell } => crate::shell::completions(all_commands(), shell),
+        Action::Man { dir } => crate::shell::man(all_commands(), &dir),
         Action::LinkScripts { dir } => crate::scripts::link(&dir),
     }
+}
+
+/// Every binary's command line.
+pub fn all_commands() -> Vec<clap::Command> {
+    vec![
+        Command::command(),
+        super::contest_archive_results::Arguments::command(),
+        super::contest_clean_metrics::Arguments::command(),
+        super::contest_combine::Arguments::command(),
+        super::contest_compute_metrics::Arguments::command(),
+        super::contest_generate_tests::Arguments::command(),
+        super::contest_run_benchmark_tool::Arguments::command(),
+        super::contest_score::Arguments::command(),
+        super::contest_switch_run::Arguments::command(),
+        super::contest_transcript_single::Arguments::command(),
+    ]
 }

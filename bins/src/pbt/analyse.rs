@@ -74,13 +74,13 @@ impl Analyse {
 }
 
 /// The store that a path means, if it names one or an experiment's folder.
-pub fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
+fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
     let inside = Some(path.join(STORE)).filter(|store| store.is_file());
     inside.or_else(|| (path.extension() == Some("jsonl")).then(|| path.into()))
 }
 
 /// Writes the page of a store.
-pub fn report(store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
+fn report(store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
     write(&analyse(store, &Options::default())?, store, out)
 }
 
@@ -96,7 +96,7 @@ fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
 }
 
 fn write(analysis: &Analysis, store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
-    tiltyard_contest::outputs::check_named(out, &[store])?;
+    tiltyard_results::outputs::check_named(out, &[store])?;
     presentation(analysis).write(out)?;
     note(format_args!("wrote {out}"));
     Ok(())

@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
-use tiltyard_contest::Event as Shown;
+
 use tiltyard_pbt::{Options, Plan, Summary};
-use tiltyard_results::Event;
 
 use crate::console::{note, say, with_progress};
 
@@ -97,16 +96,7 @@ impl RunArgs {
             aborted,
             stored,
             unbuilt,
-        } = with_progress(|show| {
-            plan.run(&|event| match event {
-                Event::Stage(name, count) => show(Shown::Stage(name, count)),
-                Event::Waiting(what) => show(Shown::Waiting(what)),
-                Event::Started(task) => show(Shown::Started(task)),
-                Event::Finished(task, surprise) => show(Shown::Finished(task, surprise)),
-                Event::Warning(what) => show(Shown::Warning(what)),
-                _ => {}
-            })
-        })?;
+        } = with_progress(|progress| plan.run(progress))?;
         say(format_args!(
             "{}: {made} trial(s) made, of which {found} found a bug and {aborted} aborted; {stored} stored before",
             plan.store()

@@ -7,7 +7,7 @@ use crate::test_dir::{TestDir, output_of, succeed};
 /// Every binary and subcommand, with the words that call it.
 pub(crate) fn commands() -> Vec<(String, clap::Command)> {
     let mut all = Vec::new();
-    for mut binary in tiltyard::binaries::all() {
+    for mut binary in tiltyard::binaries::tiltyard::all_commands() {
         binary.build();
         all.push((binary.get_name().to_owned(), binary));
     }
@@ -25,7 +25,7 @@ pub(crate) fn commands() -> Vec<(String, clap::Command)> {
 /// Fails unless a line that calls one of our binaries is right usage.
 pub(crate) fn assert_parses(line: &str) {
     let words = shlex::split(line).unwrap();
-    let mut binaries = tiltyard::binaries::all().into_iter();
+    let mut binaries = tiltyard::binaries::tiltyard::all_commands().into_iter();
     let binary = binaries.find(|it| it.get_name() == words[0]);
     let parsed = binary
         .unwrap_or_else(|| panic!("{line}"))

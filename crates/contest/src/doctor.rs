@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::Serialize;
-use tiltyard_jvm::{Jdk, Toolkit};
+use tiltyard_files::{LockedTempDir, ScratchDir};
+use tiltyard_jvm::{Jdk, cache};
 use tiltyard_supervisor::{
     Command, Containment, CorePool, Ending, Layer, Layers, Limit, Limits, may_run_uncontained,
 };
@@ -16,7 +17,6 @@ const GET_BUBBLEWRAP: &str = "install bubblewrap 0.11 or newer, from your distri
 
 /// One thing that Tiltyard can use.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Finding {
     /// Its name.
     pub what: &'static str,
@@ -25,17 +25,19 @@ pub struct Finding {
     /// What was found, or why nothing was.
     pub found: String,
     /// What its absence costs and what to do; `None` if it is there.
-    pub mend: Option<String>,
+    #[serde(rename = "mend")]
+    pub fix: Option<String>,
 }
 
+/// What was found, or why nothing was.
 type Answer = Result<String, String>;
 
 /// Tries each thing. Nothing is fetched or built.
 pub fn examine() -> Vec<Finding> {
-    let finding = |what, required, answer: Answer, mend: &str| Finding {
+    let finding = |what, required, answer: Answer, fix: &str| Finding {
         what,
         required,
-        mend: answer.is_err().then(|| mend.into()),
+        fix: answer.is_err().then(|| fix.into()),
         found: answer.unwrap_or_else(|why| why),
     };
     let for_evosuite = "EvoSuite cannot enter; get Temurin 8, or \
@@ -101,7 +103,7 @@ pub fn examine() -> Vec<Finding> {
 }
 
 fn sbatch() -> Answer {
-    let found = crate::campaign::slurm::find_sbatch().ok_or("there is no sbatch on the PATH")?;
+    let found = tiltyard_files::find_on_path("sbatch").ok_or("there is no sbatch on the PATH")?;
     Ok(found.display().to_string())
 }
 
@@ -146,9 +148,9 @@ fn version(program: &str) -> Answer {
 }
 
 fn cache() -> Answer {
-    let dir = Toolkit::cache().map_err(|error| error.to_string())?;
-    let tried = fs::create_dir_all(&dir).and_then(|()| camino_tempfile::tempdir_in(&dir));
-    tried.map_err(|cause| format!("{dir}: {cause}"))?;
+    let dir = cache::root().map_err(|error| error.to_string())?;
+    fs::create_dir_all(&dir).map_err(|cause| format!("{dir}: {cause}"))?;
+    LockedTempDir::new(&dir, "doctor-").map_err(|error| error.to_string())?;
     let files = walkdir::WalkDir::new(&dir).into_iter().flatten();
     let sizes = files.filter_map(|file| file.metadata().ok().filter(fs::Metadata::is_file));
     let bytes = ByteSize(sizes.map(|about| about.len()).sum());
@@ -214,7 +216,7 @@ fn own_tmp() -> Answer {
 
 fn overlay() -> Answer {
     layer(Layer::Bubblewrap).map_err(|_| "needs bubblewrap")?;
-    let scratch = camino_tempfile::tempdir().map_err(|cause| cause.to_string())?;
+    let scratch = ScratchDir::new().map_err(|cause| cause.to_string())?;
     let folders = ["lower", "upper", "work"].map(|name| scratch.path().join(name));
     (folders.iter().try_for_each(fs::create_dir)).map_err(|cause| cause.to_string())?;
     let [lower, upper, work] = folders;

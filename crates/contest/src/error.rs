@@ -1,17 +1,14 @@
-//! Failures of the harness. What a tool does wrong is its run's ending instead.
+//! Tiltyard's own failures. What a tool does wrong is its run's ending instead.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 /// Why a step could not do its work.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The benchmark list is wrong, or lacks a benchmark.
-    #[error(transparent)]
-    Benchmarks(#[from] crate::benchmarks::Error),
-    /// A campaign has mistakes.
+    /// The campaign or the command cannot be carried out as it is. The text says how to fix it.
     #[error("{0}")]
-    Campaign(crate::campaign::Problems),
+    Refused(String),
     /// Java, Maven or a subject is not as needed.
     #[error(transparent)]
     Jvm(tiltyard_jvm::Error),
@@ -21,38 +18,35 @@ pub enum Error {
     /// A tool could not be set up or run.
     #[error(transparent)]
     Driver(tiltyard_driver::Error),
-    /// A file could not be read or written.
+    /// A file could not be read or written, or is not what is needed.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
-    /// A file or folder that the user named is not what the step needs.
-    #[error("{path}: {problem}")]
-    Input {
-        /// The file or folder.
-        path: Utf8PathBuf,
-        /// What is wrong, and the mend.
-        problem: String,
-    },
-    /// A tool's name cannot be part of a folder's.
-    #[error(
-        "`{0}` cannot name a tool; start with a letter or digit, and use only those and - _ . +"
-    )]
-    ToolName(String),
-    /// The threads for side-by-side runs could not be started.
-    #[error("cannot start the jobs: {0}; try fewer with --jobs")]
-    Jobs(String),
-    /// Slurm is missing, or did not do what it was asked.
-    #[error("{0}")]
-    Slurm(String),
     /// The user asked to stop.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,
 }
 
 impl Error {
-    pub(crate) fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
-        Self::Input {
-            path: path.as_ref().to_owned(),
-            problem: problem.into(),
+    /// What is at `path` is not what is needed. `problem` says why, and how to fix it.
+    #[doc(hidden)]
+    pub fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
+        Self::File(tiltyard_files::Error::input(path, problem))
+    }
+
+    /// A name cannot be a tool's, since it cannot be part of a folder's.
+    pub(crate) fn tool_name(name: &str) -> Self {
+        Self::Refused(format!(
+            "`{}` cannot name a tool; start with a letter or digit, and use only those and - _ . +",
+            name.escape_debug()
+        ))
+    }
+}
+
+impl From<tiltyard_subjects::Error> for Error {
+    fn from(error: tiltyard_subjects::Error) -> Self {
+        match error {
+            tiltyard_subjects::Error::Jvm(error) => error.into(),
+            other => Self::Refused(other.to_string()),
         }
     }
 }

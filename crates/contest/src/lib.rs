@@ -1,27 +1,27 @@
-//! The steps of a contest between test generators.
+//! Contests between test generators: whole [`campaign`]s, and their steps one by one.
 //!
 //! Each step reads only the files that the step before it wrote, and puts a run's files in place
 //! whole or not at all. An interrupted step therefore goes on where it stopped.
+//!
+//! Only what this documentation shows is promised to keep working: [`campaign::run`] with its
+//! [`campaign::Options`], and what a [`driver`] of your own needs. The hidden modules are internal
+//! to Tiltyard.
 
-mod aside;
-pub mod benchmarks;
 pub mod campaign;
+#[doc(hidden)]
 pub mod check;
-pub mod chores;
-pub mod compute;
-pub mod demo;
+#[doc(hidden)]
 pub mod doctor;
 mod error;
-pub mod generate;
-pub mod matrix;
-pub mod merge;
-pub mod outputs;
-mod progress;
-mod results;
+#[doc(hidden)]
+pub mod steps;
+#[doc(hidden)]
 pub mod templates;
 
 pub use error::Error;
-pub use progress::{Summary, each};
-use tiltyard_driver::Staging;
-pub use tiltyard_driver::{self as driver, Event, Progress};
-use tiltyard_files as files;
+pub use tiltyard_results::{Event, Progress, Summary};
+
+/// What a driver of your own needs. Register it in [`campaign::Options::drivers`].
+pub mod driver {
+    pub use tiltyard_driver::{Batch, Driver, Drivers, Error, Job, Ran, Subject, Tool, Verdict};
+}

@@ -1,23 +1,22 @@
-//! Small entrants that work, for a tool's author to start from.
+//! Small tools that work, for a tool's author to start from.
 
 use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use tiltyard_files::At;
+use tiltyard_files::{self as files, At};
 use tiltyard_jvm::{Jdk, maven};
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
-use crate::{Error, Event, Progress, files};
+use crate::{Error, Event, Progress};
 
-pub(crate) const TEST: (&str, &str) = ("test.java.txt", include_str!("../templates/test.java.txt"));
+pub(crate) const TEST_TEMPLATE: &str = include_str!("../templates/test.java.txt");
 /// What generated tests are compiled against.
 const JUNIT: [&str; 2] = ["junit:junit:4.12", "org.hamcrest:hamcrest-core:1.3"];
 const BUILD: [&str; 4] = ["build", "--release", "--target-dir", "target"];
 
-/// What an entrant can be written in.
+/// What a tool can be written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Language {
     /// A Cargo package without dependencies.
     Rust,
@@ -61,10 +60,10 @@ impl Language {
     }
 }
 
-/// Writes an entrant into `dir`, replacing no file, and builds it if its language needs that.
+/// Writes a tool into `dir`, replacing no file, and builds it if its language needs that.
 pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Result<(), Error> {
     let (runtool, sources) = language.files();
-    let sources = || sources.iter().chain([&TEST]);
+    let sources = || sources.iter().chain([&("test.java.txt", TEST_TEMPLATE)]);
     let built = (language == Language::Rust).then_some("Cargo.lock");
     files::refuse_to_replace(
         dir,
@@ -86,7 +85,7 @@ pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Resul
     Ok(())
 }
 
-/// Writes an entrant that has a model behind an OpenAI-compatible endpoint write its tests.
+/// Writes a tool that has a model behind an OpenAI-compatible endpoint write its tests.
 pub fn init_llm(dir: &Utf8Path, jdk: &Jdk, progress: Progress<'_>) -> Result<(), Error> {
     const NAMES: [&str; 2] = ["lib/junit.jar", "lib/hamcrest.jar"];
     files::refuse_to_replace(dir, ["runtool"].into_iter().chain(NAMES))?;

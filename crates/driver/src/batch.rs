@@ -1,31 +1,38 @@
-//! Measuring tests that are not JUnit's through their driver.
+//! What a driver works with while it runs tests that are not JUnit's.
 
 use std::fs;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
-use tiltyard_jvm::{self as jvm, TestEnvironment, TestExecutor, TestOutcome};
-use tiltyard_supervisor::{self as supervisor, Command, Containment, Event};
+use tiltyard_files::{self as files, At};
+use tiltyard_results::layout::{DATA, TESTS};
+use tiltyard_supervisor::{Command, Containment, Event};
 
-use crate::layout::{DATA, TESTS};
 use crate::secrets::Secrets;
-use crate::{Error, Ran, Subject, Tool, Verdict, files, tool};
+use crate::{Error, Ran, Tool};
 
-const MOST_TESTS: usize = 100_000;
-const LONGEST_NAME: usize = 1000;
 const LONGEST_OUTPUT: usize = 16 << 20;
+
+/// What all the batches of one run have in common.
+pub(crate) struct RunTests {
+    pub(crate) tool: Tool,
+    pub(crate) class: String,
+    /// The run's folder, without links.
+    pub(crate) run: Utf8PathBuf,
+    /// What the tool's commands and scripts lead to.
+    pub(crate) readable: Vec<Utf8PathBuf>,
+}
 
 /// A finished run's tests, and one build of the class to run them against.
 ///
 /// Its programs start in the tool's folder, may write only in [`Batch::work`], and have the limits
 /// of tests. They get the tool's `env`, but neither its secrets nor its wrapper.
 pub struct Batch<'a> {
-    tests: &'a Tests,
-    classpath: &'a [Utf8PathBuf],
-    work: &'a Utf8Path,
-    containment: &'a Containment,
-    limit: Duration,
+    pub(crate) tests: &'a RunTests,
+    pub(crate) classpath: &'a [Utf8PathBuf],
+    pub(crate) work: &'a Utf8Path,
+    pub(crate) containment: &'a Containment,
+    pub(crate) limit: Duration,
 }
 
 impl Batch<'_> {
@@ -49,7 +56,7 @@ impl Batch<'_> {
         self.tests.run.join(TESTS)
     }
 
-    /// Likewise, the run's `temp/data`.
+    /// The run's `temp/data`, which must not be changed either.
     pub fn data(&self) -> Utf8PathBuf {
         self.tests.run.join(DATA)
     }
@@ -70,7 +77,7 @@ impl Batch<'_> {
     /// Runs a program: in `execute` for as long as one test may take, and otherwise for the tool's
     /// `preparation_limit`.
     pub fn run(&self, words: &[impl AsRef<str>]) -> Result<Ran, Error> {
-        tool::ran(words, self.command(words)?.run_fairly(self.limit))
+        Ran::of_attempt(words, self.command(words)?.run_fairly(self.limit))
     }
 
     /// The standard output of a program, which must exit with 0.
@@ -89,7 +96,7 @@ impl Batch<'_> {
             }
             process.stop_over_budget(Duration::ZERO)
         });
-        let ran = tool::ran(words, outcome)?;
+        let ran = Ran::of_attempt(words, outcome)?;
         if printed.len() > LONGEST_OUTPUT {
             return Err(Error::Tool(format!(
                 "it printed more than {} MiB",
@@ -105,7 +112,8 @@ impl Batch<'_> {
         let tmp = self.work.join(".tmp");
         fs::create_dir_all(&tmp).at(&tmp)?;
         let seen = self.classpath.iter().chain([&self.tests.run]);
-        let mut containment = tool.furnish(self.containment.clone(), &tmp, &self.tests.inferred);
+        let mut containment =
+            tool.grant_access(self.containment.clone(), &tmp, &self.tests.readable);
         // A campaign's folder may lie in the tool's.
         let mut around = self.tests.run.ancestors();
         if let Some(results) = around.find(|dir| dir.parent() == Some(&tool.dir)) {
@@ -113,136 +121,8 @@ impl Batch<'_> {
         }
         let containment = seen.fold(containment, Containment::read_only);
         Ok(tool
-            .command(words, &tool.dir, [self.work, &tmp])?
+            .command(words, &tool.dir, self.work, &tmp)?
             .masking(Secrets::in_env(&tool.settings).mask)
             .contained(containment))
-    }
-}
-
-/// One run's tests, as the measuring crate sees them.
-#[derive(Debug)]
-pub(crate) struct Tests {
-    tool: Tool,
-    class: String,
-    /// Of the subject as it is, with what the tests need.
-    classpath: Vec<Utf8PathBuf>,
-    run: Utf8PathBuf,
-    inferred: Vec<Utf8PathBuf>,
-}
-
-impl Tests {
-    pub(crate) fn of(
-        tool: &Tool,
-        subject: &Subject,
-        run: &Utf8Path,
-        extra: &[Utf8PathBuf],
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            tool: tool.clone(),
-            class: subject.class.clone(),
-            classpath: [&subject.classpath, extra].concat(),
-            run: run.canonicalize_utf8().at(run)?,
-            inferred: subject
-                .without_hidden(&[tool.inferred_paths(), tool.jars_in_scripts()].concat()),
-        })
-    }
-
-    fn batch<'a>(&'a self, build: &'a TestEnvironment) -> Batch<'a> {
-        Batch {
-            tests: self,
-            classpath: &build.classpath,
-            work: &build.work,
-            containment: &build.containment,
-            limit: self.tool.settings.preparation_limit,
-        }
-    }
-
-    fn list(&self) -> Result<Vec<String>, Error> {
-        let work = tool::scratch()?;
-        let settings = &self.tool.settings;
-        let containment = Containment::new(settings.layers, settings.limits);
-        let batch = Batch {
-            tests: self,
-            classpath: &self.classpath,
-            work: work.path(),
-            containment: &containment.network(settings.network).writable(work.path()),
-            limit: settings.preparation_limit,
-        };
-        // A tool that wrote nothing scores 0, even if its list then fails.
-        if batch.files()?.is_empty() {
-            return Ok(Vec::new());
-        }
-        let names = self.tool.driver.tests(&batch)?;
-        let is_odd = |name: &&String| {
-            !(1..=LONGEST_NAME).contains(&name.len()) || name.contains(char::is_control)
-        };
-        match names.iter().find(is_odd) {
-            Some(name) => Err(Error::Tool(format!(
-                "{:?} is no name of 1 to {LONGEST_NAME} bytes of plain text",
-                format!("{name:.60}")
-            ))),
-            None if names.len() > MOST_TESTS => Err(Error::Tool(format!(
-                "there are more than {MOST_TESTS} tests"
-            ))),
-            None => Ok(names),
-        }
-    }
-
-    fn failed(&self, operation: &str) -> impl Fn(Error) -> jvm::Error {
-        move |error| match error {
-            Error::Interrupted => jvm::Error::Interrupted,
-            _ if supervisor::interrupted() => jvm::Error::Interrupted,
-            other => jvm::Error::Measuring(format!(
-                "`{operation}` of {} failed: {other}",
-                self.tool.name
-            )),
-        }
-    }
-}
-
-impl TestExecutor for Tests {
-    /// Its tests may read anything in their run's folder, so no two runs are alike.
-    fn identity(&self) -> String {
-        format!("{} {}", self.run, self.tool.driver.identity())
-    }
-
-    fn tests(&self) -> Result<Vec<String>, jvm::Error> {
-        self.list().map_err(self.failed("list"))
-    }
-
-    fn prepare(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
-        self.tool
-            .driver
-            .prepare(&self.batch(build))
-            .map_err(self.failed("prepare"))
-    }
-
-    fn execute(
-        &self,
-        build: &TestEnvironment,
-        test: &str,
-        limit: Duration,
-    ) -> Result<TestOutcome, jvm::Error> {
-        let verdict = self.tool.driver.execute(
-            &Batch {
-                limit,
-                ..self.batch(build)
-            },
-            test,
-        );
-        Ok(match verdict.map_err(self.failed("execute"))? {
-            Verdict::Passed => TestOutcome::Passed,
-            Verdict::Failed(reason) => TestOutcome::Failed(reason),
-            Verdict::TimedOut => TestOutcome::TimedOut,
-            Verdict::Uncertain => TestOutcome::Uncertain,
-            Verdict::Error(reason) => TestOutcome::Error(reason),
-        })
-    }
-
-    fn restore(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
-        self.tool
-            .driver
-            .restore(&self.batch(build))
-            .map_err(self.failed("restore"))
     }
 }

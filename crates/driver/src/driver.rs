@@ -1,13 +1,16 @@
-//! What Tiltyard asks of a generator.
+//! The trait through which Tiltyard operates a test generator.
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
-use tiltyard_supervisor::{Ending, Outcome};
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::At;
+use tiltyard_jvm::Jdk;
 
-use crate::{Batch, Error, Job, Tool};
+use crate::secrets::Secrets;
+use crate::{Batch, Error, Job, Settings, Tool, Verdict};
 
 /// Adapts one kind of generator. Only [`Driver::generate`] is mandatory.
 ///
@@ -67,74 +70,69 @@ pub trait Driver: Send + Sync {
     }
 }
 
-/// What became of one test.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// It passed.
-    Passed,
-    /// It failed, for this reason.
-    Failed(String),
-    /// It reached its limit, which is a failure too.
-    TimedOut,
-    /// It was skipped, or did not tell. This kills no mutant.
-    Uncertain,
-    /// It could not be run, for this reason. This kills no mutant either.
-    Error(String),
+/// A tool together with the driver that operates it. The two are kept apart so that a driver can
+/// be given its [`Tool`].
+#[derive(Clone)]
+pub struct DrivenTool {
+    /// Its name, folder, JDK and settings, which can also be reached directly.
+    pub tool: Tool,
+    /// How it is operated.
+    pub driver: Arc<dyn Driver>,
 }
 
-/// A program that has ended.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Ran {
-    /// How it ended.
-    pub ending: Ending,
-    /// The start and the end of what it wrote on both streams, with secrets masked.
-    pub output: String,
-    program: String,
-}
-
-impl Ran {
-    pub(crate) fn of(program: &str, outcome: &Outcome) -> Result<Self, Error> {
-        if outcome.ending == Ending::Interrupted || tiltyard_supervisor::interrupted() {
-            return Err(Error::Interrupted);
-        }
-        Ok(Self {
-            ending: outcome.ending,
-            output: outcome.output.text(),
-            program: program.into(),
-        })
+impl DrivenTool {
+    /// A tool in the folder `dir`, which must exist and may be empty.
+    pub fn new(
+        name: &str,
+        driver: Arc<dyn Driver>,
+        dir: &Utf8Path,
+        jdk: &Jdk,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let tool = Tool {
+            name: name.into(),
+            dir: dir.canonicalize_utf8().at(dir)?,
+            jdk: jdk.clone(),
+            settings: settings.clone(),
+            args: Vec::new(),
+            bin_dir: None,
+            driver_programs: driver.programs(),
+            driver_paths: driver.paths(),
+        };
+        Ok(Self { tool, driver })
     }
 
-    /// Fails, quoting its last line, unless it exited with 0.
-    pub fn success(self) -> Result<Self, Error> {
-        match self.ending {
-            Ending::Exited(0) => Ok(self),
-            _ => Err(Error::Tool(self.to_string())),
+    /// All that keeps it from running on this machine, each with its fix.
+    pub fn problems(&self) -> Result<Vec<String>, Error> {
+        let mut problems = self.unmet_settings();
+        let secrets = Secrets::read(&self.settings).unwrap_or_default();
+        match self.driver.installed(self) {
+            Ok(()) => {}
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(Error::Settings(_)) if !problems.is_empty() => {}
+            Err(problem) => problems.push(secrets.mask.text(&problem.to_string())),
         }
-    }
-
-    /// The verdict of a test by Automake's convention: 0 passes, 77 is a skip and 99 an error. So
-    /// are a shell's 126 and 127, for a program that it cannot start. All else fails.
-    pub fn verdict(&self) -> Verdict {
-        match self.ending {
-            Ending::Exited(0) => Verdict::Passed,
-            Ending::Exited(77) => Verdict::Uncertain,
-            Ending::Exited(99 | 126 | 127) => Verdict::Error(self.to_string()),
-            Ending::OverBudget { .. } => Verdict::TimedOut,
-            _ => Verdict::Failed(self.to_string()),
-        }
+        Ok(problems)
     }
 }
 
-impl fmt::Display for Ran {
+impl Deref for DrivenTool {
+    type Target = Tool;
+
+    fn deref(&self) -> &Tool {
+        &self.tool
+    }
+}
+
+impl DerefMut for DrivenTool {
+    fn deref_mut(&mut self) -> &mut Tool {
+        &mut self.tool
+    }
+}
+
+impl fmt::Debug for DrivenTool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.program, self.ending)?;
-        let mut lines = self.output.lines().map(str::trim);
-        match lines.rfind(|line| !line.is_empty()) {
-            Some(last) => write!(f, " (it said: {last:.300})"),
-            None => Ok(()),
-        }
+        self.tool.fmt(f)
     }
 }
 

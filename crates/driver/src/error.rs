@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
-/// A failure. All but [`Error::Tool`] are the harness's, and leave no result.
+/// A failure. All but [`Error::Tool`] are Tiltyard's own, and leave no result.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -21,17 +21,9 @@ pub enum Error {
     /// A path or name cannot be sent to a tool.
     #[error(transparent)]
     Protocol(#[from] tiltyard_protocol::Error),
-    /// A file could not be read or written.
+    /// A file could not be read or written, or is not what is needed.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
-    /// A file or folder that the user named is not what is needed.
-    #[error("{path}: {problem}")]
-    Input {
-        /// The file or folder.
-        path: Utf8PathBuf,
-        /// What is wrong, and the mend.
-        problem: String,
-    },
     /// This machine cannot give a tool what its settings ask for.
     #[error("{0}")]
     Settings(String),
@@ -57,9 +49,7 @@ impl Error {
     }
 
     pub(crate) fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
-        let path = path.as_ref().to_owned();
-        let problem = problem.into();
-        Self::Input { path, problem }
+        Self::File(tiltyard_files::Error::input(path, problem))
     }
 }
 

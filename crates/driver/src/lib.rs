@@ -1,58 +1,46 @@
-//! Adapts test generators to Tiltyard, and runs them under the supervisor.
+//! Runs test generators under the supervisor.
 //!
-//! A [`Driver`] knows how to work one kind of generator: [`Runtool`], [`Commands`] and [`Builtin`]
-//! come with this crate. A [`Tool`] is a driver with a folder, a JDK and its [`Settings`]. An
-//! [`Entrant`] makes a tool's runs, each a folder of tests with its [`Generation`] record.
+//! A [`Driver`] knows how to operate one kind of generator: [`Runtool`], [`Commands`] and [`Builtin`]
+//! come with this crate. A [`DrivenTool`] is a driver with its [`Tool`]: a folder, a JDK and
+//! [`Settings`]. A [`RunScheduler`] decides when each run begins and on which cores, and a
+//! [`ToolRunner`] makes it.
 //!
-//! ```no_run
-//! use std::num::NonZeroUsize;
-//! use tiltyard_driver::{Entrant, Seating, Settings, Subject, Task, Tool, Turn};
-//!
-//! let jdk = tiltyard_jvm::Jdk::choose(None)?;
-//! let tool = Tool::runtool("tools/mine".into(), &jdk, &Settings::from_env()?)?;
-//! let subject = Subject::new("a.Stack", "/a/src".into(), "/a/classes".into(), &[]);
-//! let cores = Seating::new(NonZeroUsize::MIN, tool.settings.cores, false)?.seat(&|_| ())?;
-//! let entrant = Entrant::open(&tool, "out".into(), &|_| ())?;
-//! let records = entrant.run(&[Task::new(subject, "out/stack", 1)], Turn::new(60, &cores))?;
-//! println!("{}", records[0].ending.name());
-//! # Ok::<(), tiltyard_driver::Error>(())
-//! ```
+//! This crate is internal to Tiltyard. What a driver of your own needs is promised as
+//! `tiltyard_contest::driver`.
 
 mod batch;
-mod builtin;
-mod commands;
 mod driver;
+mod drivers;
 mod error;
-mod event;
-pub mod layout;
+mod executor;
+mod facts;
+mod gpus;
+mod job;
 mod mutants;
-mod programs;
-mod queue;
-mod record;
-mod run;
-mod runtool;
-mod seating;
+pub mod parallel;
+mod ran;
+mod runner;
+mod scheduler;
 mod secrets;
 mod settings;
-mod staging;
+mod task;
 mod template;
 mod tool;
+mod tool_programs;
+mod view;
 
 pub use batch::Batch;
-pub use builtin::Builtin;
-pub use commands::{Commands, Operation};
-pub use driver::{Driver, Drivers, Ran, Verdict};
+pub use driver::{DrivenTool, Driver, Drivers};
+pub use drivers::{Builtin, Commands, Operation, Runtool, check_runtool};
 pub use error::Error;
-pub use event::{Event, Progress};
+pub use executor::suite_of;
+pub use job::{Job, LogListener, LogSource};
 pub use mutants::write_mutants;
-pub use queue::{Queue, Ticket};
-pub use record::{Ending, Generation, Given, node};
-pub use run::{Entrant, Job, Listener, Source, Subject, Task, Turn, Voice};
-pub use runtool::{Runtool, check_runtool};
-pub use seating::Seating;
+pub use ran::{Ran, Verdict};
+pub use runner::ToolRunner;
+pub use scheduler::RunScheduler;
 pub use secrets::mask_logs;
-pub use settings::{Late, Settings, Viewing};
-pub use staging::Staging;
+pub use settings::Settings;
+pub use task::{GivenTests, RunResources, Subject, Task};
 pub use template::Template;
-use tiltyard_files as files;
 pub use tool::Tool;

@@ -8,10 +8,12 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use camino::Utf8Path;
 use serde_json::Value;
+use tiltyard_files as files;
+
+use tiltyard_results::layout::{ERRORS, GENERATION, LOG};
 use tiltyard_supervisor::{Command, Mask};
 
-use crate::layout::{ERRORS, LOG, RECORD};
-use crate::{Error, Settings, files};
+use crate::{Error, Settings};
 
 /// A variable of `env` with one of these in its name may hold a key.
 const KEY_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"];
@@ -30,21 +32,21 @@ impl Secrets {
     /// The error names every variable that is not fit.
     pub(crate) fn read(settings: &Settings) -> Result<Self, Error> {
         let mut values = Vec::new();
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         for name in &settings.secrets {
             let value = std::env::var(name).unwrap_or_default();
             if value.is_empty() {
-                faults.push(format!("the secret {name} is not set; export it first"));
+                problems.push(format!("the secret {name} is not set; export it first"));
             } else if value.lines().all(|line| line.trim().len() < Mask::SHORTEST) {
-                faults.push(format!(
+                problems.push(format!(
                     "the secret {name} has under {} characters, too few to mask; pass it with `env`",
                     Mask::SHORTEST
                 ));
             }
             values.push((name.clone(), value));
         }
-        if !faults.is_empty() {
-            return Err(Error::Settings(faults.join("\n")));
+        if !problems.is_empty() {
+            return Err(Error::Settings(problems.join("\n")));
         }
         Ok(Self::with(values, settings))
     }
@@ -97,7 +99,7 @@ pub fn mask_logs(run: &Utf8Path, settings: &Settings) -> Result<(), Error> {
             files::write(&log, masked)?;
         }
     }
-    let path = run.join(RECORD);
+    let path = run.join(GENERATION);
     let record = files::read_record::<Value>(&path, u32::MAX, "").unwrap_or_default();
     let mut record = record.unwrap_or_default();
     if let Some(detail) = record["detail"].as_str().filter(|it| mask.text(it) != *it) {

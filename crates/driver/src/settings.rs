@@ -1,18 +1,18 @@
-//! The terms on which a tool runs.
+//! What a tool may use, and how it is timed.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
+use tiltyard_results::{Late, ViewKind};
 use tiltyard_supervisor::{Layer, Layers, Limits, may_run_uncontained};
 
 /// What a tool may use, and how it is timed.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Settings {
-    /// For one process of the tool, with all that it starts.
+    /// The limits of one process of the tool, with all that it starts.
     pub limits: Limits,
     /// How many cores a run has to itself.
     pub cores: NonZeroUsize,
@@ -27,7 +27,7 @@ pub struct Settings {
     /// What happens when its budget ends.
     pub late: Late,
     /// The view of its folder that is wanted. An overlay falls back to a copy.
-    pub view: Viewing,
+    pub view: ViewKind,
     /// Whether one process gets all the classes of a subject.
     pub multi_class: bool,
     /// Variables beside the few that every tool gets.
@@ -38,38 +38,12 @@ pub struct Settings {
     pub mounts: Vec<Utf8PathBuf>,
     /// The path at which its folder appears, if not its own. It needs bubblewrap.
     pub mount_at: Option<Utf8PathBuf>,
-    /// How many of its runs a [`crate::Queue`] lets go at a time.
+    /// How many of its runs may go at a time.
     pub max_parallel: Option<NonZeroUsize>,
     /// How many GPUs a run has to itself.
     pub gpus: usize,
     /// Words before its command, with `{dir}` for the run's folder and `{gpus}` for its devices.
     pub wrapper: Vec<String>,
-}
-
-/// What becomes of a tool that is still working when its budget ends.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Late {
-    /// It may go on for as long again, and its score is scaled down.
-    #[default]
-    Scale,
-    /// Its tests are taken as they stand.
-    Ignore,
-}
-
-/// How a run sees its tool's folder.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Viewing {
-    /// Through an overlay that takes its writes.
-    #[default]
-    Overlay,
-    /// As a copy of its own.
-    Copy,
-    /// As it is, one run at a time.
-    InPlace,
 }
 
 impl Settings {
@@ -106,7 +80,7 @@ impl Settings {
             layers,
             preparation_limit: Duration::from_secs(Self::PREPARATION_SECONDS.into()),
             late: Late::default(),
-            view: Viewing::default(),
+            view: ViewKind::default(),
             multi_class: false,
             env: BTreeMap::new(),
             secrets: Vec::new(),

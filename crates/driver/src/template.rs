@@ -9,10 +9,10 @@ const OPERATORS: [&str; 10] = ["|", "||", "&&", "&", ";", "<", ">", ">>", "2>", 
 /// The words of a command. A value is put in as it is: it is never split, nor searched for more
 /// placeholders, and no shell sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Template(Vec<Vec<Part>>);
+pub struct Template(Vec<Vec<Segment>>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-enum Part {
+enum Segment {
     Text(String),
     Placeholder(&'static str),
 }
@@ -55,14 +55,14 @@ impl Template {
     /// Whether it has this placeholder.
     pub fn uses(&self, name: &str) -> bool {
         let mut all = self.0.iter().flatten();
-        all.any(|part| matches!(part, Part::Placeholder(used) if *used == name))
+        all.any(|part| matches!(part, Segment::Placeholder(used) if *used == name))
     }
 
     /// Its words, with the `value` of each placeholder.
     pub fn fill(&self, value: impl Fn(&str) -> String) -> Vec<String> {
-        let text = |part: &Part| match part {
-            Part::Text(text) => text.clone(),
-            Part::Placeholder(name) => value(name),
+        let text = |part: &Segment| match part {
+            Segment::Text(text) => text.clone(),
+            Segment::Placeholder(name) => value(name),
         };
         Vec::from_iter(self.0.iter().map(|word| word.iter().map(text).collect()))
     }
@@ -79,6 +79,11 @@ impl fmt::Display for Template {
     }
 }
 
+/// Class path entries as one argument for `java -cp`.
+pub(crate) fn join_classpath(entries: &[camino::Utf8PathBuf]) -> String {
+    Vec::from_iter(entries.iter().map(|entry| entry.as_str())).join(":")
+}
+
 /// Words as one line for people, with those that hold blanks or quotes in quotes.
 pub(crate) fn line(words: &[String]) -> String {
     let is_odd = |c: char| c.is_whitespace() || c.is_control() || "\"'".contains(c);
@@ -91,16 +96,16 @@ pub(crate) fn line(words: &[String]) -> String {
     Vec::from_iter(shown).join(" ")
 }
 
-fn parts(word: &str, known: &[&'static str]) -> Result<Vec<Part>, String> {
+fn parts(word: &str, known: &[&'static str]) -> Result<Vec<Segment>, String> {
     if word.contains('\0') {
         return Err(HAS_NUL.into());
     }
     let mut parts = Vec::new();
     let mut rest = word;
     while let Some((text, after)) = rest.split_once('{') {
-        parts.push(Part::Text(text.replace("}}", "}")));
+        parts.push(Segment::Text(text.replace("}}", "}")));
         if let Some(after) = after.strip_prefix('{') {
-            parts.push(Part::Text("{".into()));
+            parts.push(Segment::Text("{".into()));
             rest = after;
             continue;
         }
@@ -108,19 +113,18 @@ fn parts(word: &str, known: &[&'static str]) -> Result<Vec<Part>, String> {
             .split_once('}')
             .ok_or("a `{` has no `}`; for a brace itself write {{")?;
         let placeholder = known.iter().find(|known| **known == name);
-        parts.push(Part::Placeholder(
+        parts.push(Segment::Placeholder(
             placeholder.ok_or_else(|| unknown(name, known))?,
         ));
         rest = after;
     }
-    parts.push(Part::Text(rest.replace("}}", "}")));
+    parts.push(Segment::Text(rest.replace("}}", "}")));
     Ok(parts)
 }
 
 fn unknown(name: &str, known: &[&str]) -> String {
-    let name = format!("{name:.40}").escape_debug().to_string();
-    let distance = |known: &&&str| strsim::osa_distance(&name.to_lowercase(), known);
-    let nearest = known.iter().min_by_key(distance).unwrap_or(&"");
+    let nearest = tiltyard_files::nearest(name, known.iter().copied());
+    let name = tiltyard_files::excerpt(name);
     format!(
         "there is no placeholder {{{name}}} here; the nearest is {{{nearest}}}, and {{{{ is a brace"
     )

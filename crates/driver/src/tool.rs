@@ -1,20 +1,19 @@
-//! A driver with all that it runs on, and what its programs inherit.
+//! A tool's folder, JDK and settings, and the commands and sandboxes that follow from them.
 
 use std::fmt;
-use std::os::unix::fs::PermissionsExt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use tiltyard_files::{self as files, ScratchDir};
 use tiltyard_jvm::Jdk;
+use tiltyard_results::{ResultsDir, ViewKind};
 use tiltyard_supervisor::programs::is_executable;
-use tiltyard_supervisor::{self as supervisor, Command, Containment, Layer, may_run_uncontained};
+use tiltyard_supervisor::{Command, Containment, Layer, may_run_uncontained};
 
 use crate::secrets::Secrets;
-use crate::{Driver, Error, Ran, Runtool, Settings, Viewing, layout, queue};
+use crate::{Error, Ran, Settings, gpus};
 
-/// For a program that only has to show that it works.
+/// The time for a program that only has to show that it works.
 const PROBE_LIMIT: Duration = Duration::from_secs(60);
 const CONTAINER_ENGINES: [&str; 8] = [
     "apptainer",
@@ -27,67 +26,30 @@ const CONTAINER_ENGINES: [&str; 8] = [
     "singularity",
 ];
 
-/// One entry of a contest. Several may share a driver, under aliases.
+/// A test generator as it is entered in a contest. Several may share a driver, under other names.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Tool {
-    /// Its alias.
+    /// Its name in the results.
     pub name: String,
-    /// How it is worked.
-    pub driver: Arc<dyn Driver>,
+
     /// Its folder, without links. Each run works in a private view of it.
     pub dir: Utf8PathBuf,
     /// It and its tests run on this.
     pub jdk: Jdk,
-    /// The terms of its runs.
+    /// What its runs may use, and how they are timed.
     pub settings: Settings,
-    /// The arguments of this alias, for the driver to pass on or to read.
+    /// Its arguments, for the driver to pass on or to read.
     pub args: Vec<String>,
     /// A custom directory that is searched for its programs before the `PATH`.
     pub bin_dir: Option<Utf8PathBuf>,
+    /// From [`crate::Driver::programs`].
+    pub(crate) driver_programs: Vec<String>,
+    /// From [`crate::Driver::paths`].
+    pub(crate) driver_paths: Vec<Utf8PathBuf>,
 }
 
 impl Tool {
-    /// A tool in the folder `dir`, which must exist and may be empty.
-    pub fn new(
-        name: &str,
-        driver: Arc<dyn Driver>,
-        dir: &Utf8Path,
-        jdk: &Jdk,
-        settings: &Settings,
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            name: name.into(),
-            driver,
-            dir: dir.canonicalize_utf8().at(dir)?,
-            jdk: jdk.clone(),
-            settings: settings.clone(),
-            args: Vec::new(),
-            bin_dir: None,
-        })
-    }
-
-    /// The `runtool` in `dir`, named after that folder.
-    pub fn runtool(dir: &Utf8Path, jdk: &Jdk, settings: &Settings) -> Result<Self, Error> {
-        crate::check_runtool(dir)?;
-        let mut tool = Self::new("", Arc::new(Runtool), dir, jdk, settings)?;
-        tool.name = tool.dir.file_name().unwrap_or_default().into();
-        Ok(tool)
-    }
-
-    /// All that keeps it from running on this machine, each with its mend.
-    pub fn faults(&self) -> Result<Vec<String>, Error> {
-        let mut faults = self.unmet_settings();
-        let secrets = Secrets::read(&self.settings).unwrap_or_default();
-        match self.driver.installed(self) {
-            Ok(()) => {}
-            Err(Error::Interrupted) => return Err(Error::Interrupted),
-            Err(Error::Settings(_)) if !faults.is_empty() => {}
-            Err(fault) => faults.push(secrets.mask.text(&fault.to_string())),
-        }
-        Ok(faults)
-    }
-
     /// Finds an executable: a path from the tool's folder, or a name in [`Tool::bin_dir`], the JDK
     /// or the `PATH`.
     pub fn find(&self, program: &str) -> Result<Utf8PathBuf, Error> {
@@ -115,12 +77,19 @@ impl Tool {
     /// Runs a program as a run would, but for a minute at most, and with the folder read-only.
     pub fn probe(&self, words: &[impl AsRef<str>]) -> Result<Ran, Error> {
         let secrets = Secrets::read(&self.settings)?;
-        let scratch = scratch()?;
-        let containment = self.furnish(self.containment(), scratch.path(), &self.inferred_paths());
+        let scratch = ScratchDir::new()?;
+        let containment =
+            self.grant_access(self.containment(), scratch.path(), &self.inferred_paths());
         let words = self.wrapped(words, &self.dir, &[]);
-        let command = self.command(&words, &self.dir, [scratch.path(); 2])?;
+        let command = self.command(&words, &self.dir, scratch.path(), scratch.path())?;
         let command = secrets.give(command).contained(containment);
-        ran(&words, command.run(PROBE_LIMIT))
+        Ran::of_attempt(&words, command.run(PROBE_LIMIT))
+    }
+
+    /// What is wrong with its secrets in this process's environment, if anything.
+    #[doc(hidden)]
+    pub fn secrets_problem(&self) -> Option<String> {
+        Secrets::read(&self.settings).err().map(|it| it.to_string())
     }
 
     /// What its settings ask for and this machine lacks.
@@ -128,7 +97,7 @@ impl Tool {
         let settings = &self.settings;
         let lost = settings.mounts.iter().chain(&self.bin_dir);
         let lost = lost.filter(|path| !path.exists());
-        let mut faults = Vec::from_iter(lost.map(|path| format!("{path} does not exist")));
+        let mut problems = Vec::from_iter(lost.map(|path| format!("{path} does not exist")));
         let wrapper = settings
             .wrapper
             .first()
@@ -136,9 +105,9 @@ impl Tool {
         let others = [
             Secrets::read(settings).err(),
             wrapper.and_then(|program| self.find(program).err()),
-            queue::check_gpus(settings.gpus).err(),
+            gpus::require(settings.gpus, &gpus::visible()).err(),
         ];
-        faults.extend(others.into_iter().flatten().map(|fault| fault.to_string()));
+        problems.extend(others.into_iter().flatten().map(|fault| fault.to_string()));
         let names = settings
             .wrapper
             .iter()
@@ -146,28 +115,28 @@ impl Tool {
         for engine in
             names.filter(|name| CONTAINER_ENGINES.contains(name) && !settings.trusts_wrapper())
         {
-            faults.push(format!(
+            problems.push(format!(
                 "its wrapper `{engine}` cannot run contained; pass --uncontained, which leaves it to the wrapper what the tool can read and write"
             ));
         }
         // Landlock can close the results in a folder only by closing that folder too.
         let can_hide_results = settings.layers.has_mounts() || may_run_uncontained();
-        if settings.view == Viewing::InPlace && !can_hide_results {
-            faults.push("in place it could change its results, since this machine allows no user namespaces; leave out --in-place, or pass --uncontained".into());
+        if settings.view == ViewKind::InPlace && !can_hide_results {
+            problems.push("in place it could change its results, since this machine allows no user namespaces; leave out --in-place, or pass --uncontained".into());
         }
         if let Some(at) = &settings.mount_at {
             if !at.is_absolute() || at.parent().is_none() || at.iter().any(|part| part == "..") {
-                faults.push(format!(
+                problems.push(format!(
                     "`mount_at` is {at}; write an absolute path below /"
                 ));
             } else if !settings.has_bubblewrap() {
                 let why = Layer::Bubblewrap.obstacle();
                 let why =
                     why.unwrap_or("the choice of layers, or an uncontained wrapper, leaves it out");
-                faults.push(format!("`mount_at` needs bubblewrap, and {why}"));
+                problems.push(format!("`mount_at` needs bubblewrap, and {why}"));
             }
         }
-        faults
+        problems
     }
 
     pub(crate) fn containment(&self) -> Containment {
@@ -177,16 +146,15 @@ impl Tool {
 
     /// For a program that works in the folder itself, and may write only in `scratch`. `inferred`
     /// is from [`Tool::inferred_paths`].
-    pub(crate) fn furnish(
+    pub(crate) fn grant_access(
         &self,
         containment: Containment,
         scratch: &Utf8Path,
         inferred: &[Utf8PathBuf],
     ) -> Containment {
         let containment = containment.private(scratch, "/tmp").writable(scratch);
-        let entries = self.dir.read_dir_utf8().into_iter().flatten().flatten();
-        let results = entries.filter(|entry| layout::results(entry.file_name()).is_some());
-        let containment = results.fold(containment, |all, entry| all.hidden(entry.path()));
+        let results = files::entries(&self.dir).filter(|path| ResultsDir::at(path).is_some());
+        let containment = results.fold(containment, Containment::hidden);
         let readable = inferred
             .iter()
             .chain(&self.settings.mounts)
@@ -194,6 +162,7 @@ impl Tool {
         readable.fold(containment, Containment::read_only)
     }
 
+    /// The words of a command behind the tool's wrapper, if it has one.
     pub(crate) fn wrapped(
         &self,
         words: &[impl AsRef<str>],
@@ -210,12 +179,13 @@ impl Tool {
             .collect()
     }
 
-    /// With all that a tool inherits, short of its secrets.
+    /// A command with the tool's environment, but without its secrets.
     pub(crate) fn command(
         &self,
         words: &[impl AsRef<str>],
         dir: &Utf8Path,
-        [home, tmp]: [&Utf8Path; 2],
+        home: &Utf8Path,
+        tmp: &Utf8Path,
     ) -> Result<Command, Error> {
         let (program, args) = words
             .split_first()
@@ -255,26 +225,6 @@ impl Tool {
         ours.chain(inherited.split(':').map(Utf8PathBuf::from))
             .collect()
     }
-}
-
-/// A program that cannot be started is the tool's fault.
-pub(crate) fn ran(
-    words: &[impl AsRef<str>],
-    outcome: Result<supervisor::Outcome, supervisor::Error>,
-) -> Result<Ran, Error> {
-    match outcome {
-        Err(missing @ supervisor::Error::Unavailable { .. }) => Err(Error::tool(missing)),
-        other => Ran::of(words.first().map_or("", AsRef::as_ref), &other?),
-    }
-}
-
-pub(crate) fn scratch() -> Result<camino_tempfile::Utf8TempDir, Error> {
-    // A program may write a secret there.
-    let private = std::fs::Permissions::from_mode(0o700);
-    let made = camino_tempfile::Builder::new()
-        .permissions(private)
-        .tempdir();
-    Ok(made.at(&*std::env::temp_dir().to_string_lossy())?)
 }
 
 impl fmt::Debug for Tool {

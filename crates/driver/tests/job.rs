@@ -1,17 +1,18 @@
 //! What a driver in Rust can do with its job.
 #![cfg(test)]
 
+use tiltyard_driver::{
+    DrivenTool, Driver, Error, Job, RunScheduler, Settings, Subject, Task, ToolRunner,
+};
+use tiltyard_jvm::Jdk;
+use tiltyard_results::{Ending, Generation, Late};
+
 use std::fs;
-use std::num::NonZeroUsize;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use camino_tempfile::Utf8TempDir;
-use tiltyard_driver::{
-    Driver, Ending, Entrant, Error, Generation, Job, Late, Seating, Settings, Subject, Task, Tool,
-    Turn,
-};
-use tiltyard_jvm::Jdk;
 
 struct Scripted(fn(&mut Job<'_>) -> Result<(), Error>);
 
@@ -24,14 +25,16 @@ impl Driver for Scripted {
 /// One run in `out/run`, of a tool whose folder has `lib/a.jar`, and which is stopped at its budget.
 fn run(budget: u32, driver: Scripted) -> (Utf8TempDir, Generation) {
     let root = camino_tempfile::tempdir().unwrap();
-    let [dir, out, bin] = ["tool", "out", "bin"].map(|name| root.path().join(name));
+    let dir = root.path().join("tool");
+    let out = root.path().join("out");
+    let bin = root.path().join("bin");
     for folder in [&dir.join("lib"), &out, &bin] {
         fs::create_dir_all(folder).unwrap();
     }
     fs::write(dir.join("lib/a.jar"), "PK").unwrap();
     let mut settings = Settings::from_env().unwrap();
     settings.late = Late::Ignore;
-    let tool = Tool::new(
+    let tool = DrivenTool::new(
         "t",
         Arc::new(driver),
         &dir,
@@ -39,15 +42,15 @@ fn run(budget: u32, driver: Scripted) -> (Utf8TempDir, Generation) {
         &settings,
     )
     .unwrap();
-    let one = NonZeroUsize::MIN;
-    let cores = Seating::new(one, one, true).unwrap().seat(&|_| ()).unwrap();
-    let task = Task::new(Subject::new("a.B", &bin, &bin, &[]), out.join("run"), 1);
-    let entrant = Entrant::open(&tool, &out, &|_| ()).unwrap();
-    let record = entrant
-        .run(&[task], Turn::new(budget, &cores))
-        .unwrap()
-        .remove(0);
-    (root, record)
+    let tasks = [Task::new(
+        Subject::new("a.B", &bin, &bin, &[]),
+        out.join("run"),
+        budget,
+        1,
+    )];
+    let runner = ToolRunner::open(&tool, &out, &|_| ()).unwrap();
+    let records = RunScheduler::run_one(&tool, true, &|_| (), |it| runner.run(&tasks, it));
+    (root, records.unwrap().remove(0))
 }
 
 fn kept(root: &Utf8TempDir, path: &str) -> Option<String> {

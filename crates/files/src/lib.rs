@@ -30,8 +30,10 @@ pub use jar_store::{is_jar, link_from_store};
 pub use lock::Lock;
 pub use nearest::{by_likeness, excerpt, nearest};
 pub use record::read_record;
-pub use temp_dir::LockedTempDir;
-pub use tree::{copy, empty, entries, is_occupied, is_real_dir, plain_files, remove, share};
+pub use temp_dir::{LockedTempDir, ScratchDir};
+pub use tree::{
+    copy, empty, entries, find_on_path, is_occupied, is_real_dir, plain_files, remove, share,
+};
 pub use write::{
     MOST_FLUSHES, write, write_json, write_private, write_program, write_together,
     write_unpublished, write_with,

@@ -1,4 +1,4 @@
-//! A temporary folder that a later process removes if its owner is killed.
+//! Temporary folders, which are removed whatever a tool has done to the permissions in them.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -20,7 +20,32 @@ const LOCAL_DISKS: [u32; 7] = [
     0x794C_7630,
 ];
 
-/// Locked while it is in use, and removed afterwards.
+/// A folder in the system's temporary one that other users cannot enter.
+#[derive(Debug)]
+pub struct ScratchDir(Utf8PathBuf);
+
+impl ScratchDir {
+    /// A fresh one.
+    pub fn new() -> Result<Self, Error> {
+        let made = private_dir("tiltyard-scratch-").tempdir();
+        Ok(Self(
+            made.at(&*std::env::temp_dir().to_string_lossy())?.keep(),
+        ))
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Utf8Path {
+        &self.0
+    }
+}
+
+impl Drop for ScratchDir {
+    fn drop(&mut self) {
+        let _ = crate::remove(&self.0);
+    }
+}
+
+/// Locked while it is in use, so that a later process can remove it if its owner was killed.
 #[derive(Debug)]
 pub struct LockedTempDir {
     path: Utf8PathBuf,
@@ -30,13 +55,10 @@ pub struct LockedTempDir {
 impl LockedTempDir {
     /// A fresh one in `parent`, whose name begins with `prefix`. Other users cannot enter it.
     pub fn new(parent: &Utf8Path, prefix: &str) -> Result<Self, Error> {
-        let dir = camino_tempfile::Builder::new()
-            .prefix(&on_this_machine(prefix))
-            // A tool may write a secret there.
-            .permissions(fs::Permissions::from_mode(0o700))
+        let dir = private_dir(&on_this_machine(prefix))
             .tempdir_in(parent)
             .at(parent)?;
-        // It gets its name only once it is held, so that no sweep can take it for abandoned.
+        // The lock file gets its name only once it is locked, or a sweep could remove the folder.
         let unnamed = dir.path().join("new-lock");
         let lock = File::create(&unnamed).at(&unnamed)?;
         // On a disk without locks it stays unnamed, and no sweep touches it.
@@ -101,7 +123,16 @@ impl Drop for LockedTempDir {
     }
 }
 
-/// Tools see the path, so the machine's name is not in it as it is.
+/// Only its owner can enter it, since a tool may write a secret there.
+fn private_dir(prefix: &str) -> camino_tempfile::Builder<'_, 'static> {
+    let mut builder = camino_tempfile::Builder::new();
+    builder
+        .prefix(prefix)
+        .permissions(fs::Permissions::from_mode(0o700));
+    builder
+}
+
+/// The prefix with a hash of the machine's name. Tools see the path, and need not learn the name.
 fn on_this_machine(prefix: &str) -> String {
     let name = Sha256::digest(rustix::system::uname().nodename().to_bytes());
     format!("{prefix}{name:.8x}-")

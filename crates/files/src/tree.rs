@@ -28,6 +28,13 @@ pub fn entries(dir: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
     listing.map(camino::Utf8DirEntry::into_path)
 }
 
+/// The first file of this name in a folder of the `PATH`.
+pub fn find_on_path(program: &str) -> Option<std::path::PathBuf> {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let mut places = std::env::split_paths(&search_path).map(|dir| dir.join(program));
+    places.find(|file| file.is_file())
+}
+
 /// Removes a file or a tree if it is there, however deep, and whatever its permissions.
 pub fn remove(path: &Utf8Path) -> Result<(), Error> {
     let removed = if is_real_dir(path) {

@@ -1,15 +1,16 @@
 //! The user's cache folder, which processes side by side share.
 
-use std::fs::{self, File};
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::At;
+use tiltyard_files::{At, Lock};
 
 use crate::Error;
 
 const OFFLINE: &str = "TILTYARD_OFFLINE";
 
-pub(crate) fn root() -> Result<Utf8PathBuf, Error> {
+/// The folder, which holds all that Tiltyard can fetch or make again.
+pub fn root() -> Result<Utf8PathBuf, Error> {
     let var = |name| {
         std::env::var(name)
             .ok()
@@ -21,8 +22,8 @@ pub(crate) fn root() -> Result<Utf8PathBuf, Error> {
 }
 
 /// Waits for the right to fill the cache, and returns it with an empty folder on the same disk.
-pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
-    // A cluster's jobs have it: hundreds of them must not start Maven, or trust this lock.
+pub fn lock(root: &Utf8Path) -> Result<(Lock, Utf8PathBuf), Error> {
+    // A cluster's jobs have this variable: hundreds of them must not start Maven, or trust this lock.
     if std::env::var_os(OFFLINE).is_some_and(|value| !value.is_empty()) {
         let problem = format!(
             "something must be fetched or built into it, and {OFFLINE} is set; run the same campaign where Maven works"
@@ -30,9 +31,7 @@ pub(crate) fn lock(root: &Utf8Path) -> Result<(File, Utf8PathBuf), Error> {
         return Ok(Err(std::io::Error::other(problem)).at(root)?);
     }
     fs::create_dir_all(root).at(root)?;
-    let path = root.join("lock");
-    let lock = File::create(&path).at(&path)?;
-    lock.lock().at(&path)?;
+    let lock = Lock::wait(&root.join("lock"))?;
     let work = root.join("work");
     if work.exists() {
         fs::remove_dir_all(&work).at(&work)?;

@@ -18,6 +18,11 @@ pub struct Jdk {
 }
 
 impl Jdk {
+    /// The one that is `named`, or else the machine's default.
+    pub fn or_default(named: Option<&Self>) -> Result<Self, Error> {
+        named.cloned().map_or_else(|| Self::choose(None), Ok)
+    }
+
     /// The JDK in `home`.
     pub fn at(home: &Utf8Path) -> Result<Self, Error> {
         let refuse = |reason: String| Error::NotAJdk {
@@ -76,6 +81,11 @@ impl Jdk {
         homes
             .filter_map(|home| Self::at(&home).ok())
             .find(|jdk| suits(jdk.feature))
+    }
+
+    /// Its full version, such as `17.0.2`.
+    pub fn version(&self) -> &str {
+        &self.version
     }
 
     /// What `JAVA_HOME` should be.

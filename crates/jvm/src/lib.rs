@@ -18,7 +18,7 @@
 //! # Ok::<(), tiltyard_jvm::Error>(())
 //! ```
 
-mod cache;
+pub mod cache;
 mod checkpoint;
 mod class_archive;
 mod class_info;

@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use serde::Serialize;
 use tiltyard_supervisor::Enforcement;
 
 use crate::{BrokenTest, Compilation, Coverage, Engine, Jdk, Stability, TestRecord, Verdict};
 
 /// The result of measuring one suite.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Measurement {
     /// Why the stages that are `None` could not be measured.
-    #[serde(skip)]
     pub unmeasured: Option<String>,
     /// The JDK that compiled and ran the tests.
     pub jdk: Option<Jdk>,
@@ -31,10 +29,8 @@ pub struct Measurement {
     /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
     pub faults: Option<Vec<BrokenTest>>,
     /// Every test that could be run, once all stages are finished.
-    #[serde(skip)]
     pub tests: Option<Vec<TestRecord>>,
     /// One result for each of the target's mutants, in their order.
-    #[serde(skip)]
     pub mutant_results: Option<Vec<MutantResult>>,
     /// Why the fast engine gave up a shortcut, and how often.
     pub fallbacks: BTreeMap<String, usize>,
@@ -83,8 +79,7 @@ impl MutantResult {
 }
 
 /// How a mutant was kept apart from the others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Isolation {
     /// In a fork of an unmutated run, made just before the mutant first makes a difference.
@@ -93,4 +88,15 @@ pub enum Isolation {
     Fork,
     /// Every test ran on it, in a JVM of its own.
     FreshJvm,
+}
+
+impl Isolation {
+    /// Its word in `metrics.json`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LateFork => "late_fork",
+            Self::Fork => "fork",
+            Self::FreshJvm => "fresh_jvm",
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use include_dir::include_dir;
 use tiltyard_files::At;
+use tiltyard_results::metrics::{RULES, RULES_REVISION};
 
 use crate::embedded::write_file;
 use crate::stamp::Stamp;
@@ -53,13 +54,6 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    /// The key in [`Self::versions`] for the revision of the rules by which suites are run and
-    /// counted. A measurement without this key has revision 1.
-    pub const RULES: &str = "rules";
-    /// The current revision of those rules. It goes up whenever the same suite may get other
-    /// counts.
-    pub const REVISION: &str = "2";
-
     /// Finds the toolkit in the cache, or calls `building` and builds it with Maven. PIT runs on
     /// `preferred` if that is new enough.
     pub fn obtain(preferred: Option<&Jdk>, building: impl FnOnce()) -> Result<Self, Error> {
@@ -147,7 +141,7 @@ impl Toolkit {
                     version.to_owned(),
                 )
             })
-            .chain([(Self::RULES.into(), Self::REVISION.into())])
+            .chain([(RULES.into(), RULES_REVISION.into())])
             .collect()
     }
 }

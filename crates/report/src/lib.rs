@@ -22,6 +22,7 @@ pub mod features;
 mod figure;
 mod json;
 mod leaderboard;
+pub mod matrix;
 mod page;
 mod records;
 mod score_files;

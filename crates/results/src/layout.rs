@@ -1,5 +1,8 @@
 //! The names of the files and folders in a results folder.
 
+/// The campaign file that commands look for when they are given none.
+pub const CAMPAIGN_FILE: &str = "tiltyard.toml";
+
 /// In a campaign's folder: what its runs were made with.
 pub const MANIFEST: &str = "manifest.json";
 /// In a campaign's folder: how it was last started.

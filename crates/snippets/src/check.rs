@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use camino::Utf8Path;
-use tiltyard_contest::{Event, Progress};
+use tiltyard_driver::parallel::stage;
 use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Jdk, Suite};
+use tiltyard_results::{Event, Progress};
 
+use crate::error::unless_interrupted;
 use crate::finding::Finding;
 use crate::project::{JdkChoice, Project, Snippet, warn_of_skipped};
-use crate::stage::{stage, unless_interrupted};
 use crate::values::{test, write_class};
 use crate::{Error, Options, Verdict, table};
 
@@ -51,7 +52,7 @@ pub fn check(
     }
     let skipped = warn_of_skipped(skipped, progress);
     let due = count_inputs(&project, &due)?;
-    let run = |inputs: &Inputs<'_>| {
+    let run = |inputs: &Inputs<'_>| -> Result<_, Error> {
         let Inputs { factory, count, .. } = inputs;
         let result = match count.parse() {
             Ok(count) => unless_interrupted(try_inputs(&project, inputs, count, progress))?

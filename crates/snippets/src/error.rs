@@ -38,6 +38,17 @@ impl Error {
     }
 }
 
+/// Turns a failure that concerns one snippet into text, so that the others go on. An interruption
+/// stays an error.
+pub(crate) fn unless_interrupted<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
+    match result {
+        Err(_) if tiltyard_supervisor::interrupted() => {
+            Err(tiltyard_contest::Error::Interrupted.into())
+        }
+        other => Ok(other.map_err(|error| error.to_string())),
+    }
+}
+
 /// One place where a project breaks a rule.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Violation {

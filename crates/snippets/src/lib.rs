@@ -12,7 +12,6 @@ mod options;
 mod project;
 mod run;
 mod source;
-mod stage;
 mod summary;
 mod table;
 mod values;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use tiltyard_contest::compute;
+use tiltyard_driver::parallel::jobs_that_fit;
 use tiltyard_jvm::{Jdk, Settings};
 use tiltyard_supervisor::Layers;
 
@@ -15,13 +15,13 @@ pub struct Options {
     pub project: Option<Utf8PathBuf>,
     /// A regular expression that a snippet's id must match in full.
     pub filter: Option<String>,
-    /// The JDK, in the place of the default one.
+    /// The JDK, in place of the default one.
     pub jdk: Option<Jdk>,
     /// Snippets side by side; by default as many as the cores and the memory allow.
     pub jobs: Option<NonZeroUsize>,
     /// A test is stopped after this, and counts for what it has run.
     pub test_limit: Duration,
-    /// The tests' containment, in the place of what the environment allows.
+    /// The tests' containment, in place of what the environment allows.
     pub layers: Option<Layers>,
 }
 
@@ -42,6 +42,6 @@ impl Options {
     /// For compiling and measuring.
     pub(crate) fn measuring_jobs(&self) -> NonZeroUsize {
         self.jobs
-            .unwrap_or_else(|| compute::jobs_that_fit(Settings::default().bytes_per_job()))
+            .unwrap_or_else(|| jobs_that_fit(Settings::default().bytes_per_job()))
     }
 }

@@ -4,9 +4,9 @@
 use std::fs;
 
 use camino::Utf8Path;
-use tiltyard_contest::benchmarks::Benchmarks;
 use tiltyard_pbt::{Error, Mutations, Options, Plan};
 use tiltyard_protocol::{Challenge, Subject, harness, tool};
+use tiltyard_subjects::read_list;
 use tiltyard_transcript::{Transcript, read_rows};
 
 /// Tries an input, with a folder to write in.
@@ -64,9 +64,9 @@ fn protocol(input: &[u8], _: &Utf8Path) {
 fn list(input: &[u8], dir: &Utf8Path) {
     let file = dir.join("benchmarks.list");
     fs::write(&file, input).unwrap();
-    match Benchmarks::read(&file, None) {
+    match read_list(&file, None) {
         Ok(benchmarks) => {
-            for benchmark in &benchmarks {
+            for benchmark in &benchmarks.all {
                 assert!(!benchmark.id.is_empty() && !benchmark.id.contains(['/', '\0']));
                 assert!(benchmark.bin.is_absolute());
                 assert_eq!(benchmarks.get(&benchmark.id).unwrap(), benchmark);

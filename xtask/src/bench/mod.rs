@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
-use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::{campaign, compute};
+use tiltyard_contest::campaign::resolve::{is_campaign_file, read_benchmarks};
+use tiltyard_contest::steps::measure::with_suites;
+use tiltyard_subjects::{Benchmarks, read_list};
 
 use self::metrics::Metrics;
 use self::stock::StockPipeline;
@@ -58,14 +59,14 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     for input in inputs? {
         let scratch = camino_tempfile::tempdir()?;
         let out = scratch.path().join("out");
-        let (ours, benchmarks) = if campaign::is_file(&input) {
+        let (ours, benchmarks) = if is_campaign_file(&input) {
             // `check` fetches the libraries, which is not timed for the stock pipeline either.
             time(command(scratch.path(), "tiltyard check")?.arg(&input))?;
             start_cold()?;
             let mut run = command(scratch.path(), "tiltyard run --out out")?;
             let ours = time(run.arg(&input).args(&flags))?.wall;
-            let options = campaign::Options::default();
-            (ours, campaign::benchmarks(&input, &options, &|_| ())?)
+
+            (ours, read_benchmarks(&input, None, &|_| ())?)
         } else {
             let list = list
                 .as_ref()
@@ -80,7 +81,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
             start_cold()?;
             let mut measure = command(&tool, "contest_compute_metrics --benchmarks")?;
             let ours = time(measure.args([list, &copy]).args(&flags))?.wall;
-            (ours, Benchmarks::read(list, None)?)
+            (ours, read_list(list, None)?)
         };
         compare(&out, &benchmarks, ours, arguments.alone, &mut table)?;
     }
@@ -103,7 +104,7 @@ fn compare(
         if !entry.file_name().starts_with("results_") {
             continue;
         }
-        compute::with_suites(entry.path(), benchmarks, |suites| -> anyhow::Result<()> {
+        with_suites(entry.path(), benchmarks, |suites| -> anyhow::Result<()> {
             for (run, subject, suite) in suites {
                 let metrics = Metrics::read(&entry.path().join(&run))?;
                 let name = format!("{}/{run}", entry.file_name());

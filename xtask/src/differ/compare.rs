@@ -42,11 +42,7 @@ struct Expected {
 impl Engines {
     pub(super) fn open(jdk: &Jdk) -> anyhow::Result<Self> {
         let open = |engine, skip_mutation| {
-            let mut settings = Settings::default();
-            settings.engine = engine;
-            settings.heap_mib = 256;
-            settings.skip_mutation = skip_mutation;
-            settings.mutant_sample = Some(MutantSample::new(MOST_MUTANTS, 1));
+            let settings = Settings { engine, heap_mib: 256, skip_mutation, mutant_sample: Some(MutantSample::new(MOST_MUTANTS, 1)), ..Settings::default() };
             Measurer::open(
                 Toolkit::obtain(Some(jdk), || ())?,
                 Some(jdk.clone()),

@@ -2,10 +2,10 @@
 
 use camino::Utf8Path;
 use fastrand::Rng;
-use tiltyard_contest::benchmarks::Benchmarks;
-use tiltyard_contest::driver::Builtin;
-use tiltyard_contest::generate::{Plan, Settings, generate};
+use tiltyard_contest::steps::generate::{Options, generate};
+use tiltyard_driver::{Builtin, Settings};
 use tiltyard_jvm::{ClassUnderTest, Jdk, Measurer, Suite, maven};
+use tiltyard_subjects::read_list;
 
 use super::case::Case;
 use crate::files::write;
@@ -67,25 +67,25 @@ fn with_suite(
         &dir.join("list"),
         format!("{{ C= {{ src={bin:?} bin={bin:?} classes=( {class} ) }} }}"),
     )?;
-    let mut plan = Plan::new(
-        dir.join("tool"),
-        "baseline",
-        1..=1,
-        BUDGET,
-        Settings::from_env()?,
-    );
-    plan.seed = seed;
-    plan.oversubscribe = true;
-    if !plan.dir.exists() {
-        Builtin::Baseline.install(&plan.dir, Some(jdk), &|_| ())?;
+    let options = Options {
+        dir: dir.join("tool"),
+        tool: "baseline".into(),
+        runs: 1..=1,
+        budget: BUDGET,
+        settings: Settings::from_env()?,
+        seed,
+        jobs: std::num::NonZeroUsize::MIN,
+        oversubscribe: true,
+    };
+    if !options.dir.exists() {
+        Builtin::Baseline.install(&options.dir, Some(jdk), &|_| ())?;
     }
-    generate(
-        &plan,
-        &Benchmarks::read(&dir.join("list"), None)?,
-        jdk,
-        &|_| (),
-    )?;
-    let suite = Suite::new(plan.results().join("C_1/temp/testcases"));
+    generate(&options, &read_list(&dir.join("list"), None)?, jdk, &|_| ())?;
+    let suite = Suite::new(
+        options
+            .dir
+            .join(format!("results_baseline_{BUDGET}/C_1/temp/testcases")),
+    );
     Ok(Case {
         dir,
         kinds: vec!["real libraries"],

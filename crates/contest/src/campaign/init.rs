@@ -4,20 +4,19 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use sha2::{Digest, Sha256};
-use tiltyard_files::At;
-use tiltyard_jvm::{ClassSummary, ClassUnderTest, Jdk, Measurer, Settings};
 
-use super::Problems;
-use super::file::Origin;
-use super::problem::Placed;
-use super::subjects::Finder;
-use crate::{Error, Event, Progress, compute, files};
+use tiltyard_files::digest::shuffle_key;
+use tiltyard_files::{self as files, At};
+use tiltyard_jvm::{ClassSummary, ClassUnderTest, Jdk, Measurer, Settings};
+use tiltyard_subjects::SubjectBuilder;
+
+use super::config::Problems;
+use crate::steps::measure::open_measurer;
+use crate::{Error, Event, Progress};
 
 /// What a new campaign is to have.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Draft {
+pub struct NewCampaign {
     /// Libraries, as `GROUP:ARTIFACT:VERSION`.
     pub maven: Vec<String>,
     /// Folders of local Maven projects.
@@ -36,15 +35,14 @@ pub struct Draft {
 
 /// What was written.
 #[derive(Debug)]
-#[non_exhaustive]
-pub struct Drafted {
+pub struct WrittenCampaign {
     /// How many classes it has.
     pub classes: usize,
     /// The names of its tools.
     pub tools: Vec<&'static str>,
 }
 
-impl Default for Draft {
+impl Default for NewCampaign {
     fn default() -> Self {
         Self {
             maven: Vec::new(),
@@ -61,10 +59,10 @@ impl Default for Draft {
 /// Writes a commented campaign file, which must not exist yet.
 pub fn init(
     file: &Utf8Path,
-    draft: &Draft,
+    wanted: &NewCampaign,
     jdk: Option<&Jdk>,
     progress: Progress<'_>,
-) -> Result<Drafted, Error> {
+) -> Result<WrittenCampaign, Error> {
     if file.symlink_metadata().is_ok() {
         return Err(Error::input(
             file,
@@ -74,34 +72,29 @@ pub fn init(
     let mut subjects = String::new();
     let mut chosen = Vec::new();
     let mut ids = HashSet::new();
-    let problems = Problems::of_arguments();
-    let origins = origins(file, draft)?;
+    let problems = Problems::new(None);
+    let origins = origins(file, wanted)?;
     if !origins.is_empty() {
-        let jdk = &jdk.cloned().map_or_else(|| Jdk::choose(None), Ok)?;
-        let lab = Measurer::open(
-            compute::toolkit(jdk, progress)?,
-            Some(jdk.clone()),
-            Settings::default(),
-        )?;
-        for Named { name, key, origin } in origins {
-            let Some(code) = (Finder {
-                jdk,
-                problems: &problems,
-                progress,
-            })
-            .code(&origin)?
-            else {
+        let jdk = &Jdk::or_default(jdk)?;
+        let measurer = open_measurer(Some(jdk), Settings::default(), progress)?;
+        let builder = SubjectBuilder { jdk, progress };
+        for NamedSubject { name, key, origin } in origins {
+            let built = match origin {
+                Origin::Maven(coordinate) => builder.library(&coordinate),
+                Origin::Project(dir) => builder.project(&dir, None),
+            };
+            let Some(code) = problems.note(None, built)? else {
                 continue;
             };
-            let all = lab.survey(&code.bin)?;
-            let (classes, fitting) = choose(&all, &code.classpath, draft, &lab)?;
+            let all = measurer.survey(&code.bin)?;
+            let (classes, fitting) = choose(&all, &code.classpath, wanted, &measurer)?;
             let which = format!(
                 "public, concrete classes with {} branches or more",
-                draft.least_branches
+                wanted.least_branches
             );
             if classes.is_empty() {
                 problems.add(None, format_args!("{name} has {fitting} {which}, and none that loads; lower --min-branches, or take another"));
-            } else if classes.len() < draft.classes {
+            } else if classes.len() < wanted.classes {
                 progress(Event::Warning(&format!(
                     "{name} has only {} {which} that load",
                     classes.len()
@@ -120,7 +113,7 @@ pub fn init(
             chosen.extend(classes);
         }
     }
-    problems.settle()?;
+    problems.fail_if_any()?;
     let obstacle = if chosen.iter().any(|class| class.java > 8) {
         Some("some of the classes need a newer Java than 8")
     } else {
@@ -139,10 +132,10 @@ pub fn init(
             evosuite.replace('\n', "\n# ")
         );
     }
-    let mut budgets = draft.budgets.clone();
+    let mut budgets = wanted.budgets.clone();
     budgets.sort_unstable();
     budgets.dedup();
-    let Draft { runs, seed, .. } = draft;
+    let NewCampaign { runs, seed, .. } = wanted;
     let text = format!(
         include_str!("../../templates/tiltyard.toml.txt"),
         runs = runs,
@@ -152,7 +145,7 @@ pub fn init(
         subjects = subjects
     );
     files::write(file, text)?;
-    Ok(Drafted {
+    Ok(WrittenCampaign {
         classes: chosen.len(),
         tools: ["baseline"]
             .into_iter()
@@ -162,27 +155,29 @@ pub fn init(
 }
 
 /// A subject of the command line, with the line of TOML that names it.
-struct Named {
+struct NamedSubject {
     name: String,
     key: String,
     origin: Origin,
 }
 
-fn origins(file: &Utf8Path, draft: &Draft) -> Result<Vec<Named>, Error> {
+enum Origin {
+    Maven(String),
+    Project(Utf8PathBuf),
+}
+
+fn origins(file: &Utf8Path, wanted: &NewCampaign) -> Result<Vec<NamedSubject>, Error> {
     let mut all = Vec::new();
-    for coordinate in &draft.maven {
-        all.push(Named {
+    for coordinate in &wanted.maven {
+        all.push(NamedSubject {
             name: coordinate.split(':').nth(1).unwrap_or_default().into(),
             key: format!("maven = {}", quoted(coordinate)),
-            origin: Origin::Maven(Placed {
-                value: coordinate.clone(),
-                line: 0,
-            }),
+            origin: Origin::Maven(coordinate.clone()),
         });
     }
     let folder = camino::absolute_utf8(file).at(file)?.with_file_name("");
     let folder = folder.canonicalize_utf8().at(&folder)?;
-    for project in &draft.projects {
+    for project in &wanted.projects {
         let dir = project.canonicalize_utf8().at(project)?;
         // Relative, so that the two can move together.
         let common = folder
@@ -192,19 +187,13 @@ fn origins(file: &Utf8Path, draft: &Draft) -> Result<Vec<Named>, Error> {
             .count();
         let up = folder.iter().skip(common).map(|_| "..");
         let path = Utf8PathBuf::from_iter(up.chain(dir.iter().skip(common)));
-        all.push(Named {
+        all.push(NamedSubject {
             name: dir.file_name().unwrap_or_default().into(),
             key: format!(
                 "project = {}",
                 quoted(if path == "" { "." } else { path.as_str() })
             ),
-            origin: Origin::Project(
-                Placed {
-                    value: dir,
-                    line: 0,
-                },
-                None,
-            ),
+            origin: Origin::Project(dir),
         });
     }
     let mut seen = HashSet::new();
@@ -216,25 +205,23 @@ fn origins(file: &Utf8Path, draft: &Draft) -> Result<Vec<Named>, Error> {
 fn choose(
     all: &[ClassSummary],
     classpath: &[Utf8PathBuf],
-    draft: &Draft,
-    lab: &Measurer,
+    wanted: &NewCampaign,
+    measurer: &Measurer,
 ) -> Result<(Vec<ClassSummary>, usize), Error> {
     // Most tools refuse a nested class.
     let fits = |class: &&ClassSummary| {
         class.is_public_and_concrete
             && !class.name.contains('$')
-            && class.branches >= draft.least_branches
+            && class.branches >= wanted.least_branches
     };
     let mut fitting = Vec::from_iter(all.iter().filter(fits));
-    fitting.sort_by_cached_key(|class| {
-        <[u8; 32]>::from(Sha256::digest(format!("{} {}", draft.seed, class.name)))
-    });
+    fitting.sort_by_cached_key(|class| shuffle_key(&format!("{} {}", wanted.seed, class.name)));
     let mut chosen = Vec::new();
     for &class in &fitting {
-        if chosen.len() == draft.classes {
+        if chosen.len() == wanted.classes {
             break;
         }
-        match lab.prepare(&ClassUnderTest::new(&class.name, classpath.to_vec())) {
+        match measurer.prepare(&ClassUnderTest::new(&class.name, classpath.to_vec())) {
             Ok(target) if target.missing().is_empty() => chosen.push(class.clone()),
             Ok(_) | Err(tiltyard_jvm::Error::Unmeasurable { .. }) => {}
             Err(other) => return Err(other.into()),

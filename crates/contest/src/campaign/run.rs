@@ -1,26 +1,25 @@
-//! Running a campaign on this machine.
-
-use std::sync::Arc;
+//! Running a campaign on this machine, from top to bottom.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_results::submission::Submission;
+use tiltyard_results::{Invocation, Manifest, OutputLock};
 
 use super::Options;
-use super::crew::Crew;
-use super::presence::Presence;
-use super::start::{self, Start, Venue};
+use super::config::Config;
+use super::execute::execute;
+use super::plan::{CampaignPlan, PlanInputs};
+use super::resolve::{Measurers, ResolvedCampaign};
 use crate::{Error, Event, Progress, Summary};
 
-/// Runs for each job in a wave. Cores idle only while a wave's last runs end.
-const WAVE: usize = 8;
-
 /// A campaign that has run to its end. Until this is dropped, no other `run` can have its folder.
-#[non_exhaustive]
 pub struct Outcome {
     /// What was done.
     pub summary: Summary,
     /// Its results folders.
     pub results: Vec<Utf8PathBuf>,
-    pub(super) _presence: Arc<Presence>,
+    /// The lock on the campaign's folder.
+    #[doc(hidden)]
+    pub lock: OutputLock,
 }
 
 /// Generates and measures, into `out`, the runs of the campaign in `file` that are not finished.
@@ -33,42 +32,44 @@ pub fn run(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Outcome, Error> {
-    start::with(file, out, options, Venue::Here, progress, |mut start| {
-        let Start {
-            field,
-            out,
-            problems,
-            progress,
-            ..
-        } = start;
-        let agenda = &start.agenda;
-        let [_, jobs] = field.jobs(options);
-        let crew = Crew::muster(field, out, None, options, &agenda.unfinished(), progress)?;
-        start.commit()?;
-        let total = agenda.total();
-        let skipped = agenda.measured().count();
-        if total > skipped {
-            progress(Event::Stage(
-                "campaign",
-                2 * total - agenda.generated() - skipped,
-            ));
-        }
-        let mut unmeasured = 0;
-        // No JVM of ours works while a tool's clock runs, on any core: they share caches and memory.
-        for wave in agenda.waves(WAVE.saturating_mul(jobs.get())) {
-            start
-                .labs
-                .prepare_to_generate(wave.generate.values().flatten(), jobs, problems)?;
-            for stage in wave.generate.values() {
-                crew.generate(stage, &start.labs)?;
-            }
-            start.refuse_drift(file)?;
-            start
-                .labs
-                .prepare_to_measure(&wave.measure, jobs, problems)?;
-            unmeasured += crew.measure(&wave.measure, &start.labs)?;
-            start.refuse_drift(file)?;
-        }
-        Ok(start.outcome(unmeasured))
+    let mut config = Config::read(file)?;
+
+    Invocation::refuse_foreign(out)?;
+    let lock = OutputLock::take(out)?;
+    let out = lock.dir();
+    let progress = &|event: Event<'_>| {
+        lock.note(&event);
+        progress(event);
+    };
+    options.check_queue.unwrap_or(refuse_open_submission)(out, progress)?;
+    let recorded = Manifest::read(out)?.unwrap_or_default();
+    config.keep_mutant_limit(&recorded);
+
+    let campaign = ResolvedCampaign::new(config, out, options, progress)?;
+    let mut measurers = Measurers::open(&campaign, progress)?;
+
+    let inputs = PlanInputs {
+        out,
+        options,
+        recorded,
+        has_queued_jobs: false,
+        check_tool: &|tool| campaign.check_tool(tool),
+    };
+    let mut plan = CampaignPlan::new(&mut measurers, inputs, progress)?;
+
+    let unmeasured = execute(&mut plan, &mut measurers, progress)?;
+    Ok(Outcome {
+        summary: plan.open_runs.summary(unmeasured),
+        results: campaign.results_dirs(out),
+        lock,
     })
+}
+
+fn refuse_open_submission(out: &Utf8Path, _: Progress<'_>) -> Result<(), Error> {
+    let (submissions, _) = Submission::list(out)?;
+    if submissions.iter().all(Submission::has_ended) {
+        return Ok(());
+    }
+    let problem = "a cluster may have jobs of this campaign; wait for them, or end them with `tiltyard cancel`";
+    Err(Error::input(out, problem))
 }

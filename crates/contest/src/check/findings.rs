@@ -4,11 +4,11 @@ use std::io::Read;
 
 use camino::Utf8Path;
 use tiltyard_jvm::Measurement;
+use tiltyard_results::layout::{TESTS, WRITTEN};
+use tiltyard_results::{Ending, Generation};
 use walkdir::WalkDir;
 
-use super::heard::Heard;
-use crate::generate::{Ending, Generation};
-use crate::results::TESTS;
+use super::conversation_notes::ConversationNotes;
 
 /// How many files or tests are named for one kind of fault.
 const MOST_NAMED: usize = 5;
@@ -17,7 +17,6 @@ const MOUNT_IT: &str = "if it may have that, name it in the tool's `mounts`, or 
 
 /// One departure from what a contest expects.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Finding {
     /// Whether it fails the check. The others are tolerated, or only cost points.
     pub is_fatal: bool,
@@ -26,39 +25,40 @@ pub struct Finding {
     /// What did. It may quote the tool.
     pub found: String,
     /// What to change.
-    pub mend: String,
+    pub fix: String,
 }
 
 fn problem(
     expected: impl Into<String>,
     found: impl Into<String>,
-    mend: impl Into<String>,
+    fix: impl Into<String>,
 ) -> Finding {
     Finding {
         is_fatal: true,
         expected: expected.into(),
         found: found.into(),
-        mend: mend.into(),
+        fix: fix.into(),
     }
 }
 
 fn remark(
     expected: impl Into<String>,
     found: impl Into<String>,
-    mend: impl Into<String>,
+    fix: impl Into<String>,
 ) -> Finding {
     Finding {
         is_fatal: false,
-        ..problem(expected, found, mend)
+        ..problem(expected, found, fix)
     }
 }
 
+/// All that a trial shows of a tool.
 pub(super) struct Evidence<'a> {
     pub(super) tool: &'a Utf8Path,
     pub(super) run: &'a Utf8Path,
     pub(super) budget: u32,
     pub(super) record: &'a Generation,
-    pub(super) heard: &'a Heard,
+    pub(super) notes: &'a ConversationNotes,
     pub(super) errors: &'a str,
     pub(super) measurement: &'a Measurement,
 }
@@ -66,12 +66,12 @@ pub(super) struct Evidence<'a> {
 impl Evidence<'_> {
     pub(super) fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::from_iter(self.ending());
-        self.manners(&mut findings);
+        self.add_remarks(&mut findings);
         self.classpath(&mut findings);
         self.tests(&mut findings);
         // Tools that work print such things too, so they are offered only as a cause.
         if findings.iter().any(|finding| finding.is_fatal) {
-            self.confines(&mut findings);
+            self.add_sandbox_causes(&mut findings);
             // First, since the others are likely to follow from it.
             findings.splice(..0, self.refusal());
         }
@@ -86,7 +86,7 @@ impl Evidence<'_> {
 
     fn ending(&self) -> Option<Finding> {
         let detail = self.record.detail.clone().unwrap_or_default();
-        let due = if self.heard.answers == 0 {
+        let due = if self.notes.answers == 0 {
             "`READY` once the subject has been read (step 10)"
         } else {
             "`READY` once the tests are written (step 13)"
@@ -94,12 +94,12 @@ impl Evidence<'_> {
         let within = "a run within its limits";
         Some(match self.record.ending {
             Ending::Ok => return None,
-            Ending::Unavailable | Ending::Crash if !self.heard.is_protocol => problem(
+            Ending::Unavailable | Ending::Crash if !self.notes.is_protocol => problem(
                 "a command that exits with 0",
                 detail,
                 "mend the failure that its output shows",
             ),
-            Ending::Timeout if !self.heard.is_protocol => problem(
+            Ending::Timeout if !self.notes.is_protocol => problem(
                 "a command that ends with its budget",
                 detail,
                 "pass it {budget}, and let it stop by then",
@@ -122,7 +122,6 @@ impl Evidence<'_> {
                 "start fewer at a time, or raise --processes",
             ),
             Ending::Disk => problem(within, detail, "write less, or raise --disk or --files"),
-            _ => problem(within, detail, "see the run's log"),
         })
     }
 
@@ -149,12 +148,12 @@ impl Evidence<'_> {
     }
 
     fn how_to_answer(&self) -> String {
-        let Heard {
+        let ConversationNotes {
             near_miss,
             unfinished,
             answers,
             ..
-        } = self.heard;
+        } = self.notes;
         match (unfinished.as_deref(), near_miss.as_deref(), self.record.ending) {
             (Some("READY"), ..) => "end `READY` with a line feed".into(),
             (_, Some("READY"), _) => "one `READY` came too early; read the budget and the class before you answer".into(),
@@ -175,7 +174,7 @@ impl Evidence<'_> {
         }
     }
 
-    fn manners(&self, findings: &mut Vec<Finding>) {
+    fn add_remarks(&self, findings: &mut Vec<Finding>) {
         let Generation {
             ending,
             detail,
@@ -183,10 +182,10 @@ impl Evidence<'_> {
             left_out,
             ..
         } = self.record;
-        if self.heard.skipped > 0 {
+        if self.notes.skipped > 0 {
             findings.push(remark(
                 "only the protocol on standard output",
-                format!("{} other line(s), which were skipped", self.heard.skipped),
+                format!("{} other line(s), which were skipped", self.notes.skipped),
                 "log on standard error, where it cannot run into a `READY`",
             ));
         }
@@ -228,7 +227,7 @@ impl Evidence<'_> {
     }
 
     fn classpath(&self, findings: &mut Vec<Finding>) {
-        if let Some(line) = &self.heard.stray_classpath {
+        if let Some(line) = &self.notes.stray_classpath {
             findings.push(problem(
                 "`CLASSPATH` in capitals, alone on its line, before the first `READY`",
                 format!("`{line}` was skipped, and so were its entries"),
@@ -278,7 +277,7 @@ impl Evidence<'_> {
             findings.push(problem(
                 format!("{} to compile", dropped.file),
                 dropped.messages.join("\n"),
-                if self.heard.is_protocol {
+                if self.notes.is_protocol {
                     "use only JUnit 4, the subject, and what you name after `CLASSPATH`"
                 } else {
                     "use only JUnit 4, the subject, and the tool's `classpath` and `dependencies`"
@@ -295,7 +294,7 @@ impl Evidence<'_> {
             .as_ref()
             .map_or(&[][..], |stability| &stability.broken);
         for test in broken.iter().take(MOST_NAMED) {
-            let mend = match test.refused_path() {
+            let fix = match test.refused_path() {
                 Some(path) => format!("tests are not let read {path}; {MOUNT_IT}"),
                 None => "assert only what the class does today, and nothing that varies; a broken test costs points".into(),
             };
@@ -304,7 +303,7 @@ impl Evidence<'_> {
                 ..problem(
                     format!("{} to pass every time", test.test),
                     &test.reason,
-                    mend,
+                    fix,
                 )
             });
         }
@@ -330,13 +329,13 @@ impl Evidence<'_> {
             let within = source.strip_prefix(self.run).ok()?;
             Some(
                 within
-                    .strip_prefix(crate::results::WRITTEN)
+                    .strip_prefix(WRITTEN)
                     .unwrap_or(within)
                     .display()
                     .to_string(),
             )
         };
-        let (expected, when) = match (self.heard.is_protocol, &self.record.executed_by) {
+        let (expected, when) = match (self.notes.is_protocol, &self.record.executed_by) {
             (_, Some(_)) => {
                 return problem(
                     "tests to execute",
@@ -368,7 +367,7 @@ impl Evidence<'_> {
         }
     }
 
-    fn confines(&self, findings: &mut Vec<Finding>) {
+    fn add_sandbox_causes(&self, findings: &mut Vec<Finding>) {
         let offline = [
             "Network is unreachable",
             "UnknownHost",
@@ -376,7 +375,7 @@ impl Evidence<'_> {
             "Could not resolve",
             "Connection refused",
         ];
-        for (signs, expected, mend) in [
+        for (signs, expected, fix) in [
             (
                 &["Read-only file system", "Permission denied"][..],
                 "writes in its own folder and in $TMPDIR only",
@@ -392,7 +391,7 @@ impl Evidence<'_> {
                 .errors
                 .lines()
                 .find(|line| signs.iter().any(|sign| line.contains(sign)));
-            findings.extend(line.map(|line| remark(expected, format!("{line:.300}"), mend)));
+            findings.extend(line.map(|line| remark(expected, format!("{line:.300}"), fix)));
         }
     }
 }

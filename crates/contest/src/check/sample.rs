@@ -1,62 +1,99 @@
-//! The built-in class on which tools are tried.
+//! Trying a tool on the built-in sample class.
 
 use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use tiltyard_driver::Source;
-use tiltyard_files::At;
+use tiltyard_driver::{DrivenTool, GivenTests, RunScheduler, Runtool, Settings, check_runtool};
+use tiltyard_files::{self as files, At, ScratchDir};
 use tiltyard_jvm::{Jdk, Measurer};
+use tiltyard_subjects::Benchmark;
 use tiltyard_supervisor::Ending;
 
-use super::{Report, Scratch, Trial};
-use crate::benchmarks::Benchmark;
-use crate::generate::Assembly;
-use crate::templates::TEST;
-use crate::{Error, Progress, files};
+use super::trial::{Trial, TrialReport, scratch_run};
+use crate::steps::imported_run::ImportedRun;
+use crate::steps::{measure, warnings};
+use crate::templates::TEST_TEMPLATE;
+use crate::{Error, Progress};
 
-/// What a tool needs beside the class.
+/// What a tool is handed beside the class.
 #[derive(Default)]
-pub(crate) struct Handed {
+pub(crate) struct SampleInputs {
     pub(crate) tests: bool,
     pub(crate) mutants: bool,
 }
 
-/// Takes a tool through one run on it, and measures that.
-pub(crate) fn put_to(
-    mut trial: Trial<'_>,
-    handed: Handed,
-    lab: &Measurer,
+/// Takes the runtool in `dir` through one run on the sample class, and measures that. `echo` gets
+/// the conversation's lines as they pass.
+pub fn tool(
+    dir: &Utf8Path,
+    budget: u32,
+    settings: &Settings,
+    jdk: Option<&Jdk>,
     echo: &(dyn Fn(&str) + Sync),
     progress: Progress<'_>,
-) -> Result<Report, Error> {
-    let scratch = Scratch::new()?;
-    let benchmark = build(&scratch.0, &trial.tool.jdk)?;
-    let target = lab.prepare(&benchmark.subject())?;
-    let mutants = Scratch::new()?;
-    if handed.mutants {
-        tiltyard_driver::write_mutants(lab, &target, &mutants.0)?;
-        trial.mutants = Some(mutants.0.clone());
-    }
-    if handed.tests {
-        let test = TEST
-            .1
-            .replace("@CLASS@", &benchmark.class)
-            .replace("@NAME@", "Purse");
-        let assembly = Assembly::new(&scratch.0, &benchmark.class, String::new())?;
-        let run = scratch.run(&benchmark)?;
-        assembly.add_sources("", &[("PurseTest.java".into(), test.into())].into())?;
-        assembly.publish(&run)?;
-        trial.given = Some(Source::new("sample", &run.dir));
-    }
-    trial
-        .attempt(&benchmark, echo, progress)?
-        .judge(lab, &target)
+) -> Result<TrialReport, Error> {
+    check_runtool(dir)?;
+    let measurer = measure::open_measurer(jdk, tiltyard_jvm::Settings::default(), progress)?;
+    warnings::about_machine(settings, 1, ScratchDir::new()?.path(), progress);
+    let tool = Runtool::tool(dir, &Jdk::or_default(jdk)?, settings)?;
+    try_on_sample(
+        &tool,
+        budget,
+        SampleInputs::default(),
+        &measurer,
+        echo,
+        progress,
+    )
 }
 
-/// Writes and compiles it below `dir`.
+/// Like [`tool`], for a tool of any driver.
+pub(crate) fn try_on_sample(
+    tool: &DrivenTool,
+    budget: u32,
+    inputs: SampleInputs,
+    measurer: &Measurer,
+    echo: &(dyn Fn(&str) + Sync),
+    progress: Progress<'_>,
+) -> Result<TrialReport, Error> {
+    let scratch = ScratchDir::new()?;
+    let benchmark = &build(scratch.path(), &tool.jdk)?;
+    let target = measurer.prepare(&benchmark.class_under_test())?;
+    let mut trial = Trial {
+        tool,
+        benchmark,
+        budget,
+        given: None,
+        mutants: None,
+    };
+    let mutants = ScratchDir::new()?;
+    if inputs.mutants {
+        tiltyard_driver::write_mutants(measurer, &target, mutants.path())?;
+        trial.mutants = Some(mutants.path().to_owned());
+    }
+    if inputs.tests {
+        let test = TEST_TEMPLATE
+            .replace("@CLASS@", &benchmark.class)
+            .replace("@NAME@", "Purse");
+        let given = ImportedRun::new(scratch.path(), &benchmark.class, String::new())?;
+        let run = scratch_run(&scratch, benchmark)?;
+        given.add_sources("", &[("PurseTest.java".into(), test.into())].into())?;
+        given.publish(&run)?;
+        trial.given = Some(GivenTests {
+            from: "sample".into(),
+            run: run.dir,
+        });
+    }
+    // A trial is not scored, so it shares cores rather than wait for a contest to end.
+    let finished = RunScheduler::run_one(tool, true, &|_| (), |it| trial.run(it, echo, progress))?;
+    finished.report(measurer, &target)
+}
+
+/// Writes and compiles the sample class below `dir`.
 fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
-    let [src, bin, lib] = ["src", "classes", "lib"].map(|name| dir.join(name));
+    let src = dir.join("src");
+    let bin = dir.join("classes");
+    let lib = dir.join("lib");
     for folder in [&src.join("sample"), &bin, &lib] {
         fs::create_dir_all(folder).at(folder)?;
     }
@@ -75,15 +112,13 @@ fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
     let outcome = javac.run(Duration::from_secs(300))?;
     match outcome.ending {
         Ending::Exited(0) => Ok(Benchmark {
-            jar: None,
-            own_tests: None,
-            faulty: Vec::new(),
             id: "SAMPLE".into(),
             class: "sample.Purse".into(),
             // A second entry shows up a tool that does not read N.
             classpath: vec![bin.clone(), lib],
             src,
             bin,
+            ..Benchmark::default()
         }),
         Ending::Interrupted => Err(Error::Interrupted),
         ending => Err(Error::input(

@@ -60,7 +60,7 @@ pub(super) fn svg(experiment: &Experiment, workloads: &[Workload]) -> Result<Str
         let room = width(label) + 36.0;
         if x + room > left + BAR {
             x = left;
-            y = y + LINE + 4.0;
+            y += LINE + 4.0;
         }
         legend.push(context!(x, y, label, ..colours(bucket, labels.len())));
         x += room;

@@ -87,7 +87,7 @@ pub(super) fn svg(map: &FeatureMap) -> Result<String, Error> {
         let room = width(&label) + STEP + 4.0 + MARGIN;
         if x + room > right {
             x = MARGIN;
-            y = y + STEP + 4.0;
+            y += STEP + 4.0;
         }
         mark(x, y, verdict, false, name);
         write((x + STEP + 4.0, y), &label, room, false);

@@ -16,9 +16,9 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use regex_lite::Regex;
-use tiltyard_contest::{Event, Progress};
-use tiltyard_driver::Tool;
+use tiltyard_driver::DrivenTool;
 use tiltyard_jvm::{Jdk, Measurer};
+use tiltyard_results::{Event, Progress};
 
 use self::build::BuildResult;
 pub(crate) use self::build::write;
@@ -78,7 +78,7 @@ impl Project {
     /// needs something else in the project.
     pub(crate) fn hidden_paths(
         &self,
-        tool: &Tool,
+        tool: &DrivenTool,
         out: &Utf8Path,
     ) -> Result<Vec<Utf8PathBuf>, Error> {
         let folders = [

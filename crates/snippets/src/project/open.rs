@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use include_dir::{Dir, include_dir};
-use tiltyard_contest::{Event, Progress, compute};
+use tiltyard_contest::steps::measure;
 use tiltyard_files::At;
 use tiltyard_jvm::{JavaTokens, Jdk, Measurer, Settings};
+use tiltyard_results::{Event, Progress};
 
 use super::build::{BuildResult, FileToCompile, build};
 use super::class::CompiledClass;
@@ -56,7 +57,7 @@ impl Project {
             test_limit: options.test_limit,
             ..Settings::default()
         };
-        let toolkit = compute::toolkit(jdk, progress)?;
+        let toolkit = measure::toolkit(jdk, progress)?;
         let mut measurer = Measurer::open(toolkit, (!is_default).then(|| jdk.clone()), settings)?;
         if let Some(layers) = options.layers {
             measurer = measurer.with_layers(layers);

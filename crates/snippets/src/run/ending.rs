@@ -2,10 +2,10 @@
 
 use camino::Utf8Path;
 use regex_lite::Regex;
-use tiltyard_contest::campaign::Symptoms;
-use tiltyard_driver::layout::{DATA, ERRORS};
-use tiltyard_driver::{Ending, Generation};
+use tiltyard_contest::campaign::config::Symptoms;
 use tiltyard_files::{At, Bounded};
+use tiltyard_results::layout::{DATA, ERRORS};
+use tiltyard_results::{Ending, Generation};
 
 use crate::{Error, Verdict};
 

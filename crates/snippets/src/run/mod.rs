@@ -11,10 +11,11 @@ use std::fs;
 use std::sync::OnceLock;
 
 use camino::Utf8Path;
-use tiltyard_contest::campaign::Hold;
-use tiltyard_contest::{Progress, Summary};
+
 use tiltyard_files::At;
 use tiltyard_results::facts::first_change;
+use tiltyard_results::layout::TOOLS;
+use tiltyard_results::{Fingerprints, OutputLock, Progress, Summary, aside};
 
 pub use self::plan::Plan;
 use self::record::{RunFiles, RunRecord};
@@ -33,11 +34,11 @@ pub struct Outcome {
 
 /// Makes the runs that are not finished: all of repetition 1, then all of repetition 2.
 pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
-    let hold = &Hold::take(&plan.out)?;
-    let out = hold.dir();
-    let entry = tool::find(plan, &hold.shed(), progress)?;
-    let tool = &entry.tool;
-    let max_java = entry.symptoms.max_java;
+    let lock = OutputLock::take(&plan.out)?;
+    let out = lock.dir();
+    let chosen = tool::find(plan, &out.join(TOOLS), progress)?;
+    let tool = &chosen.tool;
+    let max_java = chosen.symptoms.max_java;
     let options = Options {
         layers: Some(tool.settings.layers),
         ..plan.options.clone()
@@ -48,7 +49,7 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
     };
     let project = &Project::open(&options, java, max_java, progress)?;
 
-    let common = RunRecord::common(plan, &entry, project, out)?;
+    let common = RunRecord::common(plan, &chosen, project, out)?;
     let mut cases = Vec::new();
     let mut skipped = Vec::new();
     for snippet in project.select(options.filter.as_deref())? {
@@ -75,8 +76,8 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
     for dir in &repetitions {
         table::refuse_foreign(dir)?;
     }
-    let runner = SnippetRunner::open(plan, &entry, project, out, progress)?;
-    redo::set_aside(&redone, hold, progress)?;
+    let runner = SnippetRunner::open(plan, &chosen, project, out, progress)?;
+    redo::set_aside(&redone, out, progress)?;
     let write_table = |number| write_table(project, &folder(number), &tool.name, &tag(number));
     // No table may keep the row of a run that is gone, even if this is stopped.
     for (number, dir) in (1..).zip(&repetitions) {
@@ -92,12 +93,15 @@ pub fn run(plan: &Plan, progress: Progress<'_>) -> Result<Outcome, Error> {
                 .iter()
                 .map(|case| RunFiles::new(dir, case.snippet).run),
         );
-        hold.make_room(&places, progress)?;
+        aside::make_room(&places, out, progress)?;
         let done = runner.repeat(&cases, dir, number, &mut summary);
         done.and(write_table(number))?;
     }
     if summary.finished > 0
-        && let Some(change) = first_change(&common.generating, &entry.facts(out)?)
+        && let Some(change) = first_change(
+            &common.generating,
+            &tool.facts(&mut Fingerprints::without(&[out]))?,
+        )
     {
         return Err(Error::Refused(format!(
             "the tool `{}` was changed while it ran ({change}); make its runs again with --redo '*'",

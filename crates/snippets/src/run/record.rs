@@ -4,8 +4,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tiltyard_contest::campaign::Entry;
+use tiltyard_contest::campaign::resolve::SingleTool;
 use tiltyard_files as files;
+use tiltyard_results::Fingerprints;
 use tiltyard_results::facts::{Facts, from_object, hash_plain_env};
 use tiltyard_results::layout::GENERATED;
 
@@ -86,14 +87,14 @@ impl RunRecord {
     /// The facts that all of a plan's snippets share.
     pub(super) fn common(
         plan: &Plan,
-        entry: &Entry,
+        chosen: &SingleTool,
         project: &Project,
         out: &Utf8Path,
     ) -> Result<Self, Error> {
-        let settings = &entry.tool.settings;
-        let mut generating = entry.facts(out)?;
+        let settings = &chosen.tool.settings;
+        let mut generating = chosen.tool.facts(&mut Fingerprints::without(&[out]))?;
         generating.extend(from_object(json!({
-            "java": entry.tool.jdk.feature(),
+            "java": chosen.tool.jdk.feature(),
             "compiled_for": project.oldest,
             "seed": plan.seed,
             "limits": settings.limits,
@@ -102,7 +103,7 @@ impl RunRecord {
             "network": settings.network,
         })));
         let judging = from_object(json!({
-            "symptoms": entry.symptoms,
+            "symptoms": chosen.symptoms,
             "test_limit": plan.options.test_limit.as_secs_f64(),
         }));
         Ok(Self {

@@ -1,9 +1,9 @@
 //! Going on from finished runs: which are made again, and which forbid going on.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign::Hold;
-use tiltyard_contest::{Event, Progress};
-use tiltyard_results::RedoPattern;
+
+use tiltyard_results::{Event, Progress, RedoPattern, aside};
+
 use tiltyard_results::facts::first_change;
 
 use super::record::{RunFiles, RunRecord, SNIPPET};
@@ -91,11 +91,12 @@ pub(super) fn refuse_changed(
 
 pub(super) fn set_aside(
     redone: &[RunFiles],
-    hold: &Hold,
+    out: &Utf8Path,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
     if !redone.is_empty() {
-        let aside = hold.set_aside(&Vec::from_iter(redone.iter().flat_map(RunFiles::paths)))?;
+        let paths = Vec::from_iter(redone.iter().flat_map(RunFiles::paths));
+        let aside = aside::set_aside(&paths, out)?;
         progress(Event::Warning(&format!(
             "{} run(s) were moved to {aside}; if this is stopped, go on without --redo",
             redone.len()

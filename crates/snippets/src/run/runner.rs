@@ -5,20 +5,22 @@ use std::num::NonZeroUsize;
 use std::sync::{Once, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_contest::campaign::Entry;
-use tiltyard_contest::{Progress, Summary, compute, generate};
+use tiltyard_contest::campaign::resolve::SingleTool;
+use tiltyard_contest::steps::{seeds, warnings};
+use tiltyard_driver::parallel::stage;
 use tiltyard_driver::{
-    Ending, Entrant, Generation, Queue, Seating, Staging, Subject, Task, Tool, Turn,
+    DrivenTool, RunResources, RunScheduler, Subject, Task, ToolRunner, suite_of,
 };
 use tiltyard_files as files;
 use tiltyard_results::layout::{ERRORS, STAGING_PREFIX, TESTS};
+use tiltyard_results::{Ending, Event, Generation, Progress, StagingDir, Summary};
 
 use super::ending::OutputPatterns;
 use super::plan::Plan;
 use super::record::{RunFiles, RunRecord};
+use crate::error::unless_interrupted;
 use crate::finding::Finding;
 use crate::project::{Isolated, Project, Snippet};
-use crate::stage::{stage, unless_interrupted};
 use crate::{Error, Verdict, values};
 
 /// In a run's folder: the tool's tests, with those made of its inputs.
@@ -50,13 +52,13 @@ pub(super) struct SnippetRunner<'a> {
     plan: &'a Plan,
     project: &'a Project,
     out: &'a Utf8Path,
-    tool: Tool,
+    tool: DrivenTool,
     patterns: OutputPatterns,
     /// The tool's copies of the snippets and of the libraries, in a folder that it cannot list.
-    staging: Staging,
+    staging: StagingDir,
     libraries: Utf8PathBuf,
-    seats: NonZeroUsize,
-    seating: Seating,
+    jobs: NonZeroUsize,
+    scheduler: RunScheduler<'a>,
     warned: Once,
     progress: Progress<'a>,
 }
@@ -67,13 +69,13 @@ type OpenRun<'a> = (&'a PlannedSnippet<'a>, RunFiles);
 impl<'a> SnippetRunner<'a> {
     pub(super) fn open(
         plan: &'a Plan,
-        entry: &Entry,
+        chosen: &SingleTool,
         project: &'a Project,
         out: &'a Utf8Path,
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
-        let mut tool = entry.tool.clone();
-        let staging = Staging::new(out)?;
+        let mut tool = chosen.tool.clone();
+        let staging = StagingDir::new(out)?;
         let libraries = staging.dir("lib")?;
         files::copy(&project.libraries.dir, &libraries)?;
         if let Some(natives) = project.libraries.natives(&libraries) {
@@ -83,13 +85,11 @@ impl<'a> SnippetRunner<'a> {
             env.insert(NATIVE_PATH.into(), path);
             tool.settings.mounts.push(natives);
         }
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let fitting = NonZeroUsize::new(cores / tool.settings.cores).unwrap_or(NonZeroUsize::MIN);
-        let room = compute::jobs_that_fit(tool.settings.limits.memory_bytes.unwrap_or(1));
-        let seats = plan.options.jobs.unwrap_or(fitting.min(room));
+        let fitting = || RunScheduler::jobs_that_fit(&tool.settings);
+        let jobs = plan.options.jobs.unwrap_or_else(fitting);
         Ok(Self {
-            seating: Seating::new(seats, tool.settings.cores, plan.oversubscribe)?,
-            patterns: OutputPatterns::new(&entry.symptoms)?,
+            scheduler: RunScheduler::new(jobs, tool.settings.cores, plan.oversubscribe, progress)?,
+            patterns: OutputPatterns::new(&chosen.symptoms)?,
             warned: Once::new(),
             plan,
             project,
@@ -97,7 +97,7 @@ impl<'a> SnippetRunner<'a> {
             tool,
             staging,
             libraries,
-            seats,
+            jobs,
             progress,
         })
     }
@@ -131,7 +131,7 @@ impl<'a> SnippetRunner<'a> {
         let fresh = open.iter().map(|(case, _)| *case);
         let fresh =
             Vec::from_iter(fresh.filter(|it| !it.is_too_new && it.isolated.get().is_none()));
-        let isolate = |case: &&PlannedSnippet<'_>| {
+        let isolate = |case: &&PlannedSnippet<'_>| -> Result<_, Error> {
             let isolated = unless_interrupted(self.project.isolate(case.snippet))?;
             Ok((drop(case.isolated.set(isolated)), None))
         };
@@ -142,14 +142,15 @@ impl<'a> SnippetRunner<'a> {
             |(case, stored): &&OpenRun<'_>| case.isolated().is_ok() && !stored.is_generated();
         self.generate(&Vec::from_iter(open.iter().filter(is_due)), number)?;
 
-        let judge =
-            |(case, stored): &OpenRun<'_>| match unless_interrupted(self.finding(case, stored))? {
+        let judge = |(case, stored): &OpenRun<'_>| -> Result<_, Error> {
+            match unless_interrupted(self.finding(case, stored))? {
                 Ok((finding, warning)) => {
                     stored.write(&case.expected, Some(finding))?;
                     Ok((true, warning))
                 }
                 Err(cause) => Ok((false, Some(format!("not measured: {cause}")))),
-            };
+            }
+        };
         let title = format!("measuring run {number}");
         let judged = stage(&title, &open, jobs, progress, snippet_id, judge)?;
         summary.finished += judged.iter().filter(|&&judged| judged).count();
@@ -168,54 +169,53 @@ impl<'a> SnippetRunner<'a> {
             ..
         } = self;
         self.warned.call_once(|| {
-            generate::about_machine(&tool.settings, self.seats.get(), self.out, *progress);
-            generate::about_load(*progress);
+            warnings::about_machine(&tool.settings, self.jobs.get(), self.out, *progress);
+            warnings::about_load(*progress);
         });
-        let entrant = Entrant::open(tool, self.out, *progress)?
-            .hiding(&project.hidden_paths(tool, self.out)?);
-        let queue = Queue::new(due.iter().map(|_| (&tool.name[..], &tool.settings)))?;
+        let hidden = project.hidden_paths(tool, self.out)?;
+        let runner = ToolRunner::open(tool, self.out, *progress)?.hiding(&hidden);
         let title = format!("generating run {number} with {}", tool.name);
-        stage(
-            &title,
-            due,
-            self.seats,
-            *progress,
-            |run| snippet_id(run),
-            |(case @ PlannedSnippet { snippet, .. }, stored)| {
-                let ticket = queue.take();
-                let cores = self.seating.seat(*progress)?;
-                let dir = self.staging.dir(&snippet.id)?;
-                let subject = self.subject(snippet, &dir);
-                project.write_for_tool(snippet, case.isolated()?, &subject.src, &subject.bin)?;
-                stored.write(&case.expected, None)?;
-                let mut turn = Turn::new(self.plan.budget, &cores);
-                turn.gpus = ticket.as_ref().map_or(&[][..], |ticket| &ticket.gpus);
-                turn.progress = *progress;
-                let made = entrant.run(
-                    &[Task::new(
-                        subject,
-                        &stored.run,
-                        generate::seed(self.plan.seed, &snippet.id, number),
-                    )],
-                    turn,
-                )?;
-                // Told at once: measuring may be an hour away, and the tool at fault everywhere.
-                let mut warning = None;
-                for record in &made {
-                    let early =
-                        self.patterns
-                            .verdict(record, &stored.run, project.release(snippet))?;
-                    let failure = early.filter(|(verdict, _)| {
-                        *verdict != Verdict::NotAvailable || record.ending == Ending::Unavailable
-                    });
-                    warning = failure.map(|(verdict, reason)| {
-                        format!("{verdict}: {reason}; see {}/{ERRORS}", stored.run)
-                    });
-                }
-                Ok((files::remove(&dir)?, warning))
-            },
-        )
-        .map(drop)
+        progress(Event::Stage(&title, due.len()));
+        let tool_of = |_| (tool.name.as_str(), &tool.settings);
+        self.scheduler.run_all(due, tool_of, |run, resources| {
+            let id = snippet_id(run);
+            progress(Event::Started(&id));
+            let warning = self.generate_one(&runner, run, number, resources)?;
+            progress(Event::Finished(&id, warning.as_deref()));
+            Ok::<_, Error>(())
+        })?;
+        Ok(())
+    }
+
+    /// Makes one run, and returns a warning if the tool failed. That is told at once: measuring
+    /// may be an hour away, and the tool at fault everywhere.
+    fn generate_one(
+        &self,
+        runner: &ToolRunner<'_>,
+        (case, stored): &OpenRun<'_>,
+        number: u32,
+        resources: &RunResources,
+    ) -> Result<Option<String>, Error> {
+        let project = self.project;
+        let snippet = case.snippet;
+        let dir = self.staging.dir(&snippet.id)?;
+        let subject = self.subject(snippet, &dir);
+        project.write_for_tool(snippet, case.isolated()?, &subject.src, &subject.bin)?;
+        stored.write(&case.expected, None)?;
+        let seed = seeds::seed(self.plan.seed, &snippet.id, number);
+        let task = Task::new(subject, &stored.run, self.plan.budget, seed);
+        let made = runner.run(&[task], resources)?;
+        files::remove(&dir)?;
+        let Some(record) = made.first() else {
+            return Ok(None);
+        };
+        let release = project.release(snippet);
+        let verdict = self.patterns.verdict(record, &stored.run, release)?;
+        let failure = verdict.filter(|(verdict, _)| {
+            *verdict != Verdict::NotAvailable || record.ending == Ending::Unavailable
+        });
+        Ok(failure
+            .map(|(verdict, reason)| format!("{verdict}: {reason}; see {}/{ERRORS}", stored.run)))
     }
 
     fn subject(&self, snippet: &Snippet, dir: &Utf8Path) -> Subject {
@@ -253,7 +253,7 @@ impl<'a> SnippetRunner<'a> {
         })?;
         let mut subject = self.subject(snippet, self.out);
         subject.classpath = project.classpath(isolated);
-        let mut suite = record.suite(&stored.run, &subject, Some(&self.tool))?;
+        let mut suite = suite_of(&record, &stored.run, &subject, Some(&self.tool))?;
         // A tool may name the copies that it was given, which are gone.
         let staging = self.out.join(STAGING_PREFIX);
         suite

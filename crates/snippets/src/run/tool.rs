@@ -1,10 +1,11 @@
 //! Finding the tool that the user named.
 
 use camino::Utf8Path;
-use tiltyard_contest::campaign::{self, Entry};
-use tiltyard_contest::{Event, Progress};
-use tiltyard_driver::{Builtin, Tool};
+use tiltyard_contest::campaign::{self, resolve::SingleTool};
+use tiltyard_driver::{Builtin, Runtool};
 use tiltyard_jvm::Jdk;
+use tiltyard_results::layout::CAMPAIGN_FILE;
+use tiltyard_results::{Event, Progress};
 
 use super::plan::Plan;
 use crate::Error;
@@ -13,7 +14,7 @@ impl Plan {
     /// The campaign file that the tool and its settings come from: the named one, or else the one
     /// that lies here, if the tool is neither built in nor a folder.
     pub fn campaign_file(&self) -> Option<&Utf8Path> {
-        let usual = Utf8Path::new(campaign::FILE);
+        let usual = Utf8Path::new(CAMPAIGN_FILE);
         let is_known = self.builtin().is_some() || Utf8Path::new(&self.tool).is_dir();
         let usual = (!is_known && usual.is_file()).then_some(usual);
         self.campaign.as_deref().or(usual)
@@ -30,24 +31,24 @@ pub(super) fn find(
     plan: &Plan,
     tools_dir: &Utf8Path,
     progress: Progress<'_>,
-) -> Result<Entry, Error> {
+) -> Result<SingleTool, Error> {
     let name = &plan.tool;
     let named = plan.options.jdk.as_ref();
-    let jdk = || named.cloned().map_or_else(|| Jdk::choose(None), Ok);
-    let mut entry = match (plan.campaign_file(), plan.builtin()) {
+    let jdk = || Jdk::or_default(named);
+    let mut chosen = match (plan.campaign_file(), plan.builtin()) {
         (Some(file), _) => {
             let mut options = campaign::Options::default();
             options.jdk.clone_from(&plan.options.jdk);
-            Entry::read(file, name, tools_dir, &options, progress)?
+            SingleTool::read(file, name, tools_dir, &options, progress)?
         }
         (None, Some(builtin)) => {
             let jdk = builtin.jdk(&jdk()?)?;
             let tool = builtin.tool(builtin.name(), tools_dir, &jdk, &plan.settings, progress)?;
-            let mut entry = Entry::new(tool)?;
-            entry.symptoms.max_java = builtin.newest_jdk();
-            entry
+            let mut chosen = SingleTool::new(tool)?;
+            chosen.symptoms.max_java = builtin.newest_jdk();
+            chosen
         }
-        _ if Utf8Path::new(name).is_dir() => Entry::new(Tool::runtool(
+        _ if Utf8Path::new(name).is_dir() => SingleTool::new(Runtool::tool(
             name.as_str().into(),
             &jdk()?,
             &plan.settings,
@@ -58,19 +59,19 @@ pub(super) fn find(
             )));
         }
     };
-    entry.symptoms.max_java = plan.max_java.or(entry.symptoms.max_java);
-    let faults = entry.tool.faults()?;
-    if !faults.is_empty() {
+    chosen.symptoms.max_java = plan.max_java.or(chosen.symptoms.max_java);
+    let problems = chosen.tool.problems()?;
+    if !problems.is_empty() {
         return Err(Error::Refused(format!(
             "the tool `{}` cannot run: {}",
-            entry.tool.name,
-            faults.join("\n")
+            chosen.tool.name,
+            problems.join("\n")
         )));
     }
-    if entry.is_handed_more {
+    if chosen.needs_inputs {
         progress(Event::Warning(&format!(
             "{name} gets neither tests to start from nor mutants here"
         )));
     }
-    Ok(entry)
+    Ok(chosen)
 }

@@ -1,0 +1,8 @@
+//! `tiltyard check`: trying all of a campaign before any budget is spent.
+
+mod estimate;
+mod trials;
+mod whole;
+
+pub use estimate::Estimate;
+pub use whole::{CheckedCampaign, check};

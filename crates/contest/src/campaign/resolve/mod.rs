@@ -1,0 +1,17 @@
+//! Step 2, resolve: finding a campaign's JDKs, subjects and tools on this machine.
+
+mod benchmarks;
+mod campaign;
+mod jdks;
+mod measurers;
+mod single_tool;
+mod stored_suites;
+mod tool;
+
+pub use benchmarks::ResolvedBenchmark;
+pub use campaign::{Jobs, ResolvedCampaign, RunKey};
+pub use measurers::Measurers;
+pub use single_tool::{SingleTool, is_campaign_file, read_benchmarks, tool_of_file};
+pub(crate) use stored_suites::StoredSuites;
+pub use tool::ResolvedTool;
+pub(crate) use tool::SuiteSource;

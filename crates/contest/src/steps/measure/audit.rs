@@ -1,0 +1,179 @@
+//! Judging a sample of finished verdicts again, with the reference engine.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use camino::Utf8Path;
+
+use tiltyard_driver::parallel;
+use tiltyard_files::digest::shuffle_key;
+use tiltyard_jvm::{Jdk, Mutant, MutantSample, Verdict};
+use tiltyard_results::metrics::{self, Metrics};
+use tiltyard_results::{ResultsDir, RunDir};
+use tiltyard_subjects::Benchmarks;
+
+use super::generated_run::GeneratedRun;
+use super::setup::{Options, Setup};
+use crate::{Error, Progress};
+
+/// What an audit found.
+#[derive(Debug, Default)]
+pub struct Audit {
+    /// The runs audited.
+    pub runs: usize,
+    /// The verdicts judged again.
+    pub verdicts: usize,
+    /// Those on which the reference engine disagrees.
+    pub disagreements: Vec<Disagreement>,
+}
+
+/// A recorded verdict that the reference engine does not give.
+#[derive(Debug)]
+pub struct Disagreement {
+    /// The run's folder name.
+    pub run: String,
+    /// The mutant.
+    pub mutant: Mutant,
+    /// What `mutants.csv` says.
+    pub recorded: Verdict,
+    /// What the reference engine says.
+    pub reference: Verdict,
+}
+
+impl fmt::Display for Disagreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Mutant {
+            id, method, line, ..
+        } = &self.mutant;
+        let run = &self.run;
+        let recorded = self.recorded.name();
+        let reference = self.reference.name();
+        write!(
+            f,
+            "{run}: mutant {id} ({method}, line {line}) is recorded as {recorded}, and the reference engine says {reference}"
+        )
+    }
+}
+
+/// Judges a sample of each finished run's verdicts again, with the settings and, unless `options`
+/// names another, the JDK that the runs were measured with. Nothing is written.
+pub fn audit(
+    dir: &Utf8Path,
+    benchmarks: &Benchmarks,
+    options: &Options,
+    sample: MutantSample,
+    progress: Progress<'_>,
+) -> Result<Audit, Error> {
+    let results = ResultsDir::open(dir)?;
+    let mut runs = Vec::<RunDir>::new();
+    let mut options = options.clone();
+    let mut homes = BTreeSet::new();
+    for run in results.runs()?.into_iter().filter(RunDir::is_measured) {
+        let Some(record) = Metrics::read(&run.dir)? else {
+            continue;
+        };
+        homes.extend(record.jdk.map(|jdk| jdk.home));
+        match (runs.first(), record.settings.difference(&options.settings)) {
+            (None, _) => {
+                options.settings = record.settings;
+                options.settings.full_matrix = false;
+            }
+            (Some(first), Some(difference)) => {
+                let problem = format!(
+                    "its settings are not those of {} ({difference}); measure them alike",
+                    first.name()
+                );
+                return Err(Error::input(&run.dir, problem));
+            }
+            (Some(_), None) => {}
+        }
+        runs.push(run);
+    }
+    if runs.is_empty() || options.settings.skip_mutation {
+        return Err(Error::input(
+            dir,
+            "it has no verdict of Tiltyard's to audit; measure its mutants first",
+        ));
+    }
+    // Several JDKs mean that none was named, and EvoSuite's suites got a JDK 8, as they will again.
+    if let (Some(home), 1) = (homes.first(), homes.len()) {
+        options.jdk = options.jdk.or_else(|| Jdk::at(home).ok());
+    }
+
+    let setup = Setup::new(&results, runs, benchmarks, &options, progress)?;
+    let found = parallel::stage(
+        &format!("auditing {}", results.tool),
+        &setup.runs,
+        options.jobs(),
+        progress,
+        |generated| generated.run.name(),
+        |generated| audit_run(&setup, generated, sample).map(|found| (found, None)),
+    )?;
+    Ok(Audit {
+        runs: found.len(),
+        verdicts: found.iter().map(|(verdicts, _)| verdicts).sum(),
+        disagreements: found
+            .into_iter()
+            .flat_map(|(_, disagreements)| disagreements)
+            .collect(),
+    })
+}
+
+fn audit_run(
+    setup: &Setup,
+    generated: &GeneratedRun,
+    sample: MutantSample,
+) -> Result<(usize, Vec<Disagreement>), Error> {
+    let run = &generated.run;
+    let target = setup.target(generated);
+    let listed = metrics::read_mutants(&run.dir)?;
+    let mutants = target.mutants();
+    let same = listed.iter().filter(|row| row.verdict.is_some());
+    let same = same.map(|row| (row.id, &row.description));
+    let same = same.eq(mutants
+        .iter()
+        .map(|mutant| (mutant.id, &mutant.description)));
+    let Some(Metrics {
+        stability: Some(stability),
+        ..
+    }) = Metrics::read(&run.dir)?.filter(|_| same)
+    else {
+        return Err(Error::input(
+            &run.dir,
+            "its mutants are not those of the subject as it is now; measure it again",
+        ));
+    };
+    let mut chosen = Vec::from_iter(0..mutants.len());
+    chosen.sort_by_cached_key(|place| {
+        shuffle_key(&format!("{} {} {place}", sample.seed, run.name()))
+    });
+    chosen.truncate(sample.size as usize);
+    chosen.sort_unstable();
+    let mutant_results =
+        match setup
+            .measurer
+            .audit(target, &generated.suite, &stability.broken, &chosen)
+        {
+            Err(
+                reason @ (tiltyard_jvm::Error::Measuring(_) | tiltyard_jvm::Error::Unstable(_)),
+            ) => {
+                return Err(Error::input(
+                    &run.dir,
+                    format!("it cannot be audited: {reason}"),
+                ));
+            }
+            other => other?,
+        };
+    let disagreements = (chosen.iter().zip(mutant_results)).filter_map(|(&index, result)| {
+        let recorded = listed[index]
+            .verdict
+            .filter(|it| !it.agrees_with(result.verdict))?;
+        Some(Disagreement {
+            run: run.name(),
+            mutant: mutants[index].clone(),
+            recorded,
+            reference: result.verdict,
+        })
+    });
+    Ok((chosen.len(), disagreements.collect()))
+}

@@ -1,0 +1,17 @@
+//! The measuring step: every generated run gets its `metrics/`.
+
+mod audit;
+mod batch;
+mod generated_run;
+mod order;
+mod setup;
+mod step;
+mod store;
+mod warnings;
+
+pub use audit::{Audit, Disagreement, audit};
+pub(crate) use batch::{MeasureTask, measure_all};
+pub(crate) use generated_run::GeneratedRun;
+pub use setup::{Options, ToolFinder, open_measurer, toolkit};
+pub(crate) use step::measure_runs;
+pub use step::{measure, with_suites};

@@ -1,0 +1,124 @@
+//! What a run is asked to do.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_subjects::Benchmark;
+use tiltyard_supervisor::Cores;
+
+/// A class under test. All paths are absolute.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Its binary name, such as `com.example.Stack`.
+    pub class: String,
+    /// The folder of the sources.
+    pub src: Utf8PathBuf,
+    /// The folder of the compiled classes.
+    pub bin: Utf8PathBuf,
+    /// `bin`, and then all that it needs.
+    pub classpath: Vec<Utf8PathBuf>,
+    /// What no tool may read: the version before a fix, and the developers' tests.
+    pub hidden: Vec<Utf8PathBuf>,
+}
+
+impl Subject {
+    /// A class of the folder `bin`, which need not be among the `libraries`.
+    pub fn new(class: &str, src: &Utf8Path, bin: &Utf8Path, libraries: &[Utf8PathBuf]) -> Self {
+        let others = libraries.iter().filter(|entry| *entry != bin).cloned();
+        Self {
+            class: class.into(),
+            src: src.into(),
+            bin: bin.into(),
+            classpath: [bin.into()].into_iter().chain(others).collect(),
+            hidden: Vec::new(),
+        }
+    }
+
+    /// A benchmark as a tool gets it.
+    #[doc(hidden)]
+    pub fn of(benchmark: &Benchmark) -> Self {
+        let hidden = benchmark.faulty.iter().chain(&benchmark.developer_tests);
+        Self {
+            hidden: hidden.cloned().collect(),
+            ..Self::new(
+                &benchmark.class,
+                &benchmark.src,
+                &benchmark.bin,
+                &benchmark.classpath,
+            )
+        }
+    }
+
+    /// Those of [`Self::hidden`] that exist and are no part of the subject, without links.
+    pub(crate) fn real_hidden(&self) -> Vec<Utf8PathBuf> {
+        let real = |path: &Utf8PathBuf| path.canonicalize_utf8().ok();
+        let own = Vec::from_iter(self.classpath.iter().chain([&self.src]).filter_map(real));
+        let hidden = self.hidden.iter().filter_map(real);
+        hidden.filter(|path| !own.contains(path)).collect()
+    }
+
+    /// Those of `paths` that are not hidden. Naming a hidden file, or linking to it, must not open it.
+    pub(crate) fn without_hidden(&self, paths: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        let hidden = self.real_hidden();
+        let is_hidden = |path: &&Utf8PathBuf| {
+            let real = || path.canonicalize_utf8().unwrap_or_default();
+            hidden.iter().any(|dir| real().starts_with(dir))
+        };
+        paths
+            .iter()
+            .filter(|path| !is_hidden(path))
+            .cloned()
+            .collect()
+    }
+}
+
+/// One run to make.
+#[derive(Debug, Clone)]
+pub struct Task {
+    /// What it tests.
+    pub subject: Subject,
+    /// The run's folder, which appears by one rename. Its parent must exist.
+    pub run: Utf8PathBuf,
+    /// Seconds for the class.
+    pub budget: u32,
+    /// The tool's `TILTYARD_SEED`.
+    pub seed: u32,
+    /// The tests that a dynamic tool starts from.
+    pub given: Option<GivenTests>,
+    /// A folder from [`crate::write_mutants`], for a tool that sees the mutants.
+    pub mutants: Option<Utf8PathBuf>,
+}
+
+impl Task {
+    /// A run of a static tool.
+    pub fn new(subject: Subject, run: impl Into<Utf8PathBuf>, budget: u32, seed: u32) -> Self {
+        Self {
+            subject,
+            budget,
+            run: run.into(),
+            seed,
+            given: None,
+            mutants: None,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.run.file_name().unwrap_or("run")
+    }
+}
+
+/// A finished run whose tests are given to a dynamic tool.
+#[derive(Debug, Clone)]
+pub struct GivenTests {
+    /// Whose they are.
+    pub from: String,
+    /// The run's folder.
+    pub run: Utf8PathBuf,
+}
+
+/// What a [`crate::RunScheduler`] gives a run, for as long as it lasts.
+pub struct RunResources {
+    /// Its cores.
+    pub cores: Cores,
+    /// Its GPUs, by CUDA's names.
+    pub gpus: Vec<String>,
+}

@@ -1,0 +1,117 @@
+//! What a run is handed beside its subject: the tests that it starts from, and the mutants.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::{self as files, At};
+use tiltyard_results::layout::{EXTRA, GENERATION, GIVEN, TESTS, WRITTEN};
+use tiltyard_results::{Generation, Given};
+
+use super::run_view::RunView;
+use crate::template::join_classpath;
+use crate::{Error, Task};
+
+/// These lie in `temp/`, of which only `data` and `testcases` are kept.
+const GIVEN_TESTS: &str = "temp/given";
+const GIVEN_EXTRA: &str = "temp/given-classpath";
+const MUTANTS: &str = "temp/mutants";
+
+/// The given tests and the mutants, by the paths that the tool sees.
+#[derive(Default)]
+pub(crate) struct RunInputs {
+    pub(crate) given: Option<Utf8PathBuf>,
+    pub(crate) given_classpath: Vec<Utf8PathBuf>,
+    pub(crate) mutants: Option<Utf8PathBuf>,
+}
+
+impl RunInputs {
+    /// Copies them into the view. Through a link, the tool could change another's results.
+    pub(crate) fn place(task: &Task, view: &RunView<'_>) -> Result<Self, Error> {
+        let copy = |from: &Utf8Path, to: &str| {
+            fs::create_dir_all(view.backing.join(to)).at(&view.backing)?;
+            files::copy(from, &view.backing.join(to)).map(|()| view.at.join(to))
+        };
+        let mut inputs = Self::default();
+        if let Some(source) = &task.given {
+            inputs.given = Some(copy(&source.run.join(TESTS), GIVEN_TESTS)?);
+            let classpath = classpath(&source.run)?;
+            for part in classpath_folders(&classpath) {
+                let to = view.backing.join(GIVEN_EXTRA).join(part);
+                files::copy(&source.run.join(part), &to)?;
+            }
+            let seen = |entry| view.at.join(GIVEN_EXTRA).join(entry);
+            inputs.given_classpath = classpath.iter().map(seen).collect();
+        }
+        inputs.mutants = task
+            .mutants
+            .as_ref()
+            .map(|dir| copy(dir, MUTANTS))
+            .transpose()?;
+        Ok(inputs)
+    }
+
+    pub(crate) fn variables(&self) -> Vec<(&'static str, String)> {
+        let mut variables = Vec::new();
+        if let Some(given) = &self.given {
+            variables.push(("TILTYARD_GIVEN", given.to_string()));
+            variables.push((
+                "TILTYARD_GIVEN_CLASSPATH",
+                join_classpath(&self.given_classpath),
+            ));
+        }
+        variables.extend(
+            self.mutants
+                .as_ref()
+                .map(|dir| ("TILTYARD_MUTANTS", dir.to_string())),
+        );
+        variables
+    }
+}
+
+/// Keeps the given run in the folder `made`, so that measuring needs nothing else, and records it.
+pub(crate) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Result<(), Error> {
+    record.sees_mutants = task.mutants.is_some();
+    let Some(source) = &task.given else {
+        return Ok(());
+    };
+    let classpath = classpath(&source.run)?;
+    let parts = ["temp", WRITTEN, GENERATION].map(Utf8Path::new);
+    for part in parts.into_iter().chain(classpath_folders(&classpath)) {
+        files::share(&source.run.join(part), &made.join(GIVEN).join(part), |_| {
+            true
+        })?;
+    }
+    let earlier = Generation::read(&source.run)?;
+    record.sees_mutants |= earlier.is_some_and(|earlier| earlier.sees_mutants);
+    let theirs = source.run.join(TESTS);
+    let ours = made.join(TESTS);
+    let names = files::plain_files(&theirs)?;
+    let is_kept = |name: &&Utf8PathBuf| ours.join(name).is_file();
+    let kept = names.iter().filter(is_kept).count();
+    if kept > 0 {
+        // Tests that were carried over need what they needed before.
+        for entry in &classpath {
+            let entry = Utf8Path::new(GIVEN).join(entry);
+            if !record.extra_classpath.contains(&entry) {
+                record.extra_classpath.push(entry);
+            }
+        }
+        files::share(&source.run.join(WRITTEN), &made.join(WRITTEN), |_| true)?;
+    }
+    record.given = Some(Given {
+        from: source.from.clone(),
+        files: names.len(),
+        kept,
+    });
+    Ok(())
+}
+
+/// The parts of a run that hold its class path. In a chain of tools, some came with earlier tests.
+fn classpath_folders(classpath: &[Utf8PathBuf]) -> impl Iterator<Item = &Utf8Path> {
+    let within = classpath.iter().filter(|entry| entry.is_relative());
+    within.map(Utf8PathBuf::as_path).chain([EXTRA.into()])
+}
+
+fn classpath(run: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    Ok(Generation::read(run)?.map_or(Vec::new(), |record| record.extra_classpath))
+}

@@ -1,0 +1,13 @@
+//! The code under test: from a `benchmarks.list`, Maven coordinates, a project or a jar to classes
+//! on this machine. This crate is internal to Tiltyard, and may change in any release.
+
+mod benchmark;
+mod error;
+mod list;
+mod project;
+mod subject;
+
+pub use benchmark::{Benchmark, Benchmarks, is_class};
+pub use error::Error;
+pub use list::read as read_list;
+pub use subject::{BuiltSubject, DeveloperTests, SubjectBuilder, require_path};
