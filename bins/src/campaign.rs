@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_analysis::{self as analysis, MergedRuns};
-use tiltyard_contest::campaign::{self, Options, Outcome, demo};
+use tiltyard_contest::campaign::{self, Options, Outcome};
 use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_results::outputs;
+use tiltyard_setup::demo;
 
 use crate::console::{note, print_warning, with_progress};
 use crate::exit;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
-use tiltyard_contest::campaign::{self, check::CheckedCampaign};
-use tiltyard_contest::check::{self, Finding};
 use tiltyard_jvm::Measurement;
 use tiltyard_results::layout::CAMPAIGN_FILE;
+use tiltyard_setup::check_campaign::{self, CheckedCampaign};
+use tiltyard_setup::check_tool::{self, Finding};
 
 use crate::campaign::CampaignFlags;
 use crate::console::{say, with_progress};
@@ -47,7 +47,7 @@ impl Check {
             return self.tool(tool);
         }
         ToolFlags::refuse(given, "goes with --tool");
-        check_campaign(&self.campaign)
+        try_campaign(&self.campaign)
     }
 
     /// Prints the conversation as it goes, and then what came of it.
@@ -60,7 +60,7 @@ impl Check {
             say(printable(line));
         };
         let report = with_progress(|progress| {
-            check::tool(tool, self.budget, &settings, jdk.as_ref(), &echo, progress)
+            check_tool::check(tool, self.budget, &settings, jdk.as_ref(), &echo, progress)
         })?;
         let errors: Vec<_> = report.errors.lines().collect();
         if !errors.is_empty() {
@@ -89,7 +89,7 @@ impl Check {
 }
 
 /// Tries a campaign, and prints what it will cost.
-fn check_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
+fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
     let file = &flags.file;
     let options = flags.options()?;
     let CheckedCampaign {
@@ -99,7 +99,7 @@ fn check_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
         trials,
         tried_on,
         estimate,
-    } = with_progress(|progress| campaign::check::check(file, &options, progress))?;
+    } = with_progress(|progress| check_campaign::check(file, &options, progress))?;
     say(format_args!(
         "{classes} class(es) load, with {mutants} mutants"
     ));

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use tiltyard_contest::doctor::{Finding, examine};
+use tiltyard_setup::doctor::{Finding, examine};
 
 use crate::console::say;
 

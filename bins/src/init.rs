@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum, value_parser};
-use tiltyard_contest::campaign::init::{NewCampaign, init};
-use tiltyard_contest::templates::{self, Language};
 use tiltyard_driver::Builtin;
 use tiltyard_results::layout::CAMPAIGN_FILE;
+use tiltyard_setup::init_campaign::{NewCampaign, init};
+use tiltyard_setup::init_tool::{self, Language};
 
 use crate::console::{say, with_progress};
 use crate::flags::JavaFlag;
@@ -79,7 +79,7 @@ impl InitTool {
                 LanguageName::Python => Language::Python,
                 LanguageName::Shell => Language::Shell,
             };
-            with_progress(|progress| templates::init(dir, language, progress))?;
+            with_progress(|progress| init_tool::init(dir, language, progress))?;
             say(format_args!(
                 "{dir} is ready; put your generator in {}, and try it with: tiltyard check --tool {dir}",
                 dir.join(language.main_file())
@@ -88,7 +88,7 @@ impl InitTool {
         }
         if let Some(Example::Llm) = self.example {
             let jdk = self.java.jdk()?;
-            with_progress(|progress| templates::init_llm(dir, &jdk, progress))?;
+            with_progress(|progress| init_tool::init_llm(dir, &jdk, progress))?;
             say(format_args!(
                 "{dir} is ready; try it with: tiltyard check --tool {dir} --budget 120 --network \
                  --env OPENAI_BASE_URL=URL --env MODEL=NAME --secret OPENAI_API_KEY"

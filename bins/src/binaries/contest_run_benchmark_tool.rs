@@ -76,13 +76,7 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
     exit::catch_signals()?;
     given.consent.apply();
     let benchmarks = given.benchmarks.read()?;
-    let (Some(tool), Some(id), Some(dir), Some(number), Some(budget)) = (
-        given.tool,
-        given.benchmark,
-        given.dir,
-        given.run,
-        given.budget,
-    ) else {
+    let Arguments { tool: Some(tool), benchmark: Some(id), dir: Some(dir), run: Some(number), budget: Some(budget), .. } = given else {
         benchmarks
             .all
             .iter()

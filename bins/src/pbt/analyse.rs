@@ -79,11 +79,6 @@ fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
     inside.or_else(|| (path.extension() == Some("jsonl")).then(|| path.into()))
 }
 
-/// Writes the page of a store.
-fn report(store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
-    write(&analyse(store, &Options::default())?, store, out)
-}
-
 fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
     let analysis = tiltyard_pbt::analyse(store, options)?;
     for warning in &analysis.warnings {

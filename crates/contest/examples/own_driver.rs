@@ -14,7 +14,8 @@ impl Driver for Smoke {
     }
 
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
-        let (class, bin) = (&job.subject().class, job.subject().bin.as_str());
+        let class = &job.subject().class;
+let bin = job.subject().bin.as_str();
         let listing = job.run(&["javap", "-public", "-cp", bin, class])?;
         let mut tests = String::new();
         for line in listing.success()?.output.lines() {

@@ -8,15 +8,9 @@
 //! to Tiltyard.
 
 pub mod campaign;
-#[doc(hidden)]
-pub mod check;
-#[doc(hidden)]
-pub mod doctor;
 mod error;
 #[doc(hidden)]
 pub mod steps;
-#[doc(hidden)]
-pub mod templates;
 
 pub use error::Error;
 pub use tiltyard_results::{Event, Progress, Summary};

@@ -44,6 +44,18 @@ const LAYERS: &[(&str, &[&str])] = &[
         ],
     ),
     (
+        "setup",
+        &[
+            "files",
+            "supervisor",
+            "results",
+            "jvm",
+            "subjects",
+            "driver",
+            "contest",
+        ],
+    ),
+    (
         "slurm",
         &[
             "files",

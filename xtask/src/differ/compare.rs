@@ -42,7 +42,13 @@ struct Expected {
 impl Engines {
     pub(super) fn open(jdk: &Jdk) -> anyhow::Result<Self> {
         let open = |engine, skip_mutation| {
-            let settings = Settings { engine, heap_mib: 256, skip_mutation, mutant_sample: Some(MutantSample::new(MOST_MUTANTS, 1)), ..Settings::default() };
+            let settings = Settings {
+                engine,
+                heap_mib: 256,
+                skip_mutation,
+                mutant_sample: Some(MutantSample::new(MOST_MUTANTS, 1)),
+                ..Settings::default()
+            };
             Measurer::open(
                 Toolkit::obtain(Some(jdk), || ())?,
                 Some(jdk.clone()),

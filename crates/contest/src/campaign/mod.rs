@@ -8,15 +8,9 @@
 //! 4. `execute` generates and measures them.
 
 #[doc(hidden)]
-pub mod check;
-#[doc(hidden)]
 pub mod config;
 #[doc(hidden)]
-pub mod demo;
-#[doc(hidden)]
 pub mod execute;
-#[doc(hidden)]
-pub mod init;
 mod options;
 #[doc(hidden)]
 pub mod plan;

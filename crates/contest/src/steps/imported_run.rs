@@ -17,7 +17,7 @@ use crate::Error;
 pub(crate) type JavaSources = BTreeMap<Utf8PathBuf, Vec<u8>>;
 
 /// A run that is being put together. It appears when it is published.
-pub(crate) struct ImportedRun {
+pub struct ImportedRun {
     staging: StagingDir,
     dir: Utf8PathBuf,
     record: Generation,
@@ -41,7 +41,7 @@ pub(crate) fn sources(dir: &Utf8Path) -> Result<JavaSources, Error> {
 
 impl ImportedRun {
     /// `work` is on the disk of the run's folder. `origin` says in words where the tests are from.
-    pub(crate) fn new(work: &Utf8Path, class: &str, origin: String) -> Result<Self, Error> {
+    pub fn new(work: &Utf8Path, class: &str, origin: String) -> Result<Self, Error> {
         let staging = StagingDir::new(work)?;
         staging.dir(&format!("run/{TESTS}"))?;
         let mut record = Generation::new(class);
@@ -53,7 +53,7 @@ impl ImportedRun {
         })
     }
 
-    pub(crate) fn add_sources(&self, below: &str, sources: &JavaSources) -> Result<(), Error> {
+    pub fn add_sources(&self, below: &str, sources: &JavaSources) -> Result<(), Error> {
         let is_large = sources.len() as u64 > MOST_FLUSHES;
         for (path, bytes) in sources {
             let file = self.dir.join(TESTS).join(below).join(path);
@@ -183,7 +183,7 @@ impl ImportedRun {
         Ok(true)
     }
 
-    pub(crate) fn publish(self, run: &RunDir) -> Result<(), Error> {
+    pub fn publish(self, run: &RunDir) -> Result<(), Error> {
         self.record.finish(&self.dir)?;
         Ok(self.staging.publish(&self.dir, &run.dir, GENERATED)?)
     }

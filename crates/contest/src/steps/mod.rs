@@ -5,7 +5,7 @@ pub mod clean;
 pub mod combine;
 pub mod generate;
 pub mod idle;
-pub(crate) mod imported_run;
+pub mod imported_run;
 mod juge_classpath;
 pub mod measure;
 mod rename_classes;

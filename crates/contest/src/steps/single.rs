@@ -45,7 +45,7 @@ impl<'a> SingleRun<'a> {
             .filter(|run| whole.ends_with(METRICS) && run.join(TESTS).is_dir());
         let run = run.unwrap_or(&whole);
         let real = run.canonicalize_utf8().unwrap_or_else(|_| run.to_owned());
-        let (Some(parent), Some(name)) = (real.parent(), real.file_name()) else {
+        let Some((parent, name)) = real.parent().zip(real.file_name()) else {
             return Err(Error::input(
                 dir,
                 "it cannot be a run's folder; name a new one",

@@ -53,7 +53,7 @@ pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progr
 }
 
 /// The free bytes on the disk that `path` is on.
-pub(crate) fn free_disk(path: &Utf8Path) -> Option<u64> {
+pub fn free_disk(path: &Utf8Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(path.as_str()).ok()?;
     Some(disk.f_bavail.saturating_mul(disk.f_frsize))
 }

@@ -31,7 +31,7 @@ pub struct Config {
     pub problems: Problems,
     /// The runs of each tool that has no number of its own.
     pub(crate) runs: u32,
-    pub(crate) budgets: Vec<u32>,
+    pub budgets: Vec<u32>,
     pub(crate) seed: u64,
     pub(crate) java: Option<OnLine<JdkChoice>>,
     /// `[limits]`.

@@ -30,7 +30,7 @@ pub struct Problems {
 }
 
 impl Problems {
-    pub(crate) fn new(file: Option<&Utf8Path>) -> Self {
+    pub fn new(file: Option<&Utf8Path>) -> Self {
         Self {
             file: file.map(Utf8Path::to_owned),
             found: Mutex::default(),
@@ -44,7 +44,7 @@ impl Problems {
 
     /// Adds a failure as a problem of `line`, and gives `None` for it. Only an interruption stays
     /// an error.
-    pub(crate) fn note<T>(
+    pub fn note<T>(
         &self,
         line: impl Into<Option<usize>>,
         result: Result<T, impl Into<Error>>,

@@ -14,7 +14,7 @@ type PathOnLine = OnLine<Utf8PathBuf>;
 #[derive(Debug)]
 pub(crate) struct SubjectConfig {
     pub(crate) id: String,
-    pub(crate) source: SubjectSource,
+    pub source: SubjectSource,
     /// `src` and `tests` take the place of those that the source has.
     pub(crate) src: Option<PathOnLine>,
     pub(crate) tests: Option<PathOnLine>,

@@ -34,11 +34,11 @@ pub struct ToolConfig {
     pub(crate) args: Vec<String>,
     pub(crate) bin_dir: Option<Utf8PathBuf>,
     /// Whose tests it starts from.
-    pub(crate) given: Option<OnLine<String>>,
+    pub given: Option<OnLine<String>>,
     /// It runs after the tools of lower stages. Static tools have 0.
     pub stage: usize,
     /// The line of `sees_mutants = true`.
-    pub(crate) sees_mutants: Option<usize>,
+    pub sees_mutants: Option<usize>,
     /// The existing tests that it enters or is given, and what its tests need.
     pub(crate) suites: SuitesConfig,
     pub(crate) symptoms: Symptoms,

@@ -36,7 +36,7 @@ pub struct OpenRuns<'a> {
 }
 
 impl<'a> OpenRuns<'a> {
-    pub(super) fn new(campaign: &'a ResolvedCampaign, inventory: &Inventory) -> Self {
+    pub fn new(campaign: &'a ResolvedCampaign, inventory: &Inventory) -> Self {
         let tools = Vec::from_iter(campaign.tools.iter().map(|tool| PlannedTool {
             name: &tool.config.name,
             stage: tool.config.stage,

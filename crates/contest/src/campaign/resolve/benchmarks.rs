@@ -111,7 +111,7 @@ impl SubjectResolver<'_> {
             |path: &OnLine<Utf8PathBuf>| problems.note(path.line, builder.folder(&path.value));
         let src = config.src.as_ref().map(folder).transpose()?;
         let tests = config.tests.as_ref().map(folder).transpose()?;
-        let (Some(mut built), Some(extra), Some(faulty)) = (built, extra, faulty) else {
+        let Some(((mut built, extra), faulty)) = built.zip(extra).zip(faulty) else {
             return Ok(None);
         };
         built.classpath.extend(extra);

@@ -152,7 +152,7 @@ impl ResolvedCampaign {
     }
 
     /// The index of the tool whose runs `tool` starts from.
-    pub(crate) fn source_of(&self, tool: &ResolvedTool) -> Option<usize> {
+    pub fn source_of(&self, tool: &ResolvedTool) -> Option<usize> {
         self.tool_index(&tool.config.given.as_ref()?.value)
     }
 

@@ -61,7 +61,7 @@ impl<'a> Measurers<'a> {
 
     /// Loads benchmarks, given by their indexes, on some JDKs. One that cannot be measured is added
     /// to the campaign's problems.
-    pub(crate) fn load<'j>(
+    pub fn load<'j>(
         &mut self,
         wanted: impl IntoIterator<Item = (&'j Jdk, usize)>,
         progress: Progress<'_>,
@@ -108,7 +108,7 @@ impl<'a> Measurers<'a> {
     }
 
     /// Writes out the mutants of a loaded benchmark, once.
-    pub(crate) fn write_mutants(&mut self, jdk: &Jdk, benchmark: usize) -> Result<(), Error> {
+    pub fn write_mutants(&mut self, jdk: &Jdk, benchmark: usize) -> Result<(), Error> {
         let key = (self.index(jdk), benchmark);
         if let Some(target) = self.targets.get(&key)
             && !self.mutant_folders.contains_key(&key)
@@ -121,7 +121,7 @@ impl<'a> Measurers<'a> {
     }
 
     /// The folder of a benchmark's mutants, if the tool with this index sees them.
-    pub(crate) fn mutants_for(&self, tool: usize, benchmark: usize) -> Option<Utf8PathBuf> {
+    pub fn mutants_for(&self, tool: usize, benchmark: usize) -> Option<Utf8PathBuf> {
         let tool = &self.campaign.tools[tool];
         tool.config.sees_mutants?;
         let folder = self
@@ -130,12 +130,12 @@ impl<'a> Measurers<'a> {
         Some(folder.path().to_owned())
     }
 
-    pub(crate) fn measurer(&self, jdk: &Jdk) -> &Measurer {
+    pub fn measurer(&self, jdk: &Jdk) -> &Measurer {
         &self.by_jdk[self.index(jdk)].1
     }
 
     /// The benchmark with its mutants, if it has been loaded on this JDK.
-    pub(crate) fn target(&self, jdk: &Jdk, benchmark: usize) -> Option<&Target> {
+    pub fn target(&self, jdk: &Jdk, benchmark: usize) -> Option<&Target> {
         self.targets.get(&(self.index(jdk), benchmark))
     }
 

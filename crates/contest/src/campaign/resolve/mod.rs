@@ -12,6 +12,6 @@ pub use benchmarks::ResolvedBenchmark;
 pub use campaign::{Jobs, ResolvedCampaign, RunKey};
 pub use measurers::Measurers;
 pub use single_tool::{SingleTool, is_campaign_file, read_benchmarks, tool_of_file};
-pub(crate) use stored_suites::StoredSuites;
+pub use stored_suites::StoredSuites;
 pub use tool::ResolvedTool;
-pub(crate) use tool::SuiteSource;
+pub use tool::SuiteSource;

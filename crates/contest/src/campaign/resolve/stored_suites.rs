@@ -17,7 +17,7 @@ use crate::steps::imported_run::{ImportedRun, JavaSources, sources};
 const MOST_MISSING: usize = 10;
 
 /// The folders of a tool's stored suites, or of the developers' own tests.
-pub(crate) struct StoredSuites {
+pub struct StoredSuites {
     pub(crate) config: SuitesConfig,
     pub(crate) classpath: Vec<Utf8PathBuf>,
     /// Every folder of tests, by [`StoredSuites::key`].
@@ -84,7 +84,7 @@ impl StoredSuites {
     }
 
     /// Makes a run of the suite for its class, budget and number.
-    pub(crate) fn import(
+    pub fn import(
         &self,
         class: &ResolvedBenchmark,
         budget: u32,

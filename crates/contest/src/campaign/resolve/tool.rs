@@ -21,13 +21,13 @@ pub struct ResolvedTool {
     pub config: ToolConfig,
     /// It and its tests run on this.
     pub jdk: Jdk,
-    pub(crate) source: SuiteSource,
+    pub source: SuiteSource,
     /// The developers' tests, if it starts from those and they are no tool of the campaign.
     pub(crate) developer_tests: Option<StoredSuites>,
 }
 
 /// Where a tool's suites come from.
-pub(crate) enum SuiteSource {
+pub enum SuiteSource {
     Driver(Box<DrivenTool>),
     Stored(StoredSuites),
 }
@@ -42,7 +42,7 @@ impl ResolvedTool {
     }
 
     /// If it starts from the developers' tests, imports those as a run in `staging`.
-    pub(crate) fn import_developer_tests(
+    pub fn import_developer_tests(
         &self,
         class: &ResolvedBenchmark,
         staging: &StagingDir,

@@ -28,8 +28,8 @@ pub(crate) struct MeasureTask<'a> {
     /// Where its `metrics/` goes. On a cluster that is the node's own disk, and not where `run` is.
     pub(crate) results: &'a ResultsDir,
     pub(crate) run: &'a GeneratedRun,
-    pub(crate) measurer: &'a Measurer,
-    pub(crate) target: &'a Target,
+    pub measurer: &'a Measurer,
+    pub target: &'a Target,
 }
 
 impl MeasureTask<'_> {

@@ -10,11 +10,11 @@ use tiltyard_subjects::Benchmark;
 
 use crate::Error;
 
-pub(crate) struct GeneratedRun {
-    pub(crate) run: RunDir,
-    pub(crate) suite: Suite,
+pub struct GeneratedRun {
+    pub run: RunDir,
+    pub suite: Suite,
     /// For a dynamic tool, whose tests it started from, and those tests.
-    pub(super) given: Option<(String, Suite)>,
+    pub given: Option<(String, Suite)>,
     class: String,
     timing: JugeTiming,
     /// `None` if JUGE made the run.
@@ -23,7 +23,7 @@ pub(crate) struct GeneratedRun {
 
 impl GeneratedRun {
     /// `find_tool` gives the tool of a name, if the run's tests need its driver to run them.
-    pub(crate) fn read(
+    pub fn read(
         run: RunDir,
         benchmark: &Benchmark,
         find_tool: &mut dyn FnMut(&str) -> Result<Option<DrivenTool>, Error>,

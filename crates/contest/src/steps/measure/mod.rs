@@ -11,7 +11,7 @@ mod warnings;
 
 pub use audit::{Audit, Disagreement, audit};
 pub(crate) use batch::{MeasureTask, measure_all};
-pub(crate) use generated_run::GeneratedRun;
+pub use generated_run::GeneratedRun;
 pub use setup::{Options, ToolFinder, open_measurer, toolkit};
 pub(crate) use step::measure_runs;
 pub use step::{measure, with_suites};

@@ -8,8 +8,8 @@ use tiltyard_jvm::{Measurer, Suite, Target};
 /// A suite, and what it is measured with.
 pub(super) struct Workload<'a> {
     pub(super) benchmark: &'a str,
-    pub(super) measurer: &'a Measurer,
-    pub(super) target: &'a Target,
+    pub measurer: &'a Measurer,
+    pub target: &'a Target,
     pub(super) suite: &'a Suite,
 }
 

@@ -62,7 +62,7 @@ pub fn open_measurer(
 
 /// Some runs of one results folder, ready to be measured.
 pub(super) struct Setup {
-    pub(super) measurer: Measurer,
+    pub measurer: Measurer,
     pub(super) runs: Vec<GeneratedRun>,
     /// By benchmark.
     targets: HashMap<String, Target>,

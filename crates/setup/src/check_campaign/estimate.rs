@@ -5,9 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_contest::campaign::resolve::Jobs;
 use tiltyard_jvm::Measurement;
-
-use crate::campaign::resolve::Jobs;
 
 /// `metrics/` and its small files, a block each.
 const METRICS_BYTES: f64 = 5.0 * 4096.0;

@@ -5,14 +5,13 @@ use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use tiltyard_contest::campaign::config::Problems;
+use tiltyard_contest::steps::measure::open_measurer;
+use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::digest::shuffle_key;
 use tiltyard_files::{self as files, At};
 use tiltyard_jvm::{ClassSummary, ClassUnderTest, Jdk, Measurer, Settings};
 use tiltyard_subjects::SubjectBuilder;
-
-use super::config::Problems;
-use crate::steps::measure::open_measurer;
-use crate::{Error, Event, Progress};
 
 /// What a new campaign is to have.
 #[derive(Debug, Clone)]
@@ -137,7 +136,7 @@ pub fn init(
     budgets.dedup();
     let NewCampaign { runs, seed, .. } = wanted;
     let text = format!(
-        include_str!("../../templates/tiltyard.toml.txt"),
+        include_str!("../templates/tiltyard.toml.txt"),
         runs = runs,
         budgets = budgets,
         seed = seed,

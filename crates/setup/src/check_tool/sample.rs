@@ -4,6 +4,9 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_contest::steps::imported_run::ImportedRun;
+use tiltyard_contest::steps::{measure, warnings};
+use tiltyard_contest::{Error, Progress};
 use tiltyard_driver::{DrivenTool, GivenTests, RunScheduler, Runtool, Settings, check_runtool};
 use tiltyard_files::{self as files, At, ScratchDir};
 use tiltyard_jvm::{Jdk, Measurer};
@@ -11,10 +14,7 @@ use tiltyard_subjects::Benchmark;
 use tiltyard_supervisor::Ending;
 
 use super::trial::{Trial, TrialReport, scratch_run};
-use crate::steps::imported_run::ImportedRun;
-use crate::steps::{measure, warnings};
-use crate::templates::TEST_TEMPLATE;
-use crate::{Error, Progress};
+use crate::init_tool::TEST_TEMPLATE;
 
 /// What a tool is handed beside the class.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub(crate) struct SampleInputs {
 
 /// Takes the runtool in `dir` through one run on the sample class, and measures that. `echo` gets
 /// the conversation's lines as they pass.
-pub fn tool(
+pub fn check(
     dir: &Utf8Path,
     budget: u32,
     settings: &Settings,

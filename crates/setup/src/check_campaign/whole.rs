@@ -2,17 +2,17 @@
 
 use bytesize::ByteSize;
 use camino::Utf8Path;
+use tiltyard_contest::campaign::Options;
+use tiltyard_contest::campaign::config::Config;
+use tiltyard_contest::campaign::resolve::{Measurers, ResolvedCampaign};
+use tiltyard_contest::steps::warnings;
+use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_driver::{RunScheduler, parallel};
 use tiltyard_files::ScratchDir;
 use tiltyard_jvm::Measurement;
 
 use super::estimate::{Estimate, Workload};
 use super::trials::Trials;
-use crate::campaign::Options;
-use crate::campaign::config::Config;
-use crate::campaign::resolve::{Measurers, ResolvedCampaign};
-use crate::steps::warnings;
-use crate::{Error, Event, Progress};
 
 /// The budget of a trial, in seconds, unless the campaign has a shorter one.
 const LONGEST_TRIAL: u32 = 10;

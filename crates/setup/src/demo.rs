@@ -3,14 +3,13 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_contest::steps::measure::toolkit;
+use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::{self as files, At};
 use tiltyard_jvm::Jdk;
 use tiltyard_results::layout::CAMPAIGN_FILE;
 
-use crate::steps::measure::toolkit;
-use crate::{Error, Event, Progress};
-
-const CAMPAIGN: &str = include_str!("../../templates/demo.toml");
+const CAMPAIGN: &str = include_str!("../templates/demo.toml");
 const EVOSUITE: &str = "\n[[tool]]\nname = \"evosuite\"\ndriver = \"evosuite\"\n";
 
 /// Writes its campaign file into `out`, unless an earlier call did, and returns the file's path.

@@ -4,11 +4,10 @@ use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::{self as files, At};
 use tiltyard_jvm::{Jdk, maven};
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
-
-use crate::{Error, Event, Progress};
 
 pub(crate) const TEST_TEMPLATE: &str = include_str!("../templates/test.java.txt");
 /// What generated tests are compiled against.

@@ -6,7 +6,7 @@ mod sample;
 mod trial;
 
 pub use findings::Finding;
-pub use sample::tool;
+pub use sample::check;
 pub(crate) use sample::{SampleInputs, try_on_sample};
 pub use trial::TrialReport;
 pub(crate) use trial::{FinishedTrial, Trial, scratch_run};

@@ -4,6 +4,7 @@ use std::fs;
 use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8PathBuf;
+use tiltyard_contest::{Error, Progress};
 use tiltyard_driver::{DrivenTool, GivenTests, RunResources, Subject, Task, ToolRunner, suite_of};
 use tiltyard_files::{At, ScratchDir};
 use tiltyard_jvm::{Measurement, Measurer, Target};
@@ -13,7 +14,6 @@ use tiltyard_subjects::Benchmark;
 
 use super::conversation_notes::ConversationNotes;
 use super::findings::{Evidence, Finding};
-use crate::{Error, Progress};
 
 /// A tool, and what it is tried with.
 pub(crate) struct Trial<'a> {

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use tiltyard_contest::campaign::resolve::{
+    Measurers, ResolvedBenchmark, ResolvedCampaign, ResolvedTool, StoredSuites, SuiteSource,
+};
+use tiltyard_contest::steps::measure::GeneratedRun;
+use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_driver::{GivenTests, RunResources, RunScheduler};
 use tiltyard_files::ScratchDir;
 use tiltyard_jvm::{Measurement, Target};
 use tiltyard_results::StagingDir;
 
 use super::estimate::TrialCost;
-use crate::campaign::resolve::{
-    Measurers, ResolvedBenchmark, ResolvedCampaign, ResolvedTool, StoredSuites, SuiteSource,
-};
-use crate::check::{Finding, FinishedTrial, SampleInputs, Trial, scratch_run, try_on_sample};
-use crate::steps::measure::GeneratedRun;
-use crate::{Error, Event, Progress};
+use crate::check_tool::{Finding, FinishedTrial, SampleInputs, Trial, scratch_run, try_on_sample};
 
 /// The longest budget, in seconds, of the second trial that a tool gets if it fails its first.
 const LONGEST_RETRIAL: u32 = 120;
