@@ -76,7 +76,15 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
     exit::catch_signals()?;
     given.consent.apply();
     let benchmarks = given.benchmarks.read()?;
-    let Arguments { tool: Some(tool), benchmark: Some(id), dir: Some(dir), run: Some(number), budget: Some(budget), .. } = given else {
+    let Arguments {
+        tool: Some(tool),
+        benchmark: Some(id),
+        dir: Some(dir),
+        run: Some(number),
+        budget: Some(budget),
+        ..
+    } = given
+    else {
         benchmarks
             .all
             .iter()

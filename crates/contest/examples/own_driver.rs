@@ -15,7 +15,7 @@ impl Driver for Smoke {
 
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
         let class = &job.subject().class;
-let bin = job.subject().bin.as_str();
+        let bin = job.subject().bin.as_str();
         let listing = job.run(&["javap", "-public", "-cp", bin, class])?;
         let mut tests = String::new();
         for line in listing.success()?.output.lines() {

@@ -19,9 +19,10 @@ pub fn is_coordinate(text: &str) -> bool {
 /// Whether Maven failed since the repositories, which it reached, lack this very jar. The
 /// `classifier` of an artifact's own jar is empty.
 pub fn is_absent(error: &Error, coordinate: &str, classifier: &str) -> bool {
-    let Error::Maven { output, .. } = error else { return false; };
-let Ok([group, name, version]) = parse(coordinate)
-    else {
+    let Error::Maven { output, .. } = error else {
+        return false;
+    };
+    let Ok([group, name, version]) = parse(coordinate) else {
         return false;
     };
     let jar = format!("{group}:{name}:jar:{classifier}:{version}").replace("::", ":");

@@ -34,8 +34,10 @@ impl MeasuredRun {
     /// `None` unless Tiltyard has finished measuring it.
     pub(super) fn read(found: &FoundRun) -> Result<Option<Self>, Error> {
         let dir = &found.dir;
-        let Some(row) = &found.unmeasured_row else { return Ok(None); };
-let Some(tests) = metrics::read_tests(dir)? else {
+        let Some(row) = &found.unmeasured_row else {
+            return Ok(None);
+        };
+        let Some(tests) = metrics::read_tests(dir)? else {
             return Ok(None);
         };
         let Some(Metrics {
