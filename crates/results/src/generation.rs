@@ -228,9 +228,14 @@ impl Generation {
         Ok(record)
     }
 
-    /// The seed of the run in the folder `run`, if it has a readable record.
+    /// The seed of the run in the folder `run`, even if the rest of its record cannot be read.
     pub fn seed_of(run: &Utf8Path) -> Option<u32> {
-        Some(Self::read(run).ok()??.seed)
+        #[derive(Deserialize)]
+        struct Seeded {
+            seed: u32,
+        }
+        let record = files::read_record::<Seeded>(&run.join(GENERATION), u32::MAX, "");
+        Some(record.ok()??.seed)
     }
 
     /// Writes the record and then the marker into a run's folder, before that is published.

@@ -58,19 +58,19 @@ impl<'a> RunScheduler<'a> {
             .iter()
             .try_for_each(|item| gpus::require(tool_of(item).1.gpus, &devices))?;
         let queue = RunQueue::new(items.iter().map(tool_of), devices);
-        let run_next = || {
+        // The queue chooses the item, so each call only stands for "one more run".
+        let done = parallel::map(items, self.jobs, |_| {
             let Some(permit) = queue.take() else {
                 return Ok(None);
             };
-            let resources = RunResources {
-                cores: self.cores.take(self.progress)?,
-                gpus: permit.gpus.clone(),
+            let run = || {
+                let cores = self.cores.take(self.progress)?;
+                let gpus = permit.gpus.clone();
+                work(&items[permit.index], &RunResources { cores, gpus })
             };
-            work(&items[permit.index], &resources).map(|result| Some((permit.index, result)))
-        };
-        // The queue chooses the item, so each call only stands for "one more run".
-        let done = parallel::map(items, self.jobs, |_| {
-            run_next().inspect_err(|_| queue.close())
+            // The queue closes while the permit is held, or a waiting run could still begin.
+            let result = run().inspect_err(|_| queue.close());
+            result.map(|result| Some((permit.index, result)))
         })?;
         let mut done = Vec::from_iter(done.into_iter().flatten());
         done.sort_by_key(|(index, _)| *index);
