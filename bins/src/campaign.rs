@@ -10,7 +10,7 @@ use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_results::outputs;
 use tiltyard_setup::demo;
 
-use crate::console::{note, print_warning, with_progress};
+use crate::console::{note, with_progress};
 use crate::exit;
 use crate::flags::JavaFlag;
 use crate::score::{ScoreOptions, print_leaderboard};
@@ -104,18 +104,22 @@ impl CampaignFlags {
 impl Run {
     /// Runs the campaign on this machine, and prints the leaderboard.
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        run(
-            &self.campaign.file,
-            &self.out,
-            &self.options()?,
-            &self.scoring,
-        )
+        let options = self.options()?;
+        run(&self.campaign.file, &self.out, &options, &self.scoring)
     }
 
     pub(crate) fn options(&self) -> anyhow::Result<Options> {
         let mut options = self.campaign.options()?;
         options.redo.clone_from(&self.redo);
         Ok(options)
+    }
+}
+
+/// The campaign file as it follows a command that is suggested: not at all, if it is the default.
+pub(crate) fn file_argument(file: &Utf8Path) -> String {
+    match file.as_str() {
+        CAMPAIGN_FILE => String::new(),
+        other => format!(" {other}"),
     }
 }
 
@@ -137,7 +141,7 @@ pub(crate) fn finish(
     scoring: &ScoreOptions,
 ) -> anyhow::Result<ExitCode> {
     let summary = &outcome.summary;
-    let runs = analysis::campaign::merge(out, &outcome.results, &print_warning)?;
+    let runs = with_progress(|it| analysis::campaign::merge(out, &outcome.results, it))?;
     note(format_args!(
         "{} run(s) made, {} finished before; the tests, transcript and scores are in {out}\n",
         summary.finished, summary.skipped
@@ -154,7 +158,7 @@ pub(crate) fn score_and_report(
 ) -> anyhow::Result<ExitCode> {
     let scored = analysis::campaign::score(out, runs, &scoring.resolve())?;
     let status = print_leaderboard(&scored.scores);
-    if let Some(page) = analysis::campaign::report(out, &scored, &print_warning)? {
+    if let Some(page) = with_progress(|it| analysis::campaign::report(out, &scored, it))? {
         note(format_args!("\nthe report is {page}"));
     }
     Ok(status)

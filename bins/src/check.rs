@@ -7,12 +7,11 @@ use bytesize::ByteSize;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::value_parser;
 use tiltyard_jvm::Measurement;
-use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_setup::check_campaign::{self, CheckedCampaign};
 use tiltyard_setup::check_tool::{self, Finding};
 
-use crate::campaign::CampaignFlags;
-use crate::console::{say, with_progress};
+use crate::campaign::{CampaignFlags, file_argument};
+use crate::console::{printable, say, with_progress};
 use crate::tool_flags::ToolFlags;
 
 /// How many of the last lines of the tool's standard error are shown.
@@ -117,11 +116,7 @@ fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
         rough_duration(estimate.measuring),
         ByteSize(estimate.disk_bytes)
     ));
-    let named = if file == CAMPAIGN_FILE {
-        String::new()
-    } else {
-        format!(" {file}")
-    };
+    let named = file_argument(file);
     say(format_args!(
         "{file} is ready; start it with: tiltyard run{named} --out DIR"
     ));
@@ -137,42 +132,29 @@ fn rough_duration(time: Duration) -> String {
 }
 
 fn summary(measurement: &Measurement) -> String {
-    let Measurement {
-        compilation,
-        stability,
-        coverage,
-        mutant_results,
-        ..
-    } = measurement;
-    let parts = [
-        compilation.as_ref().map(|made| {
-            format!(
-                "{} in {} file(s), {} file(s) dropped",
-                made.tests,
-                made.test_classes,
-                made.dropped.len()
-            )
-        }),
-        stability
-            .as_ref()
-            .map(|run| format!("{} broken", run.broken.len())),
-        coverage.as_ref().map(|run| {
-            format!(
-                "{} of {} lines covered",
-                run.covered_lines.len(),
-                run.lines_total
-            )
-        }),
-        mutant_results.as_ref().map(|all| {
-            let killed = all.iter().filter(|one| one.verdict.is_killed()).count();
-            format!("{killed} of {} mutants killed", all.len())
-        }),
-    ];
-    let known: Vec<_> = parts.into_iter().flatten().collect();
-    if known.is_empty() {
-        "not measured".into()
-    } else {
-        known.join(", ")
+    let mut parts = Vec::new();
+    if let Some(compiled) = &measurement.compilation {
+        let dropped = compiled.dropped.len();
+        parts.push(format!(
+            "{} in {} file(s), {dropped} file(s) dropped",
+            compiled.tests, compiled.test_classes
+        ));
+    }
+    if let Some(stability) = &measurement.stability {
+        parts.push(format!("{} broken", stability.broken.len()));
+    }
+    if let Some(coverage) = &measurement.coverage {
+        let covered = coverage.covered_lines.len();
+        let total = coverage.lines_total;
+        parts.push(format!("{covered} of {total} lines covered"));
+    }
+    if let Some(mutants) = &measurement.mutant_results {
+        let killed = mutants.iter().filter(|it| it.verdict.is_killed()).count();
+        parts.push(format!("{killed} of {} mutants killed", mutants.len()));
+    }
+    match parts.is_empty() {
+        true => "not measured".into(),
+        false => parts.join(", "),
     }
 }
 
@@ -189,9 +171,4 @@ fn show(finding: &Finding) {
         indented(&finding.found),
         indented(&finding.fix)
     ));
-}
-
-/// A tool's words must not reach the terminal as commands.
-fn printable(line: &str) -> String {
-    line.replace(char::is_control, " ")
 }

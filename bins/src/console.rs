@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use tiltyard_results::{Event, Progress};
 
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
@@ -32,11 +32,9 @@ pub(crate) fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-/// Receives the events of a step that is too short for a progress bar, and only warns.
-pub(crate) fn print_warning(event: Event<'_>) {
-    if let Event::Warning(warning) = event {
-        note(format_args!("warning: {warning}"));
-    }
+/// A line without control characters. A tool's words must not reach the terminal as commands.
+pub(crate) fn printable(line: &str) -> String {
+    line.replace(char::is_control, " ")
 }
 
 /// Runs a step with its events drawn as a bar, or as plain lines when nobody watches.
@@ -46,10 +44,8 @@ pub(crate) fn with_progress<T>(step: impl FnOnce(Progress<'_>) -> T) -> T {
         running: Vec::new(),
     });
     step(&|event| {
-        display
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .show(&event)
+        let mut display = display.lock().unwrap_or_else(PoisonError::into_inner);
+        display.show(&event);
     })
 }
 
@@ -72,17 +68,14 @@ impl ProgressDisplay {
     }
 
     fn begin(&mut self, name: &str, total: usize) {
-        let style =
-            ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len}{left} {wide_msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_bar())
-                .with_key(
-                    "left",
-                    |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-                        let _ =
-                            out.write_str(&time_left(state.elapsed(), state.pos(), state.len()));
-                    },
-                )
-                .progress_chars("=> ");
+        let write_left = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let _ = out.write_str(&time_left(state.elapsed(), state.pos(), state.len()));
+        };
+        let template = "{prefix} [{bar:24}] {pos}/{len}{left} {wide_msg}";
+        let style = ProgressStyle::with_template(template)
+            .unwrap_or_else(|_| ProgressStyle::default_bar())
+            .with_key("left", write_left)
+            .progress_chars("=> ");
         self.bar = ProgressBar::new(total as u64)
             .with_style(style)
             .with_prefix(name.to_owned())
@@ -99,25 +92,20 @@ impl ProgressDisplay {
         let stage = self.bar.prefix();
         let done = self.bar.position();
         let total = self.bar.length();
+        let elapsed = self.bar.elapsed();
         if Some(done) == total {
             self.bar.finish_and_clear();
-            note(format_args!(
-                "{stage}: {done} done in {:.1?}",
-                self.bar.elapsed()
-            ));
+            note(format_args!("{stage}: {done} done in {elapsed:.1?}"));
         } else if self.bar.is_hidden() {
-            let left = time_left(self.bar.elapsed(), done, total);
-            note(format_args!(
-                "{stage}: {done}/{} ({name}){left}",
-                total.unwrap_or(done)
-            ));
+            let left = time_left(elapsed, done, total);
+            let total = total.unwrap_or(done);
+            note(format_args!("{stage}: {done}/{total} ({name}){left}"));
         }
     }
 
-    /// A tool's words must not reach the terminal as commands.
     fn print(&self, text: &str) {
-        self.bar
-            .suspend(|| note(text.replace(|c: char| c.is_control() && c != '\n', " ")));
+        let lines = Vec::from_iter(text.split('\n').map(printable));
+        self.bar.suspend(|| note(lines.join("\n")));
     }
 }
 

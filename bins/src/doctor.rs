@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tiltyard_setup::doctor::{Finding, examine};
 
-use crate::console::say;
+use crate::console::{printable, say};
 
 /// Prints what this machine has. It is a failure if no contest can be run on it.
 pub(crate) fn show(json: bool) -> anyhow::Result<ExitCode> {
@@ -20,7 +20,7 @@ pub(crate) fn show(json: bool) -> anyhow::Result<ExitCode> {
             Some(_) if blocks(finding) => "NEEDED",
             Some(_) => "absent",
         };
-        let found = finding.found.replace(char::is_control, " ");
+        let found = printable(&finding.found);
         say(format_args!("{state:7}{:12}{found}", finding.what));
         if let Some(fix) = &finding.fix {
             say(format_args!("{:19}{fix}", ""));

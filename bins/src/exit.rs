@@ -12,7 +12,7 @@ use crate::console;
 const INTERRUPTED: u8 = 130;
 
 /// Turns a command's result into its exit status, printing the error if it is one.
-pub(crate) fn status_of(result: anyhow::Result<ExitCode>) -> ExitCode {
+pub fn exit_status(result: anyhow::Result<ExitCode>) -> ExitCode {
     let result = result.and_then(|status| console::check_output_written().map(|()| status));
     result.unwrap_or_else(|error| {
         console::note(format_args!("error: {error:#}"));
@@ -26,23 +26,17 @@ pub(crate) fn status_of(result: anyhow::Result<ExitCode>) -> ExitCode {
 
 /// Makes a signal stop the work and tidy up, and a second Ctrl-C end the process at once.
 pub(crate) fn catch_signals() -> std::io::Result<()> {
-    let ignored = std::fs::read_to_string("/proc/self/status")
-        .ok()
-        .and_then(|status| {
-            let mask = status
-                .lines()
-                .find_map(|line| line.strip_prefix("SigIgn:"))?;
-            u64::from_str_radix(mask.trim(), 16).ok()
-        });
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
     // Under `nohup`, a closed terminal must not end a contest.
     let under_nohup = ignored.unwrap_or(0) & (1 << (SIGHUP - 1)) != 0;
     let flag = tiltyard_supervisor::interrupt_flag;
     signal_hook::flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), flag())?;
-    for signal in [SIGINT, SIGTERM]
-        .into_iter()
-        .chain((!under_nohup).then_some(SIGHUP))
-    {
-        signal_hook::flag::register(signal, flag())?;
+    signal_hook::flag::register(SIGINT, flag())?;
+    signal_hook::flag::register(SIGTERM, flag())?;
+    if !under_nohup {
+        signal_hook::flag::register(SIGHUP, flag())?;
     }
     Ok(())
 }

@@ -185,8 +185,6 @@ impl MeasureFlags {
 pub(crate) fn parse_with_output<T: clap::Parser>() -> (T, bool) {
     let given = T::command().get_matches();
     let arguments = T::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
-    (
-        arguments,
-        given.value_source("output") != Some(clap::parser::ValueSource::DefaultValue),
-    )
+    let is_named = given.value_source("output") != Some(clap::parser::ValueSource::DefaultValue);
+    (arguments, is_named)
 }

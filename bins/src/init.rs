@@ -10,6 +10,7 @@ use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_setup::init_campaign::{NewCampaign, init};
 use tiltyard_setup::init_tool::{self, Language};
 
+use crate::campaign::file_argument;
 use crate::console::{say, with_progress};
 use crate::flags::JavaFlag;
 
@@ -109,14 +110,6 @@ impl InitTool {
             }
         };
         let jdk = self.java.named()?;
-        let jars =
-            ["entrants", builtin.name(), "evosuite-runtime"].map(|name| format!("lib/{name}.jar"));
-        tiltyard_files::refuse_to_replace(
-            dir,
-            ["runtool"]
-                .into_iter()
-                .chain(jars.iter().map(String::as_str)),
-        )?;
         with_progress(|progress| builtin.install(dir, jdk.as_ref(), progress))?;
         say(format_args!(
             "{dir} is ready; in it, run contest_generate_tests NAME RUNS FIRST_RUN BUDGET"
@@ -186,11 +179,7 @@ impl InitCampaign {
         } else {
             ""
         };
-        let named = if file == CAMPAIGN_FILE {
-            String::new()
-        } else {
-            format!(" {file}")
-        };
+        let named = file_argument(&file);
         say(format_args!(
             "{file} has {tools} on {classes} class(es); {first}try it with: tiltyard check{named}"
         ));

@@ -19,3 +19,5 @@ mod slurm;
 mod snippets;
 mod status;
 mod tool_flags;
+
+pub use exit::exit_status;

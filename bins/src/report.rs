@@ -9,7 +9,7 @@ use tiltyard_results::outputs;
 use tiltyard_scoring::Options;
 use tiltyard_subjects::read_list;
 
-use crate::console::{note, print_warning, say};
+use crate::console::{note, say, with_progress};
 use crate::flags::BenchmarkFlags;
 use crate::score::{ScoreOptions, print_warnings};
 
@@ -67,7 +67,7 @@ impl Report {
         };
         self.check(&page)?;
         let scored = ScoredRuns::new(runs, &options)?;
-        scored.write_report(&page, self.latex.as_deref(), &print_warning)?;
+        with_progress(|progress| scored.write_report(&page, self.latex.as_deref(), progress))?;
         print_warnings(&scored.scores);
         say(page);
         if let Some(folder) = &self.latex {

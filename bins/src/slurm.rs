@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Parser;
-
 use tiltyard_results::outputs;
 use tiltyard_slurm::{
     self as slurm, JobArguments, JobSummary, ScoringInput, SubmitOutcome, Submitted,
@@ -124,37 +123,28 @@ fn table(Submitted { jobs, left, .. }: &Submitted) -> String {
         ]
     };
     let text_columns = ["job", "each task asks for"];
-    let mut lines = vec![tiltyard_report::terminal_table(
-        &header,
-        jobs.iter().map(row),
-        &text_columns,
-    )];
+    let mut table = tiltyard_report::terminal_table(&header, jobs.iter().map(row), &text_columns);
     if *left > 0 {
-        lines.push(format!(
-            "\n{left} run(s) do not fit the cluster's limits; the same command submits them once there is room"
-        ));
+        table += &format!(
+            "\n\n{left} run(s) do not fit the cluster's limits; the same command submits them once there is room"
+        );
     }
-    lines.join("\n")
+    table
 }
 
 /// A run that was never made counts as not measured, so the scores are provisional.
 fn score(input: ScoringInput) -> anyhow::Result<ExitCode> {
-    let ScoringInput {
-        out,
-        command,
-        results,
-        missing,
-    } = input;
-    let RecordedCommand::Run(Run { scoring, .. }) = RecordedCommand::try_parse_from(command)?;
+    let RecordedCommand::Run(Run { scoring, .. }) = RecordedCommand::try_parse_from(input.command)?;
     ensure!(
-        !results.is_empty(),
+        !input.results.is_empty(),
         "no run was generated, so there is nothing to score; see `tiltyard status`"
     );
-    let runs = tiltyard_analysis::campaign::merge_partial(&out, &results, &missing)?;
+    let runs =
+        tiltyard_analysis::campaign::merge_partial(&input.out, &input.results, &input.missing)?;
     if let Some((done, all)) = runs.origin.unfinished {
         note(format_args!(
             "warning: {done} of {all} runs are done; `tiltyard run --slurm` submits the rest"
         ));
     }
-    score_and_report(&out, runs, &scoring)
+    score_and_report(&input.out, runs, &scoring)
 }

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use camino::Utf8Path;
 use tiltyard_results::status::Counts;
-use tiltyard_slurm::{CampaignStatus, ClusterStatus, LostTask, QueuedJob};
+use tiltyard_slurm::{CampaignStatus, LostTask, QueuedJob};
 
-use crate::console::say;
+use crate::console::{printable, say};
 
 /// The rest are in the JSON.
 const MOST_FAILURES: usize = 10;
@@ -47,69 +47,38 @@ pub(crate) fn show(dir: &Utf8Path, json: bool) -> anyhow::Result<ExitCode> {
         ]
     });
     say(tiltyard_report::terminal_table(&header, rows, &["tool"]));
-    let running = status
-        .running
-        .iter()
-        .map(|name| name.replace(char::is_control, " "));
-    section("Now", running.collect());
-    if let Some(ClusterStatus {
-        queued,
-        lost,
-        problem,
-    }) = &slurm
-    {
-        section("Queued", queued.iter().map(queued_line).collect());
-        section(
-            "Lost, through no fault of a tool",
-            first_few(lost.iter().map(lost_line)),
-        );
-        section(
-            "Slurm",
-            problem
-                .iter()
-                .map(|text| text.replace('\n', "\n  "))
-                .collect(),
-        );
+    section("Now", status.running.iter().map(|name| printable(name)));
+    if let Some(cluster) = &slurm {
+        section("Queued", cluster.queued.iter().map(queued_line));
+        let lost = first_few(cluster.lost.iter().map(lost_line));
+        section("Lost, through no fault of a tool", lost);
+        let problem = cluster.problem.as_ref();
+        section("Slurm", problem.map(|text| text.replace('\n', "\n  ")));
     }
     let failures = status.failures.iter();
-    section(
-        "Failed",
-        first_few(failures.map(|failure| format!("{}: {}", failure.run, failure.reason))),
-    );
+    let lines = failures.map(|failure| format!("{}: {}", failure.run, failure.reason));
+    section("Failed", first_few(lines));
     Ok(ExitCode::SUCCESS)
 }
 
 fn queued_line(job: &QueuedJob) -> String {
-    let QueuedJob {
-        id,
-        name,
-        running,
-        pending,
-        reason,
-    } = job;
-    let reason = reason.as_ref().map(|reason| format!(" ({reason})"));
-    format!(
-        "{id} {name}: {running} running, {pending} pending{}",
-        reason.unwrap_or_default()
-    )
+    let counts = format!("{} running, {} pending", job.running, job.pending);
+    match &job.reason {
+        Some(reason) => format!("{} {}: {counts} ({reason})", job.id, job.name),
+        None => format!("{} {}: {counts}", job.id, job.name),
+    }
 }
 
 fn lost_line(task: &LostTask) -> String {
-    let LostTask {
-        id,
-        name,
-        state,
-        runs,
-        log,
-    } = task;
-    let runs = (*runs > 0).then(|| format!(", with {runs} run(s) left"));
-    let log = log.as_ref().map(|log| format!("; see {log}"));
-    let state = state.as_deref().unwrap_or("ended");
-    format!(
-        "{id} {name}: {state}{}{}",
-        runs.unwrap_or_default(),
-        log.unwrap_or_default()
-    )
+    let state = task.state.as_deref().unwrap_or("ended");
+    let mut line = format!("{} {}: {state}", task.id, task.name);
+    if task.runs > 0 {
+        line += &format!(", with {} run(s) left", task.runs);
+    }
+    if let Some(log) = &task.log {
+        line += &format!("; see {log}");
+    }
+    line
 }
 
 fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
@@ -118,7 +87,8 @@ fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     lines.take(MOST_FAILURES).chain(rest).collect()
 }
 
-fn section(title: &str, lines: Vec<String>) {
+fn section(title: &str, lines: impl IntoIterator<Item = String>) {
+    let lines = Vec::from_iter(lines);
     if !lines.is_empty() {
         say(format_args!("\n{title}:\n  {}", lines.join("\n  ")));
     }

@@ -128,11 +128,7 @@ impl ToolFlags {
         settings.mounts = self.mount.clone();
         settings.mount_at = self.mount_at.clone();
         settings.gpus = self.gpus;
-        settings.wrapper = self
-            .wrapper
-            .as_ref()
-            .map(Template::words)
-            .unwrap_or_default();
+        settings.wrapper = self.wrapper.iter().flat_map(Template::words).collect();
         settings.late = match self.late {
             LateName::Scale => Late::Scale,
             LateName::Ignore => Late::Ignore,
@@ -161,11 +157,7 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 
 /// A number without a unit is bytes, so `--memory 512` is a slip.
 fn size<const LEAST: u64>(text: &str) -> Result<ByteSize, String> {
-    let size = text.parse().ok().filter(|&size| size >= ByteSize(LEAST));
-    size.ok_or_else(|| {
-        format!(
-            "write a size of at least {}, such as 512MiB or 4GiB",
-            ByteSize(LEAST)
-        )
-    })
+    let least = ByteSize(LEAST);
+    let size = text.parse().ok().filter(|&size| size >= least);
+    size.ok_or_else(|| format!("write a size of at least {least}, such as 512MiB or 4GiB"))
 }

@@ -1,5 +1,5 @@
 //! The binary `contest_archive_results`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_archive_results::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_archive_results::run())
 }

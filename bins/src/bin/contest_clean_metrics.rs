@@ -1,5 +1,5 @@
 //! The binary `contest_clean_metrics`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_clean_metrics::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_clean_metrics::run())
 }

@@ -1,5 +1,5 @@
 //! The binary `contest_combine`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_combine::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_combine::run())
 }

@@ -1,5 +1,5 @@
 //! The binary `contest_compute_metrics`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_compute_metrics::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_compute_metrics::run())
 }

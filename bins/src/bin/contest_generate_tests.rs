@@ -1,5 +1,5 @@
 //! The binary `contest_generate_tests`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_generate_tests::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_generate_tests::run())
 }

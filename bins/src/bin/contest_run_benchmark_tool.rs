@@ -1,5 +1,5 @@
 //! The binary `contest_run_benchmark_tool`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_run_benchmark_tool::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_run_benchmark_tool::run())
 }

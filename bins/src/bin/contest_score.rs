@@ -1,5 +1,5 @@
 //! The binary `contest_score`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_score::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_score::run())
 }

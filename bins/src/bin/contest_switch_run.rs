@@ -1,5 +1,5 @@
 //! The binary `contest_switch_run`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_switch_run::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_switch_run::run())
 }

@@ -1,5 +1,5 @@
 //! The binary `contest_transcript_single`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::contest_transcript_single::main()
+    tiltyard::exit_status(tiltyard::binaries::contest_transcript_single::run())
 }

@@ -1,5 +1,5 @@
 //! The binary `tiltyard`.
 
 fn main() -> std::process::ExitCode {
-    tiltyard::binaries::tiltyard::main()
+    tiltyard::exit_status(tiltyard::binaries::tiltyard::run())
 }

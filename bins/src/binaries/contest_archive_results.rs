@@ -8,7 +8,6 @@ use tiltyard_contest::steps::archive::{archive, prepare_archive};
 use tiltyard_results::outputs;
 
 use crate::console::{say, with_progress};
-use crate::exit;
 use crate::flags::parse_with_output;
 
 /// Packs the transcripts of all runs below a folder
@@ -26,19 +25,13 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    let (arguments, is_named) = parse_with_output();
-    exit::status_of(run(arguments, is_named))
-}
-
-fn run(Arguments { dir, output }: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let (Arguments { dir, output }, is_named) = parse_with_output::<Arguments>();
     outputs::check_named(&output, &[])?;
     if !is_named {
         with_progress(|progress| prepare_archive(&output, progress))?;
     }
-    say(format_args!(
-        "{output}: {} transcript(s)",
-        archive(&dir, &output)?
-    ));
+    let count = archive(&dir, &output)?;
+    say(format_args!("{output}: {count} transcript(s)"));
     Ok(ExitCode::SUCCESS)
 }

@@ -7,7 +7,6 @@ use clap::Parser;
 use tiltyard_contest::steps::clean::clean;
 
 use crate::console::say;
-use crate::exit;
 
 /// Removes the metrics/ of all runs below a folder, and nothing else
 #[derive(Parser)]
@@ -20,11 +19,8 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(Arguments::parse()))
-}
-
-fn run(Arguments { dir }: Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let Arguments { dir } = Arguments::parse();
     let count = clean(&dir, tiltyard_slurm::refuse_queued_read_only)?;
     say(format_args!("{dir}: removed the metrics of {count} run(s)"));
     Ok(ExitCode::SUCCESS)

@@ -32,22 +32,13 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(&Arguments::parse()))
-}
-
-fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let arguments = Arguments::parse();
     exit::catch_signals()?;
     arguments.consent.apply();
     let load_for_juge = || Ok((arguments.benchmarks.read()?, arguments.java.jdk()?));
-    let (results, summary) = with_progress(|progress| {
-        combine(
-            ".".into(),
-            arguments.budget,
-            &arguments.tools,
-            load_for_juge,
-            progress,
-        )
-    })?;
+    let Arguments { budget, tools, .. } = &arguments;
+    let (results, summary) =
+        with_progress(|progress| combine(".".into(), *budget, tools, load_for_juge, progress))?;
     Ok(exit::print_summary("combined", &results, &summary))
 }

@@ -35,11 +35,8 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(&Arguments::parse()))
-}
-
-fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let arguments = Arguments::parse();
     exit::catch_signals()?;
     arguments.consent.apply();
     let benchmarks = arguments.benchmarks.read()?;
@@ -62,9 +59,8 @@ fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     say(format_args!(
         "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
     ));
-    Ok(if differ == 0 {
-        status
-    } else {
-        ExitCode::FAILURE
-    })
+    match differ {
+        0 => Ok(status),
+        _ => Ok(ExitCode::FAILURE),
+    }
 }

@@ -69,11 +69,8 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(Arguments::parse()))
-}
-
-fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let arguments = Arguments::parse();
     exit::catch_signals()?;
     arguments.consent.apply();
     let runs = arguments.first_run..=arguments.first_run + arguments.runs - 1;

@@ -68,11 +68,8 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(Arguments::parse()))
-}
-
-fn run(given: Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let given = Arguments::parse();
     exit::catch_signals()?;
     given.consent.apply();
     let benchmarks = given.benchmarks.read()?;
@@ -85,10 +82,9 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
         ..
     } = given
     else {
-        benchmarks
-            .all
-            .iter()
-            .for_each(|one| say(format_args!("{}\t{}", one.id, one.class)));
+        for benchmark in &benchmarks.all {
+            say(format_args!("{}\t{}", benchmark.id, benchmark.class));
+        }
         return Ok(ExitCode::SUCCESS);
     };
     let single = SingleRun::new(&tool, &benchmarks, &id, &dir, number, budget)?;
@@ -102,10 +98,8 @@ fn run(given: Arguments) -> anyhow::Result<ExitCode> {
             single.generate(".".into(), &settings, given.oversubscribe, &jdk, progress)
         })?;
         if given.only_generate_tests {
-            say(format_args!(
-                "{dir}: {}",
-                if made { "generated" } else { "finished before" }
-            ));
+            let state = if made { "generated" } else { "finished before" };
+            say(format_args!("{dir}: {state}"));
             return Ok(ExitCode::SUCCESS);
         }
     }

@@ -6,8 +6,7 @@ use camino::Utf8PathBuf;
 use clap::Parser;
 use tiltyard_analysis::score_transcript;
 
-use crate::console::print_warning;
-use crate::exit;
+use crate::console::with_progress;
 use crate::score::{ScoreOptions, print_leaderboard};
 
 /// Scores a transcript and prints the leaderboard
@@ -26,17 +25,12 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(&Arguments::parse()))
-}
-
-fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let arguments = Arguments::parse();
     let options = arguments.options.resolve();
-    let scores = score_transcript(
-        &arguments.transcript,
-        &arguments.out,
-        &options,
-        &print_warning,
-    )?;
+    let Arguments {
+        transcript, out, ..
+    } = &arguments;
+    let scores = with_progress(|progress| score_transcript(transcript, out, &options, progress))?;
     Ok(print_leaderboard(&scores))
 }

@@ -7,7 +7,6 @@ use clap::Parser;
 use tiltyard_contest::steps::renumber::renumber;
 
 use crate::console::say;
-use crate::exit;
 
 /// Gives a run of every benchmark another number, in its folder's name and its transcript
 #[derive(Parser)]
@@ -25,11 +24,8 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    exit::status_of(run(Arguments::parse()))
-}
-
-fn run(Arguments { results, from, to }: Arguments) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let Arguments { results, from, to } = Arguments::parse();
     let count = renumber(&results, from, to, tiltyard_slurm::refuse_queued_read_only)?;
     say(format_args!(
         "{results}: run {from} of {count} benchmark(s) is now run {to}"

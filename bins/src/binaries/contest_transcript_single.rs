@@ -7,8 +7,7 @@ use clap::Parser;
 use tiltyard_analysis::MergedRuns;
 use tiltyard_results::outputs;
 
-use crate::console::{print_warning, say};
-use crate::exit;
+use crate::console::{say, with_progress};
 use crate::flags::parse_with_output;
 
 /// Merges the transcripts of all runs below a folder; a run without one gets a row of ?
@@ -29,20 +28,16 @@ pub(super) struct Arguments {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    let (arguments, is_named) = parse_with_output();
-    exit::status_of(run(arguments, is_named))
-}
-
-fn run(arguments: Arguments, is_named: bool) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let (arguments, is_named) = parse_with_output::<Arguments>();
     let output = &arguments.output;
     outputs::check_named(output, &[])?;
     if !is_named {
-        outputs::prepare_transcript(output, &print_warning)?;
+        with_progress(|progress| outputs::prepare_transcript(output, progress))?;
     }
     let dir = &arguments.dir;
     let runs = MergedRuns::merge(dir, std::slice::from_ref(dir), arguments.allow_mixed)?;
-    runs.write(output, &print_warning)?;
+    with_progress(|progress| runs.write(output, progress))?;
     let rows = runs.transcript.frame().height();
     say(format_args!("{output}: {rows} rows"));
     Ok(ExitCode::SUCCESS)

@@ -1,4 +1,4 @@
-//! Each binary's arguments and `main`, in one place so that completions and man pages see them all.
+//! Each binary's arguments and `run`, in one place so that completions and man pages see them all.
 
 pub mod contest_archive_results;
 pub mod contest_clean_metrics;

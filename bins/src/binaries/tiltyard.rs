@@ -124,17 +124,13 @@ enum Init {
 }
 
 /// Runs with the process's arguments.
-pub fn main() -> ExitCode {
-    let given = Command::command().get_matches();
-    let command = Command::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
-    command.consent.apply();
-    let of_subcommand = given.subcommand().map_or(&given, |(_, own)| own);
-    exit::status_of(run(command.action, of_subcommand))
-}
-
-fn run(action: Action, given: &clap::ArgMatches) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
+    let matches = Command::command().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let given = matches.subcommand().map_or(&matches, |(_, own)| own);
     exit::catch_signals()?;
-    match action {
+    command.consent.apply();
+    match command.action {
         Action::Demo { out, machine } => machine.demo(&out),
         Action::Init(Init::Campaign(init)) => init.run(),
         Action::Init(Init::Tool(init)) => init.run(),

@@ -5,7 +5,7 @@ use tiltyard_pbt::STORE;
 use tiltyard_pbt::analysis::{Analysis, Options};
 use tiltyard_report::buckets::{Experiment, Strategy, Workload};
 
-use crate::console::{note, say};
+use crate::console::{note, printable, say};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Analyse {
@@ -62,14 +62,21 @@ impl Analyse {
             strategies: self.strategy,
         };
         let store = store_at(&self.store).unwrap_or(self.store);
-        let analysis = analyse(&store, &options)?;
+        let analysis = tiltyard_pbt::analyse(&store, &options)?;
+        for warning in &analysis.warnings {
+            note(format_args!("warning: {}", printable(warning)));
+        }
         if self.json {
             say(analysis.json());
         } else {
             say(presentation(&analysis).text());
         }
-        self.out
-            .map_or(Ok(()), |out| write(&analysis, &store, &out))
+        if let Some(out) = &self.out {
+            tiltyard_results::outputs::check_named(out, &[&store])?;
+            presentation(&analysis).write(out)?;
+            note(format_args!("wrote {out}"));
+        }
+        Ok(())
     }
 }
 
@@ -77,24 +84,6 @@ impl Analyse {
 fn store_at(path: &Utf8Path) -> Option<Utf8PathBuf> {
     let inside = Some(path.join(STORE)).filter(|store| store.is_file());
     inside.or_else(|| (path.extension() == Some("jsonl")).then(|| path.into()))
-}
-
-fn analyse(store: &Utf8Path, options: &Options) -> anyhow::Result<Analysis> {
-    let analysis = tiltyard_pbt::analyse(store, options)?;
-    for warning in &analysis.warnings {
-        note(format_args!(
-            "warning: {}",
-            warning.replace(char::is_control, " ")
-        ));
-    }
-    Ok(analysis)
-}
-
-fn write(analysis: &Analysis, store: &Utf8Path, out: &Utf8Path) -> anyhow::Result<()> {
-    tiltyard_results::outputs::check_named(out, &[store])?;
-    presentation(analysis).write(out)?;
-    note(format_args!("wrote {out}"));
-    Ok(())
 }
 
 fn presentation(analysis: &Analysis) -> Experiment {

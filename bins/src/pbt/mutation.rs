@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use tiltyard_pbt::{Mutations, Variant};
 
-use crate::console::{note, say};
+use crate::console::{note, printable, say};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Mutation {
@@ -95,5 +95,5 @@ fn show(variant: &Variant) {
     if variant.active {
         line += "  active";
     }
-    say(line.replace(char::is_control, " "));
+    say(printable(&line));
 }

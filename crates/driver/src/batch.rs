@@ -68,10 +68,8 @@ impl Batch<'_> {
 
     /// The files below [`Batch::tests`], by their paths from it.
     pub fn files(&self) -> Result<Vec<String>, Error> {
-        Ok(files::plain_files(&self.tests())?
-            .into_iter()
-            .map(String::from)
-            .collect())
+        let paths = files::plain_files(&self.tests())?;
+        Ok(paths.into_iter().map(String::from).collect())
     }
 
     /// Runs a program: in `execute` for as long as one test may take, and otherwise for the tool's
@@ -98,10 +96,8 @@ impl Batch<'_> {
         });
         let ran = Ran::of_attempt(words, outcome)?;
         if printed.len() > LONGEST_OUTPUT {
-            return Err(Error::Tool(format!(
-                "it printed more than {} MiB",
-                LONGEST_OUTPUT >> 20
-            )));
+            let mib = LONGEST_OUTPUT >> 20;
+            return Err(Error::Tool(format!("it printed more than {mib} MiB")));
         }
         ran.success()?;
         String::from_utf8(printed).map_err(|_| Error::tool("what it printed is not UTF-8"))

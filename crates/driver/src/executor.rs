@@ -11,7 +11,7 @@ use tiltyard_results::layout::{TESTS, WRITTEN};
 use tiltyard_supervisor::{self as supervisor, Containment};
 
 use crate::batch::{Batch, RunTests};
-use crate::{DrivenTool, Driver, Error, Subject, Verdict};
+use crate::{DrivenTool, Driver, Error, Subject};
 
 const MOST_TESTS: usize = 100_000;
 const LONGEST_NAME: usize = 1000;
@@ -110,13 +110,11 @@ impl DriverExecutor {
     }
 
     fn failed(&self, operation: &str) -> impl Fn(Error) -> jvm::Error {
+        let tool = &self.tests.tool.name;
         move |error| match error {
             Error::Interrupted => jvm::Error::Interrupted,
             _ if supervisor::interrupted() => jvm::Error::Interrupted,
-            other => jvm::Error::Measuring(format!(
-                "`{operation}` of {} failed: {other}",
-                self.tests.tool.name
-            )),
+            other => jvm::Error::Measuring(format!("`{operation}` of {tool} failed: {other}")),
         }
     }
 }
@@ -132,9 +130,8 @@ impl TestExecutor for DriverExecutor {
     }
 
     fn prepare(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
-        self.driver
-            .prepare(&self.batch(build))
-            .map_err(self.failed("prepare"))
+        let prepared = self.driver.prepare(&self.batch(build));
+        prepared.map_err(self.failed("prepare"))
     }
 
     fn execute(
@@ -143,25 +140,14 @@ impl TestExecutor for DriverExecutor {
         test: &str,
         limit: Duration,
     ) -> Result<TestOutcome, jvm::Error> {
-        let verdict = self.driver.execute(
-            &Batch {
-                limit,
-                ..self.batch(build)
-            },
-            test,
-        );
-        Ok(match verdict.map_err(self.failed("execute"))? {
-            Verdict::Passed => TestOutcome::Passed,
-            Verdict::Failed(reason) => TestOutcome::Failed(reason),
-            Verdict::TimedOut => TestOutcome::TimedOut,
-            Verdict::Uncertain => TestOutcome::Uncertain,
-            Verdict::Error(reason) => TestOutcome::Error(reason),
-        })
+        let mut batch = self.batch(build);
+        batch.limit = limit;
+        let verdict = self.driver.execute(&batch, test);
+        verdict.map_err(self.failed("execute"))
     }
 
     fn restore(&self, build: &TestEnvironment) -> Result<(), jvm::Error> {
-        self.driver
-            .restore(&self.batch(build))
-            .map_err(self.failed("restore"))
+        let restored = self.driver.restore(&self.batch(build));
+        restored.map_err(self.failed("restore"))
     }
 }

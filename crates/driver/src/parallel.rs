@@ -73,27 +73,20 @@ fn fit(cores: NonZeroUsize, free: Option<u64>, bytes_per_job: u64) -> NonZeroUsi
 
 /// The least of what the machine has to spare and what this process's cgroups allow.
 fn free_memory() -> Option<u64> {
-    let read = |path: &Utf8Path| fs::read_to_string(path).unwrap_or_default();
-    let spare = read("/proc/meminfo".into()).lines().find_map(|line| {
-        let kib = line
-            .strip_prefix("MemAvailable:")?
-            .trim()
-            .strip_suffix(" kB")?;
-        Some(kib.parse::<u64>().ok()? << 10)
+    let read = |path: &str| fs::read_to_string(path).unwrap_or_default();
+    let spare = read("/proc/meminfo").lines().find_map(|line| {
+        let kib = line.strip_prefix("MemAvailable:")?.trim();
+        Some(kib.strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
     });
     let mut limits = Vec::from_iter(spare);
-    for line in read("/proc/self/cgroup".into()).lines() {
+    for line in read("/proc/self/cgroup").lines() {
         let (root, file, own) = match *line.splitn(3, ':').collect::<Vec<_>>() {
             [_, "", own] => ("/sys/fs/cgroup", "memory.max", own),
             [_, "memory", own] => ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", own),
             _ => continue,
         };
         for group in Utf8Path::new(own).ancestors() {
-            limits.extend(
-                read(format!("{root}{group}/{file}").as_str().into())
-                    .trim()
-                    .parse::<u64>(),
-            );
+            limits.extend(read(&format!("{root}{group}/{file}")).trim().parse::<u64>());
         }
     }
     limits.into_iter().min()

@@ -1,26 +1,11 @@
-//! What became of a program that a driver ran, and of a test.
+//! What became of a program that a driver ran.
 
 use std::fmt;
 
+use tiltyard_jvm::TestOutcome as Verdict;
 use tiltyard_supervisor::{Ending, Outcome};
 
 use crate::Error;
-
-/// What became of one test.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// It passed.
-    Passed,
-    /// It failed, for this reason.
-    Failed(String),
-    /// It reached its limit, which is a failure too.
-    TimedOut,
-    /// It was skipped, or did not tell. This kills no mutant.
-    Uncertain,
-    /// It could not be run, for this reason. This kills no mutant either.
-    Error(String),
-}
 
 /// A program that has ended.
 #[derive(Debug)]

@@ -9,7 +9,6 @@ use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use camino::Utf8Path;
 use serde_json::Value;
 use tiltyard_files as files;
-
 use tiltyard_results::layout::{ERRORS, GENERATION, LOG};
 use tiltyard_supervisor::{Command, Mask};
 
@@ -73,12 +72,11 @@ impl Secrets {
     }
 
     /// Passes them on to a command, and masks them in its output.
-    pub(crate) fn give(&self, command: Command) -> Command {
-        let give = |command: Command, (name, value): &(String, String)| command.env(name, value);
-        self.values
-            .iter()
-            .fold(command, give)
-            .masking(self.mask.clone())
+    pub(crate) fn give(&self, mut command: Command) -> Command {
+        for (name, value) in &self.values {
+            command = command.env(name, value);
+        }
+        command.masking(self.mask.clone())
     }
 }
 
@@ -178,12 +176,9 @@ fn forms(value: &str) -> impl Iterator<Item = String> {
 }
 
 fn escape(text: &str, special: &str, spell: fn(char) -> String) -> String {
-    let spell = |c| {
-        if special.contains(c) {
-            spell(c)
-        } else {
-            c.into()
-        }
+    let spell = |c| match special.contains(c) {
+        true => spell(c),
+        false => c.into(),
     };
     text.chars().map(spell).collect()
 }

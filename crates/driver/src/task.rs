@@ -36,15 +36,13 @@ impl Subject {
     /// A benchmark as a tool gets it.
     #[doc(hidden)]
     pub fn of(benchmark: &Benchmark) -> Self {
+        let Benchmark {
+            class, src, bin, ..
+        } = benchmark;
         let hidden = benchmark.faulty.iter().chain(&benchmark.developer_tests);
         Self {
             hidden: hidden.cloned().collect(),
-            ..Self::new(
-                &benchmark.class,
-                &benchmark.src,
-                &benchmark.bin,
-                &benchmark.classpath,
-            )
+            ..Self::new(class, src, bin, &benchmark.classpath)
         }
     }
 
@@ -63,11 +61,7 @@ impl Subject {
             let real = || path.canonicalize_utf8().unwrap_or_default();
             hidden.iter().any(|dir| real().starts_with(dir))
         };
-        paths
-            .iter()
-            .filter(|path| !is_hidden(path))
-            .cloned()
-            .collect()
+        Vec::from_iter(paths.iter().filter(|path| !is_hidden(path)).cloned())
     }
 }
 

@@ -32,7 +32,6 @@ const CONTAINER_ENGINES: [&str; 8] = [
 pub struct Tool {
     /// Its name in the results.
     pub name: String,
-
     /// Its folder, without links. Each run works in a private view of it.
     pub dir: Utf8PathBuf,
     /// It and its tests run on this.
@@ -54,10 +53,9 @@ impl Tool {
     /// or the `PATH`.
     pub fn find(&self, program: &str) -> Result<Utf8PathBuf, Error> {
         let is_path = program.contains('/');
-        let places = if is_path {
-            vec![self.dir.clone()]
-        } else {
-            self.search_path()
+        let places = match is_path {
+            true => vec![self.dir.clone()],
+            false => self.search_path(),
         };
         let candidates = places.iter().map(|dir| self.dir.join(dir).join(program));
         let files = Vec::from_iter(candidates.filter(|path| path.is_file()));
@@ -98,23 +96,17 @@ impl Tool {
         let lost = settings.mounts.iter().chain(&self.bin_dir);
         let lost = lost.filter(|path| !path.exists());
         let mut problems = Vec::from_iter(lost.map(|path| format!("{path} does not exist")));
-        let wrapper = settings
-            .wrapper
-            .first()
-            .filter(|word| !word.contains("{dir}"));
+        let wrapper = settings.wrapper.first().filter(|it| !it.contains("{dir}"));
         let others = [
             Secrets::read(settings).err(),
             wrapper.and_then(|program| self.find(program).err()),
             gpus::require(settings.gpus, &gpus::visible()).err(),
         ];
         problems.extend(others.into_iter().flatten().map(|fault| fault.to_string()));
-        let names = settings
-            .wrapper
-            .iter()
-            .filter_map(|word| Utf8Path::new(word).file_name());
-        for engine in
-            names.filter(|name| CONTAINER_ENGINES.contains(name) && !settings.trusts_wrapper())
-        {
+        let paths = settings.wrapper.iter().map(Utf8Path::new);
+        let names = paths.filter_map(Utf8Path::file_name);
+        let engines = names.filter(|name| CONTAINER_ENGINES.contains(name));
+        for engine in engines.filter(|_| !settings.trusts_wrapper()) {
             problems.push(format!(
                 "its wrapper `{engine}` cannot run contained; pass --uncontained, which leaves it to the wrapper what the tool can read and write"
             ));
@@ -155,11 +147,9 @@ impl Tool {
         let containment = containment.private(scratch, "/tmp").writable(scratch);
         let results = files::entries(&self.dir).filter(|path| ResultsDir::at(path).is_some());
         let containment = results.fold(containment, Containment::hidden);
-        let readable = inferred
-            .iter()
-            .chain(&self.settings.mounts)
-            .chain([&self.dir]);
-        readable.fold(containment, Containment::read_only)
+        let readable = inferred.iter().chain(&self.settings.mounts);
+        let containment = readable.fold(containment, Containment::read_only);
+        containment.read_only(&self.dir)
     }
 
     /// The words of a command behind the tool's wrapper, if it has one.
@@ -210,20 +200,13 @@ impl Tool {
     }
 
     pub(crate) fn search_path(&self) -> Vec<Utf8PathBuf> {
-        let inherited = self
-            .settings
-            .env
-            .get("PATH")
-            .cloned()
-            .or_else(|| std::env::var("PATH").ok());
+        let own = self.settings.env.get("PATH").cloned();
+        let inherited = own.or_else(|| std::env::var("PATH").ok());
         let inherited = inherited.unwrap_or_else(|| "/usr/bin:/bin".into());
-        let ours = self
-            .bin_dir
-            .iter()
-            .cloned()
-            .chain([self.jdk.home().join("bin")]);
-        ours.chain(inherited.split(':').map(Utf8PathBuf::from))
-            .collect()
+        let mut folders = Vec::from_iter(self.bin_dir.clone());
+        folders.push(self.jdk.home().join("bin"));
+        folders.extend(inherited.split(':').map(Utf8PathBuf::from));
+        folders
     }
 }
 

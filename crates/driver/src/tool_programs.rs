@@ -22,11 +22,9 @@ impl Tool {
         let scripts = Vec::from_iter(all.values().filter_map(|program| script(program)));
         let words = BTreeSet::from_iter(scripts.iter().flat_map(|script| paths_in(script)));
         for name in words.into_iter().filter(|word| word.iter().count() == 1) {
-            all.extend(
-                self.find(name.as_str())
-                    .ok()
-                    .map(|path| (name.to_string(), path)),
-            );
+            if let Ok(path) = self.find(name.as_str()) {
+                all.insert(name.to_string(), path);
+            }
         }
         for file in self.bin_dir.iter().flat_map(|dir| programs_in(dir)) {
             all.insert(file.file_name().unwrap_or_default().into(), file);
@@ -47,15 +45,11 @@ impl Tool {
             all.insert(path.file_name().unwrap_or_default().into(), path);
         }
         // A link to a file counts as that file in the hash of the tool's folder.
-        for link in self
-            .links()
-            .into_iter()
-            .filter(|link| link.is_dir() && is_program(link))
-        {
-            all.insert(
-                link.strip_prefix(&self.dir).unwrap_or(&link).to_string(),
-                link,
-            );
+        for link in self.links() {
+            if link.is_dir() && is_program(&link) {
+                let name = link.strip_prefix(&self.dir).unwrap_or(&link).to_string();
+                all.insert(name, link);
+            }
         }
         all
     }
@@ -67,37 +61,22 @@ impl Tool {
         scripts: &[String],
     ) -> Vec<(String, Utf8PathBuf)> {
         let commands = [self.driver_programs.clone(), self.args.clone()].concat();
-        let words = Vec::from_iter(
-            commands
-                .iter()
-                .chain(scripts)
-                .flat_map(|text| paths_in(text)),
-        );
+        let texts = commands.iter().chain(scripts);
+        let words = Vec::from_iter(texts.flat_map(|text| paths_in(text)));
         let named = words.windows(2).filter(|pair| pair[0] == "-m");
-        let names =
-            BTreeSet::from_iter(named.filter_map(|pair| pair[1].as_str().split('.').next()));
-        let pythons = programs
-            .iter()
-            .filter(|(name, _)| name.starts_with("python"));
-        let folders = pythons
-            .filter_map(|(_, path)| path.ancestors().nth(2))
-            .flat_map(python_folders);
+        let packages = named.filter_map(|pair| pair[1].as_str().split('.').next());
+        let names = BTreeSet::from_iter(packages.filter(|it| !it.is_empty() && !it.contains('/')));
+        let pythons = programs.iter().filter(|(it, _)| it.starts_with("python"));
+        let prefixes = pythons.filter_map(|(_, path)| path.ancestors().nth(2));
         let mut found = Vec::new();
-        for folder in folders {
-            for name in names
-                .iter()
-                .filter(|name| !name.is_empty() && !name.contains('/'))
-            {
+        for folder in prefixes.flat_map(python_folders) {
+            for name in &names {
+                let mut places = vec![folder.join(name), folder.join(format!("{name}.py"))];
                 // The pointer of an editable package may lead to that package itself.
-                let itself = folder.ends_with(name).then(|| folder.clone());
-                let mut places = [folder.join(name), folder.join(format!("{name}.py"))]
-                    .into_iter()
-                    .chain(itself);
-                found.extend(
-                    places
-                        .find(|path| path.exists())
-                        .map(|path| (format!("module {name}"), path)),
-                );
+                places.extend(folder.ends_with(name).then(|| folder.clone()));
+                if let Some(path) = places.into_iter().find(|path| path.exists()) {
+                    found.push((format!("module {name}"), path));
+                }
             }
         }
         found
@@ -123,11 +102,8 @@ impl Tool {
         paths.for_each(|path| programs.add(&path));
         let mut paths = programs.into_paths();
         // Its own files are in its view.
-        paths.retain(|path| {
-            !path
-                .canonicalize_utf8()
-                .is_ok_and(|it| it.starts_with(&self.dir))
-        });
+        let is_own = |real: Utf8PathBuf| real.starts_with(&self.dir);
+        paths.retain(|path| !path.canonicalize_utf8().is_ok_and(is_own));
         paths
     }
 
@@ -166,18 +142,12 @@ impl Tool {
         };
         let tree = WalkDir::new(&self.dir).min_depth(1).into_iter();
         let leads_out = |entry: &walkdir::DirEntry| {
-            let is_outside = || {
-                entry
-                    .path()
-                    .canonicalize()
-                    .is_ok_and(|it| !it.starts_with(&self.dir))
-            };
+            let real = || entry.path().canonicalize();
+            let is_outside = || real().is_ok_and(|it| !it.starts_with(&self.dir));
             entry.path_is_symlink() && is_outside() || entry.file_name() == "pyvenv.cfg"
         };
-        let found = tree
-            .filter_entry(|entry| !is_ours(entry))
-            .flatten()
-            .filter(leads_out);
+        let entries = tree.filter_entry(|entry| !is_ours(entry)).flatten();
+        let found = entries.filter(leads_out);
         Vec::from_iter(found.filter_map(|entry| entry.into_path().try_into().ok()))
     }
 

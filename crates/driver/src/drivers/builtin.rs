@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use include_dir::include_dir;
-use sha2::{Digest, Sha256};
-use tiltyard_files::{self as files, At};
+use tiltyard_files::{self as files, At, digest};
 use tiltyard_jvm::{EmbeddedJava, Jdk, maven};
 use tiltyard_results::{Event, Progress};
 
 use super::runtool::Runtool;
-use crate::{DrivenTool, Driver, Error, Job, Settings, Tool};
+use crate::{DrivenTool, Error, Settings};
 
 /// The sources of the built-in tools.
 static JAVA: EmbeddedJava<'_> = EmbeddedJava {
@@ -48,10 +47,8 @@ impl Builtin {
     /// `preferred` if the tool runs on it, else a JDK that it does run on.
     pub fn jdk(&self, preferred: &Jdk) -> Result<Jdk, Error> {
         let newest = self.newest_jdk().unwrap_or(u32::MAX);
-        evosuite_jdk(
-            Some(preferred).filter(|jdk| jdk.feature() <= newest),
-            newest,
-        )
+        let suitable = Some(preferred).filter(|jdk| jdk.feature() <= newest);
+        evosuite_jdk(suitable, newest)
     }
 
     /// The jar that the user named for it.
@@ -74,19 +71,19 @@ impl Builtin {
     ) -> Result<DrivenTool, Error> {
         let what = match self.jar() {
             Some(jar) => format!(
-                "{} {:x}",
+                "{} {}",
                 self.name(),
-                Sha256::digest(fs::read(jar).at(jar)?)
+                digest::of_bytes(fs::read(jar).at(jar)?)
             ),
             None => format!("{self:?}"),
         };
-        let hash = Sha256::digest(format!("{what} {}", jdk.feature()));
-        let dir = tools_dir.join(format!("{name}-{hash:.8x}"));
+        let hash = digest::of_bytes(format!("{what} {}", jdk.feature()));
+        let dir = tools_dir.join(format!("{name}-{hash:.8}"));
         if !dir.join("runtool").exists() {
             files::remove(&dir)?;
             self.install(&dir, Some(jdk), progress)?;
         }
-        DrivenTool::new(name, Arc::new(self.clone()), &dir, jdk, settings)
+        DrivenTool::new(name, Arc::new(Runtool), &dir, jdk, settings)
     }
 
     /// Writes a tool's folder, which needs nothing outside itself but a JDK. EvoSuite is tied to
@@ -97,7 +94,10 @@ impl Builtin {
         jdk: Option<&Jdk>,
         progress: Progress<'_>,
     ) -> Result<(), Error> {
+        let copies =
+            ["entrants", self.name(), "evosuite-runtime"].map(|it| format!("lib/{it}.jar"));
         files::refuse_to_replace(dir, ["runtool"])?;
+        files::refuse_to_replace(dir, copies.iter().map(String::as_str))?;
         let own_jdk = self
             .newest_jdk()
             .map(|newest| evosuite_jdk(jdk, newest))
@@ -114,17 +114,12 @@ impl Builtin {
         let contents = contents.collect::<Result<Vec<_>, _>>()?;
         let lib = dir.join("lib");
         fs::create_dir_all(&lib).at(&lib)?;
-        for (name, bytes) in ["entrants", self.name(), "evosuite-runtime"]
-            .into_iter()
-            .zip(contents)
-        {
-            files::write(&lib.join(format!("{name}.jar")), bytes)?;
+        for (copy, bytes) in copies.iter().zip(contents) {
+            files::write(&dir.join(copy), bytes)?;
         }
         // Last, since it is what makes the folder a tool.
-        Ok(files::write_program(
-            &dir.join("runtool"),
-            &script(own_jdk.as_ref(), self.main()),
-        )?)
+        let runtool = script(own_jdk.as_ref(), self.main());
+        Ok(files::write_program(&dir.join("runtool"), &runtool)?)
     }
 
     /// Its name as a `driver`.
@@ -162,12 +157,7 @@ impl Builtin {
         let bytes = fs::read(jar).at(jar)?;
         let is_randoop = matches!(self, Self::Randoop(own) if own == jar);
         // A jar's names are stored as they are, and listed at its end.
-        let has_main = || {
-            bytes
-                .windows(RANDOOP.len())
-                .rev()
-                .any(|name| name == RANDOOP)
-        };
+        let has_main = || bytes.windows(RANDOOP.len()).rev().any(|it| it == RANDOOP);
         let problem = match (is_randoop, bytes.starts_with(b"PK")) {
             (true, is_jar) if !is_jar || !has_main() => {
                 "it is not Randoop; name its own jar, such as randoop-all-4.3.3.jar"
@@ -179,35 +169,13 @@ impl Builtin {
     }
 }
 
-/// In the folder that [`Builtin::install`] wrote.
-impl Driver for Builtin {
-    fn installed(&self, tool: &Tool) -> Result<(), Error> {
-        Runtool.installed(tool)
-    }
-
-    fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
-        Runtool.generate(job)
-    }
-
-    fn programs(&self) -> Vec<String> {
-        Runtool.programs()
-    }
-}
-
 fn evosuite_jdk(named: Option<&Jdk>, newest: u32) -> Result<Jdk, Error> {
-    let suits = |feature| feature <= newest;
-    let jdk = named
-        .cloned()
-        .or_else(|| Jdk::find(suits))
-        .map_or_else(|| Jdk::choose(None), Ok)?;
-    if suits(jdk.feature()) {
-        return Ok(jdk);
+    let found = named.cloned().or_else(|| Jdk::find(|it| it <= newest));
+    let jdk = Jdk::or_default(found.as_ref())?;
+    match jdk.feature() {
+        found if found > newest => Err(tiltyard_jvm::Error::TooNewForEvoSuite { found, newest })?,
+        _ => Ok(jdk),
     }
-    Err(tiltyard_jvm::Error::TooNewForEvoSuite {
-        found: jdk.feature(),
-        newest,
-    }
-    .into())
 }
 
 fn script(own_jdk: Option<&Jdk>, main: &str) -> String {

@@ -54,34 +54,14 @@ impl Operation {
 
     /// The placeholders that its command may have.
     pub fn placeholders(self) -> Vec<&'static str> {
-        let own: &[&str] = match self {
+        let common = "class name package classpath out data dir here";
+        let own = match self {
             Self::Installed => return vec!["dir", "here"],
-            Self::Generate => &[
-                "src",
-                "bin",
-                "budget",
-                "seed",
-                "given",
-                "given_classpath",
-                "mutants",
-            ],
-            Self::Execute => &["work", "test"],
-            Self::List | Self::Prepare | Self::Restore => &["work"],
+            Self::Generate => "src bin budget seed given given_classpath mutants",
+            Self::Execute => "work test",
+            Self::List | Self::Prepare | Self::Restore => "work",
         };
-        [
-            &[
-                "class",
-                "name",
-                "package",
-                "classpath",
-                "out",
-                "data",
-                "dir",
-                "here",
-            ],
-            own,
-        ]
-        .concat()
+        common.split(' ').chain(own.split(' ')).collect()
     }
 }
 
@@ -151,29 +131,23 @@ impl Commands {
 
 impl Driver for Commands {
     fn installed(&self, tool: &Tool) -> Result<(), Error> {
-        // Behind a wrapper the generator may lie in an image.
-        let is_here = |operation: &Operation| {
-            *operation > Operation::Generate || tool.settings.wrapper.is_empty()
-        };
-        let programs = (self
-            .templates
-            .iter()
-            .filter(|(operation, _)| is_here(operation)))
-        .map(|(_, template)| self.outside_run(template, tool.dir.as_str()).remove(0))
-        .filter(|program| !program.starts_with('{'));
-        let missing = BTreeSet::from_iter(
-            programs.filter_map(|program| Some(tool.find(&program).err()?.to_string())),
-        );
+        let mut missing = BTreeSet::new();
+        for (operation, template) in &self.templates {
+            // Behind a wrapper the generator may lie in an image.
+            let is_wrapped = *operation <= Operation::Generate && !tool.settings.wrapper.is_empty();
+            let program = self.outside_run(template, tool.dir.as_str()).remove(0);
+            if !is_wrapped && !program.starts_with('{') {
+                missing.extend(tool.find(&program).err().map(|it| it.to_string()));
+            }
+        }
         if !missing.is_empty() {
             return Err(Error::Tool(Vec::from_iter(missing).join("\n")));
         }
-        match self.templates.get(&Operation::Installed) {
-            Some(probe) => tool
-                .probe(&self.outside_run(probe, tool.dir.as_str()))?
-                .success()
-                .map(drop),
-            None => Ok(()),
+        if let Some(template) = self.templates.get(&Operation::Installed) {
+            let words = self.outside_run(template, tool.dir.as_str());
+            tool.probe(&words)?.success()?;
         }
+        Ok(())
     }
 
     fn generate(&self, job: &mut Job<'_>) -> Result<(), Error> {
@@ -194,9 +168,8 @@ impl Driver for Commands {
             "mutants" => job.mutants().unwrap_or_default().into(),
             other => self.value(other, &subject.class, &subject.classpath),
         });
-        job.run(&[&words[..], &job.tool().args].concat())?
-            .success()
-            .map(drop)
+        let ran = job.run(&[&words[..], &job.tool().args].concat())?;
+        ran.success().map(drop)
     }
 
     fn runs_its_tests(&self) -> bool {
@@ -220,9 +193,8 @@ impl Driver for Commands {
             .unwrap_or_default();
         // A test may be a program itself, and it is no failure of ours if that cannot be started.
         let is_made = |word: &String| {
-            [&batch.tests(), &batch.data(), batch.work()]
-                .iter()
-                .any(|dir| Utf8Path::new(word).starts_with(dir))
+            let dirs = [&batch.tests(), &batch.data(), batch.work()];
+            dirs.iter().any(|dir| Utf8Path::new(word).starts_with(dir))
         };
         match batch.run(&words) {
             Err(Error::Tool(why)) if words.first().is_some_and(is_made) => Ok(Verdict::Error(why)),
@@ -235,14 +207,10 @@ impl Driver for Commands {
     }
 
     fn identity(&self) -> String {
-        let deciding = self
-            .templates
-            .iter()
-            .filter(|(operation, _)| **operation != Operation::Installed);
-        Vec::from_iter(
-            deciding.map(|(operation, template)| format!("{}: {template}", operation.name())),
-        )
-        .join("; ")
+        let all = self.templates.iter();
+        let deciding = all.filter(|(operation, _)| **operation != Operation::Installed);
+        let lines = deciding.map(|(operation, line)| format!("{}: {line}", operation.name()));
+        Vec::from_iter(lines).join("; ")
     }
 
     fn programs(&self) -> Vec<String> {
@@ -270,23 +238,17 @@ impl Driver for Commands {
     }
 
     fn paths(&self) -> Vec<Utf8PathBuf> {
-        let words = self
-            .templates
-            .values()
-            .flat_map(|template| self.outside_run(template, "{dir}"));
+        // What these hold changes by itself.
+        const VIRTUAL: [&str; 3] = ["/proc", "/sys", "/dev"];
+        let is_real = |path: &&Utf8Path| {
+            path.is_absolute() && path.exists() && !VIRTUAL.iter().any(|top| path.starts_with(top))
+        };
+        let templates = self.templates.values();
         let mut paths = self.classpath.clone();
-        for word in words {
-            // As in --config=/a and -cp /b:/c. What /proc holds changes by itself.
-            let named = word
-                .split(['=', ':'])
-                .chain([word.as_str()])
-                .map(Utf8PathBuf::from);
-            let is_real = |path: &Utf8PathBuf| {
-                !["/proc", "/sys", "/dev"]
-                    .iter()
-                    .any(|top| path.starts_with(top))
-            };
-            paths.extend(named.filter(|path| path.is_absolute() && path.exists() && is_real(path)));
+        for word in templates.flat_map(|template| self.outside_run(template, "{dir}")) {
+            // As in --config=/a and -cp /b:/c.
+            let named = word.split(['=', ':']).chain([word.as_str()]);
+            paths.extend(named.map(Utf8Path::new).filter(is_real).map(Into::into));
         }
         paths
     }

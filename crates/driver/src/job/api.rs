@@ -1,6 +1,6 @@
 //! What a driver works with while it generates.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
@@ -110,24 +110,21 @@ impl<'a> Job<'a> {
         bytes: impl AsRef<[u8]>,
     ) -> Result<(), Error> {
         self.ensure_running()?;
-        let path = self.within(path.as_ref())?;
-        self.view
-            .root
-            .write(path, bytes.as_ref())
-            .or_else(|cause| match cause.kind() {
-                std::io::ErrorKind::StorageFull => Ok(Err(cause).at(&self.view.backing)?),
-                _ => Err(Error::Tool(format!("cannot write {path}: {cause}"))),
-            })
+        let path = self.relative_path(path.as_ref())?;
+        match self.view.root.write(path, bytes.as_ref()) {
+            Err(cause) if cause.kind() != ErrorKind::StorageFull => {
+                Err(Error::Tool(format!("cannot write {path}: {cause}")))
+            }
+            // A full disk is not the tool's failure.
+            written => Ok(written.at(&self.view.backing)?),
+        }
     }
 
     /// Reads a plain file that the run was handed or has written below [`Job::dir`].
     pub fn read(&self, path: impl AsRef<Utf8Path>) -> Result<Vec<u8>, Error> {
-        let path = self.within(path.as_ref())?;
+        let path = self.relative_path(path.as_ref())?;
         let mut bytes = Vec::new();
-        let folder = path
-            .parent()
-            .and_then(|parent| self.view.root.child(parent));
-        let file = folder.and_then(|folder| folder.file(path.file_name()?));
+        let file = self.view.root.file_at(path);
         let mut file = file.ok_or_else(|| Error::Tool(format!("there is no plain file {path}")))?;
         file.read_to_end(&mut bytes).at(path)?;
         Ok(bytes)
@@ -135,7 +132,7 @@ impl<'a> Job<'a> {
 
     /// The plain files below such a folder, by their paths from it.
     pub fn files(&self, folder: impl AsRef<Utf8Path>) -> Result<Vec<Utf8PathBuf>, Error> {
-        let path = self.within(folder.as_ref())?;
+        let path = self.relative_path(folder.as_ref())?;
         let mut found = Vec::new();
         if let Some(folder) = self.view.root.child(path) {
             let walked = folder.walk(&mut |entry| {
@@ -154,10 +151,8 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn timeout(&self) -> (Ending, String) {
-        (
-            Ending::Timeout,
-            format!("{:?} passed while it generated", self.limit()),
-        )
+        let detail = format!("{:?} passed while it generated", self.limit());
+        (Ending::Timeout, detail)
     }
 
     /// Fails if the run is over.
@@ -170,13 +165,10 @@ impl<'a> Job<'a> {
         if self.log.failure.is_none() && self.started.elapsed() >= self.limit() {
             self.log.failure = Some(self.timeout());
         }
-        self.log
-            .failure
-            .as_ref()
-            .map_or(Ok(()), |(_, detail)| Err(Error::tool(detail)))
+        self.log.detail().map(Error::Tool).map_or(Ok(()), Err)
     }
 
-    fn within<'p>(&self, path: &'p Utf8Path) -> Result<&'p Utf8Path, Error> {
+    fn relative_path<'p>(&self, path: &'p Utf8Path) -> Result<&'p Utf8Path, Error> {
         let within = path.strip_prefix(&self.view.at).unwrap_or(path);
         let is_plain = |part| matches!(part, Utf8Component::Normal(_) | Utf8Component::CurDir);
         match within.components().all(is_plain) {

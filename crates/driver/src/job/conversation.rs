@@ -48,7 +48,7 @@ impl<'a, 'b> Conversation<'a, 'b> {
     }
 
     /// Whether the tool has done all that it was asked so far.
-    pub(crate) fn has_not_failed(&self) -> bool {
+    fn has_not_failed(&self) -> bool {
         self.log.failure.is_none()
     }
 
@@ -57,7 +57,7 @@ impl<'a, 'b> Conversation<'a, 'b> {
         self.await_ready(self.started, self.settings.preparation_limit)
     }
 
-    /// Sets one class, and returns the time that the tool took or was given.
+    /// Gives the tool one class, and returns the time that the tool took or was given.
     pub(crate) fn challenge(&mut self, class: &str, budget: u32) -> Result<Duration, Error> {
         if !self.has_not_failed() {
             return Ok(Duration::ZERO);
@@ -66,10 +66,11 @@ impl<'a, 'b> Conversation<'a, 'b> {
         let budget = Duration::from_secs(budget.into());
         let sent = Instant::now();
         self.send(&text);
+        let time = self.await_ready(sent, budget * self.settings.late.budgets_allowed())?;
         match self.settings.late {
-            Late::Scale => self.await_ready(sent, budget * 2),
+            Late::Scale => Ok(time),
             // Our own delay in noticing the end of the budget must not scale its score.
-            Late::Ignore => Ok(self.await_ready(sent, budget)?.min(budget)),
+            Late::Ignore => Ok(time.min(budget)),
         }
     }
 

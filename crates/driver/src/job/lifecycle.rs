@@ -61,11 +61,8 @@ impl<'a> Job<'a> {
         let failure = self.log.failure.take().or(failure);
         let mask = self.log.log_mask;
         self.log.failure = failure.map(|(ending, detail)| (ending, mask.text(&detail)));
-        let detail = self.log.detail();
-        self.log.note(
-            LogSource::Ending,
-            detail.as_deref().unwrap_or(Ending::Ok.name()),
-        );
+        let last_line = self.log.detail().unwrap_or(Ending::Ok.name().into());
+        self.log.note(LogSource::Ending, &last_line);
         // A conversation has recorded its classes one by one. Commands have just this one.
         if self.outputs.is_empty() && !self.tasks.is_empty() {
             self.outputs.push(ClassOutput {
@@ -80,7 +77,7 @@ impl<'a> Job<'a> {
             });
         }
         if !self.view.is_whole && !self.log.classpath.is_empty() {
-            self.mount()?;
+            self.mount_overlay()?;
         }
         Ok(())
     }

@@ -79,9 +79,8 @@ impl Job<'_> {
             let mut usage = None;
             // The tests are copied at once, or a tool could say READY early and go on writing.
             let has_tests = conversation.if_answered(|| {
-                self.resources
-                    .cores
-                    .confine(|| collector.folder(&view.root, TESTS))?;
+                let cores = &self.resources.cores;
+                cores.confine(|| collector.folder(&view.root, TESTS))?;
                 if self.outputs.len() + 1 < tasks.len() {
                     usage = Some(Usage::read(&view.root, &setup.secrets.mask));
                     Usage::clear(&view.root);
@@ -103,12 +102,11 @@ impl Job<'_> {
     }
 
     /// Mounts the overlay, if no program has, so that the tool's own files can be found in it.
-    pub(crate) fn mount(&mut self) -> Result<(), Error> {
+    pub(crate) fn mount_overlay(&mut self) -> Result<(), Error> {
         let words = ["/bin/sh", "-c", ":"].map(String::from);
-        let process = self.start(&words, Command::launch)?;
-        process
-            .map(|process| process.finish(Duration::ZERO))
-            .transpose()?;
+        if let Some(process) = self.start(&words, Command::launch)? {
+            process.finish(Duration::ZERO)?;
+        }
         Ok(())
     }
 
@@ -122,19 +120,13 @@ impl Job<'_> {
         let at = &self.view.at;
         let gpus = &self.resources.gpus;
         let mut command = self.tool().command(words, at, at, &self.view.tmp_at)?;
-        let mut variables = self.inputs.variables();
-        variables.push(("TILTYARD_SEED", self.seed().to_string()));
-        variables.extend((!gpus.is_empty()).then(|| ("CUDA_VISIBLE_DEVICES", gpus.join(","))));
-        for (name, value) in variables {
-            command = command.env(name, value);
+        command = self.inputs.announce(command);
+        command = command.env("TILTYARD_SEED", self.seed().to_string());
+        if !gpus.is_empty() {
+            command = command.env("CUDA_VISIBLE_DEVICES", gpus.join(","));
         }
-        match spawn(
-            &self
-                .setup
-                .secrets
-                .give(command)
-                .contained(self.containment.clone()),
-        ) {
+        let command = self.setup.secrets.give(command);
+        match spawn(&command.contained(self.containment.clone())) {
             Ok(mut process) => {
                 if let Some(overlay) = process.take_overlay() {
                     self.view.use_overlay(overlay);

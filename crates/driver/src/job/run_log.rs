@@ -38,12 +38,15 @@ pub type LogListener<'a> = &'a (dyn Fn(LogSource, &str, &str) + Sync);
 pub(crate) struct RunLog<'a> {
     /// Set by the first thing that goes wrong. With `Ok` it is only a remark.
     pub(crate) failure: Option<(Ending, String)>,
+    /// What the tool says that its tests need.
     pub(crate) classpath: Vec<Utf8PathBuf>,
     pub(crate) cpu: Option<Duration>,
     pub(crate) peak_memory: Option<u64>,
     /// The longest that we did not listen while a clock ran.
     pub(crate) longest_absence: Duration,
+    /// Becomes `log.txt`.
     pub(crate) lines: Capture,
+    /// Becomes `log_detailed.txt`.
     pub(crate) errors: Capture,
     pub(crate) mask: &'a Mask,
     pub(crate) log_mask: &'a Mask,
@@ -124,30 +127,23 @@ pub(crate) fn grace(late: Late) -> Duration {
 
 /// The ending of a run that went beyond `limit`, and the same in words.
 pub(crate) fn limit_ending(limit: Limit, limits: &Limits) -> (Ending, String) {
-    let size = |bytes: Option<u64>| ByteSize(bytes.unwrap_or_default());
-    let count = Option::<u64>::unwrap_or_default;
+    let memory = ByteSize(limits.memory_bytes.unwrap_or_default());
+    let disk = ByteSize(limits.disk_bytes.unwrap_or_default());
+    let processes = limits.processes.unwrap_or_default();
+    let files = limits.files.unwrap_or_default();
     match limit {
         Limit::Memory => (
             Ending::Memory,
-            format!("it used more than {} of memory", size(limits.memory_bytes)),
+            format!("it used more than {memory} of memory"),
         ),
         Limit::Processes => (
             Ending::Processes,
-            format!(
-                "it had more than {} processes and threads",
-                count(limits.processes)
-            ),
+            format!("it had more than {processes} processes and threads"),
         ),
         Limit::Files => (
             Ending::Disk,
-            format!(
-                "it made more than {} files, or nested them over 100 deep",
-                count(limits.files)
-            ),
+            format!("it made more than {files} files, or nested them over 100 deep"),
         ),
-        _ => (
-            Ending::Disk,
-            format!("it wrote more than {}", size(limits.disk_bytes)),
-        ),
+        _ => (Ending::Disk, format!("it wrote more than {disk}")),
     }
 }

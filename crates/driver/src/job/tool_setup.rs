@@ -39,7 +39,7 @@ pub(crate) struct ToolSetup<'a> {
 }
 
 impl<'a> ToolSetup<'a> {
-    /// `work` and `home` are as in [`ToolFolder`].
+    /// `work` is where views and runs are made, and `home` where the runs end up.
     pub(crate) fn new(
         tool: &'a Tool,
         work: &Utf8Path,
@@ -53,14 +53,10 @@ impl<'a> ToolSetup<'a> {
         }
         settings.usable_layers().require_protection()?;
         let lock = || {
-            let busy = || {
-                Error::input(
-                    &tool.dir,
-                    "another Tiltyard is running this tool in place; wait for it",
-                )
-            };
-            Lock::try_take(&tool.dir, Duration::ZERO)?.ok_or_else(busy)
+            let busy = "another Tiltyard is running this tool in place; wait for it";
+            Lock::try_take(&tool.dir, Duration::ZERO)?.ok_or_else(|| Error::input(&tool.dir, busy))
         };
+        let is_in_place = settings.view == ViewKind::InPlace;
         let mut setup = Self {
             tool,
             folder: ToolFolder::survey(&tool.dir, work, home)?,
@@ -70,9 +66,7 @@ impl<'a> ToolSetup<'a> {
             inferred: tool.inferred_paths(),
             jars: tool.jars_in_scripts(),
             referred: Mutex::default(),
-            _lock: (settings.view == ViewKind::InPlace)
-                .then(lock)
-                .transpose()?,
+            _lock: is_in_place.then(lock).transpose()?,
         };
         if setup.view_kind == ViewKind::Overlay
             && let Err(obstacle) = setup.try_overlay()
@@ -95,6 +89,7 @@ impl<'a> ToolSetup<'a> {
         Ok(setup)
     }
 
+    /// Keeps the tool from `folders`, except those that hold its own folder or lie in it.
     pub(crate) fn hide(&mut self, folders: &[Utf8PathBuf]) {
         let real = |path: &Utf8PathBuf| path.canonicalize_utf8().ok();
         let own = &self.tool.dir;
@@ -119,13 +114,9 @@ impl<'a> ToolSetup<'a> {
 
     /// A fresh view of the tool's folder.
     pub(crate) fn view(&self) -> Result<RunView<'_>, Error> {
+        let settings = &self.tool.settings;
         let has_secrets = !self.secrets.mask.is_empty();
-        RunView::of(
-            &self.folder,
-            self.view_kind,
-            &self.tool.settings,
-            has_secrets,
-        )
+        RunView::of(&self.folder, self.view_kind, settings, has_secrets)
     }
 
     /// The sandbox of one run's programs.
@@ -139,21 +130,17 @@ impl<'a> ToolSetup<'a> {
         let mut containment = self.tool.containment().cores(resources.cores.numbers());
         containment = self.hidden.iter().fold(containment, Containment::hidden);
         if !resources.gpus.is_empty() {
-            containment = gpus::device_files()
-                .into_iter()
-                .fold(containment, Containment::device);
+            let devices = gpus::device_files();
+            containment = devices.iter().fold(containment, Containment::device);
         }
-        let given = inputs
-            .given_classpath
-            .iter()
-            .filter(|entry| !entry.starts_with(&view.at));
+        let given = inputs.given_classpath.iter();
+        let given_outside = given.filter(|entry| !entry.starts_with(&view.at));
         let mut readable = self.paths_of(subject);
         readable.extend(subject.without_hidden(&self.inferred));
         readable.extend(subject.without_hidden(&self.jars));
-        readable.extend(given.chain(&self.tool.settings.mounts).cloned());
-        Ok(readable
-            .into_iter()
-            .fold(view.grant_access(containment)?, Containment::read_only))
+        readable.extend(given_outside.chain(&self.tool.settings.mounts).cloned());
+        containment = view.grant_access(containment)?;
+        Ok(readable.iter().fold(containment, Containment::read_only))
     }
 
     /// All that the tool may read of a subject.
@@ -175,22 +162,16 @@ impl<'a> ToolSetup<'a> {
             return Err("an overlay needs bubblewrap 0.11".into());
         }
         if let Some(foreign) = &self.folder.foreign {
-            return Err(format!(
-                "{} belongs to another user or group",
-                foreign.display()
-            ));
+            let path = foreign.display();
+            return Err(format!("{path} belongs to another user or group"));
         }
         let attempt = || {
             let view = self.view()?;
             let containment =
                 view.grant_access(Containment::new(layers, supervisor::Limits::default()))?;
-            let command = Command::new("/bin/sh")
-                .args(["-c", ": >temp/data/trial"])
-                .dir(&view.at);
-            Ok(command
-                .contained(containment)
-                .run(Duration::from_secs(60))?
-                .ending)
+            let shell = Command::new("/bin/sh").args(["-c", ": >temp/data/trial"]);
+            let shell = shell.dir(&view.at).contained(containment);
+            Ok(shell.run(Duration::from_secs(60))?.ending)
         };
         match attempt() {
             Ok(supervisor::Ending::Exited(0)) => Ok(()),

@@ -9,7 +9,6 @@ use tiltyard_results::{Conditions, Ending, Generation};
 use tiltyard_supervisor::Layer;
 
 use super::refused;
-use crate::job::api::ClassOutput;
 use crate::template::join_classpath;
 use crate::view::classpath::{self, ResolvedClasspath};
 use crate::view::collector::Collector;
@@ -22,36 +21,32 @@ pub(crate) fn publish(mut job: Job<'_>, driver: &dyn Driver) -> Result<Vec<Gener
     let outputs = std::mem::take(&mut job.outputs);
     let Job { log, view, .. } = &job;
     let resolved = classpath::resolve(view, &log.classpath);
-    let count = outputs.len();
+    let classes = outputs.len();
     let mut records = Vec::new();
-    for (task, answer) in job.tasks.iter().zip(outputs) {
-        let ClassOutput {
-            mut collector,
-            time,
-            has_tests,
-            usage,
-        } = answer;
+    for (task, output) in job.tasks.iter().zip(outputs) {
+        let mut collector = output.collector;
         if log.ending() == Ending::Disk {
             collector.keep_little();
         }
-        if !has_tests {
+        if !output.has_tests {
             collector.folder(&view.root, TESTS)?;
         }
-        let mut record = common_record(&job, count);
+        let mut record = common_record(&job, classes);
         record.executed_by = driver.runs_its_tests().then(|| job.tool().name.clone());
-        record.extra_classpath = keep(&job, &resolved, &mut collector)?;
+        record.extra_classpath = keep_other_files(&job, &resolved, &mut collector)?;
         let missing = resolved.missing.iter();
         record.missing_classpath = missing
             .map(|entry| log.mask.text(entry.as_str()).into())
             .collect();
         // The process ended during the last class, so the earlier ones went well.
-        if records.len() + 1 == count {
+        if records.len() + 1 == classes {
             record.ending = log.ending();
             record.detail = log.detail();
         }
         record.class.clone_from(&task.subject.class);
-        record.generation_ms = time.as_millis() as i64;
-        let usage = usage.unwrap_or_else(|| Usage::read(&view.root, log.mask));
+        record.generation_ms = output.time.as_millis() as i64;
+        let read_usage = || Usage::read(&view.root, log.mask);
+        let usage = output.usage.unwrap_or_else(read_usage);
         record.usage = usage.figures;
         record.usage_problem = usage.problem;
         record.left_out = collector.left_out;
@@ -89,7 +84,6 @@ fn common_record(job: &Job<'_>, classes: usize) -> Generation {
     record.seed = job.seed();
     record.network = tool.settings.network;
     record.mounts.clone_from(&tool.settings.mounts);
-
     record.java_home = tool.jdk.home().to_owned();
     record.conditions = Some(Conditions {
         view: job.setup.view_kind,
@@ -105,8 +99,8 @@ fn common_record(job: &Job<'_>, classes: usize) -> Generation {
     record
 }
 
-/// Keeps what it left beside its tests, most needed first, and returns its extra class path.
-fn keep(
+/// Keeps what the tool left beside its tests, most needed first, and returns its extra class path.
+fn keep_other_files(
     job: &Job<'_>,
     resolved: &ResolvedClasspath,
     collector: &mut Collector,

@@ -38,10 +38,7 @@ fn unreadable(paths: Vec<Utf8PathBuf>, tool: &Tool, access: &Access) -> Vec<Utf8
         path.iter().count() <= 2 || path.starts_with("/dev") || tool.dir.starts_with(path)
     };
     let mut found = Vec::new();
-    for path in paths
-        .iter()
-        .filter_map(|path| path.canonicalize_utf8().ok())
-    {
+    for path in paths.iter().flat_map(|path| path.canonicalize_utf8()) {
         if !is_general(&path) && !access.can_read(&path) && !found.contains(&path) {
             found.push(path);
         }

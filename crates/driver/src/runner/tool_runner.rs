@@ -71,14 +71,12 @@ impl<'a> ToolRunner<'a> {
         let mut repeats = 0;
         while let Some(first) = tasks.first() {
             // Given tests and mutants lie in the view from the start, so they need a view each.
-            let has_inputs = tasks
-                .iter()
-                .any(|it| it.given.is_some() || it.mutants.is_some());
-            let job = self.generate(
-                first,
-                if has_inputs { &tasks[..1] } else { tasks },
-                resources,
-            )?;
+            let has_inputs = |task: &Task| task.given.is_some() || task.mutants.is_some();
+            let together = match tasks.iter().any(has_inputs) {
+                true => &tasks[..1],
+                false => tasks,
+            };
+            let job = self.generate(first, together, resources)?;
             if job.log.was_suspended() && repeats < REPEATS {
                 repeats += 1;
                 (self.progress)(Event::Warning(&format!(
@@ -105,25 +103,21 @@ impl<'a> ToolRunner<'a> {
         let job = self.generate(&task, &[], resources)?;
         let refuse = |problem| {
             let runtool = self.setup.folder.dir.join("runtool");
-            Error::input(
-                runtool,
-                format!("asked for its tests' class path, {problem}"),
-            )
+            let problem = format!("asked for its tests' class path, {problem}");
+            Error::input(runtool, problem)
         };
         if job.log.ending() != Ending::Ok {
             let errors = job.log.errors.text();
             let last_line = errors.lines().last();
             let said = last_line.map(|line| format!(" (it said: {line:.300})"));
-            return Err(refuse(
-                job.log.detail().unwrap_or_default() + &said.unwrap_or_default(),
-            ));
+            let detail = job.log.detail().unwrap_or_default();
+            return Err(refuse(detail + &said.unwrap_or_default()));
         }
         // Measuring without an entry would blame the tool for tests that no longer compile.
         let resolved = classpath::resolve(&job.view, &job.log.classpath);
         if let Some(gone) = resolved.missing.first() {
-            return Err(refuse(format!(
-                "it names {gone}, which does not exist; put it back"
-            )));
+            let problem = format!("it names {gone}, which does not exist; put it back");
+            return Err(refuse(problem));
         }
         let mut collector = self.setup.classpath_collector(kept.to_owned());
         let entries = classpath::keep(&job.view, &resolved, &mut collector, None)?;

@@ -13,14 +13,14 @@ pub(super) struct RunQueue {
 
 struct QueueState {
     tools: Vec<ToolQueue>,
-    gpus: Vec<String>,
+    free_gpus: Vec<String>,
 }
 
 /// The runs of one tool.
 struct ToolQueue {
     waiting: VecDeque<usize>,
     free_slots: usize,
-    gpus: usize,
+    gpus_per_run: usize,
 }
 
 /// Permission to make one run, until it is dropped.
@@ -37,20 +37,20 @@ impl RunQueue {
     /// For runs that are each given by their tool's name and settings.
     pub(super) fn new<'a>(
         runs: impl IntoIterator<Item = (&'a str, &'a Settings)>,
-        gpus: Vec<String>,
+        free_gpus: Vec<String>,
     ) -> Self {
         let mut tools = BTreeMap::new();
         for (index, (name, settings)) in runs.into_iter().enumerate() {
             let tool = tools.entry(name).or_insert_with(|| ToolQueue {
                 waiting: VecDeque::new(),
                 free_slots: settings.max_parallel.map_or(usize::MAX, usize::from),
-                gpus: settings.gpus,
+                gpus_per_run: settings.gpus,
             });
             tool.waiting.push_back(index);
         }
         let tools = tools.into_values().collect();
         Self {
-            state: Mutex::new(QueueState { tools, gpus }),
+            state: Mutex::new(QueueState { tools, free_gpus }),
             freed: Condvar::new(),
         }
     }
@@ -59,33 +59,31 @@ impl RunQueue {
     pub(super) fn take(&self) -> Option<Permit<'_>> {
         let mut state = self.lock();
         while state.tools.iter().any(|tool| !tool.waiting.is_empty()) {
-            let QueueState { tools, gpus } = &mut *state;
-            let free = (tools.iter_mut().enumerate()).filter(|(_, tool)| {
-                tool.free_slots > 0 && tool.gpus <= gpus.len() && !tool.waiting.is_empty()
-            });
+            let QueueState { tools, free_gpus } = &mut *state;
+            let numbered = tools.iter_mut().enumerate();
+            let with_runs = numbered.filter(|(_, tool)| !tool.waiting.is_empty());
+            let free = with_runs
+                .filter(|(_, tool)| tool.free_slots > 0 && tool.gpus_per_run <= free_gpus.len());
             if let Some((number, tool)) = free.min_by_key(|(_, tool)| tool.waiting[0]) {
                 tool.free_slots -= 1;
                 return Some(Permit {
                     index: tool.waiting.pop_front()?,
-                    gpus: gpus.drain(..tool.gpus).collect(),
+                    gpus: free_gpus.drain(..tool.gpus_per_run).collect(),
                     tool: number,
                     queue: self,
                 });
             }
-            state = self
-                .freed
-                .wait(state)
-                .unwrap_or_else(PoisonError::into_inner);
+            let woken = self.freed.wait(state);
+            state = woken.unwrap_or_else(PoisonError::into_inner);
         }
         None
     }
 
     /// Lets no more runs begin.
     pub(super) fn close(&self) {
-        self.lock()
-            .tools
-            .iter_mut()
-            .for_each(|tool| tool.waiting.clear());
+        for tool in &mut self.lock().tools {
+            tool.waiting.clear();
+        }
         self.freed.notify_all();
     }
 
@@ -98,7 +96,7 @@ impl Drop for Permit<'_> {
     fn drop(&mut self) {
         let mut state = self.queue.lock();
         state.tools[self.tool].free_slots += 1;
-        state.gpus.append(&mut self.gpus);
+        state.free_gpus.append(&mut self.gpus);
         self.queue.freed.notify_all();
     }
 }

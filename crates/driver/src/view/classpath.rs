@@ -21,7 +21,6 @@ const MOST_LINKS: usize = 40;
 const MOST_STEPS: usize = 250_000;
 
 /// What the announced entries amount to.
-#[derive(Default)]
 pub(crate) struct ResolvedClasspath {
     found: Vec<FoundEntry>,
     /// Those of which nothing exists that the tool may have.
@@ -38,7 +37,9 @@ struct FoundEntry {
 
 /// Reads the entries as `java -cp` would: `a:b` is two, and `lib/*` its jars.
 pub(crate) fn resolve(view: &RunView, announced: &[Utf8PathBuf]) -> ResolvedClasspath {
-    let mut resolved = ResolvedClasspath::default();
+    let mut all = Vec::new();
+    let mut missing = Vec::new();
+    let mut seen = HashSet::new();
     let mut steps = 0..MOST_STEPS;
     for entry in announced {
         // The view's own path may hold a colon.
@@ -50,19 +51,16 @@ pub(crate) fn resolve(view: &RunView, announced: &[Utf8PathBuf]) -> ResolvedClas
             }
         }
         found.retain(|found| may_have(view, &found.path));
-        resolved
-            .missing
-            .extend(found.is_empty().then(|| entry.clone()));
-        resolved.found.extend(found);
+        if found.is_empty() {
+            missing.push(entry.clone());
+        }
+        all.extend(found.into_iter().filter(|it| seen.insert(it.path.clone())));
     }
-    let mut seen = HashSet::new();
-    resolved
-        .found
-        .retain(|found| seen.insert(found.path.clone()));
-    resolved
-        .found
-        .truncate(tiltyard_protocol::MAX_CLASSPATH_ENTRIES);
-    resolved
+    all.truncate(tiltyard_protocol::MAX_CLASSPATH_ENTRIES);
+    ResolvedClasspath {
+        found: all,
+        missing,
+    }
 }
 
 /// Keeps the entries in `extra/`, and returns them: relative to the run if they lay in its view.
@@ -77,18 +75,15 @@ pub(crate) fn keep(
         let Some((root, label, within)) = view.place(path) else {
             if results.is_some() && !linked && is_jar(path) {
                 let root = OpenFolder::open("/".into())?;
-                if let Some(jar) = open(&root, path.strip_prefix("/").unwrap_or(path)) {
+                if let Some(jar) = root.file_at(path.strip_prefix("/").unwrap_or(path)) {
                     share(jar, &spare_jar(path), collector, results).at(path)?;
                 }
             }
             kept.push(path.clone());
             continue;
         };
-        let copy: Utf8PathBuf = Utf8Path::new(EXTRA)
-            .join(label)
-            .join(within)
-            .components()
-            .collect();
+        let copy =
+            Utf8PathBuf::from_iter(Utf8Path::new(EXTRA).join(label).join(within).components());
         let copy = Utf8PathBuf::from(&*collector.masked_path(copy.as_ref()).to_string_lossy());
         if let Some(folder) = root.child(within) {
             fs::create_dir_all(collector.dir.join(&copy)).at(&collector.dir)?;
@@ -96,7 +91,7 @@ pub(crate) fn keep(
                 (!view.leaves_out(within, entry)).then_some(true)
             })?;
             kept.push(copy);
-        } else if let Some(file) = open(root, within)
+        } else if let Some(file) = root.file_at(within)
             && share(file, &copy, collector, results).at(&collector.dir)?
         {
             kept.push(copy);
@@ -119,19 +114,12 @@ fn expand(view: &RunView, part: &Utf8Path, steps: &mut Range<usize>) -> Vec<Utf8
     let folder = part.with_file_name(".");
     let listing =
         find(view, &folder, steps).and_then(|real| view.reach(&real.path).read_dir_utf8().ok());
-    let names = listing
-        .into_iter()
-        .flatten()
-        .zip(steps)
-        .filter_map(|(name, _)| name.ok());
+    let counted = listing.into_iter().flatten().zip(steps);
+    let names = counted.filter_map(|(name, _)| name.ok());
     let mut jars: Vec<_> = names.map(|name| folder.join(name.file_name())).collect();
     jars.retain(|jar| is_jar(jar));
     jars.sort();
     jars
-}
-
-fn open(root: &OpenFolder, within: &Utf8Path) -> Option<File> {
-    root.child(within.parent()?)?.file(within.file_name()?)
 }
 
 /// Resolves a path as the kernel would have for the tool, whose mounts were not ours.

@@ -98,18 +98,11 @@ impl Collector {
         }
         let path = self.dir.as_std_path().join(to);
         fs::create_dir_all(path.with_file_name(""))?;
-        let mode = if about.mode() & 0o100 == 0 {
-            0o666
-        } else {
-            0o777
-        };
+        let is_executable = about.mode() & 0o100 != 0;
+        let mode = if is_executable { 0o777 } else { 0o666 };
         self.files_left -= 1;
-        let mut copy = match File::options()
-            .write(true)
-            .create_new(true)
-            .mode(mode)
-            .open(path)
-        {
+        let mut options = File::options();
+        let mut copy = match options.write(true).create_new(true).mode(mode).open(path) {
             // One class path entry can lie in another, and the file may be shared with other runs.
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Ok(true),
             created => created?,
@@ -148,25 +141,24 @@ impl Collector {
         let mut mask = self.mask.clone();
         let mut buffer = vec![0; 64 << 10];
         let mut total = 0;
-        let mut before = 0;
-        let mut after = 0;
+        let mut stars_read = 0;
+        let mut stars_written = 0;
         loop {
             let length = from.read(&mut buffer)?;
             let raw = &buffer[..length];
-            let masked = if length == 0 {
-                mask.rest()
-            } else {
-                mask.push(raw)
+            let masked = match length {
+                0 => mask.rest(),
+                _ => mask.push(raw),
             };
             copy.write_all(&masked)?;
             total += length as u64;
-            before += stars(raw);
-            after += stars(&masked);
+            stars_read += stars(raw);
+            stars_written += stars(&masked);
             if length == 0 {
                 break;
             }
         }
-        if after > before && self.masked.len() < MOST_NOTES {
+        if stars_written > stars_read && self.masked.len() < MOST_NOTES {
             self.masked.push(format!("{:.200}", to.to_string_lossy()));
         }
         Ok(total)

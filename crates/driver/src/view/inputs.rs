@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{self as files, At};
 use tiltyard_results::layout::{EXTRA, GENERATION, GIVEN, TESTS, WRITTEN};
 use tiltyard_results::{Generation, Given};
+use tiltyard_supervisor::Command;
 
 use super::run_view::RunView;
 use crate::template::join_classpath;
@@ -42,29 +43,23 @@ impl RunInputs {
             let seen = |entry| view.at.join(GIVEN_EXTRA).join(entry);
             inputs.given_classpath = classpath.iter().map(seen).collect();
         }
-        inputs.mutants = task
-            .mutants
-            .as_ref()
-            .map(|dir| copy(dir, MUTANTS))
-            .transpose()?;
+        if let Some(dir) = &task.mutants {
+            inputs.mutants = Some(copy(dir, MUTANTS)?);
+        }
         Ok(inputs)
     }
 
-    pub(crate) fn variables(&self) -> Vec<(&'static str, String)> {
-        let mut variables = Vec::new();
+    /// Tells a command where they lie.
+    pub(crate) fn announce(&self, mut command: Command) -> Command {
         if let Some(given) = &self.given {
-            variables.push(("TILTYARD_GIVEN", given.to_string()));
-            variables.push((
-                "TILTYARD_GIVEN_CLASSPATH",
-                join_classpath(&self.given_classpath),
-            ));
+            let classpath = join_classpath(&self.given_classpath);
+            command = command.env("TILTYARD_GIVEN", given);
+            command = command.env("TILTYARD_GIVEN_CLASSPATH", classpath);
         }
-        variables.extend(
-            self.mutants
-                .as_ref()
-                .map(|dir| ("TILTYARD_MUTANTS", dir.to_string())),
-        );
-        variables
+        match &self.mutants {
+            Some(dir) => command.env("TILTYARD_MUTANTS", dir),
+            None => command,
+        }
     }
 }
 
@@ -77,9 +72,8 @@ pub(crate) fn keep(task: &Task, made: &Utf8Path, record: &mut Generation) -> Res
     let classpath = classpath(&source.run)?;
     let parts = ["temp", WRITTEN, GENERATION].map(Utf8Path::new);
     for part in parts.into_iter().chain(classpath_folders(&classpath)) {
-        files::share(&source.run.join(part), &made.join(GIVEN).join(part), |_| {
-            true
-        })?;
+        let to = made.join(GIVEN).join(part);
+        files::share(&source.run.join(part), &to, |_| true)?;
     }
     let earlier = Generation::read(&source.run)?;
     record.sees_mutants |= earlier.is_some_and(|earlier| earlier.sees_mutants);

@@ -12,9 +12,6 @@ use tiltyard_files::At;
 
 use crate::Error;
 
-const READ: OFlags = OFlags::RDONLY
-    .union(OFlags::NOFOLLOW)
-    .union(OFlags::CLOEXEC);
 /// Each level of a walk holds a descriptor open.
 const DEEPEST: usize = 100;
 
@@ -44,28 +41,26 @@ impl OpenFolder {
 
     /// The folder at a relative path, unless the tool has removed it or put a link in its way.
     pub(crate) fn child(&self, path: impl AsRef<Path>) -> Option<Self> {
-        let step = |parent: &Self, name: &OsStr| {
-            let flags = READ | OFlags::DIRECTORY;
-            rustix::fs::openat(&parent.0, name, flags, Mode::empty())
-                .ok()
-                .map(Self)
-        };
+        let step = |parent: &Self, name| parent.open_entry(name, OFlags::DIRECTORY).map(Self);
         let start = step(self, ".".as_ref())?;
-        path.as_ref()
-            .iter()
-            .try_fold(start, |parent, name| step(&parent, name))
+        let mut names = path.as_ref().iter();
+        names.try_fold(start, |parent, name| step(&parent, name))
+    }
+
+    fn open_entry(&self, name: &OsStr, flags: OFlags) -> Option<OwnedFd> {
+        let flags = flags | OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        rustix::fs::openat(&self.0, name, flags, Mode::empty()).ok()
     }
 
     /// The plain file of this name. A pipe is not waited for.
     pub(crate) fn file(&self, name: impl AsRef<OsStr>) -> Option<File> {
-        let opened = rustix::fs::openat(
-            &self.0,
-            name.as_ref(),
-            READ | OFlags::NONBLOCK,
-            Mode::empty(),
-        );
-        let file = File::from(opened.ok()?);
+        let file = File::from(self.open_entry(name.as_ref(), OFlags::NONBLOCK)?);
         file.metadata().ok()?.is_file().then_some(file)
+    }
+
+    /// Like [`OpenFolder::file`], for a relative path.
+    pub(crate) fn file_at(&self, path: &Utf8Path) -> Option<File> {
+        self.child(path.parent()?)?.file(path.file_name()?)
     }
 
     /// Writes a file at a relative path, in the place of any file or link that is there.
@@ -101,12 +96,9 @@ impl OpenFolder {
     ) -> io::Result<WalkStep> {
         let listing = fs::read_dir(self.path()).into_iter().flatten().flatten();
         let is_other = |name: &OsString| !name.as_encoded_bytes().ends_with(b".java");
-        let mut names: Vec<_> = listing
-            .map(|entry| entry.file_name())
-            .map(|name| (is_other(&name), name))
-            .collect();
-        names.sort_unstable();
-        for (_, name) in &names {
+        let mut names = Vec::from_iter(listing.map(|entry| entry.file_name()));
+        names.sort_unstable_by(|a, b| (is_other(a), a).cmp(&(is_other(b), b)));
+        for name in &names {
             let Ok(stat) = rustix::fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW) else {
                 continue;
             };

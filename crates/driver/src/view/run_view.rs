@@ -5,7 +5,7 @@ use std::fs;
 use std::os::fd::OwnedFd;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustix::fs::{CWD, FileType, Mode, XattrFlags};
+use rustix::fs::{CWD, FileType, Mode, XattrFlags, mknodat, setxattr};
 use tiltyard_files::{self as files, At};
 use tiltyard_results::layout::{DATA, TESTS, WRITTEN};
 use tiltyard_results::{StagingDir, ViewKind};
@@ -44,6 +44,7 @@ pub(crate) struct RunView<'a> {
     pub(crate) backing: Utf8PathBuf,
     /// The folder `backing`, opened at the start, since the tool may remove or rename it.
     written: OpenFolder,
+    /// What the tool sees at `at`. For an overlay that is not mounted, the same as `written`.
     pub(crate) root: OpenFolder,
     /// Whether `root` shows the tool's own files too, and not only what it wrote.
     pub(crate) is_whole: bool,
@@ -86,12 +87,10 @@ impl<'a> RunView<'a> {
                 .join(tool.file_name().unwrap_or("tool")),
             ViewKind::InPlace => tool.clone(),
         };
-        let at = if has_mounts {
-            settings.mount_at.as_ref().unwrap_or(tool)
-        } else {
-            &backing
-        }
-        .clone();
+        let at = match has_mounts {
+            true => settings.mount_at.as_ref().unwrap_or(tool).clone(),
+            false => backing.clone(),
+        };
         match kind {
             ViewKind::Overlay => hide_in_overlay(original, &backing)?,
             ViewKind::Copy => original.copy(&backing, &at)?,
@@ -125,10 +124,9 @@ impl<'a> RunView<'a> {
         let mut before = HashSet::new();
         let noted = view.root.walk(&mut |entry| {
             before.insert(stamp(entry));
-            Ok(if view.leaves_out("".into(), entry) {
-                WalkStep::Skip
-            } else {
-                WalkStep::Descend
+            Ok(match view.leaves_out("".into(), entry) {
+                true => WalkStep::Skip,
+                false => WalkStep::Descend,
             })
         });
         noted.at(&view.backing)?;
@@ -162,25 +160,22 @@ impl<'a> RunView<'a> {
         };
         let mut result_folders = self.original.result_folders()?;
         result_folders.retain(|path| files::is_real_dir(path));
-        // A copy lacks both kinds, and an overlay lacks the results.
-        let results_in_view = result_folders
-            .iter()
-            .filter(|_| self.kind == ViewKind::InPlace);
-        let others_in_view = self.hidden.iter().filter(|_| self.kind != ViewKind::Copy);
-        for path in results_in_view
-            .chain(others_in_view)
-            .filter(|_| self.has_mounts)
-        {
+        // An overlay lacks the results already, and a copy lacks the hidden paths too.
+        let hidden_in_view = match self.kind {
+            ViewKind::InPlace => [&result_folders[..], &self.hidden].concat(),
+            ViewKind::Overlay => self.hidden.clone(),
+            ViewKind::Copy => Vec::new(),
+        };
+        for path in hidden_in_view.iter().filter(|_| self.has_mounts) {
             if let Ok(within) = path.strip_prefix(dir) {
                 containment = containment.hidden(at.join(within));
             }
         }
         // The original is in sight of a view at another path, and so is a subject that lies in it.
-        let hidden = result_folders
-            .iter()
-            .filter(|_| at != dir)
-            .chain(&self.hidden);
-        containment = hidden.fold(containment, Containment::hidden);
+        if at != dir {
+            containment = result_folders.iter().fold(containment, Containment::hidden);
+        }
+        containment = self.hidden.iter().fold(containment, Containment::hidden);
         // Its files stay where others may look, and nothing masks them.
         if self.has_secrets && self.kind == ViewKind::InPlace {
             containment = containment.private_files();
@@ -229,10 +224,10 @@ impl<'a> RunView<'a> {
 
     /// Our path to what the tool saw at `path`, in which there must be no link but the last name.
     pub(crate) fn reach(&self, path: &Utf8Path) -> Utf8PathBuf {
-        self.place(path)
-            .map_or(path.to_owned(), |(root, _, within)| {
-                root.path().join(within)
-            })
+        match self.place(path) {
+            Some((root, _, within)) => root.path().join(within),
+            None => path.to_owned(),
+        }
     }
 
     /// Whether an entry, met on a walk that began at `start` in the view, holds results.
@@ -276,22 +271,11 @@ impl<'a> RunView<'a> {
 fn hide_in_overlay(original: &ToolFolder, upper: &Utf8Path) -> Result<(), Error> {
     for folder in original.result_folders()? {
         let whiteout = upper.join(folder.file_name().unwrap_or_default());
-        rustix::fs::mknodat(
-            CWD,
-            whiteout.as_str(),
-            FileType::CharacterDevice,
-            Mode::empty(),
-            0,
-        )
-        .at(&whiteout)?;
+        let device = FileType::CharacterDevice;
+        mknodat(CWD, whiteout.as_str(), device, Mode::empty(), 0).at(&whiteout)?;
     }
     let temp = upper.join("temp");
     fs::create_dir(&temp).at(&temp)?;
-    Ok(rustix::fs::setxattr(
-        temp.as_str(),
-        "user.overlay.opaque",
-        b"y",
-        XattrFlags::empty(),
-    )
-    .at(&temp)?)
+    let opaque = "user.overlay.opaque";
+    Ok(setxattr(temp.as_str(), opaque, b"y", XattrFlags::empty()).at(&temp)?)
 }

@@ -15,6 +15,7 @@ use crate::Error;
 /// Beyond this many, the neighbours of a tool's folder are not worth a link each for every run.
 const MOST_NEIGHBOURS: usize = 1000;
 
+#[derive(Clone)]
 pub(crate) struct ToolFolder {
     /// The tool's folder, without links.
     pub(crate) dir: Utf8PathBuf,
@@ -35,7 +36,7 @@ impl ToolFolder {
         results: &Utf8Path,
         home: &Utf8Path,
     ) -> Result<Self, Error> {
-        let blank = Self {
+        let mut folder = Self {
             dir: dir.canonicalize_utf8().at(dir)?,
             results: results.canonicalize_utf8().at(results)?,
             home: home.canonicalize_utf8().at(home)?,
@@ -43,30 +44,20 @@ impl ToolFolder {
             files: 0,
             foreign: None,
         };
-        let us = (
-            rustix::process::geteuid().as_raw(),
-            rustix::process::getegid().as_raw(),
-        );
-        let mut bytes = 0;
-        let mut files = 0;
-        let mut foreign = None;
+        let user = rustix::process::geteuid().as_raw();
+        let group = rustix::process::getegid().as_raw();
         // What cannot be read fails later, in the tool or when the folder is copied.
-        for entry in blank.entries().flatten() {
+        for entry in folder.clone().entries().flatten() {
             let Ok(about) = entry.metadata() else {
                 continue;
             };
-            bytes += about.len();
-            files += 1;
-            if (about.uid(), about.gid()) != us && foreign.is_none() {
-                foreign = Some(entry.path().to_owned());
+            folder.bytes += about.len();
+            folder.files += 1;
+            if about.uid() != user || about.gid() != group {
+                folder.foreign.get_or_insert(entry.into_path());
             }
         }
-        Ok(Self {
-            bytes,
-            files,
-            foreign,
-            ..blank
-        })
+        Ok(folder)
     }
 
     /// Whether a name at the top of the folder holds results, which no run may see.
@@ -93,9 +84,8 @@ impl ToolFolder {
             let entry = entry.at(&self.dir)?;
             let from = entry.path();
             let kind = entry.file_type();
-            let to = copy
-                .as_std_path()
-                .join(from.strip_prefix(&self.dir).unwrap_or(from));
+            let within = from.strip_prefix(&self.dir).unwrap_or(from);
+            let to = copy.as_std_path().join(within);
             let make = || {
                 if kind.is_dir() {
                     fs::create_dir(&to)?;
@@ -122,21 +112,11 @@ impl ToolFolder {
 
     /// Puts links to the folder's neighbours in `parent`, since adapters reach for `../lib`.
     pub(crate) fn link_neighbours(&self, parent: &Utf8Path) -> Result<(), Error> {
-        let listing = self
-            .dir
-            .parent()
-            .and_then(|parent| fs::read_dir(parent).ok());
-        let neighbours = listing
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(MOST_NEIGHBOURS);
-        for neighbour in neighbours.filter(|entry| entry.path() != self.dir) {
-            symlink(
-                neighbour.path(),
-                parent.as_std_path().join(neighbour.file_name()),
-            )
-            .at(parent)?;
+        let listing = self.dir.parent().and_then(|it| fs::read_dir(it).ok());
+        let all = listing.into_iter().flatten().flatten();
+        for neighbour in all.take(MOST_NEIGHBOURS).filter(|it| it.path() != self.dir) {
+            let link = parent.as_std_path().join(neighbour.file_name());
+            symlink(neighbour.path(), link).at(parent)?;
         }
         Ok(())
     }
