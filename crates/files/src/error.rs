@@ -47,10 +47,8 @@ impl Error {
 
     /// What is at `path` is not what is needed. `problem` says why, and how to fix it.
     pub fn input(path: impl AsRef<Utf8Path>, problem: impl Into<String>) -> Self {
-        Self::new(
-            path,
-            io::Error::new(io::ErrorKind::InvalidData, problem.into()),
-        )
+        let cause = io::Error::new(io::ErrorKind::InvalidData, problem.into());
+        Self::new(path, cause)
     }
 
     /// Like [`Error::input`], for one line of a file.

@@ -7,12 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{At, Error, head};
 
-/// Fails if anything is at `path` but a regular file whose [`head`] `is_ours`. `mend` says how to
+/// Fails if anything is at `path` but a regular file whose [`head`] `is_ours`. `fix` says how to
 /// write elsewhere.
 pub fn refuse_foreign(
     path: &Utf8Path,
     is_ours: impl FnOnce(&str) -> bool,
-    mend: &str,
+    fix: &str,
 ) -> Result<(), Error> {
     let Ok(about) = path.symlink_metadata() else {
         return Ok(());
@@ -21,7 +21,7 @@ pub fn refuse_foreign(
         return Ok(());
     }
     let problem =
-        format!("Tiltyard did not write it, and will not replace it; move it away, or {mend}");
+        format!("Tiltyard did not write it, and will not replace it; move it away, or {fix}");
     Err(io::Error::new(ErrorKind::AlreadyExists, problem)).at(path)
 }
 

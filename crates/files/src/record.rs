@@ -11,27 +11,25 @@ use crate::{At, Bounded, Error};
 /// The largest records are the traces of a full matrix, with tens of MiB.
 const MOST_MIB: u64 = 256;
 
-/// A record of a format up to `newest`, or `None` if there is no such file. `mend` says what to do
+/// A record of a format up to `newest`, or `None` if there is no such file. `fix` says what to do
 /// about a damaged one. A wrong file is refused at its first wrong byte, however large it is.
 pub fn read_record<T: DeserializeOwned>(
     path: &Utf8Path,
     newest: u32,
-    mend: &str,
+    fix: &str,
 ) -> Result<Option<T>, Error> {
     #[derive(Deserialize)]
     struct Head {
         format: u32,
     }
-    let refusal = |problem| Error::new(path, io::Error::new(ErrorKind::InvalidData, problem));
-    let damaged = |cause| refusal(format!("{cause}; {mend}"));
+    let damaged = |cause| Error::input(path, format!("{cause}; {fix}"));
     let Head { format } = match open(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
         opened => serde_json::from_reader(opened.at(path)?).map_err(damaged)?,
     };
     if format > newest {
-        return Err(refusal(format!(
-            "its format is {format}; use a newer Tiltyard"
-        )));
+        let problem = format!("its format is {format}; use a newer Tiltyard");
+        return Err(Error::input(path, problem));
     }
     serde_json::from_reader(open(path).at(path)?).map_err(damaged)
 }

@@ -28,9 +28,8 @@ impl ScratchDir {
     /// A fresh one.
     pub fn new() -> Result<Self, Error> {
         let made = private_dir("tiltyard-scratch-").tempdir();
-        Ok(Self(
-            made.at(&*std::env::temp_dir().to_string_lossy())?.keep(),
-        ))
+        let made = made.at(&*std::env::temp_dir().to_string_lossy())?;
+        Ok(Self(made.keep()))
     }
 
     /// The folder.
@@ -75,26 +74,14 @@ impl LockedTempDir {
     /// anyone can make, `owner` narrows them to one user's.
     pub fn sweep(parent: &Utf8Path, prefix: &str, owner: Option<u32>) -> Result<(), Error> {
         let disk = rustix::fs::statfs(parent.as_str()).at(parent)?;
-        Self::sweep_disk(
-            parent,
-            prefix,
-            owner,
-            LOCAL_DISKS.contains(&(disk.f_type as u32)),
-        )
+        if LOCAL_DISKS.contains(&(disk.f_type as u32)) {
+            return Self::sweep_named(parent, prefix, owner);
+        }
+        // On a shared disk, another machine's lock may not show here, so its folders are left to it.
+        Self::sweep_named(parent, &on_this_machine(prefix), owner)
     }
 
-    /// On a shared disk, another machine's lock may not show here, so its folders are left to it.
-    fn sweep_disk(
-        parent: &Utf8Path,
-        prefix: &str,
-        owner: Option<u32>,
-        is_local: bool,
-    ) -> Result<(), Error> {
-        let prefix = if is_local {
-            prefix
-        } else {
-            &on_this_machine(prefix)
-        };
+    fn sweep_named(parent: &Utf8Path, prefix: &str, owner: Option<u32>) -> Result<(), Error> {
         let mut outcome = Ok(());
         for entry in parent.read_dir_utf8().at(parent)?.flatten() {
             let is_owned = |user| entry.metadata().is_ok_and(|about| about.uid() == user);
@@ -140,10 +127,8 @@ fn on_this_machine(prefix: &str) -> String {
 
 /// The lock goes last, so that a sweep still knows the folder if we are killed half way.
 fn remove(dir: &Utf8Path) -> Result<(), Error> {
-    for entry in dir.read_dir_utf8().into_iter().flatten().flatten() {
-        if entry.file_name() != LOCK {
-            crate::remove(entry.path())?;
-        }
+    for path in crate::entries(dir).filter(|path| !path.ends_with(LOCK)) {
+        crate::remove(&path)?;
     }
     crate::remove(dir)
 }
@@ -159,8 +144,8 @@ fn on_a_shared_disk_only_this_machines_abandoned_folders_are_swept() {
         dir
     });
     let left = || [live.path(), &ours, &theirs].map(|dir| dir.exists());
-    LockedTempDir::sweep_disk(root.path(), "a-", None, false).unwrap();
+    LockedTempDir::sweep_named(root.path(), &on_this_machine("a-"), None).unwrap();
     assert_eq!(left(), [true, false, true]);
-    LockedTempDir::sweep_disk(root.path(), "a-", None, true).unwrap();
+    LockedTempDir::sweep_named(root.path(), "a-", None).unwrap();
     assert_eq!(left(), [true, false, false]);
 }

@@ -89,10 +89,8 @@ pub fn plain_files(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     for entry in tree.take_while(|_| root.exists()) {
         let entry = entry.at(root)?;
         let path = Utf8Path::from_path(entry.path()).filter(|_| entry.file_type().is_file());
-        found.extend(
-            path.and_then(|path| path.strip_prefix(root).ok())
-                .map(Utf8Path::to_owned),
-        );
+        let relative = path.and_then(|path| path.strip_prefix(root).ok());
+        found.extend(relative.map(Utf8Path::to_owned));
     }
     Ok(found)
 }
@@ -101,8 +99,10 @@ pub fn plain_files(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
 /// there stays.
 pub fn share(from: &Utf8Path, to: &Utf8Path, wanted: fn(&Utf8Path) -> bool) -> Result<(), Error> {
     for path in plain_files(from)?.into_iter().filter(|path| wanted(path)) {
-        let [from, to] = [from, to]
-            .map(|root| Utf8PathBuf::from_iter(root.components().chain(path.components())));
+        // Unlike `join`, this adds no slash for the empty path.
+        let below = |root: &Utf8Path| Utf8PathBuf::from_iter(root.iter().chain(&path));
+        let from = below(from);
+        let to = below(to);
         if !to.exists() {
             fs::create_dir_all(to.with_file_name("")).at(&to)?;
             (fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))).at(&from)?;

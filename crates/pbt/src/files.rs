@@ -26,7 +26,7 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
 }
 
 pub(crate) fn read_toml<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Error> {
-    let text = text::read(path, MOST_TOML_MIB).map_err(|fault| fault.at(path))?;
+    let text = text::read(path, MOST_TOML_MIB)?;
     toml::from_str(&text).map_err(|error| {
         let line = line_at(&text, error.span().unwrap_or_default().start);
         Error::line(

@@ -44,7 +44,7 @@ pub(crate) struct JsonFile {
 
 impl JsonFile {
     pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
-        let text = text::read(path, files::MOST_MIB).map_err(|fault| fault.at(path))?;
+        let text = text::read(path, files::MOST_MIB)?;
         let path = path.to_owned();
         Ok(Self { path, text })
     }

@@ -33,14 +33,13 @@ pub fn first_change(was: &Facts, is: &Facts) -> Option<String> {
     let changed = common.filter(|(_, was, is)| was != is);
     let (name, was, is) = changed.min_by_key(|(name, ..)| name.ends_with(SHA256))?;
     let hashed_part = name.strip_suffix(SHA256);
-    Some(
-        match hashed_part.map(|part| part.trim_end_matches(['_', ' '])) {
-            Some("") => "its files differ".into(),
-            Some(part) => format!("the files of `{part}` differ"),
-            None if name == ENV => env_change(was, is),
-            None => format!("`{name}` was {was}, and is {is}"),
-        },
-    )
+    let hashed_part = hashed_part.map(|part| part.trim_end_matches(['_', ' ']));
+    Some(match hashed_part {
+        Some("") => "its files differ".into(),
+        Some(part) => format!("the files of `{part}` differ"),
+        None if name == ENV => env_change(was, is),
+        None => format!("`{name}` was {was}, and is {is}"),
+    })
 }
 
 /// Each variable with the hash of its value. The value may be a key, and results are passed on.

@@ -52,13 +52,11 @@ impl Manifest {
         let plain = manifest.tools.values_mut().flat_map(facts::hash_plain_env);
         manifest.plain_env_values = plain.collect();
         let mut names = manifest.tools.keys().chain(manifest.benchmarks.keys());
-        match names.find(|name| !is_safe_id(name)) {
-            Some(name) => Err(Error::input(
-                &path,
-                format!("{name:?} cannot name a folder; {fix}"),
-            )),
-            None => Ok(Some(manifest)),
+        if let Some(name) = names.find(|name| !is_safe_id(name)) {
+            let problem = format!("{name:?} cannot name a folder; {fix}");
+            return Err(Error::input(&path, problem));
         }
+        Ok(Some(manifest))
     }
 
     /// Like [`Manifest::read`], for a folder that must have one.

@@ -77,29 +77,23 @@ pub fn check_named(file: &Utf8Path, inputs: &[&Utf8Path]) -> Result<(), Error> {
         return Err(Error::input(file, "it is not a regular file; name another"));
     }
     refuse_input(file, inputs)?;
-    match file.canonicalize_utf8() {
-        Ok(real) if is_record(&real) => Err(Error::input(
-            file,
-            "it is part of the results; name another file",
-        )),
-        _ => Ok(()),
+    if file.canonicalize_utf8().is_ok_and(|real| is_record(&real)) {
+        let problem = "it is part of the results; name another file";
+        return Err(Error::input(file, problem));
     }
+    Ok(())
 }
 
 fn refuse_input(file: &Utf8Path, inputs: &[&Utf8Path]) -> Result<(), Error> {
     let Ok(real) = file.canonicalize() else {
         return Ok(());
     };
-    match inputs
-        .iter()
-        .any(|input| input.canonicalize().is_ok_and(|input| input == real))
-    {
-        true => Err(Error::input(
-            file,
-            "it is the input of this command; name another file",
-        )),
-        false => Ok(()),
+    let mut real_inputs = inputs.iter().flat_map(|input| input.canonicalize());
+    if real_inputs.any(|input| input == real) {
+        let problem = "it is the input of this command; name another file";
+        return Err(Error::input(file, problem));
     }
+    Ok(())
 }
 
 /// Whether later steps read this file. Others may lie at the top of a run's or a campaign's folder.
@@ -117,19 +111,16 @@ fn is_record(file: &Utf8Path) -> bool {
         JUGE_TRANSCRIPT,
         TOOL_IDENTITY,
     ];
-    campaign_records.contains(&name)
-        && campaign_records
-            .iter()
-            .all(|name| folder.join(name).exists())
+    let is_campaign = campaign_records.iter().all(|it| folder.join(it).exists());
+    campaign_records.contains(&name) && is_campaign
         || run_records.contains(&name) && is_run(&folder)
         || folder.ancestors().skip(1).any(is_run)
 }
 
 /// Whether a folder is one that Tiltyard fills with runs, scores, matrices or LaTeX.
 pub fn holds_results(dir: &Utf8Path) -> bool {
-    let is_staging = dir
-        .file_name()
-        .is_some_and(|name| name.starts_with(STAGING_PREFIX));
+    let name = dir.file_name().unwrap_or_default();
+    let is_staging = name.starts_with(STAGING_PREFIX);
     let signs = [
         GENERATED,
         SCORE_TABLES[0],
@@ -137,7 +128,7 @@ pub fn holds_results(dir: &Utf8Path) -> bool {
         "main_stats.json",
         "report.tex",
     ];
-    is_staging || ResultsDir::at(dir).is_some() || signs.iter().any(|name| dir.join(name).exists())
+    is_staging || ResultsDir::is_name(name) || signs.iter().any(|name| dir.join(name).exists())
 }
 
 /// The files in `folder` that have the shapes of JUGE's scores, and no `scores.json` of ours beside
@@ -161,15 +152,10 @@ fn juges_scores(folder: &Utf8Path, fix: &str) -> Result<Vec<Utf8PathBuf>, Error>
 
 /// Whether a text begins with the header of a transcript, JUGE's or ours.
 pub fn is_transcript(head: &str) -> bool {
-    let header = head
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    ["tool", "benchmark", "mutantskilled"]
-        .iter()
-        .all(|column| header.contains(column))
+    let first_line = head.trim_start().lines().next().unwrap_or_default();
+    let header = first_line.to_lowercase();
+    let columns = ["tool", "benchmark", "mutantskilled"];
+    columns.iter().all(|column| header.contains(column))
 }
 
 /// Whether a file is a merged transcript, an archive or a page, under whatever name.

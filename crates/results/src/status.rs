@@ -86,9 +86,8 @@ impl Status {
                 let mut counts = Counts::default();
                 counts.add(planned, &stored);
                 status.counts.add(planned, &stored);
-                status
-                    .failures
-                    .extend(stored.into_iter().flat_map(failures));
+                let failed = stored.into_iter().flat_map(failures);
+                status.failures.extend(failed);
                 let tool = tool.clone();
                 status.tools.push(ToolStatus {
                     tool,
@@ -97,9 +96,7 @@ impl Status {
                 });
             }
         }
-        status
-            .failures
-            .sort_by(|a, b| a.run.as_str().cmp(b.run.as_str()));
+        status.failures.sort_by_cached_key(|it| it.run.to_string());
         Ok((status, inventory))
     }
 }

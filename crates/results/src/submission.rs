@@ -209,13 +209,8 @@ impl Submission {
 
     /// Records that Slurm has all the jobs.
     pub fn write_ids(&self, ids: Vec<u64>) -> Result<(), Error> {
-        files::write_json(
-            &self.dir.join(JOB_IDS),
-            &JobIds {
-                format: FORMAT,
-                ids,
-            },
-        )
+        let format = FORMAT;
+        files::write_json(&self.dir.join(JOB_IDS), &JobIds { format, ids })
     }
 
     /// Records the success of the first or the last job, which leave no run to show for it.

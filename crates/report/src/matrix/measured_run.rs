@@ -124,16 +124,13 @@ pub(super) fn columns(runs: &[MeasuredRun]) -> Vec<TestColumn> {
             true => format!("{}:", run.tool),
             false => format!("{}:{}s/{}/", run.tool, run.budget, run.number),
         };
-        columns.extend(
-            run.tests
-                .iter()
-                .enumerate()
-                .map(|(test, record)| TestColumn {
-                    name: format!("{prefix}{}", record.name),
-                    run: number,
-                    test,
-                }),
-        );
+        for (test, record) in run.tests.iter().enumerate() {
+            columns.push(TestColumn {
+                name: format!("{prefix}{}", record.name),
+                run: number,
+                test,
+            });
+        }
     }
     columns.sort_by(|a, b| a.name.cmp(&b.name));
     columns

@@ -65,13 +65,10 @@ impl Criterion {
             Self::Function => {
                 (first.methods().into_iter().cloned().map(Objective::Method)).collect()
             }
-            Self::MutantCoverage | Self::StrongMutation => (first
-                .mutants
-                .as_ref()?
-                .keys()
-                .copied()
-                .map(Objective::Mutant))
-            .collect(),
+            Self::MutantCoverage | Self::StrongMutation => {
+                let ids = first.mutants.as_ref()?.keys();
+                ids.copied().map(Objective::Mutant).collect()
+            }
         })
     }
 
@@ -149,11 +146,7 @@ pub(super) fn write(
     tiltyard_files::write_with(path, |out| {
         let mut table = (csv::WriterBuilder::new().delimiter(b' ')).from_writer(out);
         table.write_field(KEY_COLUMN)?;
-        table.write_record(
-            columns
-                .iter()
-                .map(|column| guard(&column.name).into_owned()),
-        )?;
+        table.write_record(columns.iter().map(|it| guard(&it.name).into_owned()))?;
         for objective in objectives {
             let key = match objective {
                 Objective::Failure => "fault_revealed".into(),

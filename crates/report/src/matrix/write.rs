@@ -52,33 +52,26 @@ pub fn write(
         }
         if !runs.is_empty() {
             measured_run::check(&runs)?;
-            written.push(dir.join("matrices").join(benchmark));
-            write_benchmark(&written[written.len() - 1], &runs, progress)?;
+            let folder = dir.join("matrices").join(benchmark);
+            write_benchmark(&folder, &runs, progress)?;
+            written.push(folder);
         }
     }
     if written.is_empty() {
         let problem = "it has no such run that Tiltyard has measured; check --budget and --run, or call contest_compute_metrics";
         return Err(Error::input(dir, problem));
     }
-    let lacks = [
-        (
-            unmeasured,
-            "are left out, since Tiltyard has not measured them",
-        ),
-        (
-            untraced,
-            "were measured without a full matrix, so many of their cells are -1; \
-             set `full_matrix = true`, or pass --full-matrix, and measure them again",
-        ),
-    ];
-    for (runs, lack) in lacks {
+    let warn = |runs: &[Utf8PathBuf], problem: &str| {
         if let Some(first) = runs.first() {
-            let count = runs.len();
-            progress(Event::Warning(&format!(
-                "{count} run(s), such as {first}, {lack}"
-            )));
+            let warning = format!("{} run(s), such as {first}, {problem}", runs.len());
+            progress(Event::Warning(&warning));
         }
-    }
+    };
+    let left_out = "are left out, since Tiltyard has not measured them";
+    warn(&unmeasured, left_out);
+    let incomplete = "were measured without a full matrix, so many of their cells are -1; \
+                      set `full_matrix = true`, or pass --full-matrix, and measure them again";
+    warn(&untraced, incomplete);
     Ok(written)
 }
 

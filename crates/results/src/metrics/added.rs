@@ -51,16 +51,8 @@ impl Added {
     /// Compares a tool's `own` suite with the one that it was `given`, which `from` made.
     pub fn new(from: &str, given: &SuiteReach, own: &SuiteReach) -> Self {
         let difference = |one: &SuiteReach, other: &SuiteReach| Difference {
-            lines: one
-                .lines
-                .as_ref()
-                .zip(other.lines.as_ref())
-                .map(|(a, b)| a - b),
-            mutants: one
-                .mutants
-                .as_ref()
-                .zip(other.mutants.as_ref())
-                .map(|(a, b)| a - b),
+            lines: minus(&one.lines, &other.lines),
+            mutants: minus(&one.mutants, &other.mutants),
         };
         Self {
             format: FORMAT,
@@ -80,4 +72,8 @@ impl Added {
     pub fn write(&self, metrics: &Utf8Path) -> Result<(), Error> {
         files::write_json(&metrics.join(ADDED), self)
     }
+}
+
+fn minus<T: Ord + Clone>(a: &Option<BTreeSet<T>>, b: &Option<BTreeSet<T>>) -> Option<BTreeSet<T>> {
+    Some(a.as_ref()? - b.as_ref()?)
 }

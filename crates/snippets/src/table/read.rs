@@ -23,7 +23,7 @@ struct Header {
 
 /// The rows, each with its line.
 pub(crate) fn read(path: &Utf8Path) -> Result<Vec<(usize, Row)>, Error> {
-    let text = text::read(path, MOST_MIB).map_err(|fault| fault.at(path))?;
+    let text = text::read(path, MOST_MIB)?;
     let refuse = |line, problem: String| Error::on_line(path, line, problem);
     let lines = || (1..).zip(text.split_inclusive('\n'));
     if let Some((line, _)) = lines().find(|(_, line)| line.len() > LONGEST_LINE) {

@@ -4,8 +4,7 @@ mod json;
 mod literal;
 
 use camino::Utf8Path;
-use tiltyard_files::Position;
-use tiltyard_files::text::{self, Fault};
+use tiltyard_files::{Position, text};
 
 use self::literal::{arguments, example};
 use crate::Error;
@@ -31,11 +30,13 @@ pub(crate) fn write_tests(
         line: Some(line),
     };
     let text = match text::read(file, MOST_MIB) {
-        Err(Fault::Binary { line } | Fault::Malformed { line, .. }) => {
+        Err(tiltyard_files::Error {
+            line: Some(line), ..
+        }) => {
             let problem = "it is not text in UTF-8, so no input is taken";
             return Ok(vec![format!("{}: {problem}", at(line))]);
         }
-        read => read.map_err(|fault| fault.at(file))?,
+        read => read?,
     };
     let numbered = (1..).zip(text.lines().map(str::trim));
     let filled = numbered.filter(|(_, line)| !line.is_empty());

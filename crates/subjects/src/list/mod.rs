@@ -17,7 +17,7 @@ const MOST_MIB: u64 = 8;
 ///
 /// The paths need not exist, so that one missing subject does not block the others.
 pub fn read(file: &Utf8Path, root: Option<&Utf8Path>) -> Result<Benchmarks, Error> {
-    let text = text::read(file, MOST_MIB).map_err(|fault| fault.at(file))?;
+    let text = text::read(file, MOST_MIB)?;
     let absolute = |path: &Utf8Path| camino::absolute_utf8(path).at(path);
     let root = root.map(absolute).transpose()?;
     let paths = entries::PathResolver {

@@ -72,7 +72,7 @@ impl Config {
 
     /// Like [`Config::read`], from the text that `file` once had.
     pub fn of_text(text: &str, file: &Utf8Path) -> Result<Self, Error> {
-        let text = files::text::decode(text.as_bytes()).map_err(|fault| fault.at(file))?;
+        let text = files::text::decode(text.as_bytes(), file)?;
         Self::parse(text, file, Purpose::Campaign)
     }
 
@@ -155,7 +155,7 @@ fn load(file: &Utf8Path) -> Result<String, Error> {
         let problem = "there is no such campaign file; write one with `tiltyard init campaign`";
         return Err(Error::input(file, problem));
     }
-    Ok(files::text::read(file, MOST_MIB).map_err(|fault| fault.at(file))?)
+    Ok(files::text::read(file, MOST_MIB)?)
 }
 
 fn read_budgets(top: &mut Table<'_>) -> Vec<u32> {
