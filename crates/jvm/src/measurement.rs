@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use strum::IntoStaticStr;
 use tiltyard_supervisor::Enforcement;
 
 use crate::{BrokenTest, Compilation, Coverage, Engine, Jdk, Stability, TestRecord, Verdict};
@@ -79,7 +80,8 @@ impl MutantResult {
 }
 
 /// How a mutant was kept apart from the others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Isolation {
     /// In a fork of an unmutated run, made just before the mutant first makes a difference.
@@ -93,10 +95,6 @@ pub enum Isolation {
 impl Isolation {
     /// Its word in `metrics.json`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::LateFork => "late_fork",
-            Self::Fork => "fork",
-            Self::FreshJvm => "fresh_jvm",
-        }
+        self.into()
     }
 }

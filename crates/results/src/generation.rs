@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use tiltyard_files::{self as files, At, Error};
 use tiltyard_supervisor::{Enforcement, Limits};
 
@@ -21,7 +22,8 @@ static CPU: LazyLock<Option<String>> = LazyLock::new(|| {
 });
 
 /// How a tool's run ended. Each is the tool's result, and is scored on the files that it left.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// It did what it was asked.
@@ -46,16 +48,7 @@ pub enum Ending {
 impl Ending {
     /// Its word in the results.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Timeout => "timeout",
-            Self::Memory => "memory",
-            Self::Processes => "processes",
-            Self::Disk => "disk",
-            Self::Crash => "crash",
-            Self::Protocol => "protocol",
-            Self::Unavailable => "unavailable",
-        }
+        self.into()
     }
 }
 

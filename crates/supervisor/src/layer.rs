@@ -1,11 +1,11 @@
 //! The kernel features that a sandbox is made of.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
 /// One part of a sandbox.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Layer {
@@ -24,29 +24,7 @@ pub enum Layer {
 }
 
 impl Layer {
-    pub(crate) const ALL: [Self; 6] = [
-        Self::Keeper,
-        Self::Cgroup,
-        Self::Bubblewrap,
-        Self::Namespaces,
-        Self::Landlock,
-        Self::Seccomp,
-    ];
-
     pub(crate) const fn bit(self) -> u8 {
         1 << self as u8
-    }
-}
-
-impl fmt::Display for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Keeper => "keeper",
-            Self::Cgroup => "cgroup",
-            Self::Bubblewrap => "bubblewrap",
-            Self::Namespaces => "namespaces",
-            Self::Landlock => "landlock",
-            Self::Seccomp => "seccomp",
-        })
     }
 }

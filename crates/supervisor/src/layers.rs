@@ -74,9 +74,8 @@ impl FromStr for Layers {
             ..Self::KEEPER
         };
         for name in names.split(',').map(str::trim) {
-            let layer = Layer::ALL.into_iter().find(|it| it.to_string() == name);
-            let unknown = || Error::UnknownLayer(name.escape_debug().to_string());
-            layers = layers.with(layer.ok_or_else(unknown)?);
+            let unknown = |_| Error::UnknownLayer(name.escape_debug().to_string());
+            layers = layers.with(name.parse().map_err(unknown)?);
         }
         Ok(layers)
     }

@@ -1,9 +1,9 @@
 //! How much a tree may use, and the record of how each limit was enforced.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use crate::Layer;
 
@@ -22,7 +22,8 @@ pub struct Limits {
 }
 
 /// One thing that containment restricts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Limit {
@@ -44,22 +45,6 @@ pub enum Limit {
     Reads,
     /// No signal to another process than its own.
     Signals,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Memory => "memory",
-            Self::Cores => "cores",
-            Self::Processes => "processes",
-            Self::Disk => "disk",
-            Self::Files => "files",
-            Self::Network => "network",
-            Self::Writes => "writes",
-            Self::Reads => "reads",
-            Self::Signals => "signals",
-        })
-    }
 }
 
 /// How a limit is enforced.

@@ -108,8 +108,8 @@ impl Engines {
                 .map_or("no run".into(), |how| format!("{how:?}"));
             counted.extend(["mutants".into(), format!("mutants judged by {how}")]);
             counted.extend(case.kinds.iter().map(|kind| format!("mutants in {kind}")));
-            match Verdict::named(expected) {
-                Some(expected) if expected.agrees_with(judgement.verdict) => {}
+            match expected.parse::<Verdict>() {
+                Ok(expected) if expected.agrees_with(judgement.verdict) => {}
                 _ => {
                     let random = ever_holds(|| {
                         let again =

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use strum::{IntoStaticStr, VariantArray};
 use tiltyard_results::layout::{DATA, TESTS};
 use tiltyard_supervisor::programs::{is_executable, paths_in};
 
@@ -12,7 +13,8 @@ use crate::template::join_classpath;
 use crate::{Batch, Driver, Error, Job, Template, Tool, Verdict};
 
 /// What a command stands for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Operation {
     /// [`Driver::installed`]: it exits with 0.
@@ -30,26 +32,9 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// All of them, in the order in which they are used.
-    pub const ALL: [Self; 6] = [
-        Self::Installed,
-        Self::Generate,
-        Self::List,
-        Self::Prepare,
-        Self::Execute,
-        Self::Restore,
-    ];
-
     /// Its key in a campaign file.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Installed => "installed",
-            Self::Generate => "generate",
-            Self::List => "list",
-            Self::Prepare => "prepare",
-            Self::Execute => "execute",
-            Self::Restore => "restore",
-        }
+        self.into()
     }
 
     /// The placeholders that its command may have.

@@ -104,7 +104,7 @@ impl<'a> Leader<'a> {
         };
         let guarded = self.profile.guarded.iter();
         let parts = fields(guarded.flat_map(|guarded| guarded.affected_by(mutant)));
-        let request = format!("fork\t{mutant}\t{}{parts}", Purpose::of(until).word());
+        let request = format!("fork\t{mutant}\t{}{parts}", Purpose::of(until).into_str());
         let child = match self.parent.ask_for_child(&request) {
             Ok(child) => child,
             Err(ForkError::Fallback(reason)) => return Err(LateForkError::ThisMutant(reason)),

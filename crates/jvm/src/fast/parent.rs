@@ -5,6 +5,8 @@ use std::fmt::Display;
 
 use camino::Utf8PathBuf;
 
+use strum::IntoStaticStr;
+
 use super::class_path_copies::ClassPathCopies;
 use super::fallback::{ForkError, fall_back};
 use super::skipping::GuardedClasses;
@@ -20,7 +22,8 @@ use crate::test_dirs::TestDirs;
 use crate::test_method::TestMethod;
 
 /// What a child's run is for; see `ChildExecution.java`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", const_into_str)]
 pub(super) enum Purpose {
     AllFailures,
     FirstFailure,
@@ -34,16 +37,6 @@ impl Purpose {
         match until.stop_at_failure {
             true => Self::FirstFailure,
             false => Self::AllFailures,
-        }
-    }
-
-    pub(super) fn word(self) -> &'static str {
-        match self {
-            Self::AllFailures => "ALL_FAILURES",
-            Self::FirstFailure => "FIRST_FAILURE",
-            Self::ListClasses => "LIST_CLASSES",
-            Self::RecordParts => "RECORD_PARTS",
-            Self::Lead => "LEAD",
         }
     }
 }
@@ -206,7 +199,7 @@ impl Parent {
             None => self.dirs.fill_slot(setup, request.version)?,
         }
         let arguments = [
-            request.purpose.word().into(),
+            request.purpose.into_str().into(),
             setup.target.mutants().len().to_string(),
             attempt.limit_percent.to_string(),
             record.into(),

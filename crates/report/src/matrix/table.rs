@@ -1,6 +1,7 @@
 //! The rows and cells of each matrix, and its file.
 
 use camino::Utf8Path;
+use strum::{IntoStaticStr, VariantArray};
 use tiltyard_files::Error;
 use tiltyard_files::cell::guard;
 use tiltyard_results::metrics::{TestRecord, TestStatus, Verdict};
@@ -10,13 +11,16 @@ use super::measured_run::{MeasuredRun, TestColumn};
 /// What every matrix begins with.
 pub(super) const KEY_COLUMN: &str = "MUTERIA_MATRIX_KEY_COL";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", const_into_str)]
 pub(super) enum Criterion {
+    #[strum(serialize = "PASSFAIL")]
     PassFail,
     /// The same, on the version before a fix.
+    #[strum(serialize = "PASSFAIL_FAULTY")]
     PassFailFaulty,
-    Statement,
-    Function,
+    StatementCoverage,
+    FunctionCoverage,
     MutantCoverage,
     StrongMutation,
 }
@@ -30,26 +34,6 @@ pub(super) enum Objective {
 }
 
 impl Criterion {
-    pub(super) const ALL: [Self; 6] = [
-        Self::PassFail,
-        Self::PassFailFaulty,
-        Self::Statement,
-        Self::Function,
-        Self::MutantCoverage,
-        Self::StrongMutation,
-    ];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::PassFail => "PASSFAIL",
-            Self::PassFailFaulty => "PASSFAIL_FAULTY",
-            Self::Statement => "STATEMENT_COVERAGE",
-            Self::Function => "FUNCTION_COVERAGE",
-            Self::MutantCoverage => "MUTANT_COVERAGE",
-            Self::StrongMutation => "STRONG_MUTATION",
-        }
-    }
-
     pub(super) fn is_adequacy(self) -> bool {
         !matches!(self, Self::PassFail | Self::PassFailFaulty)
     }
@@ -61,8 +45,8 @@ impl Criterion {
         Some(match self {
             Self::PassFailFaulty if tests.all(|test| test.on_faulty.is_none()) => return None,
             Self::PassFail | Self::PassFailFaulty => vec![Objective::Failure],
-            Self::Statement => first.lines().into_iter().map(Objective::Line).collect(),
-            Self::Function => {
+            Self::StatementCoverage => first.lines().into_iter().map(Objective::Line).collect(),
+            Self::FunctionCoverage => {
                 (first.methods().into_iter().cloned().map(Objective::Method)).collect()
             }
             Self::MutantCoverage | Self::StrongMutation => {

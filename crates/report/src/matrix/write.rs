@@ -5,6 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
+use strum::VariantArray;
 use tiltyard_files::{self as files, At, Error};
 use tiltyard_results::merge::{self, FoundRun};
 use tiltyard_results::{Event, Progress};
@@ -103,7 +104,7 @@ fn write_benchmark(
     let columns = measured_run::columns(runs);
     // Written first, since it shows that the matrices beside it are ours.
     files::write_json(&dir.join(STATISTICS), &statistics(runs, columns.len()))?;
-    for criterion in Criterion::ALL {
+    for &criterion in Criterion::VARIANTS {
         let path = matrix_file(dir, criterion);
         let Some(objectives) = criterion.objectives(runs) else {
             files::remove(&path)?;
@@ -127,7 +128,7 @@ fn refuse_foreign(dir: &Utf8Path) -> Result<(), Error> {
     let statistics = dir.join(STATISTICS);
     let has_format = |head: &str| head.contains("\"format\"") && head.contains("\"CRITERIA\"");
     files::refuse_foreign(&statistics, has_format, fix)?;
-    for criterion in Criterion::ALL {
+    for &criterion in Criterion::VARIANTS {
         let is_ours = |head: &str| statistics.exists() && head.starts_with(table::KEY_COLUMN);
         files::refuse_foreign(&matrix_file(dir, criterion), is_ours, fix)?;
     }
@@ -135,7 +136,7 @@ fn refuse_foreign(dir: &Utf8Path) -> Result<(), Error> {
 }
 
 fn matrix_file(dir: &Utf8Path, criterion: Criterion) -> Utf8PathBuf {
-    dir.join(format!("{}.csv", criterion.name()))
+    dir.join(format!("{}.csv", criterion.into_str()))
 }
 
 /// The rows that some suite as a whole covers or kills.
@@ -146,10 +147,14 @@ fn count_met(criterion: Criterion, runs: &[MeasuredRun], objectives: &[Objective
 
 fn statistics(runs: &[MeasuredRun], tests: usize) -> Value {
     let mut criteria = BTreeMap::from([("BRANCH_COVERAGE", branches(runs))]);
-    for criterion in Criterion::ALL.into_iter().filter(|it| it.is_adequacy()) {
+    for criterion in Criterion::VARIANTS
+        .iter()
+        .copied()
+        .filter(|it| it.is_adequacy())
+    {
         if let Some(objectives) = criterion.objectives(runs) {
             let met = count_met(criterion, runs, &objectives);
-            criteria.insert(criterion.name(), statistic(Some(met), objectives.len()));
+            criteria.insert(criterion.into_str(), statistic(Some(met), objectives.len()));
         }
     }
     let seconds = runs.iter().map(|run| run.milliseconds).sum::<u64>() as f64 / 1000.0;

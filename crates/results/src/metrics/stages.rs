@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 use tiltyard_supervisor::programs::paths_in;
 
 /// The suite as the compiler saw it.
@@ -151,7 +152,8 @@ pub struct TestCoverage {
 }
 
 /// What a suite did to a mutant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Verdict {
     /// A test failed.
     Killed,
@@ -168,6 +170,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Its word in `mutants.csv`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
     /// Whether it counts as killed, in any of the four ways.
     pub fn is_killed(self) -> bool {
         !matches!(self, Self::Survived | Self::Uncovered)
@@ -176,26 +183,6 @@ impl Verdict {
     /// Whether two engines agree. They may differ in which of the four ways a mutant is killed.
     pub fn agrees_with(self, other: Self) -> bool {
         self == other || self.is_killed() && other.is_killed()
-    }
-
-    /// The verdict with this word.
-    pub fn named(word: &str) -> Option<Self> {
-        use Verdict::{Exit, Killed, Memory, Survived, Timeout, Uncovered};
-        [Killed, Timeout, Memory, Exit, Survived, Uncovered]
-            .into_iter()
-            .find(|verdict| verdict.name() == word)
-    }
-
-    /// Its word in `mutants.csv`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Killed => "killed",
-            Self::Timeout => "timeout",
-            Self::Memory => "memory",
-            Self::Exit => "exit",
-            Self::Survived => "survived",
-            Self::Uncovered => "uncovered",
-        }
     }
 }
 

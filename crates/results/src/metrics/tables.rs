@@ -46,7 +46,7 @@ pub struct MutantRow {
 
 fn verdict<'d, D: serde::Deserializer<'d>>(from: D) -> Result<Option<Verdict>, D::Error> {
     let word = <&str>::deserialize(from)?;
-    match Verdict::named(word) {
+    match word.parse().ok() {
         None if word != "?" => Err(serde::de::Error::custom(format!(
             "{word:?} is not a verdict"
         ))),

@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::Access;
+use strum::{IntoStaticStr, VariantArray};
 
 pub(super) const PREFIX: &str = "tiltyard-";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub(crate) enum Controller {
     Memory,
     Pids,
@@ -18,20 +20,13 @@ pub(crate) enum Controller {
 }
 
 impl Controller {
-    const ALL: [Self; 4] = [Self::Memory, Self::Pids, Self::Cpuset, Self::Cpuacct];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Memory => "memory",
-            Self::Pids => "pids",
-            Self::Cpuset => "cpuset",
-            Self::Cpuacct => "cpuacct",
-        }
-    }
-
     fn among(names: &str) -> Vec<Self> {
-        let named = |one: &Self| names.split([',', ' ', '\n']).any(|name| name == one.name());
-        Self::ALL.into_iter().filter(named).collect()
+        let named = |one: &Self| {
+            names
+                .split([',', ' ', '\n'])
+                .any(|name| name == one.into_str())
+        };
+        Self::VARIANTS.iter().copied().filter(named).collect()
     }
 }
 
@@ -72,7 +67,7 @@ impl Hierarchy {
             let leaf = self.own.join(format!("{PREFIX}{us}-harness"));
             if fs::create_dir(&leaf).is_ok() && fs::write(leaf.join("cgroup.procs"), us).is_ok() {
                 for controller in offered {
-                    let request = format!("+{}", controller.name());
+                    let request = format!("+{}", controller.into_str());
                     // What was granted is read back below.
                     let _ = fs::write(self.own.join("cgroup.subtree_control"), request);
                 }

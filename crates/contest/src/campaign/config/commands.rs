@@ -1,6 +1,7 @@
 //! The command lines of a `[[tool]]`.
 
 use std::collections::BTreeMap;
+use strum::VariantArray;
 use tiltyard_driver::{Commands, Operation, Template};
 
 use super::table::Table;
@@ -9,7 +10,7 @@ use super::values::scalar;
 /// The tool's command driver, if it has a valid one.
 pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands> {
     let mut templates = BTreeMap::new();
-    for operation in Operation::ALL {
+    for &operation in Operation::VARIANTS {
         let read = template(table, operation.name(), &operation.placeholders());
         templates.extend(read.map(|template| (operation, template)));
     }

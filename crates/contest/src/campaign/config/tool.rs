@@ -2,6 +2,7 @@
 
 use camino::Utf8PathBuf;
 use serde::Serialize;
+use strum::VariantArray;
 use tiltyard_driver::{Builtin, Commands, Operation, Settings};
 use tiltyard_files::{excerpt, nearest};
 use tiltyard_results::layout::is_safe_id;
@@ -213,7 +214,7 @@ fn refuse_unused_keys(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
     let exists = ["suites", DEVELOPERS].contains(&kind);
     let has_commands = kind == "generate";
     let has_suites = exists || takes_own_tests;
-    let operations = Operation::ALL.map(Operation::name);
+    let operations = Vec::from_iter(Operation::VARIANTS.iter().map(|it| it.name()));
     let of_running = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
     for (keys, fits, whose) in [
         (
