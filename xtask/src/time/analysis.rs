@@ -17,7 +17,7 @@ const RUNS: usize = 10;
 const HEADER: &str = "tool,benchmark,class,run,timeBudget,preparationTime,generationTime,executionTime,\
     testcaseNumber,brokenTests,totalTestClasses,uncompilableNumber,failTests,\
     linesTotal,linesCovered,linesCoverageRatio,conditionsTotal,conditionsCovered,conditionsCoverageRatio,\
-    mutantsTotal,mutantsKilled,mutantsKillRatio";
+    mutantsTotal,mutantsKilled,mutantsKillRatio,mutantsCovered,mutantsCoverageRatio,mutantsAlive";
 
 pub(super) fn score(dir: &Utf8Path) -> Result<()> {
     println!(
@@ -69,7 +69,7 @@ fn write_transcript(file: &Utf8Path, rows: usize) -> Result<()> {
                 100.0 * reached as f64 / total as f64
             )?;
         }
-        writeln!(out)?;
+        writeln!(out, ",?,?,?")?;
     }
     Ok(out.flush()?)
 }

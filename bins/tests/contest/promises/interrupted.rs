@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use tiltyard_jvm::Jdk;
 
-use crate::test_dir::{RUN, TestDir};
+use crate::test_dir::{RUN, TestDir, succeed};
 
 /// The fixture, with its placeholders filled in and its classes and jar built.
 fn restored() -> TestDir {
@@ -28,6 +28,13 @@ fn restored() -> TestDir {
         -C stand-in tiltyard/entrant/baseline/Baseline.class",
     );
     dir.copy("built.jar", "out/.tools/baseline-1295f6df/lib/entrants.jar");
+    // The folder of a built-in tool is named by a hash that includes the JDK's release.
+    let rename = r#"to=baseline-$(printf "Baseline $0" | sha256sum | cut -c-8)
+        [ -e "$to" ] || mv baseline-1295f6df "$to""#;
+    succeed(
+        dir.shell("out/.tools", rename)
+            .arg(jdk.feature().to_string()),
+    );
     dir
 }
 
@@ -86,10 +93,11 @@ fn the_campaign_is_shown_as_it_is_and_then_finished() {
     for part in ["generation", "benchmarks", "tools"] {
         assert_eq!(extended[part].take(), manifest[part].take());
     }
-    let rows = dir.table(
+    let mut rows = dir.table(
         "out/transcript.csv",
         "tool benchmark status ending mutantsKilled",
     );
+    rows.sort();
     let expected = [
         "baseline S-1 ok ok 0",
         "baseline S-2 ok ok 0",
