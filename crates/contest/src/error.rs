@@ -46,7 +46,8 @@ impl From<tiltyard_subjects::Error> for Error {
     fn from(error: tiltyard_subjects::Error) -> Self {
         match error {
             tiltyard_subjects::Error::Jvm(error) => error.into(),
-            other => Self::Refused(other.to_string()),
+            tiltyard_subjects::Error::File(error) => error.into(),
+            tiltyard_subjects::Error::Missing(problem) => Self::Refused(problem),
         }
     }
 }

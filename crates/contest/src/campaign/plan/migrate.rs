@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 use tiltyard_files as files;
+use tiltyard_results::ResultsDir;
 use tiltyard_results::layout::SLURM;
 use tiltyard_results::submission::Submission;
-use tiltyard_results::{ResultsDir, RunDir};
 
 use crate::Error;
 use crate::campaign::config::{Config, without_env_values};
@@ -12,9 +12,8 @@ use crate::campaign::config::{Config, without_env_values};
 /// Takes them out of the submissions and the logs. This must happen before the manifest is written
 /// with hashes only, since a report can then no longer mask them.
 pub(super) fn hide_env_values(config: &Config, out: &Utf8Path) -> Result<(), Error> {
-    for mut submission in
-        files::entries(&out.join(SLURM)).filter_map(|dir| Submission::open(&dir).ok())
-    {
+    let submissions = files::entries(&out.join(SLURM)).flat_map(|dir| Submission::open(&dir));
+    for mut submission in submissions {
         let public = without_env_values(&submission.plan.text);
         if !submission.plan.hides_env && public != submission.plan.text {
             let private = std::mem::replace(&mut submission.plan.text, public);
@@ -25,8 +24,10 @@ pub(super) fn hide_env_values(config: &Config, out: &Utf8Path) -> Result<(), Err
     for tool in config.tools.iter().filter(|it| !it.settings.env.is_empty()) {
         for &budget in &config.budgets {
             let results = ResultsDir::within(out, &tool.name, budget);
-            for run in files::entries(&results.dir).filter_map(|dir| RunDir::at(&dir)) {
-                tiltyard_driver::mask_logs(&run.dir, &tool.settings)?;
+            if results.dir.is_dir() {
+                for run in results.runs()? {
+                    tiltyard_driver::mask_logs(&run.dir, &tool.settings)?;
+                }
             }
         }
     }
