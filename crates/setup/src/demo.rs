@@ -28,10 +28,8 @@ pub fn write(
         .read_dir_utf8()
         .is_ok_and(|mut entries| entries.next().is_some())
     {
-        return Err(Error::input(
-            out,
-            "it holds other files; name a new folder with --out",
-        ));
+        let problem = "it holds other files; name a new folder with --out";
+        return Err(Error::input(out, problem));
     }
     // A machine without a JDK or Maven is refused before anything is written.
     toolkit(&Jdk::or_default(jdk)?, progress)?;
@@ -44,9 +42,7 @@ pub fn write(
         ));
     }
     fs::create_dir_all(out).at(out)?;
-    files::write(
-        &file,
-        [CAMPAIGN, if has_jdk_8 { EVOSUITE } else { "" }].concat(),
-    )?;
+    let evosuite = if has_jdk_8 { EVOSUITE } else { "" };
+    files::write(&file, [CAMPAIGN, evosuite].concat())?;
     Ok(file)
 }

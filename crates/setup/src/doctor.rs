@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::Serialize;
+use tiltyard_contest::steps::warnings::memory_bytes;
 use tiltyard_files::{LockedTempDir, ScratchDir};
 use tiltyard_jvm::{Jdk, cache};
 use tiltyard_supervisor::{
@@ -58,32 +59,16 @@ pub fn examine() -> Vec<Finding> {
     let for_overlay = format!("each run copies its tool's folder; {GET_BUBBLEWRAP}");
     let for_slurm = "only `run --slurm` needs it; call that on a cluster's login node";
     let for_cc = "native snippets are skipped; install gcc or clang as `cc`";
+    let for_jdk = "install a JDK 11 or newer, and set JAVA_HOME to it";
+    let for_maven = "install Maven 3, so that `mvn` is on the PATH";
+    let for_cache = "set XDG_CACHE_HOME to a folder that you can write";
+    let for_cores = "run Tiltyard where /proc and /tmp can be used";
     vec![
-        finding(
-            "JDK",
-            true,
-            jdk(),
-            "install a JDK 11 or newer, and set JAVA_HOME to it",
-        ),
+        finding("JDK", true, jdk(), for_jdk),
         finding("JDK 8", false, jdk8(), for_evosuite),
-        finding(
-            "Maven",
-            true,
-            version("mvn"),
-            "install Maven 3, so that `mvn` is on the PATH",
-        ),
-        finding(
-            "cache",
-            true,
-            cache(),
-            "set XDG_CACHE_HOME to a folder that you can write",
-        ),
-        finding(
-            "cores",
-            true,
-            cores(),
-            "run Tiltyard where /proc and /tmp can be used",
-        ),
+        finding("Maven", true, version("mvn"), for_maven),
+        finding("cache", true, cache(), for_cache),
+        finding("cores", true, cores(), for_cores),
         finding("writes", !may_run_uncontained(), writes(), for_writes),
         finding("reads", false, stopped(Limit::Reads), for_reads),
         finding("network", false, stopped(Limit::Network), for_network),
@@ -161,8 +146,7 @@ fn cache() -> Answer {
 
 fn cores() -> Answer {
     let cores = CorePool::new().map_err(|error| error.to_string())?;
-    let system = rustix::system::sysinfo();
-    let memory = ByteSize((system.totalram as u64).saturating_mul(system.mem_unit.into()));
+    let memory = ByteSize(memory_bytes());
     Ok(format!("{}, with {memory} of memory", cores.capacity()))
 }
 
@@ -171,7 +155,7 @@ fn layer(layer: Layer) -> Answer {
     if !allowed.allows(layer) {
         return Err("left out by TILTYARD_LAYERS".into());
     }
-    // The finding has a mend of its own.
+    // The finding has a fix of its own, so the layer's is cut off.
     let cause = layer.obstacle().and_then(|why| why.split("; ").next());
     cause.map_or(Ok("works".into()), |cause| Err(cause.into()))
 }

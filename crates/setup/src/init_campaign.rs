@@ -63,10 +63,8 @@ pub fn init(
     progress: Progress<'_>,
 ) -> Result<WrittenCampaign, Error> {
     if file.symlink_metadata().is_ok() {
-        return Err(Error::input(
-            file,
-            "it exists already; edit it, or name another file",
-        ));
+        let problem = "it exists already; edit it, or name another file";
+        return Err(Error::input(file, problem));
     }
     let mut subjects = String::new();
     let mut chosen = Vec::new();
@@ -144,13 +142,10 @@ pub fn init(
         subjects = subjects
     );
     files::write(file, text)?;
-    Ok(WrittenCampaign {
-        classes: chosen.len(),
-        tools: ["baseline"]
-            .into_iter()
-            .chain(obstacle.is_none().then_some("evosuite"))
-            .collect(),
-    })
+    let mut tools = vec!["baseline"];
+    tools.extend(obstacle.is_none().then_some("evosuite"));
+    let classes = chosen.len();
+    Ok(WrittenCampaign { classes, tools })
 }
 
 /// A subject of the command line, with the line of TOML that names it.
@@ -179,19 +174,14 @@ fn origins(file: &Utf8Path, wanted: &NewCampaign) -> Result<Vec<NamedSubject>, E
     for project in &wanted.projects {
         let dir = project.canonicalize_utf8().at(project)?;
         // Relative, so that the two can move together.
-        let common = folder
-            .iter()
-            .zip(dir.iter())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let pairs = folder.iter().zip(dir.iter());
+        let common = pairs.take_while(|(a, b)| a == b).count();
         let up = folder.iter().skip(common).map(|_| "..");
         let path = Utf8PathBuf::from_iter(up.chain(dir.iter().skip(common)));
+        let path = if path == "" { "." } else { path.as_str() };
         all.push(NamedSubject {
             name: dir.file_name().unwrap_or_default().into(),
-            key: format!(
-                "project = {}",
-                quoted(if path == "" { "." } else { path.as_str() })
-            ),
+            key: format!("project = {}", quoted(path)),
             origin: Origin::Project(dir),
         });
     }
@@ -234,12 +224,8 @@ fn unused_id(name: &str, taken: &mut HashSet<String>) -> String {
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty());
     let stem = format!("{:.100}", Vec::from_iter(words).join("-").to_uppercase());
-    let stem = if stem.is_empty() {
-        "SUBJECT".into()
-    } else {
-        stem
-    };
-    let mut id = stem.clone();
+    let stem = if stem.is_empty() { "SUBJECT" } else { &stem };
+    let mut id = stem.to_owned();
     // Not `-2`, which is a benchmark of the first.
     for number in 2.. {
         if taken.insert(id.clone()) {

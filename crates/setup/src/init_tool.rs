@@ -64,13 +64,8 @@ pub fn init(dir: &Utf8Path, language: Language, progress: Progress<'_>) -> Resul
     let (runtool, sources) = language.files();
     let sources = || sources.iter().chain([&("test.java.txt", TEST_TEMPLATE)]);
     let built = (language == Language::Rust).then_some("Cargo.lock");
-    files::refuse_to_replace(
-        dir,
-        ["runtool"]
-            .into_iter()
-            .chain(built)
-            .chain(sources().map(|&(name, _)| name)),
-    )?;
+    let names = sources().map(|&(name, _)| name);
+    files::refuse_to_replace(dir, ["runtool"].into_iter().chain(built).chain(names))?;
     for (name, text) in sources() {
         let path = dir.join(name);
         fs::create_dir_all(path.with_file_name("")).at(dir)?;
@@ -94,10 +89,8 @@ pub fn init_llm(dir: &Utf8Path, jdk: &Jdk, progress: Progress<'_>) -> Result<(),
     for (name, jar) in NAMES.into_iter().zip(&jars) {
         files::write(&dir.join(name), fs::read(jar).at(jar)?)?;
     }
-    Ok(files::write_program(
-        &dir.join("runtool"),
-        include_str!("../templates/llm/runtool"),
-    )?)
+    let runtool = include_str!("../templates/llm/runtool");
+    Ok(files::write_program(&dir.join("runtool"), runtool)?)
 }
 
 fn build(dir: &Utf8Path) -> Result<(), Error> {
@@ -112,8 +105,6 @@ fn build(dir: &Utf8Path) -> Result<(), Error> {
         Err(other) => return Err(other.into()),
     };
     let command = BUILD.join(" ");
-    Err(Error::input(
-        dir,
-        format!("it is written but not built; run `cargo {command}` in it ({problem})"),
-    ))
+    let problem = format!("it is written but not built; run `cargo {command}` in it ({problem})");
+    Err(Error::input(dir, problem))
 }

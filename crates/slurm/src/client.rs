@@ -37,6 +37,8 @@ const OVERRIDES: [&str; 16] = [
     "TIMELIMIT",
     "WAIT",
 ];
+/// With these, `squeue` prints a line for every task, whatever its partition or state.
+const EVERY_TASK: [&str; 4] = ["--noheader", "--all", "--array", "--states=all"];
 /// A job in any other state may still do something.
 const FINAL: [&str; 10] = [
     "BOOT_FAIL",
@@ -117,27 +119,17 @@ impl From<SlurmError> for Error {
 /// The jobs that the controller knows, ended or not. `choice` is such as `--user=1000`.
 pub(crate) fn squeue(choice: &str) -> Result<Vec<SlurmTask>, SlurmError> {
     let format = "--format=%i|%T|%r|%N|%j";
-    let args = [
-        "--noheader",
-        "--all",
-        "--array",
-        "--states=all",
-        format,
-        choice,
-    ];
-    let listing = ask("squeue", args, &[])?;
+    let listing = ask(
+        "squeue",
+        EVERY_TASK.into_iter().chain([format, choice]),
+        &[],
+    )?;
     Ok(listing.lines().filter_map(SlurmTask::parse).collect())
 }
 
 /// How many records the controller holds, of all users.
 pub(crate) fn count_jobs() -> Result<usize, SlurmError> {
-    let args = [
-        "--noheader",
-        "--all",
-        "--array",
-        "--states=all",
-        "--format=%t",
-    ];
+    let args = EVERY_TASK.into_iter().chain(["--format=%t"]);
     Ok(ask("squeue", args, &[])?.lines().count())
 }
 
@@ -179,11 +171,8 @@ pub(crate) fn sbatch(
     withheld: &[String],
 ) -> Result<u64, SlurmError> {
     let args = args.iter().map(String::as_str);
-    let said = ask(
-        "sbatch",
-        args.chain(["--parsable", script.as_str()]),
-        withheld,
-    )?;
+    let args = args.chain(["--parsable", script.as_str()]);
+    let said = ask("sbatch", args, withheld)?;
     let id = |line: &str| line.split(';').next()?.trim().parse().ok();
     let id = said.lines().rev().find_map(id);
     id.ok_or_else(|| SlurmError::Said(indented(&said)))

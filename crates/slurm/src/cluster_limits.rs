@@ -54,13 +54,11 @@ impl ClusterLimits {
         let parameters = value("SchedulerParameters").unwrap_or_default().split(',');
         let tasks =
             parameters.filter_map(|pair| pair.strip_prefix("max_array_tasks=")?.parse().ok());
+        let most_jobs = number("MaxJobCount").unwrap_or(10_000);
         Self {
             array: tasks.fold(number("MaxArraySize").unwrap_or(1001), usize::min),
             // We take half of what is free, since nobody can submit once the controller is full.
-            jobs: number("MaxJobCount")
-                .unwrap_or(10_000)
-                .saturating_sub(taken)
-                / 2,
+            jobs: most_jobs.saturating_sub(taken) / 2,
             partitions,
         }
     }

@@ -105,13 +105,8 @@ fn write_and_test(draft: &Draft, context: &SubmitContext<'_>) -> Result<(), Subm
     }
     submission.write(&config.text)?;
     let mut tested = HashSet::new();
-    for ((job, request), summary) in submission
-        .plan
-        .jobs
-        .iter()
-        .zip(&draft.requests)
-        .zip(&draft.jobs)
-    {
+    let jobs = submission.plan.jobs.iter().zip(&draft.requests);
+    for ((job, request), summary) in jobs.zip(&draft.jobs) {
         let script = submission.script(job);
         files::write(&script, &summary.script)?;
         if tested.insert((&request.needs.label, &summary.asks)) {
@@ -124,15 +119,11 @@ fn write_and_test(draft: &Draft, context: &SubmitContext<'_>) -> Result<(), Subm
 
 /// Submits the jobs, which all wait for the first. That one is held until Slurm has taken them all.
 fn submit_all(draft: &mut Draft, context: &SubmitContext<'_>) -> Result<(), SubmitFailure> {
-    let Draft {
-        submission,
-        requests,
-        jobs,
-        ..
-    } = draft;
+    let submission = &draft.submission;
     let earlier = context.queue.ids();
     let mut ids = Vec::new();
-    for ((job, request), summary) in submission.plan.jobs.iter().zip(&*requests).zip(jobs) {
+    let jobs = submission.plan.jobs.iter().zip(&draft.requests);
+    for ((job, request), summary) in jobs.zip(&mut draft.jobs) {
         let after = request.after.iter().map(|&index| ids[index]);
         let after = Vec::from_iter(after.chain(earlier.iter().copied()));
         let argument = match ids.first() {
@@ -168,9 +159,6 @@ fn withheld(config: &Config, request: &JobRequest) -> Vec<String> {
         let name = option.strip_prefix("--")?.split('=').next()?;
         Some(format!("SBATCH_{}", name.to_uppercase().replace('-', "_")))
     });
-    others
-        .cloned()
-        .chain(options)
-        .chain(overridden.into_iter().flatten().map(String::from))
-        .collect()
+    let overridden = overridden.into_iter().flatten().map(String::from);
+    others.cloned().chain(options).chain(overridden).collect()
 }

@@ -105,18 +105,15 @@ impl Draft {
             variables: &variables,
             dir: &dir,
         };
-        let jobs = plan
-            .jobs
-            .iter()
-            .zip(&requests)
-            .map(|(job, request)| JobSummary {
-                id: None,
-                name: job.name.clone(),
-                tasks: job.tasks.len(),
-                runs: job.tasks.iter().map(Vec::len).sum(),
-                asks: request.to_string(),
-                script: writer.script(job, request),
-            });
+        let jobs = plan.jobs.iter().zip(&requests);
+        let jobs = jobs.map(|(job, request)| JobSummary {
+            id: None,
+            name: job.name.clone(),
+            tasks: job.tasks.len(),
+            runs: job.tasks.iter().map(Vec::len).sum(),
+            asks: request.to_string(),
+            script: writer.script(job, request),
+        });
         let left = workload.items[taken..]
             .iter()
             .filter(|item| workload.needs[item.class].kind == JobKind::Measure);
@@ -139,15 +136,13 @@ fn with_first_and_last(
     let single = |needs: NodeNeeds, seconds: u64, after| {
         let longest = needs.longest(settings, context.limits);
         let seconds = seconds.min(longest.unwrap_or(u64::MAX));
-        (
-            JobRequest {
-                needs,
-                seconds,
-                throttle: None,
-                after,
-            },
-            vec![Vec::new()],
-        )
+        let request = JobRequest {
+            needs,
+            seconds,
+            throttle: None,
+            after,
+        };
+        (request, vec![Vec::new()])
     };
     let mut check = NodeNeeds::plain("check", JobKind::Check, CHECK_BYTES, settings);
     check.secrets.extend(
@@ -188,21 +183,14 @@ fn sort_measuring_by_benchmark(arrays: &mut [JobArray], workload: &Workload) {
 }
 
 fn plan_without_jobs(context: &SubmitContext<'_>) -> Result<SubmissionPlan, Error> {
-    let CampaignPlan {
-        campaign,
-        out,
-        options,
-        ..
-    } = *context.plan;
+    let CampaignPlan { campaign, out, .. } = *context.plan;
+    let options = context.plan.options;
     let config = &campaign.config;
     let node = tiltyard_results::node();
     let process = std::process::id();
     let token = digest::of_bytes(format!("{node} {process} {:?} {out}", SystemTime::now()));
-    let jdks = campaign
-        .tools
-        .iter()
-        .map(|tool| &tool.jdk)
-        .chain([&campaign.jdk]);
+    let tools = &campaign.tools;
+    let jdks = tools.iter().map(|tool| &tool.jdk).chain([&campaign.jdk]);
     let jdks = jdks.map(|jdk| (jdk.home(), "name a JDK on the shared file system as `java`"));
     let shared = [
         (
@@ -215,6 +203,7 @@ fn plan_without_jobs(context: &SubmitContext<'_>) -> Result<SubmissionPlan, Erro
         ),
     ];
     let shared = shared.into_iter().chain(jdks);
+    let benchmarks = campaign.benchmarks.iter();
     let text = config.public_text();
     let root = options.benchmarks_root.as_ref();
     Ok(SubmissionPlan {
@@ -236,16 +225,8 @@ fn plan_without_jobs(context: &SubmitContext<'_>) -> Result<SubmissionPlan, Erro
         shared: shared
             .map(|(path, fix)| (path.into(), fix.into()))
             .collect(),
-        tools: campaign
-            .tools
-            .iter()
-            .map(|it| it.config.name.clone())
-            .collect(),
-        benchmarks: campaign
-            .benchmarks
-            .iter()
-            .map(|it| it.benchmark.id.clone())
-            .collect(),
+        tools: tools.iter().map(|it| it.config.name.clone()).collect(),
+        benchmarks: benchmarks.map(|it| it.benchmark.id.clone()).collect(),
         jobs: Vec::new(),
         node,
         process,

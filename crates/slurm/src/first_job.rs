@@ -58,10 +58,7 @@ pub(crate) fn wait(
     }
     // Only the job can know which limits the nodes cannot enforce.
     let said = log(&state.submission).unwrap_or_default();
-    for warning in said
-        .lines()
-        .filter_map(|line| line.strip_prefix("warning: "))
-    {
+    for warning in said.lines().filter_map(|it| it.strip_prefix("warning: ")) {
         progress(Event::Warning(&format!("on {}: {warning}", ended.node)));
     }
     Ok(true)
@@ -76,18 +73,13 @@ pub(crate) fn describe_failure(
     let mut how = format!("the first job, {id}, ");
     match task {
         None => how += "did not end well",
-        Some(SlurmTask {
-            state,
-            reason,
-            node,
-            ..
-        }) => {
-            how += &format!("ended as {state}");
-            if !reason.is_empty() {
-                how += &format!(" ({reason})");
+        Some(task) => {
+            how += &format!("ended as {}", task.state);
+            if !task.reason.is_empty() {
+                how += &format!(" ({})", task.reason);
             }
-            if !node.is_empty() {
-                how += &format!(" on {node}");
+            if !task.node.is_empty() {
+                how += &format!(" on {}", task.node);
             }
         }
     }

@@ -21,6 +21,7 @@ use tiltyard_scoring::{Row, Status};
 
 use crate::first_job::check_tool_from_afar;
 use crate::queue::key_finder;
+use crate::suspension::SuspendDetector;
 use crate::uploader::{UploadPaths, Uploader};
 
 /// How often a measurement is tried, if the job is suspended during each try.
@@ -116,10 +117,8 @@ fn run_task(
 ) -> Result<(), Error> {
     let plan = &submission.plan;
     if let Some((path, fix)) = plan.shared.iter().find(|(path, _)| !path.exists()) {
-        return Err(Error::input(
-            path,
-            format!("the node {} cannot see it; {fix}", node()),
-        ));
+        let problem = format!("the node {} cannot see it; {fix}", node());
+        return Err(Error::input(path, problem));
     }
     let mut options = Options::default();
     options.jdk = plan.java.as_deref().map(Jdk::at).transpose()?;
@@ -160,24 +159,17 @@ fn run_task(
 
 impl NodeTask<'_> {
     fn check(&self) -> Result<(), Error> {
-        let Self {
-            submission,
-            campaign,
-            ..
-        } = *self;
-        let generating = submission
-            .plan
-            .jobs
-            .iter()
-            .filter(|job| job.kind == JobKind::Generate);
+        let campaign = self.campaign;
+        let plan = &self.submission.plan;
+        let generating = plan.jobs.iter().filter(|job| job.kind == JobKind::Generate);
         let runs = generating.flat_map(|job| &job.tasks).flatten();
-        let keys = Vec::from_iter(runs.filter_map(key_finder(&submission.plan, campaign)));
+        let keys = Vec::from_iter(runs.filter_map(key_finder(plan, campaign)));
         for tool in tools_of(&keys) {
             check_tool_from_afar(campaign, &campaign.tools[tool], false)?;
         }
         campaign.config.problems.fail_if_any()?;
         campaign.warn(ScratchDir::new()?.path(), self.progress);
-        Ok(submission.mark_done(self.job)?)
+        Ok(self.submission.mark_done(self.job)?)
     }
 
     fn generate_or_measure(&self, measurers: &mut Measurers<'_>) -> Result<(), Error> {
@@ -197,10 +189,8 @@ impl NodeTask<'_> {
             false => is_generated(key),
         });
         // Otherwise a program that this node lacks would be scored as the tool's failure.
-        for tool in tools_of(&ready)
-            .into_iter()
-            .map(|index| &campaign.tools[index])
-        {
+        for index in tools_of(&ready) {
+            let tool = &campaign.tools[index];
             match is_generating {
                 true => campaign.check_tool(tool)?,
                 false => check_tool_for_measuring(campaign, tool)?,
@@ -232,19 +222,11 @@ impl NodeTask<'_> {
         mut keys: Vec<RunKey>,
         measurers: &mut Measurers<'_>,
     ) -> Result<usize, Error> {
-        let Self {
-            campaign,
-            job,
-            progress,
-            ..
-        } = *self;
+        let Self { campaign, job, .. } = *self;
+        let progress = self.progress;
         let out = &self.submission.plan.out;
         let is_generating = job.kind == JobKind::Generate;
-        let tools = if is_generating {
-            tools_of(&keys)
-        } else {
-            Vec::new()
-        };
+        let tools = tools_of(if is_generating { &keys } else { &[] });
         let node_dir = measurers.default_measurer().scratch()?;
         let paths = UploadPaths {
             node_dir: node_dir.path(),
@@ -253,25 +235,25 @@ impl NodeTask<'_> {
         };
         let mut unmeasured = 0;
         for _ in 0..ATTEMPTS {
-            progress(Event::Stage(
-                &format!("{} on {}", job.name, node()),
-                keys.len(),
-            ));
+            let title = format!("{} on {}", job.name, node());
+            progress(Event::Stage(&title, keys.len()));
+            let work = |uploader: &Uploader<'_>| {
+                let executor = Executor::new(
+                    campaign,
+                    out,
+                    Some(uploader),
+                    self.options,
+                    &tools,
+                    progress,
+                )?;
+                match is_generating {
+                    true => executor.generate(&keys, measurers).map(|()| 0),
+                    false => executor.measure(&keys, measurers),
+                }
+            };
+            let detector = SuspendDetector::default();
             let (failed, discarded) =
-                Uploader::during(paths, &|| self.refuse_changes(), |uploader| {
-                    let executor = Executor::new(
-                        campaign,
-                        out,
-                        Some(uploader),
-                        self.options,
-                        &tools,
-                        progress,
-                    )?;
-                    match is_generating {
-                        true => executor.generate(&keys, measurers).map(|()| 0),
-                        false => executor.measure(&keys, measurers),
-                    }
-                })?;
+                Uploader::during(&detector, paths, &|| self.refuse_changes(), work)?;
             unmeasured += failed;
             keys.retain(|key| discarded.contains(&campaign.run_dir(out, key).dir.join(METRICS)));
             if keys.is_empty() {
@@ -287,9 +269,8 @@ impl NodeTask<'_> {
 
     /// Fails if a tool or a benchmark of its runs is not as the manifest records it.
     fn refuse_changes(&self) -> Result<(), Error> {
-        let Self {
-            campaign, manifest, ..
-        } = *self;
+        let campaign = self.campaign;
+        let manifest = self.manifest;
         let compare = |name: &String, was: Option<&Facts>, is: Facts| {
             let absent = || Some("it is not in the manifest".into());
             let Some(change) = was.map_or_else(absent, |was| first_change(was, &is)) else {
@@ -304,33 +285,24 @@ impl NodeTask<'_> {
         };
         let prints = &mut self.prints.lock().unwrap_or_else(PoisonError::into_inner);
         prints.refresh();
-        for tool in tools_of(&self.keys)
-            .into_iter()
-            .map(|index| &campaign.tools[index])
-        {
+        for index in tools_of(&self.keys) {
+            let tool = &campaign.tools[index];
             let mut facts = tool_facts(tool, prints)?;
             // The jobs' `setup` may bring other programs than those of the login node.
-            if let Some(driven) = tool
-                .driven()
-                .filter(|_| !campaign.config.slurm.setup.is_empty())
+            if let Some(driven) = tool.driven()
+                && !campaign.config.slurm.setup.is_empty()
             {
                 for name in driven.facts_of_programs_on_path() {
                     facts.remove(&name);
                 }
             }
-            compare(
-                &tool.config.name,
-                manifest.tools.get(&tool.config.name),
-                facts,
-            )?;
+            let name = &tool.config.name;
+            compare(name, manifest.tools.get(name), facts)?;
         }
         for index in BTreeSet::from_iter(self.keys.iter().map(|key| key.benchmark)) {
             let id = &campaign.benchmark(index).id;
-            compare(
-                id,
-                manifest.benchmarks.get(id),
-                benchmark_facts(&campaign.benchmarks[index], prints)?,
-            )?;
+            let facts = benchmark_facts(&campaign.benchmarks[index], prints)?;
+            compare(id, manifest.benchmarks.get(id), facts)?;
         }
         Ok(())
     }
@@ -372,17 +344,14 @@ fn scoring_input(plan: &SubmissionPlan, manifest: &Manifest) -> Result<ScoringIn
             let made = inventory.planned(manifest, tool, budget);
             let made = HashSet::<_>::from_iter(made.map(|it| (&it.run.benchmark, it.run.number)));
             if !made.is_empty() {
-                input
-                    .results
-                    .push(ResultsDir::within(out, tool, budget).dir);
+                let results = ResultsDir::within(out, tool, budget);
+                input.results.push(results.dir);
             }
             for (id, facts) in &manifest.benchmarks {
                 for number in (1..=manifest.runs_of(tool)).filter(|&it| !made.contains(&(id, it))) {
                     let mut row = Row::new(tool, id, number, budget);
-                    row.class = facts
-                        .get("class")
-                        .and_then(|it| it.as_str())
-                        .map(Into::into);
+                    let class = facts.get("class").and_then(|it| it.as_str());
+                    row.class = class.map(Into::into);
                     row.status = Some(Status::Unmeasured);
                     input.missing.push(row);
                 }

@@ -53,6 +53,7 @@ pub(crate) struct PackingLimits {
     pub(crate) throttle: Option<usize>,
 }
 
+#[derive(Default)]
 struct ArrayTask {
     keys: Vec<RunKey>,
     usual: u64,
@@ -90,11 +91,7 @@ pub(crate) fn arrange(
     let mut tasks = Vec::from_iter(classes.iter().map(|_| Vec::<ArrayTask>::new()));
     assign_to_tasks(classes, items, batch, |item, is_first| {
         let tasks = &mut tasks[item.class];
-        tasks.extend(is_first.then(|| ArrayTask {
-            keys: Vec::new(),
-            usual: 0,
-            worst: 0,
-        }));
+        tasks.extend(is_first.then(ArrayTask::default));
         if let Some(task) = tasks.last_mut() {
             task.keys.extend(&item.keys);
             task.usual += item.usual;
@@ -236,10 +233,8 @@ mod tests {
                 jobs,
             };
             let (arrays, taken) = arrange(&[class], &items, bounds)?;
-            Some((
-                Vec::from_iter(arrays.iter().map(|array| array.tasks.len())),
-                taken,
-            ))
+            let tasks = Vec::from_iter(arrays.iter().map(|array| array.tasks.len()));
+            Some((tasks, taken))
         };
         assert_eq!(sizes(1000, None), Some((vec![20, 20, 10], 100)));
         assert_eq!(sizes(12, None), Some((vec![10], 100)));

@@ -41,26 +41,20 @@ impl SubmissionState {
     /// Asks Slurm for its tasks.
     pub(crate) fn ask(&mut self) -> Result<(), SlurmError> {
         self.listed.clear();
-        self.add(client::squeue(&format!(
-            "--user={}",
-            self.submission.plan.user
-        ))?);
+        let user = self.submission.plan.user;
+        self.add(client::squeue(&format!("--user={user}"))?);
         let Submission { plan, dir } = &self.submission;
         let is_doubtful = self.listed.is_empty() && !self.submission.has_ended();
-        match plan
-            .cluster
-            .as_ref()
-            .filter(|_| is_doubtful)
-            .and_then(|there| Some((there, client::cluster()?)))
+        if is_doubtful
+            && let Some(there) = &plan.cluster
+            && let Some(here) = client::cluster().filter(|here| here != there)
         {
-            Some((there, here)) if *there != here => Err(SlurmError::Other(Error::input(
-                dir,
-                format!(
-                    "its jobs went to the cluster {there:?}, and this is {here:?}; call this there"
-                ),
-            ))),
-            _ => Ok(()),
+            let problem = format!(
+                "its jobs went to the cluster {there:?}, and this is {here:?}; call this there"
+            );
+            return Err(SlurmError::Other(Error::input(dir, problem)));
         }
+        Ok(())
     }
 
     /// Adds the tasks that are its own by their names, unless they are known already.
@@ -123,7 +117,7 @@ impl LiveJobs {
     /// Asks Slurm about the locked folder `out`. If it may `tidy`, it closes the submissions that are over,
     /// and ends the jobs of one that was stopped half way.
     pub(crate) fn read(out: &Utf8Path, tidy: bool, progress: Progress<'_>) -> Result<Self, Error> {
-        let (submissions, next) = Submission::list(out)?;
+        let (submissions, next_dir) = Submission::list(out)?;
         let mut live = Vec::new();
         for mut state in submissions.into_iter().map(SubmissionState::unknown) {
             let is_fully_submitted = state.submission.ids().is_some();
@@ -150,10 +144,7 @@ impl LiveJobs {
                 state.submission.close()?;
             }
         }
-        Ok(Self {
-            live,
-            next_dir: next,
-        })
+        Ok(Self { live, next_dir })
     }
 
     /// Fails if any task is queued or running. `or_else` is what the user can do but wait or cancel.
@@ -175,12 +166,8 @@ impl LiveJobs {
     }
 
     pub(crate) fn ids(&self) -> Vec<u64> {
-        let ids = self
-            .live
-            .iter()
-            .flat_map(SubmissionState::live)
-            .map(|(_, task)| task.id);
-        Vec::from_iter(BTreeSet::from_iter(ids))
+        let live = self.live.iter().flat_map(SubmissionState::live);
+        Vec::from_iter(BTreeSet::from_iter(live.map(|(_, task)| task.id)))
     }
 
     /// Whether a job will score once all the others have ended.

@@ -34,14 +34,11 @@ pub(crate) fn explain(
     let lower = said.to_lowercase();
     let known = context.limits.partitions();
     let has = |words: &[&str]| words.iter().any(|words| lower.contains(words));
-    let named = request
-        .needs
-        .partition
-        .iter()
-        .flat_map(|names| names.split(','));
+    let partitions = request.needs.partition.iter();
+    let mut named = partitions.flat_map(|names| names.split(','));
     let settings = &config.slurm;
     let mut line = config.slurm.line;
-    let fix = match named.clone().find(|name| !known.contains(name)) {
+    let fix = match named.find(|name| !known.contains(name)) {
         _ if has(&["submitjob"]) => return SubmitFailure::TooManyJobs(said),
         _ if has(&["contact", "timed out", "configuration source"]) => {
             "try again once `sinfo` answers".into()
@@ -57,14 +54,8 @@ pub(crate) fn explain(
                 nearest(name, known.iter().copied())
             )
         }
-        _ if has(&[
-            "node configuration",
-            "memory",
-            "cpu",
-            "gres",
-            "generic resource",
-            "processors",
-        ]) =>
+        _ if has(&["node configuration", "generic resource"])
+            || has(&["memory", "cpu", "gres", "processors"]) =>
         {
             let (keys, partition) = match request.needs.kind {
                 JobKind::Generate if request.needs.gpus > 0 => (

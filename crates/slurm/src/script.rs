@@ -53,26 +53,17 @@ impl ScriptWriter<'_> {
         let mut lines = vec!["#!/bin/bash".to_owned()];
         let options = self.options(job, request).into_iter();
         lines.extend(options.map(|option| format!("#SBATCH {}", directive(&option))));
-        let after = request
-            .after
-            .iter()
-            .map(|&place| self.plan.jobs[place].name.as_str());
-        let first = self
-            .plan
-            .jobs
-            .first()
-            .filter(|first| first.name != job.name);
-        if let Some(first) = first {
+        let jobs = &self.plan.jobs;
+        let after = request.after.iter().map(|&index| jobs[index].name.as_str());
+        if let Some(first) = jobs.first().filter(|first| first.name != job.name) {
             let names = Vec::from_iter([first.name.as_str()].into_iter().chain(after));
             lines.push(format!("# It waits for {}.", names.join(", ")));
         }
         lines.push("set -e".into());
         lines.extend(self.settings.setup.iter().cloned());
-        lines.extend(
-            self.variables
-                .iter()
-                .map(|(name, value)| format!("export {name}={}", word(value))),
-        );
+        for (name, value) in self.variables {
+            lines.push(format!("export {name}={}", word(value)));
+        }
         let words = [
             self.program.as_str(),
             "job",
@@ -101,26 +92,19 @@ impl ScriptWriter<'_> {
         let logs = dir.join(LOGS).as_str().replace('%', "%%");
         let kind = settings.gpu_type.as_ref().map(|kind| format!("{kind}:"));
         let throttle = request.throttle.map(|most| format!("%{most}"));
+        let array = || format!("0-{}{}", job.tasks.len() - 1, throttle.unwrap_or_default());
+        let memory = format!("{}M", request.mebibytes());
+        let gpus = format!("gpu:{}{}", kind.unwrap_or_default(), needs.gpus);
         let given = [
             ("job-name", Some(self.plan.title(job))),
-            (
-                "array",
-                job.is_array()
-                    .then(|| format!("0-{}{}", job.tasks.len() - 1, throttle.unwrap_or_default())),
-            ),
+            ("array", job.is_array().then(array)),
             ("partition", needs.partition.clone()),
             ("account", settings.account.clone()),
             ("nodes", Some("1".into())),
             ("ntasks", Some("1".into())),
             ("cpus-per-task", Some(needs.cores.to_string())),
-            (
-                "mem",
-                (!has_memory).then(|| format!("{}M", request.mebibytes())),
-            ),
-            (
-                "gres",
-                (needs.gpus > 0).then(|| format!("gpu:{}{}", kind.unwrap_or_default(), needs.gpus)),
-            ),
+            ("mem", (!has_memory).then_some(memory)),
+            ("gres", (needs.gpus > 0).then_some(gpus)),
             ("time", Some(request.minutes().to_string())),
             ("chdir", Some("/".into())),
             ("output", Some(format!("{logs}/{}{task}.log", job.name))),
@@ -128,11 +112,9 @@ impl ScriptWriter<'_> {
             ("export", Some("ALL".into())),
             ("kill-on-invalid-dep", Some("yes".into())),
         ];
-        options.extend(
-            given
-                .into_iter()
-                .filter_map(|(name, value)| Some(format!("--{name}={}", value?))),
-        );
+        for (name, value) in given {
+            options.extend(value.map(|value| format!("--{name}={value}")));
+        }
         if options.iter().all(|option| option != "--no-requeue") {
             options.push("--requeue".into());
         }
@@ -149,10 +131,8 @@ fn is_plain(text: &str) -> bool {
 fn directive(option: &str) -> String {
     match option.split_once('=') {
         Some((name, value)) if !is_plain(value) => {
-            format!(
-                "{name}=\"{}\"",
-                value.replace('\\', r"\\").replace('"', "\\\"")
-            )
+            let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
+            format!("{name}=\"{escaped}\"")
         }
         _ => option.into(),
     }

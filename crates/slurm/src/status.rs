@@ -127,15 +127,11 @@ fn never_starting(queued: &[QueuedJob]) -> Option<String> {
 /// Slurm holds a task whose launch has failed, and every later job waits for it.
 fn held_task(states: &[SubmissionState]) -> Option<String> {
     let mut live = states.iter().flat_map(SubmissionState::live);
-    let (
-        _,
-        SlurmTask {
-            id, task, reason, ..
-        },
-    ) = live.find(|(job, task)| job.is_array() && task.reason.to_lowercase().contains("held"))?;
-    Some(format!(
-        "the task {id}_{task} is held ({reason}); call `scontrol release {id}_{task}`"
-    ))
+    let is_held = |task: &SlurmTask| task.reason.to_lowercase().contains("held");
+    let (_, held) = live.find(|(job, task)| job.is_array() && is_held(task))?;
+    let id = format!("{}_{}", held.id, held.task);
+    let fix = format!("call `scontrol release {id}`");
+    Some(format!("the task {id} is held ({}); {fix}", held.reason))
 }
 
 impl ClusterStatus {
@@ -148,19 +144,13 @@ impl ClusterStatus {
             let _ = state.ask();
         }
         // The controller forgets a task within minutes. The accounting database may know it still.
-        if tasks
-            .iter()
-            .any(|it| !state.listed.contains_key(&(it.job, it.task)))
-        {
+        let is_listed = |it: &UnfinishedTask| state.listed.contains_key(&(it.job, it.task));
+        if !tasks.iter().all(is_listed) {
             state.add(client::sacct(&ids));
         }
         let submission = &state.submission;
-        for &UnfinishedTask {
-            job,
-            task,
-            runs_left,
-        } in tasks
-        {
+        for unfinished in tasks {
+            let UnfinishedTask { job, task, .. } = *unfinished;
             let listed = state.listed.get(&(job, task));
             let id = ids.get(job).map(u64::to_string).unwrap_or_default();
             let job = &submission.plan.jobs[job];
@@ -176,7 +166,7 @@ impl ClusterStatus {
                 name: job.name.clone(),
                 state: listed.map(|listed| listed.state.clone()),
                 log: Some(submission.log(job, task)).filter(|log| log.exists()),
-                runs: runs_left,
+                runs: unfinished.runs_left,
             });
         }
     }
@@ -186,12 +176,8 @@ impl ClusterStatus {
 fn unfinished_tasks(states: &[SubmissionState], inventory: &Inventory) -> Vec<Vec<UnfinishedTask>> {
     let mut is_measured: HashMap<RunNames<'_>, bool> = HashMap::new();
     for (results, stored) in inventory.runs() {
-        let names = (
-            &*results.tool,
-            results.budget,
-            &*stored.run.benchmark,
-            stored.run.number,
-        );
+        let run = &stored.run;
+        let names = (&*results.tool, results.budget, &*run.benchmark, run.number);
         is_measured.insert(names, stored.metrics == MetricsState::Done);
     }
     let mut coming = HashSet::new();
@@ -217,10 +203,8 @@ fn unfinished_tasks(states: &[SubmissionState], inventory: &Inventory) -> Vec<Ve
                 let runs_left = runs(submission, job, task)
                     .filter(|&run| is_left(job.kind, run))
                     .count();
-                let is_live = state
-                    .listed
-                    .get(&(index, task))
-                    .is_some_and(SlurmTask::is_live);
+                let listed = state.listed.get(&(index, task));
+                let is_live = listed.is_some_and(SlurmTask::is_live);
                 if (runs_left > 0 || has_failed) && !is_live {
                     unfinished.push(UnfinishedTask {
                         job: index,
@@ -241,18 +225,12 @@ fn runs<'a>(
     job: &'a PlannedJob,
     task: usize,
 ) -> impl Iterator<Item = RunNames<'a>> {
-    job.tasks
-        .get(task)
-        .into_iter()
-        .flatten()
-        .filter_map(|&(tool, budget, class, number)| {
-            Some((
-                plan.tools.get(tool)?.as_str(),
-                budget,
-                plan.benchmarks.get(class)?.as_str(),
-                number,
-            ))
-        })
+    let runs = job.tasks.get(task).into_iter().flatten();
+    runs.filter_map(|&(tool, budget, benchmark, number)| {
+        let tool = plan.tools.get(tool)?.as_str();
+        let benchmark = plan.benchmarks.get(benchmark)?.as_str();
+        Some((tool, budget, benchmark, number))
+    })
 }
 
 fn queued_jobs(state: &SubmissionState) -> Vec<QueuedJob> {
@@ -260,15 +238,14 @@ fn queued_jobs(state: &SubmissionState) -> Vec<QueuedJob> {
     live.sort_by_key(|(_, listed)| (listed.id, listed.task));
     let summary = |tasks: &[(&PlannedJob, &SlurmTask)]| {
         let pending = Vec::from_iter(tasks.iter().filter(|(_, task)| task.state == "PENDING"));
+        let (job, first) = tasks[0];
+        let reason = pending.first().map(|(_, task)| task.reason.clone());
         QueuedJob {
-            id: tasks[0].1.id,
-            name: tasks[0].0.name.clone(),
+            id: first.id,
+            name: job.name.clone(),
             running: tasks.len() - pending.len(),
             pending: pending.len(),
-            reason: pending
-                .first()
-                .map(|(_, task)| task.reason.clone())
-                .filter(|reason| !reason.is_empty()),
+            reason: reason.filter(|reason| !reason.is_empty()),
         }
     };
     live.chunk_by(|a, b| a.1.id == b.1.id)

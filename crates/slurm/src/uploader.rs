@@ -54,14 +54,6 @@ impl<'a> Uploader<'a> {
     /// Does `work`, and returns once all that it sent is in place. With its result come the places
     /// of the measurements that were discarded, since the job was suspended during them.
     pub(crate) fn during<T>(
-        paths: UploadPaths<'a>,
-        precondition: Precondition<'a>,
-        work: impl FnOnce(&Self) -> Result<T, Error>,
-    ) -> Result<(T, Vec<Utf8PathBuf>), Error> {
-        Self::watched_by(&SuspendDetector::default(), paths, precondition, work)
-    }
-
-    fn watched_by<T>(
         detector: &SuspendDetector,
         paths: UploadPaths<'a>,
         precondition: Precondition<'a>,
@@ -108,9 +100,8 @@ impl<'a> Uploader<'a> {
         for entry in WalkDir::new(from).min_depth(1) {
             let entry = entry.at(from)?;
             let path = entry.path();
-            let target = copy
-                .as_std_path()
-                .join(path.strip_prefix(from).unwrap_or(path));
+            let within = path.strip_prefix(from).unwrap_or(path);
+            let target = copy.as_std_path().join(within);
             if entry.file_type().is_dir() {
                 fs::create_dir(target).at(&copy)?;
             } else if entry.file_type().is_file() {
@@ -170,9 +161,8 @@ impl PendingUpload {
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
         }
-        if self
-            .timed_since
-            .is_some_and(|since| detector.was_suspended_since(since))
+        if let Some(since) = self.timed_since
+            && detector.was_suspended_since(since)
         {
             return Ok(Some(self.to));
         }
@@ -198,7 +188,7 @@ mod tests {
             jar_store: &path("jars"),
         };
         let detector = SuspendDetector::default();
-        let sent = Uploader::watched_by(&detector, paths, &|| Ok(()), |uploader| {
+        let sent = Uploader::during(&detector, paths, &|| Ok(()), |uploader| {
             let before = Some(Instant::now());
             detector.note_resumed();
             for (to, text, since) in [

@@ -101,17 +101,14 @@ impl Workload {
                 });
                 added.extend(keys.iter().copied());
                 for group in campaign.group_by_process(keys) {
-                    workload
-                        .items
-                        .push(workload.generating(group.clone(), campaign));
+                    let item = workload.generating(group.clone(), campaign);
+                    workload.items.push(item);
                     workload.items.extend(group.into_iter().map(measuring));
                 }
             }
-            wave.measure
-                .retain(|key| !added.contains(key) && !queued_to_measure.contains(key));
-            workload
-                .items
-                .extend(wave.measure.into_iter().map(measuring));
+            let is_open = |key: &RunKey| !added.contains(key) && !queued_to_measure.contains(key);
+            let open = wave.measure.into_iter().filter(is_open);
+            workload.items.extend(open.map(measuring));
         }
         workload
     }
@@ -130,22 +127,14 @@ impl Workload {
             let settings = &tools[index].config.settings;
             settings.max_parallel.is_some() || settings.gpus > 0 || !settings.secrets.is_empty()
         };
-        let class_key = |&index: &usize| {
-            (
-                tools[index].config.stage,
-                is_special(index).then_some(index),
-            )
-        };
+        let stage = |index: usize| tools[index].config.stage;
+        let class_key = |&index: &usize| (stage(index), is_special(index).then_some(index));
         let mut indexes = Vec::from_iter(0..tools.len());
         indexes.sort_by_key(class_key);
         for alike in indexes.chunk_by(|a, b| class_key(a) == class_key(b)) {
             let tool = &tools[alike[0]].config;
             let settings = &tool.settings;
-            let memory = settings
-                .limits
-                .memory_bytes
-                .unwrap_or(0)
-                .saturating_add(OWN_BYTES);
+            let memory = OWN_BYTES.saturating_add(settings.limits.memory_bytes.unwrap_or(0));
             let mut needs = NodeNeeds {
                 cores: settings.cores.get(),
                 gpus: settings.gpus,

@@ -77,10 +77,8 @@ impl Benchmarks {
     pub fn get(&self, id: &str) -> Result<&Benchmark, Error> {
         self.all.iter().find(|it| it.id == id).ok_or_else(|| {
             let nearest = nearest(id, self.all.iter().map(|it| it.id.as_str()));
-            let problem = format!(
-                "it has no benchmark `{}`; the nearest is `{nearest}`",
-                excerpt(id)
-            );
+            let id = excerpt(id);
+            let problem = format!("it has no benchmark `{id}`; the nearest is `{nearest}`");
             Error::input(&self.file, problem)
         })
     }

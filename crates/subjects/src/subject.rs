@@ -84,12 +84,8 @@ impl SubjectBuilder<'_> {
     /// The folder of a library's published tests, if it has such.
     pub fn library_tests(self, coordinate: &str) -> Result<Option<Utf8PathBuf>, Error> {
         let fetching = || self.fetching(&format!("the tests of {coordinate}"));
-        Ok(maven::attachment(
-            coordinate,
-            "test-sources",
-            self.jdk,
-            fetching,
-        )?)
+        let tests = maven::attachment(coordinate, "test-sources", self.jdk, fetching)?;
+        Ok(tests)
     }
 
     /// The classes in a folder or a jar.

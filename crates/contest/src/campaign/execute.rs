@@ -18,7 +18,8 @@ use crate::steps::seeds::Seeds;
 use crate::steps::warnings;
 use crate::{Error, Event, Progress};
 
-/// A wave has this many runs for each job. Cores idle only while a wave's last runs end.
+/// Runs are generated and measured in waves, with this many runs for each job.
+/// Cores idle only while a wave's last runs end.
 const RUNS_PER_JOB: usize = 8;
 
 /// Makes all the open runs of a plan, and returns how many could not be measured.
@@ -27,20 +28,14 @@ pub(super) fn execute(
     measurers: &mut Measurers<'_>,
     progress: Progress<'_>,
 ) -> Result<usize, Error> {
+    let campaign = plan.campaign;
     let tools = plan.open_runs.unfinished_tools();
-    let executor = Executor::new(
-        plan.campaign,
-        plan.out,
-        None,
-        plan.options,
-        &tools,
-        progress,
-    )?;
+    let executor = Executor::new(campaign, plan.out, None, plan.options, &tools, progress)?;
     plan.commit(progress)?;
     if !plan.open_runs.is_empty() {
         progress(Event::Stage("campaign", plan.open_runs.steps_left()));
     }
-    let wave_size = RUNS_PER_JOB.saturating_mul(plan.campaign.jobs.measuring.get());
+    let wave_size = RUNS_PER_JOB.saturating_mul(campaign.jobs.measuring.get());
     let mut unmeasured = 0;
     // Generating and measuring take turns. Even on other cores, a JVM of ours would slow a tool
     // down, since they share caches and memory.
@@ -97,12 +92,8 @@ impl<'a> Executor<'a> {
         let made_in = uploader.map_or(out, Upload::node_dir);
         // With nothing to generate, too few cores are no reason to refuse.
         let oversubscribe = options.oversubscribe || tools.is_empty();
-        let scheduler = RunScheduler::new(
-            campaign.jobs.generating,
-            config.limits.cores,
-            oversubscribe,
-            progress,
-        )?;
+        let jobs = campaign.jobs.generating;
+        let scheduler = RunScheduler::new(jobs, config.limits.cores, oversubscribe, progress)?;
 
         let folders =
             |root: &Utf8Path| [campaign.results_dirs(root), vec![root.join(WORK)]].concat();
@@ -121,7 +112,7 @@ impl<'a> Executor<'a> {
         hidden.sort();
         hidden.dedup();
         hidden.extend([out.join(REDONE), out.join(SLURM)]);
-        hidden.extend(rivals_folders(campaign));
+        hidden.extend(tool_folders(campaign));
 
         let mut runners = HashMap::new();
         for &index in tools {
@@ -173,25 +164,17 @@ impl<'a> Executor<'a> {
         let campaign = self.campaign;
         self.load(keys.iter(), measurers)?;
         let mut find_tool = |name: &str| {
-            let tool = campaign
-                .tool_index(name)
-                .map(|index| &campaign.tools[index]);
-            Ok(tool.and_then(|tool| tool.driven()).cloned())
+            let index = campaign.tool_index(name);
+            Ok(index.and_then(|it| campaign.tools[it].driven()).cloned())
         };
         let mut runs = Vec::new();
         for key in keys {
             let output = campaign.run_dir(self.made_in, key).dir;
             fs::create_dir_all(&output).at(&output)?;
-            let results = ResultsDir::within(
-                self.made_in,
-                &campaign.tools[key.tool].config.name,
-                key.budget,
-            );
-            let run = GeneratedRun::read(
-                self.home(key),
-                campaign.benchmark(key.benchmark),
-                &mut find_tool,
-            )?;
+            let tool = &campaign.tools[key.tool].config.name;
+            let results = ResultsDir::within(self.made_in, tool, key.budget);
+            let benchmark = campaign.benchmark(key.benchmark);
+            let run = GeneratedRun::read(self.home(key), benchmark, &mut find_tool)?;
             runs.push((key, results, run));
         }
         let tasks = Vec::from_iter(runs.iter().filter_map(|(key, results, run)| {
@@ -205,17 +188,13 @@ impl<'a> Executor<'a> {
             })
         }));
         // Each is sent as soon as it is stored, so that a job that is stopped loses little.
-        measure_all(
-            &tasks,
-            campaign.jobs.measuring,
-            self.progress,
-            &|task, began| {
-                let made = task.output_dir().join(METRICS);
-                let home = task.run.run.dir.join(METRICS);
-                self.uploader
-                    .map_or(Ok(()), |it| it.send_metrics(&made, &home, began))
-            },
-        )
+        let send = |task: &MeasureTask<'_>, began| {
+            let made = task.output_dir().join(METRICS);
+            let home = task.run.run.dir.join(METRICS);
+            self.uploader
+                .map_or(Ok(()), |it| it.send_metrics(&made, &home, began))
+        };
+        measure_all(&tasks, campaign.jobs.measuring, self.progress, &send)
     }
 
     /// Loads the benchmarks of these runs. Planning has shown that they load, so no stage is shown.
@@ -253,20 +232,16 @@ impl<'a> Executor<'a> {
         let mut tasks = Vec::from_iter(group.iter().map(|key| {
             let subject = Subject::of(campaign.benchmark(key.benchmark));
             let seed = self.seeds.unused(&self.home(key));
-            Task::new(
-                subject,
-                campaign.run_dir(self.made_in, key).dir,
-                key.budget,
-                seed,
-            )
+            let made = campaign.run_dir(self.made_in, key);
+            Task::new(subject, made.dir, key.budget, seed)
         }));
         // A tool that is given mutants or tests has one class for each process.
         tasks[0].mutants = measurers.mutants_for(first.tool, first.benchmark);
         let staging = tool
             .developer_tests
             .as_ref()
-            .map(|_| StagingDir::new(&work))
-            .transpose()?;
+            .map(|_| StagingDir::new(&work));
+        let staging = staging.transpose()?;
         tasks[0].given = match &staging {
             Some(staging) => resources
                 .cores
@@ -295,10 +270,8 @@ impl<'a> Executor<'a> {
             let made = self.campaign.run_dir(self.made_in, key);
             uploader.send_run(&made.dir, &self.home(key).dir, was_suspended)?;
         }
-        (self.progress)(Event::Finished(
-            &self.label("generating", key),
-            remark.as_deref(),
-        ));
+        let label = self.label("generating", key);
+        (self.progress)(Event::Finished(&label, remark.as_deref()));
         Ok(())
     }
 
@@ -315,7 +288,7 @@ impl<'a> Executor<'a> {
 
 /// Each tool's folder or suites, which the other tools must not read even where they lie in a
 /// folder that those may read.
-fn rivals_folders(campaign: &ResolvedCampaign) -> impl Iterator<Item = Utf8PathBuf> {
+fn tool_folders(campaign: &ResolvedCampaign) -> impl Iterator<Item = Utf8PathBuf> {
     campaign.tools.iter().filter_map(|tool| match &tool.source {
         SuiteSource::Driver(driven) => Some(driven.dir.clone()),
         SuiteSource::Stored(stored) => stored.common_folder().map(Utf8Path::to_owned),

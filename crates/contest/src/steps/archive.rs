@@ -24,10 +24,8 @@ pub fn archive(dir: &Utf8Path, file: &Utf8Path) -> Result<usize, Error> {
     let runs = merge::find_runs(dir)?;
     let transcripts = runs.iter().filter(|run| run.transcript.is_some()).count();
     if transcripts == 0 {
-        return Err(Error::input(
-            dir,
-            "no run below it has a transcript; run contest_compute_metrics first",
-        ));
+        let problem = "no run below it has a transcript; run contest_compute_metrics first";
+        return Err(Error::input(dir, problem));
     }
     // A run without a transcript is known only by the name of its results folder.
     let root = dir.canonicalize_utf8().at(dir)?;
@@ -97,10 +95,8 @@ fn contents(run: &FoundRun) -> Result<Vec<(Utf8PathBuf, Vec<u8>)>, Error> {
     if within.any(Utf8Path::is_symlink)
         && !outputs::is_transcript(&files::head(transcript).at(transcript)?)
     {
-        return Err(Error::input(
-            transcript,
-            "it leads by a link to what is no transcript; remove the link",
-        ));
+        let problem = "it leads by a link to what is no transcript; remove the link";
+        return Err(Error::input(transcript, problem));
     }
     let bytes = Bounded::bytes(transcript, merge::MOST_MIB).at(transcript)?;
     let mut contents = vec![(transcript.to_owned(), bytes)];

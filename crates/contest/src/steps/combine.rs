@@ -93,18 +93,14 @@ fn common_runs<'a>(
     for &tool in tools {
         let results = find_results(dir, tool, budget)?;
         let is_one_suite = merge::is_one_suite(&results);
-        for run in merge::distinct_runs(&results)?
-            .into_iter()
-            .filter(RunDir::is_generated)
-        {
+        let runs = merge::distinct_runs(&results)?;
+        for run in runs.into_iter().filter(RunDir::is_generated) {
             let class = Generation::read(&run.dir)?.map(|record| record.class);
             let parts = all.entry((run.number, run.benchmark.clone())).or_default();
-            let list = if is_one_suite {
-                &mut stored_suites
-            } else {
-                parts
-            };
-            list.push(ToolRun { tool, run, class });
+            match is_one_suite {
+                true => stored_suites.push(ToolRun { tool, run, class }),
+                false => parts.push(ToolRun { tool, run, class }),
+            }
         }
     }
     // A stored suite joins every run of the other tools.

@@ -1,4 +1,4 @@
-//! The generation step: one tool meets every benchmark, once per run.
+//! The generation step: one tool generates tests for every benchmark, once per run.
 
 use std::fs;
 use std::num::NonZeroUsize;
@@ -44,12 +44,8 @@ pub fn generate(
     jdk: &Jdk,
     progress: Progress<'_>,
 ) -> Result<Summary, Error> {
-    let Options {
-        settings,
-        budget,
-        jobs,
-        ..
-    } = options;
+    let settings = &options.settings;
+    let jobs = options.jobs;
     if !is_safe_id(&options.tool) {
         return Err(Error::tool_name(&options.tool));
     }
@@ -60,17 +56,13 @@ pub fn generate(
         let problem = "runs in place go one at a time; leave out --jobs or --in-place";
         return Err(Error::input(dir, problem));
     }
-    let scheduler = RunScheduler::new(*jobs, settings.cores, options.oversubscribe, progress)?;
-    benchmarks
-        .all
-        .iter()
-        .try_for_each(Benchmark::require_paths)?;
+    let scheduler = RunScheduler::new(jobs, settings.cores, options.oversubscribe, progress)?;
+    let all = &benchmarks.all;
+    all.iter().try_for_each(Benchmark::require_paths)?;
 
-    let results = &ResultsDir::within(&dir, &tool.name, *budget);
+    let results = &ResultsDir::within(&dir, &tool.name, options.budget);
     let planned = options.runs.clone().flat_map(|number| {
-        benchmarks
-            .all
-            .iter()
+        all.iter()
             .map(move |benchmark| (benchmark, results.run(&benchmark.id, number)))
     });
     let (finished, open): (Vec<_>, Vec<_>) = planned.partition(|(_, run)| run.is_generated());
@@ -88,7 +80,7 @@ pub fn generate(
     let mut prints = Fingerprints::without(&[&benchmarks.file]);
     let identity = tool_identity::of(&tool, &mut prints)?;
     tool_identity::refuse_other_versions(&identity, results)?;
-    warnings::about_benchmarks(benchmarks.all.iter(), progress);
+    warnings::about_benchmarks(all.iter(), progress);
     warnings::about_machine(settings, jobs.get(), &results.dir, progress);
     let runner = ToolRunner::open(&tool, &results.dir, progress)?;
     let places = Vec::from_iter(open.iter().map(|(_, run)| run));
@@ -106,7 +98,12 @@ pub fn generate(
         };
         progress(Event::Started(&name));
         let tasks = Vec::from_iter(group.iter().map(|(benchmark, run)| {
-            Task::new(Subject::of(benchmark), &run.dir, *budget, seeds.unused(run))
+            Task::new(
+                Subject::of(benchmark),
+                &run.dir,
+                options.budget,
+                seeds.unused(run),
+            )
         }));
         let records = runner.run(&tasks, resources);
         // Before the failure is passed on, since a stopped process may have finished some runs.
@@ -119,10 +116,8 @@ pub fn generate(
         progress(Event::Finished(&name, remark.as_deref()));
         Ok::<_, Error>(())
     };
-    progress(Event::Stage(
-        &format!("generating with {}", tool.name),
-        groups.len(),
-    ));
+    let title = format!("generating with {}", tool.name);
+    progress(Event::Stage(&title, groups.len()));
     scheduler.run_all(&groups, |_| (&tool.name, settings), make)?;
     tool_identity::refuse_change(&identity, &tool, &mut prints)?;
     Ok(summary)

@@ -32,11 +32,8 @@ pub(crate) fn sources(dir: &Utf8Path) -> Result<JavaSources, Error> {
     };
     let read =
         |path: Utf8PathBuf| Ok((path.clone(), fs::read(dir.join(&path)).at(dir.join(path))?));
-    plain_files(dir)?
-        .into_iter()
-        .filter(is_source)
-        .map(read)
-        .collect()
+    let paths = plain_files(dir)?;
+    paths.into_iter().filter(is_source).map(read).collect()
 }
 
 impl ImportedRun {
@@ -53,6 +50,7 @@ impl ImportedRun {
         })
     }
 
+    /// Writes Java files into the folder `below` of its tests.
     pub fn add_sources(&self, below: &str, sources: &JavaSources) -> Result<(), Error> {
         let is_large = sources.len() as u64 > MOST_FLUSHES;
         for (path, bytes) in sources {
@@ -100,10 +98,8 @@ impl ImportedRun {
     /// Adds a class path entry that the run keeps for itself, without any Java source in it.
     pub(crate) fn keep(&mut self, entry: &Utf8Path) -> Result<(), Error> {
         let number = self.record.extra_classpath.len();
-        let name = Utf8PathBuf::from(format!(
-            "extra/{number}/{}",
-            entry.file_name().unwrap_or("entry")
-        ));
+        let file = entry.file_name().unwrap_or("entry");
+        let name = Utf8PathBuf::from(format!("extra/{number}/{file}"));
         share(entry, &self.dir.join(&name), |path| {
             path.extension() != Some("java")
         })?;
@@ -149,10 +145,8 @@ impl ImportedRun {
         let record = run.map(Generation::read).transpose()?.flatten();
         let Some((run, record)) = run.zip(record) else {
             let timing = JugeTiming::read(tests)?;
-            self.took(
-                timing.preparation_ms.unwrap_or(0),
-                timing.generation_ms.unwrap_or(0),
-            );
+            let preparation = timing.preparation_ms.unwrap_or(0);
+            self.took(preparation, timing.generation_ms.unwrap_or(0));
             return Ok(false);
         };
         if record.class != self.record.class {
@@ -183,6 +177,7 @@ impl ImportedRun {
         Ok(true)
     }
 
+    /// Puts the finished run in its place.
     pub fn publish(self, run: &RunDir) -> Result<(), Error> {
         self.record.finish(&self.dir)?;
         Ok(self.staging.publish(&self.dir, &run.dir, GENERATED)?)

@@ -14,11 +14,8 @@ pub(super) fn keep_apart(
     tool: &str,
     taken: &mut HashSet<String>,
 ) -> JavaSources {
-    let declared = Vec::from_iter(
-        suite
-            .values()
-            .flat_map(|bytes| declared_types(&String::from_utf8_lossy(bytes))),
-    );
+    let types = |bytes: &Vec<u8>| declared_types(&String::from_utf8_lossy(bytes));
+    let declared = Vec::from_iter(suite.values().flat_map(types));
     let split = |name: &'_ str| name.rfind('.').map_or(0, |dot| dot + 1);
     let clashing: HashSet<_> = declared
         .iter()
@@ -29,10 +26,8 @@ pub(super) fn keep_apart(
         (package, simple) if clashing.contains(simple) => format!("{package}{prefix}{simple}"),
         _ => name.to_owned(),
     };
-    let mut prefix = format!(
-        "From_{}_",
-        tool.replace(|c: char| !c.is_alphanumeric(), "_")
-    );
+    let tool = tool.replace(|c: char| !c.is_alphanumeric(), "_");
+    let mut prefix = format!("From_{tool}_");
     while declared
         .iter()
         .map(|name| (name, renamed(&prefix, name)))
@@ -54,12 +49,8 @@ pub(super) fn keep_apart(
             .copied()
             .collect();
         let name = names.get(path.file_stem().unwrap_or_default().as_bytes());
-        (
-            name.map_or(path.clone(), |name| {
-                path.with_file_name(format!("{name}.java"))
-            }),
-            text,
-        )
+        let renamed = name.map(|name| path.with_file_name(format!("{name}.java")));
+        (renamed.unwrap_or(path), text)
     };
     suite.into_iter().map(rewrite).collect()
 }

@@ -29,19 +29,15 @@ pub fn renumber(
     runs.retain(|run| run.number == from);
     if runs.is_empty() {
         let nearest = numbers.iter().min_by_key(|number| number.abs_diff(from));
-        let hint = nearest
-            .map(|number| format!("; the nearest is {number}"))
-            .unwrap_or_default();
+        let hint = nearest.map_or(String::new(), |it| format!("; the nearest is {it}"));
         return Err(Error::input(dir, format!("it has no run {from}{hint}")));
     }
     let mut moves = Vec::new();
     for run in &runs {
         let new = results.run(&run.benchmark, to).dir;
         if new.symlink_metadata().is_ok() {
-            return Err(Error::input(
-                new,
-                "it exists already; choose a free number, or renumber that run first",
-            ));
+            let problem = "it exists already; choose a free number, or renumber that run first";
+            return Err(Error::input(new, problem));
         }
         let rewritten = RunDir::find_transcript(&run.dir)
             .map(|file| Ok::<_, Error>((with_number(&file, to)?, file)));
@@ -72,10 +68,8 @@ fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
         let is_run = |field: &[u8]| field.trim_ascii().eq_ignore_ascii_case(b"run");
         column = column.or_else(|| row.iter().position(is_run));
         let Some(column) = column else {
-            return Err(Error::input(
-                transcript,
-                "line 1 has no column `run`; measure the run again",
-            ));
+            let problem = "line 1 has no column `run`; measure the run again";
+            return Err(Error::input(transcript, problem));
         };
         // JUGE repeats its header.
         let fields = row.iter().enumerate().map(|(place, field)| {
@@ -87,8 +81,6 @@ fn with_number(transcript: &Utf8Path, number: u32) -> Result<Vec<u8>, Error> {
         });
         writer.write_record(fields).at(transcript)?;
     }
-    Ok(writer
-        .into_inner()
-        .map_err(csv::IntoInnerError::into_error)
-        .at(transcript)?)
+    let bytes = writer.into_inner().map_err(csv::IntoInnerError::into_error);
+    Ok(bytes.at(transcript)?)
 }

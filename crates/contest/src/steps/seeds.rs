@@ -60,11 +60,8 @@ impl Seeds {
 fn list(results: &Utf8Path) -> HashMap<String, EarlierRuns> {
     let mut benchmarks = HashMap::<_, EarlierRuns>::new();
     for run in tiltyard_files::entries(results).filter_map(|path| RunDir::at(&path)) {
-        benchmarks
-            .entry(run.benchmark.clone())
-            .or_default()
-            .unread
-            .push(run);
+        let earlier = benchmarks.entry(run.benchmark.clone()).or_default();
+        earlier.unread.push(run);
     }
     benchmarks
 }

@@ -46,10 +46,8 @@ impl<'a> SingleRun<'a> {
         let run = run.unwrap_or(&whole);
         let real = run.canonicalize_utf8().unwrap_or_else(|_| run.to_owned());
         let Some((parent, name)) = real.parent().zip(real.file_name()) else {
-            return Err(Error::input(
-                dir,
-                "it cannot be a run's folder; name a new one",
-            ));
+            let problem = "it cannot be a run's folder; name a new one";
+            return Err(Error::input(dir, problem));
         };
         fs::create_dir_all(parent).at(parent)?;
         let parent = parent.canonicalize_utf8().at(parent)?;
@@ -93,12 +91,8 @@ impl<'a> SingleRun<'a> {
         let work = StagingDir::new(&self.results.dir)?;
         let runner = ToolRunner::open(&tool, &work.dir("work")?, progress)?;
         let seed = Seeds::new(1).unused(&self.run);
-        let tasks = [Task::new(
-            Subject::of(benchmark),
-            &self.run.dir,
-            self.results.budget,
-            seed,
-        )];
+        let subject = Subject::of(benchmark);
+        let tasks = [Task::new(subject, &self.run.dir, self.results.budget, seed)];
         let records =
             RunScheduler::run_one(&tool, oversubscribe, progress, |it| runner.run(&tasks, it))?;
         if let Some(remark) = warnings::about_run(&records[0], &self.run.dir) {
@@ -116,10 +110,8 @@ impl<'a> SingleRun<'a> {
             return Ok(());
         }
         if !real.is_dir() {
-            return Err(Error::input(
-                tests,
-                "it is not a folder; name the one that holds the tests",
-            ));
+            let problem = "it is not a folder; name the one that holds the tests";
+            return Err(Error::input(tests, problem));
         }
         self.refuse_other_files()?;
         let benchmark = self.benchmarks.get(&self.run.benchmark)?;
@@ -136,23 +128,16 @@ impl<'a> SingleRun<'a> {
 
     /// Measures the run, unless that is done.
     pub fn measure(&self, options: &Options, progress: Progress<'_>) -> Result<Summary, Error> {
-        measure_runs(
-            &self.results,
-            vec![self.run.clone()],
-            self.benchmarks,
-            options,
-            progress,
-        )
+        let runs = vec![self.run.clone()];
+        measure_runs(&self.results, runs, self.benchmarks, options, progress)
     }
 
     /// The run will replace its folder, so nothing else may be in it.
     fn refuse_other_files(&self) -> Result<(), Error> {
         let dir = &self.run.dir;
         if tiltyard_files::is_occupied(dir) {
-            return Err(Error::input(
-                dir,
-                "it holds other files; name a new or empty folder for the run",
-            ));
+            let problem = "it holds other files; name a new or empty folder for the run";
+            return Err(Error::input(dir, problem));
         }
         Ok(())
     }

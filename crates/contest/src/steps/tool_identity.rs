@@ -89,10 +89,8 @@ pub(super) fn refuse_change(
         return Ok(());
     };
     let fix = "remove the runs of this call, and make them again";
-    Err(Error::input(
-        &tool.dir,
-        format!("the tool was changed while it ran ({change}); {fix}"),
-    ))
+    let problem = format!("the tool was changed while it ran ({change}); {fix}");
+    Err(Error::input(&tool.dir, problem))
 }
 
 /// Whether a file or folder at the top of the tool's folder is part of the tool. `scripts` is the

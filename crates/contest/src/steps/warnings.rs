@@ -17,10 +17,8 @@ const BUSY: f64 = 1.5;
 pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progress: Progress<'_>) {
     let warn = |text: String| progress(Event::Warning(&text));
     let containment = Containment::new(settings.layers, Limits::default());
-    let open = containment
-        .network(settings.network)
-        .enforcement()
-        .not_enforced;
+    let enforcement = containment.network(settings.network).enforcement();
+    let open = enforcement.not_enforced;
     if !open.is_empty() {
         let names = Vec::from_iter(open.iter().map(Limit::to_string));
         warn(format!(
@@ -28,17 +26,15 @@ pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progr
             names.join(", ")
         ));
     }
-    let system = rustix::system::sysinfo();
-    let memory = (system.totalram as u64).saturating_mul(system.mem_unit.into());
-    let disk = free_disk(results);
+    let limits = &settings.limits;
     for (limit, there, what, flag) in [
         (
-            settings.limits.memory_bytes,
-            Some(memory),
+            limits.memory_bytes,
+            Some(memory_bytes()),
             "memory",
             "--memory",
         ),
-        (settings.limits.disk_bytes, disk, "free disk", "--disk"),
+        (limits.disk_bytes, free_disk(results), "free disk", "--disk"),
     ] {
         if let Some((limit, there)) = limit.zip(there)
             && limit.saturating_mul(jobs as u64) > there
@@ -52,6 +48,12 @@ pub fn about_machine(settings: &Settings, jobs: usize, results: &Utf8Path, progr
     }
 }
 
+/// The size of this machine's memory.
+pub fn memory_bytes() -> u64 {
+    let system = rustix::system::sysinfo();
+    (system.totalram as u64).saturating_mul(system.mem_unit.into())
+}
+
 /// The free bytes on the disk that `path` is on.
 pub fn free_disk(path: &Utf8Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(path.as_str()).ok()?;
@@ -63,10 +65,11 @@ pub fn about_load(progress: Progress<'_>) {
     let read = |file| std::fs::read_to_string(file).unwrap_or_default();
     // The load is the whole machine's, even in a container, and so are these.
     let cores = read("/proc/stat").matches("\ncpu").count();
-    let load = read("/proc/loadavg")
+    let loads = read("/proc/loadavg");
+    let load = loads
         .split(' ')
         .next()
-        .and_then(|load| load.parse::<f64>().ok());
+        .and_then(|it| it.parse::<f64>().ok());
     if let Some(load) = load.filter(|&load| cores > 0 && load > BUSY * cores as f64) {
         progress(Event::Warning(&format!(
             "the load of the last minute is {load:.1} on {cores} core(s); tools that compete with other work run late and lose points"
@@ -83,10 +86,8 @@ pub fn about_benchmarks<'a>(
         let is_odd =
             |entry: &&camino::Utf8PathBuf| !entry.is_dir() && entry.extension() != Some("jar");
         let entry = benchmark.classpath.iter().find(is_odd)?;
-        Some(format!(
-            "{}: {entry} is neither a folder nor a .jar",
-            benchmark.id
-        ))
+        let id = &benchmark.id;
+        Some(format!("{id}: {entry} is neither a folder nor a .jar"))
     });
     let nested = benchmarks.find(|benchmark| benchmark.class.contains('$'));
     let nested = nested.map(|benchmark| format!("{}: {} has a `$`", benchmark.id, benchmark.class));
@@ -104,17 +105,14 @@ pub(crate) fn about_run(record: &Generation, run: &Utf8Path) -> Option<String> {
         .as_ref()
         .filter(|_| record.ending != Ending::Ok);
     let masked_test = record.masked.iter().find(|file| file.starts_with(TESTS));
+    let refused = record.refused.first();
     let remarks = [
         detail.map(|detail| format!("{}: {detail}; see {run}/{ERRORS}", record.ending.name())),
-        record
-            .refused
-            .first()
+        refused
             .map(|path| format!("it is not let read {path}; if it may, name that in its `mounts`")),
         masked_test.map(|file| format!("{file} held a secret, and is measured with that masked")),
         record.usage_problem.clone(),
     ];
-    remarks
-        .into_iter()
-        .flatten()
-        .reduce(|all, next| format!("{all}\n{next}"))
+    let remarks = Vec::from_iter(remarks.into_iter().flatten());
+    (!remarks.is_empty()).then(|| remarks.join("\n"))
 }

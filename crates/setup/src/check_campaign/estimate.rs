@@ -53,11 +53,8 @@ pub(super) struct Workload<'a> {
 impl TrialCost {
     /// The cost of measuring and keeping the run in the folder `run`.
     pub(super) fn of(run: &Utf8Path, measurement: &Measurement) -> Self {
-        let mutants = measurement
-            .mutant_results
-            .as_ref()
-            .map_or(0, Vec::len)
-            .max(1);
+        let judged = measurement.mutant_results.as_ref();
+        let mutants = judged.map_or(0, Vec::len).max(1);
         let all: u128 = measurement.stage_ms.values().sum();
         let mutating = measurement.stage_ms.get("mutants").copied().unwrap_or(0);
         let size = |dir: &Utf8Path| -> u64 {
@@ -78,14 +75,7 @@ impl TrialCost {
 }
 
 impl Estimate {
-    pub(super) fn new(
-        costs: &[TrialCost],
-        workload: &Workload<'_>,
-        Jobs {
-            generating,
-            measuring,
-        }: Jobs,
-    ) -> Self {
+    pub(super) fn new(costs: &[TrialCost], workload: &Workload<'_>, jobs: Jobs) -> Self {
         let budget_count = workload.budgets.len() as f64;
         let budgets = workload.budgets.iter().copied().map(f64::from).sum::<f64>();
         // Over all the tools' runs at one budget.
@@ -103,21 +93,14 @@ impl Estimate {
         let run_bytes = sum(&|cost| {
             cost.run_bytes as f64 + METRICS_BYTES + MUTANT_BYTES * workload.mean_mutants
         });
+        let likely = preparing + budgets * sum(&|cost| cost.budget_used);
+        let at_most = preparing + budgets * sum(&|cost| cost.budget_allowed);
+        let measuring = sum(&|it| it.suite_seconds + it.mutant_seconds * workload.mean_mutants);
         Self {
-            jobs: generating.get(),
-            generating: wall(
-                preparing + budgets * sum(&|cost| cost.budget_used),
-                generating,
-            ),
-            generating_at_most: wall(
-                preparing + budgets * sum(&|cost| cost.budget_allowed),
-                generating,
-            ),
-            measuring: wall(
-                budget_count
-                    * sum(&|cost| cost.suite_seconds + cost.mutant_seconds * workload.mean_mutants),
-                measuring,
-            ),
+            jobs: jobs.generating.get(),
+            generating: wall(likely, jobs.generating),
+            generating_at_most: wall(at_most, jobs.generating),
+            measuring: wall(budget_count * measuring, jobs.measuring),
             disk_bytes: ((budget_count * run_bytes) as u64).saturating_add(shared_bytes),
         }
     }
@@ -148,13 +131,9 @@ mod tests {
             measuring: NonZeroUsize::new(5).unwrap(),
         };
         let estimate = Estimate::new(&[cost.clone(), cost], &workload, jobs);
-        let seconds = [
-            estimate.generating,
-            estimate.generating_at_most,
-            estimate.measuring,
-        ]
-        .map(|time| time.as_secs());
-        assert_eq!(seconds, [110, 410, 20]);
+        assert_eq!(estimate.generating.as_secs(), 110);
+        assert_eq!(estimate.generating_at_most.as_secs(), 410);
+        assert_eq!(estimate.measuring.as_secs(), 20);
         assert_eq!(estimate.disk_bytes, 20 * (1000 + 20480 + 1280) + 14);
     }
 }

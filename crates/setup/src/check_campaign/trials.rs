@@ -33,12 +33,8 @@ impl<'a> Trials<'a> {
     /// Lets each tool generate. The results are in the order of the tools, with `None` for those
     /// that did not run.
     pub(super) fn generate(&self) -> Result<Vec<Option<FinishedTrial<'a>>>, Error> {
-        let ResolvedCampaign {
-            config,
-            tools,
-            jobs,
-            ..
-        } = self.campaign;
+        let ResolvedCampaign { config, tools, .. } = self.campaign;
+        let jobs = self.campaign.jobs;
         // A trial is not scored, so it shares cores rather than wait for a contest to end.
         let scheduler = RunScheduler::new(jobs.generating, config.limits.cores, true, &|_| ())?;
         let mut finished = Vec::from_iter(tools.iter().map(|_| None));
@@ -83,10 +79,8 @@ impl<'a> Trials<'a> {
         let mut given = tool.import_developer_tests(class, &staging)?;
         if let Some(source) = campaign.source_of(tool) {
             let config = &campaign.tools[source].config;
-            let run = match (
-                &campaign.tools[source].source,
-                campaign.config.budgets.first(),
-            ) {
+            let budget = campaign.config.budgets.first();
+            let run = match (&campaign.tools[source].source, budget) {
                 (SuiteSource::Stored(stored), Some(&budget)) => {
                     let run = scratch_run(&scratch, &class.benchmark)?;
                     stored.import(class, budget, &run, &config.settings, scratch.path())?;
@@ -129,10 +123,8 @@ impl<'a> Trials<'a> {
         };
         let class = &self.campaign.benchmarks[benchmark];
         if let SuiteSource::Stored(stored) = &tool.source {
-            return problems.note(
-                tool.config.line(),
-                self.measure_stored(tool, stored, class, target),
-            );
+            let measured = self.measure_stored(tool, stored, class, target);
+            return problems.note(tool.config.line(), measured);
         }
         let Some(trial) = trial else {
             return Ok(None);
@@ -180,21 +172,18 @@ impl<'a> Trials<'a> {
         let Some(report) = config.problems.note(tool.config.line(), report)? else {
             return Ok(false);
         };
-        let Some(Finding {
-            expected,
-            found,
-            fix,
-            ..
-        }) = report.first_fatal()
-        else {
+        let Some(finding) = report.first_fatal() else {
             return Ok(true);
         };
         let last_line = report.errors.lines().last();
         let said = last_line.map_or(String::new(), |line| format!("\nit said   {line:.300}"));
-        config.problems.add(tool.config.line(), format_args!(
-            "the tool `{}` is not fit to enter\nexpected  {expected}\nfound     {found}{said}\nmend      {fix}",
-            tool.config.name
-        ));
+        config.problems.add(
+            tool.config.line(),
+            format_args!(
+                "the tool `{}` is not fit to enter\nexpected  {}\nfound     {}{said}\nmend      {}",
+                tool.config.name, finding.expected, finding.found, finding.fix
+            ),
+        );
         Ok(false)
     }
 
@@ -212,19 +201,14 @@ impl<'a> Trials<'a> {
         let scratch = ScratchDir::new()?;
         let run = scratch_run(&scratch, &class.benchmark)?;
         stored.import(class, budget, &run, &tool.config.settings, scratch.path())?;
-        let GeneratedRun { run, suite, .. } =
-            GeneratedRun::read(run, &class.benchmark, &mut |_| Ok(None))?;
+        let suite = GeneratedRun::read(run.clone(), &class.benchmark, &mut |_| Ok(None))?.suite;
         let measurement = self.measurers.measurer(&tool.jdk).measure(target, &suite)?;
-        let whose = format!(
-            "the tests of `{}` for {}",
-            tool.config.name, class.benchmark.id
-        );
+        let name = &tool.config.name;
+        let whose = format!("the tests of `{name}` for {}", class.benchmark.id);
         let compilation = measurement.compilation.clone().unwrap_or_default();
         if let Some(reason) = &measurement.unmeasured {
-            config.problems.add(
-                tool.config.line(),
-                format_args!("{whose} cannot be measured: {reason}"),
-            );
+            let problem = format!("{whose} cannot be measured: {reason}");
+            config.problems.add(tool.config.line(), problem);
         } else if let Some(dropped) = compilation.dropped.first() {
             let text = format!(
                 "{} file(s) of {whose} do not compile, such as {} ({}); add what they need to the tool's `dependencies` or `classpath`",

@@ -49,18 +49,10 @@ pub fn check(
             campaign.tools.push(tool);
         }
     }
-    let ResolvedCampaign {
-        config,
-        tools,
-        jobs,
-        ..
-    } = &campaign;
-    let fits_the_cores = RunScheduler::new(
-        jobs.generating,
-        config.limits.cores,
-        options.oversubscribe,
-        progress,
-    );
+    let ResolvedCampaign { config, tools, .. } = &campaign;
+    let jobs = campaign.jobs;
+    let cores = config.limits.cores;
+    let fits_the_cores = RunScheduler::new(jobs.generating, cores, options.oversubscribe, progress);
     config.problems.note(None, fits_the_cores)?;
     campaign.warn(&config.file, progress);
     warnings::about_load(progress);
@@ -69,28 +61,20 @@ pub fn check(
     let mut jdks = Vec::from_iter(tools.iter().map(|tool| &tool.jdk));
     jdks.extend(jdks.is_empty().then_some(&campaign.jdk));
     let indexes = 0..campaign.benchmarks.len();
-    measurers.load(
-        jdks.iter()
-            .flat_map(|&jdk| indexes.clone().map(move |it| (jdk, it))),
-        progress,
-    )?;
+    let on_jdk = |&jdk| indexes.clone().map(move |index| (jdk, index));
+    measurers.load(jdks.iter().flat_map(on_jdk), progress)?;
     // The number of mutants and the index of each benchmark that loads on every JDK.
     let mut sizes = Vec::from_iter(indexes.filter_map(|index| {
-        let targets: Option<Vec<_>> = jdks
-            .iter()
-            .map(|jdk| measurers.target(jdk, index))
-            .collect();
+        let targets = jdks.iter().map(|jdk| measurers.target(jdk, index));
+        let targets: Option<Vec<_>> = targets.collect();
         Some((targets?[0].mutants().len(), index))
     }));
     sizes.sort_unstable();
     let middling = sizes.get(sizes.len() / 2).map(|&(_, index)| index);
-    for tool in tools
-        .iter()
-        .filter(|tool| tool.config.sees_mutants.is_some())
-    {
-        middling
-            .map(|index| measurers.write_mutants(&tool.jdk, index))
-            .transpose()?;
+    for tool in tools {
+        if let Some(index) = middling.filter(|_| tool.config.sees_mutants.is_some()) {
+            measurers.write_mutants(&tool.jdk, index)?;
+        }
     }
 
     let trials = Trials {
@@ -121,13 +105,11 @@ pub fn check(
         mean_mutants: mutants as f64 / sizes.len().max(1) as f64,
     };
     let (costs, measurements): (Vec<_>, Vec<_>) = measured.into_iter().flatten().unzip();
-    let estimate = Estimate::new(&costs, &workload, *jobs);
+    let estimate = Estimate::new(&costs, &workload, jobs);
     if let Some(free) = warnings::free_disk(&config.file).filter(|&free| free < estimate.disk_bytes)
     {
-        let warning = format!(
-            "this disk has only {} free; name an --out on another",
-            ByteSize(free)
-        );
+        let free = ByteSize(free);
+        let warning = format!("this disk has only {free} free; name an --out on another");
         progress(Event::Warning(&warning));
     }
     let names = tools.iter().map(|tool| tool.config.name.clone());

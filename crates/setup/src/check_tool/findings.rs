@@ -28,24 +28,16 @@ pub struct Finding {
     pub fix: String,
 }
 
-fn problem(
-    expected: impl Into<String>,
-    found: impl Into<String>,
-    fix: impl Into<String>,
-) -> Finding {
+fn problem(expected: impl ToString, found: impl ToString, fix: impl ToString) -> Finding {
     Finding {
         is_fatal: true,
-        expected: expected.into(),
-        found: found.into(),
-        fix: fix.into(),
+        expected: expected.to_string(),
+        found: found.to_string(),
+        fix: fix.to_string(),
     }
 }
 
-fn remark(
-    expected: impl Into<String>,
-    found: impl Into<String>,
-    fix: impl Into<String>,
-) -> Finding {
+fn remark(expected: impl ToString, found: impl ToString, fix: impl ToString) -> Finding {
     Finding {
         is_fatal: false,
         ..problem(expected, found, fix)
@@ -131,11 +123,8 @@ impl Evidence<'_> {
         let _ = std::fs::File::open(self.tool.join("runtool"))
             .and_then(|file| file.take(256).read_to_end(&mut start));
         let start = String::from_utf8_lossy(&start);
-        match start
-            .split('\n')
-            .next()
-            .and_then(|line| line.strip_prefix("#!"))
-        {
+        let first_line = start.split('\n').next().unwrap_or_default();
+        match first_line.strip_prefix("#!") {
             Some(line) if line.ends_with('\r') => {
                 "its lines end in CRLF; convert them to LF".into()
             }
@@ -148,13 +137,8 @@ impl Evidence<'_> {
     }
 
     fn how_to_answer(&self) -> String {
-        let ConversationNotes {
-            near_miss,
-            unfinished,
-            answers,
-            ..
-        } = self.notes;
-        match (unfinished.as_deref(), near_miss.as_deref(), self.record.ending) {
+        let notes = self.notes;
+        match (notes.unfinished.as_deref(), notes.near_miss.as_deref(), self.record.ending) {
             (Some("READY"), ..) => "end `READY` with a line feed".into(),
             (_, Some("READY"), _) => "one `READY` came too early; read the budget and the class before you answer".into(),
             (_, Some(line), _) => format!("`{line}` is not it: print READY in capitals, alone on its line"),
@@ -165,7 +149,7 @@ impl Evidence<'_> {
                 "do not exit before you have printed `READY`, once after step 6 and once for each class".into()
             }
             (.., Ending::Crash) => "mend the failure that its standard error shows".into(),
-            _ if *answers == 0 => "flush standard output after `READY`, and read no more than steps 1 to 6 \
+            _ if notes.answers == 0 => "flush standard output after `READY`, and read no more than steps 1 to 6 \
                 before it; if the tool is only slow, raise --preparation-limit"
                 .into(),
             _ => "flush standard output after `READY`, and stop when the budget ends; \
@@ -175,13 +159,8 @@ impl Evidence<'_> {
     }
 
     fn add_remarks(&self, findings: &mut Vec<Finding>) {
-        let Generation {
-            ending,
-            detail,
-            generation_ms,
-            left_out,
-            ..
-        } = self.record;
+        let Generation { ending, detail, .. } = self.record;
+        let generation_ms = self.record.generation_ms;
         if self.notes.skipped > 0 {
             findings.push(remark(
                 "only the protocol on standard output",
@@ -189,7 +168,7 @@ impl Evidence<'_> {
                 "log on standard error, where it cannot run into a `READY`",
             ));
         }
-        if *ending == Ending::Ok && *generation_ms > i64::from(self.budget) * 1000 {
+        if *ending == Ending::Ok && generation_ms > i64::from(self.budget) * 1000 {
             findings.push(remark(
                 format!("an answer within the budget of {} s", self.budget),
                 format!("it took {generation_ms} ms"),
@@ -217,7 +196,7 @@ impl Evidence<'_> {
                 "leave it out",
             ));
         }
-        for file in left_out.iter().take(MOST_NAMED) {
+        for file in self.record.left_out.iter().take(MOST_NAMED) {
             findings.push(remark(
                 "plain files and folders",
                 file,
@@ -241,11 +220,8 @@ impl Evidence<'_> {
                 "name a jar or a folder, absolute or relative to the tool's folder",
             ));
         }
-        let outside = self
-            .record
-            .extra_classpath
-            .iter()
-            .filter(|entry| entry.is_absolute());
+        let entries = self.record.extra_classpath.iter();
+        let outside = entries.filter(|entry| entry.is_absolute());
         for entry in outside.take(MOST_NAMED) {
             findings.push(remark(
                 "class path entries in the tool's folder",
@@ -256,21 +232,15 @@ impl Evidence<'_> {
     }
 
     fn tests(&self, findings: &mut Vec<Finding>) {
-        let Measurement {
-            unmeasured,
-            compilation,
-            stability,
-            coverage,
-            ..
-        } = self.measurement;
-        if let Some(reason) = unmeasured {
+        let measurement = self.measurement;
+        if let Some(reason) = &measurement.unmeasured {
             findings.push(problem(
                 "tests that can be measured",
                 reason,
                 "remove that cause, and check again",
             ));
         }
-        let Some(compilation) = compilation else {
+        let Some(compilation) = &measurement.compilation else {
             return;
         };
         for dropped in compilation.dropped.iter().take(MOST_NAMED) {
@@ -290,26 +260,21 @@ impl Evidence<'_> {
         {
             findings.push(self.no_tests());
         }
-        let broken = stability
-            .as_ref()
-            .map_or(&[][..], |stability| &stability.broken);
+        let stability = measurement.stability.as_ref();
+        let broken = stability.map_or(&[][..], |stability| &stability.broken);
         for test in broken.iter().take(MOST_NAMED) {
             let fix = match test.refused_path() {
                 Some(path) => format!("tests are not let read {path}; {MOUNT_IT}"),
                 None => "assert only what the class does today, and nothing that varies; a broken test costs points".into(),
             };
+            let expected = format!("{} to pass every time", test.test);
             findings.push(Finding {
                 is_fatal: broken.len() >= compilation.tests,
-                ..problem(
-                    format!("{} to pass every time", test.test),
-                    &test.reason,
-                    fix,
-                )
+                ..problem(expected, &test.reason, fix)
             });
         }
-        let covers_nothing = coverage
-            .as_ref()
-            .is_some_and(|coverage| coverage.covered_lines.is_empty());
+        let coverage = measurement.coverage.as_ref();
+        let covers_nothing = coverage.is_some_and(|it| it.covered_lines.is_empty());
         if covers_nothing && compilation.tests > broken.len() && compilation.dropped.is_empty() {
             findings.push(remark(
                 "tests that run the class",
@@ -321,19 +286,12 @@ impl Evidence<'_> {
 
     fn no_tests(&self) -> Finding {
         let source_below = |dir: &Utf8Path| {
-            let mut paths = WalkDir::new(dir)
-                .into_iter()
-                .flatten()
-                .map(walkdir::DirEntry::into_path);
+            let entries = WalkDir::new(dir).into_iter().flatten();
+            let mut paths = entries.map(walkdir::DirEntry::into_path);
             let source = paths.find(|path| path.extension().is_some_and(|kind| kind == "java"))?;
             let within = source.strip_prefix(self.run).ok()?;
-            Some(
-                within
-                    .strip_prefix(WRITTEN)
-                    .unwrap_or(within)
-                    .display()
-                    .to_string(),
-            )
+            let as_written = within.strip_prefix(WRITTEN).unwrap_or(within);
+            Some(as_written.display().to_string())
         };
         let (expected, when) = match (self.notes.is_protocol, &self.record.executed_by) {
             (_, Some(_)) => {
@@ -387,10 +345,8 @@ impl Evidence<'_> {
                 "put what it fetches in its folder, or grant it --network",
             ),
         ] {
-            let line = self
-                .errors
-                .lines()
-                .find(|line| signs.iter().any(|sign| line.contains(sign)));
+            let shows_sign = |line: &&str| signs.iter().any(|sign| line.contains(sign));
+            let line = self.errors.lines().find(shows_sign);
             findings.extend(line.map(|line| remark(expected, format!("{line:.300}"), fix)));
         }
     }

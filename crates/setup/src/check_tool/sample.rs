@@ -37,17 +37,11 @@ pub fn check(
     let measurer = measure::open_measurer(jdk, tiltyard_jvm::Settings::default(), progress)?;
     warnings::about_machine(settings, 1, ScratchDir::new()?.path(), progress);
     let tool = Runtool::tool(dir, &Jdk::or_default(jdk)?, settings)?;
-    try_on_sample(
-        &tool,
-        budget,
-        SampleInputs::default(),
-        &measurer,
-        echo,
-        progress,
-    )
+    let inputs = SampleInputs::default();
+    try_on_sample(&tool, budget, inputs, &measurer, echo, progress)
 }
 
-/// Like [`tool`], for a tool of any driver.
+/// Like [`check`], for a tool of any driver.
 pub(crate) fn try_on_sample(
     tool: &DrivenTool,
     budget: u32,
@@ -100,15 +94,9 @@ fn build(dir: &Utf8Path, jdk: &Jdk) -> Result<Benchmark, Error> {
     let source = src.join("sample/Purse.java");
     files::write(&source, include_str!("Purse.java"))?;
     // For Java 8, which every tool reads.
-    let release: &[&str] = if jdk.feature() > 8 {
-        &["--release", "8"]
-    } else {
-        &[]
-    };
-    let javac =
-        jdk.command("javac")
-            .args(release)
-            .args(["-g", "-d", bin.as_str(), source.as_str()]);
+    let release = ["--release", "8"].iter().filter(|_| jdk.feature() > 8);
+    let javac = jdk.command("javac").args(release);
+    let javac = javac.args(["-g", "-d", bin.as_str(), source.as_str()]);
     let outcome = javac.run(Duration::from_secs(300))?;
     match outcome.ending {
         Ending::Exited(0) => Ok(Benchmark {

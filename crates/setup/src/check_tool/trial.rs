@@ -16,6 +16,7 @@ use super::conversation_notes::ConversationNotes;
 use super::findings::{Evidence, Finding};
 
 /// A tool, and what it is tried with.
+#[derive(Clone)]
 pub(crate) struct Trial<'a> {
     pub(crate) tool: &'a DrivenTool,
     pub(crate) benchmark: &'a Benchmark,
@@ -28,9 +29,7 @@ pub(crate) struct Trial<'a> {
 pub(crate) struct FinishedTrial<'a> {
     pub(crate) run: RunDir,
     pub(crate) record: Generation,
-    tool: &'a DrivenTool,
-    benchmark: &'a Benchmark,
-    budget: u32,
+    trial: Trial<'a>,
     notes: ConversationNotes,
     _scratch: ScratchDir,
 }
@@ -68,14 +67,9 @@ impl<'a> Trial<'a> {
         echo: &(dyn Fn(&str) + Sync),
         progress: Progress<'_>,
     ) -> Result<FinishedTrial<'a>, Error> {
-        let Self {
-            tool,
-            benchmark,
-            budget,
-            ..
-        } = *self;
+        let tool = self.tool;
         let scratch = ScratchDir::new()?;
-        let run = scratch_run(&scratch, benchmark)?;
+        let run = scratch_run(&scratch, self.benchmark)?;
         let notes = Mutex::new(ConversationNotes {
             is_protocol: tool.dir.join("runtool").exists(),
             ..ConversationNotes::default()
@@ -87,21 +81,16 @@ impl<'a> Trial<'a> {
         let task = Task {
             given: self.given.clone(),
             mutants: self.mutants.clone(),
-            ..Task::new(Subject::of(benchmark), &run.dir, budget, 1)
+            ..Task::new(Subject::of(self.benchmark), &run.dir, self.budget, 1)
         };
         let runner = ToolRunner::open(tool, &run.dir.with_file_name(""), progress)?;
-        let record = runner
-            .listening(&listener)
-            .run(&[task], resources)?
-            .remove(0);
+        let mut records = runner.listening(&listener).run(&[task], resources)?;
         Ok(FinishedTrial {
             notes: notes.into_inner().unwrap_or_else(PoisonError::into_inner),
             _scratch: scratch,
+            record: records.remove(0),
+            trial: self.clone(),
             run,
-            record,
-            tool,
-            benchmark,
-            budget,
         })
     }
 }
@@ -114,18 +103,15 @@ impl FinishedTrial<'_> {
         target: &Target,
     ) -> Result<TrialReport, Error> {
         let run = &self.run.dir;
-        let suite = suite_of(
-            &self.record,
-            run,
-            &Subject::of(self.benchmark),
-            Some(self.tool),
-        )?;
+        let trial = &self.trial;
+        let subject = Subject::of(trial.benchmark);
+        let suite = suite_of(&self.record, run, &subject, Some(trial.tool))?;
         let measurement = measurer.measure(target, &suite)?;
         let errors = fs::read_to_string(run.join(ERRORS)).at(run)?;
         let evidence = Evidence {
-            tool: &self.tool.dir,
+            tool: &trial.tool.dir,
             run,
-            budget: self.budget,
+            budget: trial.budget,
             record: &self.record,
             notes: &self.notes,
             errors: &errors,

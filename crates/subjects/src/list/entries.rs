@@ -71,14 +71,13 @@ pub(super) fn expand<'a>(
                 return Err(entry.id.problem(Problem::DuplicateId { id, first_line }));
             }
             benchmarks.push(Benchmark {
-                jar: None,
-                developer_tests: None,
                 id,
                 class: class.text.to_string(),
                 src: src.clone(),
                 bin: bin.clone(),
                 classpath: classpath.clone(),
                 faulty: faulty.clone(),
+                ..Benchmark::default()
             });
         }
     }

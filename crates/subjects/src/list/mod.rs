@@ -26,18 +26,13 @@ pub fn read(file: &Utf8Path, root: Option<&Utf8Path>) -> Result<Benchmarks, Erro
     };
     let all = syntax::parse(&text).and_then(|list| entries::expand(&text, &list, &paths));
     let all = all.map_err(|found| {
-        Error::on_line(
-            file,
-            problem::line_of(&text, found.at),
-            found.problem.to_string(),
-        )
+        let line = problem::line_of(&text, found.at);
+        Error::on_line(file, line, found.problem.to_string())
     })?;
     if all.is_empty() {
         let example = "{ ID={ src=DIR bin=DIR classes=( com.example.Name ) } }";
-        return Err(Error::input(
-            file,
-            format!("it lists no benchmarks; write one as `{example}`"),
-        ));
+        let problem = format!("it lists no benchmarks; write one as `{example}`");
+        return Err(Error::input(file, problem));
     }
     Ok(Benchmarks {
         file: file.to_owned(),

@@ -8,52 +8,41 @@ pub(super) const MAX_EXPANDED_MIB: usize = 256;
 /// What is wrong on a line. Text quoted from the file is cut short if it is long.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Problem {
-    /// The grammar does not allow what stands here.
     #[error("found {found}, but expected {expected}")]
     Syntax {
         expected: &'static str,
         found: String,
     },
-    /// An entry lacks a required key.
     #[error("`{id}` has no `{key}`; add `{key}={example}`")]
     MissingKey {
         id: String,
         key: &'static str,
         example: &'static str,
     },
-    /// A key means nothing to us.
     #[error("unknown key `{key}`; the nearest known one is `{nearest}`")]
     UnknownKey { key: String, nearest: &'static str },
-    /// An entry has a key twice.
     #[error("`{key}` is already set on line {first_line}; keep one of the two")]
     DuplicateKey {
         key: &'static str,
         first_line: usize,
     },
-    /// Two benchmarks would share their results folders.
     #[error("the id `{id}` is already given by the entry on line {first_line}; rename one of them")]
     DuplicateId { id: String, first_line: usize },
-    /// This id cannot be part of a folder name.
     #[error(
         "the id `{0}` cannot name a folder; start with a letter or digit, go on with those or \
          `-`, `_`, `.` and `+`, and keep within {MAX_ID_BYTES} bytes"
     )]
     UnsafeId(String),
-    /// This is not the name of a Java class.
     #[error(
         "`{0}` is not a class name; write it as in `com.example.Name`, without `.java` or `.class`"
     )]
     NotAClass(String),
-    /// This entry's list of classes is empty.
     #[error("`{0}` has no classes; name at least one, as in `classes=( com.example.Name )`")]
     NoClasses(String),
-    /// This key takes one folder and has none or several.
     #[error("`{0}` takes exactly one folder; write `{0}=DIR`")]
     NotOneFolder(&'static str),
-    /// A path is `""`.
     #[error("a path is empty; write `.` for the folder of this file")]
     EmptyPath,
-    /// Classes times paths would take too much memory.
     #[error(
         "with a copy of its paths for each class, the list passes {MAX_EXPANDED_MIB} MiB here; \
          split it"

@@ -31,6 +31,7 @@ pub struct Config {
     pub problems: Problems,
     /// The runs of each tool that has no number of its own.
     pub(crate) runs: u32,
+    /// In seconds.
     pub budgets: Vec<u32>,
     pub(crate) seed: u64,
     pub(crate) java: Option<OnLine<JdkChoice>>,
@@ -91,10 +92,8 @@ impl Config {
             // Nothing after a mistake in the syntax can be trusted, so it is the only one told.
             let line = document.line(&error.span().unwrap_or_default());
             let quoted = document.quote(line);
-            problems.add(
-                line,
-                format_args!("`{quoted}` is not TOML: {}", error.message()),
-            );
+            let problem = format!("`{quoted}` is not TOML: {}", error.message());
+            problems.add(line, problem);
             problems.to_error()
         })?;
         let mut top = document.root(entries.get_ref());
@@ -130,10 +129,8 @@ impl Config {
         };
         for line in config.tools.iter().filter_map(|tool| tool.sees_mutants) {
             if config.measure.skip_mutation {
-                problems.add(
-                    line,
-                    "`sees_mutants` cannot go with `skip_mutation`; keep one of them",
-                );
+                let problem = "`sees_mutants` cannot go with `skip_mutation`; keep one of them";
+                problems.add(line, problem);
             }
         }
         if config.names_tools && purpose == Purpose::Campaign {
@@ -141,10 +138,9 @@ impl Config {
         }
         // An unknown key may be a misspelt `subject`, which has its message already.
         if top.finish() && !names_subjects && purpose == Purpose::Campaign {
-            problems.add(
-                None,
-                "it has no subject; add a [[subject]], or `benchmarks = \"benchmarks.list\"`",
-            );
+            let problem =
+                "it has no subject; add a [[subject]], or `benchmarks = \"benchmarks.list\"`";
+            problems.add(None, problem);
         }
         Ok(Self { problems, ..config })
     }
@@ -162,10 +158,7 @@ fn read_budgets(top: &mut Table<'_>) -> Vec<u32> {
     let mut budgets = Vec::new();
     for OnLine { value, line } in top.list("budgets", number(1..=MOST_SECONDS)) {
         match budgets.contains(&value) {
-            true => top.report(
-                line,
-                format_args!("the budget {value} is there twice; keep one"),
-            ),
+            true => top.report(line, format!("the budget {value} is there twice; keep one")),
             false => budgets.push(value),
         }
     }
@@ -185,10 +178,8 @@ fn read_named<'a, T>(
     let mut entries = Vec::new();
     for mut table in tables {
         let name = table.located(key, text(expected, is_safe_id));
-        let entry = read(
-            &mut table,
-            name.clone().map(|name| name.value).unwrap_or_default(),
-        );
+        let own_name = name.clone().map(|name| name.value).unwrap_or_default();
+        let entry = read(&mut table, own_name);
         table.require(key, "\"NAME\"");
         table.finish();
         let Some(OnLine { value, line }) = name else {

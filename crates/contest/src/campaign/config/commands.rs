@@ -23,10 +23,8 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
         ("mutants", sees_mutants, "sees_mutants = true"),
     ] {
         if generate.uses(placeholder) && !is_there {
-            table.report(
-                line,
-                format_args!("`generate` has {{{placeholder}}}; add `{key}` to the tool"),
-            );
+            let problem = format!("`generate` has {{{placeholder}}}; add `{key}` to the tool");
+            table.report(line, problem);
         }
     }
     let executes = table.line_of("execute").is_some() || table.is_misspelt("execute");
@@ -34,10 +32,8 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
         let key = operation.name();
         let line = table.line_of(operation.name())?;
         if *operation == Operation::Execute && !template.uses("test") {
-            table.report(
-                line,
-                "`execute` runs one test; put {test} where its name goes",
-            );
+            let problem = "`execute` runs one test; put {test} where its name goes";
+            table.report(line, problem);
         } else if *operation > Operation::Generate && !executes {
             table.report(
                 line,
@@ -49,13 +45,9 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
         // Without a `dir` the command runs in an empty folder, where it would not find such a file.
         let is_beside = |word: &String| !word.starts_with('/') && table.base().join(word).is_file();
         let words = template.words().into_iter().enumerate();
-        let mut paths = words
-            .filter(|(place, word)| *place > 0 || word.contains('/'))
-            .map(|(_, word)| word);
-        if let Some(word) = paths
-            .find(is_beside)
-            .filter(|_| table.line_of("dir").is_none())
-        {
+        let paths = words.filter(|(place, word)| *place > 0 || word.contains('/'));
+        let beside = paths.map(|(_, word)| word).find(is_beside);
+        if let Some(word) = beside.filter(|_| table.line_of("dir").is_none()) {
             let word = word.trim_start_matches("./");
             table.report(line, format_args!("`{key}` does not run beside this file; write {{here}}/{word}, or give the tool a `dir`"));
         }
@@ -68,10 +60,8 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
 /// Reads `args`. A placeholder is refused, since it would reach the tool unfilled.
 pub(super) fn args(table: &mut Table<'_>) -> Vec<String> {
     let args = words(table, "args");
-    let is_used = |name: &&str| {
-        args.iter()
-            .any(|word| word.contains(&format!("{{{name}}}")))
-    };
+    let joined = args.join(" ");
+    let is_used = |name: &&str| joined.contains(&format!("{{{name}}}"));
     let used = Operation::Generate.placeholders().into_iter().find(is_used);
     if let Some((name, line)) = used.zip(table.line_of("args")) {
         table.report(
@@ -113,9 +103,8 @@ pub(super) fn template(
     };
     let report = |why| {
         // A list may go over many lines.
-        let wrong = items
-            .iter()
-            .find(|item| Template::new(&["program", &item.value], known).is_err());
+        let is_wrong = |word: &str| Template::new(&["program", word], known).is_err();
+        let wrong = items.iter().find(|item| is_wrong(&item.value));
         let line = wrong.map(|item| item.line).or(table.line_of(key));
         table.report(line.unwrap_or(table.line), format_args!("`{key}`: {why}"));
     };

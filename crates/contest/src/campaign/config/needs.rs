@@ -31,26 +31,20 @@ pub(super) fn read(table: &mut Table<'_>, mut settings: Settings) -> Settings {
         if Settings::is_variable(&name) {
             settings.env.insert(name, value.value);
         } else {
-            table.report(
-                value.line,
-                format_args!("each key of `env` must be {VARIABLE}"),
-            );
+            let problem = format!("each key of `env` must be {VARIABLE}");
+            table.report(value.line, problem);
         }
     }
     for secret in table.list("secrets", text(VARIABLE, Settings::is_variable)) {
         let name = secret.value;
         if settings.env.contains_key(&name) {
-            table.report(
-                secret.line,
-                format_args!("{name} is in `env` too; keep one of them"),
-            );
+            let problem = format!("{name} is in `env` too; keep one of them");
+            table.report(secret.line, problem);
         }
         let value = std::env::var(&name).unwrap_or_default();
-        if let Some(line) = table
-            .document
-            .find(value.trim())
-            .filter(|_| value.trim().len() >= Mask::SHORTEST)
-        {
+        let value = value.trim();
+        let line = table.document.find(value);
+        if let Some(line) = line.filter(|_| value.len() >= Mask::SHORTEST) {
             table.report(line, format_args!("this line holds the value of the secret {name}; remove it, since the file is kept with the results"));
         }
         settings.secrets.push(name);
@@ -59,9 +53,8 @@ pub(super) fn read(table: &mut Table<'_>, mut settings: Settings) -> Settings {
     let is_place = |path: &str| path.starts_with('/') && !path.contains(char::is_control);
     let at = table.get("mount_at", text("an absolute path in quotes", is_place));
     settings.mount_at = at.map(|at| Utf8PathBuf::from(at).components().collect());
-    settings.max_parallel = table
-        .get("max_parallel", number(1..=100_000))
-        .and_then(NonZeroUsize::new);
+    let most = table.get("max_parallel", number(1..=100_000));
+    settings.max_parallel = most.and_then(NonZeroUsize::new);
     settings.gpus = table.get("gpus", number(0..=64)).unwrap_or(0);
     settings.wrapper = wrapper(table);
     settings

@@ -40,15 +40,12 @@ impl Config {
     /// value in a tool's name, as a model's name often is, is public anyway.
     pub(crate) fn hide_env_values(&self, text: &str) -> String {
         let is_named = |value: &str| self.tools.iter().any(|tool| tool.name.contains(value));
-        let values = self
-            .tools
-            .iter()
-            .flat_map(|tool| tool.settings.env.values());
+        let values = self.tools.iter().flat_map(|it| it.settings.env.values());
         let hidden = values.filter(|value| value.len() >= Mask::SHORTEST && !is_named(value));
         let mut hidden = Vec::from_iter(hidden);
         hidden.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        let hide_env_values = |text: String, value: &String| text.replace(value, STARS);
-        hidden.into_iter().fold(text.to_owned(), hide_env_values)
+        let hide = |text: String, value: &String| text.replace(value, STARS);
+        hidden.into_iter().fold(text.to_owned(), hide)
     }
 }
 

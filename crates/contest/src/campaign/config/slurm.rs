@@ -67,6 +67,7 @@ pub(super) fn read(top: &mut Table<'_>) -> SlurmConfig {
             !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control())
         })
     };
+    let command = text("a shell's command in quotes", |line| !line.contains('\0'));
     let settings = SlurmConfig {
         partition: table.located("partition", name()),
         gpu_partition: table.located("gpu_partition", name()),
@@ -78,10 +79,7 @@ pub(super) fn read(top: &mut Table<'_>) -> SlurmConfig {
         batch: table.get("batch", number(1..=MOST_SECONDS)).unwrap_or(600),
         measure_time: table.get("measure_time", number(1..=86_400)).unwrap_or(30),
         options: table.values("options", option),
-        setup: table.values(
-            "setup",
-            text("a shell's command in quotes", |line| !line.contains('\0')),
-        ),
+        setup: table.values("setup", command),
         line,
     };
     table.finish();
@@ -91,10 +89,8 @@ pub(super) fn read(top: &mut Table<'_>) -> SlurmConfig {
 fn option(value: &DeValue<'_>) -> Result<String, String> {
     let expected =
         "one long option of sbatch for each item, as in [\"--qos=long\", \"--exclusive\"]";
-    let text = value
-        .as_str()
-        .filter(|text| !text.contains(char::is_control))
-        .ok_or(expected)?;
+    let is_one_line = |text: &&str| !text.contains(char::is_control);
+    let text = value.as_str().filter(is_one_line).ok_or(expected)?;
     let name = text
         .strip_prefix("--")
         .and_then(|rest| rest.split('=').next());
@@ -103,10 +99,8 @@ fn option(value: &DeValue<'_>) -> Result<String, String> {
     };
     let name = name.filter(is_name).ok_or(expected)?;
     // `sbatch` takes any start of a name for the whole.
-    match RESERVED
-        .iter()
-        .find(|(reserved, _)| reserved.starts_with(name))
-    {
+    let reserved = RESERVED.iter().find(|(whole, _)| whole.starts_with(name));
+    match reserved {
         None => Ok(text.into()),
         Some((reserved, "")) => Err(format!(
             "no --{reserved}, which Tiltyard must decide; remove it"

@@ -50,10 +50,8 @@ impl SubjectConfig {
         let mut seen = HashMap::new();
         for OnLine { value, line } in &classes {
             if let Some(first) = seen.insert(value, line) {
-                table.report(
-                    *line,
-                    format_args!("{value} is already on line {first}; keep one"),
-                );
+                let problem = format!("{value} is already on line {first}; keep one");
+                table.report(*line, problem);
             }
         }
         let keys: &[_] = match table.line_of("project") {

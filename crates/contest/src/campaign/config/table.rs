@@ -93,18 +93,14 @@ impl<'a> Document<'a> {
     ) -> Option<OnLine<T>> {
         let line = self.line(&value.span());
         let report = |expected| {
+            let written = self.text.get(value.span()).unwrap_or_default();
             let found = match value.get_ref() {
                 DeValue::Table(_) => "a table".into(),
                 DeValue::Array(_) => "a list".into(),
-                _ => format!(
-                    "`{}`",
-                    excerpt(self.text.get(value.span()).unwrap_or_default())
-                ),
+                _ => format!("`{}`", excerpt(written)),
             };
-            self.problems.add(
-                line,
-                format_args!("`{key}` has {found}, but takes {expected}"),
-            );
+            let problem = format!("`{key}` has {found}, but takes {expected}");
+            self.problems.add(line, problem);
         };
         let value = kind(value.get_ref()).map_err(report).ok()?;
         Some(OnLine { value, line })
@@ -148,10 +144,7 @@ impl<'a> Table<'a> {
 
     /// Like [`Table::list`], without the lines.
     pub(super) fn values<T>(&mut self, key: &'static str, kind: impl ValueReader<T>) -> Vec<T> {
-        self.list(key, kind)
-            .into_iter()
-            .map(|item| item.value)
-            .collect()
+        Vec::from_iter(self.list(key, kind).into_iter().map(|item| item.value))
     }
 
     pub(super) fn is_list(&self, key: &str) -> bool {
@@ -171,10 +164,8 @@ impl<'a> Table<'a> {
         };
         let Some(entries) = value.get_ref().as_table() else {
             let line = self.document.line(&value.span());
-            self.report(
-                line,
-                format_args!("`{key}` is a table; write `{key} = {example}`"),
-            );
+            let problem = format!("`{key}` is a table; write `{key} = {example}`");
+            self.report(line, problem);
             return Vec::new();
         };
         let pair = |(name, value): (&Spanned<DeString<'_>>, _)| {
@@ -187,11 +178,8 @@ impl<'a> Table<'a> {
 
     /// Which one of some keys that exclude each other is there. None or several are reported.
     pub(super) fn choice(&self, keys: &[&'static str]) -> Option<&'static str> {
-        let given = Vec::from_iter(
-            keys.iter()
-                .filter_map(|key| Some((*key, self.line_of(key)?))),
-        );
-        match given[..] {
+        let with_line = |&key: &&'static str| Some((key, self.line_of(key)?));
+        match Vec::from_iter(keys.iter().filter_map(with_line))[..] {
             [(key, _)] => return Some(key),
             [] if keys.iter().any(|key| self.is_misspelt(key)) => {}
             [] => self.report(
@@ -199,10 +187,8 @@ impl<'a> Table<'a> {
                 format_args!("this entry needs one of `{}`", keys.join("`, `")),
             ),
             [(first, _), (second, line), ..] => {
-                self.report(
-                    line,
-                    format_args!("`{second}` cannot go with `{first}`; keep one of them"),
-                );
+                let problem = format!("`{second}` cannot go with `{first}`; keep one of them");
+                self.report(line, problem);
             }
         }
         None
@@ -218,10 +204,8 @@ impl<'a> Table<'a> {
         let value = self.entries.and_then(|entries| entries.get(key));
         if value.map_or(!self.is_misspelt(key), |value| items(value).is_empty()) {
             let line = self.line_of(key).unwrap_or(self.line);
-            self.report(
-                line,
-                format_args!("{} needs `{key}`, as in `{key} = {example}`", self.title),
-            );
+            let problem = format!("{} needs `{key}`, as in `{key} = {example}`", self.title);
+            self.report(line, problem);
         }
     }
 
@@ -236,9 +220,8 @@ impl<'a> Table<'a> {
 
     /// A table within it, which is empty if it is not there.
     pub(super) fn table(&mut self, key: &'static str, title: &'static str) -> Self {
-        let found = self
-            .take(key)
-            .and_then(|value| self.child(key, title, value));
+        let value = self.take(key);
+        let found = value.and_then(|value| self.child(key, title, value));
         found.unwrap_or_else(|| self.document.table(title, self.line, None))
     }
 
@@ -274,10 +257,8 @@ impl<'a> Table<'a> {
             };
             let line = self.document.line(&key.span());
             let name = excerpt(name);
-            self.report(
-                line,
-                format_args!("unknown key `{name}` in {}; {fix}", self.title),
-            );
+            let problem = format!("unknown key `{name}` in {}; {fix}", self.title);
+            self.report(line, problem);
             is_valid = false;
         }
         is_valid

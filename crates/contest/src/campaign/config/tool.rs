@@ -81,9 +81,7 @@ pub(crate) struct SuitesConfig {
 
 impl SuitesConfig {
     pub(crate) fn differ_by_run(&self) -> bool {
-        self.template
-            .as_ref()
-            .is_some_and(|template| template.contains("{run}"))
+        matches!(&self.template, Some(template) if template.contains("{run}"))
     }
 }
 
@@ -117,10 +115,8 @@ impl ToolConfig {
             dependencies: table.list("dependencies", coordinate()),
         };
         let java = table.located("java", java(table));
-        let given = table.located(
-            "given",
-            text("a tool's name, or \"developers\", in quotes", is_safe_id),
-        );
+        let source = text("a tool's name, or \"developers\", in quotes", is_safe_id);
+        let given = table.located("given", source);
         let sees_mutants = table
             .located("sees_mutants", switch)
             .and_then(|sees| sees.value.then_some(sees.line));
@@ -148,13 +144,10 @@ impl ToolConfig {
             "driver" => named.as_ref().map(|_| built_in.unwrap_or(REGISTERED))?,
             other => other,
         };
-        let takes_own_tests = given
-            .as_ref()
-            .is_some_and(|given| given.value == DEVELOPERS);
+        let takes_own_tests = matches!(&given, Some(given) if given.value == DEVELOPERS);
         refuse_unused_keys(table, kind, takes_own_tests);
-        if let Some(line) = table
-            .line_of("multi_class")
-            .filter(|_| settings.multi_class)
+        if let Some(line) = table.line_of("multi_class")
+            && settings.multi_class
             && (given.is_some() || sees_mutants.is_some())
         {
             table.report(line, "`multi_class` cannot go with `given` or `sees_mutants`, which differ by class; remove it");
@@ -179,10 +172,7 @@ impl ToolConfig {
             symptoms.max_java = symptoms.max_java.or(builtin.newest_jdk());
         }
         let is_one_suite = matches!(value, DriverKind::Suites) && !suites.differ_by_run();
-        if let Some(runs) = own_runs
-            .as_ref()
-            .filter(|runs| is_one_suite && runs.value > 1)
-        {
+        if let Some(runs) = own_runs.as_ref().filter(|it| is_one_suite && it.value > 1) {
             table.report(runs.line, "these tests are the same in every run, and count once; remove `runs`, or give `suites` a path with {run}");
         }
         let runs = match own_runs {
@@ -211,54 +201,40 @@ impl ToolConfig {
 
 /// Reports each key that this kind of tool would ignore.
 fn refuse_unused_keys(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
-    let exists = ["suites", DEVELOPERS].contains(&kind);
+    let is_stored = ["suites", DEVELOPERS].contains(&kind);
     let has_commands = kind == "generate";
-    let has_suites = exists || takes_own_tests;
+    let has_suites = is_stored || takes_own_tests;
     let operations = Vec::from_iter(Operation::VARIANTS.iter().map(|it| it.name()));
     let of_running = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
-    for (keys, fits, whose) in [
-        (
-            &["assertions"][..],
-            kind == "baseline",
-            "the driver baseline",
-        ),
-        (
-            &["jar"],
-            ["evosuite", "randoop"].contains(&kind),
-            "the driver evosuite or randoop",
-        ),
-        (&["only"], has_suites, "suites that exist already"),
-        (
-            &["classpath", "dependencies"],
-            has_suites || has_commands,
-            "commands, and suites that exist already",
-        ),
-        (&operations, has_commands, "a tool with `generate`"),
-        (&of_running, !exists, "tools that run"),
-        (&needs::KEYS, !exists, "tools that run"),
-        (
-            &["multi_class"],
-            !has_commands,
-            "tools that speak the runtool protocol",
-        ),
-    ] {
-        for (key, line) in keys
-            .iter()
-            .filter_map(|key| Some((key, table.line_of(key)?)))
-        {
-            if !fits {
+    let only_for = |whose: &str, fits: bool, keys: &[&str]| {
+        for key in keys {
+            if let Some(line) = table.line_of(key).filter(|_| !fits) {
                 table.report(line, format_args!("`{key}` is only for {whose}; remove it"));
             }
         }
-    }
+    };
+    let has_jar = ["evosuite", "randoop"].contains(&kind);
+    only_for("the driver baseline", kind == "baseline", &["assertions"]);
+    only_for("the driver evosuite or randoop", has_jar, &["jar"]);
+    only_for("suites that exist already", has_suites, &["only"]);
+    only_for(
+        "commands, and suites that exist already",
+        has_suites || has_commands,
+        &["classpath", "dependencies"],
+    );
+    only_for("a tool with `generate`", has_commands, &operations);
+    only_for("tools that run", !is_stored, &of_running);
+    only_for("tools that run", !is_stored, &needs::KEYS);
+    only_for(
+        "tools that speak the runtool protocol",
+        !has_commands,
+        &["multi_class"],
+    );
 }
 
 fn template(known: &[&'static str]) -> impl ValueReader<String> {
     move |value: &DeValue<'_>| {
-        let text = value
-            .as_str()
-            .filter(|text| !text.is_empty())
-            .ok_or("text in quotes")?;
+        let text = text("text in quotes", |text| !text.is_empty())(value)?;
         for rest in text.split('{').skip(1) {
             let (name, _) = rest.split_once('}').ok_or("a `}` after each `{`")?;
             if !known.contains(&name) {
@@ -269,18 +245,15 @@ fn template(known: &[&'static str]) -> impl ValueReader<String> {
                 ));
             }
         }
-        Ok(text.to_owned())
+        Ok(text)
     }
 }
 
 fn regex(value: &DeValue<'_>) -> Result<String, String> {
     let expected = "a regular expression in single quotes";
-    let text = value
-        .as_str()
-        .filter(|text| !text.is_empty())
-        .ok_or(expected)?;
-    regex_lite::Regex::new(text).map_err(|error| format!("{expected} ({error})"))?;
-    Ok(text.into())
+    let text = text(expected, |text| !text.is_empty())(value)?;
+    regex_lite::Regex::new(&text).map_err(|error| format!("{expected} ({error})"))?;
+    Ok(text)
 }
 
 fn pattern(value: &DeValue<'_>) -> Result<String, String> {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
 use tiltyard_files::nearest;
+use tiltyard_jvm::maven::is_coordinate;
 use toml::de::DeValue;
 
 use super::table::{Table, ValueReader};
@@ -31,10 +32,7 @@ pub(super) fn java<'a>(table: &Table<'a>) -> impl ValueReader<JdkChoice> + use<'
 }
 
 pub(super) fn coordinate() -> impl ValueReader<String> {
-    text(
-        "\"GROUP:ARTIFACT:VERSION\"",
-        tiltyard_jvm::maven::is_coordinate,
-    )
+    text("\"GROUP:ARTIFACT:VERSION\"", is_coordinate)
 }
 
 pub(super) fn switch(value: &DeValue<'_>) -> Result<bool, String> {
@@ -62,15 +60,11 @@ pub(super) fn number<T: TryFrom<u64>>(range: RangeInclusive<u64>) -> impl ValueR
         let parsed =
             whole.and_then(|whole| u64::from_str_radix(whole.as_str(), whole.radix()).ok());
         let fitting = parsed.filter(|number| range.contains(number));
+        let (least, most) = range.clone().into_inner();
+        let expected = || format!("a whole number from {least} to {most}, without quotes");
         fitting
-            .and_then(|number| number.try_into().ok())
-            .ok_or_else(|| {
-                format!(
-                    "a whole number from {} to {}, without quotes",
-                    range.start(),
-                    range.end()
-                )
-            })
+            .and_then(|it| it.try_into().ok())
+            .ok_or_else(expected)
     }
 }
 
@@ -85,18 +79,13 @@ pub(super) fn text(expected: &'static str, is_valid: fn(&str) -> bool) -> impl V
 /// A size with a unit. A bare number would mean bytes, which nobody intends.
 pub(super) fn size(least: u64) -> impl ValueReader<u64> {
     move |value: &DeValue<'_>| {
-        let parsed = value
-            .as_str()
-            .and_then(|text| text.trim().parse::<ByteSize>().ok());
-        let enough = parsed
-            .map(|size| size.as_u64())
-            .filter(|&bytes| bytes >= least);
-        enough.ok_or_else(|| {
-            format!(
-                "a size of at least {} in quotes, such as \"4GiB\"",
-                ByteSize(least)
-            )
-        })
+        let least = ByteSize(least);
+        match value.as_str().map(|text| text.trim().parse::<ByteSize>()) {
+            Some(Ok(size)) if size >= least => Ok(size.as_u64()),
+            _ => Err(format!(
+                "a size of at least {least} in quotes, such as \"4GiB\""
+            )),
+        }
     }
 }
 
@@ -108,11 +97,8 @@ pub(super) fn one_of<T: Clone>(choices: &[(&'static str, T)]) -> impl ValueReade
             .find(|(name, _)| name.eq_ignore_ascii_case(given));
         found.map(|(_, choice)| choice.clone()).ok_or_else(|| {
             let names = Vec::from_iter(choices.iter().map(|(name, _)| *name));
-            format!(
-                "one of {}; the nearest is \"{}\"",
-                names.join(", "),
-                nearest(given, names.clone())
-            )
+            let nearest = nearest(given, names.clone());
+            format!("one of {}; the nearest is \"{nearest}\"", names.join(", "))
         })
     }
 }

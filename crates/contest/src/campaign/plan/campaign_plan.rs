@@ -56,21 +56,16 @@ impl<'a> CampaignPlan<'a> {
         inputs: PlanInputs<'a>,
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
-        let PlanInputs {
-            out,
-            options,
-            recorded,
-            has_queued_jobs,
-            check_tool,
-        } = inputs;
+        let PlanInputs { out, options, .. } = inputs;
+        let recorded = inputs.recorded;
+        let has_queued_jobs = inputs.has_queued_jobs;
         let campaign = measurers.campaign;
         let problems = &campaign.config.problems;
         if !problems.is_empty() {
             // Half a campaign cannot be compared with the manifest, but that half can be checked.
-            campaign
-                .tools
-                .iter()
-                .try_for_each(|tool| check_tool(tool).map(drop))?;
+            for tool in &campaign.tools {
+                (inputs.check_tool)(tool)?;
+            }
             load_unproven(measurers, &HashSet::new(), progress)?;
             return Err(problems.to_error());
         }
@@ -90,10 +85,9 @@ impl<'a> CampaignPlan<'a> {
         let existing = ExistingRuns::new(&inventory, &recorded, &manifest, has_queued_jobs);
         changes::report_forbidden(campaign, &recorded, &manifest, &existing);
         if has_queued_jobs && !problems.is_empty() {
-            problems.add(
-                None,
-                "while Slurm has its jobs, all its runs count as made; `tiltyard cancel` ends them",
-            );
+            let problem =
+                "while Slurm has its jobs, all its runs count as made; `tiltyard cancel` ends them";
+            problems.add(None, problem);
         }
 
         let mut open_runs = OpenRuns::new(campaign, &inventory);
@@ -109,7 +103,7 @@ impl<'a> CampaignPlan<'a> {
 
         // A tool that has made all its runs needs no key and no device any more.
         for tool in open_runs.unfinished_tools() {
-            check_tool(&campaign.tools[tool])?;
+            (inputs.check_tool)(&campaign.tools[tool])?;
         }
         let proven = open_runs.measured().map(|key| (key.tool, key.benchmark));
         load_unproven(measurers, &proven.collect(), progress)?;
@@ -128,7 +122,7 @@ impl<'a> CampaignPlan<'a> {
         })
     }
 
-    /// Makes the folder that of the campaign as it is now: sets aside what is to be made again, and
+    /// Brings the folder in line with the campaign: sets aside what is to be made again, and
     /// writes the manifest and the invocation.
     pub fn commit(&self, progress: Progress<'_>) -> Result<(), Error> {
         let Self { out, redone, .. } = self;
@@ -151,11 +145,8 @@ impl<'a> CampaignPlan<'a> {
         if self.manifest != self.recorded {
             self.manifest.write(out)?;
         }
-        let command = self
-            .options
-            .command
-            .iter()
-            .map(|word| config.hide_env_values(word));
+        let words = self.options.command.iter();
+        let command = words.map(|word| config.hide_env_values(word));
         Ok(Invocation::new(command.collect(), config.public_text()).write(out)?)
     }
 
@@ -172,7 +163,8 @@ impl<'a> CampaignPlan<'a> {
     }
 }
 
-/// Loads each benchmark on each tool's JDK, but for the `proven` pairs of their indexes.
+/// Loads each benchmark on each tool's JDK, to see that it can be measured. That is known of the
+/// `proven` pairs of a tool's and a benchmark's index, since they have a measured run.
 fn load_unproven(
     measurers: &mut Measurers<'_>,
     proven: &HashSet<(usize, usize)>,
@@ -183,8 +175,6 @@ fn load_unproven(
     let pairs =
         (0..campaign.tools.len()).flat_map(|tool| benchmarks.clone().map(move |it| (tool, it)));
     let unproven = pairs.filter(|pair| !proven.contains(pair));
-    measurers.load(
-        unproven.map(|(tool, it)| (&campaign.tools[tool].jdk, it)),
-        progress,
-    )
+    let wanted = unproven.map(|(tool, it)| (&campaign.tools[tool].jdk, it));
+    measurers.load(wanted, progress)
 }

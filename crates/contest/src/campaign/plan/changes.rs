@@ -28,10 +28,7 @@ impl ExistingRuns {
         let mut existing = Self::default();
         // Runs of other tools, such as a combination, are not the campaign's.
         let is_known = |tool| recorded.tools.contains_key(tool) || current.tools.contains_key(tool);
-        for (results, stored) in inventory
-            .runs()
-            .filter(|(results, _)| is_known(&results.tool))
-        {
+        for (results, stored) in inventory.runs().filter(|(it, _)| is_known(&it.tool)) {
             existing.add_run(&results.tool, stored.run.number);
             existing.benchmarks.insert(stored.run.benchmark.clone());
             existing.budgets.insert(results.budget);
@@ -84,40 +81,31 @@ pub(super) fn report_forbidden(
     for id in &existing.benchmarks {
         if let Some(change) = describe(id, was.benchmarks.get(id), is.benchmarks.get(id)) {
             let resolved = campaign.benchmarks.iter().find(|it| it.benchmark.id == *id);
-            problems.add(
-                resolved.map(|it| it.line),
-                format_args!("the benchmark `{id}` {change}"),
-            );
+            let problem = format!("the benchmark `{id}` {change}");
+            problems.add(resolved.map(|it| it.line), problem);
         }
     }
     for budget in existing
         .budgets
-        .iter()
-        .filter(|it| !is.budgets.contains(it))
+        .difference(&is.budgets.iter().copied().collect())
     {
         let fix = format!("put it back, or set them aside with --redo 'results_*_{budget}'");
-        problems.add(
-            None,
-            format_args!("the budget {budget} has runs, and is no longer in `budgets`; {fix}"),
-        );
+        let problem = format!("the budget {budget} has runs, and is no longer in `budgets`; {fix}");
+        problems.add(None, problem);
     }
     if !existing.tools.is_empty()
         && let Some(change) = first_change(&was.generation, &is.generation)
     {
         let fix = "restore them, or name another folder";
-        problems.add(
-            None,
-            format_args!("runs were made on other terms ({change}); {fix}"),
-        );
+        let problem = format!("runs were made on other terms ({change}); {fix}");
+        problems.add(None, problem);
     }
     if existing.any_measured
         && let Some(change) = first_change(&was.measurement, &is.measurement)
     {
         let fix = "restore that, or have all measured again with contest_clean_metrics";
-        problems.add(
-            None,
-            format_args!("runs were measured otherwise ({change}); {fix}"),
-        );
+        let problem = format!("runs were measured otherwise ({change}); {fix}");
+        problems.add(None, problem);
     }
 }
 

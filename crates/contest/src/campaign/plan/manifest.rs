@@ -9,7 +9,7 @@ use tiltyard_results::facts::{PROGRAM, SHA256, first_change, from_object};
 use tiltyard_results::{Facts, Fingerprints, Manifest};
 
 use crate::Error;
-use crate::campaign::config::{Config, DriverKind};
+use crate::campaign::config::DriverKind;
 use crate::campaign::resolve::{ResolvedBenchmark, ResolvedCampaign, ResolvedTool, SuiteSource};
 
 /// `versions` has those of the rules and the libraries that measure.
@@ -18,47 +18,38 @@ pub(super) fn of(
     versions: &BTreeMap<String, String>,
     prints: &mut Fingerprints,
 ) -> Result<Manifest, Error> {
-    let Config {
-        limits, seed, runs, ..
-    } = &campaign.config;
+    let config = &campaign.config;
+    let limits = &config.limits;
     let mut generation = from_object(json!({
-        "seed": seed,
+        "seed": config.seed,
         "cores": limits.cores,
         "late": limits.late,
         "preparation_limit_seconds": limits.preparation_limit.as_secs(),
     }));
     generation.extend(from_object(json!(limits.limits)));
-    let mut measurement = from_object(json!(campaign.config.measure));
+    let mut measurement = from_object(json!(config.measure));
     // The engines give the same verdicts, and each run records its own.
     measurement.remove("engine");
     measurement.extend(from_object(json!(versions)));
-    let own_runs = campaign
-        .config
-        .tools
-        .iter()
-        .filter(|tool| tool.runs != *runs);
+    let own_runs = config.tools.iter().filter(|tool| tool.runs != config.runs);
     let mut manifest = Manifest {
         format: Manifest::FORMAT,
         tiltyard: env!("CARGO_PKG_VERSION").into(),
-        runs: *runs,
-        tool_runs: own_runs
-            .map(|tool| (tool.name.clone(), tool.runs))
-            .collect(),
-        budgets: campaign.config.budgets.clone(),
+        runs: config.runs,
+        tool_runs: own_runs.map(|it| (it.name.clone(), it.runs)).collect(),
+        budgets: config.budgets.clone(),
         generation,
         measurement,
         ..Manifest::default()
     };
     for resolved in &campaign.benchmarks {
         let facts = benchmark_facts(resolved, prints)?;
-        manifest
-            .benchmarks
-            .insert(resolved.benchmark.id.clone(), facts);
+        let id = resolved.benchmark.id.clone();
+        manifest.benchmarks.insert(id, facts);
     }
     for tool in &campaign.tools {
-        manifest
-            .tools
-            .insert(tool.config.name.clone(), tool_facts(tool, prints)?);
+        let facts = tool_facts(tool, prints)?;
+        manifest.tools.insert(tool.config.name.clone(), facts);
     }
     Ok(manifest)
 }

@@ -36,6 +36,7 @@ pub struct OpenRuns<'a> {
 }
 
 impl<'a> OpenRuns<'a> {
+    /// The runs of `campaign` that the `inventory` does not show as measured.
     pub fn new(campaign: &'a ResolvedCampaign, inventory: &Inventory) -> Self {
         let tools = Vec::from_iter(campaign.tools.iter().map(|tool| PlannedTool {
             name: &tool.config.name,
@@ -43,12 +44,8 @@ impl<'a> OpenRuns<'a> {
             runs: tool.config.runs,
         }));
         let budgets = &campaign.config.budgets;
-        let benchmarks = Vec::from_iter(
-            campaign
-                .benchmarks
-                .iter()
-                .map(|it| it.benchmark.id.as_str()),
-        );
+        let ids = campaign.benchmarks.iter().map(|it| &*it.benchmark.id);
+        let benchmarks = Vec::from_iter(ids);
         let index_of = HashMap::<_, _>::from_iter(benchmarks.iter().copied().zip(0..));
         let planned = inventory.runs().filter_map(|(results, stored)| {
             let key = RunKey {
@@ -114,10 +111,8 @@ impl<'a> OpenRuns<'a> {
             {
                 for key in self.open_with_number(number) {
                     if !self.generated.contains_key(&key) {
-                        wave.generate
-                            .entry(self.tools[key.tool].stage)
-                            .or_default()
-                            .push(key);
+                        let stage = self.tools[key.tool].stage;
+                        wave.generate.entry(stage).or_default().push(key);
                     }
                     wave.measure.push(key);
                 }
@@ -136,16 +131,11 @@ impl<'a> OpenRuns<'a> {
 
     /// A run's place depends on its names alone, so a resumed or extended campaign keeps its order.
     fn open_with_number(&self, number: u32) -> Vec<RunKey> {
-        let Self {
-            tools,
-            benchmarks,
-            seed,
-            ..
-        } = self;
+        let Self { tools, seed, .. } = self;
         let mut keys = Vec::new();
         for tool in (0..tools.len()).filter(|&tool| number <= tools[tool].runs) {
             for &budget in self.budgets {
-                keys.extend((0..benchmarks.len()).map(|benchmark| RunKey {
+                keys.extend((0..self.benchmarks.len()).map(|benchmark| RunKey {
                     tool,
                     budget,
                     benchmark,
@@ -156,9 +146,10 @@ impl<'a> OpenRuns<'a> {
         keys.retain(|key| self.generated.get(key) != Some(&true));
         keys.sort_by_cached_key(|key| {
             let tool = tools[key.tool].name;
+            let benchmark = self.benchmarks[key.benchmark];
             shuffle_key(&format!(
-                "{seed} {number} {tool} {} {}",
-                key.budget, benchmarks[key.benchmark]
+                "{seed} {number} {tool} {} {benchmark}",
+                key.budget
             ))
         });
         keys
@@ -200,17 +191,13 @@ mod tests {
     fn numbers_come_in_order_and_the_seed_shuffles_within_them() {
         let one = order(&open_runs(1));
         let other = order(&open_runs(2));
-        assert_eq!(
-            std::collections::HashSet::<&RunKey>::from_iter(&one).len(),
-            36
-        );
+        let distinct = std::collections::HashSet::<&RunKey>::from_iter(&one);
+        assert_eq!(distinct.len(), 36);
         assert!(one.is_sorted_by_key(|key| key.number));
         assert!(!one[..12].is_sorted_by_key(|key| key.tool));
         assert_ne!(one, other);
-        assert_eq!(
-            Vec::from_iter(open_runs(1).waves(13).map(|wave| wave.measure.len())),
-            [24, 12]
-        );
+        let sizes = Vec::from_iter(open_runs(1).waves(13).map(|wave| wave.measure.len()));
+        assert_eq!(sizes, [24, 12]);
     }
 
     #[test]
@@ -230,11 +217,8 @@ mod tests {
     fn within_a_wave_a_dynamic_tool_comes_after_its_source() {
         let staged = campaign(1, [2, 0, 1], [3; 3]);
         let tools = Vec::from_iter(order(&staged).iter().map(|key| key.tool));
-        let runs = Vec::from_iter(
-            tools
-                .chunk_by(PartialEq::eq)
-                .map(|same| (same[0], same.len())),
-        );
+        let in_a_row = tools.chunk_by(PartialEq::eq);
+        let runs = Vec::from_iter(in_a_row.map(|same| (same[0], same.len())));
         assert_eq!(runs, [(1, 8), (2, 8), (0, 8), (1, 4), (2, 4), (0, 4)]);
     }
 
@@ -246,9 +230,7 @@ mod tests {
             .generated
             .extend((0..15).map(|place| (whole[place], place < 10)));
         assert_eq!(order(&resumed), whole[15..]);
-        assert_eq!(
-            Vec::from_iter(resumed.waves(1).flat_map(|wave| wave.measure)),
-            whole[10..]
-        );
+        let to_measure = Vec::from_iter(resumed.waves(1).flat_map(|wave| wave.measure));
+        assert_eq!(to_measure, whole[10..]);
     }
 }

@@ -37,18 +37,15 @@ pub(super) fn choose(
         };
         if campaign.tools[tool].driven().is_none() {
             // Stored suites were imported without their resources, and cost nothing to import again.
-            paths.extend(
-                runs.extract_if(.., |it| is_outdated(it))
-                    .map(|it| it.run.dir),
-            );
+            let outdated = runs.extract_if(.., |it| is_outdated(it));
+            paths.extend(outdated.map(|it| it.run.dir));
             continue;
         }
-        for stored in runs
-            .iter_mut()
-            .filter(|it| it.metrics == MetricsState::Done && is_outdated(it))
-        {
-            stored.metrics = MetricsState::Due;
-            paths.push(stored.run.dir.join(METRICS));
+        for stored in runs {
+            if stored.metrics == MetricsState::Done && is_outdated(stored) {
+                stored.metrics = MetricsState::Due;
+                paths.push(stored.run.dir.join(METRICS));
+            }
         }
     }
     Ok(Some(paths))

@@ -18,11 +18,8 @@ pub(super) fn choose(
     if patterns.is_empty() {
         return Ok(Vec::new());
     }
-    let all_names = Vec::from_iter(
-        inventory
-            .runs()
-            .flat_map(|(results, run)| names(results, run)),
-    );
+    let runs = inventory.runs();
+    let all_names = Vec::from_iter(runs.flat_map(|(results, run)| names(results, run)));
     let patterns = patterns
         .iter()
         .map(|text| RedoPattern::parse(text, &all_names, out));
@@ -41,10 +38,8 @@ pub(super) fn choose(
         let matching = Vec::from_iter(runs.extract_if(.., |stored| {
             let given_run = source.map(|source| {
                 let folder = ResultsDir::within(out, &source.name, results.budget);
-                folder.run(
-                    &stored.run.benchmark,
-                    source.run_given_to(stored.run.number),
-                )
+                let number = source.run_given_to(stored.run.number);
+                folder.run(&stored.run.benchmark, number)
             });
             let names = names(results, stored);
             given_run.is_some_and(|run| chosen_dirs.contains(&run.dir))

@@ -43,21 +43,16 @@ impl SubjectResolver<'_> {
             all.extend(self.subject(subject)?.into_iter().flatten());
         }
         let mut taken = HashMap::new();
-        all.retain(
-            |ResolvedBenchmark {
-                 benchmark, line, ..
-             }| {
-                let id = &benchmark.id;
-                let first = taken.insert(id.clone(), *line);
-                if let Some(first) = first {
-                    let problem = format!(
-                        "the benchmark {id} is already given by line {first}; rename the subject"
-                    );
-                    self.problems.add(*line, problem);
-                }
-                first.is_none()
-            },
-        );
+        all.retain(|resolved| {
+            let id = &resolved.benchmark.id;
+            let Some(first) = taken.insert(id.clone(), resolved.line) else {
+                return true;
+            };
+            let problem =
+                format!("the benchmark {id} is already given by line {first}; rename the subject");
+            self.problems.add(resolved.line, problem);
+            false
+        });
         Ok(all)
     }
 
@@ -67,16 +62,11 @@ impl SubjectResolver<'_> {
         list: &OnLine<Utf8PathBuf>,
         root: Option<&Utf8Path>,
     ) -> Result<Vec<ResolvedBenchmark>, Error> {
-        let read = self
-            .problems
-            .note(list.line, read_list(&list.value, root))?;
+        let problems = self.problems;
+        let read = problems.note(list.line, read_list(&list.value, root))?;
         let mut found = Vec::new();
         for benchmark in read.into_iter().flat_map(|list| list.all) {
-            if self
-                .problems
-                .note(list.line, benchmark.require_paths())?
-                .is_some()
-            {
+            if let Some(()) = problems.note(list.line, benchmark.require_paths())? {
                 let numbered = benchmark.id.rsplit_once('-');
                 let numbered = numbered.filter(|(_, tail)| tail.parse::<u32>().is_ok());
                 found.push(ResolvedBenchmark {
@@ -157,9 +147,7 @@ impl SubjectResolver<'_> {
 
     /// Whether the path on `line` exists. If not, that is among the problems.
     pub(super) fn exists(self, path: &Utf8Path, line: usize) -> bool {
-        let found = require_path(path);
-        found
-            .map_err(|missing| self.problems.add(line, missing))
-            .is_ok()
+        let report = |missing| self.problems.add(line, missing);
+        require_path(path).map_err(report).is_ok()
     }
 }

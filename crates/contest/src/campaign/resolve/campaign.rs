@@ -86,22 +86,16 @@ impl ResolvedCampaign {
             tools.extend(resolver.resolve(tool, &config, &benchmarks)?);
         }
         // The campaign's own files would count as changes to such a tool.
-        for tool in tools
-            .iter()
-            .filter(|tool| tool.driven().is_some_and(|it| it.dir == out))
-        {
-            problems.add(
-                tool.config.line(),
-                "--out is this tool's own folder; name one inside or beside it",
-            );
+        let is_in_out = |tool: &&ResolvedTool| tool.driven().is_some_and(|it| it.dir == out);
+        for tool in tools.iter().filter(is_in_out) {
+            let problem = "--out is this tool's own folder; name one inside or beside it";
+            problems.add(tool.config.line(), problem);
         }
+        let generating = || RunScheduler::jobs_that_fit(&config.limits);
+        let measuring = || parallel::jobs_that_fit(config.measure.bytes_per_job());
         let jobs = Jobs {
-            generating: options
-                .jobs
-                .unwrap_or_else(|| RunScheduler::jobs_that_fit(&config.limits)),
-            measuring: options
-                .jobs
-                .unwrap_or_else(|| parallel::jobs_that_fit(config.measure.bytes_per_job())),
+            generating: options.jobs.unwrap_or_else(generating),
+            measuring: options.jobs.unwrap_or_else(measuring),
         };
         Ok(Self {
             jdk_is_named: options.jdk.is_some() || config.java.is_some(),
@@ -133,12 +127,8 @@ impl ResolvedCampaign {
     /// to be made on the disk of `dir`.
     pub fn warn(&self, dir: &Utf8Path, progress: Progress<'_>) {
         warnings::about_benchmarks(self.benchmarks.iter().map(|it| &it.benchmark), progress);
-        warnings::about_machine(
-            &self.config.limits,
-            self.jobs.generating.get(),
-            dir,
-            progress,
-        );
+        let jobs = self.jobs.generating.get();
+        warnings::about_machine(&self.config.limits, jobs, dir, progress);
     }
 
     /// The index of the tool of this name.
@@ -190,13 +180,9 @@ impl ResolvedCampaign {
         let mut groups = Vec::<Vec<_>>::new();
         let mut group_of = HashMap::new();
         for &key in keys {
-            let Benchmark {
-                src,
-                bin,
-                classpath,
-                ..
-            } = self.benchmark(key.benchmark);
-            let process = (key.tool, key.budget, key.number, src, bin, classpath);
+            let benchmark = self.benchmark(key.benchmark);
+            let code = (&benchmark.src, &benchmark.bin, &benchmark.classpath);
+            let process = (key.tool, key.budget, key.number, code);
             let is_shared = self.tools[key.tool].config.settings.multi_class;
             let group = is_shared.then(|| *group_of.entry(process).or_insert(groups.len()));
             match group.and_then(|group| groups.get_mut(group)) {

@@ -67,40 +67,26 @@ impl<'a> Measurers<'a> {
         progress: Progress<'_>,
     ) -> Result<(), Error> {
         let campaign = self.campaign;
-        let keys = wanted
-            .into_iter()
-            .map(|(jdk, benchmark)| (self.index(jdk), benchmark));
+        let wanted = wanted.into_iter();
+        let keys = wanted.map(|(jdk, benchmark)| (self.index(jdk), benchmark));
         let open = BTreeSet::from_iter(keys.filter(|key| !self.targets.contains_key(key)));
         let open = Vec::from_iter(open);
         let name = |&(index, benchmark): &TargetKey| {
             let (jdk, _) = &self.by_jdk[index];
-            format!(
-                "{} on JDK {}",
-                campaign.benchmark(benchmark).id,
-                jdk.feature()
-            )
+            let id = &campaign.benchmark(benchmark).id;
+            format!("{id} on JDK {}", jdk.feature())
         };
         let load = |&(index, benchmark): &TargetKey| {
             let (jdk, measurer) = &self.by_jdk[index];
-            let target = load_class(
-                measurer,
-                jdk,
-                &campaign.benchmarks[benchmark],
-                &campaign.config.problems,
-            )?;
+            let resolved = &campaign.benchmarks[benchmark];
+            let target = load_class(measurer, jdk, resolved, &campaign.config.problems)?;
             let missing = target.as_ref().and_then(|target| target.missing().first());
             let fix = "unless it is optional, add its library to the subject's `dependencies`";
             let remark = missing.map(|missing| format!("{missing}; {fix}"));
             Ok::<_, Error>((target, remark))
         };
-        let loaded = parallel::stage(
-            "loading classes",
-            &open,
-            campaign.jobs.measuring,
-            progress,
-            name,
-            load,
-        )?;
+        let jobs = campaign.jobs.measuring;
+        let loaded = parallel::stage("loading classes", &open, jobs, progress, name, load)?;
         let loaded = open.into_iter().zip(loaded);
         self.targets
             .extend(loaded.filter_map(|(key, target)| Some((key, target?))));
@@ -124,12 +110,11 @@ impl<'a> Measurers<'a> {
     pub fn mutants_for(&self, tool: usize, benchmark: usize) -> Option<Utf8PathBuf> {
         let tool = &self.campaign.tools[tool];
         tool.config.sees_mutants?;
-        let folder = self
-            .mutant_folders
-            .get(&(self.index(&tool.jdk), benchmark))?;
-        Some(folder.path().to_owned())
+        let key = (self.index(&tool.jdk), benchmark);
+        Some(self.mutant_folders.get(&key)?.path().to_owned())
     }
 
+    /// The measurer on the JDK of one of the tools.
     pub fn measurer(&self, jdk: &Jdk) -> &Measurer {
         &self.by_jdk[self.index(jdk)].1
     }
@@ -140,10 +125,8 @@ impl<'a> Measurers<'a> {
     }
 
     fn index(&self, jdk: &Jdk) -> usize {
-        self.by_jdk
-            .iter()
-            .position(|(known, _)| *known == jdk)
-            .unwrap_or(0)
+        let found = self.by_jdk.iter().position(|(known, _)| *known == jdk);
+        found.unwrap_or(0)
     }
 }
 
@@ -151,16 +134,15 @@ impl<'a> Measurers<'a> {
 fn load_class(
     measurer: &Measurer,
     jdk: &Jdk,
-    ResolvedBenchmark {
-        benchmark, line, ..
-    }: &ResolvedBenchmark,
+    resolved: &ResolvedBenchmark,
     problems: &Problems,
 ) -> Result<Option<Target>, Error> {
+    let benchmark = &resolved.benchmark;
     let id = &benchmark.id;
     let class = &benchmark.class;
     let reason = match measurer.prepare(&benchmark.class_under_test()) {
         Err(tiltyard_jvm::Error::Unmeasurable { reason, .. }) => reason,
-        other => return problems.note(*line, other),
+        other => return problems.note(resolved.line, other),
     };
     let known = measurer.survey(&benchmark.bin).unwrap_or_default();
     let own = known.iter().find(|known| known.name == *class);
@@ -169,11 +151,10 @@ fn load_class(
     let names = || known.iter().map(|known| known.name.as_str());
     let moved = names().find(|name| simple(name) == simple(class));
     let is_listed = |entry: &Utf8PathBuf| {
-        measurer
-            .survey(entry)
-            .is_ok_and(|all| all.iter().any(|one| one.name == *class))
+        let listed = measurer.survey(entry).unwrap_or_default();
+        listed.iter().any(|one| one.name == *class)
     };
-    problems.add(*line, match own {
+    problems.add(resolved.line, match own {
         Some(own) if own.java > jdk.feature() => format!(
             "{id}: {class} was compiled for Java {}, and a tool has JDK {}; give that tool a newer `java`, or take an older release of the subject",
             own.java,

@@ -13,5 +13,4 @@ pub use campaign::{Jobs, ResolvedCampaign, RunKey};
 pub use measurers::Measurers;
 pub use single_tool::{SingleTool, is_campaign_file, read_benchmarks, tool_of_file};
 pub use stored_suites::StoredSuites;
-pub use tool::ResolvedTool;
-pub use tool::SuiteSource;
+pub use tool::{ResolvedTool, SuiteSource};

@@ -61,10 +61,8 @@ impl SingleTool {
                 "" => "add a [[tool]]".into(),
                 nearest => format!("the nearest is `{nearest}`"),
             };
-            return Err(Error::input(
-                file,
-                format!("it has no tool `{}`; {fix}", excerpt(name)),
-            ));
+            let problem = format!("it has no tool `{}`; {fix}", excerpt(name));
+            return Err(Error::input(file, problem));
         };
         let tool = resolver.driven(wanted, resolver.jdk(wanted)?.as_ref())?;
         problems.fail_if_any()?;
@@ -83,10 +81,8 @@ pub fn tool_of_file(
     tools_dir: &Utf8Path,
 ) -> Result<Option<DrivenTool>, Error> {
     let read = || SingleTool::read(file, name, tools_dir, &Options::default(), &|_| ());
-    Ok(is_campaign_file(file)
-        .then(read)
-        .transpose()?
-        .map(|it| it.tool))
+    let found = is_campaign_file(file).then(read).transpose()?;
+    Ok(found.map(|it| it.tool))
 }
 
 /// The benchmarks of a `benchmarks.list`, or of a campaign file, whose subjects are fetched and

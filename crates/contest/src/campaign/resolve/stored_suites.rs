@@ -96,10 +96,8 @@ impl StoredSuites {
         let folder = &self.folders[&key];
         let mut imported =
             ImportedRun::new(work, &class.benchmark.class, format!("taken from {folder}"))?;
-        imported.add_sources(
-            "",
-            &select(sources(folder)?, &self.config.only, simple_name(class)),
-        )?;
+        let selected = select(sources(folder)?, &self.config.only, simple_name(class));
+        imported.add_sources("", &selected)?;
         imported.locate(&class.benchmark.src);
         imported.adopt(folder)?;
         imported.allow(settings.network, &settings.mounts);
@@ -172,10 +170,8 @@ fn tests_in(
         return Ok(None);
     }
     if !path.is_dir() {
-        resolver.problems.add(
-            line,
-            format_args!("{path} is not a folder; name the one that holds the tests"),
-        );
+        let problem = format!("{path} is not a folder; name the one that holds the tests");
+        resolver.problems.add(line, problem);
         return Ok(None);
     }
     let real = path.canonicalize_utf8().at(path)?;
@@ -203,10 +199,8 @@ fn select(mut all: JavaSources, patterns: &[String], name: &str) -> JavaSources 
     let patterns = Vec::from_iter(patterns);
     let mut by_name: HashMap<String, Vec<Utf8PathBuf>> = HashMap::new();
     for path in all.keys() {
-        by_name
-            .entry(path.file_stem().unwrap_or_default().into())
-            .or_default()
-            .push(path.clone());
+        let name = path.file_stem().unwrap_or_default();
+        by_name.entry(name.into()).or_default().push(path.clone());
     }
     let matching =
         by_name.extract_if(|stem, _| patterns.iter().any(|pattern| pattern.matches(stem)));

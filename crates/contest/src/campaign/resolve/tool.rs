@@ -21,6 +21,7 @@ pub struct ResolvedTool {
     pub config: ToolConfig,
     /// It and its tests run on this.
     pub jdk: Jdk,
+    /// Where its suites come from.
     pub source: SuiteSource,
     /// The developers' tests, if it starts from those and they are no tool of the campaign.
     pub(crate) developer_tests: Option<StoredSuites>,
@@ -28,7 +29,9 @@ pub struct ResolvedTool {
 
 /// Where a tool's suites come from.
 pub enum SuiteSource {
+    /// It runs, and generates them.
     Driver(Box<DrivenTool>),
+    /// They exist already.
     Stored(StoredSuites),
 }
 
@@ -53,13 +56,8 @@ impl ResolvedTool {
         let results = ResultsDir::within(staging.path(), DEVELOPERS, 1);
         let run = results.run(&class.benchmark.id, 1);
         fs::create_dir_all(&results.dir).at(&results.dir)?;
-        stored.import(
-            class,
-            results.budget,
-            &run,
-            &self.config.settings,
-            &results.dir,
-        )?;
+        let settings = &self.config.settings;
+        stored.import(class, results.budget, &run, settings, &results.dir)?;
         Ok(Some(GivenTests {
             from: DEVELOPERS.into(),
             run: run.dir,
@@ -89,8 +87,7 @@ impl ToolResolver<'_> {
             DriverKind::Suites => stored(tool.line())?.map(SuiteSource::Stored),
             _ => self
                 .driven(tool, jdk.as_ref())?
-                .map(Box::new)
-                .map(SuiteSource::Driver),
+                .map(|it| SuiteSource::Driver(Box::new(it))),
         };
         let mut developer_tests = None;
         if let Some(given) = &tool.given {
@@ -133,10 +130,8 @@ impl ToolResolver<'_> {
     ) -> Result<Option<DrivenTool>, Error> {
         let SubjectResolver { builder, problems } = self.subjects;
         let line = tool.line();
-        if tool
-            .dir
-            .as_ref()
-            .is_some_and(|dir| !self.subjects.exists(&dir.value, dir.line))
+        if let Some(dir) = &tool.dir
+            && !self.subjects.exists(&dir.value, dir.line)
         {
             return Ok(None);
         }
@@ -147,29 +142,20 @@ impl ToolResolver<'_> {
                 Ok(found)
             }),
             DriverKind::Builtin(builtin) => {
-                let has_jar = || {
-                    builtin
-                        .jar()
-                        .is_none_or(|jar| self.subjects.exists(jar, line))
-                };
-                let Some(jdk) = jdk.filter(|_| has_jar()) else {
+                let exists = |jar| self.subjects.exists(jar, line);
+                let Some(jdk) = jdk.filter(|_| builtin.jar().is_none_or(exists)) else {
                     return Ok(None);
                 };
-                let installed = builtin.tool(
-                    &tool.name,
-                    self.tools_dir,
-                    jdk,
-                    &tool.settings,
-                    builder.progress,
-                );
+                let ToolConfig { name, settings, .. } = tool;
+                let installed = builtin.tool(name, self.tools_dir, jdk, settings, builder.progress);
                 installed.map_err(Error::from)
             }
             DriverKind::Commands(commands) => {
                 let suites = &tool.suites;
-                let Some(classpath) = self
+                let found = self
                     .subjects
-                    .classpath(&suites.classpath, &suites.dependencies)?
-                else {
+                    .classpath(&suites.classpath, &suites.dependencies)?;
+                let Some(classpath) = found else {
                     return Ok(None);
                 };
                 let mut commands = commands.clone();
@@ -216,12 +202,7 @@ impl ToolResolver<'_> {
             }
             None => fs::create_dir_all(&empty).at(&empty).map(|()| &empty)?,
         };
-        Ok(DrivenTool::new(
-            &tool.name,
-            driver,
-            dir,
-            jdk,
-            &tool.settings,
-        )?)
+        let driven = DrivenTool::new(&tool.name, driver, dir, jdk, &tool.settings)?;
+        Ok(driven)
     }
 }

@@ -42,9 +42,8 @@ pub struct Disagreement {
 
 impl fmt::Display for Disagreement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Mutant {
-            id, method, line, ..
-        } = &self.mutant;
+        let Mutant { id, method, .. } = &self.mutant;
+        let line = self.mutant.line;
         let run = &self.run;
         let recorded = self.recorded.name();
         let reference = self.reference.name();
@@ -90,10 +89,8 @@ pub fn audit(
         runs.push(run);
     }
     if runs.is_empty() || options.settings.skip_mutation {
-        return Err(Error::input(
-            dir,
-            "it has no verdict of Tiltyard's to audit; measure its mutants first",
-        ));
+        let problem = "it has no verdict of Tiltyard's to audit; measure its mutants first";
+        return Err(Error::input(dir, problem));
     }
     // Several JDKs mean that none was named, and EvoSuite's suites got a JDK 8, as they will again.
     if let (Some(home), 1) = (homes.first(), homes.len()) {
@@ -112,10 +109,7 @@ pub fn audit(
     Ok(Audit {
         runs: found.len(),
         verdicts: found.iter().map(|(verdicts, _)| verdicts).sum(),
-        disagreements: found
-            .into_iter()
-            .flat_map(|(_, disagreements)| disagreements)
-            .collect(),
+        disagreements: found.into_iter().flat_map(|(_, own)| own).collect(),
     })
 }
 
@@ -128,20 +122,13 @@ fn audit_run(
     let target = setup.target(generated);
     let listed = metrics::read_mutants(&run.dir)?;
     let mutants = target.mutants();
-    let same = listed.iter().filter(|row| row.verdict.is_some());
-    let same = same.map(|row| (row.id, &row.description));
-    let same = same.eq(mutants
-        .iter()
-        .map(|mutant| (mutant.id, &mutant.description)));
-    let Some(Metrics {
-        stability: Some(stability),
-        ..
-    }) = Metrics::read(&run.dir)?.filter(|_| same)
-    else {
-        return Err(Error::input(
-            &run.dir,
-            "its mutants are not those of the subject as it is now; measure it again",
-        ));
+    let judged = listed.iter().filter(|row| row.verdict.is_some());
+    let recorded = judged.map(|row| (row.id, &row.description));
+    let is_same = recorded.eq(mutants.iter().map(|it| (it.id, &it.description)));
+    let record = Metrics::read(&run.dir)?.filter(|_| is_same);
+    let Some(stability) = record.and_then(|record| record.stability) else {
+        let problem = "its mutants are not those of the subject as it is now; measure it again";
+        return Err(Error::input(&run.dir, problem));
     };
     let mut chosen = Vec::from_iter(0..mutants.len());
     chosen.sort_by_cached_key(|place| {
@@ -149,21 +136,15 @@ fn audit_run(
     });
     chosen.truncate(sample.size as usize);
     chosen.sort_unstable();
-    let mutant_results =
-        match setup
-            .measurer
-            .audit(target, &generated.suite, &stability.broken, &chosen)
-        {
-            Err(
-                reason @ (tiltyard_jvm::Error::Measuring(_) | tiltyard_jvm::Error::Unstable(_)),
-            ) => {
-                return Err(Error::input(
-                    &run.dir,
-                    format!("it cannot be audited: {reason}"),
-                ));
-            }
-            other => other?,
-        };
+    let measurer = &setup.measurer;
+    let mutant_results = match measurer.audit(target, &generated.suite, &stability.broken, &chosen)
+    {
+        Err(reason @ (tiltyard_jvm::Error::Measuring(_) | tiltyard_jvm::Error::Unstable(_))) => {
+            let problem = format!("it cannot be audited: {reason}");
+            return Err(Error::input(&run.dir, problem));
+        }
+        other => other?,
+    };
     let disagreements = (chosen.iter().zip(mutant_results)).filter_map(|(&index, result)| {
         let recorded = listed[index]
             .verdict

@@ -1,6 +1,7 @@
 //! Measuring runs side by side, from any number of results folders.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
@@ -13,7 +14,6 @@ use tiltyard_results::metrics::{Added, SuiteReach};
 use tiltyard_results::{ResultsDir, StagingDir};
 
 use super::generated_run::GeneratedRun;
-use super::order::{self, Workload};
 use super::warnings::CompiledRun;
 use super::{store, warnings};
 use crate::{Error, Event, Progress};
@@ -28,8 +28,8 @@ pub(crate) struct MeasureTask<'a> {
     /// Where its `metrics/` goes. On a cluster that is the node's own disk, and not where `run` is.
     pub(crate) results: &'a ResultsDir,
     pub(crate) run: &'a GeneratedRun,
-    pub measurer: &'a Measurer,
-    pub target: &'a Target,
+    pub(crate) measurer: &'a Measurer,
+    pub(crate) target: &'a Target,
 }
 
 impl MeasureTask<'_> {
@@ -83,21 +83,13 @@ pub(crate) fn measure_all(
     let mut unmeasured = 0;
     let mut compiled = Vec::new();
     for round in [&first_round, &second_round] {
-        let groups = order::groups(round, |it| Workload {
-            benchmark: &it.task.run.run.benchmark,
-            measurer: it.task.measurer,
-            target: it.task.target,
-            suite: it.suite,
-        });
+        let groups = group_identical(round);
         let outcomes = parallel::map(&groups, jobs, |group| {
             let measurement = measure_group(group, &given, progress, on_stored)?;
             let has_given = group.iter().any(|it| it.is_given);
             let reach = has_given.then(|| store::reach(group[0].task.target, &measurement));
-            Ok::<_, Error>((
-                measurement.unmeasured.is_some(),
-                reach,
-                measurement.compilation,
-            ))
+            let has_failed = measurement.unmeasured.is_some();
+            Ok::<_, Error>((has_failed, reach, measurement.compilation))
         })?;
         for (group, (has_failed, reach, compilation)) in groups.iter().zip(outcomes) {
             for SuiteOfTask { task, is_given, .. } in group {
@@ -118,6 +110,35 @@ pub(crate) fn measure_all(
     }
     warnings::about_dropped_files(&compiled, progress);
     Ok(unmeasured)
+}
+
+/// Puts identical suites together, so that each is measured once. The groups with most work come
+/// first, so that no core waits for a long one at the end.
+fn group_identical<'a, 't>(suites: &'a [SuiteOfTask<'t>]) -> Vec<Vec<&'a SuiteOfTask<'t>>> {
+    let mut by_size: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for item in suites {
+        // A suite that cannot be read is reported when it is measured.
+        let bytes = item.suite.bytes().unwrap_or(0);
+        let work = bytes.saturating_mul(item.task.target.mutants().len() as u64 + 1);
+        let key = (Reverse(work), &item.task.run.run.benchmark);
+        by_size.entry(key).or_default().push(item);
+    }
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    for same_size in by_size.into_values() {
+        let mut group_of = HashMap::new();
+        for &item in &same_size {
+            let measurer = item.task.measurer;
+            // Only suites of one size can be identical, so no other needs to be hashed.
+            let digest = (same_size.len() > 1).then(|| measurer.digest(item.suite).ok());
+            let key = digest.flatten().zip(Some(std::ptr::from_ref(measurer)));
+            let group = key.map(|key| *group_of.entry(key).or_insert(groups.len()));
+            match group.and_then(|group| groups.get_mut(group)) {
+                Some(group) => group.push(item),
+                None => groups.push(vec![item]),
+            }
+        }
+    }
+    groups
 }
 
 /// Measures identical suites once, and stores the result with each task that has it as its own.
@@ -159,20 +180,15 @@ fn publish(
     same_as: Option<String>,
     given: &GivenReach<'_>,
 ) -> Result<(), Error> {
-    let MeasureTask {
-        results,
-        run,
-        measurer,
-        target,
-        ..
-    } = task;
+    let MeasureTask { results, run, .. } = task;
+    let target = task.target;
     let staging = StagingDir::new(&results.dir)?;
     let made = staging.dir(METRICS)?;
     if let Some(((from, _), given)) = run.given.as_ref().zip(given.get(run.run.dir.as_path())) {
         Added::new(from, given, &store::reach(target, measurement)).write(&made)?;
     }
     let row = run.fill(results.row(&run.run));
-    store::write(&made, row, measurer, target, measurement, same_as)?;
+    store::write(&made, row, task.measurer, target, measurement, same_as)?;
     staging.publish(&made, &task.output_dir().join(METRICS), MEASURED)?;
     if measurement.unmeasured.is_none() {
         files::remove(&task.output_dir().join(CHECKPOINT))?;

@@ -10,11 +10,13 @@ use tiltyard_subjects::Benchmark;
 
 use crate::Error;
 
+/// A run with its tests, as they are to be measured.
 pub struct GeneratedRun {
-    pub run: RunDir,
+    pub(crate) run: RunDir,
+    /// Its own tests.
     pub suite: Suite,
     /// For a dynamic tool, whose tests it started from, and those tests.
-    pub given: Option<(String, Suite)>,
+    pub(super) given: Option<(String, Suite)>,
     class: String,
     timing: JugeTiming,
     /// `None` if JUGE made the run.
@@ -47,17 +49,10 @@ impl GeneratedRun {
             return Err(Error::input(&run.dir, problem));
         }
         let mut suite = |record: &Generation, dir: &Utf8Path| -> Result<Suite, Error> {
-            let tool = record
-                .executed_by
-                .as_deref()
-                .map(&mut *find_tool)
-                .transpose()?;
-            Ok(suite_of(
-                record,
-                dir,
-                &Subject::of(benchmark),
-                tool.flatten().as_ref(),
-            )?)
+            let name = record.executed_by.as_deref();
+            let tool = name.map(&mut *find_tool).transpose()?.flatten();
+            let subject = Subject::of(benchmark);
+            Ok(suite_of(record, dir, &subject, tool.as_ref())?)
         };
         let mut given = None;
         if let Some(source) = &record.given {

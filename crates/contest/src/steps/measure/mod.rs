@@ -3,7 +3,7 @@
 mod audit;
 mod batch;
 mod generated_run;
-mod order;
+
 mod setup;
 mod step;
 mod store;

@@ -62,7 +62,7 @@ pub fn open_measurer(
 
 /// Some runs of one results folder, ready to be measured.
 pub(super) struct Setup {
-    pub measurer: Measurer,
+    pub(super) measurer: Measurer,
     pub(super) runs: Vec<GeneratedRun>,
     /// By benchmark.
     targets: HashMap<String, Target>,
@@ -105,14 +105,9 @@ impl Setup {
             Ok::<_, Error>((((id.clone(), target), (id.clone(), classpath)), None))
         };
         let needed = Vec::from_iter(needed);
-        let prepared = parallel::stage(
-            "making mutants",
-            &needed,
-            options.jobs(),
-            progress,
-            |(id, _)| id.clone(),
-            prepare,
-        )?;
+        let name = |(id, _): &(String, bool)| id.clone();
+        let jobs = options.jobs();
+        let prepared = parallel::stage("making mutants", &needed, jobs, progress, name, prepare)?;
         let (targets, asked): (_, HashMap<_, _>) = prepared.into_iter().unzip();
         for run in runs.iter_mut().filter(|run| run.is_from_juge()) {
             run.suite.classpath.clone_from(&asked[&run.run.benchmark]);
@@ -160,16 +155,12 @@ fn read_runs(
 /// The folder of the `runtool` that made JUGE's runs: beside them, or the working directory.
 fn find_tool_dir(results: &ResultsDir) -> Result<Utf8PathBuf, Error> {
     let here = Utf8Path::new(".").canonicalize_utf8().at(".")?;
-    let candidates = [results.dir.parent().map(Utf8Path::to_owned), Some(here)];
-    let Some(dir) = candidates
-        .into_iter()
-        .flatten()
-        .find(|dir| dir.join("runtool").exists())
-    else {
+    let mut candidates = results.dir.parent().into_iter().chain([here.as_path()]);
+    let Some(dir) = candidates.find(|dir| dir.join("runtool").exists()) else {
         let problem = "JUGE made these runs, so the tool must be asked for their class path, and there is no \
             `runtool` beside them or here; run this in the tool's folder";
         return Err(Error::input(&results.dir, problem));
     };
-    check_runtool(&dir)?;
-    Ok(dir)
+    check_runtool(dir)?;
+    Ok(dir.to_owned())
 }

@@ -70,10 +70,8 @@ pub(crate) fn measure_runs(
         results,
         run,
     }));
-    progress(Event::Stage(
-        &format!("measuring {}", results.tool),
-        tasks.len(),
-    ));
+    let title = format!("measuring {}", results.tool);
+    progress(Event::Stage(&title, tasks.len()));
     let unmeasured = measure_all(&tasks, options.jobs(), progress, &|_, _| Ok(()))?;
     Ok(Summary {
         finished: tasks.len() - unmeasured,
@@ -108,10 +106,8 @@ fn generated(results: &ResultsDir, progress: Progress<'_>) -> Result<Vec<RunDir>
             run.name()
         )));
     } else if runs.is_empty() {
-        return Err(Error::input(
-            &results.dir,
-            "it holds no run; fill it with contest_generate_tests",
-        ));
+        let problem = "it holds no run; fill it with contest_generate_tests";
+        return Err(Error::input(&results.dir, problem));
     }
     Ok(runs)
 }

@@ -28,22 +28,19 @@ pub(super) fn write(
     metrics::write_transcript(dir, &fill(row, status, mutants, measurement))?;
 
     let results = measurement.mutant_results.as_deref().unwrap_or_default();
-    let rows = target
-        .mutants()
-        .iter()
-        .enumerate()
-        .map(|(index, mutant)| MutantRow {
+    let rows = target.mutants().iter().enumerate().map(|(index, mutant)| {
+        let result = results.get(index);
+        let killed_by = result.and_then(|it| it.killed_by.clone());
+        MutantRow {
             id: mutant.id,
             method: mutant.method.clone(),
             line: mutant.line,
             operator: mutant.operator.clone(),
             description: mutant.description.clone(),
-            verdict: results.get(index).map(|result| result.verdict),
-            killed_by: results
-                .get(index)
-                .and_then(|it| it.killed_by.clone())
-                .unwrap_or_default(),
-        });
+            verdict: result.map(|it| it.verdict),
+            killed_by: killed_by.unwrap_or_default(),
+        }
+    });
     metrics::write_mutants(dir, rows)?;
     if let Some(tests) = &measurement.tests {
         metrics::write_tests(dir, tests)?;
@@ -61,6 +58,7 @@ pub(super) fn write(
     }
     let mut versions = measurer.toolkit().versions();
     versions.insert("tiltyard".into(), env!("CARGO_PKG_VERSION").into());
+    let jvm_options = measurement.jvm_options.iter();
     let stage_ms = measurement.stage_ms.iter();
     let record = Metrics {
         format: FORMAT,
@@ -71,13 +69,7 @@ pub(super) fn write(
             home: jdk.home().to_owned(),
             version: jdk.version().to_owned(),
         }),
-        jvm_options: Some(
-            measurement
-                .jvm_options
-                .iter()
-                .map(|&it| it.into())
-                .collect(),
-        ),
+        jvm_options: Some(jvm_options.map(|&it| it.into()).collect()),
         containment: measurement.containment.clone(),
         engine: Some(measurement.engine),
         compilation: measurement.compilation.clone(),
@@ -101,20 +93,14 @@ pub(super) fn write(
 
 /// What the measured suite covers and kills.
 pub(super) fn reach(target: &Target, measurement: &Measurement) -> SuiteReach {
-    let Measurement {
-        compilation,
-        coverage,
-        mutant_results,
-        ..
-    } = measurement;
+    let compilation = measurement.compilation.as_ref();
+    let coverage = measurement.coverage.as_ref();
     SuiteReach {
         reason: measurement.unmeasured.clone(),
-        tests: compilation.as_ref().map(|it| it.tests),
-        uncompilable: compilation.as_ref().map(|it| it.uncompilable),
-        lines: coverage
-            .as_ref()
-            .map(|it| it.covered_lines.iter().copied().collect()),
-        mutants: mutant_results.as_ref().map(|results| {
+        tests: compilation.map(|it| it.tests),
+        uncompilable: compilation.map(|it| it.uncompilable),
+        lines: coverage.map(|it| it.covered_lines.iter().copied().collect()),
+        mutants: measurement.mutant_results.as_ref().map(|results| {
             let judged = target.mutants().iter().zip(results);
             let killed = judged.filter(|(_, result)| result.verdict.is_killed());
             killed.map(|(mutant, _)| mutant.id).collect()
@@ -128,10 +114,7 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
     let ratio = |part: usize, whole: usize| Some(100.0 * part as f64 / whole.max(1) as f64);
     row.status = Some(status);
     row.mutants_total = mutants.and_then(count);
-    row.fail_tests = measurement
-        .faults
-        .as_ref()
-        .and_then(|failing| count(failing.len()));
+    row.fail_tests = measurement.faults.as_ref().map(|it| it.len() as i64);
     if let Some(compilation) = &measurement.compilation {
         row.testcase_number = count(compilation.tests);
         row.total_test_classes = count(compilation.test_classes);
@@ -152,14 +135,9 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
     }
     if let Some(mutant_results) = &measurement.mutant_results {
         let mutants = mutant_results.len();
-        let covered = mutant_results
-            .iter()
-            .filter(|judgement| judgement.verdict != Verdict::Uncovered)
-            .count();
-        let killed = mutant_results
-            .iter()
-            .filter(|judgement| judgement.verdict.is_killed())
-            .count();
+        let verdicts = || mutant_results.iter().map(|result| result.verdict);
+        let covered = verdicts().filter(|&it| it != Verdict::Uncovered).count();
+        let killed = verdicts().filter(|it| it.is_killed()).count();
         row.mutants_covered = count(covered);
         row.mutants_coverage_ratio = ratio(covered, mutants);
         row.mutants_killed = count(killed);

@@ -46,16 +46,12 @@ pub(super) fn about_dropped_files(runs: &[CompiledRun<'_>], progress: Progress<'
     }
     for (tool, runs) in by_tool {
         let example = |wanted: fn(&DroppedFile) -> bool| {
-            runs.iter().find_map(
-                |CompiledRun {
-                     run, compilation, ..
-                 }| {
-                    let file = compilation.dropped.iter().find(|it| wanted(it))?;
-                    let reason = file.messages.first()?.lines().next()?;
-                    let said = format!("{} of {}: {reason}", file.file, run.name());
-                    Some(said.replace(char::is_control, " "))
-                },
-            )
+            runs.iter().find_map(|compiled| {
+                let file = compiled.compilation.dropped.iter().find(|it| wanted(it))?;
+                let reason = file.messages.first()?.lines().next()?;
+                let said = format!("{} of {}: {reason}", file.file, compiled.run.name());
+                Some(said.replace(char::is_control, " "))
+            })
         };
         let any_compiled = runs
             .iter()
