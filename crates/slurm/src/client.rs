@@ -119,11 +119,8 @@ impl From<SlurmError> for Error {
 /// The jobs that the controller knows, ended or not. `choice` is such as `--user=1000`.
 pub(crate) fn squeue(choice: &str) -> Result<Vec<SlurmTask>, SlurmError> {
     let format = "--format=%i|%T|%r|%N|%j";
-    let listing = ask(
-        "squeue",
-        EVERY_TASK.into_iter().chain([format, choice]),
-        &[],
-    )?;
+    let args = EVERY_TASK.into_iter().chain([format, choice]);
+    let listing = ask("squeue", args, &[])?;
     Ok(listing.lines().filter_map(SlurmTask::parse).collect())
 }
 

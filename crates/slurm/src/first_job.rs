@@ -14,15 +14,16 @@ use crate::queue::SubmissionState;
 ///
 /// Only the secrets are checked of a tool that needs a GPU. On the login node, that also goes for
 /// a tool whose programs the jobs' `setup` or a wrapper may bring.
-pub(crate) fn check_tool_from_afar(
+pub(crate) fn check_tool_in_advance(
     campaign: &ResolvedCampaign,
     tool: &ResolvedTool,
     is_login_node: bool,
 ) -> Result<bool, Error> {
     let settings = &tool.config.settings;
-    let may_be_brought = !campaign.config.slurm.setup.is_empty() || !settings.wrapper.is_empty();
+    let may_be_set_up_later =
+        !campaign.config.slurm.setup.is_empty() || !settings.wrapper.is_empty();
     match tool.driven() {
-        Some(driven) if settings.gpus > 0 || is_login_node && may_be_brought => {
+        Some(driven) if settings.gpus > 0 || is_login_node && may_be_set_up_later => {
             Ok(campaign.report_tool(tool, driven.secrets_problem().as_slice()))
         }
         _ => campaign.check_tool(tool),

@@ -19,7 +19,7 @@ use tiltyard_results::submission::{INCOMING, JobKind, PlannedJob, Submission, Su
 use tiltyard_results::{Facts, Fingerprints, Inventory, Manifest, ResultsDir, node};
 use tiltyard_scoring::{Row, Status};
 
-use crate::first_job::check_tool_from_afar;
+use crate::first_job::check_tool_in_advance;
 use crate::queue::key_finder;
 use crate::suspension::SuspendDetector;
 use crate::uploader::{UploadPaths, Uploader};
@@ -165,7 +165,7 @@ impl NodeTask<'_> {
         let runs = generating.flat_map(|job| &job.tasks).flatten();
         let keys = Vec::from_iter(runs.filter_map(key_finder(plan, campaign)));
         for tool in tools_of(&keys) {
-            check_tool_from_afar(campaign, &campaign.tools[tool], false)?;
+            check_tool_in_advance(campaign, &campaign.tools[tool], false)?;
         }
         campaign.config.problems.fail_if_any()?;
         campaign.warn(ScratchDir::new()?.path(), self.progress);

@@ -4,7 +4,7 @@ use tiltyard_contest::campaign::resolve::RunKey;
 
 /// The time that a task needs to start.
 pub(crate) const START_SECONDS: u64 = 60;
-/// The first and the last job.
+/// How many jobs are no arrays: the first, which checks, and the last, which scores.
 const SINGLE_JOBS: usize = 2;
 
 /// A class of work that needs the same of a node. A task has items of one class, and does them in turn.
@@ -39,7 +39,7 @@ pub(crate) struct JobArray {
     /// The time limit of each task.
     pub(crate) seconds: u64,
     pub(crate) throttle: Option<usize>,
-    /// The places of the arrays that must have ended. All of them, since any may be cancelled.
+    /// The indexes of the arrays that must have ended. All of them, since any may be cancelled.
     pub(crate) after: Vec<usize>,
 }
 

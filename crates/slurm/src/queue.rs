@@ -19,7 +19,7 @@ const CANCEL_WAIT: Duration = Duration::from_secs(45);
 /// The submissions that had a job in the queue a moment ago.
 pub(crate) struct LiveJobs {
     live: Vec<SubmissionState>,
-    /// The folder of the next submission. Whoever makes it has seen all that went before.
+    /// The folder of the next submission. Only one call can make it, so no two submit the same runs.
     pub(crate) next_dir: Utf8PathBuf,
 }
 
@@ -44,6 +44,7 @@ impl SubmissionState {
         let user = self.submission.plan.user;
         self.add(client::squeue(&format!("--user={user}"))?);
         let Submission { plan, dir } = &self.submission;
+        // An empty answer may only mean that another cluster was asked.
         let is_doubtful = self.listed.is_empty() && !self.submission.has_ended();
         if is_doubtful
             && let Some(there) = &plan.cluster

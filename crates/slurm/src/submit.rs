@@ -70,7 +70,7 @@ pub fn submit(
         options,
         recorded,
         has_queued_jobs: queued > 0,
-        check_tool: &|tool| first_job::check_tool_from_afar(&campaign, tool, true),
+        check_tool: &|tool| first_job::check_tool_in_advance(&campaign, tool, true),
     };
     let plan = CampaignPlan::new(&mut measurers, inputs, progress)?;
 

@@ -15,7 +15,7 @@ pub(crate) struct SuspendDetector {
 }
 
 impl SuspendDetector {
-    /// Watches the clock until the other end is dropped.
+    /// Watches the clock until the sender of `until` is dropped.
     pub(crate) fn watch(&self, until: &Receiver<()>) {
         let mut last = Instant::now();
         while until.recv_timeout(CLOCK_CHECK) == Err(RecvTimeoutError::Timeout) {

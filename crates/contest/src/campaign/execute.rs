@@ -79,7 +79,8 @@ pub struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    /// Makes the folders ready, and the `tools` with these indexes, which have runs to generate.
+    /// Creates the results folders, and opens a runner for each of `tools`: the indexes of the
+    /// tools that have runs to generate.
     pub fn new(
         campaign: &'a ResolvedCampaign,
         out: &'a Utf8Path,
@@ -140,11 +141,11 @@ impl<'a> Executor<'a> {
     /// Generates runs of one stage, beginning them in their order.
     pub fn generate(&self, keys: &[RunKey], measurers: &mut Measurers<'_>) -> Result<(), Error> {
         let tools = &self.campaign.tools;
-        let seeing = keys
+        let seeing_mutants = keys
             .iter()
             .filter(|key| tools[key.tool].config.sees_mutants.is_some());
-        self.load(seeing.clone(), measurers)?;
-        for key in seeing {
+        self.load(seeing_mutants.clone(), measurers)?;
+        for key in seeing_mutants {
             measurers.write_mutants(&tools[key.tool].jdk, key.benchmark)?;
         }
         let tool_of = |group: &Vec<RunKey>| {
@@ -286,8 +287,8 @@ impl<'a> Executor<'a> {
     }
 }
 
-/// Each tool's folder or suites, which the other tools must not read even where they lie in a
-/// folder that those may read.
+/// Each tool's folder or stored suites. They are hidden from the other tools, even where they lie
+/// inside a folder that is mounted for one.
 fn tool_folders(campaign: &ResolvedCampaign) -> impl Iterator<Item = Utf8PathBuf> {
     campaign.tools.iter().filter_map(|tool| match &tool.source {
         SuiteSource::Driver(driven) => Some(driven.dir.clone()),

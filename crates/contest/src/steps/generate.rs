@@ -98,12 +98,8 @@ pub fn generate(
         };
         progress(Event::Started(&name));
         let tasks = Vec::from_iter(group.iter().map(|(benchmark, run)| {
-            Task::new(
-                Subject::of(benchmark),
-                &run.dir,
-                options.budget,
-                seeds.unused(run),
-            )
+            let seed = seeds.unused(run);
+            Task::new(Subject::of(benchmark), &run.dir, options.budget, seed)
         }));
         let records = runner.run(&tasks, resources);
         // Before the failure is passed on, since a stopped process may have finished some runs.

@@ -16,13 +16,13 @@ pub(super) fn keep_apart(
 ) -> JavaSources {
     let types = |bytes: &Vec<u8>| declared_types(&String::from_utf8_lossy(bytes));
     let declared = Vec::from_iter(suite.values().flat_map(types));
-    let split = |name: &'_ str| name.rfind('.').map_or(0, |dot| dot + 1);
+    let simple_start = |name: &'_ str| name.rfind('.').map_or(0, |dot| dot + 1);
     let clashing: HashSet<_> = declared
         .iter()
         .filter(|name| taken.contains(*name))
-        .map(|name| &name[split(name)..])
+        .map(|name| &name[simple_start(name)..])
         .collect();
-    let renamed = |prefix: &str, name: &str| match name.split_at(split(name)) {
+    let renamed = |prefix: &str, name: &str| match name.split_at(simple_start(name)) {
         (package, simple) if clashing.contains(simple) => format!("{package}{prefix}{simple}"),
         _ => name.to_owned(),
     };

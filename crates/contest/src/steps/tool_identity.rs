@@ -16,7 +16,7 @@ use tiltyard_supervisor::programs::is_executable;
 use crate::Error;
 
 /// At the top of a tool's folder, these are the user's or the steps'.
-const NOT_THE_TOOLS: [&str; 6] = ["temp", "log", "logs", ".git", "__pycache__", CAMPAIGN_FILE];
+const NOT_PART_OF_TOOL: [&str; 6] = ["temp", "log", "logs", ".git", "__pycache__", CAMPAIGN_FILE];
 /// The endings of files that a tool may read without its scripts naming them.
 const SETTINGS_FILES: &str = "properties conf cfg ini json yaml yml toml xml env";
 
@@ -105,5 +105,5 @@ fn is_part_of_tool(path: &Utf8Path, scripts: &str) -> bool {
     let is_named = scripts.contains(name) && !is_log;
     let is_ours = || outputs::holds_results(path) || outputs::is_result(path);
     let may_be = path.is_dir() || is_code(path) || is_settings || is_named;
-    may_be && !NOT_THE_TOOLS.contains(&name) && !is_ours()
+    may_be && !NOT_PART_OF_TOOL.contains(&name) && !is_ours()
 }

@@ -26,6 +26,7 @@ pub(super) enum Problem {
         key: &'static str,
         first_line: usize,
     },
+    /// Two benchmarks would share their run folders.
     #[error("the id `{id}` is already given by the entry on line {first_line}; rename one of them")]
     DuplicateId { id: String, first_line: usize },
     #[error(

@@ -45,7 +45,7 @@ pub(super) fn read(table: &mut Table<'_>, sees_mutants: bool) -> Option<Commands
         // Without a `dir` the command runs in an empty folder, where it would not find such a file.
         let is_beside = |word: &String| !word.starts_with('/') && table.base().join(word).is_file();
         let words = template.words().into_iter().enumerate();
-        let paths = words.filter(|(place, word)| *place > 0 || word.contains('/'));
+        let paths = words.filter(|(index, word)| *index > 0 || word.contains('/'));
         let beside = paths.map(|(_, word)| word).find(is_beside);
         if let Some(word) = beside.filter(|_| table.line_of("dir").is_none()) {
             let word = word.trim_start_matches("./");

@@ -50,8 +50,8 @@ pub(super) fn read(table: &mut Table<'_>, mut settings: Settings) -> Settings {
         settings.secrets.push(name);
     }
     settings.mounts = table.values("mounts", table.path());
-    let is_place = |path: &str| path.starts_with('/') && !path.contains(char::is_control);
-    let at = table.get("mount_at", text("an absolute path in quotes", is_place));
+    let is_absolute = |path: &str| path.starts_with('/') && !path.contains(char::is_control);
+    let at = table.get("mount_at", text("an absolute path in quotes", is_absolute));
     settings.mount_at = at.map(|at| Utf8PathBuf::from(at).components().collect());
     let most = table.get("max_parallel", number(1..=100_000));
     settings.max_parallel = most.and_then(NonZeroUsize::new);

@@ -144,8 +144,8 @@ impl ToolConfig {
             "driver" => named.as_ref().map(|_| built_in.unwrap_or(REGISTERED))?,
             other => other,
         };
-        let takes_own_tests = matches!(&given, Some(given) if given.value == DEVELOPERS);
-        refuse_unused_keys(table, kind, takes_own_tests);
+        let given_developers = matches!(&given, Some(given) if given.value == DEVELOPERS);
+        refuse_unused_keys(table, kind, given_developers);
         if let Some(line) = table.line_of("multi_class")
             && settings.multi_class
             && (given.is_some() || sees_mutants.is_some())
@@ -200,12 +200,12 @@ impl ToolConfig {
 }
 
 /// Reports each key that this kind of tool would ignore.
-fn refuse_unused_keys(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
+fn refuse_unused_keys(table: &Table<'_>, kind: &str, given_developers: bool) {
     let is_stored = ["suites", DEVELOPERS].contains(&kind);
     let has_commands = kind == "generate";
-    let has_suites = is_stored || takes_own_tests;
+    let has_suites = is_stored || given_developers;
     let operations = Vec::from_iter(Operation::VARIANTS.iter().map(|it| it.name()));
-    let of_running = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
+    let running_keys = ["args", "bin_dir", "given", "sees_mutants", "multi_class"];
     let only_for = |whose: &str, fits: bool, keys: &[&str]| {
         for key in keys {
             if let Some(line) = table.line_of(key).filter(|_| !fits) {
@@ -223,7 +223,7 @@ fn refuse_unused_keys(table: &Table<'_>, kind: &str, takes_own_tests: bool) {
         &["classpath", "dependencies"],
     );
     only_for("a tool with `generate`", has_commands, &operations);
-    only_for("tools that run", !is_stored, &of_running);
+    only_for("tools that run", !is_stored, &running_keys);
     only_for("tools that run", !is_stored, &needs::KEYS);
     only_for(
         "tools that speak the runtool protocol",

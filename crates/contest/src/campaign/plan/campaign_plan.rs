@@ -42,9 +42,9 @@ pub struct CampaignPlan<'a> {
     prints: Fingerprints,
     /// The runs that `--redo` chose.
     redone: Vec<RunDir>,
-    /// Runs or their measurements that went by earlier rules.
+    /// Runs, or their `metrics/`, that were measured by an earlier Tiltyard's rules.
     outdated: Vec<Utf8PathBuf>,
-    /// Folders that are no finished runs, and lie where runs are to be made.
+    /// Folders that lie where runs are to be made, and hold no finished run.
     unfinished: Vec<RunDir>,
 }
 
@@ -62,7 +62,8 @@ impl<'a> CampaignPlan<'a> {
         let campaign = measurers.campaign;
         let problems = &campaign.config.problems;
         if !problems.is_empty() {
-            // Half a campaign cannot be compared with the manifest, but that half can be checked.
+            // With parts missing, it cannot be compared with the manifest. The rest is still
+            // checked, so that the user learns of all problems at once.
             for tool in &campaign.tools {
                 (inputs.check_tool)(tool)?;
             }
@@ -73,7 +74,8 @@ impl<'a> CampaignPlan<'a> {
         let mut prints = Fingerprints::without(&[&campaign.config.file, out]);
         let versions = measurers.toolkit().versions();
         let current = manifest::of(campaign, &versions, &mut prints)?;
-        // Newer rules are no change of the user's, so they are not refused.
+        // If only Tiltyard's rules of measuring are newer, the user has changed nothing. So the
+        // manifests are compared under the recorded versions, and `outdated` deals with the runs.
         let is_outdated = !has_queued_jobs && recorded.is_outdated();
         let mut manifest = current.clone();
         if is_outdated {

@@ -85,10 +85,8 @@ pub(super) fn report_forbidden(
             problems.add(resolved.map(|it| it.line), problem);
         }
     }
-    for budget in existing
-        .budgets
-        .difference(&is.budgets.iter().copied().collect())
-    {
+    let planned = BTreeSet::from_iter(is.budgets.iter().copied());
+    for budget in existing.budgets.difference(&planned) {
         let fix = format!("put it back, or set them aside with --redo 'results_*_{budget}'");
         let problem = format!("the budget {budget} has runs, and is no longer in `budgets`; {fix}");
         problems.add(None, problem);

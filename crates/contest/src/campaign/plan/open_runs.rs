@@ -16,7 +16,8 @@ struct PlannedTool<'a> {
     runs: u32,
 }
 
-/// Runs that are all generated first, and then all measured. It holds whole run numbers.
+/// Runs that are all generated first, and then all measured. All open runs with one number are
+/// in the same wave.
 #[derive(Default)]
 pub struct Wave {
     /// By stage. Each must have ended before the next begins, since that starts from its tests.

@@ -52,7 +52,7 @@ pub(super) fn choose(
     Ok(chosen)
 }
 
-/// All that a run can be called.
+/// The names that a pattern can match a run by, such as `TOOL`, `BENCHMARK_1` or `TOOL/ending=crash`.
 fn names(results: &ResultsDir, StoredRun { run, ending, .. }: &StoredRun) -> Vec<String> {
     let outer = [results.tool.clone(), results.name()];
     let inner = [

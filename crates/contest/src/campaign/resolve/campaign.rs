@@ -51,7 +51,7 @@ pub struct RunKey {
 /// How much goes on side by side.
 #[derive(Debug, Clone, Copy)]
 pub struct Jobs {
-    /// Tools.
+    /// Processes of tools.
     pub generating: NonZeroUsize,
     /// JVMs that measure.
     pub measuring: NonZeroUsize,
@@ -86,8 +86,8 @@ impl ResolvedCampaign {
             tools.extend(resolver.resolve(tool, &config, &benchmarks)?);
         }
         // The campaign's own files would count as changes to such a tool.
-        let is_in_out = |tool: &&ResolvedTool| tool.driven().is_some_and(|it| it.dir == out);
-        for tool in tools.iter().filter(is_in_out) {
+        let lives_in_out = |tool: &&ResolvedTool| tool.driven().is_some_and(|it| it.dir == out);
+        for tool in tools.iter().filter(lives_in_out) {
             let problem = "--out is this tool's own folder; name one inside or beside it";
             problems.add(tool.config.line(), problem);
         }

@@ -20,7 +20,7 @@ type TargetKey = (usize, usize);
 /// A campaign's measurers. No JVM starts until one is needed.
 pub struct Measurers<'a> {
     pub(crate) campaign: &'a ResolvedCampaign,
-    /// The default JDK's is first.
+    /// One for each JDK in use, beginning with the default one.
     by_jdk: Vec<(&'a Jdk, Measurer)>,
     targets: HashMap<TargetKey, Target>,
     /// The mutants as files, for the tools that see them.

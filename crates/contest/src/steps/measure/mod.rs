@@ -3,7 +3,6 @@
 mod audit;
 mod batch;
 mod generated_run;
-
 mod setup;
 mod step;
 mod store;

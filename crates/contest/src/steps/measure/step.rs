@@ -80,7 +80,8 @@ pub(crate) fn measure_runs(
     })
 }
 
-/// Lends out each generated run's name, class and suite, for benchmarks against other pipelines.
+/// Calls `visit` with each generated run's name, class and suite. `xtask bench` measures those
+/// with other programs.
 pub fn with_suites<T>(
     dir: &Utf8Path,
     benchmarks: &Benchmarks,
