@@ -119,7 +119,7 @@ fn a_running_campaign_shows_its_status_and_keeps_a_second_one_out() {
     dir.refuses(
         RUN,
         &[&format!(
-            "another `tiltyard run` is at work here (process {}",
+            "another Tiltyard is at work here (process {}",
             first.id()
         )],
     );
@@ -131,7 +131,7 @@ fn a_running_campaign_shows_its_status_and_keeps_a_second_one_out() {
         "contest_clean_metrics .",
         "contest_switch_run out/results_other_30 1 2",
     ] {
-        dir.refuses(step, &["another `tiltyard run` is at work here"]);
+        dir.refuses(step, &["another Tiltyard is at work here"]);
     }
     assert_eq!(
         dir.read("out/results_other_30/G-1_1/metrics/transcript.csv"),

@@ -300,3 +300,12 @@ fn juges_times_are_read_as_people_save_them() {
     let refusal = read("\ngenTime=soon").unwrap_err().to_string();
     assert!(refusal.contains("line 2: `soon` is not a time"));
 }
+
+#[test]
+fn a_record_that_cannot_be_read_whole_still_gives_its_seed() {
+    let run = camino_tempfile::tempdir().unwrap();
+    let record = r#"{"format": 99, "seed": 7, "ending": "unknown"}"#;
+    files::write(&run.path().join(GENERATION), record).unwrap();
+    assert!(Generation::read(run.path()).is_err());
+    assert_eq!(Generation::seed_of(run.path()), Some(7));
+}

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
 use tiltyard_results::{Ending, StagingDir};
-use tiltyard_supervisor::Containment;
+use tiltyard_supervisor::Enforcement;
 
 use super::run_log::RunLog;
 use super::tool_setup::ToolSetup;
@@ -28,7 +28,7 @@ pub struct Job<'a> {
     pub(crate) task: &'a Task,
     pub(crate) tasks: &'a [Task],
     pub(crate) resources: &'a RunResources,
-    pub(crate) containment: Containment,
+    pub(crate) enforcement: Enforcement,
     /// Where the runs' folders are filled before they are published.
     pub(crate) staging: StagingDir,
     pub(crate) log: RunLog<'a>,

@@ -31,6 +31,7 @@ impl<'a> Job<'a> {
         view.access = containment.access();
         Ok(Self {
             log: RunLog::open(setup.tool.settings.output_bytes, &setup.secrets, listener),
+            enforcement: containment.enforcement(),
             preparation: Duration::ZERO,
             outputs: Vec::new(),
             started: Instant::now(),
@@ -40,7 +41,6 @@ impl<'a> Job<'a> {
             task,
             tasks,
             resources,
-            containment,
             staging,
             inputs,
         })

@@ -126,7 +126,12 @@ impl Job<'_> {
             command = command.env("CUDA_VISIBLE_DEVICES", gpus.join(","));
         }
         let command = self.setup.secrets.give(command);
-        match spawn(&command.contained(self.containment.clone())) {
+        // Worked out for each process, so that results folders made since the last one are hidden too.
+        let subject = self.subject();
+        let containment =
+            self.setup
+                .containment(&self.view, subject, &self.inputs, self.resources)?;
+        match spawn(&command.contained(containment)) {
             Ok(mut process) => {
                 if let Some(overlay) = process.take_overlay() {
                     self.view.use_overlay(overlay);

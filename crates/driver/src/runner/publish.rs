@@ -94,7 +94,7 @@ fn common_record(job: &Job<'_>, classes: usize) -> Generation {
         gpus: resources.gpus.to_vec(),
         wrapper: Vec::from_iter(tool.settings.wrapper.iter().map(|word| log.mask.text(word))),
         classes_in_process: classes,
-        containment: job.containment.enforcement(),
+        containment: job.enforcement.clone(),
     });
     record
 }

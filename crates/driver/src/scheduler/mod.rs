@@ -133,3 +133,23 @@ impl<'a> RunScheduler<'a> {
         Err(Error::Interrupted)
     }
 }
+
+#[test]
+fn no_run_begins_after_one_has_failed() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    let mut settings = Settings::new(tiltyard_supervisor::Layers::KEEPER);
+    settings.max_parallel = NonZeroUsize::new(1);
+    let jobs = NonZeroUsize::new(4).unwrap();
+    let scheduler = RunScheduler::new(jobs, settings.cores, true, &|_| ()).unwrap();
+    let begun = AtomicUsize::new(0);
+    let fail = |(): &(), _: &RunResources| -> Result<(), Error> {
+        begun.fetch_add(1, Ordering::SeqCst);
+        // Meanwhile the other workers come to wait for the tool's only slot.
+        std::thread::sleep(RETRY);
+        Err(Error::Interrupted)
+    };
+    let result = scheduler.run_all(&[(); 4], |()| ("tool", &settings), fail);
+    assert!(result.is_err());
+    assert_eq!(begun.into_inner(), 1);
+}

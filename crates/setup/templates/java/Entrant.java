@@ -9,7 +9,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An entrant for Tiltyard. Standard output is the protocol's; log on standard error. */
+/** A test generator for Tiltyard. Standard output is the protocol's; log on standard error. */
 public final class Entrant {
   private final Path src;
   private final Path bin;

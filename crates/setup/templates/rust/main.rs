@@ -1,4 +1,4 @@
-//! An entrant for Tiltyard. Standard output is the protocol's; log on standard error.
+//! A test generator for Tiltyard. Standard output is the protocol's; log on standard error.
 //!
 //! After a change, run `cargo build --release --target-dir target`.
 
