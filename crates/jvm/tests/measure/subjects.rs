@@ -145,9 +145,10 @@ fn the_subjects_libraries_come_before_the_tools_among_thousands_of_entries() {
     case.suite
         .classpath
         .push(case.build("theirs", "Version", &library("lib", "Version", 9)));
+    // Below /tmp, each entry would need a mount of its own in every sandbox.
+    let entries = camino_tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     for number in 0..2000 {
-        let entry = case
-            .dir
+        let entry = entries
             .path()
             .join(format!("a rather long name for entry {number}"));
         std::fs::create_dir(&entry).unwrap();
