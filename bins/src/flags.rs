@@ -92,9 +92,9 @@ pub(crate) struct MeasureFlags {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// How verdicts are reached
-    #[arg(long, value_enum, default_value = "fast")]
-    engine: EngineName,
+    /// How verdicts are reached [default: fast; for `tiltyard measure`, selective]
+    #[arg(long, value_enum)]
+    engine: Option<EngineName>,
 
     /// Find every test that kills each mutant, and write them to metrics/kills.csv
     #[arg(long, conflicts_with = "skip_mutation")]
@@ -115,6 +115,10 @@ pub(crate) struct MeasureFlags {
     /// Cover and mutate the classes nested in the class under test too
     #[arg(long)]
     nested: bool,
+
+    /// Drop only the methods and imports that do not compile, and keep the rest of their files
+    #[arg(long)]
+    salvage: bool,
 
     /// PIT's operators or groups, such as MATH,NULL_RETURNS or STRONGER [default: those that PIT applies unasked]
     #[arg(
@@ -143,6 +147,8 @@ pub(crate) struct MeasureFlags {
 enum EngineName {
     /// A fork of a warm JVM for every run and every mutant
     Fast,
+    /// Like fast, without the tests that a mutant makes no difference to
+    Selective,
     /// A fresh JVM for every run and every mutant
     Reference,
 }
@@ -154,7 +160,7 @@ impl MeasureFlags {
     }
 
     /// The options that they give.
-    pub(crate) fn options(&self) -> anyhow::Result<measure::Options> {
+    pub(crate) fn options(&self, usual: Engine) -> anyhow::Result<measure::Options> {
         let mut options = measure::Options {
             jdk: self.java.named()?,
             jobs: self.jobs,
@@ -162,13 +168,16 @@ impl MeasureFlags {
             ..measure::Options::default()
         };
         options.settings.engine = match self.engine {
-            EngineName::Fast => Engine::Fast,
-            EngineName::Reference => Engine::Reference,
+            None => usual,
+            Some(EngineName::Fast) => Engine::Fast,
+            Some(EngineName::Selective) => Engine::Selective,
+            Some(EngineName::Reference) => Engine::Reference,
         };
         options.settings.full_matrix = self.full_matrix;
         options.settings.mutant_sample = self.mutant_sample.map(|size| self.sample(size));
         options.settings.skip_mutation = self.skip_mutation;
         options.settings.nested = self.nested;
+        options.settings.salvage = self.salvage;
         let operators = self.operators.iter().map(|name| name.trim().to_uppercase());
         options.settings.operators = Vec::from_iter(BTreeSet::from_iter(operators));
         options.settings.heap_mib = self.heap;

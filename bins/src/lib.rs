@@ -1,6 +1,7 @@
 //! The command lines of Tiltyard's binaries. Each parses its flags, calls a library and prints the
 //! result. This crate is internal to Tiltyard, and may change in any release.
 
+mod audit;
 pub mod binaries;
 mod campaign;
 mod check;
@@ -10,6 +11,7 @@ mod exit;
 mod flags;
 mod init;
 mod matrix;
+mod measure;
 mod pbt;
 mod report;
 mod score;

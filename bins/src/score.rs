@@ -56,11 +56,14 @@ pub(crate) struct ScoreOptions {
     bootstrap_seed: Option<u64>,
 }
 
-/// Prints the warnings and the leaderboard. The exit status is 1 if the scores are provisional, or
+/// Prints the warnings, the leaderboard and the summary. The exit status is 1 if the scores are provisional, or
 /// nothing was left to rank on.
 pub(crate) fn print_leaderboard(scores: &Scores) -> ExitCode {
     print_warnings(scores);
     say(tiltyard_report::leaderboard(scores));
+    if !scores.summary.tools.is_empty() {
+        say(format_args!("\n{}", tiltyard_report::summary_table(scores)));
+    }
     if scores.provisional || scores.tools.is_empty() {
         ExitCode::FAILURE
     } else {

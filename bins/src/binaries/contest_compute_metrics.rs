@@ -6,6 +6,9 @@ use camino::Utf8PathBuf;
 use clap::Parser;
 use tiltyard_contest::steps::measure::{audit, measure};
 
+use tiltyard_results::metrics::Engine;
+
+use crate::audit::print_audit;
 use crate::console::{say, with_progress};
 use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
@@ -40,7 +43,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     exit::catch_signals()?;
     arguments.consent.apply();
     let benchmarks = arguments.benchmarks.read()?;
-    let options = arguments.measure.options()?;
+    let options = arguments.measure.options(Engine::Fast)?;
     let summary =
         with_progress(|progress| measure(&arguments.results, &benchmarks, &options, progress))?;
     let status = exit::print_summary("measured", &arguments.results, &summary);
@@ -50,17 +53,10 @@ pub fn run() -> anyhow::Result<ExitCode> {
     let found = with_progress(|progress| {
         audit(&arguments.results, &benchmarks, &options, sample, progress)
     })?;
-    for difference in &found.disagreements {
-        say(format_args!("{difference}"));
-    }
-    let verdicts = found.verdicts;
-    let runs = found.runs;
-    let differ = found.disagreements.len();
-    say(format_args!(
-        "audit: {verdicts} verdicts of {runs} runs judged again, {differ} differ"
-    ));
-    match differ {
-        0 => Ok(status),
-        _ => Ok(ExitCode::FAILURE),
-    }
+    let audited = print_audit(&found, say);
+    Ok(if audited == ExitCode::SUCCESS {
+        status
+    } else {
+        audited
+    })
 }

@@ -8,6 +8,8 @@ use tiltyard_contest::steps::single::SingleRun;
 use tiltyard_driver::Settings;
 use tiltyard_jvm::Jdk;
 
+use tiltyard_results::metrics::Engine;
+
 use crate::console::{say, with_progress};
 use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
@@ -88,7 +90,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let single = SingleRun::new(&tool, &benchmarks, &id, &dir, number, budget)?;
-    let options = given.measure.options()?;
+    let options = given.measure.options(Engine::Fast)?;
     let jdk = Jdk::or_default(options.jdk.as_ref())?;
     if let Some(tests) = &given.only_compute_metrics {
         single.import_tests(tests, ".".into(), &jdk)?;

@@ -11,6 +11,7 @@ use crate::exit;
 use crate::flags::ConsentFlag;
 use crate::init::{InitCampaign, InitTool};
 use crate::matrix::Matrix;
+use crate::measure::Measure;
 use crate::pbt::{InitPbt, Pbt};
 use crate::report::Report;
 use crate::slurm::Job;
@@ -40,6 +41,11 @@ enum Action {
         #[command(flatten)]
         machine: MachineFlags,
     },
+    /// Measures tests against a class, a package or a whole project, without a contest
+    #[command(
+        after_help = "Examples:\n  tiltyard measure\n  tiltyard measure --maven org.apache.commons:commons-csv:1.10.0 --class CSVParser --tests llm-tests"
+    )]
+    Measure(Measure),
     /// Writes something to start from
     #[command(subcommand)]
     #[command(after_help = "Example: tiltyard init tool tools/mine --language python")]
@@ -135,6 +141,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Action::Init(Init::Campaign(init)) => init.run(),
         Action::Init(Init::Tool(init)) => init.run(),
         Action::Init(Init::Pbt(init)) => init.run(),
+        Action::Measure(measure) => measure.run(),
         Action::Check(check) => check.run(given),
         Action::Run(run) if run.slurm => crate::slurm::submit(&run),
         Action::Run(run) => run.run(),

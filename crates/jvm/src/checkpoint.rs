@@ -6,6 +6,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tiltyard_files::At;
+use tiltyard_results::metrics::Counters;
 
 use crate::suite_build::SuiteBuild;
 use crate::test_method::{self, TestMethod};
@@ -23,6 +24,8 @@ struct SavedStages {
     compilation: Option<Compilation>,
     stability: Option<Stability>,
     coverage: Option<Coverage>,
+    /// Those of the coverage, which does not store them itself.
+    counters: Option<Counters>,
     faults: Option<Vec<BrokenTest>>,
 }
 
@@ -46,6 +49,7 @@ impl SuiteBuild<'_> {
             compilation: out.compilation.clone(),
             stability: out.stability.clone(),
             coverage: out.coverage.clone(),
+            counters: out.coverage.as_ref().map(|it| it.counters.clone()),
             faults: out.faults.clone(),
         };
         // Half a file does not parse, and so counts as none.
@@ -64,7 +68,11 @@ impl SuiteBuild<'_> {
         tiltyard_files::copy(&dir.join("classes"), self.classes.path()).ok()?;
         out.compilation = stages.compilation;
         out.stability = stages.stability;
-        out.coverage = stages.coverage;
+        let coverage = stages.coverage.zip(stages.counters);
+        out.coverage = coverage.map(|(coverage, counters)| Coverage {
+            counters,
+            ..coverage
+        });
         out.faults = stages.faults;
         test_method::number(&mut stages.tests);
         Some(stages.tests)

@@ -22,6 +22,10 @@ pub struct ClassSummary {
     pub is_public_and_concrete: bool,
     /// JaCoCo's count, without its nested classes.
     pub branches: usize,
+    /// Whether it has any code that JaCoCo counts.
+    pub has_code: bool,
+    /// The class that it is nested in, if any.
+    pub outer: Option<String>,
     /// The oldest Java that loads it.
     pub java: u32,
 }

@@ -8,9 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 use tiltyard_files::At;
+use tiltyard_source::outline;
 
 use crate::class_path::class_file;
-use crate::outline::outline;
+use crate::salvage::salvage;
 use crate::suite::{self, Sources};
 use crate::suite_build::SuiteBuild;
 use crate::test_method::{self, TestMethod};
@@ -28,15 +29,6 @@ const NAME_TAKEN: [ErrorKind; 3] = [
     ErrorKind::NotADirectory,
 ];
 const JUNITS_PACKAGES: [&str; 4] = ["org.junit.", "junit.", "org.hamcrest.", "org.opentest4j."];
-
-/// The result of compiling some source files.
-#[derive(Debug, Deserialize)]
-pub struct CompilerOutput {
-    /// The compiler's first messages, for each file that does not compile.
-    pub dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
-    /// The source file of each class.
-    pub classes: BTreeMap<String, Utf8PathBuf>,
-}
 
 /// The tests of one compiled class; see `DiscoverTests.java`.
 #[derive(Deserialize)]
@@ -57,7 +49,7 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
     let context = build.context;
     let sources = &build.sources;
     let out = build.classes.path();
-    let mut compilation = Compilation::default();
+    let mut compilation = Compilation::empty();
     if sources.is_too_large {
         compilation.drop_file(".".into(), 0, vec![suite::too_large()], false);
         compilation.test_classes = 1;
@@ -76,17 +68,21 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
             None => files.push(file),
         }
     }
-    let classpath = build.class_path.all();
-    let request = json!({ "files": files, "classpath": classpath, "out": out });
-    let compiled: CompilerOutput = context.call(build.class_path.jdk, "compile", &request)?;
+    let mut compiled = build.compile(&files)?;
+
+    if context.settings.salvage && !compiled.dropped.is_empty() {
+        compilation.add_repairs(salvage(build, &mut compiled)?);
+    }
     let mut classes = compiled.classes;
+    classes.retain(|_, file| !build.suite.not_run.contains(&sources.name(file)));
     refused.extend(compiled.dropped);
     drop_refused(sources, refused, &mut compilation);
 
-    let visible = [vec![out.to_owned()], classpath].concat();
+    let visible = [vec![out.to_owned()], build.class_path.all()].concat();
     let request = json!({ "classes": Vec::from_iter(classes.keys()), "classpath": visible });
     let found: Vec<DiscoveredClass> = context.analyse("discover", &request)?;
     let unsupported = count(sources, classes.values().zip(&found), &mut compilation);
+
     classes.retain(|_, file| !unsupported.contains(file));
     compilation.dropped.sort_by(|a, b| a.file.cmp(&b.file));
     copy_resources(sources, out)?;
@@ -210,10 +206,9 @@ fn shadowing(
     if file.file_name() == Some("module-info.java") {
         return Ok(Some("tests run on the class path, not as a module".into()));
     }
-    let class = build.target.subject.class.as_str();
-    let outer = class.split('$').next().unwrap_or(class);
     for name in types {
-        if name == outer || name == class {
+        let is_declared = |class: &str| class == name || class.split('$').next() == Some(name);
+        if build.target.subject.all().any(is_declared) {
             let reason = format!("it declares its own {name}, the class under test");
             return Ok(Some(reason));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
@@ -25,6 +26,7 @@ pub(crate) struct Context {
     services: Services,
     pub(crate) digests: Digests,
     pub(crate) load_gate: LoadGate,
+    pub(crate) is_cancelled: AtomicBool,
     scratch: LockedTempDir,
 }
 
@@ -45,6 +47,7 @@ impl Context {
             services: Services::default(),
             digests: Digests::default(),
             load_gate: LoadGate::default(),
+            is_cancelled: AtomicBool::new(false),
             scratch: crate::scratch::new()?,
         })
     }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::compile::compile;
 use crate::external::{self, Batch};
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::setup::TestSetup;
 use crate::suite_build::SuiteBuild;
 use crate::{

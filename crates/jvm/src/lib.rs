@@ -18,6 +18,7 @@
 //! # Ok::<(), tiltyard_jvm::Error>(())
 //! ```
 
+mod by_class;
 pub mod cache;
 mod checkpoint;
 mod class_archive;
@@ -33,6 +34,7 @@ mod executor;
 mod external;
 mod fast;
 mod faulty;
+mod flaky;
 mod jdk;
 mod jvm_options;
 mod jvm_process;
@@ -40,11 +42,12 @@ mod load;
 pub mod maven;
 mod measurement;
 mod measurer;
-mod outline;
-mod probes;
+
+mod probe_hits;
 mod reference;
 mod repeat;
 mod run;
+mod salvage;
 mod scratch;
 mod service;
 mod setup;
@@ -56,15 +59,16 @@ mod suite_class_path;
 mod target;
 mod test_dirs;
 mod test_method;
-mod tokens;
+
 mod toolkit;
+mod traces;
 mod unstable;
 
 use tiltyard_files::digest;
 
 pub use class_info::{Annotations, ClassDeclaration, ClassSummary, MethodDeclaration};
 pub use class_path::indirect_entries;
-pub use compile::CompilerOutput;
+
 pub use cover::{CoverageRequest, CoverageResult};
 pub use embedded::EmbeddedJava;
 pub use error::Error;
@@ -72,12 +76,13 @@ pub use executor::{TestEnvironment, TestExecutor, TestOutcome};
 pub use jdk::Jdk;
 pub use measurement::{Isolation, Measurement, MutantResult};
 pub use measurer::Measurer;
-pub use outline::declared_types;
-pub use suite::Suite;
+
+pub use suite::{KnownKill, Suite};
+pub use suite_build::CompilerOutput;
 pub use target::{ClassUnderTest, Mutant, Target};
 pub use tiltyard_results::metrics::{
     BrokenTest, Compilation, Coverage, DroppedFile, Engine, MutantSample, Settings, Stability,
     TestCoverage, TestRecord, TestStatus, Verdict,
 };
-pub use tokens::JavaTokens;
+
 pub use toolkit::Toolkit;

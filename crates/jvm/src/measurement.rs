@@ -6,7 +6,11 @@ use std::time::Instant;
 use strum::IntoStaticStr;
 use tiltyard_supervisor::Enforcement;
 
-use crate::{BrokenTest, Compilation, Coverage, Engine, Jdk, Stability, TestRecord, Verdict};
+use crate::context::Context;
+use crate::probe_hits::ProbeHits;
+use crate::{
+    BrokenTest, Compilation, Coverage, Engine, Error, Jdk, Stability, Target, TestRecord, Verdict,
+};
 
 /// The result of measuring one suite.
 #[derive(Debug, Clone, Default)]
@@ -25,8 +29,10 @@ pub struct Measurement {
     pub compilation: Option<Compilation>,
     /// Which tests are broken.
     pub stability: Option<Stability>,
-    /// What the stable tests cover.
+    /// What the stable tests cover of the target's first class.
     pub coverage: Option<Coverage>,
+    /// The same for its other classes.
+    pub(crate) other_coverage: Vec<Coverage>,
     /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
     pub faults: Option<Vec<BrokenTest>>,
     /// Every test that could be run, once all stages are finished.
@@ -40,6 +46,28 @@ pub struct Measurement {
 }
 
 impl Measurement {
+    /// Fills in the coverage, unless an earlier attempt has.
+    pub(crate) fn cover(
+        &mut self,
+        context: &Context,
+        target: &Target,
+        hits: &ProbeHits,
+    ) -> Result<(), Error> {
+        if self.coverage.is_none() {
+            let count = |owner| target.count(context, owner, hits);
+            let others = (1..=target.subject.others.len()).map(count);
+            self.other_coverage = others.collect::<Result<_, _>>()?;
+            self.coverage = Some(count(0)?);
+        }
+        Ok(())
+    }
+
+    /// Whether the tests ran any code of the target.
+    pub(crate) fn covers_any(&self) -> bool {
+        let mut all = self.coverage.iter().chain(&self.other_coverage);
+        all.any(|coverage| coverage.instructions_covered > 0)
+    }
+
     pub(crate) fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let result = work();

@@ -1,5 +1,7 @@
 //! The entry point: preparing a class under test, and measuring suites against it.
 
+use std::sync::atomic::Ordering;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use serde_json::json;
@@ -86,6 +88,20 @@ impl Measurer {
             Err(failure) => measurement.unmeasured = Some(failure.to_string()),
         }
         Ok(measurement)
+    }
+
+    /// Like [`Measurer::measure`], from one run of the tests and of each mutant. It is for a tool
+    /// that is still writing the suite, and no result is confirmed.
+    pub fn preview(&self, target: &Target, suite: &Suite) -> Result<Measurement, Error> {
+        let mut measurement = Measurement::default();
+        let build = SuiteBuild::new(&self.context, target, suite)?;
+        stages::preview(&build, &self.parents, &mut measurement)?;
+        Ok(measurement)
+    }
+
+    /// Makes every run of tests, now and from now on, end with [`Error::Interrupted`].
+    pub fn cancel(&self) {
+        self.context.is_cancelled.store(true, Ordering::Relaxed);
     }
 
     /// The reference engine's results for some mutants, given by their indices in

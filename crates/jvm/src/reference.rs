@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::run::{self, FreshJvm, RunUntil, StepTimes, TestRunner, TimeLimit};
 use crate::setup::TestSetup;
 use crate::target::ClassVersion;
@@ -28,11 +28,10 @@ pub(crate) fn measure(
         let covering = out.timed("coverage", || {
             FreshJvm(setup).passing(&tests, ClassVersion::Coverage, "under coverage")
         })?;
-        let probes = covering.probe_hits().probes();
-        out.coverage = Some(setup.target.count(setup.context, &probes)?);
+        out.cover(setup.context, setup.target, &covering.probe_hits())?;
     }
     if !setup.context.settings.skip_mutation {
-        let ran = out.coverage.iter().any(|it| it.instructions_covered > 0);
+        let ran = out.covers_any();
         let control = out.timed("control", || control(setup, &tests, ran))?;
         let judge = |mutants: &[usize]| judge_all(setup, &tests, &control, mutants);
         out.mutant_results = Some(out.timed("mutants", || run::confirmed(setup, &tests, judge))?);
@@ -59,7 +58,7 @@ pub(crate) fn failing(
         failures.map(|failures| run::broken(tests, &failures))
     };
     let mut failing = once()?;
-    for _ in 0..repeat::times(setup.uses_randomness) {
+    for _ in 0..repeat::times(setup.uses_randomness()) {
         if !failing.is_empty() {
             let again: HashSet<_> = once()?.into_iter().map(|it| it.test).collect();
             failing.retain(|it| again.contains(&it.test));

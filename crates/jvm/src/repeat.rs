@@ -44,11 +44,12 @@ pub(crate) fn times(uses_randomness: bool) -> usize {
 }
 
 /// Judges every mutant, and then the killed ones again until each kill has repeated often enough.
+/// `is_random` says whether chance may play a part in a kill.
 /// `judge` gives one result for each index that it is given. `control` runs the tests unmutated,
 /// before each round once a test has been seen to be flaky.
 pub(crate) fn confirmed(
     mutants: usize,
-    uses_randomness: bool,
+    is_random: impl Fn(usize, &MutantResult) -> bool,
     mut judge: impl FnMut(&[usize]) -> Result<Vec<MutantResult>, Error>,
     mut control: impl FnMut() -> Result<(), Error>,
 ) -> Result<Vec<MutantResult>, Error> {
@@ -57,13 +58,14 @@ pub(crate) fn confirmed(
     let mut flaky = HashSet::new();
     for _ in 0..MOST_ROUNDS {
         flaky.extend(all.iter_mut().filter_map(|it| it.flaky.take()));
-        let wanted = |it: &MutantResult| match killers(it).any(|test| flaky.contains(test)) {
-            _ if !it.verdict.is_killed() => 0,
-            true => IF_FLAKY,
-            false if it.has_repeated => 0,
-            false => times(uses_randomness),
-        };
-        let open = Vec::from_iter((0..mutants).filter(|&it| repeats[it] < wanted(&all[it])));
+        let wanted =
+            |mutant: usize, it: &MutantResult| match killers(it).any(|test| flaky.contains(test)) {
+                _ if !it.verdict.is_killed() => 0,
+                true => IF_FLAKY,
+                false if it.has_repeated => 0,
+                false => times(is_random(mutant, it)),
+            };
+        let open = Vec::from_iter((0..mutants).filter(|&it| repeats[it] < wanted(it, &all[it])));
         if open.is_empty() {
             break;
         }
@@ -113,7 +115,7 @@ mod tests {
                 .map(|&it| by((it == 1).then_some("a")))
                 .collect())
         };
-        let found = super::confirmed(3, false, judge, || unreachable!()).unwrap();
+        let found = super::confirmed(3, |_, _| false, judge, || unreachable!()).unwrap();
         assert_eq!(found, [by(None), by(Some("a")), by(None)]);
         assert_eq!(asked, [vec![0, 1, 2], vec![1]]);
     }
@@ -129,7 +131,7 @@ mod tests {
                 let run = |&it: &usize| by((dice.next() == Some(0)).then_some("flaky").or(real(it)));
                 Ok(indices.iter().map(run).collect())
             };
-            let found = super::confirmed(80, true, judge, || Ok(())).unwrap();
+            let found = super::confirmed(80, |_, _| true, judge, || Ok(())).unwrap();
             for (mutant, result) in found.iter().enumerate() {
                 prop_assert_eq!(result.verdict.is_killed(), real(mutant).is_some());
             }

@@ -1,11 +1,13 @@
 //! One compiled suite against one target: all that is needed to start a JVM for its tests.
 
+use std::collections::HashSet;
+
 use camino::Utf8PathBuf;
 
 use crate::class_path::ClassPath;
 use crate::context::Context;
 use crate::suite_build::SuiteBuild;
-use crate::{Error, Jdk, Suite, Target};
+use crate::{Engine, Error, Jdk, MutantResult, Suite, Target};
 
 pub(crate) struct TestSetup<'a> {
     pub(crate) context: &'a Context,
@@ -18,8 +20,10 @@ pub(crate) struct TestSetup<'a> {
     pub(crate) indirect: Vec<Utf8PathBuf>,
     /// How many of its entries come before the libraries.
     own: usize,
-    /// Whether the tests or the class name a random generator or a clock.
-    pub(crate) uses_randomness: bool,
+    /// The top-level types of the files that name a random generator or a clock.
+    random_tests: HashSet<String>,
+    /// See [`Target::random_owners`].
+    random_owners: HashSet<usize>,
     /// More options for the tests' JVMs.
     pub(crate) options: Vec<String>,
     /// The frameworks that the tests use, by their names in `WarmUp.java`.
@@ -44,9 +48,14 @@ impl<'a> TestSetup<'a> {
         let entries = [own, libraries].concat();
         let is_ours = |entry: &&Utf8PathBuf| entry.starts_with(build.context.toolkit.dir());
         let frameworks = build.sources.frameworks();
-        let in_tests = build.sources.files.values().any(|it| it.uses_randomness);
+        let mut random_tests = HashSet::new();
+        let mut random_owners = HashSet::new();
         // EvoSuite's runtime replaces the generators and the clocks.
-        let is_mocked = frameworks.contains(&"evosuite");
+        if !frameworks.contains(&"evosuite") {
+            let files = build.sources.files.values().filter(|it| it.uses_randomness);
+            random_tests.extend(files.flat_map(|it| it.outline.types.clone()));
+            random_owners = build.target.random_owners();
+        }
         Ok(Self {
             context: build.context,
             jdk: build.class_path.jdk,
@@ -55,10 +64,33 @@ impl<'a> TestSetup<'a> {
             indirect: crate::indirect_entries(entries.iter().filter(|entry| !is_ours(entry))),
             classpath: ClassPath::new(build.context, entries)?,
             own: own.len(),
-            uses_randomness: !is_mocked && (in_tests || build.target.uses_randomness()),
+            random_tests,
+            random_owners,
             options: Vec::new(),
             frameworks,
         })
+    }
+
+    /// Whether the tests or the class name a random generator or a clock.
+    pub(crate) fn uses_randomness(&self) -> bool {
+        !self.random_tests.is_empty() || !self.random_owners.is_empty()
+    }
+
+    /// Whether chance may play a part in a mutant's result. The selective engine looks only at the
+    /// mutated class and the killing test's file, since nearly every project names a clock somewhere.
+    pub(crate) fn is_random(&self, mutant: usize, result: &MutantResult) -> bool {
+        if self.context.settings.engine != Engine::Selective {
+            return self.uses_randomness();
+        }
+        let killer = result
+            .killed_by
+            .iter()
+            .filter_map(|it| it.split(['#', '$']).next());
+        self.random_owners
+            .contains(&self.target.mutants()[mutant].owner)
+            || killer
+                .into_iter()
+                .any(|class| self.random_tests.contains(class))
     }
 
     /// The entries of the tests and of the subject.

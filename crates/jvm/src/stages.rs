@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use crate::compile::{compile, unsupported};
 use crate::fast::{self, ParentPool};
 use crate::faulty::FaultyCopy;
+use crate::run::FreshJvm;
 use crate::setup::TestSetup;
 use crate::suite_build::SuiteBuild;
 use crate::test_method::{self, TestMethod};
 use crate::{
-    BrokenTest, Engine, Error, Measurement, MutantResult, TestRecord, TestStatus, probes,
-    reference, unstable,
+    BrokenTest, Engine, Error, Measurement, MutantResult, TestRecord, TestStatus, flaky, reference,
+    traces, unstable,
 };
 
 /// Compiles the suite, unless a checkpoint has it, and fills in `out` stage by stage.
@@ -31,11 +32,42 @@ pub(crate) fn measure(
     };
     let attempt = |known: &[BrokenTest], out: &mut _| run(build, parents, &tests, known, out);
     let result = unstable::measure_without(unsupported(&tests), out, attempt);
+    let result = result.and_then(|()| find_flaky(build, parents, &tests, out));
     if result.is_err() {
         // If the checkpoint cannot be saved, the next attempt only takes longer.
         let _ = build.save_checkpoint(out, tests);
     }
     result
+}
+
+/// Compiles the suite and runs it once; see [`fast::preview`].
+pub(crate) fn preview(
+    build: &SuiteBuild<'_>,
+    parents: &ParentPool,
+    out: &mut Measurement,
+) -> Result<(), Error> {
+    let (compilation, mut tests) = compile(build)?;
+    out.compilation = Some(compilation);
+    let not_run = unsupported(&tests);
+    test_method::discard(&mut tests, &not_run);
+    out.stability.get_or_insert_default().broken = not_run;
+    fast::preview(&TestSetup::new(build, &[])?, parents, tests, out)
+}
+
+fn find_flaky(
+    build: &SuiteBuild<'_>,
+    parents: &ParentPool,
+    all: &[TestMethod],
+    out: &mut Measurement,
+) -> Result<(), Error> {
+    let broken = out.stability.clone().unwrap_or_default().broken;
+    let setup = &TestSetup::new(build, &[])?;
+    let found = out.timed("flaky", || match setup.context.settings.engine {
+        Engine::Reference => flaky::among(&broken, all, &mut FreshJvm(setup)),
+        Engine::Fast | Engine::Selective => fast::flaky_among(&broken, all, setup, parents),
+    })?;
+    out.stability.get_or_insert_default().flaky = Some(found);
+    Ok(())
 }
 
 pub(crate) fn audit(
@@ -67,7 +99,7 @@ fn run(
     };
     let settings = &setup.context.settings;
     let result = match settings.engine {
-        Engine::Fast => fast::measure(setup, parents, stable(out), out),
+        Engine::Fast | Engine::Selective => fast::measure(setup, parents, stable(out), out),
         Engine::Reference => reference::measure(setup, stable(out), out),
     };
     let is_over = matches!(result, Err(Error::Interrupted | Error::Unstable(_)));
@@ -85,12 +117,12 @@ fn run(
     let mut records = records(setup, all, known, out);
     if settings.full_matrix {
         let tests = stable(out);
-        let traces = out.timed("traces", || {
+        let explained = out.timed("traces", || {
             let hits_by_test = reference::hits_by_test(setup, &tests)?;
-            probes::explain(setup.context, setup.target, &hits_by_test)
+            traces::explain(setup.context, setup.target, &hits_by_test)
         });
-        match traces {
-            Ok(traces) => probes::attach(traces, &mut records),
+        match explained {
+            Ok(found) => traces::attach(found, &mut records),
             Err(error @ (Error::Interrupted | Error::Unstable(_))) => return Err(error),
             // No count depends on the traces, so the verdicts are worth keeping without them.
             Err(failure) => drop(out.fallbacks.insert(format!("no traces: {failure}"), 1)),

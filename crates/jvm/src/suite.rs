@@ -7,10 +7,11 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use tiltyard_files::At;
+use tiltyard_source::{Outline, outline, without_markdown};
 
 use crate::digest::{self, Digests};
-use crate::outline::{Outline, outline};
-use crate::{Error, TestExecutor, repeat};
+
+use crate::{Error, TestExecutor, Verdict, repeat};
 
 const MOST_FILES: usize = 100_000;
 const MOST_BYTES: u64 = 2 << 30;
@@ -35,6 +36,12 @@ pub struct Suite {
     pub dir: Utf8PathBuf,
     /// The names of files to leave out.
     pub ignored: Vec<String>,
+    /// Files that are compiled and whose tests are left out, by their paths within `dir`.
+    pub not_run: Vec<String>,
+    /// More of javac's options.
+    pub compiler_options: Vec<String>,
+    /// By a mutant's index, a kill from an earlier measurement, whose test and subject are unchanged.
+    pub known_kills: BTreeMap<usize, KnownKill>,
     /// Extra folders and jars, by absolute path.
     pub classpath: Vec<Utf8PathBuf>,
     /// A folder whose files the tests find in their working directory.
@@ -50,6 +57,15 @@ pub struct Suite {
     pub checkpoint: Option<Utf8PathBuf>,
     /// What lists and runs the tests, if they are not JUnit's. Nothing is compiled then.
     pub executor: Option<Arc<dyn TestExecutor>>,
+}
+
+/// A kill that need not be tried again, as long as its test is stable and reaches the mutant.
+#[derive(Debug, Clone)]
+pub struct KnownKill {
+    /// As `class#method`.
+    pub test: String,
+    /// How it killed.
+    pub verdict: Verdict,
 }
 
 impl Suite {
@@ -183,22 +199,25 @@ pub(crate) struct SourceFile {
 }
 
 impl Sources {
-    pub(crate) fn read(suite: &Suite) -> Result<Self, Error> {
+    /// With `salvage`, a file in Markdown counts by its code alone.
+    pub(crate) fn read(suite: &Suite, salvage: bool) -> Result<Self, Error> {
         let listing = suite.list()?;
         let mut files = BTreeMap::new();
         for path in listing.sources.iter().map(|it| listing.root.join(it)) {
             let bytes = fs::read(&path).at(&path)?;
             let text = String::from_utf8_lossy(&bytes);
+            let code = salvage.then(|| without_markdown(&text)).flatten();
+            let text = code.as_deref().unwrap_or(&text);
             let names = |library: &&str| {
                 text.contains(&format!("import {library}."))
                     || text.contains(&format!("@{library}."))
             };
             let source = SourceFile {
-                outline: outline(&text),
+                outline: outline(text),
                 uses_jupiter: text.contains("org.junit.jupiter"),
                 uses_mockito: text.contains("org.mockito"),
                 uses_evosuite: text.contains("org.evosuite.runtime"),
-                uses_randomness: repeat::uses_randomness(&text),
+                uses_randomness: repeat::uses_randomness(text),
                 processed: PROCESSED.into_iter().find(names),
                 uses_testng: text.contains("org.testng.annotations"),
             };

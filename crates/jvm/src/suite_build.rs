@@ -1,11 +1,25 @@
 //! One JUnit suite on its way from source files to tests that can be run.
 
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::context::Context;
 use crate::suite::Sources;
 use crate::suite_class_path::SuiteClassPath;
 use crate::{Error, Suite, Target};
+
+/// The result of compiling some source files.
+#[derive(Debug, Deserialize)]
+pub struct CompilerOutput {
+    /// The compiler's first messages, for each file that does not compile.
+    pub dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
+    /// The source file of each class.
+    pub classes: BTreeMap<String, Utf8PathBuf>,
+}
 
 /// A suite's sources, with all that they are compiled and run with.
 pub(crate) struct SuiteBuild<'a> {
@@ -23,7 +37,7 @@ impl<'a> SuiteBuild<'a> {
         target: &'a Target,
         suite: &'a Suite,
     ) -> Result<Self, Error> {
-        let sources = Sources::read(suite)?;
+        let sources = Sources::read(suite, context.settings.salvage)?;
         let class_path = SuiteClassPath::of(context, target, suite, &sources)?;
         Ok(Self {
             context,
@@ -33,5 +47,16 @@ impl<'a> SuiteBuild<'a> {
             class_path,
             classes: context.scratch()?,
         })
+    }
+
+    /// Compiles as many of the files as possible, beside the classes that are there already.
+    pub(crate) fn compile(&self, files: &[&Utf8PathBuf]) -> Result<CompilerOutput, Error> {
+        let request = json!({
+            "files": files,
+            "classpath": self.class_path.all(),
+            "out": self.classes.path(),
+            "options": self.suite.compiler_options,
+        });
+        self.context.call(self.class_path.jdk, "compile", &request)
     }
 }

@@ -1,5 +1,6 @@
 //! A class under test, with its mutants and instrumented copies, made once for all its suites.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use base64::Engine as _;
@@ -7,11 +8,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tiltyard_files::At;
+use tiltyard_results::metrics::MutationSite;
 
 use crate::class_path::class_file;
 use crate::context::Context;
 use crate::disk_cache::DiskCache;
 use crate::embedded::write_file;
+use crate::probe_hits::ProbeHits;
 use crate::stamp::Stamp;
 use crate::{Coverage, Error, cache, digest, repeat};
 
@@ -23,6 +26,8 @@ const CACHE_BYTES: u64 = 256 << 20;
 pub struct ClassUnderTest {
     /// The class's binary name.
     pub class: String,
+    /// More classes, which are covered and mutated in the same runs of the tests.
+    pub others: Vec<String>,
     /// Folders and jars, among them the class's own.
     pub classpath: Vec<Utf8PathBuf>,
     /// The version before a fix, if there is one. What it lacks is taken from `classpath`.
@@ -34,9 +39,18 @@ impl ClassUnderTest {
     pub fn new(class: impl Into<String>, classpath: Vec<Utf8PathBuf>) -> Self {
         Self {
             class: class.into(),
+            others: Vec::new(),
             classpath,
             faulty: Vec::new(),
         }
+    }
+
+    /// The class, and then the others.
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        [&self.class]
+            .into_iter()
+            .chain(&self.others)
+            .map(String::as_str)
     }
 }
 
@@ -53,7 +67,10 @@ pub struct Mutant {
     pub operator: String,
     /// PIT's account of the change.
     pub description: String,
-    site: Value,
+    /// How PIT identifies it.
+    pub site: MutationSite,
+    /// The index of its class, or of the one that this is nested in, in [`ClassUnderTest::all`].
+    pub(crate) owner: usize,
     /// Whether [`ClassVersion::Schema`] has it.
     pub(crate) switchable: bool,
 }
@@ -80,6 +97,9 @@ struct Prepared {
 #[derive(Debug, Deserialize)]
 struct ClassFiles {
     name: String,
+    /// See [`Mutant::owner`].
+    #[serde(default)]
+    owner: usize,
     original: String,
     coverage: String,
     reach: String,
@@ -131,9 +151,9 @@ impl Target {
 
     fn check_and_instrument(context: &Context, given: &ClassUnderTest) -> Result<Self, Error> {
         let subject = ClassUnderTest {
-            class: given.class.clone(),
             classpath: absolute_entries(&given.classpath)?,
             faulty: absolute_entries(&given.faulty)?,
+            ..given.clone()
         };
         let file = class_file(&subject.class);
         if !subject.faulty.is_empty() && context.locate(&subject.faulty, &file)?.is_empty() {
@@ -144,7 +164,7 @@ impl Target {
         let stamp = Stamp::of(subject.classpath.iter().chain(&subject.faulty));
         let settings = &context.settings;
         let mut request = json!({
-            "name": subject.class,
+            "names": Vec::from_iter(subject.all()),
             "java": context.jdk.feature(),
             "nested": settings.nested,
             "mutate": !settings.skip_mutation,
@@ -254,7 +274,7 @@ impl Target {
             "site": site,
         });
         let bytes = decode(&context.analyse::<String>("mutate", &request)?)?;
-        Ok(vec![(site["type"].as_str().unwrap_or_default(), bytes)])
+        Ok(vec![(&site.class, bytes)])
     }
 
     /// The probe that fires whenever any of the class's code runs, in the versions that report reach.
@@ -262,16 +282,30 @@ impl Target {
         self.prepared.mutants.len()
     }
 
-    /// JaCoCo's counters, given the probes of [`ClassVersion::Coverage`] that were set.
-    pub(crate) fn count(&self, context: &Context, probes: &[usize]) -> Result<Coverage, Error> {
-        let request = json!({ "classes": self.originals(), "probes": probes });
+    /// JaCoCo's counters for one of [`ClassUnderTest::all`], given the probes of
+    /// [`ClassVersion::Coverage`] that were set.
+    pub(crate) fn count(
+        &self,
+        context: &Context,
+        owner: usize,
+        hits: &ProbeHits,
+    ) -> Result<Coverage, Error> {
+        let classes = &self.prepared.classes;
+        let own = classes.partition_point(|it| it.owner < owner)
+            ..classes.partition_point(|it| it.owner <= owner);
+        let request =
+            json!({ "classes": self.originals()[own.clone()], "probes": hits.probes_of(own) });
         context.analyse("count", &request)
     }
 
-    /// Whether the class names a random generator or a clock.
-    pub(crate) fn uses_randomness(&self) -> bool {
-        let mut files = self.originals().into_iter().flat_map(|text| decode(text));
-        files.any(|bytes| repeat::uses_randomness(&String::from_utf8_lossy(&bytes)))
+    /// The indexes of those of [`ClassUnderTest::all`] that name a random generator or a clock.
+    pub(crate) fn random_owners(&self) -> HashSet<usize> {
+        let is_random = |class: &&ClassFiles| {
+            let bytes = decode(&class.original).unwrap_or_default();
+            repeat::uses_randomness(&String::from_utf8_lossy(&bytes))
+        };
+        let classes = self.prepared.classes.iter();
+        classes.filter(is_random).map(|class| class.owner).collect()
     }
 
     /// The original class files, in Base64.

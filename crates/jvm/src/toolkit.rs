@@ -8,7 +8,6 @@ use include_dir::include_dir;
 use tiltyard_files::At;
 use tiltyard_results::metrics::{RULES, RULES_REVISION};
 
-use crate::embedded::write_file;
 use crate::stamp::Stamp;
 use crate::{EmbeddedJava, Error, Jdk, cache, maven};
 
@@ -147,11 +146,6 @@ impl Toolkit {
 }
 
 fn build(project: &Utf8Path, jdk: &Jdk, out: &Utf8Path) -> Result<(), Error> {
-    // In so short a build the optimising JIT costs more than it saves. A `.mvn` folder further up
-    // may hold the user's proxy settings, and ours would hide it.
-    if !project.ancestors().any(|dir| dir.join(".mvn").is_dir()) {
-        write_file(&project.join(".mvn/jvm.config"), "-XX:TieredStopAtLevel=1")?;
-    }
     // Single goals: `package` would download plugins that have nothing to do.
     let goals = [
         "--projects=runner,services",

@@ -27,6 +27,7 @@ mod invocation;
 pub mod layout;
 mod lock;
 mod manifest;
+pub mod measured;
 pub mod merge;
 pub mod metrics;
 pub mod outputs;

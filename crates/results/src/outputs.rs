@@ -10,6 +10,7 @@ use crate::layout::{
     ERRORS, GENERATED, GENERATION, INVOCATION, JUGE_TRANSCRIPT, LOG, MANIFEST, STAGING_PREFIX,
     TOOL_IDENTITY, TRANSCRIPT,
 };
+use crate::measured::MEASUREMENT;
 use crate::{Event, Progress, ResultsDir, RunDir};
 
 /// The comment in an archive's gzip header.
@@ -25,6 +26,14 @@ const SCORE_TABLES: [&str; 8] = [
     "friedman_test.txt",
     "kruskal.txt",
     "pairwise.csv",
+];
+
+/// The summaries beside `scores.json`, each with the start of its header.
+const SUMMARIES: [(&str, &str); 4] = [
+    ("summary.csv", "tool,budget,classes,runs,"),
+    ("summary_by_class.csv", "tool,budget,benchmark,class,runs,"),
+    ("summary_tests.csv", "measure,budget,tool_a,"),
+    ("summary_tests_by_class.csv", "measure,budget,benchmark,"),
 ];
 
 /// Refuses a folder in which the end of a campaign would replace a file that is not ours.
@@ -127,6 +136,7 @@ pub fn holds_results(dir: &Utf8Path) -> bool {
         INVOCATION,
         "main_stats.json",
         "report.tex",
+        MEASUREMENT,
     ];
     is_staging || ResultsDir::is_name(name) || signs.iter().any(|name| dir.join(name).exists())
 }
@@ -137,6 +147,9 @@ fn juges_scores(folder: &Utf8Path, fix: &str) -> Result<Vec<Utf8PathBuf>, Error>
     let scores = folder.join(SCORES);
     let is_ours = |head: &str| head.contains("\"format\"") && head.contains("\"formula\"");
     refuse_foreign(&scores, is_ours, fix)?;
+    for (name, header) in SUMMARIES {
+        refuse_foreign(&folder.join(name), |head| head.starts_with(header), fix)?;
+    }
     let mut tables = Vec::from(SCORE_TABLES.map(|name| folder.join(name)));
     for table in &tables {
         // R leaves the corner of a CSV file empty. With one tool, `kruskal.txt` has no cell.

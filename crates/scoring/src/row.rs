@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub const FORMAT: u32 = 1;
 
 /// The columns of a stored transcript, in order: JUGE's 25, then ours.
-pub const COLUMNS: [&str; 30] = [
+pub const COLUMNS: [&str; 33] = [
     "tool",
     "benchmark",
     "class",
@@ -38,6 +38,9 @@ pub const COLUMNS: [&str; 30] = [
     "node",
     "processor",
     "format",
+    "uncompilableTests",
+    "otherRepairs",
+    "flakyTests",
 ];
 
 /// One run of one tool on one benchmark. `None` means not measured. Each optional field has a
@@ -116,6 +119,12 @@ pub struct Row {
     pub node: Option<Arc<str>>,
     /// The model of that machine's processor.
     pub processor: Option<Arc<str>>,
+    /// Tests that do not compile, and were dropped with their file or on their own.
+    pub uncompilable_tests: Option<i64>,
+    /// Repairs of salvage that dropped no test.
+    pub other_repairs: Option<i64>,
+    /// Those of the broken tests that pass in some runs.
+    pub flaky_tests: Option<i64>,
 }
 
 /// Defines a chainable setter for each of these optional fields.
@@ -161,6 +170,7 @@ impl Row {
     setters!(Status: status);
     setters!(i64: preparation_time, generation_time, execution_time);
     setters!(i64: testcase_number, total_test_classes, uncompilable_number, broken_tests, fail_tests);
+    setters!(i64: uncompilable_tests, other_repairs, flaky_tests);
     setters!(i64: lines_total, lines_covered, conditions_total, conditions_covered);
     setters!(i64: mutants_total, mutants_covered, mutants_killed, mutants_alive);
     setters!(f64: lines_coverage_ratio, conditions_coverage_ratio);
@@ -210,6 +220,9 @@ impl Row {
             field(self.node.as_ref()),
             field(self.processor.as_ref()),
             FORMAT.to_string(),
+            field(self.uncompilable_tests),
+            field(self.other_repairs),
+            field(self.flaky_tests),
         ]
     }
 }

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::block::by_benchmark;
 use crate::{
-    Block, BlockId, Lead, Missing, Options, Robustness, RunId, Significance, ToolScore, Warning,
+    Block, BlockId, Lead, Missing, Options, Robustness, RunId, Significance, Summary, ToolScore,
+    Warning,
 };
 
 /// The outcome of a contest. Every number in it is finite.
@@ -31,6 +32,8 @@ pub struct Scores {
     pub tests: Significance,
     /// Whether their order survives other weights, and the loss of a project.
     pub robustness: Robustness,
+    /// Each tool's mean compile rate, pass rate, coverage and mutation score.
+    pub summary: Summary,
     /// What a reader should know before trusting the numbers.
     pub warnings: Vec<Warning>,
 }

@@ -9,8 +9,8 @@ use crate::runs::Runs;
 use crate::tally::Tally;
 use crate::validate::validate;
 use crate::{
-    Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Significance, ToolScore,
-    WarningKind, checks, confidence, pairwise,
+    Block, Cell, Error, Formula, Options, Robustness, Row, Scores, Significance, Status, Summary,
+    ToolScore, WarningKind, checks, confidence, pairwise,
 };
 
 /// Scores a contest. The order of the rows changes no number, and the names of the tools change
@@ -25,6 +25,12 @@ use crate::{
 pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     validate(options, rows)?;
     let grid = Grid::new(Runs::of(rows, |row| options.admits(row))?)?;
+    let drops_mutants = options.weights.mutants > 0.0 && skip_mutation(&grid.all);
+    let mut options = options.clone();
+    if drops_mutants {
+        options.weights.mutants = 0.0;
+    }
+    let options = &options;
     let tally = Tally::new(&grid, options, options.formula, options.weights)?;
     let totals = tally.totals();
     let mut blocks = tally.blocks();
@@ -67,6 +73,10 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     let robustness = Robustness::of(&blocks, &tools, &order, weights, reweighed);
 
     let mut warnings = checks::warnings(&grid.all, &blocks, &missing);
+    if drops_mutants {
+        let message = "the runs were measured without mutants, so the scores count none";
+        warnings.push(WarningKind::WithoutMutants.saying(message.into()));
+    }
     warnings.extend(pairwise::compare(&mut blocks).err());
     for &formula in Formula::ALL {
         if formula != options.formula
@@ -77,7 +87,9 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
         }
     }
 
+    let left_out = tally.left_out();
     Ok(Scores {
+        summary: Summary::of(&grid.all, &left_out, &order, options),
         options: options.clone(),
         tools,
         tests,
@@ -86,9 +98,18 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
         runs: tally.runs(),
         provisional: options.missing.is_none() && missing.iter().any(|run| run.unmeasured),
         missing,
-        left_out: tally.left_out(),
+        left_out,
         warnings,
     })
+}
+
+/// Whether Tiltyard has measured some runs, and was told to leave out the mutants of all of them.
+fn skip_mutation(runs: &Runs<'_>) -> bool {
+    let rows = runs.runs.iter().map(|run| run.row);
+    let has_mutants = |row: &Row| row.mutants_total.is_some() || row.mutants_kill_ratio.is_some();
+    rows.clone()
+        .any(|row| row.status == Some(Status::Ok) && row.lines_total.is_some())
+        && !rows.clone().any(has_mutants)
 }
 
 fn by_budget<T>(blocks: &[Block], tool: usize, total: impl Fn(&[&Cell]) -> T) -> BTreeMap<u32, T> {

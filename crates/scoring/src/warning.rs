@@ -31,6 +31,8 @@ pub enum WarningKind {
     Unmeasured,
     /// Some of JUGE's rows lack a column that the formula weighs.
     MissingValues,
+    /// No run had its mutants measured, so they are given no weight.
+    WithoutMutants,
     /// Some rows repeat another, and count once.
     Duplicates,
     /// Some tools have no run at some budgets, and so score 0 for all of those.

@@ -8,7 +8,7 @@ use tiltyard_files::{self as files, At, nearest};
 use tiltyard_jvm::{Jdk, cache, maven};
 use tiltyard_results::{Event, Progress};
 
-use crate::{Error, project};
+use crate::{Error, Project, is_project};
 
 /// A subject's code on this machine.
 #[derive(Debug, Clone)]
@@ -32,7 +32,7 @@ pub struct DeveloperTests {
     pub dir: Option<Utf8PathBuf>,
     /// What they need beside the subject.
     pub classpath: Vec<Utf8PathBuf>,
-    /// The Maven project that they run in.
+    /// The project that they run in.
     pub project: Option<Utf8PathBuf>,
 }
 
@@ -95,22 +95,30 @@ impl SubjectBuilder<'_> {
         Ok(subject)
     }
 
-    /// The Maven project in `dir`. `bin` is its folder of classes, if that is not the usual one.
+    /// The Maven or Gradle module in `dir`. `bin` is its folder of classes, if that is not the usual one.
     pub fn project(self, dir: &Utf8Path, bin: Option<&Utf8Path>) -> Result<BuiltSubject, Error> {
-        require_path(&dir.join("pom.xml"))?;
-        let bin = bin.map_or_else(|| dir.join("target/classes"), Utf8Path::to_owned);
-        let building = || (self.progress)(Event::Waiting(&format!("building {dir} with Maven")));
-        let classpaths = project::build(dir, &bin, self.jdk, building)?;
-        if !bin.is_dir() {
-            let fix = "name one module as `project`, or its folder of classes as `bin`";
-            return Err(Error::Missing(format!("the build left no {bin}; {fix}")));
+        if !is_project(dir) {
+            require_path(&dir.join("pom.xml"))?;
         }
-        let existing = |path| Some(dir.join(path)).filter(|dir| dir.is_dir());
-        let mut subject = BuiltSubject::new(existing("src/main/java"), bin, &classpaths.main)?;
-        let resources = existing("src/test/resources");
+        let project = Project::build(dir, self.jdk, self.progress)?;
+        let module = project.own_module();
+        let existing =
+            |paths: &[Utf8PathBuf]| Vec::from_iter(paths.iter().filter(|it| it.exists()).cloned());
+        let mut outputs = existing(&module.outputs).into_iter();
+        let bin = bin.map(Utf8Path::to_owned).or(outputs.next());
+        let Some(bin) = bin.filter(|bin| bin.is_dir()) else {
+            let fix = "name one module as `project`, or its folder of classes as `bin`";
+            return Err(Error::Missing(format!(
+                "the build left no classes in {dir}; {fix}"
+            )));
+        };
+        let needed = Vec::from_iter(outputs.chain(existing(&module.dependencies)));
+        let mut subject =
+            BuiltSubject::new(existing(&module.sources).into_iter().next(), bin, &needed)?;
+        let resources = existing(&[dir.join("src/test/resources")]);
         subject.developer_tests = DeveloperTests {
-            dir: existing("src/test/java"),
-            classpath: resources.into_iter().chain(classpaths.test).collect(),
+            dir: existing(&module.tests).into_iter().next(),
+            classpath: [resources, existing(&module.test_dependencies)].concat(),
             project: Some(dir.to_owned()),
         };
         Ok(subject)

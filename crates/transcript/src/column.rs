@@ -66,4 +66,7 @@ pub(crate) const KINDS: [Kind; COLUMNS.len()] = [
     Kind::Text(field!(node)),
     Kind::Text(field!(processor)),
     Kind::Format,
+    Kind::Count(field!(uncompilable_tests)),
+    Kind::Count(field!(other_repairs)),
+    Kind::Count(field!(flaky_tests)),
 ];

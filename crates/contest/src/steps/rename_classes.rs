@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::declared_types;
+use tiltyard_source::outline;
 
 use super::imported_run::JavaSources;
 
@@ -14,7 +14,7 @@ pub(super) fn keep_apart(
     tool: &str,
     taken: &mut HashSet<String>,
 ) -> JavaSources {
-    let types = |bytes: &Vec<u8>| declared_types(&String::from_utf8_lossy(bytes));
+    let types = |bytes: &Vec<u8>| outline(&String::from_utf8_lossy(bytes)).types;
     let declared = Vec::from_iter(suite.values().flat_map(types));
     let simple_start = |name: &'_ str| name.rfind('.').map_or(0, |dot| dot + 1);
     let clashing: HashSet<_> = declared

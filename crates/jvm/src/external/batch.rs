@@ -11,7 +11,7 @@ use tiltyard_supervisor::Containment;
 
 use crate::context::Context;
 use crate::embedded::write_file;
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::target::ClassVersion;
 use crate::{
     BrokenTest, Error, Suite, Target, TestEnvironment, TestExecutor, TestOutcome, TestStatus,

@@ -1,7 +1,7 @@
 //! The verdicts that a driver's stable tests give the mutants.
 
 use super::batch::{Batch, passing, probe};
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::target::ClassVersion;
 use crate::{Engine, Error, Isolation, MutantResult, TestOutcome, Verdict};
 
@@ -45,7 +45,8 @@ impl<'a> BatchJudge<'a> {
             true => Verdict::Survived,
             false => Verdict::Uncovered,
         };
-        let chosen = Vec::from_iter(all.filter(|it| self.engine != Engine::Fast || reaches(it)));
+        let chosen =
+            Vec::from_iter(all.filter(|it| self.engine == Engine::Reference || reaches(it)));
         let isolation = (!chosen.is_empty()).then_some(Isolation::FreshJvm);
         let mut result = MutantResult::without_killer(verdict, isolation);
         let mut undecided = Vec::new();

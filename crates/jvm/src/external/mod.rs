@@ -12,8 +12,9 @@ pub(crate) use self::batch::Batch;
 use self::batch::{check_class_ran, passing, probe, status_of};
 use self::judge::BatchJudge;
 use crate::faulty::FaultyCopy;
-use crate::probes::{self, ProbeHits};
+use crate::probe_hits::ProbeHits;
 use crate::target::ClassVersion;
+use crate::traces;
 use crate::unstable::{self, STABLE_RUNS};
 use crate::{
     BrokenTest, Compilation, Engine, Error, Measurement, MutantResult, Stability, TestExecutor,
@@ -47,7 +48,7 @@ fn run(
     out.stability = Some(stability);
 
     let mut hits_by_test = out.timed("coverage", || probe(base, &tests, ClassVersion::Coverage))?;
-    out.coverage = Some(target.count(context, &ProbeHits::of_all(&hits_by_test).probes())?);
+    out.cover(context, target, &ProbeHits::of_all(&hits_by_test))?;
     let mut stable_records =
         Vec::from_iter((records.iter_mut()).filter(|record| record.standing == TestStatus::Passes));
     out.faults = Some(out.timed("faults", || faults(base, &tests, &mut stable_records))?);
@@ -70,11 +71,12 @@ fn run(
         let judge = |indices: &[usize]| indices.iter().map(|&index| judge(index)).collect();
         let control = || passing(base, &tests, ClassVersion::Original).map(drop);
         let mutants = target.mutants().len();
-        let confirm = || repeat::confirmed(mutants, target.uses_randomness(), judge, control);
+        let is_random = !target.random_owners().is_empty();
+        let confirm = || repeat::confirmed(mutants, |_, _| is_random, judge, control);
         out.mutant_results = Some(out.timed("mutants", confirm)?);
     }
-    let traces = probes::explain(context, target, &hits_by_test)?;
-    probes::attach(traces, &mut records);
+    let traces = traces::explain(context, target, &hits_by_test)?;
+    traces::attach(traces, &mut records);
     out.tests = Some(records);
     Ok(())
 }
@@ -114,7 +116,7 @@ fn compilation_of(names: &[String]) -> Compilation {
     Compilation {
         tests: names.len(),
         test_classes: names.len().min(1),
-        ..Compilation::default()
+        ..Compilation::empty()
     }
 }
 

@@ -2,10 +2,14 @@
 //!
 //! Up to that step a run with the mutant would have been this very run, so it need not be repeated.
 
+use std::ops::Range;
+
 use super::fallback::{ForkError, fall_back};
 use super::parent::{ChildRequest, Parent, Purpose, cannot_restore, fields};
+use super::queue::LateFork;
 use super::snapshot::Snapshot;
 use super::unmutated::Profile;
+use crate::jvm_process::number;
 use crate::load::Attempt;
 use crate::run::{RunReader, RunUntil, StopReason, TestRun, TimeLimit};
 use crate::setup::TestSetup;
@@ -23,6 +27,19 @@ pub(super) struct Leader<'a> {
     step: usize,
     /// The tests' folders at that step, saved at the first fork.
     folders: Option<Snapshot>,
+    /// Its state at that step, once that has been asked for.
+    state: Option<State>,
+    /// A hash of the files that the last fork which stopped has left.
+    files_of_fork: Option<u64>,
+}
+
+/// Hashes of all by which one test is taken to affect a later one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct State {
+    /// See `StaticState.java`.
+    memory: i64,
+    /// `None` if the files cannot be read.
+    files: Option<u64>,
 }
 
 /// Why a mutant got no run from a leader.
@@ -51,6 +68,7 @@ impl<'a> Leader<'a> {
             guarded: profile.guarded.as_ref(),
             mocked: &profile.mocked,
             loaded: &profile.loaded,
+            watched: profile.watched.as_deref().unwrap_or_default(),
             ..ChildRequest::new(tests, Purpose::Lead, ClassVersion::Schema)
         };
         let process = parent.fork(setup, request, attempt)?;
@@ -67,20 +85,47 @@ impl<'a> Leader<'a> {
             reader: RunReader::new(setup, tests, until, attempt),
             step: 0,
             folders: None,
+            state: None,
+            files_of_fork: None,
         };
         leader.await_pause()?;
         Ok(leader)
     }
 
-    /// Runs the tests with a mutant from `step` on. Steps must be asked for in their order.
-    pub(super) fn fork(&mut self, step: usize, mutant: usize) -> Result<TestRun, LateForkError> {
-        if step > self.step {
-            self.advance(step);
-            self.await_pause()?;
+    /// Goes on to a step, and returns its state there. Steps must be asked for in their order.
+    pub(super) fn state_before(&mut self, step: usize) -> Result<State, ForkError> {
+        self.go_to(step)?;
+        if let Some(state) = self.state {
+            return Ok(state);
         }
-        if self.reader.run.first_hits.contains_key(&mutant) {
-            return Err(LateForkError::ThisMutant(REACH_VARIES.into()));
+        self.parent.jvm.send("state");
+        let memory = number(&self.parent.answer("state")?)?;
+        self.folders = self
+            .folders
+            .take()
+            .or_else(|| self.parent.folders.again().ok());
+        // Unreadable files equal nothing, not even a fork's unreadable files.
+        let files = Some(self.folders.as_ref().map_or(0, Snapshot::digest));
+        Ok(*self.state.insert(State { memory, files }))
+    }
+
+    /// The state of the last fork, which has stopped with this hash of its memory.
+    pub(super) fn state_of_fork(&self, memory: i64) -> State {
+        State {
+            memory,
+            files: self.files_of_fork,
         }
+    }
+
+    /// Runs the tests with a mutant from a step on, until the first of the `stops` that is safe.
+    /// Steps must be asked for in their order.
+    pub(super) fn fork(
+        &mut self,
+        fork: LateFork,
+        stops: &[Range<usize>],
+    ) -> Result<TestRun, LateForkError> {
+        let LateFork { step, mutant } = fork;
+        self.go_to(step)?;
         let folders = match &mut self.folders {
             Some(folders) => folders,
             None => {
@@ -104,7 +149,9 @@ impl<'a> Leader<'a> {
         };
         let guarded = self.profile.guarded.iter();
         let parts = fields(guarded.flat_map(|guarded| guarded.affected_by(mutant)));
-        let request = format!("fork\t{mutant}\t{}{parts}", Purpose::of(until).into_str());
+        let stops = String::from_iter(stops.iter().map(|it| format!("{},{},", it.start, it.end)));
+        let purpose = Purpose::of(until).into_str();
+        let request = format!("fork\t{mutant}\t{purpose}\t{stops}{parts}");
         let child = match self.parent.ask_for_child(&request) {
             Ok(child) => child,
             Err(ForkError::Fallback(reason)) => return Err(LateForkError::ThisMutant(reason)),
@@ -114,6 +161,9 @@ impl<'a> Leader<'a> {
         // A late fork is already running, so it needs no allowance for starting a JVM.
         reader.start_limit = settings.test_limit;
         let run = self.parent.follow(child, reader)?;
+        if run.stop.is_some() {
+            self.files_of_fork = folders.again().ok().map(|left| left.digest());
+        }
         folders.restore().map_err(cannot_restore)?;
         Ok(run)
     }
@@ -130,11 +180,20 @@ impl<'a> Leader<'a> {
         }
     }
 
+    fn go_to(&mut self, step: usize) -> Result<(), ForkError> {
+        if step > self.step {
+            self.advance(step);
+            self.await_pause()?;
+        }
+        Ok(())
+    }
+
     fn advance(&mut self, step: usize) {
         self.parent.jvm.watch(self.process);
         self.parent.jvm.send(&format!("advance\t{step}"));
         self.step = step;
         self.folders = None;
+        self.state = None;
     }
 
     fn await_pause(&mut self) -> Result<(), ForkError> {

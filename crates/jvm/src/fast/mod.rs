@@ -8,18 +8,39 @@
 mod class_path_copies;
 mod fallback;
 mod judge;
+mod late;
 mod leader;
 mod parent;
 mod pool;
+mod preview;
 mod queue;
 mod skipping;
 mod snapshot;
+mod stretches;
 mod unmutated;
 
+use self::fallback::ForkError;
+use self::pool::Forker;
 pub(crate) use self::pool::ParentPool;
+pub(crate) use self::preview::preview;
+use crate::run::FreshJvm;
 use crate::setup::TestSetup;
 use crate::test_method::TestMethod;
-use crate::{Error, Measurement, run};
+use crate::{BrokenTest, Error, Measurement, flaky, run};
+
+/// See [`flaky::among`].
+pub(crate) fn flaky_among(
+    broken: &[BrokenTest],
+    all: &[TestMethod],
+    setup: &TestSetup<'_>,
+    parents: &ParentPool,
+) -> Result<Vec<String>, Error> {
+    match flaky::among(broken, all, &mut Forker::new(setup, parents)) {
+        Ok(found) => Ok(found),
+        Err(ForkError::Fallback(_)) => flaky::among(broken, all, &mut FreshJvm(setup)),
+        Err(ForkError::Fatal(error)) => Err(error),
+    }
+}
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(

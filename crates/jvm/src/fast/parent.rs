@@ -53,6 +53,8 @@ pub(super) struct ChildRequest<'a> {
     pub(super) mocked: &'a [String],
     /// Classes to load before the tests begin.
     pub(super) loaded: &'a [String],
+    /// Classes whose static state late forks compare with their leader's.
+    pub(super) watched: &'a [String],
 }
 
 impl<'a> ChildRequest<'a> {
@@ -64,6 +66,7 @@ impl<'a> ChildRequest<'a> {
             guarded: None,
             mocked: &[],
             loaded: &[],
+            watched: &[],
         }
     }
 }
@@ -205,6 +208,7 @@ impl Parent {
             record.into(),
             request.mocked.join(";"),
             request.loaded.join(";"),
+            request.watched.join(";"),
         ];
         self.ask_for_child(&format!("run{}", fields(arguments)))
     }
@@ -255,7 +259,7 @@ impl Parent {
     }
 
     /// The rest of the next line, which should begin with this word.
-    fn answer(&mut self, expected: &str) -> Result<String, ForkError> {
+    pub(super) fn answer(&mut self, expected: &str) -> Result<String, ForkError> {
         let line = self.line()?;
         match line.split_once('\t').unwrap_or((&line, "")) {
             (word, rest) if word == expected => Ok(rest.into()),

@@ -1,16 +1,19 @@
 //! The mutants of one suite that are still to be judged, which its judges share.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::unmutated::Profile;
-use crate::{Error, MutantResult, Target, Verdict};
+use crate::setup::TestSetup;
+use crate::test_method::TestMethod;
+use crate::{Error, MutantResult, Verdict};
 
 /// About what another judge takes to warm up a JVM, on top of a run of the tests.
 const JUDGE_START: Duration = Duration::from_millis(1500);
 
 /// A mutant, and the step before which it is forked from a leader.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LateFork {
     pub(super) step: usize,
     pub(super) mutant: usize,
@@ -33,13 +36,45 @@ pub(super) struct MutantQueue {
     late_time: Duration,
 }
 
+pub(super) struct SharedQueue(Mutex<MutantQueue>);
+
+impl SharedQueue {
+    pub(super) fn new(queue: MutantQueue) -> Self {
+        Self(Mutex::new(queue))
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, MutantQueue> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl MutantQueue {
     /// Queues the mutants that make a difference to some test. The others get their verdict without
     /// a run.
-    pub(super) fn new(target: &Target, profile: &Profile, mutants: &[usize]) -> Self {
+    pub(super) fn new(
+        setup: &TestSetup<'_>,
+        tests: &[TestMethod],
+        profile: &Profile,
+        mutants: &[usize],
+    ) -> Self {
         let mut queue = Self::default();
+        let index_of = HashMap::<_, _>::from_iter(tests.iter().map(TestMethod::name).zip(0..));
         for &mutant in mutants {
-            let first_hit = profile.first_hits.get(&mutant);
+            if let Some(known) = setup.suite.known_kills.get(&mutant)
+                && index_of
+                    .get(&known.test)
+                    .is_some_and(|&test| profile.reaches(test, mutant))
+            {
+                let mut result = MutantResult::without_killer(known.verdict, None);
+                result.killed_by = Some(known.test.clone());
+                result.has_repeated = true;
+                queue.mutant_results.insert(mutant, result);
+                continue;
+            }
+            let first_hit = profile
+                .hit_steps
+                .get(&mutant)
+                .and_then(|steps| steps.first());
             let verdict = match first_hit.is_some() || profile.unchanged.contains(&mutant) {
                 true => Verdict::Survived,
                 false => Verdict::Uncovered,
@@ -49,7 +84,7 @@ impl MutantQueue {
             match first_hit {
                 None => {}
                 Some(_) if profile.no_fork.is_some() => queue.whole.push_back(mutant),
-                Some(_) if !target.mutants()[mutant].switchable => {
+                Some(_) if !setup.target.mutants()[mutant].switchable => {
                     queue.defer(mutant, "the mutant cannot be put behind a switch");
                 }
                 Some(&step) => queue.late.push_back(LateFork { step, mutant }),
@@ -63,8 +98,9 @@ impl MutantQueue {
         !self.late.is_empty()
     }
 
-    pub(super) fn next_late(&mut self) -> Option<LateFork> {
-        self.late.pop_front()
+    /// The next mutant, if it is to be forked before the step `end`.
+    pub(super) fn next_late(&mut self, end: usize) -> Option<LateFork> {
+        self.late.pop_front_if(|next| next.step < end)
     }
 
     pub(super) fn next_whole(&mut self) -> Option<usize> {
@@ -81,7 +117,7 @@ impl MutantQueue {
 
     /// Defers every mutant that still waits for a late fork.
     pub(super) fn defer_all(&mut self, reason: &str) {
-        while let Some(LateFork { mutant, .. }) = self.next_late() {
+        while let Some(LateFork { mutant, .. }) = self.late.pop_front() {
             self.defer(mutant, reason);
         }
     }

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -27,10 +28,10 @@ struct SavedFile {
     content: Content,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 enum Content {
     Folder,
-    JvmProcess(PathBuf),
+    Link(PathBuf),
     Bytes(Vec<u8>),
     /// The same bytes as this file, which tests cannot write.
     CopyOf(PathBuf),
@@ -78,7 +79,7 @@ impl Snapshot {
             let content = if about.is_dir() {
                 Content::Folder
             } else if about.is_symlink() {
-                Content::JvmProcess(path.read_link()?)
+                Content::Link(path.read_link()?)
             } else if let Some(content) = known(&path, &about) {
                 content
             } else if !about.is_file() || about.nlink() > 1 {
@@ -94,6 +95,15 @@ impl Snapshot {
             entries.insert(path, SavedFile { about, content });
         }
         Ok(Self { roots, entries })
+    }
+
+    /// A hash of the names, permissions and contents.
+    pub(super) fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (path, entry) in &self.entries {
+            (path, entry.about.mode(), &entry.content).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 
     /// From now on, the folder is to be empty.
@@ -162,7 +172,7 @@ impl SavedFile {
         }
         match &self.content {
             Content::Folder if kept.is_none() => fs::create_dir(path)?,
-            Content::JvmProcess(target) => std::os::unix::fs::symlink(target, path)?,
+            Content::Link(target) => std::os::unix::fs::symlink(target, path)?,
             Content::Bytes(bytes) => fs::write(path, bytes)?,
             Content::CopyOf(original) => drop(fs::copy(original, path)?),
             Content::Folder | Content::Special => {}

@@ -5,18 +5,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use std::ops::Range;
+
 use serde_json::json;
 
 use super::fallback::{ForkError, fall_back};
 use super::parent::{ChildRequest, Purpose};
 use super::pool::{Forker, ParentPool};
 use super::skipping::GuardedClasses;
+use super::stretches::Timeline;
+use crate::probe_hits::ProbeHits;
 use crate::run::{self, FreshJvm, RunUntil, StepTimes, TestRun, TestRunner};
 use crate::setup::TestSetup;
 use crate::target::ClassVersion;
 use crate::test_method::{self, TestMethod};
 use crate::unstable::{self, STABLE_RUNS};
-use crate::{BrokenTest, Error, Measurement, Stability};
+use crate::{BrokenTest, Engine, Error, Measurement, Stability};
 
 const ATTACH_API: &str = "com.sun.tools.attach.VirtualMachine";
 const IN_A_FORK: &str = "in a forked JVM";
@@ -24,8 +28,15 @@ const IN_A_FORK: &str = "in a forked JVM";
 /// What the stable tests do to the unmutated class.
 #[derive(Default)]
 pub(super) struct Profile {
-    /// By mutant, the first step at which it would do anything else than the original.
-    pub(super) first_hits: HashMap<usize, usize>,
+    /// By mutant, the steps at which it would do anything else than the original.
+    pub(super) hit_steps: HashMap<usize, Vec<usize>>,
+    /// The same, by ranges of tests.
+    pub(super) hits_by_test: HashMap<Range<usize>, ProbeHits>,
+    pub(super) timeline: Timeline,
+    /// The classes whose static state decides whether a late fork may stop. `None` if none may.
+    pub(super) watched: Option<Vec<String>>,
+    /// Whether kills are left unconfirmed.
+    pub(super) is_preview: bool,
     /// Mutants that are reached, and would do what the original does there.
     pub(super) unchanged: BTreeSet<usize>,
     pub(super) times: StepTimes,
@@ -38,7 +49,7 @@ pub(super) struct Profile {
     pub(super) guarded: Option<GuardedClasses>,
     /// Why every mutant needs a fresh JVM, if so.
     pub(super) no_fork: Option<String>,
-    coverage_probes: Vec<usize>,
+    pub(super) coverage: ProbeHits,
 }
 
 /// The search for broken tests, so far.
@@ -92,9 +103,8 @@ pub(super) fn profile(
         }
     };
     let target = setup.target;
-    let coverage = target.count(setup.context, &profile.coverage_probes)?;
-    let has_run = out.coverage.get_or_insert(coverage).instructions_covered > 0;
-    if has_run && !profile.first_hits.contains_key(&target.control_probe()) {
+    out.cover(setup.context, target, &profile.coverage)?;
+    if out.covers_any() && !profile.hit_steps.contains_key(&target.control_probe()) {
         return Err(run::erratic_tests_error(setup, tests));
     }
     Ok(profile)
@@ -171,8 +181,8 @@ fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Pro
         runs.discard(&listing);
         return in_forks(forker, runs);
     }
-    let mut listing = runs.require_pass(listing)?;
-    let classes = std::mem::take(&mut listing.classes);
+    let listing = runs.require_pass(listing)?;
+    let classes = &listing.classes;
     if classes.iter().any(|class| class.name == ATTACH_API) {
         // The agent would miss the classes that were loaded before the fork.
         return fall_back("the suite attaches an agent to the JVM");
@@ -186,10 +196,7 @@ fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Pro
             return in_forks(forker, runs);
         }
     }
-    let from = |origin| {
-        let found = classes.iter().filter(move |class| class.origin == origin);
-        found.map(|class| class.name.as_str())
-    };
+    let from = |origin| listing.classes_from(origin);
     forker.parent()?.load(from("jdk"))?;
 
     let setup = runs.setup;
@@ -200,9 +207,11 @@ fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Pro
         ..ChildRequest::new(&tests, Purpose::AllFailures, version)
     };
     let covering = runs.require_pass(forker.fork(request(ClassVersion::Coverage))?)?;
+    let loaded = Vec::from_iter(from("path").map(String::from));
+    let watched = watched_classes(setup, &loaded)?;
     // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
     let can_skip = !setup.frameworks.contains(&"5") && !setup.context.settings.skip_mutation;
-    let mut guarded = match can_skip {
+    let mut guarded = match can_skip && watched.is_none() {
         true => GuardedClasses::make(setup, from("path").chain(from("other")))?,
         false => None,
     };
@@ -214,11 +223,31 @@ fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Pro
     }
     runs.stability.execution_ms = untouched.times.total().as_millis() as u64;
     Ok(Profile {
-        loaded: from("path").map(String::from).collect(),
+        loaded,
+        watched,
         mocked,
         guarded,
         ..Profile::of(untouched.times, &covering, reaching)
     })
+}
+
+/// Those of the `loaded` classes that are the subject's or the suite's, if late forks may stop.
+pub(super) fn watched_classes(
+    setup: &TestSetup<'_>,
+    loaded: &[String],
+) -> Result<Option<Vec<String>>, Error> {
+    let settings = &setup.context.settings;
+    // EvoSuite's loader has copies of the classes, whose state would not be seen.
+    let has_own_loader = setup.frameworks.contains(&"evosuite");
+    if settings.engine != Engine::Selective
+        || settings.skip_mutation
+        || settings.full_matrix
+        || has_own_loader
+    {
+        return Ok(None);
+    }
+    let request = json!({ "classes": loaded, "classpath": setup.own() });
+    setup.context.analyse("find", &request).map(Some)
 }
 
 /// Those of the classes that can be initialised early.
@@ -271,13 +300,21 @@ fn in_fresh_jvms(
 }
 
 impl Profile {
-    fn of(times: StepTimes, covering: &TestRun, reaching: TestRun) -> Self {
+    /// Whether a mutant makes a difference to the test with this index, or to its class's set-up.
+    pub(super) fn reaches(&self, test: usize, mutant: usize) -> bool {
+        let mut all = self.hits_by_test.iter();
+        all.any(|(tests, hits)| tests.contains(&test) && hits.reached.contains(&mutant))
+    }
+
+    pub(super) fn of(times: StepTimes, covering: &TestRun, reaching: TestRun) -> Self {
         Self {
-            first_hits: reaching.first_hits,
+            timeline: Timeline::new(&reaching.step_times),
+            hit_steps: reaching.hit_steps,
+            hits_by_test: reaching.hits_by_test,
             unchanged: reaching.unchanged,
             times,
             times_with_probes: reaching.times,
-            coverage_probes: covering.probe_hits().probes(),
+            coverage: covering.probe_hits(),
             ..Self::default()
         }
     }

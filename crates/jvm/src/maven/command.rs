@@ -11,6 +11,9 @@ use crate::{Error, Jdk};
 
 const LIMIT: Duration = Duration::from_secs(30 * 60);
 
+/// How much of what Maven says is passed on.
+const MOST_LINES: usize = 20;
+
 /// Whether a text has the form `GROUP:ARTIFACT:VERSION`.
 pub fn is_coordinate(text: &str) -> bool {
     parse(text).is_ok()
@@ -37,7 +40,7 @@ pub fn is_absent(error: &Error, coordinate: &str, classifier: &str) -> bool {
 }
 
 /// Reads a file that `dependency:build-classpath` wrote.
-pub fn read_classpath(file: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+pub(super) fn read_classpath(file: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     let text = fs::read_to_string(file).at(file)?;
     Ok(text.split_terminator(':').map(Utf8PathBuf::from).collect())
 }
@@ -64,8 +67,14 @@ pub(super) fn download(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) ->
 /// Runs these goals in `dir`. `task` completes "Maven could not ..." if they fail.
 pub fn run(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) -> Result<(), Error> {
     let command = Command::new("mvn").args(["-q", "-B"]).args(goals).dir(dir);
+    // In so short a build the optimising JIT costs more than it saves.
+    let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
     let outcome = match command
         .env("JAVA_HOME", jdk.home())
+        .env(
+            "MAVEN_OPTS",
+            format!("-XX:TieredStopAtLevel=1 {own_options}"),
+        )
         .inherit_env()
         .run(LIMIT)
     {
@@ -77,7 +86,13 @@ pub fn run(dir: &Utf8Path, jdk: &Jdk, goals: &[&str], task: &str) -> Result<(), 
         Ending::Interrupted => Err(Error::Interrupted),
         ending => {
             let said = outcome.output.text().replace("\u{1b}[0m", "");
-            let said = said.lines().take(5).collect::<Vec<_>>().join("\n");
+            // What follows is the same advice for every failure.
+            let said = said
+                .lines()
+                .take_while(|line| !line.contains("To see the full stack trace"));
+            let said =
+                said.filter(|line| !matches!(line.trim(), "" | "[ERROR]" | "[ERROR] -> [Help 1]"));
+            let said = Vec::from_iter(said.take(MOST_LINES)).join("\n");
             Err(Error::Maven {
                 task: task.into(),
                 output: format!("{said}\nand {ending}"),

@@ -4,4 +4,4 @@ mod artifacts;
 mod command;
 
 pub use artifacts::{attachment, fetch, resolve, resolve_with_sources, unpacked, versions};
-pub use command::{is_absent, is_coordinate, read_classpath, run};
+pub use command::{is_absent, is_coordinate, run};

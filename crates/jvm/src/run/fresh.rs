@@ -92,9 +92,8 @@ pub(crate) fn confirmed(
 ) -> Result<Vec<MutantResult>, Error> {
     let control = || FreshJvm(setup).passing(tests, ClassVersion::Untouched, "in a later run");
     let mutants = setup.target.mutants().len();
-    repeat::confirmed(mutants, setup.uses_randomness, judge, || {
-        control().map(drop)
-    })
+    let is_random = |mutant, result: &_| setup.is_random(mutant, result);
+    repeat::confirmed(mutants, is_random, judge, || control().map(drop))
 }
 
 /// The error for tests that ran the class under coverage, and then did not run another copy of it.

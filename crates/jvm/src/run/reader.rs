@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::runner::RunUntil;
@@ -11,14 +12,17 @@ use crate::jvm_process::{
     ClockReading, JvmOutput, JvmProcess, START_LIMIT, garbled, number, numbers,
 };
 use crate::load::Attempt;
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::setup::TestSetup;
 use crate::test_method::TestMethod;
 use crate::{Error, Settings, Verdict};
 
+/// Begins the reason of a test that hangs.
+pub(crate) const HANGS: &str = "it had not ended after";
+
 /// Why there is nothing more to follow for now.
 pub(crate) enum StopReason {
-    /// Every test has run.
+    /// Every test has run, or a late fork has stopped where it was told that it may.
     Done,
     /// A test has failed, and no more failures were asked for.
     Failure,
@@ -40,6 +44,7 @@ pub(crate) enum StopReason {
 
 pub(crate) struct RunReader<'a> {
     settings: &'a Settings,
+    is_cancelled: &'a AtomicBool,
     tests: &'a [TestMethod],
     stop_at_failure: bool,
     attempt: Attempt,
@@ -64,6 +69,7 @@ impl<'a> RunReader<'a> {
     ) -> Self {
         Self {
             settings: &setup.context.settings,
+            is_cancelled: &setup.context.is_cancelled,
             tests,
             stop_at_failure: until.stop_at_failure,
             attempt,
@@ -81,6 +87,9 @@ impl<'a> RunReader<'a> {
         let mut last = jvm.clock();
         self.step_began = last;
         loop {
+            if self.is_cancelled.load(Ordering::Relaxed) {
+                return Err(Error::Interrupted);
+            }
             // Read before checking the limits: it may be this process that was held up, and not the
             // JVM.
             let output = jvm.read_line_briefly()?;
@@ -145,7 +154,8 @@ impl<'a> RunReader<'a> {
                 let probe_hits = ProbeHits::parse(coverage, hits)?;
                 let step = self.steps_begun.saturating_sub(1);
                 for &probe in &probe_hits.reached {
-                    self.run.first_hits.entry(probe).or_insert(step);
+                    let steps = self.run.hit_steps.entry(probe).or_default();
+                    steps.extend((steps.last() != Some(&step)).then_some(step));
                 }
                 self.hits.extend(&probe_hits.reached);
                 self.run.unchanged.extend(numbers(unchanged)?);
@@ -180,6 +190,11 @@ impl<'a> RunReader<'a> {
             ["done", micros, met] => {
                 self.end_part(0, true);
                 self.end_step(micros)?;
+                self.run.met = met == "true";
+                return Ok(Some(StopReason::Done));
+            }
+            ["stop", step, state, met] => {
+                self.run.stop = Some((number(step)?, number(state)?));
                 self.run.met = met == "true";
                 return Ok(Some(StopReason::Done));
             }
@@ -218,6 +233,7 @@ impl<'a> RunReader<'a> {
         if let Some((step, _)) = self.current {
             let took = Duration::from_micros(number(micros)?);
             self.run.times.add(step, self.tests, took);
+            self.run.step_times.push(took);
         }
         Ok(())
     }
@@ -237,7 +253,7 @@ impl<'a> RunReader<'a> {
             StopReason::Done | StopReason::Failure | StopReason::Paused => return Ok(self.run),
             StopReason::Late => {
                 let limit = self.hang_limit().unwrap_or(self.settings.mutant_limit);
-                let reason = format!("it had not ended after {limit:?}");
+                let reason = format!("{HANGS} {limit:?}");
                 (Verdict::Timeout, reason)
             }
             StopReason::Down(reason) | StopReason::Gone(reason) | StopReason::Killed(reason) => {

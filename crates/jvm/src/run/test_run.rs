@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::time::Duration;
 
 use super::timeout::StepTimes;
 use crate::load::Retry;
-use crate::probes::ProbeHits;
+use crate::probe_hits::ProbeHits;
 use crate::test_method::{self, TestMethod};
 use crate::{BrokenTest, Isolation, MutantResult, Verdict};
 
@@ -23,8 +24,12 @@ pub(crate) struct TestRun {
     pub(crate) times: StepTimes,
     /// By the range of one test, or by that of a class for the code that runs outside its tests.
     pub(crate) hits_by_test: HashMap<Range<usize>, ProbeHits>,
-    /// By probe, the number of the step that first set it.
-    pub(crate) first_hits: HashMap<usize, usize>,
+    /// What each step took, in their order.
+    pub(crate) step_times: Vec<Duration>,
+    /// By probe, the numbers of the steps that set it.
+    pub(crate) hit_steps: HashMap<usize, Vec<usize>>,
+    /// The step before which a late fork has stopped, and a hash of its static state there.
+    pub(crate) stop: Option<(usize, i64)>,
     /// The mutants that were reached where they would have done what the original did.
     pub(crate) unchanged: BTreeSet<usize>,
     /// The tests that began.
@@ -72,6 +77,12 @@ impl TestRun {
     /// The failure that ended the JVM.
     pub(crate) fn fatal(&self) -> Option<&Failure> {
         self.failures.last().filter(|_| self.cut_short)
+    }
+
+    /// The names of the loaded classes with this [`LoadedClass::origin`].
+    pub(crate) fn classes_from(&self, origin: &'static str) -> impl Iterator<Item = &str> {
+        let found = self.classes.iter().filter(move |it| it.origin == origin);
+        found.map(|class| class.name.as_str())
     }
 
     pub(crate) fn probe_hits(&self) -> ProbeHits {

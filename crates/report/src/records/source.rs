@@ -5,17 +5,24 @@ use std::fs;
 use camino::Utf8Path;
 use serde::Serialize;
 use tiltyard_results::layout::GENERATION;
+use tiltyard_results::measured::MeasuredClass;
 
 const LARGEST_SOURCE: u64 = 2 << 20;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct SourceText {
-    lines: Vec<String>,
+    pub(crate) lines: Vec<String>,
     /// The file is newer than a run, so its lines may have moved.
     pub(crate) newer: bool,
 }
 
 impl SourceText {
+    /// The file that declares a measured class, or why it is not shown.
+    pub(crate) fn of_class(class: &MeasuredClass) -> Result<Self, String> {
+        let root = class.src.as_ref().ok_or("its file was not found")?;
+        Self::read_file(root, &class.source_file(), None)
+    }
+
     /// Finds a class in a folder of sources, or says why it is not shown.
     pub(crate) fn read(
         root: &Utf8Path,
@@ -28,9 +35,12 @@ impl SourceText {
         if !outer.split('.').all(plain) {
             return Err("its name is not that of a Java class".into());
         }
-        let name = format!("{}.java", outer.replace('.', "/"));
+        Self::read_file(root, &format!("{}.java", outer.replace('.', "/")), run)
+    }
+
+    fn read_file(root: &Utf8Path, name: &str, run: Option<&Utf8Path>) -> Result<Self, String> {
         let absent = |_| format!("{name} is not in the subject's sources on this machine");
-        let path = root.join(&name).canonicalize_utf8().map_err(absent)?;
+        let path = root.join(name).canonicalize_utf8().map_err(absent)?;
         if !path.starts_with(root.canonicalize_utf8().map_err(absent)?) {
             return Err(format!(
                 "{name} is a link that leaves the subject's sources"

@@ -1,4 +1,4 @@
-//! The files of `output/`: those that JUGE's R script writes, and Tiltyard's own two.
+//! The files of `output/`: those that JUGE's R script writes, and Tiltyard's own.
 
 mod order;
 mod r_syntax;
@@ -11,11 +11,11 @@ use camino::Utf8Path;
 use tiltyard_files::At;
 use tiltyard_scoring::Scores;
 
-use crate::{Error, json};
+use crate::{Error, json, summary};
 
 type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
 
-const FILES: [(&str, Render); 9] = [
+const FILES: [(&str, Render); 13] = [
     ("detailed_score.csv", tables::detailed_score),
     ("score_per_subject.csv", tables::score_per_subject),
     ("average_score.csv", tables::average_score),
@@ -24,10 +24,14 @@ const FILES: [(&str, Render); 9] = [
     ("friedman_test.txt", ranking::friedman_test),
     ("kruskal.txt", ranking::kruskal),
     ("pairwise.csv", tables::pairwise),
+    ("summary.csv", summary::by_tool),
+    ("summary_by_class.csv", summary::by_class),
+    ("summary_tests.csv", summary::tests),
+    ("summary_tests_by_class.csv", summary::tests_by_class),
     ("scores.json", json::write),
 ];
 
-/// Writes JUGE's seven files, `pairwise.csv` and `scores.json` into `folder`, creating it.
+/// Writes JUGE's seven files, `pairwise.csv`, the summaries and `scores.json` into `folder`, creating it.
 ///
 /// # Errors
 ///

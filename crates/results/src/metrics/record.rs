@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use tiltyard_files::{self as files, Error};
 use tiltyard_supervisor::Enforcement;
 
+use super::compilation::Compilation;
 use super::settings::{Engine, Settings};
-use super::stages::{BrokenTest, Compilation, Coverage, Stability};
+use super::stages::{BrokenTest, Coverage, Stability};
 use crate::layout::{METRICS, METRICS_RECORD};
 
 /// The format of `metrics.json`, and of the files beside it.

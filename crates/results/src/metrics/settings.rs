@@ -17,6 +17,9 @@ pub enum Engine {
     /// Gives every run and every mutant a fork of a warm JVM.
     #[default]
     Fast,
+    /// Like `Fast`, and leaves out the tests that a mutant makes no difference to, as long as it
+    /// has changed no static field of the subject or the tests, and no file.
+    Selective,
     /// The definition, to the letter: a fresh JVM for every run and every mutant.
     Reference,
 }
@@ -49,6 +52,9 @@ pub struct Settings {
     pub skip_mutation: bool,
     /// Whether the classes nested in the class under test are covered and mutated with it.
     pub nested: bool,
+    /// Whether a file that does not compile is repaired, and not dropped whole.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub salvage: bool,
     /// PIT's names of operators or groups; if none, those that PIT applies unasked.
     pub operators: Vec<String>,
     /// If given, only some of the mutants count.
@@ -71,6 +77,7 @@ impl Default for Settings {
             full_matrix: false,
             skip_mutation: false,
             nested: false,
+            salvage: false,
             operators: Vec::new(),
             mutant_sample: None,
             heap_mib: 1024,
@@ -84,11 +91,13 @@ impl Settings {
     /// The first setting that differs and can change a count, as in `nested: false and true`.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let deciding = |settings: &Self| {
-            serde_json::json!(Self {
+            let mut fields = serde_json::json!(Self {
                 engine: Engine::Fast,
                 full_matrix: false,
                 ..settings.clone()
-            })
+            });
+            fields["salvage"] = settings.salvage.into();
+            fields
         };
         let ours = deciding(self);
         let theirs = deciding(other);

@@ -1,4 +1,4 @@
-//! What each stage of measuring finds: compiling, removing broken tests, coverage and mutants.
+//! What each stage of measuring finds after compiling: removing broken tests, coverage and mutants.
 
 use std::collections::BTreeSet;
 
@@ -7,56 +7,15 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use tiltyard_supervisor::programs::paths_in;
 
-/// The suite as the compiler saw it.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Compilation {
-    /// Declared tests, those in dropped files included and ignored ones not.
-    pub tests: usize,
-    /// Files that declare tests.
-    pub test_classes: usize,
-    /// How many of those files were dropped.
-    pub uncompilable: usize,
-    /// Every dropped file.
-    pub dropped: Vec<DroppedFile>,
-}
-
-impl Compilation {
-    /// Counts a file that declares so many `tests` as left out.
-    pub fn drop_file(
-        &mut self,
-        file: String,
-        tests: usize,
-        messages: Vec<String>,
-        is_unsupported: bool,
-    ) {
-        self.tests += tests;
-        self.test_classes += usize::from(tests > 0);
-        self.uncompilable += usize::from(tests > 0);
-        self.dropped.push(DroppedFile {
-            file,
-            messages,
-            is_unsupported,
-        });
-    }
-}
-
-/// A source file that is left out of the suite.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct DroppedFile {
-    /// Its path within the suite.
-    pub file: String,
-    /// The compiler's first messages, or our reason.
-    pub messages: Vec<String>,
-    /// Whether it may be sound, and needs a framework, a language or a processor that we do not run.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_unsupported: bool,
-}
+use super::details::Counters;
 
 /// The result of running the suite until the remaining tests passed five times in a row.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Stability {
     /// The tests that take no further part.
     pub broken: Vec<BrokenTest>,
+    /// The names of those among them that pass in some runs. `None` if that was not looked for.
+    pub flaky: Option<Vec<String>>,
     /// What the remaining tests took in a fresh JVM, without its start.
     pub execution_ms: u64,
 }
@@ -137,6 +96,9 @@ pub struct Coverage {
     pub covered_branches: Option<Vec<u32>>,
     /// Instructions that ran, which a class without line numbers has too.
     pub instructions_covered: usize,
+    /// The counters by line and by method, which are stored in `details.json`.
+    #[serde(default, skip_serializing)]
+    pub counters: Counters,
 }
 
 /// What one test runs of the class under test, its class's set-up included.
@@ -152,7 +114,8 @@ pub struct TestCoverage {
 }
 
 /// What a suite did to a mutant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verdict {
     /// A test failed.

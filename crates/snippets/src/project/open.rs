@@ -6,8 +6,9 @@ use camino::Utf8PathBuf;
 use include_dir::{Dir, include_dir};
 use tiltyard_contest::steps::measure;
 use tiltyard_files::At;
-use tiltyard_jvm::{JavaTokens, Jdk, Measurer, Settings};
+use tiltyard_jvm::{Jdk, Measurer, Settings};
 use tiltyard_results::{Event, Progress};
+use tiltyard_source::JavaTokens;
 
 use super::build::{BuildResult, FileToCompile, build};
 use super::class::CompiledClass;

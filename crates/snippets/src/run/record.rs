@@ -120,7 +120,7 @@ impl RunRecord {
         let mut record = self.clone();
         let mut hash = Sha256::new();
         for text in project.visible_sources(snippet).values() {
-            tiltyard_jvm::JavaTokens::of(text)
+            tiltyard_source::JavaTokens::of(text)
                 .for_each(|token| hash.update([token, "\0"].concat()));
         }
         hash.update(&project.libraries.digest);

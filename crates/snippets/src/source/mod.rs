@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::JavaTokens;
+use tiltyard_source::JavaTokens;
 
 pub(crate) const CONTAINER: &str = "SetteSnippetContainer";
 pub(crate) const REQUIRED: &str = "SetteRequiredStatementCoverage";

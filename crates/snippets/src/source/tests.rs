@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tiltyard_jvm::JavaTokens;
+use tiltyard_source::JavaTokens;
 
 use super::{JavaFile, Mentions, REQUIRED};
 

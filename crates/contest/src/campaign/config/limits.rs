@@ -34,11 +34,16 @@ pub(super) fn read_limits(mut table: Table<'_>) -> Result<Settings, Error> {
 
 pub(super) fn read_measure(mut table: Table<'_>) -> tiltyard_jvm::Settings {
     let mut settings = tiltyard_jvm::Settings::default();
-    let engines = [("fast", Engine::Fast), ("reference", Engine::Reference)];
+    let engines = [
+        ("fast", Engine::Fast),
+        ("selective", Engine::Selective),
+        ("reference", Engine::Reference),
+    ];
     settings.engine = table.get("engine", one_of(&engines)).unwrap_or_default();
     settings.full_matrix = table.get("full_matrix", switch).unwrap_or_default();
     settings.skip_mutation = table.get("skip_mutation", switch).unwrap_or_default();
     settings.nested = table.get("nested", switch).unwrap_or_default();
+    settings.salvage = table.get("salvage", switch).unwrap_or_default();
     let operator = text("PIT's names in quotes", |name| !name.trim().is_empty());
     let operators = table.values("operators", operator);
     let operators = operators.iter().map(|name| name.trim().to_uppercase());

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 
 use tiltyard_driver::parallel;
 use tiltyard_files::digest::shuffle_key;
-use tiltyard_jvm::{Jdk, Mutant, MutantSample, Verdict};
+use tiltyard_jvm::{Jdk, Measurer, Mutant, MutantSample, Stability, Suite, Target, Verdict};
 use tiltyard_results::metrics::{self, Metrics};
 use tiltyard_results::{ResultsDir, RunDir};
 use tiltyard_subjects::Benchmarks;
@@ -25,6 +25,15 @@ pub struct Audit {
     pub verdicts: usize,
     /// Those on which the reference engine disagrees.
     pub disagreements: Vec<Disagreement>,
+}
+
+impl Audit {
+    /// Adds what another audit found.
+    pub fn add(&mut self, other: Self) {
+        self.runs += other.runs;
+        self.verdicts += other.verdicts;
+        self.disagreements.extend(other.disagreements);
+    }
 }
 
 /// A recorded verdict that the reference engine does not give.
@@ -106,18 +115,16 @@ pub fn audit(
         |generated| generated.run.name(),
         |generated| audit_run(&setup, generated, sample).map(|found| (found, None)),
     )?;
-    Ok(Audit {
-        runs: found.len(),
-        verdicts: found.iter().map(|(verdicts, _)| verdicts).sum(),
-        disagreements: found.into_iter().flat_map(|(_, own)| own).collect(),
-    })
+    let mut all = Audit::default();
+    found.into_iter().for_each(|own| all.add(own));
+    Ok(all)
 }
 
 fn audit_run(
     setup: &Setup,
     generated: &GeneratedRun,
     sample: MutantSample,
-) -> Result<(usize, Vec<Disagreement>), Error> {
+) -> Result<Audit, Error> {
     let run = &generated.run;
     let target = setup.target(generated);
     let listed = metrics::read_mutants(&run.dir)?;
@@ -130,31 +137,53 @@ fn audit_run(
         let problem = "its mutants are not those of the subject as it is now; measure it again";
         return Err(Error::input(&run.dir, problem));
     };
-    let mut chosen = Vec::from_iter(0..mutants.len());
-    chosen.sort_by_cached_key(|place| {
-        shuffle_key(&format!("{} {} {place}", sample.seed, run.name()))
-    });
+    let recorded = Vec::from_iter(listed.iter().filter_map(|row| row.verdict));
+    audit_verdicts(
+        &run.name(),
+        &setup.measurer,
+        target,
+        &generated.suite,
+        &stability,
+        &recorded,
+        sample,
+    )
+}
+
+/// Judges a sample of the `recorded` verdicts again, of which there is one for each of the target's
+/// mutants. `name` stands for the suite in what is found.
+pub fn audit_verdicts(
+    name: &str,
+    measurer: &Measurer,
+    target: &Target,
+    suite: &Suite,
+    stability: &Stability,
+    recorded: &[Verdict],
+    sample: MutantSample,
+) -> Result<Audit, Error> {
+    let mut chosen = Vec::from_iter(0..recorded.len());
+    chosen.sort_by_cached_key(|place| shuffle_key(&format!("{} {name} {place}", sample.seed)));
     chosen.truncate(sample.size as usize);
     chosen.sort_unstable();
-    let measurer = &setup.measurer;
-    let mutant_results = match measurer.audit(target, &generated.suite, &stability.broken, &chosen)
-    {
+    let mutant_results = match measurer.audit(target, suite, &stability.broken, &chosen) {
         Err(reason @ (tiltyard_jvm::Error::Measuring(_) | tiltyard_jvm::Error::Unstable(_))) => {
-            let problem = format!("it cannot be audited: {reason}");
-            return Err(Error::input(&run.dir, problem));
+            return Err(Error::input(
+                &suite.dir,
+                format!("it cannot be audited: {reason}"),
+            ));
         }
         other => other?,
     };
-    let disagreements = (chosen.iter().zip(mutant_results)).filter_map(|(&index, result)| {
-        let recorded = listed[index]
-            .verdict
-            .filter(|it| !it.agrees_with(result.verdict))?;
-        Some(Disagreement {
-            run: run.name(),
-            mutant: mutants[index].clone(),
-            recorded,
-            reference: result.verdict,
-        })
+    let judged = chosen.iter().zip(mutant_results);
+    let differing = judged.filter(|(index, result)| !recorded[**index].agrees_with(result.verdict));
+    let disagreements = differing.map(|(&index, result)| Disagreement {
+        run: name.into(),
+        mutant: target.mutants()[index].clone(),
+        recorded: recorded[index],
+        reference: result.verdict,
     });
-    Ok((chosen.len(), disagreements.collect()))
+    Ok(Audit {
+        runs: 1,
+        verdicts: chosen.len(),
+        disagreements: disagreements.collect(),
+    })
 }

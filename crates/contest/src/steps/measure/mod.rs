@@ -8,7 +8,7 @@ mod step;
 mod store;
 mod warnings;
 
-pub use audit::{Audit, Disagreement, audit};
+pub use audit::{Audit, Disagreement, audit, audit_verdicts};
 pub(crate) use batch::{MeasureTask, measure_all};
 pub use generated_run::GeneratedRun;
 pub use setup::{Options, ToolFinder, open_measurer, toolkit};

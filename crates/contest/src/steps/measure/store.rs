@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use camino::Utf8Path;
 use tiltyard_jvm::{Measurement, Measurer, Target, Verdict};
 use tiltyard_results::layout::MEASURED;
-use tiltyard_results::metrics::{self, FORMAT, JdkVersion, Metrics, MutantRow, SuiteReach};
+use tiltyard_results::metrics::{
+    self, Details, FORMAT, JdkVersion, Metrics, MutantRow, SuiteReach,
+};
 use tiltyard_scoring::{Row, Status};
 
 use crate::Error;
@@ -42,6 +44,9 @@ pub(super) fn write(
         }
     });
     metrics::write_mutants(dir, rows)?;
+    let counters = measurement.coverage.as_ref().map(|it| it.counters.clone());
+    let sites = target.mutants().iter().map(|mutant| mutant.site.clone());
+    Details::new(counters, sites.collect()).write(dir)?;
     if let Some(tests) = &measurement.tests {
         metrics::write_tests(dir, tests)?;
         if settings.full_matrix {
@@ -119,9 +124,12 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
         row.testcase_number = count(compilation.tests);
         row.total_test_classes = count(compilation.test_classes);
         row.uncompilable_number = count(compilation.uncompilable);
+        row.uncompilable_tests = compilation.uncompilable_tests.and_then(count);
+        row.other_repairs = count(compilation.other_repairs());
     }
     if let Some(stability) = &measurement.stability {
         row.broken_tests = count(stability.broken.len());
+        row.flaky_tests = stability.flaky.as_ref().and_then(|it| count(it.len()));
         row.execution_time = Some(stability.execution_ms as i64);
     }
     if let Some(coverage) = &measurement.coverage {

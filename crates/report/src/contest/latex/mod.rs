@@ -1,5 +1,6 @@
 //! Tables and figures for a paper, each in a file of its own, and a document that shows them all.
 
+mod summary;
 mod tabular;
 
 use camino::Utf8Path;
@@ -114,6 +115,10 @@ fn files(report: &Report<'_>) -> Vec<(String, String)> {
     let caption = "Mean score and standard deviation on each benchmark. The best mean is in bold.";
     let long = tabular::long(&report.grid, caption, provisional);
     files.push(("benchmarks.tex".into(), format!("{head}{long}")));
+    for (name, text) in summary::long_tables(report.scores, provisional) {
+        files.push((format!("{name}.tex"), format!("{head}{text}")));
+        document += &format!("\\input{{{name}}}\n");
+    }
     document += "\\input{benchmarks}\n\\end{document}\n";
     files.push(("report.tex".into(), document));
     files
@@ -168,6 +173,11 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
             "leaderboard",
             "Total score, its 95% interval, the chance of being first, and the mean rank.",
             leaderboard.filled(),
+        ),
+        table(
+            "summary",
+            "Mean rates in percent, and the tests of all runs by what became of them. NA is undefined or not measured.",
+            summary::by_tool(scores),
         ),
         figure(
             "intervals",

@@ -56,6 +56,25 @@ pub(super) fn short(table: &Table, provisional: bool) -> String {
     Vec::from_iter(groups.iter().map(tabular)).join("\\par\\medskip\n")
 }
 
+/// A `longtable` whose first so many columns are `names`.
+pub(super) fn paged(table: &Table, names: usize, caption: &str, provisional: bool) -> String {
+    if table.rows.is_empty() {
+        return String::new();
+    }
+    let cells = |row: &[String], cell: fn(&str) -> String| {
+        line(cell(&row[0]), row[1..].iter().map(|it| cell(it)))
+    };
+    let head = format!("\\toprule\n{}\\midrule\n", cells(&table.head, escape));
+    format!(
+        "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\\begin{{longtable}}{{{}{}}}\n\\caption{{{}}}\\\\\n{head}\\endfirsthead\n{head}\\endhead\n{}\\endfoot\n{}\\end{{longtable}}}}\n",
+        ">{\\raggedright\\arraybackslash}p{10em}".repeat(names),
+        "r".repeat(table.head.len() - names),
+        escape(caption),
+        foot(table.head.len(), provisional),
+        String::from_iter(table.rows.iter().map(|row| cells(row, breakable)))
+    )
+}
+
 /// A `longtable` of the blocks for every few tools.
 pub(super) fn long(grid: &RunGrid<'_>, caption: &str, provisional: bool) -> String {
     let tools: Vec<usize> = (0..grid.tools.len()).collect();

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jacoco.tiltyard.EndlessLoops;
 import org.jacoco.tiltyard.Probe;
+import org.junit.internal.runners.JUnit38ClassRunner;
 import org.junit.runner.Runner;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runners.ParentRunner;
@@ -18,8 +19,10 @@ import tiltyard.runner.TimeoutStretcher;
  * its first step. Whenever it is paused, the harness asks for:
  *
  * <ul>
- *   <li>{@code fork MUTANT PURPOSE PART...}: a child switches the mutant on and goes on from here.
- *       The parts are those that the mutant affects; see {@link TestSkipper}.
+ *   <li>{@code fork MUTANT PURPOSE STOPS PART...}: a child switches the mutant on and goes on from
+ *       here. The parts are those that the mutant affects; see {@link TestSkipper}. For the stops,
+ *       see {@link Stops}.
+ *   <li>{@code state}: the leader reports a hash of its static state.
  *   <li>{@code advance STEP}: the leader goes on, and pauses before that step.
  * </ul>
  */
@@ -48,21 +51,33 @@ final class ChildExecution extends Execution implements RunnerScheduler {
   /** Null unless the classes are guarded. */
   private final TestSkipper skipper;
 
+  /** Null unless late forks may stop. */
+  private final StaticState state;
+
+  /** Null unless this is a late fork that may stop. */
+  private Stops stops;
+
   private final Runnable onEndlessLoop = this::endForEndlessLoop;
   private Purpose purpose;
   private int nextStep;
   private int pauseBefore;
 
   ChildExecution(
-      Channel channel, TimeoutStretcher stretcher, Purpose purpose, TestSkipper skipper) {
+      Channel channel,
+      TimeoutStretcher stretcher,
+      Purpose purpose,
+      TestSkipper skipper,
+      StaticState state) {
     super(channel, stretcher);
     this.purpose = purpose;
     this.skipper = skipper;
+    this.state = state;
   }
 
   @Override
   protected void beforeStep() {
-    if (purpose == Purpose.LEAD && nextStep++ == pauseBefore) {
+    int step = nextStep++;
+    if (purpose == Purpose.LEAD && step == pauseBefore) {
       channel.send("paused");
       try {
         serve();
@@ -70,11 +85,27 @@ final class ChildExecution extends Execution implements RunnerScheduler {
         Fork.exit();
       }
     }
+    if (stops != null && stops.allowStopBefore(step, current, isPlainClass)) {
+      stop(step);
+    }
+  }
+
+  private void stop(int step) {
+    long hash = state.hash();
+    if (hash != StaticState.UNKNOWN) {
+      channel.send("stop", step, hash, Probe.met());
+      Fork.exit();
+    }
+    stops = null;
   }
 
   /** Returns when this process is to go on with the tests. */
   private void serve() throws IOException {
     for (String[] request; (request = channel.receive()) != null; ) {
+      if (request[0].equals("state")) {
+        channel.send("state", state.hash());
+        continue;
+      }
       int number = Integer.parseInt(request[1]);
       if (request[0].equals("advance")) {
         pauseBefore = number;
@@ -85,9 +116,10 @@ final class ChildExecution extends Execution implements RunnerScheduler {
         purpose = next;
         reportsProbes = false;
         Probe.switchOn(number);
+        stops = request[3].isEmpty() ? null : new Stops(request[3]);
         EndlessLoops.watch(onEndlessLoop);
         if (skipper != null) {
-          skipper.follow(Arrays.asList(request).subList(3, request.length));
+          skipper.follow(Arrays.asList(request).subList(4, request.length));
         }
         return;
       }
@@ -117,11 +149,13 @@ final class ChildExecution extends Execution implements RunnerScheduler {
 
   @Override
   protected void runClass(Runner runner, RunNotifier notifier) {
+    boolean isPlainRunner = PLAIN_RUNNERS.contains(runner.getClass().getName());
+    isPlainClass = isPlainRunner || runner.getClass() == JUnit38ClassRunner.class;
     if (skipper == null) {
       runner.run(notifier);
       return;
     }
-    if (PLAIN_RUNNERS.contains(runner.getClass().getName())) {
+    if (isPlainRunner) {
       ParentRunner<?> plain = (ParentRunner<?>) runner;
       skipper.state.watch(plain.getTestClass().getJavaClass().getClassLoader());
       plain.setScheduler(this);

@@ -63,4 +63,15 @@ public final class JdkInternals {
   private static boolean hasModules() {
     return !System.getProperty("java.specification.version").startsWith("1.");
   }
+
+  /** The calling thread's value, or null. Unlike {@code get}, it makes no initial value. */
+  static Object valueIfSet(ThreadLocal<?> local) throws ReflectiveOperationException {
+    Object map = open(Thread.class.getDeclaredField("threadLocals")).get(Thread.currentThread());
+    if (map == null) {
+      return null;
+    }
+    Object entry =
+        open(map.getClass().getDeclaredMethod("getEntry", ThreadLocal.class)).invoke(map, local);
+    return entry == null ? null : open(entry.getClass().getDeclaredField("value")).get(entry);
+  }
 }

@@ -21,9 +21,10 @@ import tiltyard.runner.TimeoutStretcher;
  * whatever a run changes in memory ends with it. The harness asks for:
  *
  * <ul>
- *   <li>{@code run PURPOSE MUTANTS PERCENT RECORD MOCKED LOADED}: a child runs the listed tests;
- *       see {@link ChildExecution.Purpose}. The record is the file for {@link TestSkipper}, if
- *       there is one. The others are lists of classes to get ready beforehand.
+ *   <li>{@code run PURPOSE MUTANTS PERCENT RECORD MOCKED LOADED WATCHED}: a child runs the listed
+ *       tests; see {@link ChildExecution.Purpose}. The record is the file for {@link TestSkipper},
+ *       if there is one. The others are lists of classes to get ready beforehand, and last those
+ *       whose state late forks compare.
  *   <li>{@code load CLASS...}: loads classes of the JDK for all later children.
  *   <li>{@code switch CLASSPATH COUNT ENTRY... FILE...}: see {@link ClassPathSwitch#switchTo}.
  * </ul>
@@ -97,7 +98,9 @@ public final class Parent {
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
         LoadedClasses.reportRewriting(channel);
       }
-      ChildExecution execution = new ChildExecution(channel, stretcher, purpose, skipper);
+      List<String> watched = names(fields.get(6));
+      StaticState state = watched.isEmpty() ? null : new StaticState(watched, true);
+      ChildExecution execution = new ChildExecution(channel, stretcher, purpose, skipper, state);
       execution.run(TestClass.read(testList));
       if (purpose == ChildExecution.Purpose.LIST_CLASSES) {
         LoadedClasses.report(channel);

@@ -1,5 +1,6 @@
 package tiltyard.fast;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -7,6 +8,7 @@ import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,11 +19,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.regex.Pattern;
 
 /**
  * A 64-bit hash of which watched classes are initialised, and of all that their static fields lead
  * to. It is the same in any process that has the same state.
+ *
+ * <p>A strict hash is unknown if those fields lead to an object of any other library. A
+ * <em>broad</em> one reads such objects too, and adds the JDK's common global settings.
  */
 final class StaticState {
   /** Stands for state that cannot be compared. */
@@ -54,11 +60,20 @@ final class StaticState {
           "java\\.util\\.([\\w$]+|concurrent\\.(atomic\\.\\w+|ConcurrentHashMap[\\w$]*))"
               + "|java\\.lang\\.(Object|Number|Enum|Record|(Abstract)?StringBu(ilder|ffer))");
 
+  /** What a broad hash does not look into: the JVM's own workings, loggers and test frameworks. */
+  private static final Pattern OPAQUE =
+      Pattern.compile(
+          "java\\.lang\\.(ClassLoader|Thread|ThreadGroup|Module|Package|(invoke|reflect|ref)\\..*)"
+              + "|(java\\.util\\.logging|jdk\\.internal|sun\\.(?!util)[a-z]+|org\\.slf4j"
+              + "|ch\\.qos\\.logback|org\\.apache\\.(logging|log4j)|org\\.(mockito|junit)"
+              + "|net\\.bytebuddy)\\..*");
+
   private static Object unsafe;
   private static Method isUninitialised;
   private static Method findLoaded;
 
   private final List<String> names;
+  private final boolean isBroad;
   private final Set<String> watched;
 
   /** By loader, and in the order of the names: the static fields of each initialised class. */
@@ -70,7 +85,8 @@ final class StaticState {
   private long hash;
   private int size;
 
-  StaticState(List<String> names) {
+  StaticState(List<String> names, boolean isBroad) {
+    this.isBroad = isBroad;
     this.names = names;
     watched = new HashSet<>(names);
     watch(ClassLoader.getSystemClassLoader());
@@ -98,6 +114,9 @@ final class StaticState {
       for (Map.Entry<ClassLoader, Field[][]> loader : roots.entrySet()) {
         addClasses(loader.getKey(), loader.getValue());
       }
+      if (isBroad) {
+        addJdkSettings();
+      }
       for (int next = 0; next < objects.size() && size <= MOST_VALUES; next++) {
         addContent(objects.get(next));
       }
@@ -108,6 +127,16 @@ final class StaticState {
       numbers.clear();
       objects.clear();
     }
+  }
+
+  private void addJdkSettings() {
+    long properties = 0;
+    for (Map.Entry<Object, Object> property : System.getProperties().entrySet()) {
+      properties += 31L * property.getKey().hashCode() ^ property.getValue().toString().hashCode();
+    }
+    mix(properties);
+    mix(Locale.getDefault().toString());
+    mix(TimeZone.getDefault().getID());
   }
 
   private void addClasses(ClassLoader loader, Field[][] statics)
@@ -128,8 +157,11 @@ final class StaticState {
 
   private void addContent(Object object) throws ReflectiveOperationException {
     Class<?> type = object.getClass();
-    mix(type.getName());
-    if (type.isArray()) {
+    // The name of a lambda's class has a number that differs between processes.
+    mix(type.isSynthetic() ? "" : type.getName());
+    if (type == byte[].class || type == char[].class || type == int[].class) {
+      addNumbers(object);
+    } else if (type.isArray()) {
       int length = Array.getLength(object);
       mix(length);
       for (int i = 0; i < length && size <= MOST_VALUES; i++) {
@@ -137,11 +169,39 @@ final class StaticState {
       }
     } else if (VALUES.contains(type) || object instanceof Charset && isOfTheJdk(type)) {
       mix(object.toString());
+    } else if (isBroad && (object == System.out || object == System.err)) {
+      mix(-1);
+    } else if (isBroad && object instanceof Path) {
+      mix(object.toString());
     } else if (type == Pattern.class) {
       mix(((Pattern) object).flags() + " " + object);
     } else if (!type.getName().equals("java.util.logging.Logger")) {
       // Whatever uses a logger escapes, so its state need not be compared.
       addFields(object, instanceFields(type));
+    }
+    if (isBroad && object instanceof Reference) {
+      add(((Reference<?>) object).get(), Object.class);
+    } else if (isBroad && object instanceof ThreadLocal) {
+      add(JdkInternals.valueIfSet((ThreadLocal<?>) object), Object.class);
+    }
+  }
+
+  /** Tables of numbers are often large, and quick to read without reflection. */
+  private void addNumbers(Object array) {
+    mix(Array.getLength(array));
+    size += Array.getLength(array) / 16;
+    if (array instanceof byte[]) {
+      for (byte value : (byte[]) array) {
+        mix(value);
+      }
+    } else if (array instanceof char[]) {
+      for (char value : (char[]) array) {
+        mix(value);
+      }
+    } else {
+      for (int value : (int[]) array) {
+        mix(value);
+      }
     }
   }
 
@@ -177,14 +237,17 @@ final class StaticState {
       List<Field> all = new ArrayList<>();
       boolean hasInterfaces = false;
       for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-        if (each == ThreadLocal.class && !hasInterfaces) {
+        if (isBroad && OPAQUE.matcher(each.getName()).matches()) {
+          break;
+        }
+        if (each == ThreadLocal.class && (isBroad || !hasInterfaces)) {
           // Nor need a thread-local's value, unless an interface gives a way round the guards.
           break;
         }
         hasInterfaces |= each.getInterfaces().length > 0;
         String name = each.getName();
         boolean isWatched = watched.contains(name) && roots.containsKey(each.getClassLoader());
-        if (!isWatched && !PLAIN_DATA.matcher(name).matches()) {
+        if (!isBroad && !isWatched && !PLAIN_DATA.matcher(name).matches()) {
           throw new IllegalAccessException(name);
         }
         all.addAll(fields(each, false));

@@ -36,7 +36,7 @@ final class TestSkipper {
   /** The file has a line of the watched classes, and then a line for each recorded part. */
   TestSkipper(String file) throws IOException {
     List<String> lines = Files.readAllLines(Paths.get(file));
-    state = new StaticState(Arrays.asList(lines.get(0).split("\t")));
+    state = new StaticState(Arrays.asList(lines.get(0).split("\t")), false);
     stateAfter = new long[lines.size() - 1];
     for (int i = 0; i < stateAfter.length; i++) {
       String[] fields = lines.get(i + 1).split("\t");

@@ -49,7 +49,7 @@ final class WarmUp {
         lines.add(sample + "\t" + junit + "\t" + test);
       }
     }
-    StaticState state = new StaticState(Collections.singletonList(sample));
+    StaticState state = new StaticState(Collections.singletonList(sample), true);
     try (Channel nowhere = Channel.toNowhere()) {
       for (int round = 0; round < ROUNDS; round++) {
         Execution.forWarmUp(nowhere).run(TestClass.parse(lines));

@@ -25,7 +25,10 @@ public class Execution {
   boolean isWarmUp;
 
   /** The tests to which the running code belongs. */
-  private TestRange current = TestRange.NONE;
+  protected TestRange current = TestRange.NONE;
+
+  /** Whether the running class gives each test objects of its own, and keeps none of them. */
+  protected boolean isPlainClass = true;
 
   private long stepStart = System.nanoTime();
 

@@ -12,6 +12,7 @@ import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 
 /** Turns JUnit 5's events into steps. A method is one test, whatever cases it has beneath it. */
 final class JupiterListener implements TestExecutionListener {
@@ -22,6 +23,7 @@ final class JupiterListener implements TestExecutionListener {
   Throwable engineFailure;
 
   private final Execution execution;
+  private final PlainClasses plainClasses = new PlainClasses();
   private final Map<String, TestClass> classes = new HashMap<>();
 
   /** What has started and not yet finished, innermost first, down to a method. */
@@ -79,6 +81,11 @@ final class JupiterListener implements TestExecutionListener {
   }
 
   @Override
+  public void testPlanExecutionStarted(TestPlan plan) {
+    plainClasses.configure(plan.getConfigurationParameters());
+  }
+
+  @Override
   public void executionStarted(TestIdentifier identifier) {
     if (!open.isEmpty() && open.peek().isMethod) {
       return;
@@ -93,6 +100,7 @@ final class JupiterListener implements TestExecutionListener {
       TestRange within = top.within(classOf(id));
       TestRange group = within == TestRange.NONE ? top.all() : within;
       execution.beginGroup(group);
+      execution.isPlainClass = plainClasses.has(identifier);
       open.push(new Started(identifier, group, false));
     }
   }

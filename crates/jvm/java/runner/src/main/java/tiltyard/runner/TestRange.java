@@ -1,9 +1,12 @@
 package tiltyard.runner;
 
 /** Some tests in a row, by their numbers in the harness's list. */
-final class TestRange {
+public final class TestRange {
   /** No test at all. */
-  static final TestRange NONE = new TestRange(0, 0);
+  public static final TestRange NONE = new TestRange(0, 0);
+
+  /** Every test of any suite. */
+  public static final TestRange ALL = new TestRange(0, Integer.MAX_VALUE);
 
   final int first;
 
@@ -15,8 +18,13 @@ final class TestRange {
     this.end = end;
   }
 
+  /** Whether all of the other's tests are among these. */
+  public boolean contains(TestRange other) {
+    return first <= other.first && other.end <= end;
+  }
+
   /** The shortest span that holds both. */
-  TestRange with(TestRange other) {
+  public TestRange with(TestRange other) {
     if (this == NONE || other == NONE) {
       return this == NONE ? other : this;
     }

@@ -37,7 +37,7 @@ public final class ArchiveTraining {
     compile.call();
 
     Prepare prepare = new Prepare();
-    prepare.name = "Sample";
+    prepare.names = Collections.singletonList("Sample");
     prepare.classpath = classpath;
     prepare.java = Integer.parseInt(System.getProperty("java.specification.version"));
     prepare.mutate = true;

@@ -27,19 +27,15 @@ import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
-import javax.tools.ToolProvider;
 
 /** Compiles as many of a suite's files as can be: drops those with errors, and tries again. */
 final class Compile {
   private static final long BATCH_BYTES = 4 << 20;
   private static final int MOST_MESSAGES = 10;
-  private static final int LONGEST_MESSAGE = 500;
 
   // What Linux allows in bytes, short of room for ".class" and for the folder of classes.
   private static final int LONGEST_NAME = 249;
   private static final int LONGEST_PATH = 3000;
-  private static final List<String> OPTIONS =
-      Arrays.asList("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "1000000");
 
   List<String> files;
   List<String> classpath;
@@ -117,9 +113,7 @@ final class Compile {
       }
     }
     if (errors.isEmpty()) {
-      String report = together.report.toString().trim();
-      throw new Refusal(
-          "javac failed: " + report.substring(0, Math.min(report.length(), LONGEST_MESSAGE)));
+      throw new Refusal("javac failed: " + Javac.shorten(together.report.toString().trim()));
     }
     return errors;
   }
@@ -139,20 +133,11 @@ final class Compile {
     private boolean compiled;
 
     Round(List<String> names, Reply earlier) throws IOException, Refusal {
-      JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-      if (javac == null) {
-        throw new Refusal("this Java has no compiler; name a full JDK");
-      }
-      try (StandardJavaFileManager manager =
-          javac.getStandardFileManager(this, Locale.ROOT, StandardCharsets.UTF_8)) {
-        List<File> entries = new ArrayList<>();
-        classpath.forEach(entry -> entries.add(new File(entry)));
-        manager.setLocation(StandardLocation.CLASS_PATH, entries);
-        // Or sources that lie among the subject's classes would be compiled too.
-        manager.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
+      JavaCompiler javac = Javac.get();
+      try (StandardJavaFileManager manager = Javac.files(this, classpath)) {
         manager.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(new File(out)));
         Iterable<? extends JavaFileObject> units = manager.getJavaFileObjectsFromStrings(names);
-        List<String> all = new ArrayList<>(OPTIONS);
+        List<String> all = new ArrayList<>(Javac.OPTIONS);
         all.addAll(options);
         compiled = javac.getTask(report, inMemory(manager), this, all, null, units).call();
       } catch (RuntimeException | StackOverflowError crash) {
@@ -190,8 +175,7 @@ final class Compile {
       if (diagnostic.getKind() != Diagnostic.Kind.ERROR) {
         return;
       }
-      String text = diagnostic.getMessage(Locale.ROOT);
-      text = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
+      String text = Javac.shorten(diagnostic.getMessage(Locale.ROOT));
       JavaFileObject source = diagnostic.getSource();
       if (source == null || source.getKind() != JavaFileObject.Kind.SOURCE) {
         report.write(text + "\n");

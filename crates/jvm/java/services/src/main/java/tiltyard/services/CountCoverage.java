@@ -37,6 +37,7 @@ final class CountCoverage {
     final List<Integer> missedLines = new ArrayList<>();
     final SortedSet<String> coveredMethods = new TreeSet<>();
     final SortedSet<String> missedMethods = new TreeSet<>();
+    Counters counters;
   }
 
   Reply call() throws IOException {
@@ -60,6 +61,7 @@ final class CountCoverage {
     // A line that two classes share counts once.
     SourceNodeImpl all = new SourceNodeImpl(ICoverageNode.ElementType.SOURCEFILE, "");
     builder.getClasses().forEach(type -> all.increment(type));
+    reply.counters = new Counters(builder.getClasses(), all);
     reply.linesTotal = all.getLineCounter().getTotalCount();
     reply.branchesTotal = all.getBranchCounter().getTotalCount();
     reply.branchesCovered = all.getBranchCounter().getCoveredCount();

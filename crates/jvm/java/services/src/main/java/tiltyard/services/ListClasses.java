@@ -13,6 +13,8 @@ import org.jacoco.core.analysis.Analyzer;
 import org.jacoco.core.data.ExecutionDataStore;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InnerClassNode;
 
 /**
  * Lists the classes of a folder or jar, with the facts by which benchmarks are chosen among them.
@@ -29,6 +31,8 @@ final class ListClasses {
     boolean isPublicAndConcrete;
     int branches;
     int java;
+    boolean hasCode;
+    String outer;
   }
 
   List<ClassSummary> call() throws IOException {
@@ -55,6 +59,14 @@ final class ListClasses {
     return all;
   }
 
+  private static String outer(ClassReader reader) {
+    ClassNode type = new ClassNode();
+    reader.accept(type, ClassReader.SKIP_CODE);
+    InnerClassNode membership = ClassTree.membership(type);
+    String outer = membership == null ? type.outerClass : membership.outerName;
+    return outer == null ? null : outer.replace('/', '.');
+  }
+
   private static ClassSummary describe(String name, byte[] bytes) {
     ClassSummary found = new ClassSummary();
     found.name = name.replace('/', '.');
@@ -63,8 +75,12 @@ final class ListClasses {
       found.java = reader.readUnsignedShort(6) - MAJOR_OF_JAVA_0;
       new Analyzer(
               new ExecutionDataStore(),
-              type -> found.branches = type.getBranchCounter().getTotalCount())
+              type -> {
+                found.branches = type.getBranchCounter().getTotalCount();
+                found.hasCode = type.containsCode();
+              })
           .analyzeClass(bytes, name);
+      found.outer = outer(reader);
       found.isPublicAndConcrete =
           (reader.getAccess() & (Opcodes.ACC_PUBLIC | NOT_CONCRETE)) == Opcodes.ACC_PUBLIC;
     } catch (IOException | RuntimeException damaged) {

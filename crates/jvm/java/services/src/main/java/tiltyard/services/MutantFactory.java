@@ -30,8 +30,8 @@ import org.pitest.mutationtest.engine.gregor.config.Mutator;
 /** The mutants of one class: PIT's engine, with the filters that it uses unasked. */
 final class MutantFactory {
   final byte[] original;
+  final ClassName name;
 
-  private final ClassName name;
   private final ClassPath path;
   private final Collection<MethodMutatorFactory> operators;
   private final Map<String, Mutater> byMethod = new HashMap<>();

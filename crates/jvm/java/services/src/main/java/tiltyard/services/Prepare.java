@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -14,7 +13,8 @@ import org.pitest.mutationtest.engine.MutationDetails;
 
 /** Finds a subject's mutants, and makes the instrumented copies of its classes. */
 final class Prepare {
-  String name;
+  /** The classes under test. */
+  List<String> names;
 
   /** The subject's entries, then the class library of a JDK 8, which has classes that ours lost. */
   List<String> classpath;
@@ -35,12 +35,13 @@ final class Prepare {
   static final class Reply {
     final List<ClassFiles> classes = new ArrayList<>();
     List<Mutant> mutants = new ArrayList<>();
-    List<String> missing;
+    List<String> missing = new ArrayList<>();
   }
 
   /** One class, in Base64. */
   static final class ClassFiles {
     String name;
+    int owner;
     String original;
     String coverage;
     String reach;
@@ -49,6 +50,7 @@ final class Prepare {
 
   static final class Mutant {
     int id;
+    int owner;
     String method;
     int line;
     String operator;
@@ -60,36 +62,61 @@ final class Prepare {
   Reply call() throws IOException, Refusal {
     ClassChecks.checkArchives(classpath);
     try (ClassPath path = new ClassPath(classpath, java)) {
-      List<String> names = ClassChecks.classes(name, nested, java, path);
       Reply reply = new Reply();
-      reply.missing = new MissingDependencies(path, java).check(names);
-      Map<String, MutantFactory> factories = new LinkedHashMap<>();
-      for (String each : names) {
-        factories.put(each, new MutantFactory(each, operators, path));
-        if (mutate) {
-          factories.get(each).find().forEach(found -> add(found, reply.mutants));
+      List<List<MutantFactory>> factories = new ArrayList<>();
+      for (String name : names) {
+        factories.add(factories(name, path, reply));
+      }
+      for (int owner = 0; mutate && owner < names.size(); owner++) {
+        List<Mutant> own = new ArrayList<>();
+        for (MutantFactory factory : factories.get(owner)) {
+          for (MutationDetails found : factory.find()) {
+            own.add(mutant(found, own.size() + 1, owner));
+          }
+        }
+        reply.mutants.addAll(sampled(own, names.get(owner)));
+      }
+      for (int owner = 0; owner < names.size(); owner++) {
+        for (MutantFactory factory : factories.get(owner)) {
+          reply.classes.add(copies(factory, owner, reply, path));
         }
       }
-      reply.mutants = sampled(reply.mutants);
-      factories.forEach((each, factory) -> reply.classes.add(copies(each, factory, reply, path)));
       return reply;
     }
   }
 
-  private void add(MutationDetails details, List<Mutant> all) {
+  /** For a class under test and those that are measured with it, once they are checked. */
+  private List<MutantFactory> factories(String name, ClassPath path, Reply reply)
+      throws IOException, Refusal {
+    List<String> classes;
+    try {
+      classes = ClassChecks.classes(name, nested, java, path);
+      reply.missing.addAll(new MissingDependencies(path, java).check(classes));
+    } catch (Refusal refusal) {
+      throw names.size() == 1 ? refusal : new Refusal(name + ": " + refusal.getMessage());
+    }
+    List<MutantFactory> factories = new ArrayList<>();
+    for (String each : classes) {
+      factories.add(new MutantFactory(each, operators, path));
+    }
+    return factories;
+  }
+
+  private Mutant mutant(MutationDetails details, int id, int owner) {
     Mutant mutant = new Mutant();
-    mutant.id = all.size() + 1;
+    mutant.id = id;
+    mutant.owner = owner;
     mutant.site = MutationSite.of(details.getId());
-    String inner = mutant.site.type.substring(name.length());
+    String inner = mutant.site.type.substring(names.get(owner).length());
     mutant.method = (inner.isEmpty() ? "" : inner + ".") + details.getMethod();
     mutant.line = details.getLineNumber();
     mutant.operator = details.getMutator().substring(details.getMutator().lastIndexOf('.') + 1);
     mutant.description = details.getDescription();
-    all.add(mutant);
+    return mutant;
   }
 
   /** The JDK specifies both the generator and the shuffle, so a seed means the same everywhere. */
-  private List<Mutant> sampled(List<Mutant> all) {
+  private List<Mutant> sampled(List<Mutant> all, String name) {
     if (sample == null || sample.size >= all.size()) {
       return all;
     }
@@ -100,8 +127,8 @@ final class Prepare {
   }
 
   /** A mutant's probe is its place in the list. */
-  private static ClassFiles copies(
-      String type, MutantFactory factory, Reply reply, ClassPath path) {
+  private static ClassFiles copies(MutantFactory factory, int owner, Reply reply, ClassPath path) {
+    String type = factory.name.asJavaName();
     List<Mutant> mutants = reply.mutants;
     Map<Integer, MutationSite> sites = new TreeMap<>();
     for (int probe = 0; probe < mutants.size(); probe++) {
@@ -114,6 +141,7 @@ final class Prepare {
     Base64.Encoder base64 = Base64.getEncoder();
     ClassFiles copies = new ClassFiles();
     copies.name = type;
+    copies.owner = owner;
     copies.original = base64.encodeToString(factory.original);
     copies.coverage =
         base64.encodeToString(Jacoco.instrument(factory.original, reply.classes.size()));

@@ -17,7 +17,8 @@ import java.util.Collections;
  * JSON; the reply has the ticket and either {@code {"Ok": ...}} or {@code {"Err": "..."}}. Requests
  * are served side by side, so that they share one warming up.
  *
- * <p>Only {@code compile} may be asked of JDK 8; the rest loads PIT, which needs 11.
+ * <p>Only {@code compile} and {@code diagnose} may be asked of JDK 8; the rest loads PIT, which
+ * needs 11.
  */
 public final class Service {
   private static final Gson GSON =
@@ -68,6 +69,10 @@ public final class Service {
     switch (operation) {
       case "compile":
         return GSON.fromJson(json, Compile.class).call();
+      case "diagnose":
+        return GSON.fromJson(json, Diagnose.class).call();
+      case "find":
+        return GSON.fromJson(json, FindClasses.class).call();
       case "describe":
         return GSON.fromJson(json, Describe.class).call();
       case "instrument":

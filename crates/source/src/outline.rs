@@ -4,22 +4,20 @@ use std::iter::{Filter, Peekable};
 
 use crate::JavaTokens;
 
+/// The types and tests of a file.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Outline {
+pub struct Outline {
     /// The qualified names of its top-level types.
-    pub(crate) types: Vec<String>,
+    pub types: Vec<String>,
     /// Its tests, but for ignored ones.
-    pub(crate) tests: usize,
+    pub tests: usize,
 }
 
-const TEST_ANNOTATIONS: [&str; 4] = ["Test", "Theory", "ParameterizedTest", "RepeatedTest"];
+pub(crate) const TEST_ANNOTATIONS: [&str; 4] =
+    ["Test", "Theory", "ParameterizedTest", "RepeatedTest"];
 
-/// The qualified names of the top-level types in Java source, which need not compile.
-pub fn declared_types(source: &str) -> Vec<String> {
-    outline(source).types
-}
-
-pub(crate) fn outline(source: &str) -> Outline {
+/// Reads Java source, which need not compile.
+pub fn outline(source: &str) -> Outline {
     let mut found = Outline::default();
     let is_code: fn(&&str) -> bool = |token| !token.starts_with(['"', '\'']);
     let mut tokens = JavaTokens::of(source).filter(is_code).peekable();

@@ -1,5 +1,7 @@
 //! Java source as tokens, whether it compiles or not.
 
+use std::ops::Range;
+
 /// Words, literals and single marks, without comments. Each is a slice of the source.
 #[derive(Debug, Clone)]
 pub struct JavaTokens<'a>(&'a str);
@@ -8,6 +10,17 @@ impl<'a> JavaTokens<'a> {
     /// The tokens of a source file.
     pub fn of(source: &'a str) -> Self {
         Self(source.trim_start_matches('\u{feff}'))
+    }
+
+    /// The tokens of a source file, each with the range of its bytes.
+    pub(crate) fn with_spans(source: &'a str) -> Vec<(Range<usize>, &'a str)> {
+        let mut tokens = Self::of(source);
+        let next = || {
+            let token = tokens.next()?;
+            let end = source.len() - tokens.0.len();
+            Some((end - token.len()..end, token))
+        };
+        std::iter::from_fn(next).collect()
     }
 }
 

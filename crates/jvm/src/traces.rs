@@ -1,55 +1,12 @@
-//! The probes that tests set, and what they say about each test's coverage.
+//! What the probes that each test sets say about its coverage.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
+use std::collections::HashMap;
 
 use serde_json::json;
 
 use crate::context::Context;
-use crate::jvm_process::numbers;
+use crate::probe_hits::ProbeHits;
 use crate::{Error, Target, TestCoverage, TestRecord, TestStatus};
-
-/// The probes that some code set.
-#[derive(Clone, Default)]
-pub(crate) struct ProbeHits {
-    /// JaCoCo's probes, each as the number of its class and its own.
-    coverage: BTreeSet<[usize; 2]>,
-    /// The indices of the mutants that were reached, and [`Target::control_probe`].
-    pub(crate) reached: BTreeSet<usize>,
-}
-
-impl ProbeHits {
-    /// From the two lists that `Probe.java` makes.
-    pub(crate) fn parse(coverage: &str, reached: &str) -> Result<Self, Error> {
-        Ok(Self {
-            coverage: numbers(coverage)?.as_chunks().0.iter().copied().collect(),
-            reached: numbers(reached)?.into_iter().collect(),
-        })
-    }
-
-    pub(crate) fn add(&mut self, other: &Self) {
-        self.coverage.extend(&other.coverage);
-        self.reached.extend(&other.reached);
-    }
-
-    pub(crate) fn of_all<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut all = Self::default();
-        parts.into_iter().for_each(|part| all.add(part));
-        all
-    }
-
-    /// JaCoCo's probes as the flat list that [`Target::count`] takes.
-    pub(crate) fn probes(&self) -> Vec<usize> {
-        self.coverage.iter().flatten().copied().collect()
-    }
-
-    /// Like [`Self::probes`], for only these classes, which are numbered from 0 again.
-    pub(crate) fn probes_of(&self, classes: Range<usize>) -> Vec<usize> {
-        let own = self.coverage.range([classes.start, 0]..[classes.end, 0]);
-        own.flat_map(|&[class, probe]| [class - classes.start, probe])
-            .collect()
-    }
-}
 
 /// The lines, methods and mutants of each test. To save time, JaCoCo is asked once for each group
 /// of probes that the same tests set.

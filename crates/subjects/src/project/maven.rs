@@ -1,0 +1,228 @@
+//! Builds a Maven project, and reads its modules from its effective POM.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use roxmltree::{Document, Node};
+use tiltyard_files::{At, text};
+use tiltyard_jvm::{Jdk, maven};
+
+use super::module::Module;
+use crate::Error;
+
+const MOST_MIB: u64 = 256;
+/// Named in full, since the project's own POM may not have them.
+const LIST_DEPENDENCIES: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:list";
+const EFFECTIVE_POM: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom";
+/// Checks of style and licences change no class, and generated tests seldom pass them.
+const SKIPPED: [&str; 7] = [
+    "rat",
+    "enforcer",
+    "checkstyle",
+    "spotless.check",
+    "license",
+    "jacoco",
+    "animal.sniffer",
+];
+/// Failsafe's tests, which `mvn test` does not run.
+const INTEGRATION_TESTS: [&str; 2] = ["**/*[a-z0-9]IT.java", "**/*ITCase.java"];
+
+pub(super) fn is_module(dir: &Utf8Path) -> bool {
+    dir.join("pom.xml").is_file()
+}
+
+/// The outermost project that has `dir` among its modules, or theirs. Only a build from there finds
+/// the siblings that are not installed.
+pub(super) fn root(dir: &Utf8Path) -> &Utf8Path {
+    let mut root = dir;
+    for above in dir.ancestors().skip(1) {
+        let pom = text::read(&above.join("pom.xml"), MOST_MIB).unwrap_or_default();
+        let Ok(pom) = Document::parse(&pom) else {
+            continue;
+        };
+        let mut listed = children(pom.root_element(), &["modules"]).filter_map(|it| it.text());
+        if listed.any(|name| {
+            above
+                .join(name.trim())
+                .canonicalize_utf8()
+                .is_ok_and(|it| it == root)
+        }) {
+            root = above;
+        }
+    }
+    root
+}
+
+/// Builds the modules in or below `dir`, and those that they need. Maven answers in the folder `work`.
+pub(super) fn build(
+    root: &Utf8Path,
+    dir: &Utf8Path,
+    jdk: &Jdk,
+    work: &Utf8Path,
+) -> Result<Vec<Module>, Error> {
+    let effective = work.join("effective.xml");
+    let mut options = vec![
+        LIST_DEPENDENCIES.to_owned(),
+        format!("-DoutputFile={work}/${{project.groupId}}.${{project.artifactId}}"),
+        "-DoutputAbsoluteArtifactFilename".into(),
+        "-DoutputEncoding=UTF-8".into(),
+        EFFECTIVE_POM.into(),
+        format!("-Doutput={effective}"),
+    ];
+    options.extend(SKIPPED.map(|plugin| format!("-D{plugin}.skip")));
+    // `--projects` would leave out the modules of a folder that has some.
+    let has_modules = text::read(&dir.join("pom.xml"), MOST_MIB)?.contains("<module>");
+    if let Some(within) = dir
+        .strip_prefix(root)
+        .ok()
+        .filter(|_| dir != root && !has_modules)
+    {
+        options.extend([format!("--projects={within}"), "--also-make".into()]);
+    }
+    let run = |phase| {
+        let goals = Vec::from_iter(
+            [phase]
+                .into_iter()
+                .chain(options.iter().map(String::as_str)),
+        );
+        maven::run(root, jdk, &goals, &format!("build {dir}"))
+    };
+    let built = match run("process-test-resources") {
+        // A module needs the tests of a sibling, which only Maven can give it.
+        Err(tiltyard_jvm::Error::Maven { output, .. }) if output.contains(":tests:") => {
+            run("test-compile")
+        }
+        other => other,
+    };
+    if let Err(tiltyard_jvm::Error::Maven { output, .. }) = built {
+        return Err(Error::Missing(format!(
+            "Maven could not build {dir}. It said:\n{output}"
+        )));
+    }
+    built?;
+
+    let text = text::read(&effective, MOST_MIB)?;
+    let poms = Document::parse(&text)
+        .map_err(std::io::Error::other)
+        .at(&effective)?;
+    let top = poms.root_element();
+    let projects = [top].into_iter().chain(top.children());
+    projects
+        .filter(|it| it.has_tag_name("project"))
+        .map(|pom| module(pom, root, work))
+        .collect()
+}
+
+fn module(pom: Node<'_, '_>, root: &Utf8Path, work: &Utf8Path) -> Result<Module, Error> {
+    let path = |name| Utf8PathBuf::from(value(pom, &["build", name]).unwrap_or_default());
+    let name = value(pom, &["artifactId"]).unwrap_or_default();
+    let group = value(pom, &["groupId"]).unwrap_or_default();
+    let list = text::read(&work.join(format!("{group}.{name}")), MOST_MIB)?;
+    let in_scope = |scopes: &'static [&str]| {
+        let all = list.lines().filter_map(dependency);
+        all.filter(|(scope, _)| scopes.contains(scope))
+            .map(|(_, file)| file.into())
+    };
+    // The effective POM does not name its own folder, and this is the path that is changed least.
+    let scripts = path("scriptSourceDirectory");
+    let dir = scripts
+        .ancestors()
+        .find(|dir| is_module(dir))
+        .unwrap_or(root);
+    Ok(Module {
+        name: name.into(),
+        dir: dir.into(),
+        build_dir: path("directory"),
+        sources: vec![path("sourceDirectory")],
+        outputs: vec![path("outputDirectory")],
+        dependencies: in_scope(&["compile", "provided", "system"])
+            .chain(in_scope(&["runtime"]))
+            .collect(),
+        tests: vec![path("testSourceDirectory")],
+        test_resources: Some(path("testOutputDirectory")),
+        test_dependencies: in_scope(&["test"]).collect(),
+        excluded_tests: excluded_tests(pom),
+        compiler_options: compiler_options(pom),
+    })
+}
+
+fn excluded_tests(pom: Node<'_, '_>) -> Vec<String> {
+    let surefire = plugin(pom, "maven-surefire-plugin").into_iter();
+    let excludes = surefire.flat_map(|it| children(it, &["configuration", "excludes"]));
+    let patterns = excludes
+        .filter_map(|it| it.text())
+        .flat_map(|text| text.split(','));
+    let patterns = patterns.map(str::trim).chain(INTEGRATION_TESTS);
+    patterns.map(String::from).collect()
+}
+
+fn compiler_options(pom: Node<'_, '_>) -> Vec<String> {
+    let compiler = plugin(pom, "maven-compiler-plugin");
+    let setting = |name, property| {
+        let configured = compiler.and_then(|it| value(it, &["configuration", name]));
+        configured.or_else(|| value(pom, &["properties", property]))
+    };
+    let mut options = Vec::new();
+    if let Some(encoding) = setting("encoding", "project.build.sourceEncoding") {
+        options.extend(["-encoding".into(), encoding.into()]);
+    }
+    if setting("parameters", "maven.compiler.parameters") == Some("true") {
+        options.push("-parameters".into());
+    }
+    options
+}
+
+/// The scope and the file in a line such as `g:a:jar:1.0:test:/path/a.jar -- module a`.
+fn dependency(line: &str) -> Option<(&str, &str)> {
+    let (coordinate, _) = line.split_once(":/")?;
+    let file = line[coordinate.len() + 1..]
+        .split(['\u{1b}'])
+        .next()?
+        .split(" -- module ")
+        .next()?;
+    let file = file.trim_end().trim_end_matches(" (optional)");
+    Some((coordinate.rsplit(':').next()?, file))
+}
+
+fn plugin<'a, 'i>(pom: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
+    children(pom, &["build", "plugins"]).find(|it| value(*it, &["artifactId"]) == Some(name))
+}
+
+fn find<'a, 'i>(from: Node<'a, 'i>, path: &[&str]) -> Option<Node<'a, 'i>> {
+    path.iter().try_fold(from, |node, name| {
+        node.children().find(|it| it.has_tag_name(*name))
+    })
+}
+
+fn value<'a>(from: Node<'a, '_>, path: &[&str]) -> Option<&'a str> {
+    find(from, path)?.text().map(str::trim)
+}
+
+fn children<'a, 'i>(
+    from: Node<'a, 'i>,
+    path: &[&str],
+) -> impl Iterator<Item = Node<'a, 'i>> + use<'a, 'i> {
+    find(from, path)
+        .into_iter()
+        .flat_map(|it| it.children())
+        .filter(Node::is_element)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dependency_is_read_with_or_without_its_remarks() {
+        let found = Some(("test", "/my repo/a-1.jar"));
+        for rest in [
+            "",
+            " (optional)",
+            " -- module a (auto)",
+            " (optional)\u{1b}[36m -- module a",
+        ] {
+            let line = format!("   g:a:jar:tests:1:test:/my repo/a-1.jar{rest}");
+            assert_eq!(super::dependency(&line), found);
+        }
+        assert_eq!(
+            super::dependency("The following files have been resolved:"),
+            None
+        );
+    }
+}
