@@ -100,7 +100,8 @@ pub(super) fn build(
     built?;
 
     let text = text::read(&effective, MOST_MIB)?;
-    let poms = Document::parse(&text)
+    let text = &String::from_iter(text.split_inclusive('\n').filter(|line| !has_bad_tag(line)));
+    let poms = Document::parse(text)
         .map_err(std::io::Error::other)
         .at(&effective)?;
     let top = poms.root_element();
@@ -109,6 +110,17 @@ pub(super) fn build(
         .filter(|it| it.has_tag_name("project"))
         .map(|pom| module(pom, root, work))
         .collect()
+}
+
+/// The plugin may write a second XML declaration, and it makes a tag of any property's name.
+fn has_bad_tag(line: &str) -> bool {
+    let tag = line
+        .trim_start()
+        .strip_prefix('<')
+        .and_then(|it| it.split(['>', ' ', '\n']).next());
+    tag.is_some_and(|tag| {
+        tag.contains(|sign: char| !sign.is_alphanumeric() && !"/!._-".contains(sign))
+    })
 }
 
 fn module(pom: Node<'_, '_>, root: &Utf8Path, work: &Utf8Path) -> Result<Module, Error> {
