@@ -8,6 +8,7 @@ mod check;
 mod console;
 mod doctor;
 mod exit;
+mod export;
 mod flags;
 mod init;
 mod matrix;

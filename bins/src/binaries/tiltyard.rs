@@ -5,9 +5,11 @@ use std::process::ExitCode;
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::audit::AuditCampaign;
 use crate::campaign::{MachineFlags, Run};
 use crate::check::Check;
 use crate::exit;
+use crate::export::Export;
 use crate::flags::ConsentFlag;
 use crate::init::{InitCampaign, InitTool};
 use crate::matrix::Matrix;
@@ -77,6 +79,14 @@ enum Action {
     Job(Job),
     /// Writes one page that says who won, how surely, and why
     Report(Report),
+    /// Judges a sample of a campaign's verdicts again with the reference engine; exits with 1 on any difference
+    #[command(after_help = "Example: tiltyard audit out --sample 5")]
+    Audit(AuditCampaign),
+    /// Writes measurements as JaCoCo's XML, PIT's XML or Stryker's JSON
+    #[command(
+        after_help = "Example: tiltyard export target/tiltyard --format pit -o mutations.xml"
+    )]
+    Export(Export),
     /// Writes Muteria's matrices of tests against lines, methods and mutants
     #[command(after_help = "Example: tiltyard matrix out --budget 60 --run 1")]
     Matrix(Matrix),
@@ -149,6 +159,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Action::Cancel { dir } => crate::slurm::cancel(&dir),
         Action::Job(job) => job.run(),
         Action::Report(report) => report.run(),
+        Action::Audit(audit) => audit.run(),
+        Action::Export(export) => export.run(),
         Action::Matrix(matrix) => matrix.run(),
         Action::Snippets(snippets) => snippets.run(given),
         Action::Pbt(pbt) => pbt.run(),

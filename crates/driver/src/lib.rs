@@ -14,6 +14,7 @@ mod drivers;
 mod error;
 mod executor;
 mod facts;
+mod feedback;
 mod gpus;
 mod job;
 mod mutants;

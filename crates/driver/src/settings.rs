@@ -30,6 +30,9 @@ pub struct Settings {
     pub view: ViewKind,
     /// Whether one process gets all the classes of a subject.
     pub multi_class: bool,
+    /// If it may measure its tests while it generates, the settings for that.
+    #[doc(hidden)]
+    pub feedback: Option<tiltyard_jvm::Settings>,
     /// Variables beside the few that every tool gets.
     pub env: BTreeMap<String, String>,
     /// The names of variables that are passed on from our environment, and masked in all that is kept.
@@ -82,6 +85,7 @@ impl Settings {
             late: Late::default(),
             view: ViewKind::default(),
             multi_class: false,
+            feedback: None,
             env: BTreeMap::new(),
             secrets: Vec::new(),
             mounts: Vec::new(),

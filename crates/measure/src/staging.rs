@@ -41,6 +41,9 @@ impl StagedSuite {
         }
         let mut sources = files::plain_files(&suite.dir)?;
         sources.retain(|file| file.extension() == Some("java"));
+        for file in sources.extract_if(.., |file| is_excluded(file, &module.uncompiled_tests)) {
+            files::remove(&suite.dir.join(file))?;
+        }
         let excluded = sources
             .iter()
             .filter(|file| is_excluded(file, &module.excluded_tests));

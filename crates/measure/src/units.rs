@@ -40,6 +40,7 @@ pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Uni
         let mut all = units.modules.into_iter().reduce(unite).unwrap_or_default();
         all.tests = vec![tests];
         all.excluded_tests.clear();
+        all.uncompiled_tests.clear();
         all.compiler_options
             .retain(|option| option == "-parameters");
         units.modules = vec![all];

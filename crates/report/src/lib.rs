@@ -18,6 +18,7 @@
 pub mod buckets;
 mod contest;
 mod error;
+pub mod export;
 pub mod features;
 mod figure;
 mod json;

@@ -11,6 +11,7 @@ use strum::IntoStaticStr;
 use tiltyard_files::{self as files, At, Error};
 use tiltyard_supervisor::{Enforcement, Limits};
 
+use crate::kept_inputs;
 use crate::layout::{self, GENERATED, GENERATION};
 
 const FORMAT: u32 = 1;
@@ -159,6 +160,9 @@ pub struct Generation {
     pub conditions: Option<Conditions>,
 }
 
+/// The key in [`Generation::usage`] under which Tiltyard counts a tool's calls for feedback.
+pub const FEEDBACK_CALLS: &str = "feedback_calls";
+
 /// The tests that a dynamic tool started from. They are kept in the run's `given/`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Given {
@@ -216,6 +220,13 @@ impl Generation {
             let spare = layout::spare_jar(entry);
             if entry.is_absolute() && !entry.exists() && run.join(&spare).is_file() {
                 *entry = spare;
+            } else if let Some(copy) = kept_inputs::instead_of_missing(run, entry) {
+                *entry = copy;
+            }
+        }
+        for src in record.iter_mut().flat_map(|it| &mut it.src) {
+            if let Some(copy) = kept_inputs::instead_of_missing(run, src) {
+                *src = copy;
             }
         }
         Ok(record)

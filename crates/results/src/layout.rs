@@ -9,6 +9,8 @@ pub const MANIFEST: &str = "manifest.json";
 pub const INVOCATION: &str = "invocation.json";
 /// In a campaign's folder: the built-in tools, and an empty folder for each tool that has none.
 pub const TOOLS: &str = ".tools";
+/// In a campaign's folder: copies of its subjects, and of the libraries that its tests need.
+pub const INPUTS: &str = ".inputs";
 /// In a campaign's folder: the runs that are being made.
 pub const WORK: &str = ".work";
 /// In a campaign's folder: the submissions to Slurm.

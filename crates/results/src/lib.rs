@@ -24,6 +24,7 @@ mod folders;
 mod generation;
 mod inventory;
 mod invocation;
+pub mod kept_inputs;
 pub mod layout;
 mod lock;
 mod manifest;
@@ -41,7 +42,9 @@ pub use event::{Event, Progress, Summary};
 pub use facts::Facts;
 pub use fingerprint::{Fingerprints, is_code};
 pub use folders::{ResultsDir, RunDir};
-pub use generation::{Conditions, Ending, Generation, Given, JugeTiming, Late, ViewKind, node};
+pub use generation::{
+    Conditions, Ending, FEEDBACK_CALLS, Generation, Given, JugeTiming, Late, ViewKind, node,
+};
 pub use inventory::{Inventory, MetricsState, StoredRun};
 pub use invocation::Invocation;
 pub use lock::OutputLock;

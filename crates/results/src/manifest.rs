@@ -51,6 +51,20 @@ impl Manifest {
         };
         let plain = manifest.tools.values_mut().flat_map(facts::hash_plain_env);
         manifest.plain_env_values = plain.collect();
+        // Release 0.1.0 had neither option, and only facts that both manifests have are compared.
+        if !manifest.measurement.is_empty() {
+            manifest
+                .measurement
+                .entry("salvage".into())
+                .or_insert(false.into());
+        }
+        for tool in manifest
+            .tools
+            .values_mut()
+            .filter(|it| it.contains_key("sees_mutants"))
+        {
+            tool.entry("feedback".into()).or_insert(false.into());
+        }
         let mut names = manifest.tools.keys().chain(manifest.benchmarks.keys());
         if let Some(name) = names.find(|name| !is_safe_id(name)) {
             let problem = format!("{name:?} cannot name a folder; {fix}");

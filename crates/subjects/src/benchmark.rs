@@ -1,11 +1,12 @@
 //! The classes that a contest is about.
 
 use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
 use tiltyard_files::{Error, excerpt, nearest};
 use tiltyard_jvm::ClassUnderTest;
 
 /// One class under test, and the subject that it belongs to. All paths are absolute.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Benchmark {
     /// The name in transcripts; safe as part of a folder name.
     pub id: String,

@@ -7,7 +7,7 @@ use std::time::Instant;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{GivenTests, RunResources, RunScheduler, Subject, Task, ToolRunner};
 use tiltyard_files::At;
-use tiltyard_results::layout::{METRICS, REDONE, SLURM, WORK};
+use tiltyard_results::layout::{INPUTS, METRICS, REDONE, SLURM, WORK};
 use tiltyard_results::{ResultsDir, RunDir, StagingDir};
 
 use super::Options;
@@ -98,7 +98,7 @@ impl<'a> Executor<'a> {
 
         let folders =
             |root: &Utf8Path| [campaign.results_dirs(root), vec![root.join(WORK)]].concat();
-        let mut hidden = [folders(out), folders(made_in)].concat();
+        let mut hidden = [folders(out), folders(made_in), vec![out.join(INPUTS)]].concat();
         // A folder can be hidden from a tool only if it exists by now.
         let redone = (!options.redo.is_empty()).then(|| out.join(REDONE));
         for dir in hidden.iter().chain(&redone) {

@@ -7,6 +7,7 @@
 //! 3. `plan` compares those with the results folder, and works out which runs are left.
 //! 4. `execute` generates and measures them.
 
+mod audit;
 #[doc(hidden)]
 pub mod config;
 #[doc(hidden)]
@@ -18,5 +19,7 @@ pub mod plan;
 pub mod resolve;
 mod run;
 
+#[doc(hidden)]
+pub use audit::audit;
 pub use options::Options;
 pub use run::{Outcome, run};

@@ -10,6 +10,7 @@ use tiltyard_supervisor::Enforcement;
 
 use super::run_log::RunLog;
 use super::tool_setup::ToolSetup;
+use crate::feedback::{Feedback, FeedbackUse};
 use crate::view::collector::Collector;
 use crate::view::inputs::RunInputs;
 use crate::view::open_folder::WalkStep;
@@ -23,6 +24,9 @@ use crate::{Error, RunResources, Subject, Task, Tool};
 /// own code is not: it should look at [`Job::time_left`].
 pub struct Job<'a> {
     pub(crate) setup: &'a ToolSetup<'a>,
+    /// Before the view, so that it has ended when that is removed.
+    pub(crate) feedback: Option<Feedback>,
+    pub(crate) feedback_use: Option<FeedbackUse>,
     pub(crate) view: RunView<'a>,
     /// The first of `tasks`, unless the tool gets no class at all.
     pub(crate) task: &'a Task,

@@ -57,6 +57,11 @@ impl<'a, 'b> Conversation<'a, 'b> {
         self.await_ready(self.started, self.settings.preparation_limit)
     }
 
+    /// What the tool has said that its tests need.
+    pub(crate) fn classpath(&self) -> &[camino::Utf8PathBuf] {
+        &self.log.classpath
+    }
+
     /// Gives the tool one class, and returns the time that the tool took or was given.
     pub(crate) fn challenge(&mut self, class: &str, budget: u32) -> Result<Duration, Error> {
         if !self.has_not_failed() {

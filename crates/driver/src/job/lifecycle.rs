@@ -7,6 +7,7 @@ use tiltyard_results::{Ending, Late, StagingDir};
 use super::api::{ClassOutput, Job};
 use super::run_log::{LogListener, LogSource, RunLog};
 use super::tool_setup::ToolSetup;
+use crate::feedback::Feedback;
 use crate::view::inputs::RunInputs;
 use crate::{Error, RunResources, Task};
 
@@ -29,6 +30,27 @@ impl<'a> Job<'a> {
         })?;
         let containment = setup.containment(&view, &task.subject, &inputs, resources)?;
         view.access = containment.access();
+        // Its thread and its JVMs inherit the run's cores.
+        let open = |settings| {
+            resources.cores.confine(|| {
+                Feedback::open(
+                    settings,
+                    setup.tool,
+                    task,
+                    &view,
+                    &setup.secrets.mask,
+                    resources,
+                )
+            })
+        };
+        let feedback = setup
+            .tool
+            .settings
+            .feedback
+            .as_ref()
+            .filter(|_| !tasks.is_empty())
+            .map(open)
+            .transpose()?;
         Ok(Self {
             log: RunLog::open(setup.tool.settings.output_bytes, &setup.secrets, listener),
             enforcement: containment.enforcement(),
@@ -36,6 +58,8 @@ impl<'a> Job<'a> {
             outputs: Vec::new(),
             started: Instant::now(),
             has_conversed: false,
+            feedback,
+            feedback_use: None,
             setup,
             view,
             task,
@@ -49,6 +73,7 @@ impl<'a> Job<'a> {
     /// Records how the job ended, given what its driver returned.
     pub(crate) fn end(&mut self, result: Result<(), Error>) -> Result<(), Error> {
         let time = self.started.elapsed();
+        self.feedback_use = self.feedback.take().map(|mut feedback| feedback.close());
         if tiltyard_supervisor::interrupted() {
             return Err(Error::Interrupted);
         }

@@ -73,6 +73,11 @@ impl Job<'_> {
             &mut self.log,
         )?;
         self.preparation = earlier + conversation.prepare()?;
+        if let Some(feedback) = &self.feedback {
+            feedback.use_classpath(conversation.classpath(), view, |dir| {
+                setup.classpath_collector(dir)
+            })?;
+        }
         for task in tasks {
             let time = conversation.challenge(&task.subject.class, task.budget)?;
             let mut collector = setup.collector(self.staging.dir(task.name())?);
@@ -122,6 +127,9 @@ impl Job<'_> {
         let mut command = self.tool().command(words, at, at, &self.view.tmp_at)?;
         command = self.inputs.announce(command);
         command = command.env("TILTYARD_SEED", self.seed().to_string());
+        if let Some(feedback) = &self.feedback {
+            command = command.env("TILTYARD_FEEDBACK", &feedback.command);
+        }
         if !gpus.is_empty() {
             command = command.env("CUDA_VISIBLE_DEVICES", gpus.join(","));
         }
@@ -135,6 +143,11 @@ impl Job<'_> {
             Ok(mut process) => {
                 if let Some(overlay) = process.take_overlay() {
                     self.view.use_overlay(overlay);
+                }
+                if let Some(feedback) = &self.feedback {
+                    feedback.use_classpath(&self.log.classpath, &self.view, |dir| {
+                        self.setup.classpath_collector(dir)
+                    })?;
                 }
                 Ok(Some(process))
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use tiltyard_files as files;
 use tiltyard_results::layout::{DATA, ERRORS, GENERATED, LOG, TESTS};
-use tiltyard_results::{Conditions, Ending, Generation};
+use tiltyard_results::{Conditions, Ending, FEEDBACK_CALLS, Generation};
 use tiltyard_supervisor::Layer;
 
 use super::refused;
@@ -49,6 +49,14 @@ pub(crate) fn publish(mut job: Job<'_>, driver: &dyn Driver) -> Result<Vec<Gener
         let usage = output.usage.unwrap_or_else(read_usage);
         record.usage = usage.figures;
         record.usage_problem = usage.problem;
+        if let Some(used) = job.feedback_use {
+            record
+                .usage
+                .insert(FEEDBACK_CALLS.into(), used.calls.into());
+            record
+                .usage
+                .insert("feedback_ms".into(), (used.time.as_millis() as u64).into());
+        }
         record.left_out = collector.left_out;
         record.masked = collector.masked;
         let made = &collector.dir;

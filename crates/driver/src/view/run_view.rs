@@ -40,6 +40,8 @@ pub(crate) struct RunView<'a> {
     pub(crate) at: Utf8PathBuf,
     /// The tool's `TMPDIR`, by the path that it sees.
     pub(crate) tmp_at: Utf8PathBuf,
+    /// Our path to that folder.
+    pub(crate) tmp_backing: Utf8PathBuf,
     /// Where its writes land.
     pub(crate) backing: Utf8PathBuf,
     /// The folder `backing`, opened at the start, since the tool may remove or rename it.
@@ -107,6 +109,7 @@ impl<'a> RunView<'a> {
             root: OpenFolder::open(&backing)?,
             written: OpenFolder::open(&backing)?,
             tmp: OpenFolder::open(&tmp)?,
+            tmp_backing: tmp.clone(),
             tmp_at: if has_mounts { SHARED[0].1.into() } else { tmp },
             is_whole: kind != ViewKind::Overlay,
             before: HashSet::new(),

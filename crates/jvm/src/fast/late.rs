@@ -1,6 +1,6 @@
 //! Takes mutants through their late forks, along one leader's run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use super::fallback::ForkError;
@@ -10,19 +10,40 @@ use super::unmutated::Profile;
 use crate::run::{self, Failure, TestRun};
 use crate::setup::TestSetup;
 use crate::test_method::TestMethod;
-use crate::{Isolation, MutantResult, Verdict};
+use crate::{Isolation, MutantResult, Verdict, repeat};
+
+const IS_SLOW: &str = "the mutant is slow, and is timed without probes";
+/// How many other tests are tried on a mutant that seems to hang, before it gets its whole time.
+const TRIES_AFTER_HANG: usize = 3;
 
 /// A mutant that a leader has taken from the queue.
 #[derive(Default)]
 pub(super) struct Trial {
-    /// The steps that it has been run on, in order. The last may be open-ended.
+    /// The steps that are accounted for, in order. The last stretch may be open-ended.
     stretches: Vec<Range<usize>>,
-    /// The state in which its last fork stopped, which the leader's must equal.
-    stopped_in: Option<State>,
+    next: NextMove,
+    /// The first slow step that was left out. It survives only once it has been run there too.
+    left_out: Option<usize>,
+    /// Whether it is run on slow steps.
+    is_patient: bool,
     /// Whether it has been seen to leave another state than the original does.
     changes_state: bool,
     /// A test that failed on it once, and then passed.
     flaky: Option<String>,
+}
+
+/// What is done with a trial when the leader comes to its step.
+#[derive(Default)]
+enum NextMove {
+    #[default]
+    Fork,
+    /// Its fork has stopped here in this state, which the leader's must equal.
+    CompareStop(State),
+    /// The step before was left out, and began in this state. If that has changed, later tests might
+    /// meet objects that the original made, and fail on the mutant for that reason alone.
+    CompareLeftOut(State),
+    /// It seems to hang. It is forked here, and then at these steps, in the hope of a quick kill.
+    TryAfterHang(VecDeque<usize>),
 }
 
 /// The mutants that wait for a leader to come to a step.
@@ -41,7 +62,7 @@ pub(super) struct LateJudge<'a> {
     pub(super) pending: Vec<(usize, Trial, MutantResult)>,
 }
 
-impl LateJudge<'_> {
+impl<'a> LateJudge<'a> {
     /// Forks the agenda's and the queue's mutants, in the order of their steps.
     pub(super) fn work(&mut self, leader: &mut Leader<'_>) -> Result<(), ForkError> {
         while let Some((fork, trial)) = self.next() {
@@ -108,31 +129,76 @@ impl LateJudge<'_> {
         mut trial: Trial,
     ) -> Result<(), LateForkError> {
         let LateFork { step, mutant } = fork;
-        let hits = &self.profile.hit_steps[&mutant];
-        let hits = &hits[hits.partition_point(|&hit| hit < step)..];
-        if let Some(state) = trial.stopped_in.take() {
-            if state != leader.state_before(step)? {
+        match std::mem::take(&mut trial.next) {
+            NextMove::Fork => return self.run_stretch(leader, fork, trial),
+            NextMove::TryAfterHang(later) => {
+                let (run, result) = self.fork(
+                    leader,
+                    fork,
+                    std::slice::from_ref(&(step + 1..self.profile.timeline.end())),
+                )?;
+                if !result.verdict.is_killed() || undecided(&run, false).is_some() {
+                    return self.try_after_hang(mutant, trial, later);
+                }
+                self.finish(mutant, trial, result);
+            }
+            NextMove::CompareStop(state) | NextMove::CompareLeftOut(state)
+                if state.is_known_to_equal(leader.state_before(step)?) =>
+            {
+                self.go_on(fork, trial)
+            }
+            NextMove::CompareStop(_) => {
                 self.queue
                     .lock()
                     .note("the mutant leaves another state, so no test is left out");
                 trial.changes_state = true;
-                let step = trial.stretches.pop().map_or(0, |steps| steps.start);
-                self.for_next_leader
-                    .insert(LateFork { step, mutant }, trial);
-            } else if let Some(&step) = hits.first() {
-                self.agenda.insert(LateFork { step, mutant }, trial);
-            } else {
-                let result =
-                    MutantResult::without_killer(Verdict::Survived, Some(Isolation::LateFork));
-                self.finish(mutant, trial, result);
+                let last = trial.stretches.last().map(|steps| steps.start);
+                trial.left_out = trial.left_out.or(last);
+                self.come_back(mutant, trial);
             }
-            return Ok(());
+            NextMove::CompareLeftOut(_) => self.come_back(mutant, trial),
+        }
+        Ok(())
+    }
+
+    fn run_stretch(
+        &mut self,
+        leader: &mut Leader<'_>,
+        fork: LateFork,
+        mut trial: Trial,
+    ) -> Result<(), LateForkError> {
+        let LateFork { step, mutant } = fork;
+        let timeline = &self.profile.timeline;
+        let hits = self.hits_from(fork);
+        let may_stop = self.profile.watched.is_some() && !trial.changes_state;
+        let mut stops = if may_stop {
+            timeline.stops(hits)
+        } else {
+            Vec::new()
+        };
+        if may_stop && !trial.is_patient {
+            let last_quick = hits.iter().rfind(|&&hit| !timeline.is_slow(hit));
+            let is_left_out = |hit: &usize| timeline.is_slow(*hit) && Some(hit) < last_quick;
+            if is_left_out(&step)
+                && let state = leader.state_before(step)?
+                && leader.is_before_plain_test
+            {
+                trial.left_out.get_or_insert(step);
+                trial.stretches.push(step..step + 1);
+                trial.next = NextMove::CompareLeftOut(state);
+                self.agenda.insert(
+                    LateFork {
+                        step: step + 1,
+                        mutant,
+                    },
+                    trial,
+                );
+                return Ok(());
+            }
+            let slow = hits.iter().filter(|&hit| *hit > step && is_left_out(hit));
+            stops.extend(slow.map(|&hit| hit..hit + 1));
         }
 
-        let stops = match self.profile.watched.is_some() && !trial.changes_state {
-            true => self.profile.timeline.stops(hits),
-            false => Vec::new(),
-        };
         let start = std::time::Instant::now();
         let (run, mut result) = self.fork(leader, fork, &stops)?;
         self.queue.lock().record_late_fork(start.elapsed());
@@ -140,25 +206,76 @@ impl LateJudge<'_> {
             if run.failures.first().is_some_and(is_abort) {
                 self.queue.lock().aborted.insert(mutant);
             }
-            return Err(LateForkError::ThisMutant(reason.into()));
+            if reason != IS_SLOW || !may_stop {
+                return Err(LateForkError::ThisMutant(reason.into()));
+            }
+            trial.stretches.push(step..usize::MAX);
+            let later = self.hits_from(LateFork {
+                step: step + run.step_times.len() + 1,
+                mutant,
+            });
+            return self.try_after_hang(mutant, trial, timeline.quickest(later, TRIES_AFTER_HANG));
         }
         trial.flaky = result.flaky.take().or(trial.flaky);
+        trial
+            .stretches
+            .push(step..run.stop.map_or(usize::MAX, |(stop, _)| stop));
         match run.stop {
-            Some((stop, memory)) => {
-                trial.stretches.push(step..stop);
-                trial.stopped_in = Some(leader.state_of_fork(memory));
-                self.agenda.insert(LateFork { step: stop, mutant }, trial);
+            Some((step, memory)) => {
+                trial.next = NextMove::CompareStop(leader.state_of_fork(memory));
+                self.agenda.insert(LateFork { step, mutant }, trial);
             }
-            None => {
-                trial.stretches.push(step..usize::MAX);
-                self.finish(mutant, trial, result);
-            }
+            None => self.finish(mutant, trial, result),
         }
         Ok(())
     }
 
+    /// For a trial whose state at this step is the leader's.
+    fn go_on(&mut self, at: LateFork, trial: Trial) {
+        match self.hits_from(at).first() {
+            Some(&step) => drop(self.agenda.insert(LateFork { step, ..at }, trial)),
+            None => {
+                let result =
+                    MutantResult::without_killer(Verdict::Survived, Some(Isolation::LateFork));
+                self.finish(at.mutant, trial, result);
+            }
+        }
+    }
+
+    /// Leaves the trial to the next leader, from the first step that it has not been run on.
+    fn come_back(&mut self, mutant: usize, mut trial: Trial) {
+        let step = trial.left_out.take().unwrap_or_default();
+        trial.stretches.retain(|steps| steps.start < step);
+        trial.is_patient = true;
+        self.for_next_leader
+            .insert(LateFork { step, mutant }, trial);
+    }
+
+    fn try_after_hang(
+        &mut self,
+        mutant: usize,
+        mut trial: Trial,
+        mut steps: VecDeque<usize>,
+    ) -> Result<(), LateForkError> {
+        let step = steps
+            .pop_front()
+            .ok_or_else(|| LateForkError::ThisMutant(IS_SLOW.into()))?;
+        trial.next = NextMove::TryAfterHang(steps);
+        self.agenda.insert(LateFork { step, mutant }, trial);
+        Ok(())
+    }
+
+    /// The steps from this one on that the mutant makes a difference to.
+    fn hits_from(&self, fork: LateFork) -> &'a [usize] {
+        let hits = &self.profile.hit_steps[&fork.mutant];
+        &hits[hits.partition_point(|&hit| hit < fork.step)..]
+    }
+
     fn finish(&mut self, mutant: usize, mut trial: Trial, mut result: MutantResult) {
-        result.flaky = trial.flaky.take();
+        if trial.left_out.is_some() && !result.verdict.is_killed() {
+            return self.come_back(mutant, trial);
+        }
+        result.flaky = trial.flaky.take().or(result.flaky);
         self.pending.push((mutant, trial, result));
     }
 
@@ -174,23 +291,34 @@ impl LateJudge<'_> {
         let judge = |run: &TestRun| {
             run::mutant_result(self.tests, &run.failures, Isolation::LateFork, full_matrix)
         };
-        let run = leader.fork(fork, stops)?;
-        let mut first = judge(&run);
-        let is_kill = first.verdict.is_killed() && undecided(&run, full_matrix).is_none();
-        let is_random = self.setup.is_random(fork.mutant, &first);
-        if !is_kill || full_matrix || is_random || self.profile.is_preview {
-            return Ok((run, first));
+        let mut run = leader.fork(fork, stops)?;
+        let mut result = judge(&run);
+        let is_random = self.setup.is_random(fork.mutant, &result);
+        // Numbers that the forks share are the leader's too, and it passes with them. The selective
+        // engine is content with that, since another leader costs a run of a whole project's tests.
+        let needs_new_leader = is_random && self.profile.watched.is_none();
+        if full_matrix || needs_new_leader || self.profile.is_preview {
+            return Ok((run, result));
         }
-        if run.is_determined {
-            // The leader has the same state, and must pass from it without the mutant.
-            first.has_repeated = true;
-            return Ok((run, first));
+        for _ in 0..repeat::times(is_random) {
+            if !result.verdict.is_killed() || undecided(&run, full_matrix).is_some() {
+                break;
+            }
+            if run.is_determined && self.profile.guarded.is_some() {
+                // The leader has the same state, and must pass from it without the mutant.
+                result.has_repeated = true;
+                break;
+            }
+            let killer = result.killed_by;
+            run = leader.fork(fork, stops)?;
+            result = judge(&run);
+            result.has_repeated = result.killed_by == killer;
+            if !result.has_repeated {
+                result.flaky = killer;
+                break;
+            }
         }
-        let run = leader.fork(fork, stops)?;
-        let mut second = judge(&run);
-        second.has_repeated = second.killed_by == first.killed_by;
-        second.flaky = first.killed_by.filter(|_| !second.has_repeated);
-        Ok((run, second))
+        Ok((run, result))
     }
 }
 
@@ -207,7 +335,7 @@ fn undecided(run: &TestRun, full_matrix: bool) -> Option<&'static str> {
     let mut failures = run.failures.iter();
     failures.find_map(|failure| match failure.verdict {
         Verdict::Exit => Some("the mutant ends its JVM"),
-        _ if failure.is_late => Some("the mutant is slow, and is timed without probes"),
+        _ if failure.is_late => Some(IS_SLOW),
         Verdict::Timeout if full_matrix => Some("later tests follow an endless loop"),
         _ if failure.reason.contains("StackOverflowError") => {
             Some("the stack overflows, and is tried without probes")

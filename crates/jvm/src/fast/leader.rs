@@ -29,17 +29,26 @@ pub(super) struct Leader<'a> {
     folders: Option<Snapshot>,
     /// Its state at that step, once that has been asked for.
     state: Option<State>,
+    /// Whether that step is a test which shares no object with another. It comes with the state.
+    pub(super) is_before_plain_test: bool,
     /// A hash of the files that the last fork which stopped has left.
     files_of_fork: Option<u64>,
 }
 
 /// Hashes of all by which one test is taken to affect a later one.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct State {
-    /// See `StaticState.java`.
+    /// See `StaticState.java`; 0 if it cannot be read.
     memory: i64,
     /// `None` if the files cannot be read.
     files: Option<u64>,
+}
+
+impl State {
+    pub(super) fn is_known_to_equal(self, other: Self) -> bool {
+        let is_known = self.memory != 0 && self.files.is_some();
+        is_known && self.memory == other.memory && self.files == other.files
+    }
 }
 
 /// Why a mutant got no run from a leader.
@@ -71,6 +80,7 @@ impl<'a> Leader<'a> {
             watched: profile.watched.as_deref().unwrap_or_default(),
             ..ChildRequest::new(tests, Purpose::Lead, ClassVersion::Schema)
         };
+        parent.load(profile.of_the_jdk.iter().map(String::as_str))?;
         let process = parent.fork(setup, request, attempt)?;
         let until = RunUntil {
             limits: &[],
@@ -86,6 +96,7 @@ impl<'a> Leader<'a> {
             step: 0,
             folders: None,
             state: None,
+            is_before_plain_test: false,
             files_of_fork: None,
         };
         leader.await_pause()?;
@@ -99,13 +110,15 @@ impl<'a> Leader<'a> {
             return Ok(state);
         }
         self.parent.jvm.send("state");
-        let memory = number(&self.parent.answer("state")?)?;
+        let answer = self.parent.answer("state")?;
+        let (memory, is_plain_test) = answer.split_once('\t').unwrap_or_default();
+        let memory = number(memory)?;
+        self.is_before_plain_test = is_plain_test == "true";
         self.folders = self
             .folders
             .take()
             .or_else(|| self.parent.folders.again().ok());
-        // Unreadable files equal nothing, not even a fork's unreadable files.
-        let files = Some(self.folders.as_ref().map_or(0, Snapshot::digest));
+        let files = self.folders.as_ref().map(Snapshot::digest);
         Ok(*self.state.insert(State { memory, files }))
     }
 

@@ -197,7 +197,9 @@ impl Parent {
         match request.guarded {
             Some(guarded) => {
                 self.dirs.fill_slot_from(guarded.dir.path())?;
-                record = self.dirs.write("parts", &guarded.record())?;
+                if !guarded.only_chance {
+                    record = self.dirs.write("parts", &guarded.record())?;
+                }
             }
             None => self.dirs.fill_slot(setup, request.version)?,
         }

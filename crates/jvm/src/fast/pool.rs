@@ -2,7 +2,10 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use std::time::Duration;
+
 use camino::Utf8PathBuf;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::fallback::{ForkError, fall_back};
@@ -13,6 +16,9 @@ use crate::setup::TestSetup;
 use crate::target::ClassVersion;
 use crate::test_method::TestMethod;
 use crate::{Error, Verdict, digest};
+
+/// About what warming up a parent takes.
+pub(super) const PARENT_START: Duration = Duration::from_millis(1500);
 
 /// The idle parents, oldest first, each with a hash of what it was started with.
 #[derive(Default)]
@@ -93,6 +99,40 @@ impl<'a> Forker<'a> {
         self.fork_until(request, RunUntil::default())
     }
 
+    /// Calls `first`, and makes a run for each request. If a run takes longer than starting a
+    /// parent does, idle threads share the work. One takes about the time `each`.
+    pub(super) fn fork_beside(
+        &mut self,
+        first: impl FnOnce(&mut Forker<'_>) -> Result<TestRun, ForkError> + Send,
+        requests: &[ChildRequest<'_>],
+        each: Duration,
+    ) -> Result<(TestRun, Vec<TestRun>), ForkError> {
+        if each * (requests.len() as u32) < PARENT_START {
+            let first = first(self)?;
+            let runs = requests.iter().map(|&request| self.fork(request));
+            return Ok((first, runs.collect::<Result<_, _>>()?));
+        }
+        self.release();
+        let forker = || Forker::new(self.setup, self.pool);
+        let others = || {
+            Result::from_par_iter(
+                requests
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(|&it| forker().fork(it)),
+            )
+        };
+        let (first, others) = rayon::join(|| first(&mut forker()), others);
+        Ok((first?, others?))
+    }
+
+    /// Gives its parent back to the pool.
+    fn release(&mut self) {
+        if let Some((key, parent)) = self.held.take().filter(|(_, parent)| parent.is_idle) {
+            self.pool.put(key, parent);
+        }
+    }
+
     /// The run is repeated if load may have spoilt it.
     fn fork_until(
         &mut self,
@@ -130,9 +170,7 @@ impl TestRunner for Forker<'_> {
 
 impl Drop for Forker<'_> {
     fn drop(&mut self) {
-        if let Some((key, parent)) = self.held.take().filter(|(_, parent)| parent.is_idle) {
-            self.pool.put(key, parent);
-        }
+        self.release();
     }
 }
 

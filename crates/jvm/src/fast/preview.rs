@@ -73,10 +73,11 @@ fn in_forks(
     let covering = run(Purpose::ListClasses, ClassVersion::Coverage)?;
     let reaching = run(Purpose::AllFailures, ClassVersion::Schema)?;
     let loaded = Vec::from_iter(covering.classes_from("path").map(String::from));
-    forker.parent()?.load(covering.classes_from("jdk"))?;
+
     Ok(Profile {
         watched: watched_classes(setup, &loaded)?,
         loaded,
+        of_the_jdk: covering.classes_from("jdk").map(String::from).collect(),
         ..Profile::of(covering.times.clone(), &covering, reaching)
     })
 }

@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::pool::PARENT_START;
 use super::unmutated::Profile;
 use crate::setup::TestSetup;
 use crate::test_method::TestMethod;
 use crate::{Error, MutantResult, Verdict};
-
-/// About what another judge takes to warm up a JVM, on top of a run of the tests.
-const JUDGE_START: Duration = Duration::from_millis(1500);
 
 /// A mutant, and the step before which it is forked from a leader.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,8 +135,8 @@ impl MutantQueue {
         // The first forks meet the coldest code, and say little about the rest.
         let late = self.late_time / self.late_forks.max(10) * self.late.len() as u32;
         // Most of these mutants are suspected of hanging, so each is expensive.
-        let whole = (JUDGE_START + whole_run) * self.whole.len() as u32;
-        let is_needed = late + whole > (JUDGE_START + whole_run) * helpers;
+        let whole = (PARENT_START + whole_run) * self.whole.len() as u32;
+        let is_needed = late + whole > (PARENT_START + whole_run) * helpers;
         let is_settled = self.late.is_empty() && self.leaders == 0;
         (is_needed || is_settled).then_some(is_needed)
     }

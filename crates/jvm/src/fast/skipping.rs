@@ -15,16 +15,19 @@ use crate::target::ClassVersion;
 /// fields; see `AddEscapeProbes.java`.
 pub(super) struct GuardedClasses {
     pub(super) dir: Utf8TempDir,
+    pub(super) only_chance: bool,
     watched: Vec<String>,
     /// The parts of the unmutated run, once it has been made.
     pub(super) parts: Vec<RunPart>,
 }
 
 impl GuardedClasses {
-    /// `None` if the classes have no room for the probes.
+    /// `None` if the classes have no room for the probes. With `only_chance`, they report only what
+    /// may go differently in a repetition, and no test is skipped by them.
     pub(super) fn make<'n>(
         setup: &TestSetup<'_>,
         classes: impl Iterator<Item = &'n str>,
+        only_chance: bool,
     ) -> Result<Option<Self>, Error> {
         let dir = setup.context.scratch()?;
         let TestSetup {
@@ -35,11 +38,12 @@ impl GuardedClasses {
             "classes": Vec::from_iter(classes),
             "classpath": ([&[dir.path().to_owned()], setup.own()].concat()),
             "java": setup.jdk.feature(),
-            "out": dir.path(),
+            "out": dir.path(), "only_chance": only_chance,
         });
         let watched: Vec<String> = context.analyse("guard", &request)?;
         Ok((!watched.is_empty()).then_some(Self {
             dir,
+            only_chance,
             watched,
             parts: Vec::new(),
         }))

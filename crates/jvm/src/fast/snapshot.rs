@@ -97,13 +97,21 @@ impl Snapshot {
         Ok(Self { roots, entries })
     }
 
-    /// A hash of the names, permissions and contents.
+    /// A hash of the names, permissions and contents. Long numbers in names do not count, since the
+    /// JDK names each temporary file by a random one.
     pub(super) fn digest(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for (path, entry) in &self.entries {
-            (path, entry.about.mode(), &entry.content).hash(&mut hasher);
-        }
-        hasher.finish()
+        let of_entry = |(path, entry): (&PathBuf, &SavedFile)| {
+            let mut hasher = DefaultHasher::new();
+            let name = path.as_os_str().as_encoded_bytes();
+            let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+            let is_random = |part: &&[u8]| part.len() > 12 && part[0].is_ascii_digit();
+            parts
+                .filter(|part| !is_random(part))
+                .for_each(|part| part.hash(&mut hasher));
+            (entry.about.mode(), &entry.content).hash(&mut hasher);
+            hasher.finish()
+        };
+        self.entries.iter().map(of_entry).fold(0, u64::wrapping_add)
     }
 
     /// From now on, the folder is to be empty.

@@ -43,9 +43,11 @@ pub(super) struct Profile {
     pub(super) times_with_probes: StepTimes,
     /// The classes on the class path that the tests need.
     pub(super) loaded: Vec<String>,
+    /// Those of the JDK.
+    pub(super) of_the_jdk: Vec<String>,
     /// The classes that the tests mock, and that can be initialised early without their noticing.
     pub(super) mocked: Vec<String>,
-    /// `None` if no test can be skipped.
+    /// `None` if no test can be skipped, and no repetition.
     pub(super) guarded: Option<GuardedClasses>,
     /// Why every mutant needs a fresh JVM, if so.
     pub(super) no_fork: Option<String>,
@@ -206,24 +208,33 @@ fn in_forks(forker: &mut Forker<'_>, runs: &mut UnmutatedRuns<'_>) -> Result<Pro
         mocked: &mocked,
         ..ChildRequest::new(&tests, Purpose::AllFailures, version)
     };
-    let covering = runs.require_pass(forker.fork(request(ClassVersion::Coverage))?)?;
+
     let loaded = Vec::from_iter(from("path").map(String::from));
     let watched = watched_classes(setup, &loaded)?;
     // Under JUnit 5 nearly all of a test's cost is the framework's, and no test can be left out.
     let can_skip = !setup.frameworks.contains(&"5") && !setup.context.settings.skip_mutation;
-    let mut guarded = match can_skip && watched.is_none() {
-        true => GuardedClasses::make(setup, from("path").chain(from("other")))?,
+    let only_chance = watched.is_some();
+    let mut guarded = match can_skip || only_chance {
+        true => GuardedClasses::make(setup, from("path").chain(from("other")), only_chance)?,
         false => None,
     };
-    let reaching =
-        runs.require_pass(reach(forker, request(ClassVersion::Schema), &mut guarded)?)?;
+    let mut requests = vec![request(ClassVersion::Coverage)];
+    requests.extend((runs.passes + 3..STABLE_RUNS).map(|_| request(ClassVersion::Untouched)));
+    let reach_on =
+        |forker: &mut Forker<'_>| reach(forker, request(ClassVersion::Schema), &mut guarded);
+    let (reaching, others) = forker.fork_beside(reach_on, &requests, listing.times.total())?;
+    let mut others = others.into_iter();
+    let covering = runs.require_pass(others.next().unwrap_or_default())?;
+    let reaching = runs.require_pass(reaching)?;
+    let of_the_jdk = Vec::from_iter(from("jdk").map(String::from));
     let mut untouched = listing;
-    for _ in runs.passes + 3..STABLE_RUNS {
-        untouched = runs.require_pass(forker.fork(request(ClassVersion::Untouched))?)?;
+    for run in others {
+        untouched = runs.require_pass(run)?;
     }
     runs.stability.execution_ms = untouched.times.total().as_millis() as u64;
     Ok(Profile {
         loaded,
+        of_the_jdk,
         watched,
         mocked,
         guarded,
@@ -272,7 +283,11 @@ fn reach(
 ) -> Result<TestRun, ForkError> {
     if let Some(mut copies) = guarded.take() {
         let recording = ChildRequest {
-            purpose: Purpose::RecordParts,
+            purpose: if copies.only_chance {
+                request.purpose
+            } else {
+                Purpose::RecordParts
+            },
             guarded: Some(&copies),
             ..request
         };

@@ -20,6 +20,7 @@ pub(super) struct ToolUsage {
     /// The figures that the tool reports of itself, by name.
     figures: BTreeMap<String, Vec<f64>>,
     sees_mutants: bool,
+    has_feedback: bool,
     given: BTreeSet<String>,
     additions: Vec<(&'static str, usize)>,
 }
@@ -44,6 +45,7 @@ impl ToolUsage {
             amounts.extend(amount.as_f64());
         }
         self.sees_mutants |= run.sees_mutants;
+        self.has_feedback |= run.usage.contains_key(tiltyard_results::FEEDBACK_CALLS);
         self.given
             .extend(run.given.as_ref().map(|given| given.from.clone()));
     }
@@ -59,6 +61,7 @@ impl ToolUsage {
         }
         self.additions.extend(&other.additions);
         self.sees_mutants |= other.sees_mutants;
+        self.has_feedback |= other.has_feedback;
         self.given.extend(other.given.iter().cloned());
     }
 
@@ -66,8 +69,9 @@ impl ToolUsage {
     pub(super) fn advantages(&self) -> Vec<String> {
         let given = Vec::from_iter(&self.given);
         let given = (!given.is_empty()).then(|| format!("given the tests of {}", listed(&given)));
+        let feedback = self.has_feedback.then(|| "gets feedback".to_owned());
         let sees = self.sees_mutants.then(|| "sees the mutants".to_owned());
-        sees.into_iter().chain(given).collect()
+        [feedback, sees, given].into_iter().flatten().collect()
     }
 }
 

@@ -53,7 +53,6 @@ pub struct Settings {
     /// Whether the classes nested in the class under test are covered and mutated with it.
     pub nested: bool,
     /// Whether a file that does not compile is repaired, and not dropped whole.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub salvage: bool,
     /// PIT's names of operators or groups; if none, those that PIT applies unasked.
     pub operators: Vec<String>,
@@ -91,13 +90,11 @@ impl Settings {
     /// The first setting that differs and can change a count, as in `nested: false and true`.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let deciding = |settings: &Self| {
-            let mut fields = serde_json::json!(Self {
+            serde_json::json!(Self {
                 engine: Engine::Fast,
                 full_matrix: false,
                 ..settings.clone()
-            });
-            fields["salvage"] = settings.salvage.into();
-            fields
+            })
         };
         let ours = deciding(self);
         let theirs = deciding(other);

@@ -12,6 +12,8 @@ const MOST_MIB: u64 = 256;
 /// Named in full, since the project's own POM may not have them.
 const LIST_DEPENDENCIES: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:list";
 const EFFECTIVE_POM: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom";
+const COMPILER: &str = "maven-compiler-plugin";
+const SUREFIRE: &str = "maven-surefire-plugin";
 /// Checks of style and licences change no class, and generated tests seldom pass them.
 const SKIPPED: [&str; 7] = [
     "rat",
@@ -151,23 +153,29 @@ fn module(pom: Node<'_, '_>, root: &Utf8Path, work: &Utf8Path) -> Result<Module,
         tests: vec![path("testSourceDirectory")],
         test_resources: Some(path("testOutputDirectory")),
         test_dependencies: in_scope(&["test"]).collect(),
-        excluded_tests: excluded_tests(pom),
+        excluded_tests: [
+            patterns(pom, SUREFIRE, "excludes"),
+            INTEGRATION_TESTS.map(String::from).into(),
+        ]
+        .concat(),
+        uncompiled_tests: patterns(pom, COMPILER, "testExcludes"),
         compiler_options: compiler_options(pom),
     })
 }
 
-fn excluded_tests(pom: Node<'_, '_>) -> Vec<String> {
-    let surefire = plugin(pom, "maven-surefire-plugin").into_iter();
-    let excludes = surefire.flat_map(|it| children(it, &["configuration", "excludes"]));
-    let patterns = excludes
+/// A list of patterns in a plugin's configuration.
+fn patterns(pom: Node<'_, '_>, name: &str, list: &str) -> Vec<String> {
+    let listed = plugin(pom, name)
+        .into_iter()
+        .flat_map(|it| children(it, &["configuration", list]));
+    let patterns = listed
         .filter_map(|it| it.text())
         .flat_map(|text| text.split(','));
-    let patterns = patterns.map(str::trim).chain(INTEGRATION_TESTS);
-    patterns.map(String::from).collect()
+    patterns.map(|it| it.trim().into()).collect()
 }
 
 fn compiler_options(pom: Node<'_, '_>) -> Vec<String> {
-    let compiler = plugin(pom, "maven-compiler-plugin");
+    let compiler = plugin(pom, COMPILER);
     let setting = |name, property| {
         let configured = compiler.and_then(|it| value(it, &["configuration", name]));
         configured.or_else(|| value(pom, &["properties", property]))

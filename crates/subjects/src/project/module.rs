@@ -26,6 +26,8 @@ pub struct Module {
     pub test_dependencies: Vec<Utf8PathBuf>,
     /// Patterns such as `**/*IT.java`, for the test files that the build does not run.
     pub excluded_tests: Vec<String>,
+    /// The same for those that it does not even compile.
+    pub uncompiled_tests: Vec<String>,
     /// The options with which the build compiles tests, as far as they can change a result.
     pub compiler_options: Vec<String>,
 }

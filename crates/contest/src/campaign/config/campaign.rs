@@ -109,6 +109,14 @@ impl Config {
         let are_all_valid = tools.len() == tool_count;
         stages::order(&mut tools, are_all_valid, &problems);
         let measure = top.table("measure", "[measure]");
+        let names_mutant_limit = measure.line_of("mutant_limit").is_some();
+        let measure = limits::read_measure(measure);
+        for feedback in tools
+            .iter_mut()
+            .flat_map(|tool| &mut tool.settings.feedback)
+        {
+            feedback.clone_from(&measure);
+        }
         let config = Self {
             file: file.clone(),
             text: text.clone(),
@@ -116,8 +124,8 @@ impl Config {
             budgets: read_budgets(&mut top),
             seed: top.get("seed", number(0..=i64::MAX as u64)).unwrap_or(1),
             java: top.located("java", java(&top)),
-            names_mutant_limit: measure.line_of("mutant_limit").is_some(),
-            measure: limits::read_measure(measure),
+            names_mutant_limit,
+            measure,
             slurm: slurm::read(&mut top),
             list: top.located("benchmarks", top.path()),
             list_root: top.get("benchmarks_root", top.path()),

@@ -11,7 +11,8 @@ use super::table::Table;
 use super::values::{number, scalar, switch, text};
 
 /// The keys that only a tool which runs can have.
-pub(super) const KEYS: [&str; 6] = [
+pub(super) const KEYS: [&str; 7] = [
+    "feedback",
     "env",
     "secrets",
     "mount_at",
@@ -27,6 +28,11 @@ const VARIABLE: &str =
 pub(super) fn read(table: &mut Table<'_>, mut settings: Settings) -> Settings {
     settings.network = table.get("network", switch).unwrap_or_default();
     settings.multi_class = table.get("multi_class", switch).unwrap_or_default();
+    // The settings of `[measure]` take the place of these, once they are read.
+    settings.feedback = table
+        .get("feedback", switch)
+        .unwrap_or_default()
+        .then(Default::default);
     for (name, value) in table.pairs("env", "{ MODEL = \"small\" }", scalar) {
         if Settings::is_variable(&name) {
             settings.env.insert(name, value.value);

@@ -148,9 +148,9 @@ impl ToolConfig {
         refuse_unused_keys(table, kind, given_developers);
         if let Some(line) = table.line_of("multi_class")
             && settings.multi_class
-            && (given.is_some() || sees_mutants.is_some())
+            && (given.is_some() || sees_mutants.is_some() || settings.feedback.is_some())
         {
-            table.report(line, "`multi_class` cannot go with `given` or `sees_mutants`, which differ by class; remove it");
+            table.report(line, "`multi_class` cannot go with `given`, `feedback` or `sees_mutants`, which differ by class; remove it");
         }
         let value = match kind {
             "dir" => dir.as_ref().map(|_| DriverKind::Runtool)?,

@@ -8,7 +8,7 @@ use tiltyard_results::{Fingerprints, Inventory, Invocation, Manifest, RunDir, as
 
 use super::changes::ExistingRuns;
 use super::open_runs::OpenRuns;
-use super::{changes, manifest, migrate, outdated, redo};
+use super::{changes, kept_benchmarks, manifest, migrate, outdated, redo};
 use crate::campaign::Options;
 use crate::campaign::resolve::{Measurers, ResolvedCampaign, ResolvedTool};
 use crate::{Error, Event, Progress};
@@ -147,6 +147,7 @@ impl<'a> CampaignPlan<'a> {
         if self.manifest != self.recorded {
             self.manifest.write(out)?;
         }
+        kept_benchmarks::keep(self.campaign, out)?;
         let words = self.options.command.iter();
         let command = words.map(|word| config.hide_env_values(word));
         Ok(Invocation::new(command.collect(), config.public_text()).write(out)?)

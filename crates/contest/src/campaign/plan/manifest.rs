@@ -138,7 +138,7 @@ pub fn tool_facts(tool: &ResolvedTool, prints: &mut Fingerprints) -> Result<Fact
             facts.extend(driven.facts(prints)?);
             facts.extend(from_object(json!({
                 "given": config.given.as_ref().map(|given| &given.value),
-                "sees_mutants": config.sees_mutants.is_some(),
+                "sees_mutants": config.sees_mutants.is_some(), "feedback": config.settings.feedback.is_some(),
             })));
             tool.developer_tests.as_ref()
         }

@@ -2,6 +2,7 @@
 
 mod campaign_plan;
 mod changes;
+mod kept_benchmarks;
 mod manifest;
 mod migrate;
 mod open_runs;
@@ -9,5 +10,6 @@ mod outdated;
 mod redo;
 
 pub use campaign_plan::{CampaignPlan, PlanInputs};
+pub(crate) use kept_benchmarks::read as kept_benchmarks;
 pub use manifest::{benchmark_facts, tool_facts};
 pub use open_runs::{OpenRuns, Wave};

@@ -12,7 +12,7 @@ use tiltyard_subjects::{Benchmark, SubjectBuilder};
 
 use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
 use super::jdks::default_jdk;
-use super::tool::{ResolvedTool, ToolResolver};
+use super::tool::{ResolvedTool, SuiteSource, ToolResolver};
 use crate::campaign::Options;
 use crate::campaign::config::Config;
 use crate::steps::warnings;
@@ -129,6 +129,23 @@ impl ResolvedCampaign {
         warnings::about_benchmarks(self.benchmarks.iter().map(|it| &it.benchmark), progress);
         let jobs = self.jobs.generating.get();
         warnings::about_machine(&self.config.limits, jobs, dir, progress);
+    }
+
+    /// The class path entries that the runs of stored suites name by their paths. A tool that runs
+    /// leaves copies of its own jars in each run.
+    pub(crate) fn libraries_of_tests(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let stored = self.tools.iter().filter_map(|tool| match &tool.source {
+            SuiteSource::Stored(stored) => Some(stored),
+            SuiteSource::Driver(_) => tool.developer_tests.as_ref(),
+        });
+        stored.flat_map(|stored| {
+            let are_own = stored.config.template.is_none();
+            let subjects = self.benchmarks.iter().filter(move |_| are_own);
+            stored
+                .classpath
+                .iter()
+                .chain(subjects.flat_map(|it| &it.developer_tests.classpath))
+        })
     }
 
     /// The index of the tool of this name.

@@ -11,6 +11,7 @@ mod tool;
 pub use benchmarks::ResolvedBenchmark;
 pub use campaign::{Jobs, ResolvedCampaign, RunKey};
 pub use measurers::Measurers;
+pub(crate) use single_tool::resolve_for_audit;
 pub use single_tool::{SingleTool, is_campaign_file, read_benchmarks, tool_of_file};
 pub use stored_suites::StoredSuites;
 pub use tool::{ResolvedTool, SuiteSource};

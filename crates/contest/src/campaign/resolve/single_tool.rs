@@ -1,12 +1,12 @@
 //! Taking one tool, or only the benchmarks, from a campaign file, for the steps and for snippets.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::DrivenTool;
 use tiltyard_files::{excerpt, nearest};
 use tiltyard_results::layout::is_safe_id;
 use tiltyard_subjects::{Benchmarks, SubjectBuilder, read_list};
 
-use super::benchmarks::SubjectResolver;
+use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
 use super::jdks::default_jdk;
 use super::tool::ToolResolver;
 use crate::campaign::Options;
@@ -105,6 +105,35 @@ pub fn read_benchmarks(
         file: file.to_owned(),
         all: found.into_iter().map(|it| it.benchmark).collect(),
     })
+}
+
+/// A campaign's benchmarks, and the libraries that their tests may need. Its tools need not be
+/// installed, nor its stored suites be there.
+pub(crate) fn resolve_for_audit(
+    config: &Config,
+    progress: Progress<'_>,
+) -> Result<(Vec<ResolvedBenchmark>, Vec<Utf8PathBuf>), Error> {
+    let jdk = &default_jdk(config, None)?;
+    let builder = SubjectBuilder { jdk, progress };
+    let resolver = SubjectResolver {
+        builder,
+        problems: &config.problems,
+    };
+    let benchmarks = resolver.benchmarks(config, None)?;
+    let mut libraries = Vec::from_iter(
+        benchmarks
+            .iter()
+            .flat_map(|it| it.developer_tests.classpath.clone()),
+    );
+    for tool in &config.tools {
+        libraries.extend(tool.suites.classpath.iter().map(|it| it.value.clone()));
+        libraries.extend(
+            resolver
+                .classpath(&[], &tool.suites.dependencies)?
+                .unwrap_or_default(),
+        );
+    }
+    Ok((benchmarks, libraries))
 }
 
 /// Whether `path` names a campaign file, and not a `benchmarks.list`.

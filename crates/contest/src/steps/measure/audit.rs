@@ -80,7 +80,7 @@ pub fn audit(
         let Some(record) = Metrics::read(&run.dir)? else {
             continue;
         };
-        homes.extend(record.jdk.map(|jdk| jdk.home));
+        homes.extend(record.jdk.map(|jdk| (jdk.home, jdk.version)));
         match (runs.first(), record.settings.difference(&options.settings)) {
             (None, _) => {
                 options.settings = record.settings;
@@ -102,8 +102,14 @@ pub fn audit(
         return Err(Error::input(dir, problem));
     }
     // Several JDKs mean that none was named, and EvoSuite's suites got a JDK 8, as they will again.
-    if let (Some(home), 1) = (homes.first(), homes.len()) {
-        options.jdk = options.jdk.or_else(|| Jdk::at(home).ok());
+    if let (Some((home, version)), 1) = (homes.first(), homes.len()) {
+        // On another machine, the same release of Java is the nearest. Release 8 is called 1.8.
+        let release = version
+            .trim_start_matches("1.")
+            .split(|it: char| !it.is_ascii_digit())
+            .next();
+        let alike = || Jdk::find(|feature| Some(&*feature.to_string()) == release);
+        options.jdk = options.jdk.or_else(|| Jdk::at(home).ok()).or_else(alike);
     }
 
     let setup = Setup::new(&results, runs, benchmarks, &options, progress)?;

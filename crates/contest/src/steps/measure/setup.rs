@@ -34,6 +34,8 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Needed for tests that are not JUnit's, which their tool's driver must run.
     pub find_tool: Option<ToolFinder>,
+    /// Libraries that may take the place of class path entries which are gone.
+    pub stand_ins: Vec<Utf8PathBuf>,
 }
 
 impl Options {
@@ -147,9 +149,35 @@ fn read_runs(
     };
     let read = |run: RunDir| {
         let benchmark = benchmarks.get(&run.benchmark)?;
-        GeneratedRun::read(run, benchmark, &mut find_tool)
+        let mut run = GeneratedRun::read(run, benchmark, &mut find_tool)?;
+        for entry in run
+            .suite
+            .classpath
+            .iter_mut()
+            .filter(|entry| !entry.exists())
+        {
+            if let Some(found) = stand_in(entry, &options.stand_ins) {
+                entry.clone_from(found);
+            }
+        }
+        Ok(run)
     };
     runs.into_iter().map(read).collect()
+}
+
+/// Of the libraries with the name of one that is `gone`, that whose path ends most like it.
+fn stand_in<'a>(gone: &Utf8Path, libraries: &'a [Utf8PathBuf]) -> Option<&'a Utf8PathBuf> {
+    let shared = |path: &&Utf8PathBuf| {
+        path.iter()
+            .rev()
+            .zip(gone.iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    libraries
+        .iter()
+        .filter(|path| path.exists() && shared(path) > 0)
+        .max_by_key(shared)
 }
 
 /// The folder of the `runtool` that made JUGE's runs: beside them, or the working directory.

@@ -22,7 +22,8 @@ import tiltyard.runner.TimeoutStretcher;
  *   <li>{@code fork MUTANT PURPOSE STOPS PART...}: a child switches the mutant on and goes on from
  *       here. The parts are those that the mutant affects; see {@link TestSkipper}. For the stops,
  *       see {@link Stops}.
- *   <li>{@code state}: the leader reports a hash of its static state.
+ *   <li>{@code state}: the leader reports a hash of its static state, and whether its next step is
+ *       a test that shares no object with another.
  *   <li>{@code advance STEP}: the leader goes on, and pauses before that step.
  * </ul>
  */
@@ -103,7 +104,7 @@ final class ChildExecution extends Execution implements RunnerScheduler {
   private void serve() throws IOException {
     for (String[] request; (request = channel.receive()) != null; ) {
       if (request[0].equals("state")) {
-        channel.send("state", state.hash());
+        channel.send("state", state.hash(), isPlainClass && isInTest);
         continue;
       }
       int number = Integer.parseInt(request[1]);
@@ -116,6 +117,9 @@ final class ChildExecution extends Execution implements RunnerScheduler {
         purpose = next;
         reportsProbes = false;
         Probe.switchOn(number);
+        if (skipper == null) {
+          Probe.takeEscaped();
+        }
         stops = request[3].isEmpty() ? null : new Stops(request[3]);
         EndlessLoops.watch(onEndlessLoop);
         if (skipper != null) {
@@ -132,9 +136,11 @@ final class ChildExecution extends Execution implements RunnerScheduler {
     Fork.exit();
   }
 
+  /** The harness knows whether the classes are guarded. If they are not, nothing ever escapes. */
   @Override
   protected void beforeFailure() {
-    if (purpose == Purpose.FIRST_FAILURE && skipper != null && skipper.isDetermined()) {
+    if (purpose == Purpose.FIRST_FAILURE
+        && (skipper == null ? !Probe.takeEscaped() : skipper.isDetermined())) {
       channel.send("determined");
     }
   }

@@ -89,6 +89,11 @@ public final class LoadedClasses {
     Agent.instrumentation().addTransformer(noting, true);
   }
 
+  private static boolean returnsSetOrMap(String classFile, String lastParameter) {
+    return classFile.contains(lastParameter + ")Ljava/util/Set;")
+        || classFile.contains(lastParameter + ")Ljava/util/Map;");
+  }
+
   /** Whether the class file seems to call {@code Set.of}, {@code Map.of} or a similar factory. */
   private static boolean mayUseRandomOrder(String name) throws IOException {
     try (InputStream in =
@@ -97,9 +102,12 @@ public final class LoadedClasses {
         return false;
       }
       String text = new Scanner(in, "ISO-8859-1").useDelimiter("\\A").next();
-      boolean factory =
-          text.contains("\0\2of") || text.contains("\0\6copyOf") || text.contains("\0\tofEntries");
-      return factory && (text.contains(")Ljava/util/Set;") || text.contains(")Ljava/util/Map;"))
+      // The descriptors tell these factories from `Stream.of`, and from any getter of a map.
+      return text.contains("\0\2of") && returnsSetOrMap(text, "Ljava/lang/Object;")
+          || text.contains("\0\6copyOf")
+              && (returnsSetOrMap(text, "(Ljava/util/Collection;")
+                  || returnsSetOrMap(text, "(Ljava/util/Map;"))
+          || text.contains("\0\tofEntries")
           || text.contains("toUnmodifiableSet")
           || text.contains("toUnmodifiableMap");
     }

@@ -11,8 +11,10 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Hashtable;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /**
@@ -60,6 +63,10 @@ final class StaticState {
           "java\\.util\\.([\\w$]+|concurrent\\.(atomic\\.\\w+|ConcurrentHashMap[\\w$]*))"
               + "|java\\.lang\\.(Object|Number|Enum|Record|(Abstract)?StringBu(ilder|ffer))");
 
+  /** Their order may follow identity hashes, which two processes draw differently. */
+  private static final List<Class<?>> UNORDERED =
+      Arrays.asList(HashMap.class, ConcurrentHashMap.class, IdentityHashMap.class, Hashtable.class);
+
   /** What a broad hash does not look into: the JVM's own workings, loggers and test frameworks. */
   private static final Pattern OPAQUE =
       Pattern.compile(
@@ -67,6 +74,9 @@ final class StaticState {
               + "|(java\\.util\\.logging|jdk\\.internal|sun\\.(?!util)[a-z]+|org\\.slf4j"
               + "|ch\\.qos\\.logback|org\\.apache\\.(logging|log4j)|org\\.(mockito|junit)"
               + "|net\\.bytebuddy)\\..*");
+
+  private static final Comparator<Map.Entry<?, ?>> BY_KEY =
+      Comparator.comparing(entry -> nameOf(entry.getKey()));
 
   private static Object unsafe;
   private static Method isUninitialised;
@@ -173,6 +183,8 @@ final class StaticState {
       mix(-1);
     } else if (isBroad && object instanceof Path) {
       mix(object.toString());
+    } else if (isBroad && UNORDERED.contains(type)) {
+      addEntries((Map<?, ?>) object);
     } else if (type == Pattern.class) {
       mix(((Pattern) object).flags() + " " + object);
     } else if (!type.getName().equals("java.util.logging.Logger")) {
@@ -184,6 +196,24 @@ final class StaticState {
     } else if (isBroad && object instanceof ThreadLocal) {
       add(JdkInternals.valueIfSet((ThreadLocal<?>) object), Object.class);
     }
+  }
+
+  private void addEntries(Map<?, ?> map) {
+    List<Map.Entry<?, ?>> entries = new ArrayList<>(map.entrySet());
+    entries.sort(BY_KEY);
+    mix(entries.size());
+    for (Map.Entry<?, ?> entry : entries) {
+      add(entry.getKey(), Object.class);
+      add(entry.getValue(), Object.class);
+    }
+  }
+
+  /** Only classes and enums are sorted. No method of any other key may be called. */
+  private static String nameOf(Object key) {
+    if (key instanceof Enum) {
+      return ((Enum<?>) key).name();
+    }
+    return key instanceof Class ? ((Class<?>) key).getName() : "";
   }
 
   /** Tables of numbers are often large, and quick to read without reflection. */

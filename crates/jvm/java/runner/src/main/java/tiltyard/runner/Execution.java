@@ -27,6 +27,9 @@ public class Execution {
   /** The tests to which the running code belongs. */
   protected TestRange current = TestRange.NONE;
 
+  /** Whether the current step is a test. */
+  protected boolean isInTest;
+
   /** Whether the running class gives each test objects of its own, and keeps none of them. */
   protected boolean isPlainClass = true;
 
@@ -88,6 +91,7 @@ public class Execution {
   final void beginTest(TestRange test) {
     reportProbes();
     current = test;
+    isInTest = true;
     long micros = lap();
     beforeStep();
     channel.send("test", micros, test.first);
@@ -101,6 +105,7 @@ public class Execution {
   private void beginOutsideTests(TestRange tests, int lastTest) {
     reportProbes();
     current = tests;
+    isInTest = false;
     long micros = lap();
     beforeStep();
     channel.send("class", micros, tests.first, tests.end, lastTest);

@@ -32,6 +32,9 @@ final class AddEscapeProbes {
   int java;
   String out;
 
+  /** Whether only what may go differently in two equal runs counts as an escape. */
+  boolean onlyChance;
+
   private final transient Map<String, ClassNode> watched = new TreeMap<>();
   private final transient Map<String, Boolean> safety = new HashMap<>();
 
@@ -101,7 +104,9 @@ final class AddEscapeProbes {
   }
 
   private boolean isListed(String owner, String member) {
-    return safety.computeIfAbsent(owner + "." + member, key -> SafeCalls.has(owner, member));
+    return safety.computeIfAbsent(
+        owner + "." + member,
+        key -> onlyChance ? SafeCalls.isRepeatable(owner, member) : SafeCalls.has(owner, member));
   }
 
   private final class EscapeProbeAdder extends MethodVisitor {
@@ -119,7 +124,10 @@ final class AddEscapeProbes {
     @Override
     public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
       if (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC) {
-        escapeUnless(declares(owner, name) || opcode == Opcodes.GETSTATIC && isListed(owner, name));
+        escapeUnless(
+            onlyChance
+                || declares(owner, name)
+                || opcode == Opcodes.GETSTATIC && isListed(owner, name));
       }
       super.visitFieldInsn(opcode, owner, name, descriptor);
     }

@@ -55,7 +55,32 @@ final class SafeCalls {
           "java/lang/invoke/LambdaMetafactory.metafactory",
           "java/lang/invoke/StringConcatFactory.makeConcatWithConstants");
 
+  /** More classes, which have effects but have the same ones in every run. Files are restored. */
+  private static final Pattern REPEATABLE_CLASSES =
+      Pattern.compile(
+          String.join(
+              "|",
+              "java/(io|text|nio/charset|util/stream)/[\\w$]+",
+              "java/lang/(Class|AutoCloseable|Readable)",
+              "java/util/(Properties|Formatter|Scanner|Spliterators?)",
+              "org/junit/jupiter/(api/(Assertions|Assumptions|function/\\w+)|params/provider/Arguments)",
+              "org/(hamcrest|assertj|mockito)/.*"));
+
+  /** The methods of any of these classes that bring in a clock, a thread or a generator. */
+  private static final Pattern CHANCE =
+      Pattern.compile(
+          ".*([tT]imeout|[rR]andom|[pP]arallel|Temp|Modified|Space|Within|InThe|Today).*|after|shuffle|probablePrime");
+
   private SafeCalls() {}
+
+  /** Whether a method does the same whenever it is called in the same state. */
+  static boolean isRepeatable(String owner, String method) {
+    boolean isListed =
+        has(owner, method)
+            || REPEATABLE_CLASSES.matcher(owner).matches()
+            || owner.equals("java/lang/System") && method.matches("set(Out|Err|In)");
+    return isListed && !CHANCE.matcher(method).matches();
+  }
 
   /** Whether a method may be called, or a static field read. */
   static boolean has(String owner, String member) {
