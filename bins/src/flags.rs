@@ -92,9 +92,9 @@ pub(crate) struct MeasureFlags {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// How verdicts are reached [default: fast; for `tiltyard measure`, selective]
-    #[arg(long, value_enum)]
-    engine: Option<EngineName>,
+    /// How verdicts are reached
+    #[arg(long, value_enum, default_value = "fast")]
+    engine: EngineName,
 
     /// Find every test that kills each mutant, and write them to metrics/kills.csv
     #[arg(long, conflicts_with = "skip_mutation")]
@@ -160,7 +160,7 @@ impl MeasureFlags {
     }
 
     /// The options that they give.
-    pub(crate) fn options(&self, usual: Engine) -> anyhow::Result<measure::Options> {
+    pub(crate) fn options(&self) -> anyhow::Result<measure::Options> {
         let mut options = measure::Options {
             jdk: self.java.named()?,
             jobs: self.jobs,
@@ -168,10 +168,9 @@ impl MeasureFlags {
             ..measure::Options::default()
         };
         options.settings.engine = match self.engine {
-            None => usual,
-            Some(EngineName::Fast) => Engine::Fast,
-            Some(EngineName::Selective) => Engine::Selective,
-            Some(EngineName::Reference) => Engine::Reference,
+            EngineName::Fast => Engine::Fast,
+            EngineName::Selective => Engine::Selective,
+            EngineName::Reference => Engine::Reference,
         };
         options.settings.full_matrix = self.full_matrix;
         options.settings.mutant_sample = self.mutant_sample.map(|size| self.sample(size));

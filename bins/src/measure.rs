@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use camino::Utf8PathBuf;
 use tiltyard_measure::{Request, measure};
 use tiltyard_report::measured;
-use tiltyard_results::metrics::Engine;
 
 use crate::audit::print_audit;
 use crate::console::{note, say, with_progress};
@@ -13,6 +12,10 @@ use crate::flags::MeasureFlags;
 
 /// The arguments of `measure`.
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("engine", |flag| flag.default_value("selective")))]
+// The first two are what it does anyway, and the third is refused.
+#[command(mut_arg("nested", |flag| flag.hide(true)), mut_arg("salvage", |flag| flag.hide(true)))]
+#[command(mut_arg("full_matrix", |flag| flag.hide(true)))]
 pub(crate) struct Measure {
     /// A Maven or Gradle project, or one of its modules [default: the working directory]
     #[arg(conflicts_with_all = ["maven", "bin"])]
@@ -72,7 +75,7 @@ pub(crate) struct Measure {
 
 impl Measure {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let mut options = self.measure.options(Engine::Selective)?;
+        let mut options = self.measure.options()?;
         anyhow::ensure!(
             !options.settings.full_matrix,
             "--full-matrix is for campaigns; enter the tests in one as `suites`"

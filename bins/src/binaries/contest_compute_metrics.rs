@@ -6,8 +6,6 @@ use camino::Utf8PathBuf;
 use clap::Parser;
 use tiltyard_contest::steps::measure::{audit, measure};
 
-use tiltyard_results::metrics::Engine;
-
 use crate::audit::print_audit;
 use crate::console::{say, with_progress};
 use crate::exit;
@@ -43,7 +41,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     exit::catch_signals()?;
     arguments.consent.apply();
     let benchmarks = arguments.benchmarks.read()?;
-    let options = arguments.measure.options(Engine::Fast)?;
+    let options = arguments.measure.options()?;
     let summary =
         with_progress(|progress| measure(&arguments.results, &benchmarks, &options, progress))?;
     let status = exit::print_summary("measured", &arguments.results, &summary);

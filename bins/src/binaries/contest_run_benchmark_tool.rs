@@ -8,8 +8,6 @@ use tiltyard_contest::steps::single::SingleRun;
 use tiltyard_driver::Settings;
 use tiltyard_jvm::Jdk;
 
-use tiltyard_results::metrics::Engine;
-
 use crate::console::{say, with_progress};
 use crate::exit;
 use crate::flags::{BenchmarkFlags, ConsentFlag, MeasureFlags};
@@ -90,7 +88,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let single = SingleRun::new(&tool, &benchmarks, &id, &dir, number, budget)?;
-    let options = given.measure.options(Engine::Fast)?;
+    let options = given.measure.options()?;
     let jdk = Jdk::or_default(options.jdk.as_ref())?;
     if let Some(tests) = &given.only_compute_metrics {
         single.import_tests(tests, ".".into(), &jdk)?;

@@ -334,3 +334,61 @@ fn the_llm_example_outlasts_bad_replies_and_repairs_its_test_but_only_with_the_n
         requests[3]
     );
 }
+
+#[test]
+fn with_feedback_the_llm_example_tells_the_model_what_it_missed_and_keeps_its_best_test() {
+    if !has_python() {
+        return skip("python3");
+    }
+    let answer = |claims: &[&str]| {
+        let tests = claims.iter().enumerate().map(|(number, claim)| {
+            format!("@org.junit.Test public void t{number}() {{ org.junit.Assert.assertTrue(Gauge.{claim}); }}\n")
+        });
+        let test = format!(
+            "```java\npackage p;\npublic class GaugeLlmTest {{\n{}}}\n```",
+            String::from_iter(tests)
+        );
+        (
+            "200 OK",
+            json!({"choices": [{"message": {"content": test}}]}).to_string(),
+        )
+    };
+    let weak = ["twice(3) == 6", "twice(1) == 0"];
+    let best = ["twice(3) == 6", "clamp(5) == 5"];
+    let (url, requests) = mock_server(vec![
+        answer(&["triple(1) == 3"]),
+        answer(&weak),
+        answer(&best),
+        answer(&weak),
+        answer(&weak),
+    ]);
+    let tool = format!(
+        "src = 'subject/src'\n[[tool]]\nname = 'llm'\ndir = 'llm'\nnetwork = true\nfeedback = true
+        env = {{ OPENAI_BASE_URL = '{url}', MODEL = 'small' }}"
+    );
+    let dir = campaign(200, &tool);
+    dir.copy_fixture("subject/p/Gauge.java", "subject/src/p/Gauge.java");
+    dir.run(".", "tiltyard init tool llm --example llm");
+    dir.run(".", RUN);
+
+    assert_eq!(
+        measured(
+            &dir,
+            "results_llm_200/G-1_1",
+            "ending brokenTests mutantsKilled"
+        ),
+        "ok 0 4"
+    );
+    assert_eq!(
+        dir.json("out/results_llm_200/G-1_1/generation.json")["usage"]["feedback_calls"],
+        5
+    );
+    let last = requests.lock().unwrap().pop().unwrap();
+    for part in [
+        "Line 3 does not compile",
+        "p.GaugeLlmTest#t1 fails",
+        "No passing test runs line 13 (return x;)",
+    ] {
+        assert!(last.contains(part), "{part}: {last}");
+    }
+}

@@ -17,12 +17,8 @@ pub(crate) struct Units {
 }
 
 pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Units, Error> {
-    let tests = request
-        .tests
-        .as_deref()
-        .map(|it| builder.folder(it))
-        .transpose()?;
-    let tests = tests.as_deref().map(real).transpose()?;
+    let folder = |path: &Utf8PathBuf| Ok::<_, Error>(builder.folder(&real(path)?)?);
+    let tests = request.tests.as_ref().map(folder).transpose()?;
     let mut units = match (&request.maven, &request.bin) {
         (Some(coordinate), _) => {
             let mut units = without_project(coordinate, builder.library(coordinate)?);
@@ -52,12 +48,7 @@ pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Uni
     for coordinate in &request.dependencies {
         extra.extend(builder.dependency(coordinate)?);
     }
-    let src = request
-        .src
-        .as_deref()
-        .map(|it| builder.folder(it))
-        .transpose()?;
-    let src = src.as_deref().map(real).transpose()?;
+    let src = request.src.as_ref().map(folder).transpose()?;
     for module in &mut units.modules {
         // Classes that the user has built may need these too, and not only their tests.
         match request.bin.is_some() {

@@ -17,8 +17,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("results", &["files", "scoring", "supervisor"]),
     ("report", &["files", "scoring", "results", "supervisor"]),
     ("analysis", &["results", "transcript", "scoring", "report"]),
-    ("jvm", &["files", "results", "supervisor"]),
-    ("subjects", &["files", "results", "jvm"]),
+    ("source", &["results"]),
+    ("jvm", &["files", "results", "source", "supervisor"]),
+    ("subjects", &["files", "results", "supervisor", "jvm"]),
     (
         "driver",
         &[
@@ -38,9 +39,16 @@ const LAYERS: &[(&str, &[&str])] = &[
             "supervisor",
             "scoring",
             "results",
+            "source",
             "jvm",
             "subjects",
             "driver",
+        ],
+    ),
+    (
+        "measure",
+        &[
+            "files", "results", "source", "report", "jvm", "subjects", "driver", "contest",
         ],
     ),
     (
@@ -73,6 +81,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "files",
             "supervisor",
             "results",
+            "source",
             "jvm",
             "driver",
             "contest",

@@ -5,10 +5,12 @@ mod analysis;
 #[path = "../../../bins/tests/score/report/browser.rs"]
 mod browser;
 mod campaign;
+mod feedback;
 #[path = "../../../bins/tests/score/report/made_up.rs"]
 mod made_up;
 mod overhead;
 mod pbt;
+mod pit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Topic {
@@ -30,6 +32,13 @@ pub(crate) enum Topic {
     Score,
     /// `tiltyard report` on 1,000 and 10,000 runs, and Chromium on the pages
     Report,
+    /// `tiltyard measure` and PIT's Maven plugin on copies of a project, and where their verdicts differ
+    Pit {
+        /// A Maven project of one module, with JUnit 5 tests
+        project: camino::Utf8PathBuf,
+    },
+    /// A tool's calls for feedback, with and without mutants
+    Feedback,
     /// What the harness adds to a trial, and the analysis of 100,000 records
     Pbt,
 }
@@ -45,6 +54,8 @@ pub(crate) fn run(topic: &Topic) -> anyhow::Result<()> {
         Topic::Slurm => campaign::submit(dir),
         Topic::Score => analysis::score(dir),
         Topic::Report => analysis::report(dir),
+        Topic::Pit { project } => pit::compare(dir, project),
+        Topic::Feedback => feedback::run(dir),
         Topic::Pbt => pbt::run(dir),
     }
 }

@@ -4,3 +4,5 @@ mod flags;
 mod interrupted;
 mod programs;
 pub(crate) mod stored;
+
+pub(crate) use stored::stored;

@@ -14,6 +14,8 @@ mod jdks;
 mod jupiter;
 mod options;
 mod runners;
+mod salvage;
+mod selective;
 mod skipping;
 mod stability;
 mod subjects;

@@ -7,6 +7,7 @@ mod laws;
 mod names;
 mod repeats;
 mod rows;
+mod summary;
 mod totals;
 mod vectors;
 mod warnings;

@@ -31,8 +31,12 @@ final class Diagnose implements DiagnosticListener<JavaFileObject> {
   Reply call() throws IOException, Refusal {
     try (StandardJavaFileManager manager = Javac.files(this, classpath)) {
       Iterable<? extends JavaFileObject> units = manager.getJavaFileObjectsFromStrings(files);
+      List<String> options = new ArrayList<>(Javac.OPTIONS);
+      // An error in one class then hides no uncaught exception in another. The second is for JDK 8.
+      options.addAll(
+          Arrays.asList("-XDshould-stop.ifError=FLOW", "-XDshouldStopPolicyIfError=FLOW"));
       JavaCompiler.CompilationTask task =
-          Javac.get().getTask(new StringWriter(), manager, this, Javac.OPTIONS, null, units);
+          Javac.get().getTask(new StringWriter(), manager, this, options, null, units);
       // This API is not part of Java 8, for which we are compiled, but every JDK has it.
       Class.forName("com.sun.source.util.JavacTask", true, task.getClass().getClassLoader())
           .getMethod(onlySyntax ? "parse" : "analyze")
