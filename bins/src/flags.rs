@@ -9,7 +9,8 @@ use clap::value_parser;
 use tiltyard_contest::Error;
 use tiltyard_contest::campaign::resolve::{read_benchmarks, tool_of_file};
 use tiltyard_contest::steps::measure;
-use tiltyard_jvm::{Engine, Jdk, MutantSample, Settings};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Engine, MutantSample, Settings};
 use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_subjects::Benchmarks;
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
 use tiltyard_supervisor::Command;
 
 use crate::files::with_extension;

@@ -1,7 +1,7 @@
 //! How the measuring step's time and memory grow.
 
 use camino::Utf8Path;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::binaries::{Timing, command, start_cold, time};
 use crate::files::write;

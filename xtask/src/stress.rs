@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_jvm::{ClassUnderTest, Isolation, Jdk, Measurer, Settings, Suite, Toolkit, Verdict};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{ClassUnderTest, Isolation, Measurer, Settings, Suite, Toolkit, Verdict};
 
 use crate::files::write;
 use crate::java::javac;

@@ -1,7 +1,7 @@
 //! A synthetic campaign of any size, on classes with one method each.
 
 use camino::Utf8Path;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::files::write;
 use crate::java::javac;

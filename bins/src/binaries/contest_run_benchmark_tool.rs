@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use clap::{Parser, value_parser};
 use tiltyard_contest::steps::single::SingleRun;
 use tiltyard_driver::Settings;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::console::{say, with_progress};
 use crate::exit;

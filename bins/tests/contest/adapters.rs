@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
 
 use crate::test_dir::{fields, output_of, skip};
 use crate::tool_dir::{ToolDir, in_every_condition};

@@ -1,6 +1,6 @@
 //! The built-in tools, through all four steps.
 
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::test_dir::{TestDir, fields, skip};
 

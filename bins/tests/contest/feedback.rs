@@ -14,6 +14,8 @@ import org.junit.*; public class T {
   @Test public void cores() { Assert.assertEquals($(nproc), Runtime.getRuntime().availableProcessors()); } }
 END
 "$TILTYARD_FEEDBACK" > temp/data/first.json
+echo 'public class Reads { @org.junit.Test public void a() throws Exception { new java.io.FileReader("OUT/manifest.json"); } }' > Reads.java
+"$TILTYARD_FEEDBACK" Reads.java > temp/data/results.json
 mkdir draft; printf 'class Bad {\n@org.junit.Test public void a() { no(); } }' > draft/Bad.java
 "$TILTYARD_FEEDBACK" draft/Bad.java > temp/data/second.json
 echo 'public class Hangs { @org.junit.Test public void a() { while (true); } }' > draft/Hangs.java
@@ -23,7 +25,7 @@ echo 'public class Hangs { @org.junit.Test public void a() { while (true); } }' 
 #[test]
 fn a_tool_is_told_what_it_missed_and_of_mutants_only_if_it_sees_them() {
     let tools = "[measure]\ntest_limit = 600
-        [[tool]]\nname = 'blind'\ndir = 'tool'\ngenerate = './generate'\nclasspath = 'tool/lib'\nfeedback = true
+        [[tool]]\nname = 'blind'\ndir = 'tool'\ngenerate = './generate'\nclasspath = 'tool/lib'\nmounts = ['.']\nfeedback = true
         [[tool]]\nname = 'plain'\ngenerate = ['sh', '-c', 'test -z \"$TILTYARD_FEEDBACK\"']\n";
     // The second round has no mounts, and so another way to the tool's temporary folder.
     for (more, layers) in [
@@ -34,7 +36,10 @@ fn a_tool_is_told_what_it_missed_and_of_mutants_only_if_it_sees_them() {
             200,
             &tools.replace("feedback = true", &format!("feedback = true{more}")),
         );
-        dir.script("tool/generate", TOOL);
+        dir.script(
+            "tool/generate",
+            &TOOL.replace("OUT", dir.path("out").as_str()),
+        );
         dir.write(
             "Three.java",
             "public class Three { public static int VALUE = 3; }",
@@ -67,9 +72,16 @@ fn a_tool_is_told_what_it_missed_and_of_mutants_only_if_it_sees_them() {
             [&json!("Bad.java"), &json!(2)]
         );
 
+        let results = dir.json(&format!("{run}/temp/data/results.json"));
+        assert_eq!(
+            [&results["compiled"], &results["passed"]],
+            [1, 0],
+            "{results}"
+        );
+
         let record = dir.json(&format!("{run}/generation.json"));
         assert!(
-            matches!(record["usage"]["feedback_calls"].as_u64(), Some(2 | 3)),
+            matches!(record["usage"]["feedback_calls"].as_u64(), Some(3 | 4)),
             "{record}"
         );
         assert_eq!(

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::test_dir::{Output, TestDir, output_of};
 

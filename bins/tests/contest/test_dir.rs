@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use serde_json::Value;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 pub(crate) const RUN: &str = "tiltyard run --out out --oversubscribe";
 

@@ -139,8 +139,9 @@ fn the_files_have_the_shapes_of_the_r_script() {
 #[test]
 fn the_leaderboard_names_its_formula_and_a_warning_the_other() {
     let scored = Scored::new(&case("bonus"), "");
+    let (leaderboard, _summary) = scored.stdout.split_once("\ntool ").unwrap();
     assert_eq!(
-        scored.stdout,
+        leaderboard,
         "\
 #  tool     score  mean rank   95% interval  chance first
 1  a     5.800000   1.000000  0.00 to 10.00           88%
@@ -383,7 +384,7 @@ fn unmeasured_runs_make_every_output_provisional() {
     let files: Vec<_> = files
         .map(|file| scored.file(file.unwrap().file_name()))
         .collect();
-    assert_eq!(files.len(), 9);
+    assert_eq!(files.len(), 13);
     assert!(files.iter().all(|file| file.contains("\"provisional\"")));
     assert!(scored.file("detailed_score.csv").ends_with(",NA,TRUE\n"));
     assert_eq!(scored.json()["provisional"], true);

@@ -69,3 +69,9 @@ impl From<tiltyard_driver::Error> for Error {
         }
     }
 }
+
+impl From<tiltyard_jdk::Error> for Error {
+    fn from(error: tiltyard_jdk::Error) -> Self {
+        tiltyard_jvm::Error::from(error).into()
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::secrets::Secrets;
 use crate::{Batch, Error, Job, Settings, Tool, Verdict};

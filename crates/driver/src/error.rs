@@ -61,3 +61,9 @@ impl From<tiltyard_jvm::Error> for Error {
         }
     }
 }
+
+impl From<tiltyard_jdk::Error> for Error {
+    fn from(error: tiltyard_jdk::Error) -> Self {
+        tiltyard_jvm::Error::from(error).into()
+    }
+}

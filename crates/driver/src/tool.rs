@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{self as files, ScratchDir};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::{ResultsDir, ViewKind};
 use tiltyard_supervisor::programs::is_executable;
 use tiltyard_supervisor::{Command, Containment, Layer, may_run_uncontained};

@@ -4,7 +4,7 @@
 use tiltyard_driver::{
     DrivenTool, Driver, Error, Job, RunScheduler, Settings, Subject, Task, ToolRunner,
 };
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::{Ending, Generation, Late};
 
 use std::fs;

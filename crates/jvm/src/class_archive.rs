@@ -4,11 +4,12 @@ use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_files::DiskCache;
+use tiltyard_jdk::{Jdk, cache};
 use tiltyard_supervisor::{Command, Ending};
 
+use crate::Toolkit;
 use crate::digest::{self, Digests};
-use crate::disk_cache::DiskCache;
-use crate::{Jdk, Toolkit, cache};
 
 /// An archive takes about 15 MB.
 const CACHE_BYTES: u64 = 128 << 20;

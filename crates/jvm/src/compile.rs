@@ -68,7 +68,7 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
             None => files.push(file),
         }
     }
-    let mut compiled = build.compile(&files)?;
+    let mut compiled = build.compile(&files, build.suite.encoding.as_deref())?;
 
     if context.settings.salvage && !compiled.dropped.is_empty() {
         compilation.add_repairs(salvage(build, &mut compiled)?);

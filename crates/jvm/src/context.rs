@@ -10,11 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tiltyard_files::digest::Digests;
 use tiltyard_files::{At, LockedTempDir};
+use tiltyard_jdk::Jdk;
 use tiltyard_supervisor::{Containment, Enforcement, Layers};
 
 use crate::load::LoadGate;
 use crate::service::Services;
-use crate::{Error, Jdk, Settings, Suite, Toolkit};
+use crate::{Error, Settings, Suite, Toolkit};
 
 pub(crate) struct Context {
     pub(crate) toolkit: Toolkit,

@@ -8,17 +8,6 @@ use crate::BrokenTest;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// No JDK was named, and none was found.
-    #[error("no JDK found; install one (11 or newer), then set JAVA_HOME or pass --java HOME")]
-    NoJdk,
-    /// The folder that was named holds no working JDK.
-    #[error("{home} is not a JDK: {reason}; name the folder that holds bin/java and bin/javac")]
-    NotAJdk {
-        /// The folder.
-        home: Utf8PathBuf,
-        /// What it lacks.
-        reason: String,
-    },
     /// PIT needs a newer JDK than any that was found.
     #[error(
         "PIT needs a JDK 11 or newer beside the subject's; install one and set JAVA_HOME to it"
@@ -35,25 +24,9 @@ pub enum Error {
         /// The newest that works.
         newest: u32,
     },
-    /// `mvn` is not on the `PATH`.
-    #[error(
-        "Maven is needed to fetch JUnit, JaCoCo, PIT and subjects; install it so that `mvn` is on the PATH"
-    )]
-    NoMaven,
-    /// Maven failed.
-    #[error("Maven could not {task}; check the network and ~/.m2/settings.xml. It said:\n{output}")]
-    Maven {
-        /// What it was asked to do.
-        task: String,
-        /// Its first errors.
-        output: String,
-    },
-    /// A Maven coordinate is malformed.
-    #[error("`{0}` is not a Maven coordinate; write GROUP:ARTIFACT:VERSION")]
-    Coordinate(String),
-    /// There is nowhere to keep the cache.
-    #[error("there is no cache folder; set XDG_CACHE_HOME or HOME to an absolute path")]
-    NoCache,
+    /// A JDK or an artifact cannot be had.
+    #[error(transparent)]
+    Jdk(tiltyard_jdk::Error),
     /// The class under test cannot be measured, whatever the suite.
     #[error("cannot measure {class}: {reason}")]
     Unmeasurable {
@@ -88,4 +61,13 @@ pub enum Error {
     /// The user asked to stop.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl From<tiltyard_jdk::Error> for Error {
+    fn from(error: tiltyard_jdk::Error) -> Self {
+        match error {
+            tiltyard_jdk::Error::Interrupted => Self::Interrupted,
+            other => Self::Jdk(other),
+        }
+    }
 }

@@ -4,9 +4,10 @@ use crate::BrokenTest;
 use crate::run::{self, HANGS, TestRunner};
 use crate::target::ClassVersion;
 use crate::test_method::TestMethod;
-use crate::unstable::STABLE_RUNS;
+use crate::unstable::{FAILS_LATER, STABLE_RUNS};
 
-/// The names of the broken tests that pass at least once when they are run again by themselves.
+/// The names of the broken tests that have passed before, or pass when they are run again by
+/// themselves.
 /// Those that hang are not tried, since each try would take the whole time limit.
 pub(crate) fn among<R: TestRunner>(
     broken: &[BrokenTest],
@@ -20,7 +21,11 @@ pub(crate) fn among<R: TestRunner>(
     };
     let mut failing = all.to_vec();
     failing.retain(|test| test.unsupported.is_none() && is_among(test, broken));
-    let mut flaky = Vec::new();
+    let has_passed = broken
+        .iter()
+        .filter(|it| it.reason.starts_with(FAILS_LATER));
+    let mut flaky = Vec::from_iter(has_passed.map(|it| it.test.clone()));
+    failing.retain(|test| !flaky.contains(&test.declared()));
     for _ in 1..STABLE_RUNS {
         let failures = runner.all_failures(&failing, ClassVersion::Untouched, &[])?;
         let again = run::broken(&failing, &failures);

@@ -19,7 +19,7 @@
 //! ```
 
 mod by_class;
-pub mod cache;
+
 mod checkpoint;
 mod class_archive;
 mod class_info;
@@ -27,23 +27,23 @@ mod class_path;
 mod compile;
 mod context;
 mod cover;
-mod disk_cache;
-mod embedded;
+
 mod error;
 mod executor;
 mod external;
 mod fast;
 mod faulty;
 mod flaky;
-mod jdk;
+
 mod jvm_options;
 mod jvm_process;
 mod load;
-pub mod maven;
+
 mod measurement;
 mod measurer;
 
 mod probe_hits;
+mod randomness;
 mod reference;
 mod repeat;
 mod run;
@@ -70,10 +70,10 @@ pub use class_info::{Annotations, ClassDeclaration, ClassSummary, MethodDeclarat
 pub use class_path::indirect_entries;
 
 pub use cover::{CoverageRequest, CoverageResult};
-pub use embedded::EmbeddedJava;
+
 pub use error::Error;
 pub use executor::{TestEnvironment, TestExecutor, TestOutcome};
-pub use jdk::Jdk;
+
 pub use measurement::{Isolation, Measurement, MutantResult};
 pub use measurer::Measurer;
 

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use strum::IntoStaticStr;
+use tiltyard_jdk::Jdk;
 use tiltyard_supervisor::Enforcement;
 
 use crate::context::Context;
 use crate::probe_hits::ProbeHits;
 use crate::{
-    BrokenTest, Compilation, Coverage, Engine, Error, Jdk, Stability, Target, TestRecord, Verdict,
+    BrokenTest, Compilation, Coverage, Engine, Error, Stability, Target, TestRecord, Verdict,
 };
 
 /// The result of measuring one suite.

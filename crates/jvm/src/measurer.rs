@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use serde_json::json;
+use tiltyard_jdk::Jdk;
 use tiltyard_supervisor::Layers;
 
 use crate::context::Context;
@@ -14,8 +15,8 @@ use crate::stamp::Stamp;
 use crate::suite_build::SuiteBuild;
 use crate::target::ClassVersion;
 use crate::{
-    BrokenTest, ClassUnderTest, CompilerOutput, Error, Jdk, Measurement, MutantResult, Settings,
-    Suite, Target, Toolkit, stages,
+    BrokenTest, ClassUnderTest, CompilerOutput, Error, Measurement, MutantResult, Settings, Suite,
+    Target, Toolkit, stages,
 };
 
 /// Measures suites, any number at a time. One suite's mutants spread over the idle threads of the

@@ -13,31 +13,6 @@ const IF_FLAKY: usize = 6;
 /// A mutant on which some test has failed so often in a row is killed, whichever it was.
 const MOST_ROUNDS: usize = 10;
 
-/// Whether source code or a class file names a random generator or a clock.
-pub(crate) fn uses_randomness(code: &str) -> bool {
-    // In a class file a name follows its length, as in `\u{6}random`. A bare word would also match
-    // a test's data.
-    let generators = [
-        "Random(",
-        "Random;",
-        "util/Random",
-        "LocalRandom",
-        "SecureRandom",
-        "RandomStringUtils",
-        "RandomUtils",
-    ];
-    let calls = [
-        "random(",
-        "\u{6}random",
-        "randomUUID",
-        "shuffle(",
-        "\u{7}shuffle",
-    ];
-    let clocks = ["currentTimeMillis", "nanoTime", ".now("];
-    let mut words = generators.iter().chain(&calls).chain(&clocks);
-    words.any(|word| code.contains(word))
-}
-
 /// How often a failure must repeat, as long as its test has not been seen to be flaky.
 pub(crate) fn times(uses_randomness: bool) -> usize {
     if uses_randomness { IF_RANDOM } else { USUALLY }

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use encoding_rs::{Encoding, UTF_8};
 use serde::Deserialize;
 use serde_json::json;
 use tiltyard_files::At;
+use tiltyard_jdk::write_file;
 use tiltyard_results::metrics::Repair;
 use tiltyard_source::{CompilerError, JavaTokens, RepairedSource, outline};
 
-use crate::embedded::write_file;
 use crate::suite_build::SuiteBuild;
 use crate::{CompilerOutput, Error};
 
@@ -91,9 +92,14 @@ impl Salvage<'_> {
     fn copy_dropped_files(&mut self, dir: &Utf8Path) -> Result<(), Error> {
         let mut taken = HashSet::<String>::from_iter(self.compiled.classes.keys().cloned());
         let dropped = Vec::from_iter(self.compiled.dropped.keys().cloned());
+        let encoding = self.build.suite.encoding.as_ref();
+        let encoding = encoding.and_then(|name| Encoding::for_label(name.as_bytes()));
         for (number, file) in dropped.into_iter().enumerate() {
-            let mut source =
-                RepairedSource::new(&self.build.sources.name(&file), &fs::read(&file).at(&file)?);
+            let mut bytes = fs::read(&file).at(&file)?;
+            if let Some(encoding) = encoding.filter(|it| *it != UTF_8) {
+                bytes = encoding.decode(&bytes).0.into_owned().into_bytes();
+            }
+            let mut source = RepairedSource::new(&self.build.sources.name(&file), &bytes);
             let found = outline(source.text());
             for name in found.types {
                 if !taken.insert(name.clone()) {
@@ -203,7 +209,7 @@ impl Salvage<'_> {
     fn compile(mut self) -> Result<Vec<Repair>, Error> {
         let salvaged = self
             .build
-            .compile(&Vec::from_iter(self.candidates.keys()))?;
+            .compile(&Vec::from_iter(self.candidates.keys()), None)?;
         for (copy, messages) in salvaged.dropped {
             let original = self.candidates.remove(&copy).map(|it| it.original);
             self.compiled

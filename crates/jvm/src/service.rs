@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
+use tiltyard_jdk::Jdk;
 
 use crate::jvm_options::JVM_OPTIONS;
 use crate::jvm_process::{JvmOutput, JvmProcess};
-use crate::{Error, Jdk, Toolkit, class_archive};
+use crate::{Error, Toolkit, class_archive};
 
 const LIMIT: Duration = Duration::from_secs(60 * 60);
 /// A JVM's garbage collector stops all its threads, so more clients would only wait for each other.

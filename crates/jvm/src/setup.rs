@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use camino::Utf8PathBuf;
+use tiltyard_jdk::Jdk;
 
 use crate::class_path::ClassPath;
 use crate::context::Context;
 use crate::suite_build::SuiteBuild;
-use crate::{Engine, Error, Jdk, MutantResult, Suite, Target};
+use crate::{Engine, Error, MutantResult, Suite, Target};
 
 pub(crate) struct TestSetup<'a> {
     pub(crate) context: &'a Context,
@@ -66,7 +67,7 @@ impl<'a> TestSetup<'a> {
             own: own.len(),
             random_tests,
             random_owners,
-            options: Vec::new(),
+            options: build.suite.jvm_options.clone(),
             frameworks,
         })
     }

@@ -11,7 +11,7 @@ use tiltyard_source::{Outline, outline, without_markdown};
 
 use crate::digest::{self, Digests};
 
-use crate::{Error, TestExecutor, Verdict, repeat};
+use crate::{Error, TestExecutor, Verdict, randomness};
 
 const MOST_FILES: usize = 100_000;
 const MOST_BYTES: u64 = 2 << 30;
@@ -40,6 +40,10 @@ pub struct Suite {
     pub not_run: Vec<String>,
     /// More of javac's options.
     pub compiler_options: Vec<String>,
+    /// The encoding of its sources, if it is not UTF-8.
+    pub encoding: Option<String>,
+    /// More options for the JVMs that run the tests.
+    pub jvm_options: Vec<String>,
     /// By a mutant's index, a kill from an earlier measurement, whose test and subject are unchanged.
     pub known_kills: BTreeMap<usize, KnownKill>,
     /// Extra folders and jars, by absolute path.
@@ -217,7 +221,7 @@ impl Sources {
                 uses_jupiter: text.contains("org.junit.jupiter"),
                 uses_mockito: text.contains("org.mockito"),
                 uses_evosuite: text.contains("org.evosuite.runtime"),
-                uses_randomness: repeat::uses_randomness(text),
+                uses_randomness: randomness::is_named_in(text),
                 processed: PROCESSED.into_iter().find(names),
                 uses_testng: text.contains("org.testng.annotations"),
             };

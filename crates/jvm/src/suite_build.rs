@@ -50,12 +50,18 @@ impl<'a> SuiteBuild<'a> {
     }
 
     /// Compiles as many of the files as possible, beside the classes that are there already.
-    pub(crate) fn compile(&self, files: &[&Utf8PathBuf]) -> Result<CompilerOutput, Error> {
+    pub(crate) fn compile(
+        &self,
+        files: &[&Utf8PathBuf],
+        encoding: Option<&str>,
+    ) -> Result<CompilerOutput, Error> {
+        let mut options = self.suite.compiler_options.clone();
+        options.extend(["-encoding", encoding.unwrap_or("UTF-8")].map(String::from));
         let request = json!({
             "files": files,
             "classpath": self.class_path.all(),
             "out": self.classes.path(),
-            "options": self.suite.compiler_options,
+            "options": options,
         });
         self.context.call(self.class_path.jdk, "compile", &request)
     }

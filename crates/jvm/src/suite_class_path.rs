@@ -1,10 +1,11 @@
 //! The JDK and the class path of a suite, in the order that Maven would give it.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use tiltyard_jdk::{Jdk, maven};
 
 use crate::context::Context;
 use crate::suite::Sources;
-use crate::{Error, Jdk, Suite, Target, maven};
+use crate::{Error, Suite, Target};
 
 /// Classes that only a JUnit 4 or a Hamcrest newer than ours has.
 const NEWER: [&str; 2] = [

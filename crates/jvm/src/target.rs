@@ -8,15 +8,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tiltyard_files::At;
+use tiltyard_files::DiskCache;
+use tiltyard_jdk::cache;
+use tiltyard_jdk::write_file;
 use tiltyard_results::metrics::MutationSite;
 
 use crate::class_path::class_file;
 use crate::context::Context;
-use crate::disk_cache::DiskCache;
-use crate::embedded::write_file;
 use crate::probe_hits::ProbeHits;
 use crate::stamp::Stamp;
-use crate::{Coverage, Error, cache, digest, repeat};
+use crate::{Coverage, Error, digest, randomness};
 
 /// For the instrumented copies of all classes; a class takes about eight times its own size.
 const CACHE_BYTES: u64 = 256 << 20;
@@ -302,7 +303,7 @@ impl Target {
     pub(crate) fn random_owners(&self) -> HashSet<usize> {
         let is_random = |class: &&ClassFiles| {
             let bytes = decode(&class.original).unwrap_or_default();
-            repeat::uses_randomness(&String::from_utf8_lossy(&bytes))
+            randomness::is_named_in(&String::from_utf8_lossy(&bytes))
         };
         let classes = self.prepared.classes.iter();
         classes.filter(is_random).map(|class| class.owner).collect()

@@ -6,10 +6,11 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use include_dir::include_dir;
 use tiltyard_files::At;
+use tiltyard_jdk::{EmbeddedJava, Jdk, cache, maven};
 use tiltyard_results::metrics::{RULES, RULES_REVISION};
 
+use crate::Error;
 use crate::stamp::Stamp;
-use crate::{EmbeddedJava, Error, Jdk, cache, maven};
 
 const FORK_FILE: &str = "libfork.so";
 const PROBES: &str = "probes";
@@ -65,7 +66,7 @@ impl Toolkit {
             return Err(if preferred.is_some() {
                 Error::NoModernJdk
             } else {
-                Error::NoJdk
+                tiltyard_jdk::Error::NoJdk.into()
             });
         };
         let root = cache::root()?;
@@ -101,7 +102,7 @@ impl Toolkit {
 
     /// The folder that holds it, and all else that Tiltyard can fetch or make again.
     pub fn cache() -> Result<Utf8PathBuf, Error> {
-        cache::root()
+        Ok(cache::root()?)
     }
 
     /// Its folder in the cache, whose name changes with any of its sources.
@@ -145,7 +146,7 @@ impl Toolkit {
     }
 }
 
-fn build(project: &Utf8Path, jdk: &Jdk, out: &Utf8Path) -> Result<(), Error> {
+fn build(project: &Utf8Path, jdk: &Jdk, out: &Utf8Path) -> Result<(), tiltyard_jdk::Error> {
     // Single goals: `package` would download plugins that have nothing to do.
     let goals = [
         "--projects=runner,services",

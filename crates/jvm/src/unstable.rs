@@ -5,6 +5,8 @@ use crate::{BrokenTest, Error, Measurement};
 
 /// How often in a row the stable tests must pass.
 pub(crate) const STABLE_RUNS: usize = 5;
+/// How the reason begins for a test that has passed before.
+pub(crate) const FAILS_LATER: &str = "it fails";
 
 /// Calls `measure` with the tests that are known to be broken, until it finds no more. `measure`
 /// does the stages that `out` lacks, and lists only the broken tests that it finds itself.
@@ -40,7 +42,7 @@ pub(crate) fn error(mut tests: Vec<BrokenTest>, when: &str) -> Error {
         return Error::Measuring(format!("a failure {when} is that of no test"));
     }
     for test in &mut tests {
-        test.reason = format!("it fails {when}: {}", test.reason);
+        test.reason = format!("{FAILS_LATER} {when}: {}", test.reason);
     }
     Error::Unstable(tests)
 }

@@ -9,7 +9,7 @@ use tiltyard_files::digest::{self, Digests};
 use tiltyard_files::{self as files, At};
 use tiltyard_jvm::{KnownKill, Target};
 use tiltyard_results::measured::{MeasuredProject, MeasuredSuite, SuiteInputs};
-use tiltyard_source::{JavaTokens, outline};
+use tiltyard_source::outline;
 use tiltyard_subjects::Module;
 
 use crate::staging::StagedSuite;
@@ -26,7 +26,9 @@ pub(crate) fn of(
     let mut parts = vec![json!([
         project.settings,
         project.versions,
-        suite.compiler_options
+        suite.compiler_options,
+        suite.encoding,
+        suite.jvm_options
     ])];
     for entry in module
         .outputs
@@ -106,13 +108,11 @@ fn by_type(staged: &StagedSuite) -> Result<BTreeMap<String, String>, Error> {
                 .push(file);
         }
     }
-    let named_by = |text| {
-        BTreeSet::from_iter(
-            JavaTokens::of(text)
-                .filter_map(|word| declaring.get(word))
-                .flatten()
-                .copied(),
-        )
+    // Strings count too, since `@MethodSource` and reflection name types in them.
+    let named_by = |text: &str| {
+        let words = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        let files = words.filter_map(|word| declaring.get(word)).flatten();
+        BTreeSet::from_iter(files.copied())
     };
     let named = Vec::from_iter(texts.iter().map(|text| named_by(text)));
     let hashes = Vec::from_iter(texts.iter().map(digest::of_bytes));

@@ -6,7 +6,8 @@ use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_driver::parallel;
 use tiltyard_files::digest::Digests;
 use tiltyard_files::{self as files, At, Lock};
-use tiltyard_jvm::{ClassUnderTest, Jdk, Measurer, MutantSample, Target};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{ClassUnderTest, Measurer, MutantSample, Target};
 use tiltyard_results::measured::{MeasuredProject, MeasuredSuite, SuiteInputs};
 use tiltyard_results::outputs;
 use tiltyard_subjects::{Module, SubjectBuilder};
@@ -109,7 +110,7 @@ pub fn measure(request: &Request, progress: Progress<'_>) -> Result<Outcome, Err
             .zip(audited)
             .for_each(|(all, own)| all.add(own));
         match suite.filter(|it| it.compilation.tests > 0 || !it.compilation.dropped.is_empty()) {
-            Some(suite) => project.suites.push(suite),
+            Some(suite) => project.suites.push(job.with_sources(suite)),
             None if request.classes.is_empty() => project.untested.push(job.module.name.clone()),
             None => {}
         }
@@ -169,16 +170,7 @@ impl Job<'_> {
                 "{name} could not be measured: {reason}"
             )));
         }
-        let mut classes = measurement.by_class(&target);
-        for class in &mut classes {
-            let file = class.source_file();
-            class.src = self
-                .module
-                .sources
-                .iter()
-                .find(|dir| dir.join(&file).is_file())
-                .cloned();
-        }
+        let classes = measurement.by_class(&target);
         let stages = measurement
             .stage_ms
             .into_iter()
@@ -192,6 +184,16 @@ impl Job<'_> {
             stage_ms: stages.chain([("prepare".into(), preparation)]).collect(),
             classes,
         })
+    }
+
+    /// The sources may have moved, or been named, since the suite was measured.
+    fn with_sources(&self, mut suite: MeasuredSuite) -> MeasuredSuite {
+        for class in &mut suite.classes {
+            let file = class.source_file();
+            let mut dirs = self.module.sources.iter();
+            class.src = dirs.find(|dir| dir.join(&file).is_file()).cloned();
+        }
+        suite
     }
 
     fn audit(&self, measurer: &Measurer, suite: &MeasuredSuite, size: u32) -> Result<Audit, Error> {

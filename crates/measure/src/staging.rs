@@ -11,6 +11,14 @@ use tiltyard_subjects::Module;
 /// Every JVM gets a copy of the working directory, so a larger folder of the module is left out.
 const MOST_FILES: usize = 50_000;
 const MOST_BYTES: u64 = 512 << 20;
+const MODULE_OPTIONS: [&str; 3] = ["--add-opens", "--add-exports", "--add-modules"];
+/// They name folders of the sandbox, or would run tests side by side.
+const OWN_PROPERTIES: [&str; 4] = [
+    "java.io.tmpdir",
+    "user.home",
+    "basedir",
+    "junit.jupiter.execution.parallel.enabled",
+];
 
 /// A suite in a temporary folder. Nothing in the project is touched while it runs.
 pub(crate) struct StagedSuite {
@@ -50,6 +58,8 @@ impl StagedSuite {
         suite.not_run = excluded.map(Utf8PathBuf::to_string).collect();
         suite.not_run.sort();
         suite.compiler_options.clone_from(&module.compiler_options);
+        suite.encoding.clone_from(&module.encoding);
+        suite.jvm_options = jvm_options(module);
         suite.classpath.clone_from(&module.test_dependencies);
 
         if !module.dir.as_str().is_empty() {
@@ -64,7 +74,9 @@ impl StagedSuite {
                 let copy = work.join(resources.strip_prefix(&module.dir).unwrap_or(built));
                 // Classes from an earlier build could stand in for tests that no longer compile.
                 for file in files::plain_files(resources)? {
-                    if file.extension() != Some("class") {
+                    let is_resource =
+                        || module.resources.iter().any(|dir| dir.join(&file).is_file());
+                    if file.extension() != Some("class") || is_resource() {
                         files::copy(&resources.join(&file), &copy.join(&file))?;
                     }
                 }
@@ -78,6 +90,31 @@ impl StagedSuite {
             _dir: dir,
         })
     }
+}
+
+/// Of the build's options, those that decide what tests can see. Memory and agents are our own.
+fn jvm_options(module: &Module) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut options = module.jvm_options.iter();
+    while let Some(option) = options.next() {
+        if MODULE_OPTIONS.contains(&option.as_str()) {
+            kept.extend(options.next().map(|value| format!("{option}={value}")));
+        } else if MODULE_OPTIONS.iter().any(|name| option.starts_with(name)) {
+            kept.push(option.clone());
+        } else if let Some((name, value)) = option
+            .strip_prefix("-D")
+            .map(|it| it.split_once('=').unwrap_or((it, "")))
+            && !OWN_PROPERTIES.contains(&name)
+            && !value.contains("${")
+        {
+            // The tests run in a copy of the module's folder.
+            kept.push(format!(
+                "-D{name}={}",
+                value.replace(module.dir.as_str(), ".")
+            ));
+        }
+    }
+    kept
 }
 
 /// Copies the module's folder without hidden files, other modules, and what builds have written.

@@ -29,7 +29,11 @@ pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Uni
             units
         }
         (None, Some(bin)) => without_project(bin.as_str(), builder.classes(&real(bin)?)?),
-        (None, None) => of_project(request.project.as_deref().unwrap_or(".".into()), builder)?,
+        (None, None) => of_project(
+            request.project.as_deref().unwrap_or(".".into()),
+            request.fresh,
+            builder,
+        )?,
     };
     if let Some(tests) = tests {
         // Tests from elsewhere may be about any of the modules.
@@ -37,8 +41,7 @@ pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Uni
         all.tests = vec![tests];
         all.excluded_tests.clear();
         all.uncompiled_tests.clear();
-        all.compiler_options
-            .retain(|option| option == "-parameters");
+        all.encoding = None;
         units.modules = vec![all];
     }
     let mut extra = Vec::new();
@@ -88,13 +91,13 @@ fn without_project(name: &str, subject: BuiltSubject) -> Units {
     }
 }
 
-fn of_project(dir: &Utf8Path, builder: SubjectBuilder<'_>) -> Result<Units, Error> {
+fn of_project(dir: &Utf8Path, fresh: bool, builder: SubjectBuilder<'_>) -> Result<Units, Error> {
     let dir = real(dir)?;
     if !is_project(&dir) {
         let problem = "it has no pom.xml and no build.gradle; name a project's folder, or the code with --maven or --bin";
         return Err(Error::input(&dir, problem));
     }
-    let project = Project::build(&dir, builder.jdk, builder.progress)?;
+    let project = Project::build(&dir, builder.jdk, fresh, builder.progress)?;
     let modules = Vec::from_iter(project.modules().cloned());
     let Some(first) = modules.first() else {
         return Err(Error::input(

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_contest::steps::measure::toolkit;
 use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::{self as files, At};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::CAMPAIGN_FILE;
 
 const CAMPAIGN: &str = include_str!("../templates/demo.toml");

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde::Serialize;
 use tiltyard_contest::steps::warnings::memory_bytes;
 use tiltyard_files::{LockedTempDir, ScratchDir};
-use tiltyard_jvm::{Jdk, cache};
+use tiltyard_jdk::{Jdk, cache};
 use tiltyard_supervisor::{
     Command, Containment, CorePool, Ending, Layer, Layers, Limit, Limits, may_run_uncontained,
 };

@@ -10,7 +10,8 @@ use tiltyard_contest::steps::measure::open_measurer;
 use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::digest::shuffle_key;
 use tiltyard_files::{self as files, At};
-use tiltyard_jvm::{ClassSummary, ClassUnderTest, Jdk, Measurer, Settings};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{ClassSummary, ClassUnderTest, Measurer, Settings};
 use tiltyard_subjects::SubjectBuilder;
 
 /// What a new campaign is to have.

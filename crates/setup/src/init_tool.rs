@@ -6,7 +6,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::{self as files, At};
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
 use tiltyard_supervisor::{self as supervisor, Command, Ending};
 
 pub(crate) const TEST_TEMPLATE: &str = include_str!("../templates/test.java.txt");

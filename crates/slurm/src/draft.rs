@@ -89,7 +89,7 @@ impl Draft {
             requests.push(request);
         }
 
-        let cache = tiltyard_jvm::cache::root()?;
+        let cache = tiltyard_jdk::cache::root()?;
         let mut variables = vec![
             ("TILTYARD_OFFLINE", "1"),
             ("XDG_CACHE_HOME", cache.parent().unwrap_or(&cache).as_str()),

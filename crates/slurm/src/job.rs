@@ -12,7 +12,7 @@ use tiltyard_contest::campaign::plan::{benchmark_facts, tool_facts};
 use tiltyard_contest::campaign::resolve::{Measurers, ResolvedCampaign, ResolvedTool, RunKey};
 use tiltyard_contest::{Error, Event, Progress};
 use tiltyard_files::ScratchDir;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::facts::first_change;
 use tiltyard_results::layout::{JAR_STORE, METRICS, WORK};
 use tiltyard_results::submission::{INCOMING, JobKind, PlannedJob, Submission, SubmissionPlan};

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use camino::Utf8Path;
 use tiltyard_driver::parallel::stage;
-use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Jdk, Suite};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{ClassUnderTest, CoverageRequest, Suite};
 use tiltyard_results::{Event, Progress};
 
 use crate::error::unless_interrupted;

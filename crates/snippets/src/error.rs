@@ -89,3 +89,9 @@ impl From<tiltyard_driver::Error> for Error {
         Self::Contest(error.into())
     }
 }
+
+impl From<tiltyard_jdk::Error> for Error {
+    fn from(error: tiltyard_jdk::Error) -> Self {
+        tiltyard_jvm::Error::from(error).into()
+    }
+}

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use tiltyard_driver::parallel::jobs_that_fit;
-use tiltyard_jvm::{Jdk, Settings};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::Settings;
 use tiltyard_supervisor::Layers;
 
 /// Which snippets, and on what.

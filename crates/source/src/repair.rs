@@ -142,6 +142,11 @@ impl RepairedSource {
                 .entry(member.span.start)
                 .or_insert((member, line, &error.message));
         }
+        // Two imports of one name make every use of it an error too.
+        let is_import = |member: &Member<'_>| member.kind == MemberKind::Import;
+        if refused.values().any(|(member, ..)| is_import(member)) {
+            refused.retain(|_, (member, ..)| is_import(member));
+        }
         let mut dropped_until = 0;
         for (start, (member, line, message)) in refused {
             if start >= dropped_until && !self.drop(member, kind_of(member), line, message) {

@@ -13,3 +13,9 @@ pub enum Error {
     #[error("{0}")]
     Missing(String),
 }
+
+impl From<tiltyard_jdk::Error> for Error {
+    fn from(error: tiltyard_jdk::Error) -> Self {
+        tiltyard_jvm::Error::from(error).into()
+    }
+}

@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{self as files, At, nearest};
-use tiltyard_jvm::{Jdk, cache, maven};
+use tiltyard_jdk::{Jdk, cache, maven};
 use tiltyard_results::{Event, Progress};
 
 use crate::{Error, Project, is_project};
@@ -100,7 +100,7 @@ impl SubjectBuilder<'_> {
         if !is_project(dir) {
             require_path(&dir.join("pom.xml"))?;
         }
-        let project = Project::build(dir, self.jdk, self.progress)?;
+        let project = Project::build(dir, self.jdk, false, self.progress)?;
         let module = project.own_module();
         let existing =
             |paths: &[Utf8PathBuf]| Vec::from_iter(paths.iter().filter(|it| it.exists()).cloned());
@@ -147,7 +147,7 @@ impl SubjectBuilder<'_> {
     fn published<T>(
         self,
         coordinate: &str,
-        fetched: Result<T, tiltyard_jvm::Error>,
+        fetched: Result<T, tiltyard_jdk::Error>,
     ) -> Result<T, Error> {
         fetched.map_err(|error| match maven::is_absent(&error, coordinate, "") {
             true => self.unpublished(coordinate),

@@ -7,7 +7,8 @@ use std::fs;
 
 use anyhow::ensure;
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{ClassUnderTest, Jdk, Suite, maven};
+use tiltyard_jdk::{Jdk, maven};
+use tiltyard_jvm::{ClassUnderTest, Suite};
 
 use super::metrics::Metrics;
 use crate::files::{with_extension, write};

@@ -5,8 +5,9 @@ use std::fs;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tiltyard_jdk::Jdk;
 use tiltyard_jvm::{
-    Engine, Jdk, Measurement, Measurer, MutantSample, Settings, Target, Toolkit, Verdict,
+    Engine, Measurement, Measurer, MutantSample, Settings, Target, Toolkit, Verdict,
 };
 
 use super::case::Case;

@@ -4,7 +4,8 @@ use std::fs;
 
 use camino::Utf8Path;
 use fastrand::Rng;
-use tiltyard_jvm::{ClassUnderTest, Jdk, Suite, maven};
+use tiltyard_jdk::{Jdk, maven};
+use tiltyard_jvm::{ClassUnderTest, Suite};
 
 use super::case::Case;
 use super::members::{STATEFUL, STATELESS};

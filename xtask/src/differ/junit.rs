@@ -7,7 +7,8 @@ use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::{Value, json};
-use tiltyard_jvm::{Jdk, Measurement, TestStatus, maven};
+use tiltyard_jdk::{Jdk, maven};
+use tiltyard_jvm::{Measurement, TestStatus};
 
 use super::case::Case;
 use crate::java::{JACOCO_VERSION, JUNIT_CONSOLE, jacoco_agent, java, javac, top_level_classes};

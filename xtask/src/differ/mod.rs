@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use self::compare::{DISAGREEMENTS, Engines};
 use crate::files::cache_dir;

@@ -4,7 +4,8 @@
 //! setting of the JDK, which every fork then inherits and no fresh JVM has.
 
 use camino::Utf8Path;
-use tiltyard_jvm::{ClassUnderTest, Jdk, Suite};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{ClassUnderTest, Suite};
 
 use super::case::Case;
 use crate::files::write;

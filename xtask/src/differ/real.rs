@@ -4,7 +4,8 @@ use camino::Utf8Path;
 use fastrand::Rng;
 use tiltyard_contest::steps::generate::{Options, generate};
 use tiltyard_driver::{Builtin, Settings};
-use tiltyard_jvm::{ClassUnderTest, Jdk, Measurer, Suite, maven};
+use tiltyard_jdk::{Jdk, maven};
+use tiltyard_jvm::{ClassUnderTest, Measurer, Suite};
 use tiltyard_subjects::read_list;
 
 use super::case::Case;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::test_dir::{RUN, TestDir, succeed};
 
@@ -90,6 +90,10 @@ fn the_campaign_is_shown_as_it_is_and_then_finished() {
     // The release measured by earlier rules, so its measurements are set aside and made again.
     assert_eq!(dir.read(&format!("out/.redone/1/{metrics}")), measured);
     let mut extended = dir.json("out/manifest.json");
+    for tool in ["baseline", "stamper"] {
+        // The release gave no feedback, and had no word for that.
+        manifest["tools"][tool]["feedback"] = false.into();
+    }
     for part in ["generation", "benchmarks", "tools"] {
         assert_eq!(extended[part].take(), manifest[part].take());
     }

@@ -2,7 +2,7 @@
 //! folder beside them.
 
 use serde_json::json;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::test_dir::TestDir;
 

@@ -1,6 +1,6 @@
 //! `snippets check`.
 
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use super::{branching, container, table};
 use crate::test_dir::{TestDir, skip};

@@ -1,6 +1,6 @@
 //! Each exported format is read by its own schema or reader.
 
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
 
 use crate::promises::stored;
 use crate::test_dir::{TestDir, fixture, junit_test, skip, succeed};

@@ -23,7 +23,7 @@ fn sources() -> TestDir {
     dir.write("app/src/main/java/app/Double.java", "package app; public class Double {\n public static int of(int x) { return p.Gauge.twice(x); } }");
     dir.write("app/src/test/resources/three.txt", "333");
     let claim = "app.Double.of((int) new java.io.File(\"src/test/resources/three.txt\").length()) == 6 \
-        && getClass().getResource(\"/three.txt\") != null";
+        && getClass().getResource(\"/three.txt\") != null && Integer.getInteger(\"one\") + Integer.getInteger(\"two\") == 3";
     dir.write(
         "app/src/test/java/DoubleTest.java",
         junit_test("DoubleTest", claim),
@@ -64,7 +64,8 @@ fn a_maven_build_is_measured_whole_or_from_one_module_and_its_error_is_shown() {
         plugin(
             "surefire",
             "3.5.3",
-            "<configuration><excludes><exclude>**/Slow*</exclude></excludes></configuration>",
+            "<configuration><excludes><exclude>**/Slow*</exclude></excludes>\
+            <argLine>@{argLine} -Xmx1g -Done=1</argLine><systemPropertyVariables><two>2</two></systemPropertyVariables></configuration>",
         ),
     ];
     let modules =
@@ -115,7 +116,7 @@ fn a_gradle_build_is_measured_and_its_error_is_shown() {
     dir.write("settings.gradle", "include 'app', 'core', 'bare'");
     dir.write(
         "build.gradle",
-        "subprojects { apply plugin: 'java'; test { exclude '**/Slow*' } }\n\
+        "subprojects { apply plugin: 'java'; test { exclude '**/Slow*'; jvmArgs '-Done=1'; systemProperty 'two', 2 } }\n\
         project(':app') { dependencies { implementation project(':core') } }",
     );
     assert_eq!(counts(&dir.run(".", "tiltyard measure --json")), BOTH);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use super::made_up::MadeUpCampaign;
 use super::support::{PageReader, TEN_TOOLS, TestDir};

@@ -6,7 +6,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::check_runtool;
 use tiltyard_files::{self as files, At, nearest};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::{TESTS, is_safe_id};
 use tiltyard_results::{CombinedFrom, Generation, ResultsDir, RunDir, StagingDir, aside, merge};
 use tiltyard_subjects::Benchmarks;

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use camino::Utf8PathBuf;
 use tiltyard_driver::{RunResources, RunScheduler, Runtool, Settings, Subject, Task, ToolRunner};
 use tiltyard_files::At;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::is_safe_id;
 use tiltyard_results::{Fingerprints, ResultsDir, RunDir, StagingDir, ViewKind, aside};
 use tiltyard_subjects::{Benchmark, Benchmarks};

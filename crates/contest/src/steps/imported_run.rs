@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{self as files, At, MOST_FLUSHES, copy, plain_files, share};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::{GENERATED, JUGE_DUMMY_TEST, TESTS, WRITTEN};
 use tiltyard_results::{Generation, JugeTiming, RunDir, StagingDir};
 use tiltyard_subjects::Benchmark;

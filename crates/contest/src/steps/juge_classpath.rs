@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{RunScheduler, Runtool, Settings, Subject, ToolRunner};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::StagingDir;
 use tiltyard_subjects::Benchmark;
 

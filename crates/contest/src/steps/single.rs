@@ -5,7 +5,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{RunScheduler, Runtool, Settings, Subject, Task, ToolRunner};
 use tiltyard_files::At;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::{METRICS, TESTS, is_safe_id};
 use tiltyard_results::{Fingerprints, ResultsDir, RunDir, StagingDir};
 use tiltyard_subjects::Benchmarks;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use include_dir::include_dir;
 use tiltyard_files::{self as files, At, digest};
-use tiltyard_jvm::{EmbeddedJava, Jdk, maven};
+use tiltyard_jdk::{EmbeddedJava, Jdk, maven};
 use tiltyard_results::{Event, Progress};
 
 use super::runtool::Runtool;

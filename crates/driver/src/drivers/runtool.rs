@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::{DrivenTool, Driver, Error, Job, Settings, Tool};
 

@@ -19,11 +19,12 @@ use tiltyard_results::layout::TESTS;
 use tiltyard_supervisor::{Limits, Mask};
 
 use super::reply;
+use crate::job::tool_setup::ToolSetup;
 use crate::view::classpath;
 use crate::view::collector::Collector;
 use crate::view::open_folder::OpenFolder;
 use crate::view::run_view::RunView;
-use crate::{Error, RunResources, Task, Tool, parallel};
+use crate::{Error, RunResources, Task, parallel};
 
 /// In the tool's temporary folder. The dot keeps it from `rm -r $TMPDIR/*`.
 const FOLDER: &str = ".tiltyard-feedback";
@@ -76,12 +77,12 @@ impl Feedback {
     /// it the mutants.
     pub(crate) fn open(
         settings: &jvm::Settings,
-        tool: &Tool,
+        setup: &ToolSetup<'_>,
         task: &Task,
         view: &RunView<'_>,
-        mask: &Mask,
         resources: &RunResources,
     ) -> Result<Self, Error> {
+        let tool = setup.tool;
         let folder = view.tmp_backing.join(FOLDER);
         fs::create_dir(&folder).at(&folder)?;
         files::write_program(&folder.join(COMMAND), include_str!("command.sh"))?;
@@ -107,7 +108,12 @@ impl Feedback {
         let mut suite = Suite::default();
         suite.network = tool.settings.network;
         suite.mounts.clone_from(&tool.settings.mounts);
-        suite.hidden = subject.real_hidden();
+        // A test could read for the tool, and answer in a failure's message.
+        suite.hidden = setup.out_of_sight()?;
+        suite
+            .hidden
+            .retain(|dir| !subject.classpath.iter().any(|entry| entry.starts_with(dir)));
+        suite.hidden.extend(subject.real_hidden());
         let server = Arc::new(Server {
             target: measurer.prepare(&ClassUnderTest::new(
                 &subject.class,
@@ -118,7 +124,7 @@ impl Feedback {
             classpath: Mutex::default(),
             folder: OpenFolder::open(&folder)?,
             limits: tool.settings.limits,
-            mask: mask.clone(),
+            mask: setup.secrets.mask.clone(),
             has_ended: AtomicBool::new(false),
             scratch: ScratchDir::new()?,
         });

@@ -100,6 +100,14 @@ impl<'a> ToolSetup<'a> {
         self.jars.retain(|jar| !real(jar).is_some_and(is_hidden));
     }
 
+    /// All that the tool is kept from, whatever its subject: results, other tools and stored suites.
+    pub(crate) fn out_of_sight(&self) -> Result<Vec<Utf8PathBuf>, Error> {
+        let mut folders = self.folder.result_folders()?;
+        folders.push(self.folder.results.clone());
+        folders.extend_from_slice(&self.hidden);
+        Ok(folders)
+    }
+
     /// Copies what a run left into the folder `dir`.
     pub(crate) fn collector(&self, dir: Utf8PathBuf) -> Collector {
         Collector::new(dir, &self.tool.settings.limits, &self.secrets.mask)

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::At;
+use tiltyard_jdk::write_file;
 use tiltyard_supervisor::Containment;
 
 use crate::context::Context;
-use crate::embedded::write_file;
 use crate::probe_hits::ProbeHits;
 use crate::target::ClassVersion;
 use crate::{

@@ -42,8 +42,9 @@ enum NextMove {
     /// The step before was left out, and began in this state. If that has changed, later tests might
     /// meet objects that the original made, and fail on the mutant for that reason alone.
     CompareLeftOut(State),
-    /// It seems to hang. It is forked here, and then at these steps, in the hope of a quick kill.
-    TryAfterHang(VecDeque<usize>),
+    /// It seems to hang from this state. In the hope of a quick kill it is forked here, and then at
+    /// these steps, wherever the leader has that state again.
+    TryAfterHang(State, VecDeque<usize>),
 }
 
 /// The mutants that wait for a leader to come to a step.
@@ -131,14 +132,19 @@ impl<'a> LateJudge<'a> {
         let LateFork { step, mutant } = fork;
         match std::mem::take(&mut trial.next) {
             NextMove::Fork => return self.run_stretch(leader, fork, trial),
-            NextMove::TryAfterHang(later) => {
+            NextMove::TryAfterHang(state, later) => {
+                if !state.is_known_to_equal(leader.state_before(step)?)
+                    || !leader.is_before_plain_test
+                {
+                    return self.try_after_hang(mutant, trial, state, later);
+                }
                 let (run, result) = self.fork(
                     leader,
                     fork,
                     std::slice::from_ref(&(step + 1..self.profile.timeline.end())),
                 )?;
                 if !result.verdict.is_killed() || undecided(&run, false).is_some() {
-                    return self.try_after_hang(mutant, trial, later);
+                    return self.try_after_hang(mutant, trial, state, later);
                 }
                 self.finish(mutant, trial, result);
             }
@@ -170,7 +176,7 @@ impl<'a> LateJudge<'a> {
         let LateFork { step, mutant } = fork;
         let timeline = &self.profile.timeline;
         let hits = self.hits_from(fork);
-        let may_stop = self.profile.watched.is_some() && !trial.changes_state;
+        let may_stop = self.profile.is_selective() && !trial.changes_state;
         let mut stops = if may_stop {
             timeline.stops(hits)
         } else {
@@ -214,7 +220,8 @@ impl<'a> LateJudge<'a> {
                 step: step + run.step_times.len() + 1,
                 mutant,
             });
-            return self.try_after_hang(mutant, trial, timeline.quickest(later, TRIES_AFTER_HANG));
+            let later = timeline.quickest(later, TRIES_AFTER_HANG);
+            return self.try_after_hang(mutant, trial, leader.state_before(step)?, later);
         }
         trial.flaky = result.flaky.take().or(trial.flaky);
         trial
@@ -255,12 +262,13 @@ impl<'a> LateJudge<'a> {
         &mut self,
         mutant: usize,
         mut trial: Trial,
+        state: State,
         mut steps: VecDeque<usize>,
     ) -> Result<(), LateForkError> {
         let step = steps
             .pop_front()
             .ok_or_else(|| LateForkError::ThisMutant(IS_SLOW.into()))?;
-        trial.next = NextMove::TryAfterHang(steps);
+        trial.next = NextMove::TryAfterHang(state, steps);
         self.agenda.insert(LateFork { step, mutant }, trial);
         Ok(())
     }
@@ -296,7 +304,7 @@ impl<'a> LateJudge<'a> {
         let is_random = self.setup.is_random(fork.mutant, &result);
         // Numbers that the forks share are the leader's too, and it passes with them. The selective
         // engine is content with that, since another leader costs a run of a whole project's tests.
-        let needs_new_leader = is_random && self.profile.watched.is_none();
+        let needs_new_leader = is_random && !self.profile.is_selective();
         if full_matrix || needs_new_leader || self.profile.is_preview {
             return Ok((run, result));
         }

@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
+use tiltyard_files::Snapshot;
+
 use super::fallback::{ForkError, fall_back};
 use super::parent::{ChildRequest, Parent, Purpose, cannot_restore, fields};
 use super::queue::LateFork;
-use super::snapshot::Snapshot;
 use super::unmutated::Profile;
 use crate::jvm_process::number;
 use crate::load::Attempt;

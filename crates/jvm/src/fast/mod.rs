@@ -15,7 +15,7 @@ mod pool;
 mod preview;
 mod queue;
 mod skipping;
-mod snapshot;
+
 mod stretches;
 mod unmutated;
 

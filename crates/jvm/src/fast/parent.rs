@@ -6,11 +6,11 @@ use std::fmt::Display;
 use camino::Utf8PathBuf;
 
 use strum::IntoStaticStr;
+use tiltyard_files::Snapshot;
 
 use super::class_path_copies::ClassPathCopies;
 use super::fallback::{ForkError, fall_back};
 use super::skipping::GuardedClasses;
-use super::snapshot::Snapshot;
 use crate::Error;
 use crate::class_path::{ClassPath, class_file};
 use crate::jvm_process::{JvmOutput, JvmProcess, START_LIMIT, garbled, number};

@@ -183,7 +183,7 @@ fn key(setup: &TestSetup<'_>, entries: &[Utf8PathBuf]) -> Result<String, Error> 
         let content = setup.context.digests.of(entry, true)?;
         libraries.push(json!([(!is_tools_jar).then_some(entry), content]));
     }
-    let terms = json!([setup.suite.network, setup.suite.mounts]);
+    let terms = json!([setup.suite.network, setup.suite.mounts, setup.options]);
     let all = json!([setup.jdk, terms, setup.frameworks, libraries]);
     Ok(digest::of_bytes(all.to_string()))
 }

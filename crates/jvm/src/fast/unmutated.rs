@@ -54,6 +54,13 @@ pub(super) struct Profile {
     pub(super) coverage: ProbeHits,
 }
 
+impl Profile {
+    /// Whether a late fork may stop before the suite's end.
+    pub(super) fn is_selective(&self) -> bool {
+        self.watched.is_some()
+    }
+}
+
 /// The search for broken tests, so far.
 struct UnmutatedRuns<'a> {
     setup: &'a TestSetup<'a>,

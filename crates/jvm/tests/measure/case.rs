@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use camino_tempfile::Utf8TempDir;
+use tiltyard_jdk::{Jdk, maven};
 use tiltyard_jvm::{
-    ClassUnderTest, Engine, Isolation, Jdk, Measurement, Measurer, Mutant, Settings, Suite,
-    Toolkit, maven,
+    ClassUnderTest, Engine, Isolation, Measurement, Measurer, Mutant, Settings, Suite, Toolkit,
 };
 use tiltyard_supervisor::{Command, Ending, Layers};
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use tiltyard_jvm::{Engine, Isolation, Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
+use tiltyard_jvm::{Engine, Isolation};
 use tiltyard_supervisor::{Layer, Layers};
 
 use crate::case::{Case, TWICE, skip};

@@ -1,6 +1,7 @@
 //! Suites on EvoSuite's real runtime, with a model-written scaffolding of the usual form.
 
-use tiltyard_jvm::{Engine, Isolation, Jdk};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Engine, Isolation};
 
 use crate::case::{Case, IMPORTS, fetch, jdk};
 

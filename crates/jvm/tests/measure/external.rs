@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use tiltyard_jvm::{Engine, Error, Jdk, TestEnvironment, TestExecutor, TestOutcome, TestStatus};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Engine, Error, TestEnvironment, TestExecutor, TestOutcome, TestStatus};
 use tiltyard_supervisor::Ending;
 
 use crate::case::{Case, TWICE};

@@ -1,6 +1,7 @@
 //! JUnit 3, old and new JUnit 4, JUnit 5, and Mockito.
 
-use tiltyard_jvm::{Isolation, Jdk};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::Isolation;
 
 use crate::case::{Case, IMPORTS, JUPITER, TWICE, fetch, jdk};
 

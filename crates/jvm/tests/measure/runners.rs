@@ -1,6 +1,6 @@
 //! JUnit 4's runners, which call their tests and file their failures as they please.
 
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_jdk::{Jdk, maven};
 
 use crate::case::{Case, IMPORTS, TWICE, jdk};
 

@@ -27,6 +27,7 @@ fn each_kind_of_damage_costs_only_what_it_touches() {
         .file("Attempt1.java", format!("{head} public class Named {{ {GOOD} }}"))
         .file("Attempt2.java", format!("The class Subject's test:\r\n```java\r\n{head} public class Named {{ {GOOD} }}\r\n```\r\n"))
         .file("Cut.java", format!("\u{feff}{head} public class Cut {{ {GOOD}\n@Test public void cut() {{ assertEquals(\"a"))
+        .file("Two.java", "package p; import java.util.List;\nimport java.awt.List; public class Two { @org.junit.Test public void a() { List<String> none = null; } }")
         .file("Lost.java", format!("```\n{head} public class Lost {{ @Test public void a() {{ no(); }} }}"));
     case.settings.salvage = true;
     let measured = case.measure_with(Engine::Fast);
@@ -52,10 +53,11 @@ fn each_kind_of_damage_costs_only_what_it_touches() {
             ("Methods.java", Some(8), RepairKind::Member, "helper"),
             ("Methods.java", Some(9), RepairKind::Member, "helped"),
             ("Shared.java", Some(1), RepairKind::Member, "bad"),
+            ("Two.java", Some(2), RepairKind::Import, "java.awt.List"),
         ]
     );
-    assert_eq!(compilation.tests, 11);
-    assert_eq!(compilation.compiled_tests(), Some(5));
+    assert_eq!(compilation.tests, 12);
+    assert_eq!(compilation.compiled_tests(), Some(6));
     let dropped = measured.dropped();
     assert_eq!(dropped.len(), 1);
     assert!(

@@ -44,6 +44,12 @@ fn a_later_test_sees_what_a_mutant_has_left_in_a_field_a_file_or_a_setting() {
             "new java.io.File(\"kept\").length()",
         ),
         (
+            "",
+            "static java.util.function.IntSupplier kept;",
+            "kept = ONE == 1 ? () -> 1 : () -> 0",
+            "kept.getAsInt()",
+        ),
+        (
             "@TestInstance(TestInstance.Lifecycle.PER_CLASS)",
             "int kept;",
             "kept = ONE",
@@ -65,9 +71,9 @@ fn a_later_test_sees_what_a_mutant_has_left_in_a_field_a_file_or_a_setting() {
         case = case.file(&format!("T{number}.java"), source);
     }
     let measured = case.measure_with(Engine::Selective);
-    assert_eq!(measured.alive(), ["one7 PrimitiveReturns survived"]);
+    assert_eq!(measured.alive(), ["one8 PrimitiveReturns survived"]);
     let reruns = Vec::from_iter(measured.found.fallbacks.values());
-    assert_eq!(reruns, [&6], "{:?}", measured.found.fallbacks);
+    assert_eq!(reruns, [&7], "{:?}", measured.found.fallbacks);
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn a_plain_suite_takes_the_fast_path_on_old_and_new_jdks() {
         public static void fails(int x) { new java.util.ArrayList<>(x * -2).size(); }";
     let tests = "@Test public void a() { assertEquals(3, Subject.pick(2)); }
         @Test public void b() { try { Subject.fails(4); } catch (IllegalArgumentException e) { assertTrue(e.getMessage().endsWith(\"-8\")); } }";
-    for jdk in [jdk(8), tiltyard_jvm::Jdk::find(|feature| feature > 8)]
+    for jdk in [jdk(8), tiltyard_jdk::Jdk::find(|feature| feature > 8)]
         .into_iter()
         .flatten()
     {

@@ -102,7 +102,7 @@ fn an_order_that_each_jvm_draws_anew_is_tried_in_fresh_jvms() {
         "public static String first() {{ return java.util.Set.of({}).iterator().next(); }}",
         names.join(", ")
     );
-    let jdk = tiltyard_jvm::Jdk::find(|feature| feature > 8).unwrap();
+    let jdk = tiltyard_jdk::Jdk::find(|feature| feature > 8).unwrap();
     let case = Case::on(jdk, &subject).class("T", &String::from_iter(tests));
     assert_eq!(case.measure_with(Engine::Fast).broken().len(), 40);
 }

@@ -2,6 +2,7 @@
 
 mod added;
 mod compilation;
+mod counters;
 mod details;
 mod record;
 mod settings;
@@ -10,7 +11,8 @@ mod tables;
 
 pub use added::{Added, Difference, SuiteReach};
 pub use compilation::{Compilation, DroppedFile, Repair, RepairKind};
-pub use details::{Counter, Counters, Details, LineCounters, MethodCounters, MutationSite};
+pub use counters::{Counter, Counters, LineCounters, MethodCounters};
+pub use details::{Details, MutationSite};
 pub use record::{FORMAT, JdkVersion, Metrics, RULES, RULES_REVISION};
 pub use settings::{Engine, MutantSample, Settings};
 pub use stages::{BrokenTest, Coverage, Stability, TestCoverage, TestRecord, TestStatus, Verdict};

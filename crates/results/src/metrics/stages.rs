@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use tiltyard_supervisor::programs::paths_in;
 
-use super::details::Counters;
+use super::counters::Counters;
 
 /// The result of running the suite until the remaining tests passed five times in a row.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ use tiltyard_contest::steps::{measure, warnings};
 use tiltyard_contest::{Error, Progress};
 use tiltyard_driver::{DrivenTool, GivenTests, RunScheduler, Runtool, Settings, check_runtool};
 use tiltyard_files::{self as files, At, ScratchDir};
-use tiltyard_jvm::{Jdk, Measurer};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::Measurer;
 use tiltyard_subjects::Benchmark;
 use tiltyard_supervisor::Ending;
 

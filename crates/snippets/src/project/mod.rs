@@ -17,7 +17,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
 use regex_lite::Regex;
 use tiltyard_driver::DrivenTool;
-use tiltyard_jvm::{Jdk, Measurer};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::Measurer;
 use tiltyard_results::{Event, Progress};
 
 use self::build::BuildResult;

@@ -6,7 +6,8 @@ use camino::Utf8PathBuf;
 use include_dir::{Dir, include_dir};
 use tiltyard_contest::steps::measure;
 use tiltyard_files::At;
-use tiltyard_jvm::{Jdk, Measurer, Settings};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Measurer, Settings};
 use tiltyard_results::{Event, Progress};
 use tiltyard_source::JavaTokens;
 

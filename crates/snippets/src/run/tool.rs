@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use tiltyard_contest::campaign::{self, resolve::SingleTool};
 use tiltyard_driver::{Builtin, Runtool};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::CAMPAIGN_FILE;
 use tiltyard_results::{Event, Progress};
 

@@ -1,13 +1,14 @@
 //! Builds a project, unless nothing has changed since its last build.
 
 use std::fmt::Write;
-use std::fs;
+use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use tiltyard_files::{self as files, At, Lock, digest};
-use tiltyard_jvm::{Jdk, cache};
+use tiltyard_jdk::{Jdk, cache};
 use tiltyard_results::{Event, Progress};
 use walkdir::WalkDir;
 
@@ -18,7 +19,9 @@ use crate::Error;
 /// The endings of the files in a module's own folder that describe its build.
 const BUILD_FILES: [&str; 4] = ["xml", "gradle", "kts", "properties"];
 /// Its folders whose content may change what is built.
-const BUILD_FOLDERS: [&str; 4] = ["src", ".mvn", "gradle", "buildSrc/src"];
+const BUILD_FOLDERS: [&str; 3] = ["src", ".mvn", "gradle"];
+/// Where Gradle builds keep their own code.
+const BUILD_LOGIC: [&str; 2] = ["buildSrc", "build-logic"];
 
 /// A project whose classes are up to date.
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,8 +43,13 @@ pub fn is_project(dir: &Utf8Path) -> bool {
 
 impl Project {
     /// Compiles the main code of the project in `dir`. Tests are left to Tiltyard, since some may
-    /// not compile.
-    pub fn build(dir: &Utf8Path, jdk: &Jdk, progress: Progress<'_>) -> Result<Self, Error> {
+    /// not compile. With `fresh`, it is built even if it seems up to date.
+    pub fn build(
+        dir: &Utf8Path,
+        jdk: &Jdk,
+        fresh: bool,
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
         let dir = dir.canonicalize_utf8().at(dir)?;
         let name = digest::of_bytes(format!("{dir} {}", jdk.home()));
         let work = cache::root()?.join(format!("projects/{name:.24}"));
@@ -52,10 +60,13 @@ impl Project {
         let known = fs::read(&record)
             .ok()
             .and_then(|it| serde_json::from_slice(&it).ok());
-        if let Some(known) = known.filter(Self::is_up_to_date) {
+        if let Some(known) = known.filter(|it: &Self| !fresh && it.stamp == it.stamp_now()) {
             return Ok(known);
         }
         files::empty(&work)?;
+        // By the clock of the files, which may lag behind the system's.
+        files::write(&work.join("began"), "")?;
+        let began = changed_at(&work.metadata().at(&work)?);
         let is_maven = maven::is_module(&dir);
         let tool = if is_maven { "Maven" } else { "Gradle" };
         progress(Event::Waiting(&format!("building {dir} with {tool}")));
@@ -75,7 +86,11 @@ impl Project {
             stamp: String::new(),
         };
         project.stamp = project.stamp_now();
-        files::write_json(&record, &project)?;
+        // A source that was saved during the build may have come too late for it.
+        let sources = project.files_in(project.sources());
+        if sources.iter().all(|(_, about)| changed_at(about) <= began) {
+            files::write_json(&record, &project)?;
+        }
         Ok(project)
     }
 
@@ -101,59 +116,78 @@ impl Project {
         self.built.iter().map(|module| module.dir.as_path())
     }
 
-    fn is_up_to_date(&self) -> bool {
-        self.stamp == self.stamp_now()
+    /// The files and folders that the build reads and that people write.
+    fn sources(&self) -> Vec<Utf8PathBuf> {
+        let mut dirs = Vec::from_iter(self.module_dirs().map(Utf8Path::to_owned));
+        dirs.push(self.root.clone());
+        dirs.extend(BUILD_LOGIC.map(|name| self.root.join(name)));
+        let is_build_file =
+            |it: &Utf8PathBuf| BUILD_FILES.contains(&it.extension().unwrap_or_default());
+        let mut sources = Vec::new();
+        for dir in dirs {
+            sources.extend(files::entries(&dir).filter(is_build_file));
+            sources.extend(BUILD_FOLDERS.map(|name| dir.join(name)));
+        }
+        for module in &self.built {
+            let named = module.sources.iter().chain(&module.resources);
+            // Some builds name their whole folder, to pick a licence from it.
+            let is_apart = |it: &&Utf8PathBuf| {
+                !it.starts_with(&module.build_dir) && !module.build_dir.starts_with(it)
+            };
+            sources.extend(named.filter(is_apart).cloned());
+        }
+        sources
     }
 
     fn stamp_now(&self) -> String {
-        let mut roots = Vec::new();
-        for dir in self.module_dirs().chain([self.root.as_path()]) {
-            let is_build_file =
-                |it: &Utf8PathBuf| BUILD_FILES.contains(&it.extension().unwrap_or_default());
-            roots.extend(files::entries(dir).filter(is_build_file));
-            roots.extend(BUILD_FOLDERS.map(|name| dir.join(name)));
-        }
+        let mut roots = self.sources();
         // What the build wrote counts too, since the user also builds and cleans there.
-        let mut needed = Vec::new();
         for module in &self.built {
-            roots.extend(module.sources.iter().chain(&module.outputs).cloned());
-            roots.extend(module.test_resources.clone());
-            needed.extend(
-                module
-                    .dependencies
-                    .iter()
-                    .chain(&module.test_dependencies)
-                    .cloned(),
-            );
+            roots.extend(module.outputs.iter().chain(&module.test_resources).cloned());
         }
-        // A change to a test needs no build, unless another module uses that module's tests.
-        let is_shared = |module: &&Module| {
-            let is_own = |it: &Utf8PathBuf| {
-                it.starts_with(&module.build_dir)
-                    && it.as_str()[module.build_dir.as_str().len()..].contains("test")
-            };
-            needed.iter().any(is_own)
-        };
-        let unshared = self.built.iter().filter(|it| !is_shared(it));
-        let tests = Vec::from_iter(unshared.flat_map(|module| &module.tests));
-        roots.extend(needed.iter().cloned());
-        roots.sort();
-        roots.dedup();
+        roots.extend(self.dependencies().cloned());
         let mut listing = String::new();
-        for root in &roots {
-            let tree = WalkDir::new(root)
-                .follow_links(true)
-                .sort_by_file_name()
-                .into_iter();
-            let tree = tree.filter_entry(|it| tests.iter().all(|dir| *dir != it.path()));
-            for file in tree.flatten() {
-                if let Some(about) = file.metadata().ok().filter(|it| it.is_file()) {
-                    let changed = [about.ctime(), about.ctime_nsec()];
-                    // Writing to a string cannot fail.
-                    let _ = writeln!(listing, "{:?} {} {changed:?}", file.path(), about.len());
-                }
-            }
+        for (path, about) in self.files_in(roots) {
+            // Writing to a string cannot fail.
+            let _ = writeln!(listing, "{path:?} {} {:?}", about.len(), changed_at(&about));
         }
         digest::of_bytes(listing)
     }
+
+    fn dependencies(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let modules = self.built.iter();
+        modules.flat_map(|it| it.dependencies.iter().chain(&it.test_dependencies))
+    }
+
+    /// The files in or below `roots`, in a fixed order. A change to a test needs no build, so tests
+    /// are left out, unless another module uses them.
+    fn files_in(&self, mut roots: Vec<Utf8PathBuf>) -> Vec<(PathBuf, Metadata)> {
+        let shares_tests = |module: &Module| {
+            let mut own = self
+                .dependencies()
+                .filter_map(|it| it.strip_prefix(&module.build_dir).ok());
+            own.any(|within| within.as_str().contains("test"))
+        };
+        let unshared = self.built.iter().filter(|it| !shares_tests(it));
+        let tests = Vec::from_iter(unshared.flat_map(|module| &module.tests));
+        roots.sort();
+        roots.dedup();
+        let mut found = Vec::new();
+        for root in &roots {
+            let tree = WalkDir::new(root).follow_links(true).sort_by_file_name();
+            let tree = tree
+                .into_iter()
+                .filter_entry(|it| tests.iter().all(|dir| *dir != it.path()));
+            for file in tree.flatten() {
+                let about = file.metadata().ok().filter(Metadata::is_file);
+                found.extend(about.map(|about| (file.into_path(), about)));
+            }
+        }
+        found
+    }
+}
+
+/// In seconds and nanoseconds. Unlike the time of modification, no program can set it back.
+fn changed_at(about: &Metadata) -> [i64; 2] {
+    [about.ctime(), about.ctime_nsec()]
 }

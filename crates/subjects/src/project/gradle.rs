@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use tiltyard_files::{self as files, At};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_supervisor::{Command, Ending, Outcome};
 
 use super::module::Module;
@@ -51,7 +51,7 @@ pub(super) fn build(root: &Utf8Path, jdk: &Jdk, work: &Utf8Path) -> Result<Vec<M
             .env("JAVA_HOME", jdk.home())
             .inherit_env()
             .run(LIMIT);
-        outcome.map_err(tiltyard_jvm::Error::from)
+        outcome.map_err(tiltyard_jdk::Error::from)
     };
     let has_started = |it: &Outcome| {
         matches!(it.ending, Ending::Exited(0) | Ending::Interrupted)
@@ -73,7 +73,7 @@ pub(super) fn build(root: &Utf8Path, jdk: &Jdk, work: &Utf8Path) -> Result<Vec<M
     };
     match outcome.ending {
         Ending::Exited(0) => {}
-        Ending::Interrupted => return Err(tiltyard_jvm::Error::Interrupted.into()),
+        Ending::Interrupted => return Err(tiltyard_jdk::Error::Interrupted.into()),
         ending => {
             let said = outcome.output.text();
             let lines = said.lines().take_while(|line| *line != "* Try:");

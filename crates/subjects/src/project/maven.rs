@@ -2,8 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use roxmltree::{Document, Node};
-use tiltyard_files::{At, text};
-use tiltyard_jvm::{Jdk, maven};
+use tiltyard_files::{self as files, At, text};
+use tiltyard_jdk::{Jdk, maven};
 
 use super::module::Module;
 use crate::Error;
@@ -43,7 +43,7 @@ pub(super) fn root(dir: &Utf8Path) -> &Utf8Path {
         let mut listed = children(pom.root_element(), &["modules"]).filter_map(|it| it.text());
         if listed.any(|name| {
             above
-                .join(name.trim())
+                .join(name.trim().trim_end_matches("pom.xml"))
                 .canonicalize_utf8()
                 .is_ok_and(|it| it == root)
         }) {
@@ -89,12 +89,14 @@ pub(super) fn build(
     };
     let built = match run("process-test-resources") {
         // A module needs the tests of a sibling, which only Maven can give it.
-        Err(tiltyard_jvm::Error::Maven { output, .. }) if output.contains(":tests:") => {
+        Err(tiltyard_jdk::Error::Maven { output, .. }) if output.contains(":tests:") => {
             run("test-compile")
         }
+        // It was given an installed copy of them, which may be old.
+        Ok(()) if lists_tests_of_sibling(work) => run("test-compile"),
         other => other,
     };
-    if let Err(tiltyard_jvm::Error::Maven { output, .. }) = built {
+    if let Err(tiltyard_jdk::Error::Maven { output, .. }) = built {
         return Err(Error::Missing(format!(
             "Maven could not build {dir}. It said:\n{output}"
         )));
@@ -112,6 +114,16 @@ pub(super) fn build(
         .filter(|it| it.has_tag_name("project"))
         .map(|pom| module(pom, root, work))
         .collect()
+}
+
+/// `work` has a list of dependencies for each module, named by the module's group and artifact.
+fn lists_tests_of_sibling(work: &Utf8Path) -> bool {
+    let is_of_sibling = |line: &str| match Vec::from_iter(line.trim().split(':'))[..] {
+        [group, name, _, "tests", ..] => work.join(format!("{group}.{name}")).is_file(),
+        _ => false,
+    };
+    let mut lists = files::entries(work).filter_map(|list| text::read(&list, MOST_MIB).ok());
+    lists.any(|list| list.lines().any(is_of_sibling))
 }
 
 /// The plugin may write a second XML declaration, and it makes a tag of any property's name.
@@ -141,11 +153,14 @@ fn module(pom: Node<'_, '_>, root: &Utf8Path, work: &Utf8Path) -> Result<Module,
         .ancestors()
         .find(|dir| is_module(dir))
         .unwrap_or(root);
+    let has_parameters =
+        compiler_setting(pom, "parameters", "maven.compiler.parameters") == Some("true");
     Ok(Module {
         name: name.into(),
         dir: dir.into(),
         build_dir: path("directory"),
         sources: vec![path("sourceDirectory")],
+        resources: resources(pom).map(|it| dir.join(it)).collect(),
         outputs: vec![path("outputDirectory")],
         dependencies: in_scope(&["compile", "provided", "system"])
             .chain(in_scope(&["runtime"]))
@@ -159,8 +174,35 @@ fn module(pom: Node<'_, '_>, root: &Utf8Path, work: &Utf8Path) -> Result<Module,
         ]
         .concat(),
         uncompiled_tests: patterns(pom, COMPILER, "testExcludes"),
-        compiler_options: compiler_options(pom),
+        compiler_options: Vec::from_iter(has_parameters.then(|| "-parameters".into())),
+        encoding: compiler_setting(pom, "encoding", "project.build.sourceEncoding")
+            .map(String::from),
+        jvm_options: jvm_options(pom),
     })
+}
+
+fn resources<'a>(pom: Node<'a, '_>) -> impl Iterator<Item = &'a str> {
+    let of_code = children(pom, &["build", "resources"]);
+    let of_tests = children(pom, &["build", "testResources"]);
+    of_code
+        .chain(of_tests)
+        .filter_map(|it| value(it, &["directory"]))
+}
+
+fn jvm_options(pom: Node<'_, '_>) -> Vec<String> {
+    let surefire = plugin(pom, SUREFIRE);
+    let configured = surefire.and_then(|it| value(it, &["configuration", "argLine"]));
+    let usual = value(pom, &["properties", "argLine"]).unwrap_or_default();
+    let line = configured.unwrap_or(usual).replace("@{argLine}", usual);
+    let mut options = shlex::split(&line).unwrap_or_default();
+    let properties = surefire
+        .into_iter()
+        .flat_map(|it| children(it, &["configuration", "systemPropertyVariables"]));
+    for property in properties {
+        let value = property.text().unwrap_or_default().trim();
+        options.push(format!("-D{}={value}", property.tag_name().name()));
+    }
+    options
 }
 
 /// A list of patterns in a plugin's configuration.
@@ -174,20 +216,9 @@ fn patterns(pom: Node<'_, '_>, name: &str, list: &str) -> Vec<String> {
     patterns.map(|it| it.trim().into()).collect()
 }
 
-fn compiler_options(pom: Node<'_, '_>) -> Vec<String> {
-    let compiler = plugin(pom, COMPILER);
-    let setting = |name, property| {
-        let configured = compiler.and_then(|it| value(it, &["configuration", name]));
-        configured.or_else(|| value(pom, &["properties", property]))
-    };
-    let mut options = Vec::new();
-    if let Some(encoding) = setting("encoding", "project.build.sourceEncoding") {
-        options.extend(["-encoding".into(), encoding.into()]);
-    }
-    if setting("parameters", "maven.compiler.parameters") == Some("true") {
-        options.push("-parameters".into());
-    }
-    options
+fn compiler_setting<'a>(pom: Node<'a, '_>, name: &str, property: &str) -> Option<&'a str> {
+    let configured = plugin(pom, COMPILER).and_then(|it| value(it, &["configuration", name]));
+    configured.or_else(|| value(pom, &["properties", property]))
 }
 
 /// The scope and the file in a line such as `g:a:jar:1.0:test:/path/a.jar -- module a`.

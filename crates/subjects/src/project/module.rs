@@ -14,6 +14,8 @@ pub struct Module {
     pub build_dir: Utf8PathBuf,
     /// The folders of its sources.
     pub sources: Vec<Utf8PathBuf>,
+    /// The folders from which the build copies resources, for its code or its tests.
+    pub resources: Vec<Utf8PathBuf>,
     /// The folders of its classes and resources, beginning with that of its Java classes.
     pub outputs: Vec<Utf8PathBuf>,
     /// What its code needs.
@@ -30,4 +32,8 @@ pub struct Module {
     pub uncompiled_tests: Vec<String>,
     /// The options with which the build compiles tests, as far as they can change a result.
     pub compiler_options: Vec<String>,
+    /// The encoding of the tests' sources, if the build names one.
+    pub encoding: Option<String>,
+    /// Those of the JVM in which it runs them.
+    pub jvm_options: Vec<String>,
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
 use tiltyard_files::nearest;
-use tiltyard_jvm::maven::is_coordinate;
+use tiltyard_jdk::maven::is_coordinate;
 use toml::de::DeValue;
 
 use super::table::{Table, ValueReader};

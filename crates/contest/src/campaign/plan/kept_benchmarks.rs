@@ -26,7 +26,7 @@ struct KeptBenchmarks {
 
 /// Of the sources only the files of the classes under test are kept, and nothing of a faulty version.
 pub(super) fn keep(campaign: &ResolvedCampaign, out: &Utf8Path) -> Result<(), Error> {
-    let benchmarks = Vec::from_iter(campaign.benchmarks.iter().map(|it| it.benchmark.clone()));
+    let mut benchmarks = Vec::from_iter(campaign.benchmarks.iter().map(|it| it.benchmark.clone()));
     let mut entries = BTreeSet::from_iter(campaign.libraries_of_tests().cloned());
     for benchmark in &benchmarks {
         entries.extend(benchmark.class_under_test().classpath);
@@ -40,15 +40,21 @@ pub(super) fn keep(campaign: &ResolvedCampaign, out: &Utf8Path) -> Result<(), Er
         }
     }
     // A folder around the campaign holds much that is not meant for others, such as its keys.
+    let config = campaign.config.file.canonicalize_utf8().unwrap_or_default();
+    let real_out = out.canonicalize_utf8().unwrap_or(out.into());
     let is_around = |entry: &Utf8PathBuf| {
         let real = entry.canonicalize_utf8().unwrap_or_default();
-        out.starts_with(&real) || campaign.config.file.starts_with(&real)
+        real_out.starts_with(&real) || config.starts_with(&real)
     };
     let digests = Digests::default();
     for entry in entries.iter().filter(|entry| !is_around(entry)) {
         kept_inputs::keep(out, entry, &digests)?;
     }
     std::fs::create_dir_all(out.join(INPUTS)).at(out)?;
+    // The runs of a benchmark stay when it is taken out of the campaign.
+    let mut earlier = read_record(out)?.unwrap_or_default();
+    earlier.retain(|old| benchmarks.iter().all(|it| it.id != old.id));
+    benchmarks.extend(earlier);
     let record = KeptBenchmarks {
         format: FORMAT,
         benchmarks,
@@ -56,12 +62,16 @@ pub(super) fn keep(campaign: &ResolvedCampaign, out: &Utf8Path) -> Result<(), Er
     Ok(files::write_json(&out.join(INPUTS).join(RECORD), &record)?)
 }
 
+fn read_record(out: &Utf8Path) -> Result<Option<Vec<Benchmark>>, Error> {
+    let path = out.join(INPUTS).join(RECORD);
+    let record: Option<KeptBenchmarks> = files::read_record(&path, FORMAT, "remove it")?;
+    Ok(record.map(|it| it.benchmarks))
+}
+
 /// The benchmarks of the campaign in `out`, on its own copies, for measuring only. `None` if it has
 /// not kept them all.
 pub(crate) fn read(out: &Utf8Path) -> Result<Option<Vec<Benchmark>>, Error> {
-    let path = out.join(INPUTS).join(RECORD);
-    let Some(KeptBenchmarks { benchmarks, .. }) = files::read_record(&path, FORMAT, "remove it")?
-    else {
+    let Some(benchmarks) = read_record(out)? else {
         return Ok(None);
     };
     let find = |original: &Utf8PathBuf| {

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{DrivenTool, RunScheduler, parallel};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::TOOLS;
 use tiltyard_results::{ResultsDir, RunDir};
 use tiltyard_subjects::{Benchmark, SubjectBuilder};

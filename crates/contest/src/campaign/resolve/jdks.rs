@@ -1,6 +1,6 @@
 //! Finding the JDKs that a campaign file asks for.
 
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 
 use crate::Error;
 use crate::campaign::config::{Config, JdkChoice, OnLine, Problems};

@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use camino::Utf8PathBuf;
 use tiltyard_driver::{parallel, write_mutants};
 use tiltyard_files::{ScratchDir, nearest};
-use tiltyard_jvm::{Jdk, Measurer, Target, Toolkit};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Measurer, Target, Toolkit};
 
 use super::benchmarks::ResolvedBenchmark;
 use super::campaign::ResolvedCampaign;

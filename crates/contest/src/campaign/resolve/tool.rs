@@ -6,7 +6,7 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use tiltyard_driver::{DrivenTool, Driver, Drivers, GivenTests, Runtool, check_runtool};
 use tiltyard_files::{At, nearest};
-use tiltyard_jvm::Jdk;
+use tiltyard_jdk::Jdk;
 use tiltyard_results::{ResultsDir, StagingDir};
 
 use super::benchmarks::{ResolvedBenchmark, SubjectResolver};

@@ -7,7 +7,8 @@ use camino::Utf8Path;
 
 use tiltyard_driver::parallel;
 use tiltyard_files::digest::shuffle_key;
-use tiltyard_jvm::{Jdk, Measurer, Mutant, MutantSample, Stability, Suite, Target, Verdict};
+use tiltyard_jdk::Jdk;
+use tiltyard_jvm::{Measurer, Mutant, MutantSample, Stability, Suite, Target, Verdict};
 use tiltyard_results::metrics::{self, Metrics};
 use tiltyard_results::{ResultsDir, RunDir};
 use tiltyard_subjects::Benchmarks;

@@ -64,10 +64,10 @@ pub(super) fn paged(table: &Table, names: usize, caption: &str, provisional: boo
     let cells = |row: &[String], cell: fn(&str) -> String| {
         line(cell(&row[0]), row[1..].iter().map(|it| cell(it)))
     };
-    let head = format!("\\toprule\n{}\\midrule\n", cells(&table.head, escape));
+    let head = format!("\\toprule\n{}\\midrule\n", cells(&table.head, heading));
     format!(
         "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\\begin{{longtable}}{{{}{}}}\n\\caption{{{}}}\\\\\n{head}\\endfirsthead\n{head}\\endhead\n{}\\endfoot\n{}\\end{{longtable}}}}\n",
-        ">{\\raggedright\\arraybackslash}p{10em}".repeat(names),
+        ">{\\raggedright\\arraybackslash}p{12em}".repeat(names),
         "r".repeat(table.head.len() - names),
         escape(caption),
         foot(table.head.len(), provisional),

@@ -92,6 +92,8 @@ final class StaticState {
   private final Map<Class<?>, Field[]> instanceFields = new HashMap<>();
   private final Map<Object, Integer> numbers = new IdentityHashMap<>();
   private final List<Object> objects = new ArrayList<>();
+  private final LambdaNames lambdaNames = new LambdaNames();
+  private Method mockTest;
   private long hash;
   private int size;
 
@@ -126,6 +128,7 @@ final class StaticState {
       }
       if (isBroad) {
         addJdkSettings();
+        mockTest = mockTest == null ? findMockTest() : mockTest;
       }
       for (int next = 0; next < objects.size() && size <= MOST_VALUES; next++) {
         addContent(objects.get(next));
@@ -167,8 +170,10 @@ final class StaticState {
 
   private void addContent(Object object) throws ReflectiveOperationException {
     Class<?> type = object.getClass();
-    // The name of a lambda's class has a number that differs between processes.
-    mix(type.isSynthetic() ? "" : type.getName());
+    mix(type.isSynthetic() ? lambdaNames.of(type) : type.getName());
+    if (isBroad && isMock(object)) {
+      throw new IllegalAccessException("Mockito keeps a mock's calls elsewhere");
+    }
     if (type == byte[].class || type == char[].class || type == int[].class) {
       addNumbers(object);
     } else if (type.isArray()) {
@@ -196,6 +201,18 @@ final class StaticState {
     } else if (isBroad && object instanceof ThreadLocal) {
       add(JdkInternals.valueIfSet((ThreadLocal<?>) object), Object.class);
     }
+  }
+
+  private boolean isMock(Object object) throws ReflectiveOperationException {
+    return mockTest != null && (Boolean) mockTest.invoke(null, object);
+  }
+
+  /** Until Mockito is in use, there is no mock. */
+  private static Method findMockTest() throws ReflectiveOperationException {
+    ClassLoader loader = ClassLoader.getSystemClassLoader();
+    Class<?> type = (Class<?>) findLoaded.invoke(loader, "org.mockito.internal.util.MockUtil");
+    boolean isInUse = type != null && !(Boolean) isUninitialised.invoke(unsafe, type);
+    return isInUse ? type.getMethod("isMock", Object.class) : null;
   }
 
   private void addEntries(Map<?, ?> map) {

@@ -44,7 +44,7 @@ impl EmbeddedJava<'_> {
             match outcome.ending {
                 Ending::Exited(0) => write_jar(&classes, &out.join(&jar)),
                 Ending::Interrupted => Err(Error::Interrupted),
-                ending => Err(Error::Measuring(format!(
+                ending => Err(Error::Build(format!(
                     "javac {ending} on Tiltyard's own sources:\n{}",
                     outcome.output.text()
                 ))),
@@ -55,7 +55,7 @@ impl EmbeddedJava<'_> {
 
     /// The project's folder in the cache. If that is missing or damaged, this calls `building`, and
     /// then `build` with a folder that holds the project and an empty one to fill.
-    pub(crate) fn built(
+    pub fn built(
         &self,
         building: impl FnOnce(),
         build: impl FnOnce(&Utf8Path, &Utf8Path) -> Result<(), Error>,
@@ -113,7 +113,7 @@ impl EmbeddedJava<'_> {
 }
 
 /// Writes a file, and any folders above it that are missing.
-pub(crate) fn write_file(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+pub fn write_file(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     fs::create_dir_all(path.with_file_name("")).at(path)?;
     Ok(fs::write(path, bytes).at(path)?)
 }

@@ -41,7 +41,7 @@ pub fn lock(root: &Utf8Path) -> Result<(Lock, Utf8PathBuf), Error> {
 }
 
 /// What a folder holds, in order.
-pub(crate) fn listing(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+pub fn listing(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
     let entries = dir
         .read_dir_utf8()
         .at(dir)?

@@ -1,6 +1,4 @@
-//! Saves the tests' folders and puts them back, since a fork copies memory but not files.
-//!
-//! Tests control what is in these folders, so no link is followed.
+//! Saves some folders and puts them back. Tests control what is in them, so no link is followed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata, Permissions};
@@ -15,8 +13,10 @@ use walkdir::WalkDir;
 /// The limit on the files that are held in memory, and compared after every mutant.
 const MOST_BYTES: u64 = 16 << 20;
 
+/// The content of some folders at one time. A fork copies memory but not files, so these are put back
+/// after each.
 #[derive(Default)]
-pub(super) struct Snapshot {
+pub struct Snapshot {
     roots: Vec<Utf8PathBuf>,
     /// A folder comes before what is in it.
     entries: BTreeMap<PathBuf, SavedFile>,
@@ -42,7 +42,7 @@ enum Content {
 impl Snapshot {
     /// The folders before any test has run. `copied` is a folder among them with its original,
     /// whose files then need not be held in memory.
-    pub(super) fn first(
+    pub fn first(
         roots: Vec<Utf8PathBuf>,
         copied: Option<(Utf8PathBuf, &Utf8Path)>,
     ) -> io::Result<Self> {
@@ -58,7 +58,7 @@ impl Snapshot {
     }
 
     /// The same folders as they are now.
-    pub(super) fn again(&self) -> io::Result<Self> {
+    pub fn again(&self) -> io::Result<Self> {
         Self::take(self.roots.clone(), |path, about| {
             let entry = self.entries.get(path)?;
             let is_kept = matches!(entry.content, Content::CopyOf(_) | Content::Special);
@@ -99,7 +99,7 @@ impl Snapshot {
 
     /// A hash of the names, permissions and contents. Long numbers in names do not count, since the
     /// JDK names each temporary file by a random one.
-    pub(super) fn digest(&self) -> u64 {
+    pub fn digest(&self) -> u64 {
         let of_entry = |(path, entry): (&PathBuf, &SavedFile)| {
             let mut hasher = DefaultHasher::new();
             let name = path.as_os_str().as_encoded_bytes();
@@ -115,12 +115,12 @@ impl Snapshot {
     }
 
     /// From now on, the folder is to be empty.
-    pub(super) fn forget_below(&mut self, folder: &Utf8Path) {
+    pub fn forget_below(&mut self, folder: &Utf8Path) {
         (self.entries).retain(|path, _| path == folder || !path.starts_with(folder));
     }
 
     /// Removes what is new, and makes again what is changed or gone.
-    pub(super) fn restore(&mut self) -> io::Result<()> {
+    pub fn restore(&mut self) -> io::Result<()> {
         let is_kept = |root: &Utf8PathBuf| {
             let saved = self.entries.get(root.as_std_path());
             saved.map(|it| it.about.ino()) == root.symlink_metadata().ok().map(|now| now.ino())
@@ -208,7 +208,7 @@ fn is_untouched(before: &Metadata, now: &Metadata) -> bool {
 
 fn remove(path: &Path) -> io::Result<()> {
     match Utf8Path::from_path(path) {
-        Some(path) => tiltyard_files::remove(path).map_err(io::Error::other),
+        Some(path) => crate::remove(path).map_err(io::Error::other),
         None => fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)),
     }
 }

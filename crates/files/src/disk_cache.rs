@@ -10,14 +10,16 @@ use crate::digest;
 
 /// Each entry is a file: a line with the hash of the text, and then the text. It is written
 /// atomically.
-pub(crate) struct DiskCache {
-    pub(crate) dir: Utf8PathBuf,
-    pub(crate) most_bytes: u64,
+pub struct DiskCache {
+    /// Where the entries are kept.
+    pub dir: Utf8PathBuf,
+    /// The size beyond which entries are removed.
+    pub most_bytes: u64,
 }
 
 impl DiskCache {
     /// The entry, unless it is missing or damaged.
-    pub(crate) fn get(&self, key: &str) -> Option<String> {
+    pub fn get(&self, key: &str) -> Option<String> {
         let path = self.dir.join(key);
         let whole = fs::read_to_string(&path).ok()?;
         let (hash, text) = whole.split_once('\n')?;
@@ -26,7 +28,8 @@ impl DiskCache {
         (hash == digest::of_bytes(text)).then(|| text.to_owned())
     }
 
-    pub(crate) fn put(&self, key: &str, text: &str) -> io::Result<()> {
+    /// Stores a text under a key.
+    pub fn put(&self, key: &str, text: &str) -> io::Result<()> {
         fs::create_dir_all(&self.dir)?;
         let mut file = camino_tempfile::NamedUtf8TempFile::new_in(&self.dir)?;
         write!(file, "{}\n{text}", digest::of_bytes(text))?;

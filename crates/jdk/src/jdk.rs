@@ -105,7 +105,7 @@ impl Jdk {
     }
 
     /// The options with which its `javac` compiles for a release of Java.
-    pub(crate) fn release_options(&self, release: u32) -> Vec<String> {
+    pub fn release_options(&self, release: u32) -> Vec<String> {
         let flags: &[&str] = match self.feature {
             own if own == release => &[],
             8 => &["-source", "-target"],
@@ -116,7 +116,7 @@ impl Jdk {
     }
 
     /// The jars of the class library, if it has any; from 9 on it has not.
-    pub(crate) fn platform(&self) -> Vec<Utf8PathBuf> {
+    pub fn platform(&self) -> Vec<Utf8PathBuf> {
         let jars = ["rt.jar", "jce.jar", "jsse.jar"].map(|jar| self.home.join("jre/lib").join(jar));
         jars.into_iter().filter(|jar| jar.is_file()).collect()
     }
