@@ -14,7 +14,7 @@ import org.junit.*; public class T {
   @Test public void cores() { Assert.assertEquals($(nproc), Runtime.getRuntime().availableProcessors()); } }
 END
 "$TILTYARD_FEEDBACK" > temp/data/first.json
-echo 'public class Reads { @org.junit.Test public void a() throws Exception { new java.io.FileReader("OUT/manifest.json"); } }' > Reads.java
+echo 'public class Reads { @org.junit.Test public void a() throws Exception { new java.io.FileReader("OUT/.inputs/benchmarks.json"); } }' > Reads.java
 "$TILTYARD_FEEDBACK" Reads.java > temp/data/results.json
 mkdir draft; printf 'class Bad {\n@org.junit.Test public void a() { no(); } }' > draft/Bad.java
 "$TILTYARD_FEEDBACK" draft/Bad.java > temp/data/second.json

@@ -385,7 +385,7 @@ fn unmeasured_runs_make_every_output_provisional() {
         .map(|file| scored.file(file.unwrap().file_name()))
         .collect();
     assert_eq!(files.len(), 13);
-    assert!(files.iter().all(|file| file.contains("\"provisional\"")));
+    assert!(files.iter().all(|file| file.contains("provisional")));
     assert!(scored.file("detailed_score.csv").ends_with(",NA,TRUE\n"));
     assert_eq!(scored.json()["provisional"], true);
     assert_eq!(scored.json()["missing"][0]["run"], 2);

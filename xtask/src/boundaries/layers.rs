@@ -54,7 +54,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     (
         "measure",
         &[
-            "files", "results", "source", "report", "jvm", "subjects", "driver", "contest",
+            "files", "results", "source", "report", "jdk", "jvm", "subjects", "driver", "contest",
         ],
     ),
     (

@@ -37,10 +37,10 @@ fn compile(dir: &TestDir) {
         .status;
     let log =
         String::from_utf8_lossy(&fs::read(dir.path("paper/report.log")).unwrap()).into_owned();
-    assert!(
-        status.success() && !log.contains("Overfull") && !log.contains("Missing character"),
-        "{log}"
-    );
+    assert!(status.success(), "{log}");
+    let is_fault = |line: &&str| line.contains("Overfull") || line.contains("Missing character");
+    let faults = Vec::from_iter(log.lines().filter(is_fault));
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn awkward_names_compile_and_nothing_of_an_earlier_contest_is_left() {
     compile(&dir);
     assert_eq!(
         dir.read("paper/report.tex").matches("\n\\Exhibit").count(),
-        13
+        15
     );
     assert!(!dir.read("paper/ranks.tex").contains("nothing to show"));
     dir.run("contest_transcript_single out -o transcript.csv");

@@ -19,12 +19,12 @@ use tiltyard_results::layout::TESTS;
 use tiltyard_supervisor::{Limits, Mask};
 
 use super::reply;
-use crate::job::tool_setup::ToolSetup;
+
 use crate::view::classpath;
 use crate::view::collector::Collector;
 use crate::view::open_folder::OpenFolder;
 use crate::view::run_view::RunView;
-use crate::{Error, RunResources, Task, parallel};
+use crate::{Error, RunResources, Task, Tool, parallel};
 
 /// In the tool's temporary folder. The dot keeps it from `rm -r $TMPDIR/*`.
 const FOLDER: &str = ".tiltyard-feedback";
@@ -74,15 +74,16 @@ struct TestClasspath {
 
 impl Feedback {
     /// Puts the command into the view. The tool gets its mutants' verdicts only if its `task` shows
-    /// it the mutants.
+    /// it the mutants. Its tests are kept from the `hidden` folders, as it is.
     pub(crate) fn open(
         settings: &jvm::Settings,
-        setup: &ToolSetup<'_>,
+        tool: &Tool,
         task: &Task,
         view: &RunView<'_>,
+        mask: &Mask,
+        hidden: Vec<Utf8PathBuf>,
         resources: &RunResources,
     ) -> Result<Self, Error> {
-        let tool = setup.tool;
         let folder = view.tmp_backing.join(FOLDER);
         fs::create_dir(&folder).at(&folder)?;
         files::write_program(&folder.join(COMMAND), include_str!("command.sh"))?;
@@ -109,7 +110,7 @@ impl Feedback {
         suite.network = tool.settings.network;
         suite.mounts.clone_from(&tool.settings.mounts);
         // A test could read for the tool, and answer in a failure's message.
-        suite.hidden = setup.out_of_sight()?;
+        suite.hidden = hidden;
         suite
             .hidden
             .retain(|dir| !subject.classpath.iter().any(|entry| entry.starts_with(dir)));
@@ -124,7 +125,7 @@ impl Feedback {
             classpath: Mutex::default(),
             folder: OpenFolder::open(&folder)?,
             limits: tool.settings.limits,
-            mask: setup.secrets.mask.clone(),
+            mask: mask.clone(),
             has_ended: AtomicBool::new(false),
             scratch: ScratchDir::new()?,
         });

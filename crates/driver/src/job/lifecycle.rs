@@ -32,9 +32,17 @@ impl<'a> Job<'a> {
         view.access = containment.access();
         // Its thread and its JVMs inherit the run's cores.
         let open = |settings| {
-            resources
-                .cores
-                .confine(|| Feedback::open(settings, setup, task, &view, resources))
+            resources.cores.confine(|| {
+                Feedback::open(
+                    settings,
+                    setup.tool,
+                    task,
+                    &view,
+                    &setup.secrets.mask,
+                    setup.out_of_sight()?,
+                    resources,
+                )
+            })
         };
         let feedback = setup
             .tool

@@ -133,9 +133,8 @@ impl<'a> LateJudge<'a> {
         match std::mem::take(&mut trial.next) {
             NextMove::Fork => return self.run_stretch(leader, fork, trial),
             NextMove::TryAfterHang(state, later) => {
-                if !state.is_known_to_equal(leader.state_before(step)?)
-                    || !leader.is_before_plain_test
-                {
+                let is_same_state = state.is_known_to_equal(leader.state_before(step)?);
+                if !is_same_state || !leader.is_before_plain_test {
                     return self.try_after_hang(mutant, trial, state, later);
                 }
                 let (run, result) = self.fork(

@@ -176,8 +176,13 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
         ),
         table(
             "summary",
-            "Mean rates in percent, and the tests of all runs by what became of them. NA is undefined or not measured.",
-            summary::by_tool(scores),
+            "Mean rates in percent. NA is undefined or not measured.",
+            summary::rates(scores),
+        ),
+        table(
+            "summary-counts",
+            "The tests of all runs, by what became of them.",
+            summary::counts(scores),
         ),
         figure(
             "intervals",

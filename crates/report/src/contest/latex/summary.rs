@@ -1,5 +1,7 @@
 //! The table that papers print: by tool, by class, and with the tests on each measure.
 
+use std::ops::Range;
+
 use tiltyard_scoring::{Measure, Scores};
 
 use super::tabular;
@@ -7,10 +9,24 @@ use crate::contest::table::Table;
 use crate::summary::{HEADINGS, cells, label};
 use crate::wording::fixed;
 
-pub(super) fn by_tool(scores: &Scores) -> Option<Table> {
+pub(super) fn rates(scores: &Scores) -> Option<Table> {
+    by_tool(scores, 0..Measure::ALL.len())
+}
+
+pub(super) fn counts(scores: &Scores) -> Option<Table> {
+    by_tool(scores, Measure::ALL.len()..HEADINGS.len())
+}
+
+fn by_tool(scores: &Scores, columns: Range<usize>) -> Option<Table> {
     let rows = scores.summary.tools.iter();
-    let rows = rows.map(|row| [vec![label(scores, row)], cells(&row.figures, 1)].concat());
-    let table = table(&[&["tool"][..], &HEADINGS].concat(), rows);
+    let rows = rows.map(|row| {
+        [
+            &[label(scores, row)],
+            &cells(&row.figures, 1)[columns.clone()],
+        ]
+        .concat()
+    });
+    let table = table(&[&["tool"][..], &HEADINGS[columns.clone()]].concat(), rows);
     (!table.rows.is_empty()).then_some(table)
 }
 

@@ -61,17 +61,23 @@ pub(super) fn paged(table: &Table, names: usize, caption: &str, provisional: boo
     if table.rows.is_empty() {
         return String::new();
     }
-    let cells = |row: &[String], cell: fn(&str) -> String| {
-        line(cell(&row[0]), row[1..].iter().map(|it| cell(it)))
+    let row = |cells: &Vec<String>| {
+        let (words, numbers) = cells.split_at(names);
+        let words = Vec::from_iter(words.iter().map(|it| with_breaks(it)));
+        line(words.join(" & "), numbers.iter().map(|it| escape(it)))
     };
-    let head = format!("\\toprule\n{}\\midrule\n", cells(&table.head, heading));
+    let heads = line(
+        heading(&table.head[0]),
+        table.head[1..].iter().map(|it| heading(it)),
+    );
+    let head = format!("\\toprule\n{heads}\\midrule\n");
     format!(
-        "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\\begin{{longtable}}{{{}{}}}\n\\caption{{{}}}\\\\\n{head}\\endfirsthead\n{head}\\endhead\n{}\\endfoot\n{}\\end{{longtable}}}}\n",
-        ">{\\raggedright\\arraybackslash}p{12em}".repeat(names),
+        "{{\\footnotesize\\setlength{{\\tabcolsep}}{{2.5pt}}\\begin{{longtable}}{{{}{}}}\n\\caption{{{}}}\\\\\n{head}\\endfirsthead\n{head}\\endhead\n{}\\endfoot\n{}\\end{{longtable}}}}\n",
+        ">{\\raggedright\\arraybackslash}p{13em}".repeat(names),
         "r".repeat(table.head.len() - names),
         escape(caption),
         foot(table.head.len(), provisional),
-        String::from_iter(table.rows.iter().map(|row| cells(row, breakable)))
+        String::from_iter(table.rows.iter().map(row))
     )
 }
 
@@ -165,11 +171,15 @@ fn heading(text: &str) -> String {
     }
 }
 
-/// Lets TeX break a long name after a separator, or after every 12 characters.
 fn breakable(name: &str) -> String {
-    if name.width() <= LONG_NAME {
-        return escape(name);
+    match name.width() {
+        ..=LONG_NAME => escape(name),
+        _ => with_breaks(name),
     }
+}
+
+/// Lets TeX break a name after a separator, or after every 12 characters.
+fn with_breaks(name: &str) -> String {
     let pieces = name
         .split_inclusive(['-', '_', '.', '/'])
         .flat_map(|piece| {

@@ -150,6 +150,8 @@ final class StaticState {
     mix(properties);
     mix(Locale.getDefault().toString());
     mix(TimeZone.getDefault().getID());
+    mix(Thread.currentThread().getPriority());
+    mix(Thread.currentThread().isInterrupted() ? 1 : 0);
   }
 
   private void addClasses(ClassLoader loader, Field[][] statics)
@@ -171,9 +173,7 @@ final class StaticState {
   private void addContent(Object object) throws ReflectiveOperationException {
     Class<?> type = object.getClass();
     mix(type.isSynthetic() ? lambdaNames.of(type) : type.getName());
-    if (isBroad && isMock(object)) {
-      throw new IllegalAccessException("Mockito keeps a mock's calls elsewhere");
-    }
+
     if (type == byte[].class || type == char[].class || type == int[].class) {
       addNumbers(object);
     } else if (type.isArray()) {
@@ -204,7 +204,8 @@ final class StaticState {
   }
 
   private boolean isMock(Object object) throws ReflectiveOperationException {
-    return mockTest != null && (Boolean) mockTest.invoke(null, object);
+    boolean mayBeMock = object != null && !VALUES.contains(object.getClass());
+    return mayBeMock && (Boolean) mockTest.invoke(null, object);
   }
 
   /** Until Mockito is in use, there is no mock. */
@@ -252,9 +253,16 @@ final class StaticState {
     }
   }
 
-  private void addFields(Object owner, Field[] fields) throws IllegalAccessException {
+  private void addFields(Object owner, Field[] fields) throws ReflectiveOperationException {
     for (Field field : fields) {
-      add(field.get(owner), field.getType());
+      Object value = field.get(owner);
+      if (mockTest != null
+          && !field.getType().isPrimitive()
+          && !isOfTheJdk(field.getDeclaringClass())
+          && isMock(value)) {
+        throw new IllegalAccessException("Mockito keeps a mock's calls elsewhere");
+      }
+      add(value, field.getType());
     }
   }
 
