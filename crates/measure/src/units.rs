@@ -3,7 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_contest::Error;
 use tiltyard_files::At;
-use tiltyard_subjects::{BuiltSubject, Module, Project, SubjectBuilder, is_project, require_path};
+use tiltyard_subjects::{
+    BuiltSubject, Module, Project, SubjectBuilder, is_project, require_path_from,
+};
 
 use crate::Request;
 
@@ -72,7 +74,10 @@ pub(crate) fn find(request: &Request, builder: SubjectBuilder<'_>) -> Result<Uni
 }
 
 fn real(path: &Utf8Path) -> Result<Utf8PathBuf, Error> {
-    require_path(&camino::absolute_utf8(path).at(path)?)?;
+    require_path_from(
+        &camino::absolute_utf8(path).at(path)?,
+        "the working directory",
+    )?;
     Ok(path.canonicalize_utf8().at(path)?)
 }
 

@@ -11,4 +11,4 @@ pub use benchmark::{Benchmark, Benchmarks, is_class};
 pub use error::Error;
 pub use list::read as read_list;
 pub use project::{Module, Project, is_project};
-pub use subject::{BuiltSubject, DeveloperTests, SubjectBuilder, require_path};
+pub use subject::{BuiltSubject, DeveloperTests, SubjectBuilder, require_path, require_path_from};

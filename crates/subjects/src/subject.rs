@@ -171,9 +171,14 @@ impl SubjectBuilder<'_> {
     }
 }
 
-/// Fails if a path from a campaign file does not exist, and suggests the nearest name beside the
-/// first part of it that is missing.
+/// [`require_path_from`] for a path in a campaign file.
 pub fn require_path(path: &Utf8Path) -> Result<(), Error> {
+    require_path_from(path, "the folder of this file")
+}
+
+/// Fails if a path does not exist, and suggests the nearest name beside the first part of it that
+/// is missing. `start` says in words where relative paths start.
+pub fn require_path_from(path: &Utf8Path, start: &str) -> Result<(), Error> {
     let Some(missing) = path.ancestors().take_while(|part| !part.exists()).last() else {
         return Ok(());
     };
@@ -181,7 +186,7 @@ pub fn require_path(path: &Utf8Path) -> Result<(), Error> {
     beside.sort();
     let names = beside.iter().filter_map(|path| path.file_name());
     let fix = match nearest(missing.file_name().unwrap_or_default(), names) {
-        "" => "paths start at the folder of this file".into(),
+        "" => format!("paths start at {start}"),
         name => format!("the nearest is {}", missing.with_file_name(name)),
     };
     Err(Error::Missing(format!("{path} does not exist; {fix}")))
