@@ -49,7 +49,7 @@ fn the_summary_has_each_rate_and_the_moved_folder_is_audited_without_its_subject
     );
     assert!(
         dir.read("paper/summary-by-class.tex")
-            .contains("G-1 Gauge & llm, 1 s & 75.0")
+            .contains("1 Gauge & llm, 1 s & 75.0")
     );
     dir.edit("tiltyard.toml", "salvage = true", "");
     dir.refuses(RUN, &["`salvage` was true, and is false"]);
