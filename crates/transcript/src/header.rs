@@ -43,11 +43,12 @@ impl Header {
     }
 }
 
-/// The indices into [`COLUMNS`] in the order to parse them. The last, `format`, comes first, since a
-/// newer format explains any other cell that we cannot read.
+/// The indices into [`COLUMNS`] in the order to parse them. `format` comes first, since a newer
+/// format explains any other cell that we cannot read.
 pub(crate) fn parsing_order() -> impl Iterator<Item = usize> {
-    let format = COLUMNS.len() - 1;
-    std::iter::once(format).chain(0..format)
+    let is_format = |column: &usize| COLUMNS[*column] == "format";
+    let others = (0..COLUMNS.len()).filter(move |column| !is_format(column));
+    (0..COLUMNS.len()).filter(is_format).chain(others)
 }
 
 /// Only letters and digits count, so `Time Budget` and `time_budget` are `timeBudget`.
