@@ -94,6 +94,7 @@ fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
     let CheckedCampaign {
         classes,
         mutants,
+        faults,
         runs,
         trials,
         tried_on,
@@ -102,6 +103,14 @@ fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
     say(format_args!(
         "{classes} class(es) load, with {mutants} mutants"
     ));
+    for (fault, triggers) in &faults {
+        let first = printable(triggers.first().map_or("", String::as_str));
+        let others = (triggers.len() > 1).then(|| format!(" and {} more", triggers.len() - 1));
+        say(format_args!(
+            "the fault {fault} is proved by {first}{}",
+            others.unwrap_or_default()
+        ));
+    }
     for (tool, measurement) in &trials {
         say(format_args!(
             "{tool} on {tried_on}, tests: {}",

@@ -1,5 +1,6 @@
 //! `tiltyard init`.
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
@@ -7,8 +8,10 @@ use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum, value_parser};
 use tiltyard_driver::Builtin;
 use tiltyard_results::layout::CAMPAIGN_FILE;
-use tiltyard_setup::init_campaign::{NewCampaign, init};
+use tiltyard_results::metrics::Direction;
+use tiltyard_setup::init_campaign::{NewCampaign, WantedFaults, init};
 use tiltyard_setup::init_tool::{self, Language};
+use tiltyard_subjects::faults::defects4j::Selection;
 
 use crate::campaign::file_argument;
 use crate::console::{say, with_progress};
@@ -120,6 +123,7 @@ impl InitTool {
 
 /// The arguments of `init campaign`.
 #[derive(Debug, clap::Args)]
+#[command(group(ArgGroup::new("faults").multiple(true)))]
 pub(crate) struct InitCampaign {
     /// The file to write
     #[arg(default_value = CAMPAIGN_FILE)]
@@ -141,7 +145,31 @@ pub(crate) struct InitCampaign {
     #[arg(long, value_name = "N", default_value_t = NewCampaign::default().least_branches)]
     min_branches: usize,
 
-    /// Chooses the classes, and is the campaign's seed
+    /// Takes real faults from this clone of Defects4J
+    #[arg(long, value_name = "DIR", group = "faults")]
+    defects4j: Option<Utf8PathBuf>,
+
+    /// Which of its bugs, as in Cli:1-5,8 or Csv; may be repeated [default: those of all the clones]
+    #[arg(long, value_name = "PROJECT[:NUMBERS]", requires = "defects4j")]
+    bugs: Vec<Selection>,
+
+    /// A git repository with such faults, or a folder of them; may be repeated
+    #[arg(long, value_name = "DIR", requires = "faults")]
+    git: Vec<Utf8PathBuf>,
+
+    /// Takes real faults from the commits of --git since this day
+    #[arg(long, value_name = "YYYY-MM-DD", group = "faults", requires = "git", value_parser = day)]
+    fixes_since: Option<String>,
+
+    /// Tries only so many of the faults, drawn by --seed
+    #[arg(long, value_name = "N", requires = "faults")]
+    sample: Option<NonZeroUsize>,
+
+    /// What the tools are to do with the faults [default: detect]
+    #[arg(long, requires = "faults")]
+    direction: Option<DirectionName>,
+
+    /// Chooses the classes and faults, and is the campaign's seed
     #[arg(long, value_name = "N", default_value_t = NewCampaign::default().seed, value_parser = value_parser!(u64).range(..=i64::MAX as u64))]
     seed: u64,
 
@@ -157,6 +185,23 @@ pub(crate) struct InitCampaign {
     java: JavaFlag,
 }
 
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum DirectionName {
+    /// They see the fixed version, and a test must fail on the faulty one
+    Detect,
+    /// They see the faulty version and the bug's description
+    Reproduce,
+}
+
+/// A day of the calendar, written as git writes it.
+fn day(text: &str) -> Result<String, &'static str> {
+    let day = text
+        .parse::<chrono::NaiveDate>()
+        .ok()
+        .filter(|_| text.find('-') == Some(4));
+    Ok(day.ok_or("write a day as in 2025-03-31")?.to_string())
+}
+
 impl InitCampaign {
     /// Writes the file, and says what to do next.
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
@@ -167,19 +212,40 @@ impl InitCampaign {
             projects: self.project,
             classes: self.classes,
             least_branches: self.min_branches,
+            faults: WantedFaults {
+                repositories: self.git,
+                since: self.fixes_since,
+                defects4j: self.defects4j,
+                bugs: self.bugs,
+                sample: self.sample.map(NonZeroUsize::get),
+                direction: match self.direction {
+                    Some(DirectionName::Reproduce) => Direction::Reproduce,
+                    Some(DirectionName::Detect) | None => Direction::Detect,
+                },
+            },
             seed: self.seed,
             runs: self.runs,
             budgets: self.budgets,
         };
         let written = with_progress(|progress| init(&file, &wanted, jdk.as_ref(), progress))?;
         let classes = written.classes;
-        let tools = written.tools.join(" and ");
+        let tools = match &written.tools[..] {
+            [first, second, third] => format!("{first}, {second} and {third}"),
+            tools => tools.join(" and "),
+        };
         let first = if classes == 0 {
             "add a [[subject]], then "
         } else {
             ""
         };
         let named = file_argument(&file);
+        if written.faults > 0 {
+            let tried = written.faults + written.faults_left_out;
+            say(format_args!(
+                "{} of {tried} fault(s) are proved",
+                written.faults
+            ));
+        }
         say(format_args!(
             "{file} has {tools} on {classes} class(es); {first}try it with: tiltyard check{named}"
         ));

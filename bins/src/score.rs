@@ -64,6 +64,9 @@ pub(crate) fn print_leaderboard(scores: &Scores) -> ExitCode {
     if !scores.summary.tools.is_empty() {
         say(format_args!("\n{}", tiltyard_report::summary_table(scores)));
     }
+    if let Some(table) = tiltyard_report::faults_table(scores) {
+        say(format_args!("\n{table}"));
+    }
     if scores.provisional || scores.tools.is_empty() {
         ExitCode::FAILURE
     } else {

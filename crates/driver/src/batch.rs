@@ -17,6 +17,7 @@ const LONGEST_OUTPUT: usize = 16 << 20;
 pub(crate) struct RunTests {
     pub(crate) tool: Tool,
     pub(crate) class: String,
+    pub(crate) time_zone: Option<String>,
     /// The run's folder, without links.
     pub(crate) run: Utf8PathBuf,
     /// What the tool's commands and scripts lead to.
@@ -116,8 +117,11 @@ impl Batch<'_> {
             containment = containment.hidden(results);
         }
         let containment = seen.fold(containment, Containment::read_only);
-        Ok(tool
-            .command(words, &tool.dir, self.work, &tmp)?
+        let mut command = tool.command(words, &tool.dir, self.work, &tmp)?;
+        if let Some(zone) = &self.tests.time_zone {
+            command = command.env("TZ", zone);
+        }
+        Ok(command
             .masking(Secrets::in_env(&tool.settings).mask)
             .contained(containment))
     }

@@ -45,6 +45,7 @@ pub fn suite_of(
         tests: RunTests {
             tool: tool.clone(),
             class: subject.class.clone(),
+            time_zone: subject.time_zone.clone(),
             run: run.canonicalize_utf8().at(run)?,
             readable: subject
                 .without_hidden(&[tool.inferred_paths(), tool.jars_in_scripts()].concat()),

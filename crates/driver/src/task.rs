@@ -1,7 +1,7 @@
 //! What a run is asked to do.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_subjects::Benchmark;
+use tiltyard_subjects::{Benchmark, Fault};
 use tiltyard_supervisor::Cores;
 
 /// A class under test. All paths are absolute.
@@ -16,8 +16,14 @@ pub struct Subject {
     pub bin: Utf8PathBuf,
     /// `bin`, and then all that it needs.
     pub classpath: Vec<Utf8PathBuf>,
-    /// What no tool may read: the version before a fix, and the developers' tests.
+    /// What no tool may read: the other version of a real fault, and the developers' tests.
     pub hidden: Vec<Utf8PathBuf>,
+    /// The description of a bug that this version has, if the tests are to reproduce one.
+    pub description: Option<String>,
+    /// The time zone in which its tests run, if that is not UTC.
+    pub time_zone: Option<String>,
+    /// The sources of the version whose coverage is measured.
+    pub(crate) measured_src: Utf8PathBuf,
 }
 
 impl Subject {
@@ -30,20 +36,47 @@ impl Subject {
             bin: bin.into(),
             classpath: [bin.into()].into_iter().chain(others).collect(),
             hidden: Vec::new(),
+            description: None,
+            time_zone: None,
+            measured_src: src.into(),
         }
     }
 
     /// A benchmark as a tool gets it.
     #[doc(hidden)]
     pub fn of(benchmark: &Benchmark) -> Self {
+        let fixed = Self::as_measured(benchmark);
+        let fault = benchmark.fault.as_deref();
+        let Some((fault, shown)) = fault.zip(fault.and_then(Fault::shown)) else {
+            return fixed;
+        };
+        let libraries = &fault.classpath[1..];
+        let mut faulty = Self::new(&fixed.class, &shown.src, &shown.bin, libraries);
+        faulty.hidden = [fixed.hidden, fixed.classpath].concat();
+        faulty
+            .hidden
+            .extend(benchmark.jar.iter().chain([&fixed.src]).cloned());
+        faulty.description = Some(fault.description.clone());
+        faulty.time_zone = fixed.time_zone;
+        faulty.measured_src = fixed.src;
+        faulty
+    }
+
+    /// A benchmark as its tests meet it, which is the fixed version whatever the tool saw.
+    #[doc(hidden)]
+    pub fn as_measured(benchmark: &Benchmark) -> Self {
         let Benchmark {
             class, src, bin, ..
         } = benchmark;
-        let hidden = benchmark.faulty.iter().chain(&benchmark.developer_tests);
-        Self {
-            hidden: hidden.cloned().collect(),
-            ..Self::new(class, src, bin, &benchmark.classpath)
+        let mut subject = Self::new(class, src, bin, &benchmark.classpath);
+        subject.time_zone.clone_from(&benchmark.time_zone);
+        subject.hidden.extend(benchmark.developer_tests.clone());
+        if let Some(fault) = &benchmark.fault {
+            let folders = fault.whole.iter().flat_map(|it| [&it.src, &it.bin]);
+            let paths = fault.classpath.iter().chain(&fault.hidden).chain(folders);
+            subject.hidden.extend(paths.cloned());
         }
+        subject
     }
 
     /// Those of [`Self::hidden`] that exist and are no part of the subject, without links.

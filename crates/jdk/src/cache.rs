@@ -21,15 +21,21 @@ pub fn root() -> Result<Utf8PathBuf, Error> {
     Ok(base.ok_or(Error::NoCache)?.join("tiltyard"))
 }
 
-/// Waits for the right to fill the cache, and returns it with an empty folder on the same disk.
-pub fn lock(root: &Utf8Path) -> Result<(Lock, Utf8PathBuf), Error> {
-    // A cluster's jobs have this variable: hundreds of them must not start Maven, or trust this lock.
+/// Fails if this process must not fill the cache, or its folder `root`.
+pub fn require_online(root: &Utf8Path) -> Result<(), Error> {
+    // A cluster's jobs have this variable: hundreds of them must not start Maven, or trust a lock.
     if std::env::var_os(OFFLINE).is_some_and(|value| !value.is_empty()) {
         let problem = format!(
             "something must be fetched or built into it, and {OFFLINE} is set; run the same campaign where Maven works"
         );
         return Ok(Err(std::io::Error::other(problem)).at(root)?);
     }
+    Ok(())
+}
+
+/// Waits for the right to fill the cache, and returns it with an empty folder on the same disk.
+pub fn lock(root: &Utf8Path) -> Result<(Lock, Utf8PathBuf), Error> {
+    require_online(root)?;
     fs::create_dir_all(root).at(root)?;
     let lock = Lock::wait(&root.join("lock"))?;
     let work = root.join("work");

@@ -27,6 +27,8 @@ struct SavedStages {
     /// Those of the coverage, which does not store them itself.
     counters: Option<Counters>,
     faults: Option<Vec<BrokenTest>>,
+    #[serde(default)]
+    incompatible: Vec<BrokenTest>,
 }
 
 impl SuiteBuild<'_> {
@@ -51,6 +53,7 @@ impl SuiteBuild<'_> {
             coverage: out.coverage.clone(),
             counters: out.coverage.as_ref().map(|it| it.counters.clone()),
             faults: out.faults.clone(),
+            incompatible: out.incompatible.clone(),
         };
         // Half a file does not parse, and so counts as none.
         Ok(fs::write(dir.join(RECORD), json!(stages).to_string()).at(dir)?)
@@ -74,17 +77,21 @@ impl SuiteBuild<'_> {
             ..coverage
         });
         out.faults = stages.faults;
+        out.incompatible = stages.incompatible;
         test_method::number(&mut stages.tests);
         Some(stages.tests)
     }
 
     fn key(&self, classes: &Utf8Path) -> Result<String, Error> {
         let digests = &self.context.digests;
-        let faulty = self.target.subject.faulty.iter();
+        let subject = &self.target.subject;
+        let faulty = subject.faulty.iter();
         let faulty = faulty.map(|entry| digests.of(entry, true));
         let inputs = json!([
             self.target.key,
             faulty.collect::<Result<Vec<_>, _>>()?,
+            [subject.is_faulty_whole, subject.is_reproduction],
+            subject.time_zone,
             self.suite.digest(digests)?,
             digests.of(classes, false)?,
             self.context.settings,

@@ -1,6 +1,6 @@
 //! The first stage of a measurement: compiling a suite, and finding and counting its tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 
@@ -15,7 +15,7 @@ use crate::salvage::salvage;
 use crate::suite::{self, Sources};
 use crate::suite_build::SuiteBuild;
 use crate::test_method::{self, TestMethod};
-use crate::{BrokenTest, Compilation, Error};
+use crate::{BrokenTest, Compilation, CompilerOutput, Error};
 
 const RUNNERS_PACKAGES: [&str; 4] = [
     "tiltyard.fast.",
@@ -69,6 +69,7 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
         }
     }
     let mut compiled = build.compile(&files, build.suite.encoding.as_deref())?;
+    let only_on_faulty = compile_on_faulty(build, &mut compiled)?;
 
     if context.settings.salvage && !compiled.dropped.is_empty() {
         compilation.add_repairs(salvage(build, &mut compiled)?);
@@ -94,6 +95,7 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
         tests.extend(own.map(|test| TestMethod {
             top: group.top.clone(),
             class: group.name.clone(),
+            compiles_only_on_faulty: only_on_faulty.contains(&test.declarer),
             ..test
         }));
     }
@@ -101,6 +103,33 @@ pub(crate) fn compile(build: &SuiteBuild<'_>) -> Result<(Compilation, Vec<TestMe
     tests.sort_by(|a, b| b.junit.cmp(&a.junit).then_with(|| a.top.cmp(&b.top)));
     test_method::number(&mut tests);
     Ok((compilation, tests))
+}
+
+/// A tool that has seen only the faulty version cannot know what the fix removes. So its dropped
+/// files are compiled against that version, and only the tests that use such a part will fail.
+/// Returns the classes of those files.
+fn compile_on_faulty(
+    build: &SuiteBuild<'_>,
+    compiled: &mut CompilerOutput,
+) -> Result<HashSet<String>, Error> {
+    let subject = &build.target.subject;
+    if !subject.is_reproduction || compiled.dropped.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let mut on_faulty = build.against(&subject.faulty)?;
+    on_faulty
+        .class_path
+        .resources
+        .push(build.classes.path().to_owned());
+    let dropped = Vec::from_iter(compiled.dropped.keys());
+    let again = on_faulty.compile(&dropped, build.suite.encoding.as_deref())?;
+    tiltyard_files::copy(on_faulty.classes.path(), build.classes.path())?;
+    compiled
+        .dropped
+        .retain(|file, _| again.dropped.contains_key(file));
+    let classes = again.classes.keys().cloned().collect();
+    compiled.classes.extend(again.classes);
+    Ok(classes)
 }
 
 /// The tests for other frameworks that share a file with JUnit tests. They count as broken.

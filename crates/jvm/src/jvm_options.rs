@@ -1,5 +1,7 @@
 //! The options of the JVMs that this crate starts.
 
+use crate::ClassUnderTest;
+
 /// For every JVM, including the services.
 pub(crate) const JVM_OPTIONS: [&str; 7] = [
     // Our JVMs live for seconds and have one core each.
@@ -25,3 +27,12 @@ pub(crate) const PINNED: [&str; 6] = [
     "-Duser.timezone=UTC",
     "-Djava.awt.headless=true",
 ];
+
+/// [`PINNED`] as it applies to the tests of one class.
+pub(crate) fn pinned_for(class: &ClassUnderTest) -> Vec<String> {
+    let in_effect = |option: &str| match class.time_zone_option() {
+        Some(own) if option.starts_with("-Duser.timezone=") => own,
+        _ => option.into(),
+    };
+    PINNED.map(in_effect).into()
+}

@@ -32,8 +32,9 @@ mod error;
 mod executor;
 mod external;
 mod fast;
-mod faulty;
+mod faults;
 mod flaky;
+mod incompatible;
 
 mod jvm_options;
 mod jvm_process;
@@ -63,6 +64,7 @@ mod test_method;
 mod toolkit;
 mod traces;
 mod unstable;
+mod version_copy;
 
 use tiltyard_files::digest;
 

@@ -21,7 +21,7 @@ pub struct Measurement {
     /// The JDK that compiled and ran the tests.
     pub jdk: Option<Jdk>,
     /// The JVM options for assertions, locale, time zone and encoding.
-    pub jvm_options: &'static [&'static str],
+    pub jvm_options: Vec<String>,
     /// What held the tests to their limits.
     pub containment: Option<Enforcement>,
     /// The engine that gave the result.
@@ -36,6 +36,8 @@ pub struct Measurement {
     pub(crate) other_coverage: Vec<Coverage>,
     /// The stable tests that fail on the subject's faulty version; none, if it has no such version.
     pub faults: Option<Vec<BrokenTest>>,
+    /// The tests that tell the two versions apart only because one lacks something that they use.
+    pub incompatible: Vec<BrokenTest>,
     /// Every test that could be run, once all stages are finished.
     pub tests: Option<Vec<TestRecord>>,
     /// One result for each of the target's mutants, in their order.

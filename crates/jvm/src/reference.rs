@@ -3,7 +3,7 @@
 //! Every run of the tests is a fresh JVM, and every mutant meets every stable test, even a mutant
 //! that no test seems to reach. The fast engine is checked against this, and must not call into it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::setup::TestSetup;
 use crate::target::ClassVersion;
 use crate::test_method::{self, TestMethod};
 use crate::unstable::STABLE_RUNS;
-use crate::{BrokenTest, Error, Isolation, Measurement, MutantResult, Stability, Verdict, repeat};
+use crate::{BrokenTest, Error, Isolation, Measurement, MutantResult, Stability, Verdict};
 
 /// Does the stages that `out` lacks.
 pub(crate) fn measure(
@@ -46,25 +46,6 @@ pub(crate) fn audit(
     mutants: &[usize],
 ) -> Result<Vec<MutantResult>, Error> {
     judge_all(setup, tests, &control(setup, tests, false)?, mutants)
-}
-
-/// The tests that fail on these classes without a mutant, and fail again when they are repeated.
-pub(crate) fn failing(
-    setup: &TestSetup<'_>,
-    tests: &[TestMethod],
-) -> Result<Vec<BrokenTest>, Error> {
-    let once = || {
-        let failures = FreshJvm(setup).all_failures(tests, ClassVersion::Untouched, &[]);
-        failures.map(|failures| run::broken(tests, &failures))
-    };
-    let mut failing = once()?;
-    for _ in 0..repeat::times(setup.uses_randomness()) {
-        if !failing.is_empty() {
-            let again: HashSet<_> = once()?.into_iter().map(|it| it.test).collect();
-            failing.retain(|it| again.contains(&it.test));
-        }
-    }
-    Ok(failing)
 }
 
 /// The probes that each test sets in a run of the whole suite.

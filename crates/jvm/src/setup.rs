@@ -32,11 +32,11 @@ pub(crate) struct TestSetup<'a> {
 }
 
 impl<'a> TestSetup<'a> {
-    /// With the usual class path. `first` goes between the compiled tests and the subject.
-    pub(crate) fn new(build: &SuiteBuild<'a>, first: &[Utf8PathBuf]) -> Result<Self, Error> {
+    /// With the usual class path.
+    pub(crate) fn new(build: &SuiteBuild<'a>) -> Result<Self, Error> {
         let tests = [build.classes.path().to_owned()];
         let path = &build.class_path;
-        let own = [&tests, first, &path.resources, &path.subject].concat();
+        let own = [&tests[..], &path.resources, &path.subject].concat();
         Self::on_class_path(build, &own, &path.libraries)
     }
 
@@ -57,6 +57,8 @@ impl<'a> TestSetup<'a> {
             random_tests.extend(files.flat_map(|it| it.outline.types.clone()));
             random_owners = build.target.random_owners();
         }
+        let mut options = build.suite.jvm_options.clone();
+        options.extend(build.target.subject.time_zone_option());
         Ok(Self {
             context: build.context,
             jdk: build.class_path.jdk,
@@ -67,7 +69,7 @@ impl<'a> TestSetup<'a> {
             own: own.len(),
             random_tests,
             random_owners,
-            options: build.suite.jvm_options.clone(),
+            options,
             frameworks,
         })
     }

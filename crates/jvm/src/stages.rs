@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use crate::compile::{compile, unsupported};
 use crate::fast::{self, ParentPool};
-use crate::faulty::FaultyCopy;
 use crate::run::FreshJvm;
 use crate::setup::TestSetup;
 use crate::suite_build::SuiteBuild;
 use crate::test_method::{self, TestMethod};
 use crate::{
-    BrokenTest, Engine, Error, Measurement, MutantResult, TestRecord, TestStatus, flaky, reference,
-    traces, unstable,
+    BrokenTest, Engine, Error, Measurement, MutantResult, TestRecord, TestStatus, faults, flaky,
+    reference, traces, unstable,
 };
 
 /// Compiles the suite, unless a checkpoint has it, and fills in `out` stage by stage.
@@ -21,7 +20,7 @@ pub(crate) fn measure(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     out.jdk = Some(build.class_path.jdk.clone());
-    out.jvm_options = &crate::jvm_options::PINNED;
+    out.jvm_options = crate::jvm_options::pinned_for(&build.target.subject);
     let tests = match build.restore_checkpoint(out) {
         Some(tests) => tests,
         None => {
@@ -51,7 +50,7 @@ pub(crate) fn preview(
     let not_run = unsupported(&tests);
     test_method::discard(&mut tests, &not_run);
     out.stability.get_or_insert_default().broken = not_run;
-    fast::preview(&TestSetup::new(build, &[])?, parents, tests, out)
+    fast::preview(&TestSetup::new(build)?, parents, tests, out)
 }
 
 fn find_flaky(
@@ -61,7 +60,7 @@ fn find_flaky(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     let broken = out.stability.clone().unwrap_or_default().broken;
-    let setup = &TestSetup::new(build, &[])?;
+    let setup = &TestSetup::new(build)?;
     let found = out.timed("flaky", || match setup.context.settings.engine {
         Engine::Reference => flaky::among(&broken, all, &mut FreshJvm(setup)),
         Engine::Fast | Engine::Selective => fast::flaky_among(&broken, all, setup, parents),
@@ -77,7 +76,7 @@ pub(crate) fn audit(
 ) -> Result<Vec<MutantResult>, Error> {
     let (_, mut tests) = compile(build)?;
     test_method::discard(&mut tests, broken);
-    reference::audit(&TestSetup::new(build, &[])?, &tests, mutants)
+    reference::audit(&TestSetup::new(build)?, &tests, mutants)
 }
 
 /// The stages after compiling that `out` lacks, without the tests that are `known` to be broken.
@@ -88,7 +87,7 @@ fn run(
     known: &[BrokenTest],
     out: &mut Measurement,
 ) -> Result<(), Error> {
-    let setup = &TestSetup::new(build, &[])?;
+    let setup = &TestSetup::new(build)?;
     let stable = |out: &Measurement| {
         let mut tests = all.to_vec();
         test_method::discard(&mut tests, known);
@@ -104,14 +103,18 @@ fn run(
     };
     let is_over = matches!(result, Err(Error::Interrupted | Error::Unstable(_)));
     if out.stability.is_some() && out.faults.is_none() && !is_over {
-        let tests = stable(out);
-        out.faults = Some(match setup.target.subject.faulty.is_empty() {
-            true => Vec::new(),
-            false => out.timed("faults", || {
-                let faulty = FaultyCopy::of(setup.context, setup.target)?;
-                reference::failing(&TestSetup::new(build, &faulty.classpath)?, &tests)
-            })?,
-        });
+        let mut found = faults::Failures::default();
+        if !setup.target.subject.faulty.is_empty() {
+            let tests = stable(out);
+            let compilation = out.compilation.clone().unwrap_or_default();
+            found = out.timed("faults", || faults::find(build, &compilation, &tests))?;
+            let broken = out.stability.iter().flat_map(|it| &it.broken).chain(known);
+            found
+                .incompatible
+                .extend(faults::lacking_in_fixed(all, broken));
+        }
+        out.faults = Some(found.revealing);
+        out.incompatible = found.incompatible;
     }
     result?;
     let mut records = records(setup, all, known, out);
@@ -141,6 +144,7 @@ fn records(
     let broken = out.stability.iter().flat_map(|found| &found.broken);
     let broken: HashSet<_> = broken.chain(known).map(|broken| &broken.test).collect();
     let failing: HashSet<_> = out.faults.iter().flatten().map(|it| &it.test).collect();
+    let incompatible: HashSet<_> = out.incompatible.iter().map(|it| &it.test).collect();
     let record = |test: &TestMethod| {
         let by = |names: &HashSet<&String>| match names.contains(&test.declared()) {
             true => TestStatus::Fails,
@@ -149,7 +153,10 @@ fn records(
         let mut record = TestRecord::new(test.name(), by(&broken));
         let tried =
             record.standing == TestStatus::Passes && !setup.target.subject.faulty.is_empty();
-        record.on_faulty = tried.then(|| by(&failing));
+        record.on_faulty = tried.then(|| match incompatible.contains(&test.declared()) {
+            true => TestStatus::Undecided,
+            false => by(&failing),
+        });
         record
     };
     all.iter().map(record).collect()

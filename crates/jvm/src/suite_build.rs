@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::suite::Sources;
-use crate::suite_class_path::SuiteClassPath;
+use crate::suite_class_path::{SuiteClassPath, unsealed};
 use crate::{Error, Suite, Target};
 
 /// The result of compiling some source files.
@@ -47,6 +47,14 @@ impl<'a> SuiteBuild<'a> {
             class_path,
             classes: context.scratch()?,
         })
+    }
+
+    /// The same suite with another class path for the subject. Nothing of it is compiled yet.
+    pub(crate) fn against(&self, subject: &[Utf8PathBuf]) -> Result<Self, Error> {
+        let mut other = Self::new(self.context, self.target, self.suite)?;
+        let jdk = other.class_path.jdk;
+        other.class_path.subject = unsealed(&other.sources, self.context, subject, jdk)?;
+        Ok(other)
     }
 
     /// Compiles as many of the files as possible, beside the classes that are there already.

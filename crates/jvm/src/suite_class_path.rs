@@ -74,7 +74,7 @@ fn has_no_classes(entry: &Utf8Path) -> bool {
 /// The subject's entries, with a sealed or signed jar replaced by its unpacked content if a test is
 /// in one of its packages. The JVM would refuse that test, although the subject's own build runs
 /// it.
-fn unsealed(
+pub(crate) fn unsealed(
     sources: &Sources,
     context: &Context,
     entries: &[Utf8PathBuf],

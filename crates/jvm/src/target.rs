@@ -31,8 +31,14 @@ pub struct ClassUnderTest {
     pub others: Vec<String>,
     /// Folders and jars, among them the class's own.
     pub classpath: Vec<Utf8PathBuf>,
-    /// The version before a fix, if there is one. What it lacks is taken from `classpath`.
+    /// The version before a fix, if there is one.
     pub faulty: Vec<Utf8PathBuf>,
+    /// Whether `faulty` takes the place of `classpath`. Otherwise what it lacks is taken from there.
+    pub is_faulty_whole: bool,
+    /// Whether the tests were written for the faulty version, and not for this one.
+    pub is_reproduction: bool,
+    /// The time zone of its tests, if that is not UTC.
+    pub time_zone: Option<String>,
 }
 
 impl ClassUnderTest {
@@ -43,7 +49,16 @@ impl ClassUnderTest {
             others: Vec::new(),
             classpath,
             faulty: Vec::new(),
+            is_faulty_whole: false,
+            is_reproduction: false,
+            time_zone: None,
         }
+    }
+
+    /// The option that gives a JVM its time zone, if that is not UTC.
+    pub(crate) fn time_zone_option(&self) -> Option<String> {
+        let zone = self.time_zone.as_ref()?;
+        Some(format!("-Duser.timezone={zone}"))
     }
 
     /// The class, and then the others.

@@ -25,6 +25,9 @@ pub(crate) struct TestMethod {
     pub(crate) declarer: String,
     /// 4, which runs JUnit 3's tests too, or 5.
     pub(crate) junit: u8,
+    /// Whether its file was written for the faulty version, and does not compile against the fixed one.
+    #[serde(default)]
+    pub(crate) compiles_only_on_faulty: bool,
     /// Its index among all the suite's tests, which it keeps when others are discarded.
     #[serde(skip)]
     pub(crate) id: usize,

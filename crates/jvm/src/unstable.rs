@@ -31,6 +31,7 @@ pub(crate) fn measure_without(
         known.extend(found);
         out.coverage = None;
         out.faults = None;
+        out.incompatible.clear();
         out.mutant_results = None;
         out.fallbacks.clear();
     }

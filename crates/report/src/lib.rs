@@ -19,6 +19,7 @@ pub mod buckets;
 mod contest;
 mod error;
 pub mod export;
+mod faults;
 pub mod features;
 mod figure;
 mod json;
@@ -36,6 +37,7 @@ mod wording;
 
 pub use contest::{Origin, Report};
 pub use error::Error;
+pub use faults::faults_table;
 pub use json::recorded_options;
 pub use leaderboard::{leaderboard, warnings};
 pub use score_files::write_scores;

@@ -191,7 +191,8 @@ fn with_figures<const N: usize>(names: [&'static str; N]) -> Vec<&'static str> {
 }
 
 /// Provisional scores get one more column, so that a file copied elsewhere still says so.
-fn write(
+/// A CSV file, with one more column if the scores are provisional.
+pub(crate) fn write(
     scores: &Scores,
     header: &[&str],
     rows: impl Iterator<Item = Vec<String>>,

@@ -29,11 +29,13 @@ const SCORE_TABLES: [&str; 8] = [
 ];
 
 /// The summaries beside `scores.json`, each with the start of its header.
-const SUMMARIES: [(&str, &str); 4] = [
+const SUMMARIES: [(&str, &str); 6] = [
     ("summary.csv", "tool,budget,classes,runs,"),
     ("summary_by_class.csv", "tool,budget,benchmark,class,runs,"),
     ("summary_tests.csv", "measure,budget,tool_a,"),
     ("summary_tests_by_class.csv", "measure,budget,benchmark,"),
+    ("faults.csv", "fault,tool,budget,"),
+    ("faults_by_tool.csv", "tool,budget,faults,"),
 ];
 
 /// Refuses a folder in which the end of a campaign would replace a file that is not ours.

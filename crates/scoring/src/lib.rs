@@ -38,6 +38,7 @@ mod block;
 mod checks;
 mod confidence;
 mod error;
+mod faults;
 mod formula;
 mod grid;
 mod id;
@@ -59,6 +60,7 @@ mod weights;
 
 pub use block::{Block, Cell, Comparison, PValues};
 pub use error::{Conflict, Error};
+pub use faults::{FaultCell, Faults, ToolFaults};
 pub use formula::{Formula, Parts};
 pub use id::{BlockId, RunId};
 pub use options::{Missing, Options};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub const FORMAT: u32 = 1;
 
 /// The columns of a stored transcript, in order: JUGE's 25, then ours.
-pub const COLUMNS: [&str; 33] = [
+pub const COLUMNS: [&str; 35] = [
     "tool",
     "benchmark",
     "class",
@@ -41,6 +41,8 @@ pub const COLUMNS: [&str; 33] = [
     "uncompilableTests",
     "otherRepairs",
     "flakyTests",
+    "fault",
+    "incompatibleTests",
 ];
 
 /// One run of one tool on one benchmark. `None` means not measured. Each optional field has a
@@ -125,6 +127,10 @@ pub struct Row {
     pub other_repairs: Option<i64>,
     /// Those of the broken tests that pass in some runs.
     pub flaky_tests: Option<i64>,
+    /// The name of the benchmark's real fault, if it has one. Several benchmarks may share it.
+    pub fault: Option<Arc<str>>,
+    /// Tests that tell the faulty version from the fixed one only by a missing class, method or field.
+    pub incompatible_tests: Option<i64>,
 }
 
 /// Defines a chainable setter for each of these optional fields.
@@ -166,11 +172,11 @@ impl Row {
             .fail_tests(0)
     }
 
-    setters!(&str: class, ending, node, processor);
+    setters!(&str: class, ending, node, processor, fault);
     setters!(Status: status);
     setters!(i64: preparation_time, generation_time, execution_time);
     setters!(i64: testcase_number, total_test_classes, uncompilable_number, broken_tests, fail_tests);
-    setters!(i64: uncompilable_tests, other_repairs, flaky_tests);
+    setters!(i64: uncompilable_tests, other_repairs, flaky_tests, incompatible_tests);
     setters!(i64: lines_total, lines_covered, conditions_total, conditions_covered);
     setters!(i64: mutants_total, mutants_covered, mutants_killed, mutants_alive);
     setters!(f64: lines_coverage_ratio, conditions_coverage_ratio);
@@ -223,6 +229,8 @@ impl Row {
             field(self.uncompilable_tests),
             field(self.other_repairs),
             field(self.flaky_tests),
+            field(self.fault.as_ref()),
+            field(self.incompatible_tests),
         ]
     }
 }

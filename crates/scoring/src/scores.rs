@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::block::by_benchmark;
 use crate::{
-    Block, BlockId, Lead, Missing, Options, Robustness, RunId, Significance, Summary, ToolScore,
-    Warning,
+    Block, BlockId, Faults, Lead, Missing, Options, Robustness, RunId, Significance, Summary,
+    ToolScore, Warning,
 };
 
 /// The outcome of a contest. Every number in it is finite.
@@ -34,6 +34,8 @@ pub struct Scores {
     pub robustness: Robustness,
     /// Each tool's mean compile rate, pass rate, coverage and mutation score.
     pub summary: Summary,
+    /// Who found which real fault.
+    pub faults: Faults,
     /// What a reader should know before trusting the numbers.
     pub warnings: Vec<Warning>,
 }

@@ -90,6 +90,7 @@ pub fn score(rows: &[Row], options: &Options) -> Result<Scores, Error> {
     let left_out = tally.left_out();
     Ok(Scores {
         summary: Summary::of(&grid.all, &left_out, &order, options),
+        faults: crate::Faults::of(&grid.all, &order),
         options: options.clone(),
         tools,
         tests,

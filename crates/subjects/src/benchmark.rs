@@ -1,9 +1,13 @@
 //! The classes that a contest is about.
 
+use std::hash::Hash;
+use std::sync::Arc;
+
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use tiltyard_files::{Error, excerpt, nearest};
 use tiltyard_jvm::ClassUnderTest;
+use tiltyard_results::metrics::{Direction, FaultRecord};
 
 /// One class under test, and the subject that it belongs to. All paths are absolute.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,12 +22,62 @@ pub struct Benchmark {
     pub bin: Utf8PathBuf,
     /// As listed: `bin` is among them only if the list says so.
     pub classpath: Vec<Utf8PathBuf>,
-    /// The class path of the version before a fix, if there is one. No tool gets to see it.
-    pub faulty: Vec<Utf8PathBuf>,
+    /// Its real fault, if it has one. The other fields describe the fixed version.
+    #[serde(default)]
+    pub fault: Option<Arc<Fault>>,
+    /// The time zone of its tools and tests, if that is not UTC.
+    #[serde(default)]
+    pub time_zone: Option<String>,
     /// The jar that `bin` was unpacked from. Tools get the folder, and tests run on the jar.
     pub jar: Option<Utf8PathBuf>,
-    /// The folder of its developers' tests, which no tool gets to see either.
+    /// The folder of its developers' tests, which no tool gets to see.
     pub developer_tests: Option<Utf8PathBuf>,
+}
+
+/// A real fault: the version of a subject before a fix.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    /// What the results say of it.
+    pub record: FaultRecord,
+    /// The faulty version's class path. If it is whole, it begins with the version's own classes.
+    pub classpath: Vec<Utf8PathBuf>,
+    /// `None` if the class path holds only what differs from the fixed version.
+    pub whole: Option<Folders>,
+    /// The bug as a user would report it, for the tools that are to reproduce it.
+    pub description: String,
+    /// What else would give the fix away, such as the history.
+    pub hidden: Vec<Utf8PathBuf>,
+}
+
+/// A version of a subject, as tools get it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Folders {
+    /// Its sources.
+    pub src: Utf8PathBuf,
+    /// Its classes.
+    pub bin: Utf8PathBuf,
+}
+
+impl Fault {
+    /// A fault that is known only by some class path entries. `None` if there are none.
+    pub fn of_entries(name: &str, classpath: Vec<Utf8PathBuf>) -> Option<Self> {
+        let record = FaultRecord {
+            name: name.into(),
+            ..FaultRecord::default()
+        };
+        let fault = Self {
+            record,
+            classpath,
+            ..Self::default()
+        };
+        (!fault.classpath.is_empty()).then_some(fault)
+    }
+
+    /// The faulty version, if that is the one which the tools see.
+    pub fn shown(&self) -> Option<&Folders> {
+        let is_shown = self.record.direction == Direction::Reproduce;
+        self.whole.as_ref().filter(|_| is_shown)
+    }
 }
 
 impl Benchmark {
@@ -34,7 +88,12 @@ impl Benchmark {
             classpath[0].clone_from(jar);
         }
         let mut class = ClassUnderTest::new(&self.class, classpath);
-        class.faulty.clone_from(&self.faulty);
+        class.time_zone.clone_from(&self.time_zone);
+        if let Some(fault) = &self.fault {
+            class.faulty.clone_from(&fault.classpath);
+            class.is_faulty_whole = fault.whole.is_some();
+            class.is_reproduction = fault.shown().is_some();
+        }
         class
     }
 
@@ -46,7 +105,21 @@ impl Benchmark {
 
     /// Whether the two are classes of the same code, so that one process of a tool can have both.
     pub fn has_subject_of(&self, other: &Self) -> bool {
-        self.src == other.src && self.bin == other.bin && self.classpath == other.classpath
+        self.subject_key() == other.subject_key()
+    }
+
+    /// What the classes of one process of a tool must have in common.
+    pub fn subject_key(&self) -> impl Eq + Hash + use<'_> {
+        // A process is kept from one fault's files, and gets one description.
+        let whole = self.fault.as_ref().filter(|fault| fault.whole.is_some());
+        let fault = whole.map(|fault| &fault.record.name);
+        (
+            &self.src,
+            &self.bin,
+            &self.classpath,
+            &self.time_zone,
+            fault,
+        )
     }
 
     /// Fails if one of its paths is missing. A tool would stop at that, and be blamed for it.

@@ -9,7 +9,7 @@ pub enum Error {
     /// A file could not be read, or is not what is needed.
     #[error(transparent)]
     File(#[from] tiltyard_files::Error),
-    /// A path or an artifact that the user named does not exist.
+    /// What the user named does not exist, does not build, or is no fault.
     #[error("{0}")]
     Missing(String),
 }
@@ -17,5 +17,12 @@ pub enum Error {
 impl From<tiltyard_jdk::Error> for Error {
     fn from(error: tiltyard_jdk::Error) -> Self {
         tiltyard_jvm::Error::from(error).into()
+    }
+}
+
+impl Error {
+    /// Whether the user has asked to stop.
+    pub fn is_interruption(&self) -> bool {
+        matches!(self, Self::Jvm(tiltyard_jvm::Error::Interrupted))
     }
 }

@@ -4,14 +4,15 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 use tiltyard_files::{self as files, At, nearest};
 use tiltyard_jdk::{Jdk, cache, maven};
 use tiltyard_results::{Event, Progress};
 
-use crate::{Error, Project, is_project};
+use crate::{Benchmark, Error, Fault, Folders, Project, is_project};
 
 /// A subject's code on this machine.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct BuiltSubject {
     /// The folder of its sources, which is empty if it has none.
     pub src: Utf8PathBuf,
@@ -26,7 +27,7 @@ pub struct BuiltSubject {
 }
 
 /// The tests that a subject's developers wrote.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct DeveloperTests {
     /// The folder of their sources.
     pub dir: Option<Utf8PathBuf>,
@@ -37,6 +38,37 @@ pub struct DeveloperTests {
 }
 
 impl BuiltSubject {
+    /// One of its classes, without a fault.
+    pub fn benchmark(&self, id: String, class: &str) -> Benchmark {
+        Benchmark {
+            id,
+            class: class.into(),
+            src: self.src.clone(),
+            bin: self.bin.clone(),
+            classpath: self.classpath.clone(),
+            jar: self.jar.clone(),
+            developer_tests: self.developer_tests.dir.clone(),
+            ..Benchmark::default()
+        }
+    }
+
+    /// This subject as the faulty version of another.
+    pub fn as_fault(&self, name: &str) -> Fault {
+        let mut classpath = self.classpath.clone();
+        if let Some(jar) = &self.jar {
+            classpath[0].clone_from(jar);
+        }
+        let tests = &self.developer_tests;
+        Fault {
+            whole: Some(Folders {
+                src: self.src.clone(),
+                bin: self.bin.clone(),
+            }),
+            hidden: Vec::from_iter(tests.dir.clone()),
+            ..Fault::of_entries(name, classpath).unwrap_or_default()
+        }
+    }
+
     fn new(
         src: Option<Utf8PathBuf>,
         bin: Utf8PathBuf,

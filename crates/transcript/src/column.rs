@@ -69,4 +69,6 @@ pub(crate) const KINDS: [Kind; COLUMNS.len()] = [
     Kind::Count(field!(uncompilable_tests)),
     Kind::Count(field!(other_repairs)),
     Kind::Count(field!(flaky_tests)),
+    Kind::Text(field!(fault)),
+    Kind::Count(field!(incompatible_tests)),
 ];

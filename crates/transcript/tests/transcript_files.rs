@@ -110,7 +110,7 @@ fn a_file_may_have_no_row() {
 fn errors_name_the_line_and_the_cause() {
     let clean = clean();
     let header = header();
-    let newer = format!("{}\n{FIRST},paused,?,?,?,2,?,?,?", COLUMNS.join(","));
+    let newer = format!("{}\n{FIRST},paused,?,?,?,2,?,?,?,?,?", COLUMNS.join(","));
     let cases = [
         (
             clean.replace(",5,", ",five,"),

@@ -22,7 +22,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("jvm", &["files", "results", "source", "supervisor", "jdk"]),
     (
         "subjects",
-        &["files", "results", "supervisor", "jdk", "jvm"],
+        &["files", "results", "source", "supervisor", "jdk", "jvm"],
     ),
     (
         "driver",

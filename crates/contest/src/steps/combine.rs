@@ -10,8 +10,9 @@ use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::{TESTS, is_safe_id};
 use tiltyard_results::{CombinedFrom, Generation, ResultsDir, RunDir, StagingDir, aside, merge};
 use tiltyard_subjects::Benchmarks;
+use tiltyard_subjects::test_files::sources;
 
-use super::imported_run::{ImportedRun, sources};
+use super::imported_run::ImportedRun;
 use super::rename_classes::keep_apart;
 use crate::{Error, Event, Progress, Summary};
 

@@ -1,39 +1,23 @@
 //! A run that no tool makes here: it is put together from suites that exist already.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_files::{self as files, At, MOST_FLUSHES, copy, plain_files, share};
+use tiltyard_files::{self as files, At, MOST_FLUSHES, copy, share};
 use tiltyard_jdk::Jdk;
-use tiltyard_results::layout::{GENERATED, JUGE_DUMMY_TEST, TESTS, WRITTEN};
+use tiltyard_results::layout::{GENERATED, TESTS, WRITTEN};
 use tiltyard_results::{Generation, JugeTiming, RunDir, StagingDir};
 use tiltyard_subjects::Benchmark;
+use tiltyard_subjects::test_files::{JavaSources, copy_project};
 
 use super::juge_classpath;
 use crate::Error;
-
-/// Java files, by their paths within a suite.
-pub(crate) type JavaSources = BTreeMap<Utf8PathBuf, Vec<u8>>;
 
 /// A run that is being put together. It appears when it is published.
 pub struct ImportedRun {
     staging: StagingDir,
     dir: Utf8PathBuf,
     record: Generation,
-}
-
-/// The Java files below a folder. No link is followed.
-pub(crate) fn sources(dir: &Utf8Path) -> Result<JavaSources, Error> {
-    // This refuses a suite too large to measure, before that is read into memory.
-    tiltyard_jvm::Suite::new(dir).bytes()?;
-    let is_source = |path: &Utf8PathBuf| {
-        path.extension() == Some("java") && path.file_name() != Some(JUGE_DUMMY_TEST)
-    };
-    let read =
-        |path: Utf8PathBuf| Ok((path.clone(), fs::read(dir.join(&path)).at(dir.join(path))?));
-    let paths = plain_files(dir)?;
-    paths.into_iter().filter(is_source).map(read).collect()
 }
 
 impl ImportedRun {
@@ -78,12 +62,7 @@ impl ImportedRun {
 
     /// Gives the tests what they would find in the folder of a Maven project.
     pub(crate) fn run_within(&self, project: &Utf8Path) -> Result<(), Error> {
-        let work = self.dir.join(WRITTEN);
-        fs::create_dir_all(work.join("target")).at(&work)?;
-        for part in ["pom.xml", "src"] {
-            copy(&project.join(part), &work.join(part))?;
-        }
-        Ok(())
+        Ok(copy_project(project, &self.dir.join(WRITTEN))?)
     }
 
     /// Adds class path entries that stay where they are.

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use camino::Utf8PathBuf;
 use tiltyard_source::outline;
-
-use super::imported_run::JavaSources;
+use tiltyard_subjects::test_files::JavaSources;
 
 /// Gives a suite's classes whose names are `taken` the tool's name as a prefix, wherever the suite
 /// names them. A prefix keeps the endings that pair a test with its scaffolding.

@@ -9,8 +9,9 @@ use tiltyard_jdk::Jdk;
 use tiltyard_results::layout::{METRICS, TESTS, is_safe_id};
 use tiltyard_results::{Fingerprints, ResultsDir, RunDir, StagingDir};
 use tiltyard_subjects::Benchmarks;
+use tiltyard_subjects::test_files::sources;
 
-use super::imported_run::{ImportedRun, sources};
+use super::imported_run::ImportedRun;
 use super::measure::{Options, measure_runs};
 use super::seeds::Seeds;
 use super::{tool_identity, warnings};

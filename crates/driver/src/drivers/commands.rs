@@ -42,7 +42,7 @@ impl Operation {
         let common = "class name package classpath out data dir here";
         let own = match self {
             Self::Installed => return vec!["dir", "here"],
-            Self::Generate => "src bin budget seed given given_classpath mutants",
+            Self::Generate => "src bin budget seed given given_classpath mutants description",
             Self::Execute => "work test",
             Self::List | Self::Prepare | Self::Restore => "work",
         };
@@ -151,6 +151,7 @@ impl Driver for Commands {
             "given" => job.given().unwrap_or_default().into(),
             "given_classpath" => join_classpath(job.given_classpath()),
             "mutants" => job.mutants().unwrap_or_default().into(),
+            "description" => job.inputs.description.clone().unwrap_or_default().into(),
             other => self.value(other, &subject.class, &subject.classpath),
         });
         let ran = job.run(&[&words[..], &job.tool().args].concat())?;

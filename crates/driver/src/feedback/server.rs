@@ -115,11 +115,10 @@ impl Feedback {
             .hidden
             .retain(|dir| !subject.classpath.iter().any(|entry| entry.starts_with(dir)));
         suite.hidden.extend(subject.real_hidden());
+        let mut class = ClassUnderTest::new(&subject.class, subject.classpath.clone());
+        class.time_zone.clone_from(&subject.time_zone);
         let server = Arc::new(Server {
-            target: measurer.prepare(&ClassUnderTest::new(
-                &subject.class,
-                subject.classpath.clone(),
-            ))?,
+            target: measurer.prepare(&class)?,
             measurer,
             suite,
             classpath: Mutex::default(),

@@ -127,6 +127,9 @@ impl Job<'_> {
         let mut command = self.tool().command(words, at, at, &self.view.tmp_at)?;
         command = self.inputs.announce(command);
         command = command.env("TILTYARD_SEED", self.seed().to_string());
+        if let Some(zone) = &self.subject().time_zone {
+            command = command.env("TZ", zone);
+        }
         if let Some(feedback) = &self.feedback {
             command = command.env("TILTYARD_FEEDBACK", &feedback.command);
         }

@@ -84,7 +84,7 @@ fn common_record(job: &Job<'_>, classes: usize) -> Generation {
     let tool = job.tool();
     let millis = |time: Duration| time.as_millis() as u64;
     let mut record = Generation::new(&job.subject().class);
-    record.src = Some(job.subject().src.clone());
+    record.src = Some(job.subject().measured_src.clone());
     record.preparation_ms = job.preparation.as_millis() as i64;
     record.cpu_ms = log.cpu.map(millis);
     record.peak_memory_bytes = log.peak_memory;

@@ -1,4 +1,5 @@
-//! What a run is handed beside its subject: the tests that it starts from, and the mutants.
+//! What a run is handed beside its subject: the tests that it starts from, the mutants, and the
+//! description of a bug.
 
 use std::fs;
 
@@ -16,13 +17,15 @@ use crate::{Error, Task};
 const GIVEN_TESTS: &str = "temp/given";
 const GIVEN_EXTRA: &str = "temp/given-classpath";
 const MUTANTS: &str = "temp/mutants";
+const DESCRIPTION: &str = "temp/description.txt";
 
-/// The given tests and the mutants, by the paths that the tool sees.
+/// The inputs, by the paths that the tool sees.
 #[derive(Default)]
 pub(crate) struct RunInputs {
     pub(crate) given: Option<Utf8PathBuf>,
     pub(crate) given_classpath: Vec<Utf8PathBuf>,
     pub(crate) mutants: Option<Utf8PathBuf>,
+    pub(crate) description: Option<Utf8PathBuf>,
 }
 
 impl RunInputs {
@@ -46,6 +49,10 @@ impl RunInputs {
         if let Some(dir) = &task.mutants {
             inputs.mutants = Some(copy(dir, MUTANTS)?);
         }
+        if let Some(text) = &task.subject.description {
+            files::write(&view.backing.join(DESCRIPTION), text)?;
+            inputs.description = Some(view.at.join(DESCRIPTION));
+        }
         Ok(inputs)
     }
 
@@ -55,6 +62,9 @@ impl RunInputs {
             let classpath = join_classpath(&self.given_classpath);
             command = command.env("TILTYARD_GIVEN", given);
             command = command.env("TILTYARD_GIVEN_CLASSPATH", classpath);
+        }
+        if let Some(file) = &self.description {
+            command = command.env("TILTYARD_DESCRIPTION", file);
         }
         match &self.mutants {
             Some(dir) => command.env("TILTYARD_MUTANTS", dir),

@@ -34,8 +34,8 @@ pub(crate) struct Batch<'a> {
     pub(super) suite: &'a Suite,
     pub(super) executor: &'a dyn TestExecutor,
     pub(super) version: ClassVersion,
-    /// Entries that go before the subject's.
-    pub(super) first: &'a [Utf8PathBuf],
+    /// The subject's class path.
+    pub(super) subject: &'a [Utf8PathBuf],
     /// The time limit of each test.
     pub(super) limit: Duration,
     pub(super) stop_at_failure: bool,
@@ -63,7 +63,7 @@ impl<'a> Batch<'a> {
             suite,
             executor: suite.executor.as_deref()?,
             version: ClassVersion::Untouched,
-            first: &[],
+            subject: &target.subject.classpath,
             limit: context.settings.test_limit,
             stop_at_failure: false,
         })
@@ -103,8 +103,7 @@ impl<'a> Batch<'a> {
     fn environment(&self, slot: Utf8PathBuf, work: Utf8PathBuf) -> TestEnvironment {
         let classpath = [
             &[slot],
-            self.first,
-            &self.target.subject.classpath,
+            self.subject,
             &self.suite.classpath,
             &[self.context.toolkit.runner()],
         ]

@@ -11,11 +11,13 @@ use std::time::Duration;
 pub(crate) use self::batch::Batch;
 use self::batch::{check_class_ran, passing, probe, status_of};
 use self::judge::BatchJudge;
-use crate::faulty::FaultyCopy;
+use crate::faults::{self, Failures};
+use crate::incompatible::lacks_something;
 use crate::probe_hits::ProbeHits;
 use crate::target::ClassVersion;
 use crate::traces;
 use crate::unstable::{self, STABLE_RUNS};
+use crate::version_copy::VersionCopy;
 use crate::{
     BrokenTest, Compilation, Engine, Error, Measurement, MutantResult, Stability, TestExecutor,
     TestRecord, TestStatus, repeat,
@@ -51,7 +53,9 @@ fn run(
     out.cover(context, target, &ProbeHits::of_all(&hits_by_test))?;
     let mut stable_records =
         Vec::from_iter((records.iter_mut()).filter(|record| record.standing == TestStatus::Passes));
-    out.faults = Some(out.timed("faults", || faults(base, &tests, &mut stable_records))?);
+    let failures = out.timed("faults", || on_faulty(base, &mut stable_records))?;
+    out.faults = Some(failures.revealing);
+    out.incompatible = failures.incompatible;
     if !settings.skip_mutation {
         let batch_judge =
             out.timed("control", || BatchJudge::new(base, &tests, settings.engine))?;
@@ -162,27 +166,40 @@ fn stabilise(base: Batch<'_>, records: &mut [TestRecord]) -> Result<Stability, E
     Ok(stability)
 }
 
-fn faults(
-    base: Batch<'_>,
-    tests: &[&str],
-    records: &mut [&mut TestRecord],
-) -> Result<Vec<BrokenTest>, Error> {
-    let faulty = FaultyCopy::of(base.context, base.target)?;
-    let first = &faulty.classpath;
-    let mut faults = Vec::new();
-    let tests = if first.is_empty() { &[] } else { tests };
-    let batch = Batch { first, ..base };
-    for (record, mut execution) in records.iter_mut().zip(batch.run(tests)?) {
-        if execution.failed() {
-            // Only a failure that repeats counts.
-            execution = batch.run(&[&record.name])?.pop().unwrap_or(execution);
-        }
-        let (status, reason) = status_of(execution.outcome, base.limit);
-        record.on_faulty = Some(status);
-        if status == TestStatus::Fails {
-            let test = record.name.clone();
-            faults.push(BrokenTest { test, reason });
-        }
+/// Runs the stable tests on the faulty version, if there is one.
+fn on_faulty(base: Batch<'_>, records: &mut [&mut TestRecord]) -> Result<Failures, Error> {
+    let class = &base.target.subject;
+    let mut found = Failures::default();
+    if class.faulty.is_empty() {
+        return Ok(found);
     }
-    Ok(faults)
+    let faulty = VersionCopy::of_faulty(base.context, class)?;
+    let moved = VersionCopy::of_fixed(base.context, class)?;
+    let run_on = |version: &VersionCopy, tests: &[&str]| {
+        let subject = &version.classpath;
+        Batch { subject, ..base }.run(tests)
+    };
+    let executions = run_on(&faulty, &Vec::from_iter(records.iter().map(|it| &*it.name)))?;
+    for (record, mut execution) in records.iter_mut().zip(executions) {
+        let test = record.name.clone();
+        for _ in 0..faults::repeats(class, false) {
+            if execution.failed() {
+                execution = run_on(&faulty, &[&test])?.pop().unwrap_or(execution);
+            }
+        }
+        let (mut status, reason) = status_of(execution.outcome, base.limit);
+        if let Some(moved) = moved.as_ref().filter(|_| status == TestStatus::Fails)
+            && run_on(moved, &[&test])?.iter().any(|it| it.failed())
+        {
+            status = TestStatus::Undecided;
+        }
+        if status == TestStatus::Fails && lacks_something(&reason, |_| false) {
+            status = TestStatus::Undecided;
+            found.incompatible.push(BrokenTest { test, reason });
+        } else if status == TestStatus::Fails {
+            found.revealing.push(BrokenTest { test, reason });
+        }
+        record.on_faulty = Some(status);
+    }
+    Ok(found)
 }

@@ -16,6 +16,7 @@ use tiltyard_results::metrics::MutantRow;
 
 use super::Origin;
 use super::conditions::Conditions;
+use super::faults::FaultEvidence;
 use super::grid::{GridBlock, GridRun, RunGrid};
 use super::overlap::{Overlap, OverlapCounts, PooledRuns};
 use super::run_details::RunDetails;
@@ -45,6 +46,7 @@ pub(super) struct ClassDetails {
     /// For each tool.
     pub(super) usage: Vec<ToolUsage>,
     pub(super) conditions: Conditions,
+    pub(super) faults: FaultEvidence,
     pub(super) unreadable: Unreadable,
 }
 
@@ -170,6 +172,7 @@ impl<'a> ClassReader<'a> {
         let Some((dir, metrics)) = run.dir.zip(folder.metrics.as_ref()) else {
             return folder;
         };
+        class.faults.add(run.row, metrics);
         if let Some(coverage) = &metrics.coverage {
             pool.add_lines(&coverage.covered_lines);
             if self.executable.len() < coverage.lines_total {

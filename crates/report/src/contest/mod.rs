@@ -6,6 +6,7 @@
 mod charts;
 mod class;
 mod conditions;
+mod faults;
 mod grid;
 mod headline;
 mod html;

@@ -3,6 +3,7 @@
 use tiltyard_scoring::{Row, Scores};
 
 use super::class::ClassDetails;
+use super::faults::FaultEvidence;
 use super::grid::RunGrid;
 use super::overlap::Overlap;
 use super::tool_tables::ToolUsage;
@@ -37,6 +38,7 @@ pub struct Report<'a> {
     /// Over all blocks.
     pub(super) overlap: Overlap,
     pub(super) campaign: CampaignRecords,
+    pub(super) faults: FaultEvidence,
     unreadable: Unreadable,
 }
 
@@ -55,7 +57,9 @@ impl<'a> Report<'a> {
             campaign = CampaignRecords::read(&origin.path, &mut unreadable);
         }
         let mut usage = vec![ToolUsage::default(); grid.tools.len()];
+        let mut faults = FaultEvidence::default();
         for class in &mut classes {
+            faults.extend(std::mem::take(&mut class.faults));
             for (sum, part) in usage.iter_mut().zip(&class.usage) {
                 sum.extend(part);
             }
@@ -69,6 +73,7 @@ impl<'a> Report<'a> {
             overlap: Overlap::sum(classes.iter().flat_map(|class| &class.overlaps)),
             classes,
             campaign,
+            faults,
             unreadable,
         })
     }

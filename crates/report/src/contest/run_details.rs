@@ -107,6 +107,12 @@ impl<'a> RunDetails<'a> {
         let faults = metrics.faults.iter().flatten();
         let faults = faults.map(|one| (&*one.test, &one.reason));
         self.list("Tests that find the real fault", faults);
+        let incompatible = metrics.incompatible.iter();
+        let incompatible = incompatible.map(|one| (&*one.test, &one.reason));
+        self.list(
+            "Tests that use something the other version lacks",
+            incompatible,
+        );
     }
 
     fn list<'b>(
@@ -125,7 +131,7 @@ impl<'a> RunDetails<'a> {
     }
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     match text.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

@@ -11,7 +11,7 @@ use camino::Utf8Path;
 use tiltyard_files::At;
 use tiltyard_scoring::Scores;
 
-use crate::{Error, json, summary};
+use crate::{Error, faults, json, summary};
 
 type Render = fn(&Scores, &mut dyn Write) -> io::Result<()>;
 
@@ -31,7 +31,14 @@ const FILES: [(&str, Render); 13] = [
     ("scores.json", json::write),
 ];
 
-/// Writes JUGE's seven files, `pairwise.csv`, the summaries and `scores.json` into `folder`, creating it.
+/// Only a contest with real faults has these.
+const FAULT_FILES: [(&str, Render); 2] = [
+    ("faults.csv", faults::by_fault),
+    ("faults_by_tool.csv", faults::by_tool),
+];
+
+/// Writes JUGE's seven files, `pairwise.csv`, the summaries, the faults and `scores.json` into
+/// `folder`, creating it.
 ///
 /// # Errors
 ///
@@ -39,10 +46,17 @@ const FILES: [(&str, Render); 13] = [
 /// full disk leaves the earlier scores as they were.
 pub fn write_scores(scores: &Scores, folder: &Utf8Path) -> Result<(), Error> {
     std::fs::create_dir_all(folder).at(folder)?;
-    let files = FILES.map(|(name, render)| {
+    let has_faults = !scores.faults.cells.is_empty();
+    let of_faults = FAULT_FILES.into_iter().filter(|_| has_faults);
+    let files = FILES.into_iter().chain(of_faults).map(|(name, render)| {
         (folder.join(name), move |out: &mut dyn Write| {
             render(scores, out)
         })
     });
-    Ok(tiltyard_files::write_together(files)?)
+    tiltyard_files::write_together(files)?;
+    // Those of earlier scores would be taken for part of these.
+    for (name, _) in FAULT_FILES.iter().filter(|_| !has_faults) {
+        tiltyard_files::remove(&folder.join(name))?;
+    }
+    Ok(())
 }

@@ -13,7 +13,7 @@ pub use added::{Added, Difference, SuiteReach};
 pub use compilation::{Compilation, DroppedFile, Repair, RepairKind};
 pub use counters::{Counter, Counters, LineCounters, MethodCounters};
 pub use details::{Details, MutationSite};
-pub use record::{FORMAT, JdkVersion, Metrics, RULES, RULES_REVISION};
+pub use record::{Direction, FORMAT, FaultRecord, JdkVersion, Metrics, RULES, RULES_REVISION};
 pub use settings::{Engine, MutantSample, Settings};
 pub use stages::{BrokenTest, Coverage, Stability, TestCoverage, TestRecord, TestStatus, Verdict};
 pub use tables::{

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use tiltyard_files::{self as files, Error};
 use tiltyard_supervisor::Enforcement;
 
@@ -52,6 +53,12 @@ pub struct Metrics {
     pub coverage: Option<Coverage>,
     /// The stable tests that fail on the subject's faulty version.
     pub faults: Option<Vec<BrokenTest>>,
+    /// The tests that tell the two versions apart only because one lacks something that they use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incompatible: Vec<BrokenTest>,
+    /// The real fault of the run's benchmark, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<FaultRecord>,
     /// Why the fast engine gave up a shortcut, and how often.
     pub fallbacks: Option<BTreeMap<String, usize>>,
     /// Wall time by stage.
@@ -62,6 +69,38 @@ pub struct Metrics {
     pub settings: Settings,
     /// The versions of Tiltyard, of its rules and of its libraries.
     pub versions: BTreeMap<String, String>,
+}
+
+/// A real fault, as it is recorded.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FaultRecord {
+    /// The id of its subject, whose benchmarks all share it.
+    pub name: String,
+    /// Which version the tools see.
+    pub direction: Direction,
+    /// The commit of its fix.
+    pub commit: Option<String>,
+    /// The day of that commit, as `2025-03-31`.
+    pub date: Option<String>,
+}
+
+/// Which version of a subject the tools write their tests for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Direction {
+    /// The fixed one.
+    #[default]
+    Detect,
+    /// The faulty one, given a description of the bug.
+    Reproduce,
+}
+
+impl Direction {
+    /// Its word in a campaign file.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 }
 
 /// A JDK, as it is recorded.

@@ -68,7 +68,7 @@ pub enum TestStatus {
     Passes,
     /// It failed, hung or ended the JVM.
     Fails,
-    /// Its driver gave no verdict.
+    /// Its driver gave no verdict, or it uses something that this version lacks.
     Undecided,
 }
 

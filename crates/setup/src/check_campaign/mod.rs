@@ -1,6 +1,7 @@
 //! `tiltyard check`: trying all of a campaign before any budget is spent.
 
 mod estimate;
+mod faults;
 mod trials;
 mod whole;
 

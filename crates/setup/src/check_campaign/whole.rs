@@ -12,6 +12,7 @@ use tiltyard_files::ScratchDir;
 use tiltyard_jvm::Measurement;
 
 use super::estimate::{Estimate, Workload};
+use super::faults;
 use super::trials::Trials;
 
 /// The budget of a trial, in seconds, unless the campaign has a shorter one.
@@ -24,6 +25,8 @@ pub struct CheckedCampaign {
     pub classes: usize,
     /// Their mutants.
     pub mutants: usize,
+    /// Each proved fault's name, and the developers' tests that prove it.
+    pub faults: Vec<(String, Vec<String>)>,
     /// How many runs it plans.
     pub runs: usize,
     /// The id of the benchmark that the tools were tried on.
@@ -95,6 +98,7 @@ pub fn check(
         |(tool, trial)| trials.measure(tool, trial.as_ref()).map(|it| (it, None)),
     )?;
     config.problems.fail_if_any()?;
+    let faults = faults::proved(&campaign, progress)?;
 
     let mutants = sizes.iter().map(|(mutants, _)| mutants).sum();
     let workload = Workload {
@@ -119,6 +123,7 @@ pub fn check(
         tried_on: middling.map_or(String::new(), |it| campaign.benchmark(it).id.clone()),
         trials: names.zip(measurements).collect(),
         mutants,
+        faults,
         estimate,
     })
 }

@@ -104,7 +104,7 @@ impl FinishedTrial<'_> {
     ) -> Result<TrialReport, Error> {
         let run = &self.run.dir;
         let trial = &self.trial;
-        let subject = Subject::of(trial.benchmark);
+        let subject = Subject::as_measured(trial.benchmark);
         let suite = suite_of(&self.record, run, &subject, Some(trial.tool))?;
         let measurement = measurer.measure(target, &suite)?;
         let errors = fs::read_to_string(run.join(ERRORS)).at(run)?;

@@ -1,6 +1,7 @@
 //! What entries mean: their keys and names checked, their paths resolved, a benchmark per class.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{excerpt, nearest};
@@ -8,7 +9,7 @@ use tiltyard_results::layout::{MAX_ID_BYTES, is_safe_id};
 
 use super::problem::{LocatedProblem, MAX_EXPANDED_MIB, Problem, line_of};
 use super::syntax::{KeyValues, ListEntry, Token};
-use crate::{Benchmark, is_class};
+use crate::{Benchmark, Fault, is_class};
 
 const KEYS: [&str; 5] = ["src", "bin", "classes", "classpath", "faulty"];
 const PUBLISHED_ROOT: &str = "/var/benchmarks";
@@ -60,7 +61,7 @@ pub(super) fn expand<'a>(
             paths.iter().map(|path| resolver.resolve(path)).collect()
         };
         let classpath = resolve_all(checked.classpath)?;
-        let faulty = resolve_all(checked.faulty)?;
+        let fault = Fault::of_entries(&entry.id.text, resolve_all(checked.faulty)?).map(Arc::new);
         for (number, class) in (1..).zip(checked.classes) {
             let id = match checked.classes {
                 [_] => entry.id.text.to_string(),
@@ -76,7 +77,7 @@ pub(super) fn expand<'a>(
                 src: src.clone(),
                 bin: bin.clone(),
                 classpath: classpath.clone(),
-                faulty: faulty.clone(),
+                fault: fault.clone(),
                 ..Benchmark::default()
             });
         }

@@ -12,6 +12,7 @@ use tiltyard_jdk::{Jdk, cache};
 use tiltyard_results::{Event, Progress};
 use walkdir::WalkDir;
 
+use super::maven::Goal;
 use super::module::Module;
 use super::{gradle, maven};
 use crate::Error;
@@ -41,6 +42,37 @@ pub fn is_project(dir: &Utf8Path) -> bool {
     maven::is_module(dir) || gradle::is_module(dir)
 }
 
+/// Builds the modules in or below `dir`, and those that they need. `work` is an empty folder.
+pub(crate) fn build_modules(
+    dir: &Utf8Path,
+    jdk: &Jdk,
+    work: &Utf8Path,
+) -> Result<Vec<Module>, Error> {
+    match maven::is_module(dir) {
+        true => maven::build(root_of(dir), dir, jdk, work, Goal::Build),
+        false => gradle::build(root_of(dir), jdk, work),
+    }
+}
+
+/// What Maven says of those modules without building them; nothing, if `dir` has no POM.
+pub(crate) fn describe_modules(
+    dir: &Utf8Path,
+    jdk: &Jdk,
+    work: &Utf8Path,
+) -> Result<Vec<Module>, Error> {
+    match maven::is_module(dir) {
+        true => maven::build(root_of(dir), dir, jdk, work, Goal::Describe),
+        false => Ok(Vec::new()),
+    }
+}
+
+fn root_of(dir: &Utf8Path) -> &Utf8Path {
+    match maven::is_module(dir) {
+        true => maven::root(dir),
+        false => gradle::root(dir),
+    }
+}
+
 impl Project {
     /// Compiles the main code of the project in `dir`. Tests are left to Tiltyard, since some may
     /// not compile. With `fresh`, it is built even if it seems up to date.
@@ -67,22 +99,16 @@ impl Project {
         // By the clock of the files, which may lag behind the system's.
         files::write(&work.join("began"), "")?;
         let began = changed_at(&work.metadata().at(&work)?);
-        let is_maven = maven::is_module(&dir);
-        let tool = if is_maven { "Maven" } else { "Gradle" };
-        progress(Event::Waiting(&format!("building {dir} with {tool}")));
-        let root = if is_maven {
-            maven::root(&dir)
+        let tool = if maven::is_module(&dir) {
+            "Maven"
         } else {
-            gradle::root(&dir)
+            "Gradle"
         };
-        let built = match is_maven {
-            true => maven::build(root, &dir, jdk, &work)?,
-            false => gradle::build(root, jdk, &work)?,
-        };
+        progress(Event::Waiting(&format!("building {dir} with {tool}")));
         let mut project = Self {
-            root: root.into(),
+            root: root_of(&dir).into(),
+            built: build_modules(&dir, jdk, &work)?,
             dir,
-            built,
             stamp: String::new(),
         };
         project.stamp = project.stamp_now();

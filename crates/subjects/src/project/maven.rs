@@ -27,6 +27,14 @@ const SKIPPED: [&str; 7] = [
 /// Failsafe's tests, which `mvn test` does not run.
 const INTEGRATION_TESTS: [&str; 2] = ["**/*[a-z0-9]IT.java", "**/*ITCase.java"];
 
+/// What Maven is called for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Build,
+    /// Only the effective POMs and the dependencies, which need none of the project's own plugins.
+    Describe,
+}
+
 pub(super) fn is_module(dir: &Utf8Path) -> bool {
     dir.join("pom.xml").is_file()
 }
@@ -59,6 +67,7 @@ pub(super) fn build(
     dir: &Utf8Path,
     jdk: &Jdk,
     work: &Utf8Path,
+    goal: Goal,
 ) -> Result<Vec<Module>, Error> {
     let effective = work.join("effective.xml");
     let mut options = vec![
@@ -81,7 +90,8 @@ pub(super) fn build(
     }
     let run = |phase| {
         let goals = Vec::from_iter(
-            [phase]
+            Some(phase)
+                .filter(|_| goal == Goal::Build)
                 .into_iter()
                 .chain(options.iter().map(String::as_str)),
         );
@@ -243,11 +253,11 @@ fn find<'a, 'i>(from: Node<'a, 'i>, path: &[&str]) -> Option<Node<'a, 'i>> {
     })
 }
 
-fn value<'a>(from: Node<'a, '_>, path: &[&str]) -> Option<&'a str> {
+pub(super) fn value<'a>(from: Node<'a, '_>, path: &[&str]) -> Option<&'a str> {
     find(from, path)?.text().map(str::trim)
 }
 
-fn children<'a, 'i>(
+pub(super) fn children<'a, 'i>(
     from: Node<'a, 'i>,
     path: &[&str],
 ) -> impl Iterator<Item = Node<'a, 'i>> + use<'a, 'i> {

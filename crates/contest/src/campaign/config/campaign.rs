@@ -13,7 +13,7 @@ use super::problems::{OnLine, Problems};
 use super::slurm::{self, SlurmConfig};
 use super::subject::SubjectConfig;
 use super::table::{Document, Table};
-use super::tool::ToolConfig;
+use super::tool::{DriverKind, ToolConfig};
 use super::values::{JdkChoice, MOST_RUNS, MOST_SECONDS, java, number, text};
 use super::{limits, stages};
 use crate::Error;
@@ -141,6 +141,7 @@ impl Config {
                 problems.add(line, problem);
             }
         }
+        refuse_leaks(&config, &problems);
         if config.names_tools && purpose == Purpose::Campaign {
             top.require("budgets", "[30, 120]");
         }
@@ -151,6 +152,35 @@ impl Config {
             problems.add(None, problem);
         }
         Ok(Self { problems, ..config })
+    }
+}
+
+/// Reports the tools whose inputs would give a real fault away.
+fn refuse_leaks(config: &Config, problems: &Problems) {
+    let subjects = || config.subjects.iter();
+    let reproduced = subjects().find(|it| it.fault.reproduces.is_some());
+    let with_triggers = subjects().find(|it| it.needs_proof());
+    let is_developers = |name: &str| {
+        let is_stored = |it: &ToolConfig| matches!(it.driver.value, DriverKind::Suites);
+        config
+            .tools
+            .iter()
+            .any(|it| it.name == name && is_stored(it) && it.suites.template.is_none())
+    };
+    for tool in &config.tools {
+        if let Some((line, subject)) = tool.sees_mutants.zip(reproduced) {
+            let id = &subject.id;
+            problems.add(line, format_args!("the mutants of {id} are made of its fixed version, which a tool that reproduces must not see; remove `sees_mutants`"));
+        }
+        if let Some((given, subject)) = tool
+            .given
+            .as_ref()
+            .filter(|it| is_developers(&it.value))
+            .zip(with_triggers)
+        {
+            let id = &subject.id;
+            problems.add(given.line, format_args!("that tool has the tests that reveal the fault of {id}; write `given = \"developers\"` with no tool of that name, to start from the tests before the fix"));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod commands;
+mod fault;
 mod limits;
 mod needs;
 mod problems;
@@ -16,6 +17,7 @@ mod tool;
 mod values;
 
 pub use campaign::Config;
+pub(crate) use fault::FaultyEntry;
 pub use problems::{OnLine, Problems};
 pub(crate) use public_text::without_env_values;
 pub use slurm::SlurmConfig;

@@ -9,7 +9,7 @@ use tiltyard_files::{self as files, At};
 use tiltyard_jvm::indirect_entries;
 use tiltyard_results::kept_inputs;
 use tiltyard_results::layout::INPUTS;
-use tiltyard_subjects::Benchmark;
+use tiltyard_subjects::{Benchmark, Fault};
 
 use crate::Error;
 use crate::campaign::resolve::ResolvedCampaign;
@@ -24,12 +24,18 @@ struct KeptBenchmarks {
     benchmarks: Vec<Benchmark>,
 }
 
-/// Of the sources only the files of the classes under test are kept, and nothing of a faulty version.
+/// Of the sources only the files of the classes under test are kept. A faulty version is kept only
+/// if the tests were written for it, and may not compile without it.
 pub(super) fn keep(campaign: &ResolvedCampaign, out: &Utf8Path) -> Result<(), Error> {
     let mut benchmarks = Vec::from_iter(campaign.benchmarks.iter().map(|it| it.benchmark.clone()));
     let mut entries = BTreeSet::from_iter(campaign.libraries_of_tests().cloned());
     for benchmark in &benchmarks {
         entries.extend(benchmark.class_under_test().classpath);
+        entries.extend(
+            reproduced(benchmark)
+                .into_iter()
+                .flat_map(|it| it.classpath.clone()),
+        );
         let outer = benchmark.class.split('$').next().unwrap_or_default();
         let file = format!("{}.java", outer.replace('.', "/"));
         let source = benchmark.src.join(&file);
@@ -62,6 +68,10 @@ pub(super) fn keep(campaign: &ResolvedCampaign, out: &Utf8Path) -> Result<(), Er
     Ok(files::write_json(&out.join(INPUTS).join(RECORD), &record)?)
 }
 
+fn reproduced(benchmark: &Benchmark) -> Option<&Fault> {
+    benchmark.fault.as_deref().filter(|it| it.shown().is_some())
+}
+
 fn read_record(out: &Utf8Path) -> Result<Option<Vec<Benchmark>>, Error> {
     let path = out.join(INPUTS).join(RECORD);
     let record: Option<KeptBenchmarks> = files::read_record(&path, FORMAT, "remove it")?;
@@ -88,12 +98,16 @@ pub(crate) fn read(out: &Utf8Path) -> Result<Option<Vec<Benchmark>>, Error> {
             .iter()
             .map(find)
             .collect::<Option<_>>()?;
+        let mut fault = reproduced(&benchmark).cloned();
+        if let Some(fault) = &mut fault {
+            fault.classpath = fault.classpath.iter().map(find).collect::<Option<_>>()?;
+        }
         Some(Benchmark {
             src: kept_inputs::place(out, &benchmark.src),
             bin: classpath.first()?.clone(),
             classpath,
             jar: None,
-            faulty: Vec::new(),
+            fault: fault.map(Into::into),
             ..benchmark
         })
     };

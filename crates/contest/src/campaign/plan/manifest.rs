@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use tiltyard_driver::Builtin;
+use tiltyard_files::digest;
 use tiltyard_results::facts::{PROGRAM, SHA256, first_change, from_object};
 use tiltyard_results::{Facts, Fingerprints, Manifest};
 
@@ -104,13 +105,18 @@ pub fn benchmark_facts(
     prints: &mut Fingerprints,
 ) -> Result<Facts, Error> {
     let benchmark = &resolved.benchmark;
-    let faulty = (!benchmark.faulty.is_empty()).then(|| prints.of_all(&benchmark.faulty));
+    let fault = benchmark.fault.as_deref();
+    let faulty = fault.map(|fault| prints.of_all(&fault.classpath));
+    let shown = fault.filter(|fault| fault.shown().is_some());
     Ok(from_object(json!({
         "class": benchmark.class,
         "maven": resolved.maven,
         SHA256: prints.of_all(&benchmark.full_classpath())?,
         "sources_sha256": prints.of(&benchmark.src)?,
         "faulty_sha256": faulty.transpose()?,
+        "direction": fault.map(|fault| fault.record.direction),
+        "description_sha256": shown.map(|fault| digest::of_bytes(&fault.description)),
+        "time_zone": benchmark.time_zone,
     })))
 }
 

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tiltyard_subjects::{Benchmark, DeveloperTests, SubjectBuilder, read_list, require_path};
+use tiltyard_driver::parallel;
+use tiltyard_subjects::faults::{FaultBuilder, Proof};
+use tiltyard_subjects::{Benchmark, DeveloperTests, read_list};
 
+use super::resolver::SubjectResolver;
+use super::subject::ResolvedSubject;
 use crate::Error;
-use crate::campaign::config::{Config, OnLine, Problems, SubjectConfig, SubjectSource};
+use crate::campaign::config::{Config, OnLine, SubjectConfig, SubjectSource};
 
 /// A benchmark, with what the campaign file says of it.
 #[derive(Debug)]
@@ -18,14 +22,32 @@ pub struct ResolvedBenchmark {
     pub(crate) subject: String,
     /// The subject's coordinate, if it has one.
     pub(crate) maven: Option<String>,
-    pub(crate) developer_tests: DeveloperTests,
+    /// Those of the fixed version, if it has a fault.
+    pub developer_tests: DeveloperTests,
+    /// Those before the fix, if they are known.
+    pub(crate) earlier_tests: Option<DeveloperTests>,
+    /// The developers' tests that reveal its fault, if that has been proved.
+    pub proof: Option<Proof>,
 }
 
-/// Fetches and builds what a campaign file names. What cannot be had goes to `problems`, and is `None`.
-#[derive(Clone, Copy)]
-pub(super) struct SubjectResolver<'a> {
-    pub(super) builder: SubjectBuilder<'a>,
-    pub(super) problems: &'a Problems,
+impl ResolvedBenchmark {
+    fn all_of(config: &SubjectConfig, subject: ResolvedSubject) -> impl Iterator<Item = Self> {
+        let maven = match &config.source {
+            SubjectSource::Maven(coordinate) => Some(coordinate.value.clone()),
+            _ => None,
+        };
+        // Numbered even if there is one class, so that adding a second renames nothing.
+        let numbered = (1_u32..).zip(subject.classes.clone());
+        numbered.map(move |(number, class)| Self {
+            benchmark: subject.benchmark(format!("{}-{number}", config.id), &class.value),
+            line: class.line,
+            subject: config.id.clone(),
+            maven: maven.clone(),
+            developer_tests: subject.fixed.developer_tests.clone(),
+            earlier_tests: subject.earlier_tests.clone(),
+            proof: subject.proof.clone(),
+        })
+    }
 }
 
 impl SubjectResolver<'_> {
@@ -39,8 +61,23 @@ impl SubjectResolver<'_> {
         if let Some(list) = &config.list {
             all = self.listed(list, root.or(config.list_root.as_deref()))?;
         }
+        let faults = FaultBuilder::new(self.builder, &config.measure);
+        // Each fault is built in a folder of its own, whereas two projects may share modules.
+        let has_history = |it: &&SubjectConfig| matches!(it.source, SubjectSource::History(_));
+        let of_history = Vec::from_iter(config.subjects.iter().filter(has_history));
+        let jobs = parallel::jobs_that_fit(config.measure.bytes_per_job());
+        let built = parallel::map(&of_history, jobs, |subject| self.subject(subject, &faults))?;
+        let mut built = built.into_iter();
         for subject in &config.subjects {
-            all.extend(self.subject(subject)?.into_iter().flatten());
+            let found = match has_history(&subject) {
+                true => built.next().flatten(),
+                false => self.subject(subject, &faults)?,
+            };
+            all.extend(
+                found
+                    .into_iter()
+                    .flat_map(|it| ResolvedBenchmark::all_of(subject, it)),
+            );
         }
         let mut taken = HashMap::new();
         all.retain(|resolved| {
@@ -74,80 +111,12 @@ impl SubjectResolver<'_> {
                     line: list.line,
                     maven: None,
                     developer_tests: DeveloperTests::default(),
+                    earlier_tests: None,
+                    proof: None,
                     benchmark,
                 });
             }
         }
         Ok(found)
-    }
-
-    fn subject(self, config: &SubjectConfig) -> Result<Option<Vec<ResolvedBenchmark>>, Error> {
-        let Self { builder, problems } = self;
-        let mut maven = None;
-        let built = match &config.source {
-            SubjectSource::Maven(coordinate) => {
-                maven = Some(coordinate.value.clone());
-                problems.note(coordinate.line, builder.library(&coordinate.value))?
-            }
-            SubjectSource::Built(bin) => problems.note(bin.line, builder.classes(&bin.value))?,
-            SubjectSource::Project(dir, bin) => {
-                let bin = bin.as_ref().map(|bin| bin.value.as_path());
-                problems.note(dir.line, builder.project(&dir.value, bin))?
-            }
-        };
-        let extra = self.classpath(&config.classpath, &config.dependencies)?;
-        let faulty = self.classpath(&config.faulty, &[])?;
-        let folder =
-            |path: &OnLine<Utf8PathBuf>| problems.note(path.line, builder.folder(&path.value));
-        let src = config.src.as_ref().map(folder).transpose()?;
-        let tests = config.tests.as_ref().map(folder).transpose()?;
-        let Some(((mut built, extra), faulty)) = built.zip(extra).zip(faulty) else {
-            return Ok(None);
-        };
-        built.classpath.extend(extra);
-        built.src = src.flatten().unwrap_or(built.src);
-        built.developer_tests.dir = tests.unwrap_or(built.developer_tests.dir);
-        // Numbered even if there is one class, so that adding a second renames nothing.
-        let numbered = (1_u32..).zip(&config.classes);
-        let benchmarks = numbered.map(|(number, class)| ResolvedBenchmark {
-            benchmark: Benchmark {
-                id: format!("{}-{number}", config.id),
-                class: class.value.clone(),
-                src: built.src.clone(),
-                bin: built.bin.clone(),
-                classpath: built.classpath.clone(),
-                faulty: faulty.clone(),
-                jar: built.jar.clone(),
-                developer_tests: built.developer_tests.dir.clone(),
-            },
-            line: class.line,
-            subject: config.id.clone(),
-            maven: maven.clone(),
-            developer_tests: built.developer_tests.clone(),
-        });
-        Ok(Some(benchmarks.collect()))
-    }
-
-    /// Paths, then artifacts with their dependencies, if all of them are there.
-    pub(super) fn classpath(
-        self,
-        paths: &[OnLine<Utf8PathBuf>],
-        coordinates: &[OnLine<String>],
-    ) -> Result<Option<Vec<Utf8PathBuf>>, Error> {
-        let mut parts = Vec::new();
-        for OnLine { value, line } in paths {
-            parts.push(self.exists(value, *line).then(|| vec![value.clone()]));
-        }
-        for OnLine { value, line } in coordinates {
-            parts.push(self.problems.note(*line, self.builder.dependency(value))?);
-        }
-        let parts: Option<Vec<_>> = parts.into_iter().collect();
-        Ok(parts.map(|parts| parts.concat()))
-    }
-
-    /// Whether the path on `line` exists. If not, that is among the problems.
-    pub(super) fn exists(self, path: &Utf8Path, line: usize) -> bool {
-        let report = |missing| self.problems.add(line, missing);
-        require_path(path).map_err(report).is_ok()
     }
 }

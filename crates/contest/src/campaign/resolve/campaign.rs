@@ -10,8 +10,9 @@ use tiltyard_results::layout::TOOLS;
 use tiltyard_results::{ResultsDir, RunDir};
 use tiltyard_subjects::{Benchmark, SubjectBuilder};
 
-use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
+use super::benchmarks::ResolvedBenchmark;
 use super::jdks::default_jdk;
+use super::resolver::SubjectResolver;
 use super::tool::{ResolvedTool, SuiteSource, ToolResolver};
 use crate::campaign::Options;
 use crate::campaign::config::Config;
@@ -144,7 +145,7 @@ impl ResolvedCampaign {
             stored
                 .classpath
                 .iter()
-                .chain(subjects.flat_map(|it| &it.developer_tests.classpath))
+                .chain(subjects.flat_map(|it| &stored.tests_of(it).classpath))
         })
     }
 
@@ -198,7 +199,7 @@ impl ResolvedCampaign {
         let mut group_of = HashMap::new();
         for &key in keys {
             let benchmark = self.benchmark(key.benchmark);
-            let code = (&benchmark.src, &benchmark.bin, &benchmark.classpath);
+            let code = benchmark.subject_key();
             let process = (key.tool, key.budget, key.number, code);
             let is_shared = self.tools[key.tool].config.settings.multi_class;
             let group = is_shared.then(|| *group_of.entry(process).or_insert(groups.len()));

@@ -4,8 +4,10 @@ mod benchmarks;
 mod campaign;
 mod jdks;
 mod measurers;
+mod resolver;
 mod single_tool;
 mod stored_suites;
+mod subject;
 mod tool;
 
 pub use benchmarks::ResolvedBenchmark;

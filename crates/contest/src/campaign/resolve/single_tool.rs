@@ -6,8 +6,9 @@ use tiltyard_files::{excerpt, nearest};
 use tiltyard_results::layout::is_safe_id;
 use tiltyard_subjects::{Benchmarks, SubjectBuilder, read_list};
 
-use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
+use super::benchmarks::ResolvedBenchmark;
 use super::jdks::default_jdk;
+use super::resolver::SubjectResolver;
 use super::tool::ToolResolver;
 use crate::campaign::Options;
 use crate::campaign::config::{Config, Symptoms};

@@ -7,11 +7,14 @@ use tiltyard_driver::Settings;
 use tiltyard_files::At;
 use tiltyard_results::RunDir;
 use tiltyard_results::layout::TESTS;
+use tiltyard_subjects::DeveloperTests;
+use tiltyard_subjects::test_files::{self, JavaSources, stem};
 
-use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
+use super::benchmarks::ResolvedBenchmark;
+use super::resolver::SubjectResolver;
 use crate::Error;
-use crate::campaign::config::{Config, SuitesConfig, ToolConfig};
-use crate::steps::imported_run::{ImportedRun, JavaSources, sources};
+use crate::campaign::config::{Config, DriverKind, SuitesConfig, ToolConfig};
+use crate::steps::imported_run::ImportedRun;
 
 /// The search stops after this many, since one mistake in a template makes every folder missing.
 const MOST_MISSING: usize = 10;
@@ -24,6 +27,8 @@ pub struct StoredSuites {
     pub(crate) folders: BTreeMap<String, Utf8PathBuf>,
     /// The keys of published jars of tests, which hold the tests' resources too.
     published: HashSet<String>,
+    /// Whether a tool starts from them. It must not get the tests that reveal a fault.
+    are_given: bool,
 }
 
 impl StoredSuites {
@@ -42,6 +47,7 @@ impl StoredSuites {
             classpath: classpath.clone().unwrap_or_default(),
             folders: BTreeMap::new(),
             published: HashSet::new(),
+            are_given: !matches!(tool.driver.value, DriverKind::Suites),
         };
         let runs = if suites.differ_by_run() { tool.runs } else { 1 };
         let mut missing = 0;
@@ -96,15 +102,17 @@ impl StoredSuites {
         let folder = &self.folders[&key];
         let mut imported =
             ImportedRun::new(work, &class.benchmark.class, format!("taken from {folder}"))?;
-        let selected = select(sources(folder)?, &self.config.only, simple_name(class));
-        imported.add_sources("", &selected)?;
+        imported.add_sources("", &self.select(folder, class)?)?;
         imported.locate(&class.benchmark.src);
         imported.adopt(folder)?;
         imported.allow(settings.network, &settings.mounts);
         imported.refer_to(&self.classpath);
         if self.config.template.is_none() {
-            imported.refer_to(&class.developer_tests.classpath);
-            if let Some(project) = &class.developer_tests.project {
+            let tests = self.tests_of(class);
+            imported.refer_to(&tests.classpath);
+            // The project's folder has the fixed sources, and all the tests.
+            let is_secret = self.are_given && class.benchmark.fault.is_some();
+            if let Some(project) = tests.project.as_ref().filter(|_| !is_secret) {
                 imported.run_within(project)?;
             }
         }
@@ -114,6 +122,38 @@ impl StoredSuites {
             imported.add_resources(folder)?;
         }
         imported.publish(run)
+    }
+
+    /// The developers' tests of a class, in the version that this tool may have.
+    pub(crate) fn tests_of<'c>(&self, class: &'c ResolvedBenchmark) -> &'c DeveloperTests {
+        let earlier = class.earlier_tests.as_ref().filter(|_| self.are_given);
+        earlier.unwrap_or(&class.developer_tests)
+    }
+
+    /// The files that `only` asks for, with their helpers. The developers always enter with the tests
+    /// that reveal a fault, and no other tool gets those.
+    fn select(&self, folder: &Utf8Path, class: &ResolvedBenchmark) -> Result<JavaSources, Error> {
+        let mut all = test_files::sources(folder)?;
+        let mut proof = class
+            .proof
+            .as_ref()
+            .filter(|_| self.config.template.is_none());
+        if let Some(proof) = proof.take_if(|_| self.are_given) {
+            all.retain(|file, source| !proof.is_in(stem(file), source));
+        }
+        if self.config.only.is_empty() {
+            return Ok(all);
+        }
+        let filled = self
+            .config
+            .only
+            .iter()
+            .map(|only| only.replace("{name}", simple_name(class)));
+        let patterns = Vec::from_iter(filled.filter_map(|only| glob::Pattern::new(&only).ok()));
+        Ok(test_files::select(all, |name| {
+            patterns.iter().any(|it| it.matches(name))
+                || proof.is_some_and(|it| it.files.contains(name))
+        }))
     }
 
     /// The filled template, or the subject's id.
@@ -134,7 +174,7 @@ impl StoredSuites {
         line: usize,
         resolver: SubjectResolver<'_>,
     ) -> Result<Option<Utf8PathBuf>, Error> {
-        let folder = match (&class.developer_tests.dir, &class.maven) {
+        let folder = match (&self.tests_of(class).dir, &class.maven) {
             (Some(dir), _) => Some(dir.canonicalize_utf8().at(dir)?),
             (None, Some(coordinate)) => {
                 let fetched = resolver.builder.library_tests(coordinate);
@@ -186,54 +226,4 @@ fn tests_in(
 fn simple_name(class: &ResolvedBenchmark) -> &str {
     let name = &class.benchmark.class;
     name.rsplit(['.', '$']).next().unwrap_or(name)
-}
-
-/// The files whose names match, with those that they name in turn. Without patterns, all.
-fn select(mut all: JavaSources, patterns: &[String], name: &str) -> JavaSources {
-    if patterns.is_empty() {
-        return all;
-    }
-    let patterns = patterns
-        .iter()
-        .filter_map(|only| glob::Pattern::new(&only.replace("{name}", name)).ok());
-    let patterns = Vec::from_iter(patterns);
-    let mut by_name: HashMap<String, Vec<Utf8PathBuf>> = HashMap::new();
-    for path in all.keys() {
-        let name = path.file_stem().unwrap_or_default();
-        by_name.entry(name.into()).or_default().push(path.clone());
-    }
-    let matching =
-        by_name.extract_if(|stem, _| patterns.iter().any(|pattern| pattern.matches(stem)));
-    let mut open = Vec::from_iter(matching.flat_map(|(_, paths)| paths));
-    let mut chosen = JavaSources::new();
-    while let Some((path, bytes)) = open.pop().and_then(|path| all.remove_entry(&path)) {
-        let text = String::from_utf8_lossy(&bytes);
-        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-        open.extend(words.filter_map(|word| by_name.remove(word)).flatten());
-        chosen.insert(path, bytes);
-    }
-    chosen
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_chosen_test_brings_its_helpers_and_theirs() {
-        let files = [
-            ("a/StackTest.java", "class StackTest extends Base {}"),
-            (
-                "a/QueueTest.java",
-                "class QueueTest extends Base { Other o; }",
-            ),
-            ("b/Base.java", "class Base { Deep d; }"),
-            ("b/Deep.java", "class Deep { Base b; }"),
-            ("b/Other.java", "class Other {}"),
-        ];
-        let all = files.map(|(path, text)| (path.into(), text.into())).into();
-        let chosen = super::select(all, &["{name}*Test".into()], "Stack");
-        assert_eq!(
-            Vec::from_iter(chosen.into_keys()),
-            ["a/StackTest.java", "b/Base.java", "b/Deep.java"]
-        );
-    }
 }

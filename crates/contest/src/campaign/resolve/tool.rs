@@ -9,8 +9,9 @@ use tiltyard_files::{At, nearest};
 use tiltyard_jdk::Jdk;
 use tiltyard_results::{ResultsDir, StagingDir};
 
-use super::benchmarks::{ResolvedBenchmark, SubjectResolver};
+use super::benchmarks::ResolvedBenchmark;
 use super::jdks::find_jdk;
+use super::resolver::SubjectResolver;
 use super::stored_suites::StoredSuites;
 use crate::Error;
 use crate::campaign::config::{BUILT_IN, Config, DEVELOPERS, DriverKind, ToolConfig};

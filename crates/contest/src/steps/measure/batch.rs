@@ -188,7 +188,16 @@ fn publish(
         Added::new(from, given, &store::reach(target, measurement)).write(&made)?;
     }
     let row = run.fill(results.row(&run.run));
-    store::write(&made, row, task.measurer, target, measurement, same_as)?;
+    let fault = run.fault.as_ref();
+    store::write(
+        &made,
+        row,
+        fault,
+        task.measurer,
+        target,
+        measurement,
+        same_as,
+    )?;
     staging.publish(&made, &task.output_dir().join(METRICS), MEASURED)?;
     if measurement.unmeasured.is_none() {
         files::remove(&task.output_dir().join(CHECKPOINT))?;

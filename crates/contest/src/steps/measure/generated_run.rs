@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_driver::{DrivenTool, Subject, suite_of};
 use tiltyard_jvm::Suite;
 use tiltyard_results::layout::{GIVEN, JUGE_DUMMY_TEST, TESTS, WRITTEN};
+use tiltyard_results::metrics::FaultRecord;
 use tiltyard_results::{Generation, JugeTiming, RunDir};
 use tiltyard_scoring::Row;
 use tiltyard_subjects::Benchmark;
@@ -17,6 +18,8 @@ pub struct GeneratedRun {
     pub suite: Suite,
     /// For a dynamic tool, whose tests it started from, and those tests.
     pub(super) given: Option<(String, Suite)>,
+    /// That of its benchmark.
+    pub(super) fault: Option<FaultRecord>,
     class: String,
     timing: JugeTiming,
     /// `None` if JUGE made the run.
@@ -31,12 +34,14 @@ impl GeneratedRun {
         find_tool: &mut dyn FnMut(&str) -> Result<Option<DrivenTool>, Error>,
     ) -> Result<Self, Error> {
         let class = benchmark.class.clone();
+        let fault = benchmark.fault.as_ref().map(|fault| fault.record.clone());
         let Some(record) = Generation::read(&run.dir)? else {
             return Ok(Self {
                 suite: juge_suite(&run.dir),
                 timing: JugeTiming::read(&run.dir.join(TESTS))?,
                 given: None,
                 record: None,
+                fault,
                 class,
                 run,
             });
@@ -51,7 +56,7 @@ impl GeneratedRun {
         let mut suite = |record: &Generation, dir: &Utf8Path| -> Result<Suite, Error> {
             let name = record.executed_by.as_deref();
             let tool = name.map(&mut *find_tool).transpose()?.flatten();
-            let subject = Subject::of(benchmark);
+            let subject = Subject::as_measured(benchmark);
             Ok(suite_of(record, dir, &subject, tool.as_ref())?)
         };
         let mut given = None;
@@ -70,6 +75,7 @@ impl GeneratedRun {
             },
             record: Some(record),
             given,
+            fault,
             class,
             run,
         })

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use tiltyard_jvm::{Measurement, Measurer, Target, Verdict};
 use tiltyard_results::layout::MEASURED;
 use tiltyard_results::metrics::{
-    self, Details, FORMAT, JdkVersion, Metrics, MutantRow, SuiteReach,
+    self, Details, FORMAT, FaultRecord, JdkVersion, Metrics, MutantRow, SuiteReach,
 };
 use tiltyard_scoring::{Row, Status};
 
@@ -15,7 +15,8 @@ use crate::Error;
 /// Fills the folder `dir`. An unmeasured run gets no marker, so that the next call tries again.
 pub(super) fn write(
     dir: &Utf8Path,
-    row: Row,
+    mut row: Row,
+    fault: Option<&FaultRecord>,
     measurer: &Measurer,
     target: &Target,
     measurement: &Measurement,
@@ -26,6 +27,7 @@ pub(super) fn write(
         None => Status::Ok,
         Some(_) => Status::Unmeasured,
     };
+    row.fault = fault.map(|fault| fault.name.as_str().into());
     let mutants = (!settings.skip_mutation).then(|| target.mutants().len());
     metrics::write_transcript(dir, &fill(row, status, mutants, measurement))?;
 
@@ -63,7 +65,6 @@ pub(super) fn write(
     }
     let mut versions = measurer.toolkit().versions();
     versions.insert("tiltyard".into(), env!("CARGO_PKG_VERSION").into());
-    let jvm_options = measurement.jvm_options.iter();
     let stage_ms = measurement.stage_ms.iter();
     let record = Metrics {
         format: FORMAT,
@@ -74,13 +75,15 @@ pub(super) fn write(
             home: jdk.home().to_owned(),
             version: jdk.version().to_owned(),
         }),
-        jvm_options: Some(jvm_options.map(|&it| it.into()).collect()),
+        jvm_options: Some(measurement.jvm_options.clone()),
         containment: measurement.containment.clone(),
         engine: Some(measurement.engine),
         compilation: measurement.compilation.clone(),
         stability: measurement.stability.clone(),
         coverage: measurement.coverage.clone(),
         faults: measurement.faults.clone(),
+        incompatible: measurement.incompatible.clone(),
+        fault: fault.cloned(),
         fallbacks: Some(measurement.fallbacks.clone()),
         stage_ms: stage_ms
             .map(|(&stage, &ms)| (stage.into(), ms as u64))
@@ -120,6 +123,7 @@ fn fill(mut row: Row, status: Status, mutants: Option<usize>, measurement: &Meas
     row.status = Some(status);
     row.mutants_total = mutants.and_then(count);
     row.fail_tests = measurement.faults.as_ref().map(|it| it.len() as i64);
+    row.incompatible_tests = row.fail_tests.and(count(measurement.incompatible.len()));
     if let Some(compilation) = &measurement.compilation {
         row.testcase_number = count(compilation.tests);
         row.total_test_classes = count(compilation.test_classes);

@@ -6,7 +6,7 @@ mod tabular;
 use camino::Utf8Path;
 
 use super::table::Table;
-use super::{Report, charts, headline, html, standings, tool_tables};
+use super::{Report, charts, faults, headline, html, standings, tool_tables};
 use crate::figure::{Anchor, Colour, Figure};
 use crate::tex::{FALLBACK, escape};
 use crate::wording::fixed;
@@ -183,6 +183,11 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
             "summary-counts",
             "The tests of all runs, by what became of them.",
             summary::counts(scores),
+        ),
+        table(
+            "faults",
+            "Real faults that some run finds, with Wilson's interval for their share.",
+            faults::totals(scores),
         ),
         figure(
             "intervals",

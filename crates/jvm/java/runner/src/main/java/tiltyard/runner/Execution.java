@@ -136,7 +136,8 @@ public class Execution {
     String kind = thrown instanceof OutOfMemoryError ? "memory" : "plain";
     int stretch = stretcher.of(thrown);
     beforeFailure();
-    channel.send("fail", tests.first, tests.end, kind, stretch, Channel.describe(thrown));
+    String reason = Channel.describe(thrown) + Causes.missingPart(thrown);
+    channel.send("fail", tests.first, tests.end, kind, stretch, reason);
     afterFailure(stretch != 0);
   }
 }
