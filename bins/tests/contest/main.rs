@@ -10,6 +10,7 @@ mod drivers;
 mod endings;
 mod env_values;
 mod fairness;
+mod faults;
 mod feedback;
 mod file_access;
 mod full_disk;

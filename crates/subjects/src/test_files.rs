@@ -55,33 +55,43 @@ pub fn mentions(source: &[u8], word: &str) -> bool {
     words(&String::from_utf8_lossy(source)).any(|it| it == word)
 }
 
-/// These `names` of files, and the names of all the files that inherit their tests.
-pub(crate) fn with_subclasses(all: &JavaSources, mut names: BTreeSet<String>) -> BTreeSet<String> {
-    let mut heirs: HashMap<String, Vec<&str>> = HashMap::new();
-    for (path, bytes) in all {
-        let text = String::from_utf8_lossy(bytes);
-        let mut is_among_parents = false;
-        for token in JavaTokens::of(&text) {
-            match token {
-                "extends" | "implements" => is_among_parents = true,
-                "{" | "<" | ">" => is_among_parents = false,
-                parent if is_among_parents => {
-                    heirs.entry(parent.into()).or_default().push(stem(path))
+/// By a type's simple name, the files that extend or implement it.
+pub(crate) struct Heirs<'a>(HashMap<String, Vec<&'a str>>);
+
+impl<'a> Heirs<'a> {
+    pub(crate) fn of(all: &'a JavaSources) -> Self {
+        let mut heirs: HashMap<String, Vec<&str>> = HashMap::new();
+        for (path, bytes) in all {
+            let text = String::from_utf8_lossy(bytes);
+            let mut is_among_parents = false;
+            for token in JavaTokens::of(&text) {
+                match token {
+                    "extends" | "implements" => is_among_parents = true,
+                    "{" | "<" | ">" => is_among_parents = false,
+                    parent if is_among_parents => {
+                        heirs.entry(parent.into()).or_default().push(stem(path))
+                    }
+                    _ => {}
                 }
-                _ => {}
             }
         }
+        Self(heirs)
     }
-    let mut open = Vec::from_iter(names.iter().cloned());
-    while let Some(parent) = open.pop() {
-        let heirs = heirs
-            .remove(&parent)
-            .into_iter()
-            .flatten()
-            .map(String::from);
-        open.extend(heirs.filter(|heir| names.insert(heir.clone())));
+
+    /// These `names` of files, and the names of all the files that inherit their tests.
+    pub(crate) fn with(&self, mut names: BTreeSet<String>) -> BTreeSet<String> {
+        let mut open = Vec::from_iter(names.iter().cloned());
+        while let Some(parent) = open.pop() {
+            let heirs = self
+                .0
+                .get(&parent)
+                .into_iter()
+                .flatten()
+                .map(|it| it.to_string());
+            open.extend(heirs.filter(|heir| names.insert(heir.clone())));
+        }
+        names
     }
-    names
 }
 
 /// Fills the working directory `to` with what tests would find in the folder of a Maven project.
@@ -130,7 +140,7 @@ mod tests {
 
     #[test]
     fn a_base_class_brings_its_heirs_and_theirs() {
-        let names = super::with_subclasses(&suite(), ["Base".into()].into());
+        let names = super::Heirs::of(&suite()).with(["Base".into()].into());
         assert_eq!(
             Vec::from_iter(names),
             ["Base", "DequeTest", "QueueTest", "StackTest"]

@@ -3,6 +3,7 @@
 
 mod certainty;
 mod error_rates;
+mod faults;
 mod laws;
 mod names;
 mod repeats;

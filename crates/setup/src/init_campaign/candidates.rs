@@ -83,9 +83,19 @@ fn of_defects4j(
         selections
     } {
         let bugs = selection.bugs(dir)?;
+        let hashes = bugs
+            .iter()
+            .filter(|bug| bug.is_in_git())
+            .map(|bug| bug.fix.as_str());
+        if hashes.clone().next().is_none() && !selections.is_empty() {
+            let bug = bugs.first().map_or("that project", |bug| &bug.name);
+            return Err(Error::Refused(format!(
+                "the revisions of {bug} are not git's; take another project"
+            )));
+        }
         let mut clones = Vec::new();
         for repository in &repositories {
-            if repository.has_any(bugs.iter().map(|bug| bug.fix.as_str()))? {
+            if repository.has_any(hashes.clone())? {
                 clones.push(repository.clone());
             }
         }

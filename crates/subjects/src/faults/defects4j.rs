@@ -109,6 +109,12 @@ impl Selection {
 }
 
 impl Bug {
+    /// Whether its fix is a commit of git's. Some projects have Subversion's numbers, which git
+    /// would take for the start of a hash.
+    pub fn is_in_git(&self) -> bool {
+        self.fix.len() >= 40
+    }
+
     /// Reads its patch's place, its classes, its tests and its folders.
     pub fn details(&self) -> Result<BugDetails, Error> {
         let Self { dir, number, .. } = self;

@@ -267,13 +267,9 @@ impl FaultBuilder<'_> {
             Err(Error::Missing(failure)) => failure.replace(&format!("{work}/"), ""),
             other => return other,
         };
-        let cause = failure
-            .lines()
-            .nth(1)
-            .unwrap_or(&failure)
-            .trim_start_matches("[ERROR] ");
+        let cause = first_error(&failure);
         javac.remarks.push(format!(
-            "it is compiled with javac, since its own build fails: {cause:.200}"
+            "it is compiled with javac, and not by its own build ({cause:.200})"
         ));
         let of_fixed = javac.needs(fixed, &work.join("fixed-needs"))?;
         let is_in_checkout = |entry: &Utf8PathBuf| entry.starts_with(work);
@@ -352,6 +348,19 @@ fn subject(
             project: None,
         },
     })
+}
+
+/// The line of a build's failure that says most. Plugins print other things before it.
+fn first_error(failure: &str) -> &str {
+    let errors = failure.lines().filter_map(|line| {
+        line.strip_prefix("[ERROR] ")
+            .or(line.strip_prefix("[FATAL] "))
+    });
+    let error = errors.map(str::trim).find(|line| !line.ends_with(':'));
+    let error = error.or(failure.lines().last()).unwrap_or_default();
+    error
+        .rsplit_once(" on project ")
+        .map_or(error, |(_, rest)| rest)
 }
 
 fn class_file(bin: &Utf8Path, class: &str) -> Utf8PathBuf {

@@ -16,6 +16,7 @@ use crate::project::{Declared, describe_modules};
 const OLDEST_RELEASE: u32 = 8;
 /// Where builds without a repository of artifacts keep their jars.
 const JAR_FOLDERS: [&str; 2] = ["lib", "libs"];
+const MOST_SHOWN: usize = 4;
 
 /// The compiler's first message, for each source file that does not compile.
 type Dropped = BTreeMap<Utf8PathBuf, String>;
@@ -76,14 +77,9 @@ impl Javac<'_> {
         }
         let changed = &fixed.0.layout.changed;
         let is_changed = |file: &Utf8Path| changed.iter().any(|(path, _)| path.ends_with(file));
-        refuse(fixed.0, dropped.iter().filter(|(file, _)| is_changed(file)))?;
+        refuse(fixed.0, &dropped, is_changed)?;
         let of_faulty = self.compile_one(faulty, release)?;
-        refuse(
-            faulty.0,
-            of_faulty
-                .iter()
-                .filter(|(file, _)| !dropped.contains_key(*file)),
-        )?;
+        refuse(faulty.0, &of_faulty, |file| !dropped.contains_key(file))?;
         if let Some((file, message)) = dropped.first_key_value() {
             let count = dropped.len();
             self.remarks.push(format!(
@@ -147,22 +143,26 @@ impl Javac<'_> {
     }
 }
 
-/// Fails if there is any such file.
-fn refuse<'d>(
+/// Fails if a file that `is_needed` was dropped.
+fn refuse(
     version: &Version<'_>,
-    dropped: impl Iterator<Item = (&'d Utf8PathBuf, &'d String)>,
+    dropped: &Dropped,
+    is_needed: impl Fn(&Utf8Path) -> bool,
 ) -> Result<(), Error> {
-    let lines = Vec::from_iter(
-        dropped
-            .take(3)
-            .map(|(file, message)| format!("{file}, {message}")),
-    );
-    match lines.is_empty() {
-        true => Ok(()),
-        false => Err(Error::Missing(format!(
-            "the {} version does not compile; if it lacks a library, add that to `dependencies`. javac said:\n{}",
-            version.name,
-            lines.join("\n")
-        ))),
-    }
+    let (needed, mut others): (Vec<_>, Vec<_>) =
+        dropped.iter().partition(|(file, _)| is_needed(file));
+    let Some(&first) = needed.first() else {
+        return Ok(());
+    };
+    // A file is also dropped for using one that was, and that one has the real mistake.
+    others.retain(|(_, message)| {
+        !message.contains("cannot find symbol") && !message.contains("does not exist")
+    });
+    let shown = [first].into_iter().chain(others).take(MOST_SHOWN);
+    let lines = Vec::from_iter(shown.map(|(file, message)| format!("{file}, {message}")));
+    Err(Error::Missing(format!(
+        "the {} version does not compile; add any missing library to `dependencies`, or try an older JDK with --java. javac said:\n{}",
+        version.name,
+        lines.join("\n")
+    )))
 }

@@ -11,7 +11,7 @@ use tiltyard_jvm::{BrokenTest, Measurement, Suite};
 use tiltyard_results::metrics::RULES_REVISION;
 
 use super::builder::FaultBuilder;
-use crate::test_files::{self, JavaSources, stem};
+use crate::test_files::{self, Heirs, JavaSources, stem};
 use crate::{Benchmark, DeveloperTests, Error, is_class};
 
 const CACHE_BYTES: u64 = 64 << 20;
@@ -69,10 +69,15 @@ impl<'a> TestName<'a> {
         simple.split('$').next().unwrap_or(simple)
     }
 
-    /// The class is not compared, since a test is reported under the class that declares it, and
-    /// may be named by one that inherits it. Only the named files and their helpers are run.
-    fn covers(self, test: &str) -> bool {
-        self.method.is_none() || self.method == TestName::of(test).method
+    /// A `test` is reported under the class that declares it, and may be named by one that inherits it.
+    fn covers(self, test: &str, heirs: &Heirs<'_>) -> bool {
+        let test = TestName::of(test);
+        let is_in_class = || {
+            heirs
+                .with([test.file().into()].into())
+                .contains(self.file())
+        };
+        (self.method.is_none() || self.method == test.method) && is_in_class()
     }
 }
 
@@ -137,7 +142,8 @@ impl FaultBuilder<'_> {
 
         proving();
         let all = test_files::sources(dir)?;
-        let tried = files_to_try(claim, &all).map_err(unproved)?;
+        let heirs = Heirs::of(&all);
+        let tried = heirs.with(files_to_try(claim, &all).map_err(unproved)?);
         let chosen = test_files::select(all.clone(), |name| tried.contains(name));
         let others = all.keys().filter(|file| !chosen.contains_key(*file));
         suite.ignored = others
@@ -151,12 +157,15 @@ impl FaultBuilder<'_> {
             suite.files = Some(work.path().into());
         }
         let measurement = measurer.measure(&measurer.prepare(&class)?, &suite)?;
-        let mut proof = judge(claim, &tried, &measurement).map_err(unproved)?;
+        let mut proof = judge(claim, &tried, &heirs, &measurement).map_err(unproved)?;
         let declaring = proof
             .triggers
             .iter()
             .map(|test| TestName::of(test).file().into());
-        proof.files = test_files::with_subclasses(&chosen, declaring.collect());
+        proof.files = heirs.with(declaring.collect());
+        proof
+            .files
+            .retain(|name| chosen.keys().any(|file| stem(file) == name));
         // A cache that cannot be written costs only time.
         let _ = proofs.put(&key, &json!(proof).to_string());
         Ok(proof)
@@ -181,37 +190,39 @@ fn files_to_try(claim: &Claim<'_>, all: &JavaSources) -> Result<BTreeSet<String>
     let first = [named, claim.likely_files.clone()]
         .into_iter()
         .find(|names| !names.is_empty());
-    Ok(test_files::with_subclasses(all, first.unwrap_or(known)))
+    Ok(first.unwrap_or(known))
 }
 
 /// The proof without its files, or why there is none.
 fn judge(
     claim: &Claim<'_>,
     tried: &BTreeSet<String>,
+    heirs: &Heirs<'_>,
     measurement: &Measurement,
 ) -> Result<Proof, String> {
     if let Some(reason) = &measurement.unmeasured {
         return Err(format!("its tests cannot be measured: {reason}"));
     }
     let named = Vec::from_iter(claim.triggers.iter().map(|it| TestName::of(it)));
-    let is_named = |test: &&String| named.is_empty() || named.iter().any(|name| name.covers(test));
+    let is_named =
+        |test: &&String| named.is_empty() || named.iter().any(|name| name.covers(test, heirs));
     let revealing = measurement.faults.iter().flatten().map(|it| &it.test);
     let mut proof = Proof {
         triggers: revealing.filter(is_named).cloned().collect(),
         ..Proof::default()
     };
     for (text, &name) in claim.triggers.iter().zip(&named) {
-        if !proof.triggers.iter().any(|test| name.covers(test)) {
+        if !proof.triggers.iter().any(|test| name.covers(test, heirs)) {
             let cause = obstacle(
                 measurement,
-                |test| name.covers(test),
+                |test| name.covers(test, heirs),
                 |file| file == name.file(),
             );
             let is_run = measurement
                 .tests
                 .iter()
                 .flatten()
-                .any(|it| name.covers(&it.name));
+                .any(|it| name.covers(&it.name, heirs));
             proof.remarks.push(match cause {
                 Some(cause) => cause,
                 None if is_run => format!("{text} passes on both versions"),
@@ -267,6 +278,8 @@ fn obstacle(
 
 #[test]
 fn a_trigger_is_a_class_or_a_method_in_either_notation() {
+    let all = [("p/ATest.java".into(), "class ATest extends Base {}".into())].into();
+    let heirs = &Heirs::of(&all);
     for text in [
         "p.ATest#run",
         "p.ATest::run",
@@ -276,10 +289,11 @@ fn a_trigger_is_a_class_or_a_method_in_either_notation() {
     ] {
         assert!(is_trigger(text), "{text}");
         assert_eq!(TestName::of(text).file(), "ATest");
-        assert!(TestName::of(text).covers("p.Base#run(int)"));
+        assert!(TestName::of(text).covers("p.Base#run(int)", heirs));
     }
     for text in ["", "p/ATest.java", "p.ATest#", "p.ATest:run"] {
         assert!(!is_trigger(text), "{text}");
     }
-    assert!(!TestName::of("p.ATest#run").covers("p.ATest#runs"));
+    assert!(!TestName::of("p.ATest#run").covers("p.ATest#runs", heirs));
+    assert!(!TestName::of("p.ATest#run").covers("p.BTest#run", heirs));
 }

@@ -66,7 +66,7 @@ impl Version<'_> {
     /// Compiles it with its own Maven or Gradle build. `work` is a folder that does not exist yet.
     pub(super) fn build(&self, jdk: &Jdk, work: &Utf8Path) -> Result<Needs, Error> {
         let Some(project) = self.layout.project(&self.top) else {
-            return Err(Error::Missing("it has no Maven or Gradle build".into()));
+            return Err(Error::Missing("there is none for Maven or Gradle".into()));
         };
         fs::create_dir_all(work).at(work)?;
         let modules = build_modules(&project, jdk, work)?;

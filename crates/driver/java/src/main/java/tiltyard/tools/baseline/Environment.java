@@ -3,7 +3,7 @@ package tiltyard.tools.baseline;
 /** Circumstances that a test's result must not depend on. */
 enum Environment {
   /** As the tests will be measured. */
-  PLAIN("UTC", false, false),
+  PLAIN(System.getenv().getOrDefault("TZ", "UTC"), false, false),
 
   /** At any moment, the date in the east or in the west is not UTC's. */
   EAST("GMT+13:45", true, true),
