@@ -7,10 +7,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_analysis::{self as analysis, MergedRuns};
 use tiltyard_contest::campaign::{self, Options, Outcome};
 use tiltyard_results::layout::CAMPAIGN_FILE;
-use tiltyard_results::outputs;
+use tiltyard_results::{Manifest, outputs};
 use tiltyard_setup::demo;
 
-use crate::console::{note, with_progress};
+use crate::console::{note, say, with_progress};
 use crate::exit;
 use crate::flags::JavaFlag;
 use crate::score::{ScoreOptions, print_leaderboard};
@@ -158,6 +158,16 @@ pub(crate) fn score_and_report(
 ) -> anyhow::Result<ExitCode> {
     let scored = analysis::campaign::score(out, runs, &scoring.resolve())?;
     let status = print_leaderboard(&scored.scores);
+    let manifest = Manifest::read(out)?.unwrap_or_default();
+    if let Some(size) = manifest
+        .measurement
+        .get("mutant_sample")
+        .and_then(|it| it.get("size"))
+    {
+        say(format_args!(
+            "\nthe mutants are a sample of at most {size} for each class"
+        ));
+    }
     if let Some(page) = with_progress(|it| analysis::campaign::report(out, &scored, it))? {
         note(format_args!("\nthe report is {page}"));
     }

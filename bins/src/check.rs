@@ -75,7 +75,7 @@ impl Check {
         }
         say(format_args!(
             "\nIts tests: {}",
-            summary(&report.measurement)
+            summary(&report.measurement, "")
         ));
         report.findings.iter().for_each(show);
         if report.first_fatal().is_none() {
@@ -94,14 +94,16 @@ fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
     let CheckedCampaign {
         classes,
         mutants,
+        is_sampled,
         faults,
         runs,
         trials,
         tried_on,
         estimate,
     } = with_progress(|progress| check_campaign::check(file, &options, progress))?;
+    let sampled = if is_sampled { "sampled " } else { "" };
     say(format_args!(
-        "{classes} class(es) load, with {mutants} mutants"
+        "{classes} class(es) load, with {mutants} {sampled}mutants"
     ));
     for (fault, triggers) in &faults {
         let first = printable(triggers.first().map_or("", String::as_str));
@@ -114,7 +116,7 @@ fn try_campaign(flags: &CampaignFlags) -> anyhow::Result<ExitCode> {
     for (tool, measurement) in &trials {
         say(format_args!(
             "{tool} on {tried_on}, tests: {}",
-            summary(measurement)
+            summary(measurement, sampled)
         ));
     }
     say(format_args!(
@@ -140,7 +142,8 @@ fn rough_duration(time: Duration) -> String {
     }
 }
 
-fn summary(measurement: &Measurement) -> String {
+/// `sampled` goes before the word for the mutants.
+fn summary(measurement: &Measurement, sampled: &str) -> String {
     let mut parts = Vec::new();
     if let Some(compiled) = &measurement.compilation {
         let dropped = compiled.dropped.len();
@@ -159,7 +162,10 @@ fn summary(measurement: &Measurement) -> String {
     }
     if let Some(mutants) = &measurement.mutant_results {
         let killed = mutants.iter().filter(|it| it.verdict.is_killed()).count();
-        parts.push(format!("{killed} of {} mutants killed", mutants.len()));
+        parts.push(format!(
+            "{killed} of {} {sampled}mutants killed",
+            mutants.len()
+        ));
     }
     match parts.is_empty() {
         true => "not measured".into(),

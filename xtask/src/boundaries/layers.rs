@@ -15,9 +15,12 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("scoring", &[]),
     ("transcript", &["files", "scoring"]),
     ("results", &["files", "scoring", "supervisor"]),
-    ("report", &["files", "scoring", "results", "supervisor"]),
-    ("analysis", &["results", "transcript", "scoring", "report"]),
     ("source", &["results"]),
+    (
+        "report",
+        &["files", "scoring", "results", "source", "supervisor"],
+    ),
+    ("analysis", &["results", "transcript", "scoring", "report"]),
     ("jdk", &["files", "supervisor"]),
     ("jvm", &["files", "results", "source", "supervisor", "jdk"]),
     (

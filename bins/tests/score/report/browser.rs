@@ -19,7 +19,7 @@ const NAMES: [&str; 4] = [
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
     --disable-background-networking --disable-component-update --disable-sync";
 /// Resolves once no panel waits for its data.
-const SETTLED: &str = "new Promise(function wait(done) {
+pub(crate) const SETTLED: &str = "new Promise(function wait(done) {
     document.readyState === 'complete' && !document.querySelector('[aria-busy]') ? done() : setTimeout(wait, 2, done);
 })";
 
@@ -116,8 +116,15 @@ impl Browser {
         let window =
             json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", window)?;
+        // To the same page, another address would load nothing.
+        self.load("Page.navigate", json!({"url": "about:blank"}))?;
+        self.load("Page.navigate", json!({"url": format!("file://{page}")}))
+    }
+
+    /// Calls a method that loads a page, and waits until that is drawn.
+    pub(crate) fn load(&mut self, method: &str, params: Value) -> Result<()> {
         self.events.clear();
-        self.call("Page.navigate", json!({"url": format!("file://{page}")}))?;
+        self.call(method, params)?;
         while !self
             .events
             .iter()

@@ -6,7 +6,8 @@ use std::process::Command;
 use tiltyard_jdk::Jdk;
 
 use super::made_up::MadeUpCampaign;
-use super::support::{PageReader, TEN_TOOLS, TestDir};
+use super::reader::PageReader;
+use super::support::{TEN_TOOLS, TestDir};
 
 const CAMPAIGN: &str = r#"budgets = [10]
 subject = [{ id = "G", bin = "classes", src = "src", classes = ["p.Gauge"] }]
@@ -56,6 +57,50 @@ fn campaign() -> TestDir {
     dir
 }
 
+fn two_tools_are_compared_down_to_the_killing_test(reader: &mut PageReader) {
+    assert!(reader.text("#duel-verdict").starts_with("By score, clamper leads in 1 of 1 block, and doubler in 0."));
+    // Lines, branches and mutants, each of clamper alone and of doubler alone.
+    assert_eq!(reader.texts("#duel-table td.number")[2..], ["2", "1", "1", "0", "2", "2"]);
+    assert_eq!(reader.text("#only-a p"), "Lines: 2 – 10, 13|Branches: 1 – on lines 10|Mutants: 2");
+    assert_eq!(reader.text("#only-b :is(del, ins)"), "+|-|x + x|0");
+
+    reader.activate("#only-b li button");
+    assert_eq!(reader.text("#source :focus .line"), "6");
+    assert_eq!(reader.text("#source .missed .line"), "4|6|11");
+    assert_eq!(reader.texts("#evidence summary")[0], "doubler, run 1: p.TwiceTest#t0");
+    assert_eq!(
+        reader.texts("#evidence pre")[0],
+        "@org.junit.Test public void t0() { org.junit.Assert.assertEquals(4, Gauge.twice(2)); }"
+    );
+    reader.activate("#next-missed");
+    assert_eq!(reader.text("#jumped, #source [aria-current] .line"), "Line 11, 3 of 3|11");
+    reader.press("Enter");
+    assert_eq!(reader.text("#jumped"), "Line 4, 1 of 3");
+    reader.choose("#class-tool", "doubler");
+    assert_eq!(reader.text("#source .missed .line"), "4|10|11|13");
+    reader.activate("#line-13 button");
+    assert_eq!(reader.text("#evidence summary"), "clamper, run 1: p.ClampTest#t0");
+    reader.go(-1);
+    reader.assert_has_focus();
+    assert_eq!(reader.text("#evidence"), "");
+}
+
+fn the_commands_give_the_pages_numbers(dir: &TestDir, reader: &mut PageReader) {
+    dir.run("tiltyard run --out out --redo clamper --weight-lines 9");
+    for flags in ["--formula juge", "--formula documented"] {
+        dir.run(&format!("tiltyard report out {flags}"));
+        reader.open(&dir.path("out/report.html"), 1280);
+        let shown = reader.text("#board .score");
+        let campaign = reader.text("#campaign-command").replace("--out out", "--out again");
+        let report = reader.text("#report-command");
+        for (command, page) in [(campaign, "again/report.html"), (report, "out/report.html")] {
+            dir.run(&command);
+            reader.open(&dir.path(page), 1280);
+            assert_eq!(reader.text("#board .score"), shown, "{command}");
+        }
+    }
+}
+
 #[test]
 fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
     let Some(mut reader) = PageReader::new() else {
@@ -96,7 +141,7 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
     );
     assert_eq!(
         reader.text("#line-10 + .mutant"),
-        "changed conditional boundary · run, and killed by no tool"
+        "if (x <<= 0) { · run, and killed by no tool"
     );
 
     reader.focus("#grid [data-tool='1']");
@@ -111,6 +156,11 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
         "{messages}"
     );
     assert_eq!(reader.texts("#source .mutant span").len(), 3);
+    for mut reader in PageReader::both() {
+        reader.open(&page, 1280);
+        two_tools_are_compared_down_to_the_killing_test(&mut reader);
+    }
+    the_commands_give_the_pages_numbers(&dir, &mut reader);
 
     fs::remove_dir_all(dir.path("out/results_doubler_10/G-1_1/metrics")).unwrap();
     assert!(
@@ -150,7 +200,7 @@ fn a_campaign_ends_with_a_page_that_leads_to_its_code() {
         reader.open(&dir.path("begun/report.html"), 1280);
         assert!(reader.text("#verdict .lede").contains(sentence), "{file}");
         assert_eq!(
-            reader.texts("#verdict svg").is_empty(),
+            reader.texts("#significance svg").is_empty(),
             sentence == "too early"
         );
         assert_eq!(

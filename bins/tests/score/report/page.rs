@@ -4,12 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::support::{HOSTILE, PageReader, TEN_TOOLS, TestDir};
+use super::reader::PageReader;
+use super::support::{HOSTILE, TEN_TOOLS, TestDir};
 
 /// Names the texts that overlap, or leave their figure or cell, and a page wider than its window.
 const OVERLAPS: &str = "
     const clashes = document.documentElement.scrollWidth > innerWidth ? ['the page'] : [];
-    for (const cell of document.querySelectorAll('tbody :is(th, td.number)')) {
+    for (const cell of document.querySelectorAll('tbody :is(th, td.number, td.rate)')) {
         if (cell.scrollWidth > cell.clientWidth + 1) clashes.push(cell.textContent);
     }
     for (const figure of [...document.querySelectorAll('svg')].filter(svg => svg.checkVisibility())) {
@@ -50,8 +51,10 @@ fn a_page_of_ten_tools_with_awkward_names_is_right_and_readable() {
     numbers_are_those_of_the_score_files(&mut reader, &dir);
     text_stays_text(&mut reader);
     the_table_sorts_and_filters(&mut reader);
-    reader.open(&page, 375);
-    assert_eq!(reader.eval(OVERLAPS), json!([]));
+    for width in [320, 390] {
+        reader.open(&page, width);
+        assert_eq!(reader.eval(OVERLAPS), json!([]), "{width}");
+    }
     keys_lead_from_a_cell_to_its_runs_and_back(&mut reader);
 }
 
@@ -83,7 +86,7 @@ fn numbers_are_those_of_the_score_files(reader: &mut PageReader, dir: &TestDir) 
     assert_eq!(reader.text("#parts td.number"), parts.join("|"));
     let leads = scores["leads"]["pairs"].as_array().unwrap().iter();
     assert_eq!(
-        reader.texts("#verdict details td:nth-child(2)"),
+        reader.texts("#pair-tests td:nth-child(2)"),
         Vec::from_iter(leads.map(|lead| two_decimals(&lead["points"])))
     );
     for warning in scores["warnings"].as_array().unwrap() {
@@ -189,7 +192,7 @@ fn little_contests_get_sensible_pages() {
     };
     let dir = TestDir::new();
     let cases = [
-        ("onetool", "a scores", "as there are fewer than two tools"),
+        ("onetool", "a scores", "its tests cover"),
         (
             "oneblock",
             "has the highest score",

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tiltyard_scoring::{Row, Status};
 
-use super::support::{PageReader, TestDir};
+use super::reader::PageReader;
+use super::support::TestDir;
 
 const WEIGHTS: [&str; 4] = ["lines", "conditions", "mutants", "faults"];
 

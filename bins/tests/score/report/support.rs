@@ -1,4 +1,4 @@
-//! What the tests of reports share: a scratch folder to run commands in, and a page in a browser.
+//! What the tests of reports share: a scratch folder to run commands in.
 
 use std::fs;
 use std::io::Write;
@@ -6,11 +6,10 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use camino_tempfile::Utf8TempDir;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tiltyard_scoring::Row;
 use tiltyard_transcript::Transcript;
 
-use super::browser::Browser;
 use super::made_up::MadeUpCampaign;
 
 /// Text that would do something in HTML, in a script or in LaTeX.
@@ -37,6 +36,14 @@ pub(super) const TEN_TOOLS: MadeUpCampaign<'_> = MadeUpCampaign {
     lines: 40,
     text: HOSTILE,
 };
+
+/// A row of a CSV file, by the names of its columns.
+pub(super) type CsvRow = std::collections::HashMap<String, String>;
+
+pub(super) fn csv_rows(text: &str) -> Vec<CsvRow> {
+    let table = csv::Reader::from_reader(text.as_bytes());
+    table.into_deserialize().map(Result::unwrap).collect()
+}
 
 /// A temporary folder, and the working directory of the commands that a test runs.
 pub(super) struct TestDir(Utf8TempDir);
@@ -73,6 +80,10 @@ impl TestDir {
         fs::write(self.path(path), text).unwrap();
     }
 
+    pub(super) fn rows(&self, path: &str) -> Vec<CsvRow> {
+        csv_rows(&self.read(path))
+    }
+
     pub(super) fn write_transcript(&self, path: &str, rows: &[Row]) {
         Transcript::from_rows(rows).write(&self.path(path)).unwrap();
     }
@@ -103,83 +114,5 @@ impl TestDir {
         let _ = fs::remove_dir_all(self.path("scored"));
         self.attempt(&format!("contest_score transcript.csv scored {flags}"));
         serde_json::from_str(&self.read("scored/output/scores.json")).unwrap()
-    }
-}
-
-/// Reads pages in a browser. Fails the test if a page logs an error or makes a request.
-pub(super) struct PageReader(Browser);
-
-impl PageReader {
-    pub(super) fn new() -> Option<Self> {
-        let browser = Browser::start().unwrap();
-        if browser.is_none() {
-            skip("Chromium");
-        }
-        browser.map(Self)
-    }
-
-    pub(super) fn open(&mut self, page: &Utf8Path, width: u32) {
-        self.assert_quiet();
-        self.0.open(page, width).unwrap();
-    }
-
-    pub(super) fn eval(&mut self, script: &str) -> Value {
-        self.0.eval(script).unwrap()
-    }
-
-    /// The text of each element that matches.
-    pub(super) fn texts(&mut self, selector: &str) -> Vec<String> {
-        let all = format!("document.querySelectorAll({})", json!(selector));
-        let script = format!("[...{all}].map(one => one.textContent.trim())");
-        serde_json::from_value(self.eval(&script)).unwrap()
-    }
-
-    pub(super) fn text(&mut self, selector: &str) -> String {
-        self.texts(selector).join("|")
-    }
-
-    pub(super) fn focus(&mut self, selector: &str) {
-        let selector = json!(selector);
-        self.eval(&format!("document.querySelector({selector}).focus()"));
-    }
-
-    /// Presses real keys, given by name and separated by blanks.
-    pub(super) fn press(&mut self, keys: &str) {
-        for key in keys.split(' ') {
-            let (code, text) = match key {
-                "Tab" => (9, ""),
-                "Enter" => (13, "\r"),
-                "Home" => (36, ""),
-                "ArrowRight" => (39, ""),
-                "ArrowDown" => (40, ""),
-                other => panic!("no code for {other}"),
-            };
-            for kind in ["keyDown", "keyUp"] {
-                let event =
-                    json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
-                self.0.call("Input.dispatchKeyEvent", event).unwrap();
-            }
-        }
-    }
-
-    /// Types over what a field holds.
-    pub(super) fn enter(&mut self, selector: &str, text: &str) {
-        self.focus(selector);
-        self.eval("document.activeElement.select()");
-        self.0
-            .call("Input.insertText", json!({"text": text}))
-            .unwrap();
-    }
-
-    fn assert_quiet(&self) {
-        assert_eq!(self.0.errors_and_requests(), Vec::<&Value>::new());
-    }
-}
-
-impl Drop for PageReader {
-    fn drop(&mut self) {
-        if !std::thread::panicking() {
-            self.assert_quiet();
-        }
     }
 }

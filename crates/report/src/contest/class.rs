@@ -3,29 +3,27 @@
 //! The page unpacks a class only when it is looked at, so a large campaign opens at once.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 
-use base64::Engine;
 use camino::{Utf8Path, Utf8PathBuf};
-use flate2::Compression;
-use flate2::write::DeflateEncoder;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::{Value, json};
-use tiltyard_results::metrics::MutantRow;
+use tiltyard_results::metrics::Details;
+use tiltyard_scoring::Block;
 
 use super::Origin;
+use super::class_code::{self, BlockCode, ClassCode};
 use super::conditions::Conditions;
 use super::faults::FaultEvidence;
 use super::grid::{GridBlock, GridRun, RunGrid};
 use super::overlap::{Overlap, OverlapCounts, PooledRuns};
+use super::pack::pack;
 use super::run_details::RunDetails;
-use super::table::Table;
 use super::tool_tables::ToolUsage;
 use crate::Error;
-use crate::records::{Mutants, RunRecords, SourceText, Unreadable};
+use crate::records::{KillingTests, Mutants, RunRecords, SourceText, Unreadable};
 
-/// Sources and mutants stop at this many bytes, so that a page can still be sent by mail.
+/// Sources and mutants stop at this many bytes, so that a page can still be sent by mail. So does the
+/// code of the tests.
 const CODE_BYTES: usize = 8_000_000;
 /// This many classes are read in parallel between two checks of [`CODE_BYTES`].
 const BATCH: usize = 64;
@@ -41,6 +39,10 @@ pub(super) struct ClassDetails {
     pub(super) mutants_differ: Option<String>,
     /// A packed [`ClassCode`], if the page has room for it.
     pub(super) code: Option<String>,
+    /// The packed code of the tests that kill its mutants, likewise.
+    pub(super) tests: Option<String>,
+    /// Whether some run met only a sample of its mutants.
+    pub(super) is_sampled: bool,
     /// For each block that counts.
     pub(super) overlaps: Vec<Overlap>,
     /// For each tool.
@@ -50,31 +52,47 @@ pub(super) struct ClassDetails {
     pub(super) unreadable: Unreadable,
 }
 
-/// The runs of one block by tool, and the comparison of each pair of tools.
+/// The bytes that the page has left, for each kind of thing that may not fit.
+#[derive(Clone, Copy)]
+struct Room {
+    code: Option<usize>,
+    tests: Option<usize>,
+}
+
+/// The runs of one block by tool.
 #[derive(Serialize)]
 struct BlockRuns<'a> {
     cells: Vec<Vec<RunDetails<'a>>>,
+    /// By the score, and then by each measure.
+    views: Vec<BlockView<'a>>,
+}
+
+/// Each tool's values in a block, and the comparison of each pair of tools.
+#[derive(Serialize)]
+struct BlockView<'a> {
+    values: Vec<&'a [f64]>,
     pairs: Vec<Pair>,
 }
 
-/// Two tools; A12 of the first and its magnitude; p as it is, by Holm in the block, and by Holm
-/// over the blocks.
-type Pair = (usize, usize, f64, &'static str, Option<[f64; 3]>);
+/// Two tools; A12 of the first and its magnitude; p by Holm in the block, and by Holm over the blocks.
+type Pair = (usize, usize, f64, &'static str, Option<[f32; 2]>);
 
-#[derive(Serialize)]
-struct ClassCode {
-    source: Result<SourceText, String>,
-    /// The lines that are known to hold code.
-    executable: BTreeSet<u32>,
-    mutants: Result<Vec<Value>, &'static str>,
-    blocks: Vec<BlockCode>,
-}
-
-#[derive(Serialize)]
-struct BlockCode {
-    /// For each tool.
-    pools: Vec<PooledRuns>,
-    overlap: Option<Table>,
+impl<'a> BlockView<'a> {
+    fn of(view: Option<&'a Block>, grid: &RunGrid<'_>) -> Self {
+        let pairs = grid.comparisons(view).map(|(a, b, pair)| {
+            let p = pair
+                .p
+                .map(|p| [p.holm_in_block as f32, p.holm_over_blocks as f32]);
+            (a, b, pair.effect.a12, pair.effect.magnitude.name(), p)
+        });
+        let cells = grid.cells(view).into_iter();
+        Self {
+            values: cells
+                .map(|cell| cell.map_or(&[][..], |it| &it.scores))
+                .collect(),
+            pairs: pairs.collect(),
+        }
+    }
 }
 
 /// Collects a class's details while its runs are read one by one.
@@ -82,6 +100,9 @@ struct BlockCode {
 struct ClassReader<'a> {
     class: ClassDetails,
     mutants: Mutants,
+    tests: KillingTests<'a>,
+    /// The folder of a run whose coverage is measured.
+    covered_run: Option<&'a Utf8Path>,
     executable: BTreeSet<u32>,
     lines_total: Option<usize>,
     /// The source folder that the first run names, and that run's folder.
@@ -91,13 +112,21 @@ struct ClassReader<'a> {
 impl ClassDetails {
     pub(super) fn read_all(grid: &RunGrid<'_>, origin: &Origin) -> Result<Vec<Self>, Error> {
         let mut all = Vec::new();
-        let mut room = Some(CODE_BYTES);
+        let mut room = Room {
+            code: Some(CODE_BYTES),
+            tests: Some(CODE_BYTES),
+        };
         for batch in Vec::from_iter(grid.classes()).chunks(BATCH) {
-            let read = |blocks: &&[GridBlock<'_>]| Self::read(blocks, grid, origin, room.is_some());
+            let read = |blocks: &&[GridBlock<'_>]| Self::read(blocks, grid, origin, room);
             for mut class in batch.par_iter().map(read).collect::<Result<Vec<_>, _>>()? {
-                let size = class.code.as_ref().map_or(0, String::len);
-                room = room.and_then(|room| room.checked_sub(size));
-                class.code.take_if(|_| room.is_none());
+                for (left, packed) in [
+                    (&mut room.code, &mut class.code),
+                    (&mut room.tests, &mut class.tests),
+                ] {
+                    *left =
+                        left.and_then(|it| it.checked_sub(packed.as_ref().map_or(0, String::len)));
+                    packed.take_if(|_| left.is_none());
+                }
                 all.push(class);
             }
         }
@@ -108,7 +137,7 @@ impl ClassDetails {
         blocks: &[GridBlock<'_>],
         grid: &RunGrid<'_>,
         origin: &Origin,
-        with_code: bool,
+        room: Room,
     ) -> Result<Self, Error> {
         let mut reader = ClassReader::default();
         reader.class.usage = vec![ToolUsage::default(); grid.tools.len()];
@@ -124,12 +153,11 @@ impl ClassDetails {
                 cells.push(cell.runs.iter().map(details).collect());
                 tools.push(pool);
             }
-            let pairs = block.comparisons().map(|(a, b, pair)| {
-                let p = pair.p.map(|p| [p.raw, p.holm_in_block, p.holm_over_blocks]);
-                (a, b, pair.effect.a12, pair.effect.magnitude.name(), p)
-            });
-            let pairs = pairs.collect();
-            runs.push(BlockRuns { cells, pairs });
+            let views = block
+                .views()
+                .map(|view| BlockView::of(view, grid))
+                .collect();
+            runs.push(BlockRuns { cells, views });
             pools.push(tools);
         }
         reader.class.runs = pack(&runs)?;
@@ -139,21 +167,30 @@ impl ClassDetails {
             .differ
             .then(|| blocks[0].id.benchmark.to_string());
         let pools = reader.overlap(blocks, pools, grid);
-        if with_code && reader.class.has_code {
+        if room.code.is_some() && reader.class.has_code {
             let source = reader.source(&blocks[0], origin);
-            let mutants = match reader.mutants {
+            let mutants = match &reader.mutants {
                 Mutants { differ: true, .. } => Err("the runs did not face the same mutants"),
                 Mutants { list: None, .. } => Err("they were not measured"),
                 Mutants {
                     list: Some(list), ..
-                } => Ok(list.iter().map(mutant).collect()),
+                } => Ok(class_code::mutants(list, source.as_ref().ok())),
             };
+            let details = reader
+                .covered_run
+                .and_then(|dir| Details::read(dir).ok().flatten());
             reader.class.code = Some(pack(&ClassCode {
-                source,
-                executable: reader.executable,
+                source: source.as_ref().map_err(String::as_str),
+                executable: &reader.executable,
+                branch_lines: details
+                    .and_then(|it| it.counters)
+                    .unwrap_or_default()
+                    .branch_lines,
+                tests: &reader.tests.names,
                 mutants,
                 blocks: pools,
             })?);
+            reader.class.tests = room.tests.map(|_| pack(&reader.tests.code())).transpose()?;
         }
         Ok(reader.class)
     }
@@ -172,9 +209,15 @@ impl<'a> ClassReader<'a> {
         let Some((dir, metrics)) = run.dir.zip(folder.metrics.as_ref()) else {
             return folder;
         };
+        class.is_sampled |=
+            metrics.settings.mutant_sample.is_some() && !metrics.settings.skip_mutation;
         class.faults.add(run.row, metrics);
         if let Some(coverage) = &metrics.coverage {
+            self.covered_run = Some(dir);
             pool.add_lines(&coverage.covered_lines);
+            if let Some(branches) = &coverage.covered_branches {
+                pool.add_branches(branches);
+            }
             if self.executable.len() < coverage.lines_total {
                 self.executable
                     .extend(coverage.covered_lines.iter().chain(&coverage.missed_lines));
@@ -185,7 +228,7 @@ impl<'a> ClassReader<'a> {
         if let Some(killed) = run.row.mutants_killed
             && let Some(verdicts) = self.mutants.verdicts(dir, killed, &mut class.unreadable)
         {
-            pool.add_verdicts(&verdicts);
+            pool.add_verdicts(&verdicts, |test| self.tests.add(dir, run.row.run, test));
         }
         folder
     }
@@ -220,7 +263,9 @@ impl<'a> ClassReader<'a> {
                     .and_then(|total| OverlapCounts::of_lines(&tools, total)),
                 mutants: OverlapCounts::of_mutants(&tools),
             };
-            let table = overlap.table(&grid.tools);
+            let table = overlap
+                .table(&grid.tools)
+                .map(|it| it.of_sample(self.class.is_sampled));
             self.class
                 .overlaps
                 .extend(block.is_scored().then_some(overlap));
@@ -231,20 +276,4 @@ impl<'a> ClassReader<'a> {
         };
         blocks.iter().zip(pools).map(each).collect()
     }
-}
-
-/// What `assets/code.js` shows of a mutant.
-fn mutant(row: &MutantRow) -> Value {
-    json!({"method": row.method, "line": row.line, "description": row.description})
-}
-
-/// JSON, deflated, in Base64.
-fn pack(value: &impl Serialize) -> Result<String, Error> {
-    let deflated = || {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(2));
-        encoder.write_all(&serde_json::to_vec(value)?)?;
-        encoder.finish()
-    };
-    let bytes = deflated().map_err(|cause| Error::Render(cause.into()))?;
-    Ok(base64::engine::general_purpose::STANDARD.encode(bytes))
 }

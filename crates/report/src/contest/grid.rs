@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use tiltyard_scoring::{self as scoring, BlockId, Row, Scores};
+use rayon::prelude::*;
+use tiltyard_scoring::{self as scoring, BlockId, Measure, Row, Scores};
 
 use super::Origin;
 use crate::Error;
@@ -11,6 +12,8 @@ use crate::error::{MOST_RUNS, MOST_TOOLS};
 
 pub(super) struct RunGrid<'a> {
     pub(super) tools: Vec<&'a str>,
+    /// The index of each of `tools`.
+    places: HashMap<&'a str, usize>,
     /// Sorted. Blocks that are left out of the scores are here too, since the page's sliders can
     /// bring them back.
     pub(super) blocks: Vec<GridBlock<'a>>,
@@ -21,6 +24,8 @@ pub(super) struct GridBlock<'a> {
     pub(super) id: &'a BlockId,
     /// `None` if the block is left out of the scores.
     scored: Option<&'a scoring::Block>,
+    /// The same with each of [`Measure::ALL`] in the place of the score.
+    by_measure: [Option<scoring::Block>; Measure::ALL.len()],
     pub(super) cells: Vec<GridCell<'a>>,
 }
 
@@ -73,6 +78,7 @@ impl<'a> RunGrid<'a> {
             let block = blocks.entry(id).or_insert_with(|| GridBlock {
                 id,
                 scored: None,
+                by_measure: Default::default(),
                 cells: vec![GridCell::default(); tools.len()],
             });
             block.cells[*place.ok_or(Error::OtherRows)?]
@@ -91,13 +97,62 @@ impl<'a> RunGrid<'a> {
                 block.cells[places[&*cell.tool]].scored = Some(cell);
             }
         }
+        let by_measure: Vec<_> = Measure::ALL
+            .par_iter()
+            .map(|&it| scores.summary.blocks(it))
+            .collect();
+        for (measure, all) in by_measure.into_iter().enumerate() {
+            for measured in all {
+                let block = blocks.get_mut(&measured.id).ok_or(Error::OtherRows)?;
+                block.by_measure[measure] = Some(measured);
+            }
+        }
         for cell in blocks.values_mut().flat_map(|block| &mut block.cells) {
             cell.runs.sort_by_key(|run| run.row.run);
         }
         let mut blocks: Vec<_> = blocks.into_values().collect();
         // The sort is stable, so this puts CLI-2 before CLI-10.
         blocks.sort_by_key(|block| (block.id.project(), block.id.benchmark.len()));
-        Ok(Self { tools, blocks })
+        Ok(Self {
+            tools,
+            places,
+            blocks,
+        })
+    }
+
+    /// A tool's index on the leaderboard.
+    pub(super) fn place(&self, tool: &str) -> usize {
+        self.places[tool]
+    }
+
+    /// For each tool, its cell in one of a block's [`GridBlock::views`], if it has a value there.
+    pub(super) fn cells<'v>(
+        &self,
+        view: Option<&'v scoring::Block>,
+    ) -> Vec<Option<&'v scoring::Cell>> {
+        let mut cells = vec![None; self.tools.len()];
+        for cell in view
+            .iter()
+            .flat_map(|block| &block.cells)
+            .filter(|it| !it.scores.is_empty())
+        {
+            cells[self.place(&cell.tool)] = Some(cell);
+        }
+        cells
+    }
+
+    /// Each pair of tools that was compared in such a view, by their places.
+    pub(super) fn comparisons<'v>(
+        &self,
+        view: Option<&'v scoring::Block>,
+    ) -> impl Iterator<Item = (usize, usize, &'v scoring::Comparison)> {
+        view.into_iter().flat_map(|block| {
+            let places = Vec::from_iter(block.cells.iter().map(|cell| self.place(&cell.tool)));
+            block
+                .comparisons
+                .iter()
+                .map(move |pair| (places[pair.a], places[pair.b], pair))
+        })
     }
 
     /// The blocks of each class: one for each budget.
@@ -123,12 +178,10 @@ impl GridBlock<'_> {
         self.scored.is_some()
     }
 
-    /// Each pair of tools that was compared here, by their places on the leaderboard.
-    pub(super) fn comparisons(&self) -> impl Iterator<Item = (usize, usize, &scoring::Comparison)> {
-        // A comparison's indices are into the cells sorted by tool name.
-        let mut places: Vec<usize> = (0..self.cells.len()).collect();
-        places.sort_by_key(|&place| self.cells[place].scored.map(|cell| &cell.tool));
-        let all = self.scored.into_iter().flat_map(|block| &block.comparisons);
-        all.map(move |pair| (places[pair.a], places[pair.b], pair))
+    /// The block by its scores, and then by each of [`Measure::ALL`].
+    pub(super) fn views(&self) -> impl Iterator<Item = Option<&scoring::Block>> {
+        [self.scored]
+            .into_iter()
+            .chain(self.by_measure.iter().map(Option::as_ref))
     }
 }

@@ -1,6 +1,6 @@
 //! The verdict in words.
 
-use tiltyard_scoring::{Block, Lead, Scores};
+use tiltyard_scoring::{Block, Lead, Measure, Scores};
 
 use super::standings::{PARTS, parts_of};
 use crate::verdict::{benchmarks_needed, p_value, reason};
@@ -24,6 +24,35 @@ pub(super) fn title(scores: &Scores, provisional: bool) -> String {
             format!("All {} tools tie{so_far}", all.len())
         }
         _ => format!("{} tie for first{so_far}", listed(&first)),
+    }
+}
+
+/// What a tool without rivals achieves at its longest budget.
+pub(super) fn of_one_tool(scores: &Scores, is_sampled: bool) -> String {
+    let Some(longest) = scores.summary.tools.last() else {
+        return "None of its runs is measured.".into();
+    };
+    let mutants = if is_sampled {
+        "sampled mutants"
+    } else {
+        "mutants"
+    };
+    let parts = [
+        (Measure::LineCoverage, "cover", "lines"),
+        (Measure::BranchCoverage, "take", "branches"),
+        (Measure::MutationScore, "kill", mutants),
+    ];
+    let known = Vec::from_iter(parts.iter().filter_map(|&(measure, verb, what)| {
+        let mean = longest.figures.means[measure as usize]?;
+        Some(format!("{verb} {}% of the {what}", fixed(mean, 1)))
+    }));
+    match known.is_empty() {
+        true => "Its coverage is not measured.".into(),
+        false => format!(
+            "With {} s for a class, its tests {} on average.",
+            longest.budget,
+            listed(&known)
+        ),
     }
 }
 

@@ -7,7 +7,9 @@ use tiltyard_scoring::{Formula, Scores};
 
 use super::overlap::OverlapCounts;
 use super::setup::Setup;
-use super::{Report, charts, headline, script_data, standings, tool_tables};
+use super::shared_budgets::SharedBudgets;
+use super::table::of_sample;
+use super::{Report, charts, headline, latex, measures, script_data, standings, tool_tables};
 use crate::figure::{Axis, Figure};
 use crate::terminal::printable;
 use crate::wording::{counted, grouped, listed};
@@ -17,9 +19,11 @@ const TEMPLATE: &str = concat!(
     include_str!("assets/frame.html"),
     r#"{% block main %}<div class="{{ 'long-names' if long_names }}">"#,
     include_str!("assets/verdict.html"),
+    include_str!("assets/summary.html"),
     "{% if faults %}",
     include_str!("assets/faults.html"),
     "{% endif %}{% if board %}",
+    include_str!("assets/rivals.html"),
     include_str!("assets/why.html"),
     "{% endif %}",
     include_str!("assets/benchmarks.html"),
@@ -29,11 +33,17 @@ const TEMPLATE: &str = concat!(
 
 const SCRIPT: &str = concat!(
     include_str!("assets/base.js"),
+    include_str!("assets/address.js"),
+    include_str!("assets/tables.js"),
+    include_str!("assets/measures.js"),
     include_str!("assets/reweigh.js"),
     include_str!("assets/sliders.js"),
     include_str!("assets/grid.js"),
     include_str!("assets/block.js"),
+    include_str!("assets/mutants.js"),
     include_str!("assets/code.js"),
+    include_str!("assets/duel.js"),
+    "start();",
 );
 
 /// The widths of a figure on a laptop and on a phone.
@@ -48,6 +58,10 @@ struct LeaderboardRow<'a> {
     tool: &'a str,
     advantages: Vec<String>,
     score: f64,
+    /// Its score at the budgets that every tool ran, if those are not all.
+    shared_score: Option<f64>,
+    /// Whether the verdict has it first.
+    is_first: bool,
     mean_rank: f64,
     interval: Option<[f64; 2]>,
     chance: Option<String>,
@@ -69,6 +83,7 @@ impl Report<'_> {
 fn render(report: &Report<'_>) -> Result<String, Error> {
     let scores = report.scores;
     let grid = &report.grid;
+    let is_sampled = report.is_sampled;
     let axis = charts::score_axis(scores, 4);
     let at_both_widths = |draw: &dyn Fn(f64) -> Option<Figure>| {
         let drawn = WIDTHS.into_iter().map(|width| Some(draw(width)?.svg()));
@@ -81,11 +96,11 @@ fn render(report: &Report<'_>) -> Result<String, Error> {
     // That the campaign is unfinished has a notice of its own.
     warnings.drain(..usize::from(report.origin.unfinished.is_some()));
     let context = context! {
-        title => printable(&headline::title(scores, report.is_provisional())),
+        title => printable(&report.title()),
         sentence => printable(&report.sentence()),
-        caveat => headline::caveat(scores),
-        better_ranked => headline::better_ranked(scores),
-        lead => headline::lead(scores),
+        caveat => report.caveat(),
+        better_ranked => report.shared.is_none().then(|| headline::better_ranked(scores)).flatten(),
+        lead => report.tested_scores().and_then(headline::lead).filter(|_| report.shared.is_none()),
         scope => scope(report),
         provisional => report.is_provisional(),
         unfinished => report.origin.unfinished,
@@ -99,24 +114,30 @@ fn render(report: &Report<'_>) -> Result<String, Error> {
         benchmarks => scores.benchmarks(),
         resamples => grouped(scores.options.resamples.into()),
         ranks_chart => at_both_widths(&|width| charts::ranks(report, width)),
-        pairs => standings::pairs(scores),
-        robustness => verdict::robustness(scores),
+        shared => report.shared.as_ref().map(SharedBudgets::in_words),
+        has_rivals => grid.tools.len() > 1,
+        mutants => if is_sampled { "sampled mutants" } else { "mutants" },
+        measures => measures::labels(is_sampled),
+        summary => measures::summary(scores),
+        test_counts => latex::test_counts(scores),
+        robustness => report.tested_scores().map(verdict::robustness),
         faults_count => scores.options.formula != Formula::Juge,
         faults => report.faults.section(scores),
-        parts => standings::PARTS,
+        parts => standings::PARTS.map(|part| if is_sampled { of_sample(part) } else { part.into() }),
         budgets_chart => at_both_widths(&|width| charts::budgets(report, width)),
         by_budget => standings::by_budget(scores),
         endings => tool_tables::endings(grid, &scores.options),
         suites => tool_tables::suites(grid, &report.usage),
         usage => tool_tables::usage(grid, &report.usage),
-        additions => tool_tables::additions(grid, &report.usage),
-        pair_totals => standings::pair_totals(grid),
+        additions => tool_tables::additions(grid, &report.usage).map(|it| it.of_sample(is_sampled)),
         bare => report.origin.runs.is_empty(),
         has_code => classes().any(|class| class.has_code),
-        overlap => report.overlap.table(&grid.tools),
+        overlap => report.overlap.table(&grid.tools).map(|it| it.of_sample(is_sampled)),
         overlap_line_blocks => blocks_in(&report.overlap.lines),
         overlap_mutant_blocks => blocks_in(&report.overlap.mutants),
         code => Vec::from_iter(classes().map(|class| &class.code)),
+        tests => Vec::from_iter(classes().map(|class| &class.tests)),
+        transcript => script_data::transcript(report)?,
         code_left_out => classes().filter(|class| class.has_code && class.code.is_none()).count(),
         runs => Vec::from_iter(classes().map(|class| &class.runs)),
         setup => Setup::of(report),
@@ -132,7 +153,17 @@ fn board<'a>(report: &Report<'a>, axis: &Axis) -> Vec<LeaderboardRow<'a>> {
     let lines = tools.zip(report.chances()).map(|((tool, own), chance)| {
         let interval = tool.confidence.map(|sure| [sure.low, sure.high]);
         let [low, high] = interval.unwrap_or([tool.score; 2]);
+        let tested = report
+            .tested_scores()
+            .and_then(|it| it.tools.iter().find(|it| it.tool == tool.tool));
+        let shared = tested.filter(|_| report.shared.is_some());
         LeaderboardRow {
+            shared_score: shared.map(|it| it.score),
+            is_first: report
+                .shared
+                .as_ref()
+                .map_or(Some(tool), |_| shared)
+                .is_some_and(|it| it.place == 1),
             place: tool.place,
             tool: &tool.tool,
             advantages: own.advantages(),
@@ -153,13 +184,16 @@ pub(super) fn scope(report: &Report<'_>) -> Vec<String> {
     let budgets = grid.blocks.iter().map(|block| block.id.time_budget);
     let budgets = std::collections::BTreeSet::from_iter(budgets);
     let budgets: Vec<_> = budgets.iter().map(u32::to_string).collect();
-    vec![
+    [
         counted(grid.tools.len(), "tool"),
         counted(report.classes.len(), "class"),
         format!("{} s for a class", listed(&budgets)),
         counted(scores.runs.len(), "run"),
         format!("{} formula", scores.options.formula),
     ]
+    .into_iter()
+    .chain(report.is_sampled.then(|| "sampled mutants".into()))
+    .collect()
 }
 
 fn unmeasured(scores: &Scores) -> Option<String> {

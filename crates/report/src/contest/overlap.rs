@@ -14,10 +14,15 @@ pub(super) struct PooledRuns {
     /// How many runs have their lines measured, and how many of those cover each line.
     covering_runs: u32,
     lines: BTreeMap<u32, u32>,
+    /// The same for branches, by their numbers.
+    branching_runs: u32,
+    branches: BTreeMap<u32, u32>,
     /// How many runs have verdicts, and how many of those kill and how many run each mutant.
     judged_runs: u32,
     kills: Vec<u32>,
     visits: Vec<u32>,
+    /// For each mutant, the index of the first test that is known to kill it.
+    killers: Vec<Option<usize>>,
 }
 
 impl PooledRuns {
@@ -28,13 +33,29 @@ impl PooledRuns {
         }
     }
 
-    pub(super) fn add_verdicts(&mut self, verdicts: &[Verdict]) {
+    pub(super) fn add_branches(&mut self, branches: &[u32]) {
+        self.branching_runs += 1;
+        for &branch in branches {
+            *self.branches.entry(branch).or_default() += 1;
+        }
+    }
+
+    /// `index_of` gives a killing test its index.
+    pub(super) fn add_verdicts(
+        &mut self,
+        verdicts: &[(Verdict, String)],
+        mut index_of: impl FnMut(&str) -> usize,
+    ) {
         self.judged_runs += 1;
         self.kills.resize(verdicts.len(), 0);
         self.visits.resize(verdicts.len(), 0);
-        for (mutant, &verdict) in verdicts.iter().enumerate() {
+        self.killers.resize(verdicts.len(), None);
+        for (mutant, (verdict, test)) in verdicts.iter().enumerate() {
+            if verdict.is_killed() && !test.is_empty() {
+                self.killers[mutant].get_or_insert_with(|| index_of(test));
+            }
             self.kills[mutant] += u32::from(verdict.is_killed());
-            self.visits[mutant] += u32::from(verdict != Verdict::Uncovered);
+            self.visits[mutant] += u32::from(*verdict != Verdict::Uncovered);
         }
     }
 
@@ -42,6 +63,7 @@ impl PooledRuns {
         self.judged_runs = 0;
         self.kills.clear();
         self.visits.clear();
+        self.killers.clear();
     }
 }
 
@@ -128,13 +150,24 @@ impl Overlap {
         }
     }
 
-    /// A row for each tool, one for their union, and one for what is left.
+    /// A row for each tool, one for their union, and one for what is left. One tool has no such table.
     pub(super) fn table(&self, tools: &[&str]) -> Option<Table> {
+        if tools.len() < 2 {
+            return None;
+        }
         let names = tools.iter().chain(&["All tools together", "No tool"]);
         let mut table = Table::of("Tool", names);
         let kinds = [
-            ("Lines covered", "Covered by it alone", &self.lines),
-            ("Mutants killed", "Killed by it alone", &self.mutants),
+            (
+                "Lines covered in any run",
+                "Covered by it alone",
+                &self.lines,
+            ),
+            (
+                "Mutants killed in any run",
+                "Killed by it alone",
+                &self.mutants,
+            ),
         ];
         for (any, alone, shares) in kinds {
             let Some(shares) = shares else { continue };
@@ -146,7 +179,7 @@ impl Overlap {
             });
             table.column(alone, |row| {
                 let count = shares.alone.get(row).map(|&count| grouped(count as f64));
-                (tools.len() > 1).then(|| count.unwrap_or_default())
+                Some(count.unwrap_or_default())
             });
         }
         table.filled()

@@ -6,6 +6,7 @@ use super::class::ClassDetails;
 use super::faults::FaultEvidence;
 use super::grid::RunGrid;
 use super::overlap::Overlap;
+use super::shared_budgets::SharedBudgets;
 use super::tool_tables::ToolUsage;
 use super::{Origin, headline};
 use crate::Error;
@@ -39,6 +40,10 @@ pub struct Report<'a> {
     pub(super) overlap: Overlap,
     pub(super) campaign: CampaignRecords,
     pub(super) faults: FaultEvidence,
+    /// `None` if all tools ran the same budgets, or are yet to.
+    pub(super) shared: Option<SharedBudgets>,
+    /// Whether the runs met only a sample of the mutants.
+    pub(super) is_sampled: bool,
     unreadable: Unreadable,
 }
 
@@ -66,6 +71,12 @@ impl<'a> Report<'a> {
             unreadable.0.append(&mut class.unreadable.0);
         }
         Ok(Self {
+            shared: origin
+                .unfinished
+                .is_none()
+                .then(|| SharedBudgets::of(rows, scores))
+                .flatten(),
+            is_sampled: classes.iter().any(|class| class.is_sampled),
             scores,
             origin,
             grid,
@@ -113,20 +124,54 @@ impl<'a> Report<'a> {
         self.origin.unfinished.is_some() && cells.any(|cell| cell.runs.is_empty())
     }
 
-    /// Each tool's chance of being first, if it has a rival and it is not too early to say.
+    /// The scores that the verdict and its tests are about, unless no comparison would be fair.
+    pub(super) fn tested_scores(&self) -> Option<&Scores> {
+        match &self.shared {
+            _ if self.has_runs_pending() => None,
+            Some(shared) => shared.scores.as_ref(),
+            None => Some(self.scores),
+        }
+    }
+
+    /// Each tool's chance of being first, if it has a rival and that would be fair to say.
     pub(super) fn chances(&self) -> Vec<Option<String>> {
         let tools = &self.scores.tools;
-        let is_known = tools.len() > 1 && !self.has_runs_pending();
+        let is_known = tools.len() > 1 && !self.has_runs_pending() && self.shared.is_none();
         let confidences = tools
             .iter()
             .map(|tool| tool.confidence.filter(|_| is_known));
         (confidences.map(|sure| Some(chance(sure?.chance_first)))).collect()
     }
 
-    pub(super) fn sentence(&self) -> String {
-        match self.has_runs_pending() {
-            true => headline::TOO_EARLY.to_owned(),
-            false => headline::sentence(self.scores),
+    pub(super) fn title(&self) -> String {
+        let title = |scores| headline::title(scores, self.is_provisional());
+        match (&self.shared, self.tested_scores()) {
+            (None, _) => title(self.scores),
+            (Some(shared), Some(scores)) => format!("{} {}", title(scores), shared.in_words()),
+            (Some(_), None) => "No budget was run by every tool".into(),
         }
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        match self.tested_scores() {
+            Some(scores) if scores.tools.len() == 1 => {
+                headline::of_one_tool(scores, self.is_sampled)
+            }
+            Some(scores) => headline::sentence(scores),
+            None if self.shared.is_some() => {
+                "The summary compares the tools at each budget.".into()
+            }
+            None => headline::TOO_EARLY.to_owned(),
+        }
+    }
+
+    /// Why the order of the leaderboard may mislead.
+    pub(super) fn caveat(&self) -> Option<String> {
+        let of_budgets = self.shared.as_ref().map(SharedBudgets::caveat);
+        let of_classes = headline::caveat(self.tested_scores().unwrap_or(self.scores));
+        of_budgets
+            .into_iter()
+            .chain(of_classes)
+            .reduce(|first, second| format!("{first} {second}"))
     }
 }

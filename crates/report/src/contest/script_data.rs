@@ -1,10 +1,16 @@
 //! What the page's scripts are given. `assets/base.js` has the same shapes.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use serde::Serialize;
-use tiltyard_scoring::{Formula, Missing, Row};
+use tiltyard_files::cell::guard;
+use tiltyard_scoring::{COLUMNS, Formula, Missing};
 
 use super::Report;
-use super::grid::{GridBlock, GridRun};
+use super::grid::{GridBlock, GridCell, GridRun};
+use super::measures::{self, MeasureData};
+use super::pack::pack;
 use crate::Error;
 
 #[derive(Serialize)]
@@ -14,6 +20,9 @@ struct ScriptData<'a> {
     weights: [f64; 4],
     /// No run scores below 0.
     clamped: bool,
+    /// The mutants are a sample.
+    sampled: bool,
+    measures: Vec<MeasureData>,
     blocks: Vec<BlockData<'a>>,
 }
 
@@ -30,11 +39,14 @@ struct BlockData<'a> {
 
 #[derive(Serialize)]
 struct CellData {
-    /// For the score, its lead over the best rival's, lines, branches, mutants and tests: the mean,
-    /// and the standard deviation.
-    means: [Option<(f64, Option<f32>)>; 6],
+    /// Of the score, and then of each measure.
+    means: Vec<Option<MeanAndDeviation>>,
+    /// Of the number of tests.
+    tests: Option<MeanAndDeviation>,
     runs: Vec<RunTerms>,
 }
+
+type MeanAndDeviation = (f64, Option<f32>);
 
 /// The shares; the punctuality and the penalty; and the flags below. It is a tuple because field
 /// names for up to 200,000 runs would make the page much larger.
@@ -53,17 +65,13 @@ pub(super) fn json(report: &Report<'_>) -> Result<String, Error> {
     let weights = options.formula.effective(options.weights);
     let mut blocks = Vec::new();
     for (class, own) in report.grid.classes().enumerate() {
-        blocks.extend(own.iter().enumerate().map(|(index, block)| {
-            BlockData {
-                benchmark: &block.id.benchmark,
-                name: block.id.class.as_deref(),
-                budget: block.id.time_budget,
-                counts: block.is_scored(),
-                pack: [class, index],
-                cells: (0..block.cells.len())
-                    .map(|tool| cell(block, tool, report))
-                    .collect(),
-            }
+        blocks.extend(own.iter().enumerate().map(|(index, block)| BlockData {
+            benchmark: &block.id.benchmark,
+            name: block.id.class.as_deref(),
+            budget: block.id.time_budget,
+            counts: block.is_scored(),
+            pack: [class, index],
+            cells: cells(block, report),
         }));
     }
     let data = ScriptData {
@@ -76,14 +84,15 @@ pub(super) fn json(report: &Report<'_>) -> Result<String, Error> {
             weights.faults,
         ],
         clamped: options.formula == Formula::Juge,
+        sampled: report.is_sampled,
+        measures: measures::all(report),
         blocks,
     };
     let json = serde_json::to_string(&data).map_err(|cause| Error::Render(cause.into()))?;
     Ok(json.replace('<', "\\u003c"))
 }
 
-fn cell(block: &GridBlock<'_>, tool: usize, report: &Report<'_>) -> CellData {
-    let cell = &block.cells[tool];
+fn cells(block: &GridBlock<'_>, report: &Report<'_>) -> Vec<CellData> {
     let options = &report.scores.options;
     let terms = |run: &GridRun<'_>| {
         let terms = options.formula.terms(run.row);
@@ -92,25 +101,50 @@ fn cell(block: &GridBlock<'_>, tool: usize, report: &Report<'_>) -> CellData {
             + SPANS_CLASSES * u8::from(run.spans_classes);
         (terms.shares, terms.deductions.ok(), flags)
     };
-    let measured = |column: fn(&Row) -> Option<f64>| {
-        let values = cell.runs.iter().filter_map(|run| column(run.row));
-        let values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
-        let (mean, deviation) = tiltyard_scoring::mean_and_deviation(&values);
-        (!values.is_empty()).then_some(((mean * 1e3).round() / 1e3, deviation.map(|sd| sd as f32)))
+    let views = Vec::from_iter(block.views().map(|view| report.grid.cells(view)));
+    let cell = |(tool, cell): (usize, &GridCell<'_>)| {
+        let means = views
+            .iter()
+            .map(|cells| cells[tool].map(|it| (it.mean, it.sd.map(|sd| sd as f32))));
+        let tests = Vec::from_iter(
+            cell.runs
+                .iter()
+                .filter_map(|run| Some(run.row.testcase_number? as f64)),
+        );
+        let (mean, deviation) = tiltyard_scoring::mean_and_deviation(&tests);
+        CellData {
+            means: means.collect(),
+            tests: (!tests.is_empty()).then_some((mean, deviation.map(|sd| sd as f32))),
+            runs: cell.runs.iter().map(terms).collect(),
+        }
     };
-    let scored = cell.with_scores();
-    let rivals = (0..block.cells.len()).filter(|&other| other != tool);
-    let rivals = rivals.filter_map(|other| Some(block.cells[other].with_scores()?.mean));
-    let lead = scored.zip(rivals.reduce(f64::max));
-    CellData {
-        means: [
-            scored.map(|cell| (cell.mean, cell.sd.map(|sd| sd as f32))),
-            lead.map(|(own, best)| (own.mean - best, None)),
-            measured(|row| row.lines_coverage_ratio),
-            measured(|row| row.conditions_coverage_ratio),
-            measured(|row| row.mutants_kill_ratio),
-            measured(|row| row.testcase_number.map(|tests| tests as f64)),
-        ],
-        runs: cell.runs.iter().map(terms).collect(),
-    }
+    block.cells.iter().enumerate().map(cell).collect()
+}
+
+/// The transcript of the runs that the page shows, as packed CSV.
+pub(super) fn transcript(report: &Report<'_>) -> Result<String, Error> {
+    let runs = (0..report.grid.tools.len()).flat_map(|tool| report.grid.runs_of(tool));
+    let mut seen = HashSet::new();
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let mut write = || {
+        table.write_record(COLUMNS)?;
+        // A row that names no class may stand for a run in several blocks.
+        for run in runs
+            .clone()
+            .filter(|run| seen.insert(std::ptr::from_ref(run.row)))
+        {
+            let fields = run.row.fields();
+            let guarded = fields.iter().map(|it| {
+                if it.parse::<f64>().is_ok() {
+                    it.into()
+                } else {
+                    guard(it)
+                }
+            });
+            table.write_record(guarded.map(Cow::into_owned))?;
+        }
+        table.flush()
+    };
+    write().map_err(|cause| Error::Render(cause.into()))?;
+    pack(&String::from_utf8_lossy(table.get_ref()))
 }

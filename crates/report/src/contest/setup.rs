@@ -7,9 +7,9 @@ use serde_json::Value;
 use tiltyard_results::Facts;
 use tiltyard_scoring::Options;
 
-use super::Report;
 use super::conditions::{GENERATING, MEASURING, VERSIONS};
 use super::table::Table;
+use super::{Report, commands};
 use crate::wording::{counted, grouped, json_as_text};
 
 #[derive(Serialize)]
@@ -30,19 +30,13 @@ impl<'a> Setup<'a> {
         groups.push(("Machines", machines(report)));
         groups.retain(|(_, facts)| !facts.is_empty());
         let invocation = report.campaign.invocation.as_ref();
-        let mut own =
-            Vec::from(["tiltyard", "report", report.origin.path.as_str()].map(String::from));
-        own.extend(flags(&report.scores.options));
-        if report.origin.mixed.is_some() {
-            own.push("--allow-mixed".into());
-        }
         Self {
             groups,
             tools: facts_table("Tool", &report.campaign.manifest.tools),
             benchmarks: facts_table("Benchmark", &report.campaign.manifest.benchmarks),
-            campaign_command: invocation.map(|run| command(&run.command)),
+            campaign_command: commands::campaign(report),
             campaign_file: invocation.map(|run| &*run.campaign),
-            report_command: command(&own),
+            report_command: commands::report(report),
         }
     }
 }
@@ -146,39 +140,4 @@ fn fact(name: &str, value: &Value) -> (String, String) {
         ("operators", Value::Array(named)) if named.is_empty() => (name.into(), "PIT's own".into()),
         _ => (name.replace('_', " "), json_as_text(value)),
     }
-}
-
-/// The flags that give these options.
-fn flags(options: &Options) -> Vec<String> {
-    let all = |options: &Options| {
-        let budgets: Vec<_> = options.only_budgets.iter().map(u32::to_string).collect();
-        let missing = options.missing.map_or("", |missing| missing.name());
-        [
-            ("formula", options.formula.to_string()),
-            ("missing", missing.to_owned()),
-            ("only-budgets", budgets.join(",")),
-            ("only-tools", options.only_tools.join(",")),
-            ("only-benchmarks", options.only_benchmarks.join(",")),
-            ("weight-lines", options.weights.lines.to_string()),
-            ("weight-conditions", options.weights.conditions.to_string()),
-            ("weight-mutants", options.weights.mutants.to_string()),
-            ("weight-faults", options.weights.faults.to_string()),
-            ("resamples", options.resamples.to_string()),
-            ("bootstrap-seed", options.seed.to_string()),
-        ]
-    };
-    let pairs = all(options).into_iter().zip(all(&Options::default()));
-    let changed = pairs.filter(|(own, usual)| own != usual);
-    changed
-        .flat_map(|((flag, value), _)| [format!("--{flag}"), value])
-        .collect()
-}
-
-fn command(words: &[String]) -> String {
-    let words: Vec<_> = words
-        .iter()
-        .map(|word| crate::terminal::printable(word))
-        .collect();
-    // Only a NUL is refused, and none is printable.
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

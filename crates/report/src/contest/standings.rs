@@ -74,19 +74,6 @@ pub(super) fn by_budget(scores: &Scores) -> Table {
     table
 }
 
-/// Every pair of tools, with the lead in score and its p-value.
-pub(super) fn pairs(scores: &Scores) -> Option<Table> {
-    let leads = scores.tests.leads.as_ref().ok()?;
-    let name = |tool: usize| &scores.tools[tool].tool;
-    let names = (leads.iter()).map(|lead| format!("{} against {}", name(lead.a), name(lead.b)));
-    let mut table = Table::of("Pair", names);
-    table.column("Lead in score", |at| Some(fixed(leads[at].points, 2)));
-    table.column("p", |at| {
-        Some(crate::verdict::p_value(leads[at].p).replace("= ", ""))
-    });
-    Some(table)
-}
-
 /// How one tool's runs compare with another's, over the blocks where both have several.
 #[derive(Clone, Copy, Default, Serialize)]
 pub(super) struct PairTotals {
@@ -99,10 +86,14 @@ pub(super) struct PairTotals {
     pub(super) wins: usize,
 }
 
-/// For each tool, against each tool.
-pub(super) fn pair_totals(grid: &RunGrid<'_>) -> Vec<Vec<PairTotals>> {
+/// For each tool, against each tool. `view` is 0 for the scores, and counts on through the measures.
+pub(super) fn pair_totals(grid: &RunGrid<'_>, view: usize) -> Vec<Vec<PairTotals>> {
     let mut all = vec![vec![PairTotals::default(); grid.tools.len()]; grid.tools.len()];
-    for (a, b, pair) in grid.blocks.iter().flat_map(|block| block.comparisons()) {
+    let views = grid
+        .blocks
+        .iter()
+        .map(|block| block.views().nth(view).flatten());
+    for (a, b, pair) in views.flat_map(|view| grid.comparisons(view)) {
         let significant = pair.p.is_some_and(|p| p.holm_over_blocks < Lead::ALPHA);
         for (one, other, a12) in [(a, b, pair.effect.a12), (b, a, 1.0 - pair.effect.a12)] {
             let totals = &mut all[one][other];

@@ -5,6 +5,14 @@ use serde::Serialize;
 /// What stands where nothing was measured.
 pub(super) const UNKNOWN: &str = "–";
 
+/// A heading, with a remark if it is about mutants.
+pub(super) fn of_sample(heading: &str) -> String {
+    let is_of_mutants = ["muta", "strength", "kill"]
+        .iter()
+        .any(|word| heading.to_lowercase().contains(word));
+    format!("{heading}{}", if is_of_mutants { " (sampled)" } else { "" })
+}
+
 #[derive(Serialize)]
 pub(super) struct Table {
     /// The headings, the first of which is that of the names.
@@ -36,6 +44,14 @@ impl Table {
                 row.push(cell.unwrap_or_else(|| UNKNOWN.into()));
             }
         }
+    }
+
+    /// If the mutants are a sample, says so in each heading that counts them.
+    pub(super) fn of_sample(mut self, is_sampled: bool) -> Self {
+        for head in self.head.iter_mut().filter(|_| is_sampled) {
+            *head = of_sample(head);
+        }
+        self
     }
 
     /// `None` if the table has no column but the names.

@@ -16,20 +16,20 @@ pub(crate) struct Mutants {
 }
 
 impl Mutants {
-    /// A run's verdict on each mutant, unless they were not measured or are other mutants.
+    /// A run's verdict on each mutant and the test that killed it, unless they were not measured or are other mutants.
     /// The run's transcript says how many were `killed`.
     pub(crate) fn verdicts(
         &mut self,
         run: &Utf8Path,
         killed: i64,
         unreadable: &mut Unreadable,
-    ) -> Option<Vec<Verdict>> {
+    ) -> Option<Vec<(Verdict, String)>> {
         let path = run.join(METRICS).join(MUTANTS);
         unreadable.read(&path, || {
             let Some(verdicts) = self.compare(read_mutants(run)?) else {
                 return Ok(None);
             };
-            let listed = verdicts.iter().filter(|one| one.is_killed()).count();
+            let listed = verdicts.iter().filter(|(one, _)| one.is_killed()).count();
             if listed as i64 != killed {
                 let problem = format!("it has {listed} kills, and the transcript {killed}");
                 return Err(Error::input(&path, problem));
@@ -38,8 +38,11 @@ impl Mutants {
         })
     }
 
-    fn compare(&mut self, rows: Vec<MutantRow>) -> Option<Vec<Verdict>> {
-        let verdicts = rows.iter().map(|row| row.verdict).collect::<Option<_>>()?;
+    fn compare(&mut self, rows: Vec<MutantRow>) -> Option<Vec<(Verdict, String)>> {
+        let verdicts = rows
+            .iter()
+            .map(|row| Some((row.verdict?, row.killed_by.clone())))
+            .collect::<Option<_>>()?;
         let Some(known) = &self.list else {
             self.list = Some(rows);
             return Some(verdicts);
@@ -72,7 +75,16 @@ mod tests {
         };
         assert_eq!(read("1,f,3,x,other,?,\n"), (None, false));
         let two = read("1,f,3,x,\"a, b\",exit,t\n2,f,4,x,c,survived,\n");
-        assert_eq!(two, (Some(vec![Verdict::Exit, Verdict::Survived]), false));
+        assert_eq!(
+            two,
+            (
+                Some(vec![
+                    (Verdict::Exit, "t".into()),
+                    (Verdict::Survived, String::new())
+                ]),
+                false
+            )
+        );
         assert_eq!(read("1,f,3,x,a,exit,t\n2,f,3,x,a,dead,\n"), (None, false));
         assert_eq!(read("1,f,3,x,\"a, b\",exit,t\n"), (None, true));
         let said = unreadable.0[0].to_string();

@@ -13,6 +13,9 @@ pub struct Counters {
     pub methods: Vec<MethodCounters>,
     /// The lines of each class, by its binary name.
     pub class_lines: Vec<(String, Counter)>,
+    /// By the number of a branch, as `metrics.json` lists those that were taken, its line.
+    #[serde(default)]
+    pub branch_lines: Vec<u32>,
 }
 
 /// How many of something were missed, and how many covered.

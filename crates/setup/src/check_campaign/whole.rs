@@ -25,6 +25,8 @@ pub struct CheckedCampaign {
     pub classes: usize,
     /// Their mutants.
     pub mutants: usize,
+    /// Whether those are a sample.
+    pub is_sampled: bool,
     /// Each proved fault's name, and the developers' tests that prove it.
     pub faults: Vec<(String, Vec<String>)>,
     /// How many runs it plans.
@@ -123,6 +125,7 @@ pub fn check(
         tried_on: middling.map_or(String::new(), |it| campaign.benchmark(it).id.clone()),
         trials: names.zip(measurements).collect(),
         mutants,
+        is_sampled: config.measure.mutant_sample.is_some(),
         faults,
         estimate,
     })

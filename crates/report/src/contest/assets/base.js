@@ -3,33 +3,47 @@
 
 /**
  * @typedef {[shares: (number|null)[], deductions: [number, number]|null, flags: number]} RunTerms
- * @typedef {{means: ([mean: number, sd: number|null]|null)[], runs: RunTerms[]}} CellData
+ * @typedef {[mean: number, sd: number|null]|null} Mean
+ * @typedef {{means: Mean[], tests: Mean, runs: RunTerms[]}} CellData
  * @typedef {{benchmark: string, name: string|null, budget: number, counts: boolean,
  *   pack: [number, number], cells: CellData[]}} BlockData
+ * @typedef {{a: number, b: number, budget: number|null, lead: number, a12: number|null, p: number}} PairTest
+ * @typedef {{blocks: number, mean_a12: number|null, leads: number, wins: number}} PairTotals
+ * @typedef {{name: string, label: string, tests: PairTest[], totals: PairTotals[][]}} MeasureData
  * @typedef {Node|string|number|null|false|Child[]} Child
  */
 
 /** @type {(id: string) => any} */
 const byId = (id) => document.getElementById(id);
 
-/** @type {{tools: string[], places: number[], weights: number[], clamped: boolean, blocks: BlockData[]}} */
+/**
+ * @type {{tools: string[], places: number[], weights: number[], clamped: boolean, sampled: boolean,
+ *   measures: MeasureData[], blocks: BlockData[]}}
+ */
 const contest = JSON.parse(byId('data').textContent);
+const hasRivals = contest.tools.length > 1;
+const MUTANT = contest.sampled ? 'sampled mutant' : 'mutant';
 
-/** The cell that is open. A `choice` event on the document announces another. */
-const chosen = { block: 0, tool: 0 };
-
-/** @type {(block: number, tool: number) => void} */
-function choose(block, tool) {
-  Object.assign(chosen, { block, tool });
-  document.dispatchEvent(new Event('choice'));
+/** @type {(element: HTMLElement, options?: FocusOptions) => void} */
+function focusOn(element, options = {}) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus(options);
 }
 
-/** @type {(parent: Element, ...children: Child[]) => void} */
+/**
+ * Replaces an element's children. If one had the focus, that goes to the new one with the same
+ * `data-key`, or else to the element itself.
+ * @type {(parent: Element, ...children: Child[]) => void}
+ */
 function fill(parent, ...children) {
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   parent.replaceChildren();
   for (const child of children.flat(Infinity)) {
     if (child !== null && child !== false) parent.append(child);
   }
+  if (!focused || focused.isConnected) return;
+  const twin = [...parent.querySelectorAll('[data-key]')].find((one) => one.dataset.key === focused.dataset.key);
+  focusOn(twin?.checkVisibility() ? twin : parent, { preventScroll: true });
 }
 
 /**
@@ -48,14 +62,8 @@ function make(kind, attributes = {}, ...children) {
   return element;
 }
 
-/** @type {(label: string, heads: Child[], rows: Child[]) => HTMLElement} */
-function table(label, heads, rows) {
-  const cells = heads.map((head, at) =>
-    head instanceof Node ? head : make(at ? 'th.number' : 'th', { scope: 'col' }, head));
-  const whole = make('table', {}, make('thead', {}, make('tr', {}, cells)), make('tbody', {}, rows));
-  return make('div.scroll', { tabindex: 0, role: 'group', 'aria-label': label }, whole);
-}
-
+/** @type {(key: string, click: () => void, ...text: Child[]) => HTMLElement} */
+const link = (key, click, ...text) => make('button.link', { type: 'button', 'data-key': key, click }, text);
 /** @type {(name: Child) => HTMLElement} */
 const rowHead = (name) => make('th.name', { scope: 'row' }, name);
 /** @type {(text: Child) => HTMLElement} */
@@ -85,15 +93,18 @@ function fixed(value, decimals = 2) {
   return value < 0 && Number(digits) > 0 ? `−${digits}` : digits;
 }
 
+/** @type {(p: number) => string} */
+const pValue = (p) => (p < 0.001 ? p.toExponential(1) : fixed(p, 3));
+/** @type {(text: string) => string} */
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+/** @type {(block: BlockData) => string} */
+const blockName = ({ benchmark, name, budget }) => `${benchmark} ${name?.split('.').pop() ?? ''} at ${budget} s`;
+
 /** @type {Map<string, Promise<any>>} */
 const unpacked = new Map();
 
-/**
- * A block's class's `runs` or `code`, or null if the page lacks it.
- * @type {(kind: string, block: BlockData) => Promise<any>}
- */
-async function unpack(kind, block) {
-  const id = `${kind}-${block.pack[0]}`;
+/** What the page holds packed under this id, or null if it lacks that. @type {(id: string) => Promise<any>} */
+async function unpack(id) {
   if (!byId(id)) return null;
   if (!unpacked.has(id)) {
     const bytes = Uint8Array.from(atob(byId(id).textContent), (byte) => byte.charCodeAt(0));
@@ -103,19 +114,21 @@ async function unpack(kind, block) {
   return unpacked.get(id);
 }
 
+/** The `runs`, `code` or `tests` of a block's class. @type {(kind: string, block: BlockData) => Promise<any>} */
+const unpackOf = (kind, block) => unpack(`${kind}-${block.pack[0]}`);
+
 /**
- * Makes a function that redraws a panel once its data is unpacked, unless a later call overtook it.
- * @type {(panel: Element, kind: string, draw: (block: BlockData, data: any) => void) => () => Promise<void>}
+ * Makes a function that redraws a panel once its data is loaded, unless a later call overtook it.
+ * @type {(panel: Element, load: () => Promise<any>, draw: (data: any) => void) => () => Promise<void>}
  */
-function redrawing(panel, kind, draw) {
+function redrawing(panel, load, draw) {
   let latest = 0;
   return async () => {
     const call = ++latest;
-    const block = contest.blocks[chosen.block];
     panel.setAttribute('aria-busy', 'true');
-    const data = await unpack(kind, block);
+    const data = await load();
     if (call !== latest) return;
-    draw(block, data);
+    draw(data);
     panel.removeAttribute('aria-busy');
   };
 }

@@ -8,34 +8,32 @@
  */
 
 {
-  /** @type {(block: BlockData, cells: RunDetails[][]) => Child} */
-  const spread = (block, cells) => {
-    const scores = cells.map((runs) => runs.map((run) => run.score).filter((score) => score !== null));
-    if (!block.counts) return note('This block is left out, because a tool has no measured run here.');
+  /** @type {(block: BlockData, scores: number[][]) => Child} */
+  const spread = (block, scores) => {
+    if (!block.counts) return note('This block is left out, because measured runs are missing here.');
     const low = Math.floor(extreme(scores.flat(), Math.min));
-    const high = Math.max(Math.ceil(extreme(scores.flat(), Math.max)), low + 1);
+    const high = chosen.measure ? 100 : Math.max(Math.ceil(extreme(scores.flat(), Math.max)), low + 1);
     const at = (score) => `left:${(100 * (score - low)) / (high - low)}%`;
     const ticks = [low, (low + high) / 2, high].map((tick) => make('span', { style: at(tick) }, fixed(tick, tick % 1 ? 1 : 0)));
-    const heads = ['Tool', make('td.plot', { 'aria-hidden': true }, make('div.ticks', {}, ticks)), 'Mean'];
+    const heads = ['Tool', make('td.plot', { 'aria-hidden': true }, make('div.ticks', {}, ticks)), measureHeading()];
     return table('The spread over runs', heads, scores.map((own, tool) => {
-      const mean = block.cells[tool].means[0]?.[0];
+      const mean = block.cells[tool].means[chosen.measure]?.[0];
       // Runs lie at different heights, so that equal scores do not hide each other.
       const height = (run) => `top:${(100 * (run + 0.5)) / own.length}%`;
-      const dots = own.map((score, run) => make('i.dot', { style: `${at(score)};${height(run)}`, title: fixed(score) }));
-      const track = make('div.track', { role: 'img', 'aria-label': own.map((score) => fixed(score)).join(', ') || 'no run' },
+      const dots = own.map((score, run) => make('i.dot', { style: `${at(score)};${height(run)}`, title: fixed(score, decimals()) }));
+      const track = make('div.track', { role: 'img', 'aria-label': own.map((score) => fixed(score, decimals())).join(', ') || 'no run' },
         dots, own.length > 0 && make('i.mean', { style: at(mean) }));
       return make(tool === chosen.tool ? 'tr.chosen' : 'tr', {},
-        rowHead(contest.tools[tool]), make('td.plot', {}, track), figure(own.length ? fixed(mean) : null));
+        rowHead(contest.tools[tool]), make('td.plot', {}, track), figure(own.length ? fixed(mean, decimals()) : null));
     }));
   };
 
   /** @type {(p: number|undefined) => HTMLElement} */
-  const pValue = (p) => make(p < 0.05 ? 'td.number.best' : 'td.number', {},
-    p === undefined ? 'all tie' : p < 0.001 ? p.toExponential(1) : fixed(p, 3));
+  const pCell = (p) => make(p < 0.05 ? 'td.number.best' : 'td.number', {}, p === undefined ? 'all tie' : pValue(p));
 
-  /** @type {(block: BlockData, all: Pair[]) => Child} */
-  const pairs = (block, all) => {
-    const scored = [...contest.tools.keys()].filter((tool) => block.cells[tool].means[0]);
+  /** @type {(view: {values: number[][], pairs: Pair[]}) => Child} */
+  const pairs = ({ values, pairs: all }) => {
+    const scored = [...contest.tools.keys()].filter((tool) => values[tool].length);
     const others = scored.filter((tool) => tool !== chosen.tool);
     if (!scored.includes(chosen.tool) || !others.length) return note(`${contest.tools[chosen.tool]} has no runs here to compare with another tool's.`);
     const against = (other) => {
@@ -43,7 +41,7 @@
       if (!pair) return make('td.number.faint', { colspan: 4 }, 'not measured');
       const [a, , ofA, magnitude, p] = pair;
       const a12 = a === chosen.tool ? ofA : 1 - ofA;
-      return [make('td.number.shaded', { style: shading(2 * a12 - 1) }, fixed(a12)), figure(magnitude), pValue(p?.[1]), pValue(p?.[2])];
+      return [make('td.number.shaded', { style: shading(2 * a12 - 1) }, fixed(a12)), figure(magnitude), pCell(p?.[0]), pCell(p?.[1])];
     };
     const first = make('th.name', { scope: 'col' }, `${contest.tools[chosen.tool]} against`);
     return table('Against each other tool', [first, 'A12', 'Effect', 'p, for the pairs', 'p, for the blocks'],
@@ -54,7 +52,7 @@
   const runs = (all) => {
     if (!all.length) return note('It has no run here.');
     const ended = all.some((run) => run.ending !== null);
-    const heads = ['Run', 'Score', ended && 'Ending', 'Lines', 'Branches', 'Mutants killed', 'Tests broken', 'Classes not compiling', 'Time'].filter(Boolean);
+    const heads = ['Run', 'Score', ended && 'Ending', 'Lines', 'Branches', `${capital(MUTANT)}s killed`, 'Tests broken', 'Classes not compiling', 'Time'].filter(Boolean);
     return table('Runs', heads, all.map((run) => {
       const lists = run.lists.map(({ title, items, more }) => make('details', {},
         make('summary', {}, items[0][0] ? `${title}: ${items.length + more}` : title),
@@ -71,17 +69,18 @@
     }));
   };
 
-  const draw = redrawing(byId('block'), 'runs', (block, data) => {
-    const own = data[block.pack[1]];
+  const draw = redrawing(byId('block'), () => unpackOf('runs', contest.blocks[chosen.block]), (data) => {
+    const block = contest.blocks[chosen.block];
+    const { cells, views } = data[block.pack[1]];
+    const view = views[chosen.measure];
     fill(byId('block-title'), `${block.benchmark} at ${block.budget} s `, make('small', {}, block.name ?? ''));
     byId('block-tool').selectedIndex = chosen.tool;
-    fill(byId('spread'), spread(block, own.cells));
-    fill(byId('pairs'), pairs(block, own.pairs));
-    fill(byId('runs'), runs(own.cells[chosen.tool]));
+    fill(byId('spread'), spread(block, view.values));
+    if (hasRivals) fill(byId('pairs'), pairs(view));
+    fill(byId('runs'), runs(cells[chosen.tool]));
   });
 
-  fill(byId('block-tool'), contest.tools.map((name) => make('option', {}, name)));
-  byId('block-tool').addEventListener('input', (event) => choose(chosen.block, event.target.selectedIndex));
-  document.addEventListener('choice', draw);
-  draw();
+  offerTools(byId('block-tool'));
+  byId('block-tool').addEventListener('input', ({ target }) => change({ tool: target.value, marks: target.value }));
+  follow(['block', 'tool', 'measure'], draw);
 }

@@ -1,48 +1,27 @@
 // The open block's class: who kills which mutant, and the source with each tool's coverage.
 
-/**
- * @typedef {{covering_runs: number, lines: Record<number, number>, judged_runs: number,
- *   kills: number[], visits: number[]}} PooledRuns
- * @typedef {{method: string, line: number, description: string, at: number,
- *   killers: number[]}} Mutant
- */
-
 if (byId('class')) {
   /** Lines without code are folded if there are more than this in a row. */
   const FOLD = 6;
   /** This many lines before and after code are never folded. */
   const CONTEXT = 1;
-  const blockChoice = byId('class-block');
-  const toolChoice = byId('class-tool');
-  const whole = byId('whole');
+  /** The tool whose gaps are marked, or -1 for those that all tools leave. */
+  const marked = () => toolAt(choices.marks, hasRivals ? -1 : 0);
+  /** The choices that the listing was drawn for. Another line needs no new listing. */
+  let drawnFor = '';
 
-  /** @type {(mutant: Mutant, pools: PooledRuns[]) => string} */
-  const outcome = ({ at, killers }, pools) => {
-    const kills = killers.map((tool) => `${contest.tools[tool]} (${pools[tool].kills[at]} of ${counted(pools[tool].judged_runs, 'run')})`);
-    if (kills.length) return `killed by ${kills.join(', ')}`;
-    return pools.some((pool) => pool.visits[at]) ? 'run, and killed by no tool' : 'run by no tool';
-  };
-
-  /** @type {(title: string, mutants: Mutant[], pools: PooledRuns[], linked: boolean) => HTMLElement} */
-  const list = (title, mutants, pools, linked) => make('details', {},
-    make('summary.name', {}, `${title}: ${counted(mutants.length, 'mutant')}`),
-    make('ul.survivors', {}, mutants.map((mutant) => {
-      const click = () => byId(`line-${mutant.line}`)?.focus();
-      const line = `line ${mutant.line}`;
-      return make('li.name', {}, linked ? make('button.link', { type: 'button', click }, line) : line,
-        ' ', make('code', {}, mutant.method), `: ${mutant.description} `, make('span.faint', {}, `· ${outcome(mutant, pools)}`));
-    })));
-
-  /** @type {(mutants: Mutant[], pools: PooledRuns[], linked: boolean) => Child} */
-  const lists = (mutants, pools, linked) => {
+  /** @type {(mutants: Mutant[], pools: PooledRuns[]) => Child} */
+  const lists = (mutants, pools) => {
+    const list = (title, own) => make('details', {},
+      make('summary.name', { 'data-key': title }, `${title}: ${counted(own.length, MUTANT)}`), mutantList(own, pools));
     const unjudged = contest.tools.filter((_, tool) => !pools[tool].judged_runs);
-    const sole = contest.tools.length > 1 && contest.tools.map((name, tool) => {
+    const sole = hasRivals && contest.tools.map((name, tool) => {
       const own = mutants.filter(({ killers }) => killers.length === 1 && killers[0] === tool);
-      return own.length > 0 && list(`Only ${name} kills`, own, pools, linked);
+      return own.length > 0 && list(`Only ${name} kills`, own);
     });
     return [
       unjudged.length > 0 && note(`This leaves out ${unjudged.join(', ')}, whose mutants were not measured here.`),
-      sole, list('No tool kills', mutants.filter(({ killers }) => !killers.length), pools, linked),
+      sole, list(hasRivals ? 'No tool kills' : 'No run kills', mutants.filter(({ killers }) => !killers.length)),
     ];
   };
 
@@ -54,29 +33,36 @@ if (byId('class')) {
     return make('td.mark', { title }, runs ? make(`i.cover.${kind}`, { role: 'img', 'aria-label': title }) : '?');
   };
 
-  /** @type {(lines: string[], executable: Set<number>, survivors: Mutant[], pools: PooledRuns[]) => Child} */
-  const listing = (lines, executable, survivors, pools) => {
+  /** @type {(lines: string[], executable: Set<number>, mutants: Mutant[], pools: PooledRuns[]) => Child} */
+  const listing = (lines, executable, mutants, pools) => {
+    const tool = marked();
+    const own = (tool < 0 ? pools : [pools[tool]]).filter((pool) => pool.covering_runs);
+    const survives = ({ killers }) => (tool < 0 ? !killers.length : pools[tool].judged_runs > 0 && !killers.includes(tool));
     const byLine = new Map();
-    for (const mutant of survivors) byLine.set(mutant.line, [...byLine.get(mutant.line) ?? [], mutant]);
+    for (const mutant of mutants) byLine.set(mutant.line, [...byLine.get(mutant.line) ?? [], mutant]);
+    const gutter = pools.length + 2;
     const row = (line) => {
       const code = executable.has(line);
-      const kind = !code ? 'tr' : pools.some((pool) => pool.lines[line]) ? 'tr.reached' : 'tr.missed';
-      const mutants = byLine.get(line)?.map((mutant) => make('span', {}, `${mutant.description} · ${outcome(mutant, pools)}`));
+      const kind = !code || !own.length ? 'tr' : own.some((pool) => pool.lines[line]) ? 'tr.reached' : 'tr.missed';
+      const here = byLine.get(line) ?? [];
+      const alive = here.filter(survives).map((mutant) => make('span', {}, changeOf(mutant), ` · ${outcomeOf(mutant, pools)}`));
+      const opener = here.length > 0 && link(`line ${line}`, () => change({ line: choices.line === String(line) ? '' : line }), here.length);
+      if (opener) opener.setAttribute('aria-label', `${counted(here.length, MUTANT)} of line ${line}`);
       return [
-        make(kind, { id: `line-${line}`, tabindex: -1 },
-          code ? pools.map((pool, tool) => mark(line, pool, tool)) : make('td', { colspan: pools.length }),
-          make('th.line', { scope: 'row' }, line), make('td.text', {}, lines[line - 1])),
-        mutants ? make('tr.mutant', {}, make('td', { colspan: pools.length + 1 }), make('td', {}, mutants)) : null,
+        make(alive.length ? `${kind}.survived` : kind, { id: `line-${line}`, tabindex: -1, 'data-key': `row ${line}` },
+          code ? pools.map((pool, at) => mark(line, pool, at)) : make('td', { colspan: pools.length }),
+          make('th.line', { scope: 'row' }, line), make('td.opener', {}, opener), make('td.text', {}, lines[line - 1])),
+        alive.length > 0 && make('tr.mutant', {}, make('td', { colspan: gutter }), make('td', {}, alive)),
       ];
     };
     const fold = (hidden) => {
-      if (hidden.length <= FOLD || whole.checked) return hidden.map(row);
+      if (hidden.length <= FOLD || choices.unfolded) return hidden.map(row);
       const click = () => {
         folded.replaceWith(...hidden.flatMap(row).filter(Boolean));
         byId(`line-${hidden[0]}`).focus();
       };
-      const folded = make('tr.fold', {}, make('td', { colspan: pools.length + 1 }),
-        make('td', {}, make('button.link', { type: 'button', click }, `lines ${hidden[0]} to ${hidden.at(-1)}`)));
+      const folded = make('tr.fold', {}, make('td', { colspan: gutter }),
+        make('td', {}, link(`fold ${hidden[0]}`, click, `lines ${hidden[0]} to ${hidden.at(-1)}`)));
       return folded;
     };
     const rows = [];
@@ -87,52 +73,100 @@ if (byId('class')) {
         hidden = [];
       } else hidden.push(line);
     }
-    const heads = contest.tools.map((name, tool) => make('th.mark', { scope: 'col', title: name, 'aria-label': name }, tool + 1));
-    const view = table('Source', [...heads, make('th.line', { scope: 'col' }, 'line'), make('th', { scope: 'col' }, 'source')], [rows, fold(hidden)]);
+    const heads = contest.tools.map((name, at) => make('th.mark', { scope: 'col', title: name, 'aria-label': name }, hasRivals && at + 1));
+    const others = [['line', 'line'], ['opener', 'mut.'], ['', 'source']].map(([kind, text]) => make(`th.${kind}`, { scope: 'col' }, text));
+    const view = bareTable('Source', [...heads, ...others], [rows, fold(hidden)]);
     view.classList.add('code');
     view.firstChild.id = 'source';
-    return view;
+    const counts = (line) => pools.map((pool) => (pool.covering_runs ? pool.lines[line] ?? 0 : null));
+    const covered = () => [['line', ...contest.tools], ...[...executable].sort((a, b) => a - b).map((line) => [line, ...counts(line)])];
+    return [view, csvButton('The runs that cover each line', covered)];
   };
 
-  const legend = () => [
-    make('div.legend', {}, contest.tools.map((name, tool) => make('span.name', {}, make('b', {}, tool + 1), `\u00a0${name}`))),
-    make('div.legend.faint', {},
-      [['all', 'covered in every run'], ['some', 'in some'], ['none', 'in none']].map(([kind, text]) => make('span', {}, make(`i.cover.${kind}`), text)),
-      make('span', {}, make('i.swatch.missed'), 'a line that no tool covers'),
-      make('span', {}, make('i.swatch.mutant'), 'a mutant that survives every run')),
-  ];
+  const legend = () => {
+    const who = marked() < 0 ? 'every tool' : contest.tools[marked()];
+    return [
+      hasRivals && make('div.legend', {}, contest.tools.map((name, tool) => make('span.name', {}, make('b', {}, tool + 1), `\u00a0${name}`))),
+      make('div.legend.faint', {},
+        [['all', 'covered in every run'], ['some', 'in some'], ['none', 'in none']].map(([kind, text]) => make('span', {}, make(`i.cover.${kind}`), text)),
+        make('span.name', {}, make('i.swatch.missed'), `✗ a line that ${who} misses`),
+        make('span.name', {}, make('i.swatch.mutant'), `a ${MUTANT} that survives ${who}`)),
+      note(`The column “mut.” has the number of ${MUTANT}s on a line. Select it to see them, and the tests that kill them.`),
+    ];
+  };
 
-  const draw = redrawing(byId('class'), 'code', (block, code) => {
-    blockChoice.selectedIndex = chosen.block;
-    if (!code) return fill(byId('class-body'), note('This page has no lines or mutants of this class.'));
+  /** Goes to the next row of a kind. The focus stays, so that the button can be pressed again. @type {(kind: string, what: string) => HTMLElement} */
+  const jumpButton = (kind, what) => {
+    const click = async () => {
+      const lines = [...byId('source').querySelectorAll(`tr.${kind}`)].map(({ id }) => Number(id.slice('line-'.length)));
+      const next = Math.max(lines.findIndex((line) => line > Number(choices.line ?? 0)), 0);
+      if (lines.length) await change({ line: lines[next] }, true);
+      fill(byId('jumped'), lines.length ? `Line ${lines[next]}, ${next + 1} of ${lines.length}` : 'There is none.');
+    };
+    return make('button.button', { type: 'button', id: `next-${kind}`, 'data-key': kind, click }, `Next ${what}`);
+  };
+
+  /** @type {(block: BlockData, code: any) => Child} */
+  const body = (block, code) => {
     const { pools, overlap } = code.blocks[block.pack[1]];
     const source = code.source.Ok;
     const judged = pools.some((pool) => pool.judged_runs);
-    const mutants = (judged ? code.mutants.Ok : []).map((mutant, at) =>
-      ({ ...mutant, at, killers: [...pools.keys()].filter((tool) => pools[tool].kills[at]) }));
-    const tool = toolChoice.selectedIndex - 1;
-    const unjudged = judged && tool >= 0 && !pools[tool].judged_runs;
-    const survivors = mutants.filter(({ killers }) => (tool < 0 ? !killers.length : !unjudged && !killers.includes(tool)));
-    const executable = new Set([...code.executable, ...mutants.map(({ line }) => line)]);
-    fill(byId('class-body'),
+    const mutants = mutantsOf(code, pools);
+    const tool = marked();
+    const executable = new Set([...code.executable, ...mutants.map(({ line }) => line)].filter(Boolean));
+    // Without the source, the marks and the mutants are still worth showing.
+    const lines = source?.lines ?? Array(extreme([...executable], Math.max)).fill('');
+    return [
       overlap && table('Alone and together in this class', overlap.head, overlap.rows.map(([name, ...cells], at) =>
         make(at < contest.tools.length ? 'tr' : 'tr.total', {}, rowHead(name), cells.map(figure)))),
-      judged ? lists(mutants, pools, Boolean(source)) : note(`Mutants are not shown, as ${code.mutants.Err ?? 'they were not measured'}.`),
+      judged ? lists(mutants, pools) : note(`Mutants are not shown, as ${code.mutants.Err ?? 'they were not measured'}.`),
       make('h4.name', {}, block.name ?? block.benchmark),
-      unjudged && note(`The mutants of ${contest.tools[tool]} were not measured here.`),
+      judged && tool >= 0 && !pools[tool].judged_runs && note(`The mutants of ${contest.tools[tool]} were not measured here.`),
       source?.newer === true && make('p.notice', {}, 'This file is newer than the runs. If it was edited, the marks may be on the wrong lines.'),
-      source ? [legend(), listing(source.lines, executable, survivors, pools)] : note(`The source is not shown: ${code.source.Err}.`));
+      !source && note(`The source is not shown: ${code.source.Err}.`),
+      legend(),
+      make('div.controls', {}, jumpButton('missed', 'missed line'), judged && jumpButton('survived', `surviving ${MUTANT}`),
+        make('span.note', { id: 'jumped', role: 'status' })),
+      listing(lines, executable, mutants, pools),
+    ];
+  };
+
+  /** Marks the chosen line, and puts its mutants below it. @type {(code: any, pools: PooledRuns[], tests: (string|null)[]|null) => void} */
+  const showLine = (code, pools, tests) => {
+    const old = byId('evidence');
+    if (old?.contains(document.activeElement)) focusOn(old.previousSibling, { preventScroll: true });
+    old?.remove();
+    byId('source').querySelector('[aria-current]')?.removeAttribute('aria-current');
+    const row = byId(`line-${Number(choices.line)}`);
+    if (!row) return;
+    row.setAttribute('aria-current', 'true');
+    const mutants = mutantsOf(code, pools).filter(({ line }) => line === Number(choices.line));
+    if (mutants.length) {
+      const cell = make('td', { colspan: pools.length + 3 }, make('div', {}, evidenceOf(mutants, pools, code.tests, tests)));
+      row.after(make('tr', { id: 'evidence' }, cell));
+    }
+    const frame = byId('source').parentElement;
+    const offset = row.offsetTop - frame.scrollTop;
+    if (offset < 3 * row.offsetHeight || offset > 0.6 * frame.clientHeight) frame.scrollTop = row.offsetTop - 4 * row.offsetHeight;
+  };
+
+  const load = () => Promise.all([unpackOf('code', contest.blocks[chosen.block]), choices.line ? unpackOf('tests', contest.blocks[chosen.block]) : null]);
+  const draw = redrawing(byId('class'), load, ([code, tests]) => {
+    const block = contest.blocks[chosen.block];
+    const wanted = [chosen.block, marked(), choices.unfolded].join();
+    byId('class-block').selectedIndex = chosen.block;
+    byId('whole').checked = Boolean(choices.unfolded);
+    if (wanted !== drawnFor) fill(byId('class-body'), code ? body(block, code) : note('This page has no lines or mutants of this class.'));
+    drawnFor = wanted;
+    if (code) showLine(code, code.blocks[block.pack[1]].pools, tests);
   });
 
-  fill(blockChoice, contest.blocks.map(({ benchmark, name, budget }) =>
-    make('option', {}, `${benchmark} ${name?.split('.').pop() ?? ''} at ${budget} s`)));
-  contest.tools.forEach((name) => toolChoice.append(make('option', {}, name)));
-  blockChoice.addEventListener('input', () => choose(blockChoice.selectedIndex, chosen.tool));
-  for (const control of [toolChoice, whole]) control.addEventListener('input', draw);
-  document.addEventListener('choice', () => {
-    // Choosing another class in this panel keeps its choice of tool.
-    if (document.activeElement !== blockChoice) toolChoice.selectedIndex = chosen.tool + 1;
-    draw();
-  });
-  draw();
+  fill(byId('class-block'), contest.blocks.map((block) => make('option', {}, blockName(block))));
+  byId('class-block').addEventListener('input', ({ target }) => change({ block: blockKeys[target.selectedIndex], line: '' }));
+  byId('whole').addEventListener('input', ({ target }) => change({ unfolded: target.checked ? 'yes' : '' }));
+  if (hasRivals) {
+    offerTools(byId('class-tool'));
+    bind(byId('class-tool'), 'marks');
+  }
+  follow(['block', 'marks', 'unfolded', 'line'], draw);
 }

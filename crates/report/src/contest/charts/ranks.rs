@@ -14,7 +14,7 @@ const AXIS: f64 = 24.0;
 const BAR_STEP: f64 = 8.0;
 
 pub(in crate::contest) fn ranks(report: &Report<'_>, width: f64) -> Option<Figure> {
-    let scores = (!report.has_runs_pending()).then_some(report.scores)?;
+    let scores = report.tested_scores()?;
     let leads = scores.tests.leads.as_ref().ok()?;
     let rank = |tool: usize| scores.tools[tool].mean_rank;
     let mut order: Vec<usize> = (0..scores.tools.len()).collect();

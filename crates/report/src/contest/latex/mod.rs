@@ -6,11 +6,13 @@ mod tabular;
 use camino::Utf8Path;
 
 use super::table::Table;
-use super::{Report, charts, faults, headline, html, standings, tool_tables};
+use super::{Report, charts, faults, html, standings, tool_tables};
 use crate::figure::{Anchor, Colour, Figure};
 use crate::tex::{FALLBACK, escape};
 use crate::wording::fixed;
 use crate::{Error, page};
+
+pub(super) use summary::test_counts;
 
 /// 345 pt, the width of the text in LaTeX's `article`.
 const FIGURE_WIDTH: f64 = 516.0;
@@ -72,11 +74,11 @@ fn files(report: &Report<'_>) -> Vec<(String, String)> {
     );
     let mut document = format!(
         "{head}{PREAMBLE}\\begin{{document}}\n\\section*{{{}}}\n{}\n\n{}.\n",
-        escape(&headline::title(report.scores, provisional)),
+        escape(&report.title()),
         escape(&report.sentence()),
         escape(&basis)
     );
-    let caveat = headline::caveat(report.scores);
+    let caveat = report.caveat();
     document.extend(caveat.map(|caveat| format!("\n{}\n", escape(&caveat))));
     for warning in html::warnings(report) {
         document += &format!(
@@ -115,7 +117,7 @@ fn files(report: &Report<'_>) -> Vec<(String, String)> {
     let caption = "Mean score and standard deviation on each benchmark. The best mean is in bold.";
     let long = tabular::long(&report.grid, caption, provisional);
     files.push(("benchmarks.tex".into(), format!("{head}{long}")));
-    for (name, text) in summary::long_tables(report.scores, provisional) {
+    for (name, text) in summary::long_tables(report.scores, provisional, report.is_sampled) {
         files.push((format!("{name}.tex"), format!("{head}{text}")));
         document += &format!("\\input{{{name}}}\n");
     }
@@ -158,6 +160,7 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
             row[0] += &format!(" ({advantage})");
         }
     }
+    let sampled = |table: Table| table.of_sample(report.is_sampled);
     let table = |name, caption, table| Output {
         name,
         caption,
@@ -177,12 +180,12 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
         table(
             "summary",
             "Mean rates in percent. NA is undefined or not measured.",
-            summary::rates(scores),
+            summary::rates(scores).map(sampled),
         ),
         table(
             "summary-counts",
             "The tests of all runs, by what became of them.",
-            summary::counts(scores),
+            test_counts(scores),
         ),
         table(
             "faults",
@@ -202,7 +205,7 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
         table(
             "parts",
             "What the scores are made of.",
-            standings::parts(scores).filled(),
+            standings::parts(scores).filled().map(sampled),
         ),
         figure(
             "parts-chart",
@@ -242,19 +245,19 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
         table(
             "additions",
             "What tools add to the tests that they were given, and lose of them: means of runs.",
-            tool_tables::additions(grid, usage),
+            tool_tables::additions(grid, usage).map(sampled),
         ),
         table(
             "union",
             "Lines covered and mutants killed in at least one run, over the blocks where every tool was measured.",
-            report.overlap.table(&grid.tools),
+            report.overlap.table(&grid.tools).map(sampled),
         ),
     ]
 }
 
 fn pairwise(report: &Report<'_>) -> Option<Table> {
     let tools = &report.grid.tools;
-    let totals = standings::pair_totals(&report.grid);
+    let totals = standings::pair_totals(&report.grid, 0);
     let numbered = (1..)
         .zip(tools)
         .map(|(number, name)| format!("({number}) {name}"));

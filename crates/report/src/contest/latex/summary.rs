@@ -5,6 +5,7 @@ use std::ops::Range;
 use tiltyard_scoring::{Measure, Scores};
 
 use super::tabular;
+use crate::contest::measures;
 use crate::contest::table::Table;
 use crate::summary::{HEADINGS, cells, label};
 use crate::wording::fixed;
@@ -13,7 +14,7 @@ pub(super) fn rates(scores: &Scores) -> Option<Table> {
     by_tool(scores, 0..Measure::ALL.len())
 }
 
-pub(super) fn counts(scores: &Scores) -> Option<Table> {
+pub(in crate::contest) fn test_counts(scores: &Scores) -> Option<Table> {
     by_tool(scores, Measure::ALL.len()..HEADINGS.len())
 }
 
@@ -31,17 +32,26 @@ fn by_tool(scores: &Scores, columns: Range<usize>) -> Option<Table> {
 }
 
 /// The name and the text of each table that may take several pages.
-pub(super) fn long_tables(scores: &Scores, provisional: bool) -> [(&'static str, String); 2] {
+pub(super) fn long_tables(
+    scores: &Scores,
+    provisional: bool,
+    is_sampled: bool,
+) -> [(&'static str, String); 2] {
     let by_class = "Mean rates in percent on each class. NA is undefined or not measured.";
     let tests = "The lead of one tool over another in percentage points, with Vargha and Delaney's A12 between their means on the classes, and p from the sign-flip test over benchmarks, adjusted by Holm within each measure.";
     [
         (
             "summary-by-class",
-            tabular::paged(&classes(scores), 2, by_class, provisional),
+            tabular::paged(
+                &classes(scores).of_sample(is_sampled),
+                2,
+                by_class,
+                provisional,
+            ),
         ),
         (
             "summary-tests",
-            tabular::paged(&comparisons(scores), 3, tests, provisional),
+            tabular::paged(&comparisons(scores, is_sampled), 3, tests, provisional),
         ),
     ]
 }
@@ -61,11 +71,11 @@ fn classes(scores: &Scores) -> Table {
     table(&[&["class", "tool"][..], &HEADINGS[..rates]].concat(), rows)
 }
 
-fn comparisons(scores: &Scores) -> Table {
+fn comparisons(scores: &Scores, is_sampled: bool) -> Table {
     let rows = Measure::ALL.into_iter().flat_map(|measure| {
         scores.summary.tests(measure).into_iter().map(move |test| {
             vec![
-                measure.name().replace('_', " "),
+                measures::labels(is_sampled)[measure as usize].clone(),
                 label(scores, test.a),
                 test.b.tool.to_string(),
                 test.classes.to_string(),

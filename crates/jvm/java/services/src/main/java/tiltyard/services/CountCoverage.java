@@ -44,7 +44,7 @@ final class CountCoverage {
     ExecutionDataStore store = new ExecutionDataStore();
     CoverageBuilder builder = new CoverageBuilder();
     Reply reply = new Reply();
-    int branches = 0;
+    List<Integer> branchLines = new ArrayList<>();
     for (int number = 0; number < classes.size(); number++) {
       byte[] bytes = Base64.getDecoder().decode(classes.get(number));
       boolean[] set = new boolean[Jacoco.probes(bytes)];
@@ -56,12 +56,13 @@ final class CountCoverage {
       String name = new ClassReader(bytes).getClassName();
       store.put(new ExecutionData(CRC64.classId(bytes), name, set));
       new Analyzer(store, builder).analyzeClass(bytes, name);
-      branches = BranchNumbers.collect(bytes, set, branches, reply.coveredBranches);
+      BranchNumbers.collect(bytes, set, branchLines, reply.coveredBranches);
     }
     // A line that two classes share counts once.
     SourceNodeImpl all = new SourceNodeImpl(ICoverageNode.ElementType.SOURCEFILE, "");
     builder.getClasses().forEach(type -> all.increment(type));
     reply.counters = new Counters(builder.getClasses(), all);
+    reply.counters.branchLines = branchLines;
     reply.linesTotal = all.getLineCounter().getTotalCount();
     reply.branchesTotal = all.getBranchCounter().getTotalCount();
     reply.branchesCovered = all.getBranchCounter().getCoveredCount();

@@ -20,6 +20,9 @@ final class Counters {
   /** Pairs of a class's name and the counter of its lines. */
   final List<List<Object>> classLines = new ArrayList<>();
 
+  /** By a branch's number, its line. */
+  List<Integer> branchLines;
+
   /** {@code all} is the sum of the classes. */
   Counters(Collection<IClassCoverage> classes, ISourceNode all) {
     for (int number = all.getFirstLine(); number <= all.getLastLine(); number++) {

@@ -2,6 +2,7 @@ package org.jacoco.core.internal.analysis;
 
 import java.lang.reflect.Field;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,23 +24,23 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 public final class BranchNumbers extends ClassAnalyzer {
   private final boolean[] probes;
   private final List<Integer> taken;
-  private int next;
+  private final List<Integer> lines;
 
-  private BranchNumbers(String name, boolean[] probes, int first, List<Integer> taken) {
+  private BranchNumbers(String name, boolean[] probes, List<Integer> lines, List<Integer> taken) {
     super(new ClassCoverageImpl(name, 0, false), probes, new StringPool());
     this.probes = probes;
     this.taken = taken;
-    next = first;
+    this.lines = lines;
   }
 
-  /** Adds a class's covered branches, numbered from {@code first}, and returns the next number. */
-  public static int collect(byte[] bytes, boolean[] probes, int first, List<Integer> taken) {
+  /** Adds the line of each of a class's branches. A branch's number is its index there. */
+  public static void collect(
+      byte[] bytes, boolean[] probes, List<Integer> lines, List<Integer> taken) {
     ClassReader reader = new ClassReader(bytes);
-    BranchNumbers numbers = new BranchNumbers(reader.getClassName(), probes, first, taken);
+    BranchNumbers numbers = new BranchNumbers(reader.getClassName(), probes, lines, taken);
     if ((reader.getAccess() & Opcodes.ACC_SYNTHETIC) == 0) {
       reader.accept(new ClassProbesAdapter(numbers, false), 0);
     }
-    return numbers.next;
   }
 
   @Override
@@ -67,8 +68,9 @@ public final class BranchNumbers extends ClassAnalyzer {
         continue;
       }
       BitSet covered = (BitSet) field(instruction, "coveredBranches");
-      covered.stream().forEach(branch -> taken.add(next + branch));
-      next += Math.max(branches, labels(node) + 1);
+      covered.stream().forEach(branch -> taken.add(lines.size() + branch));
+      int line = Math.max(instruction.getLine(), 0);
+      lines.addAll(Collections.nCopies(Math.max(branches, labels(node) + 1), line));
     }
   }
 
