@@ -26,7 +26,11 @@ fn what_the_reader_has_chosen_comes_back() {
         for step in steps {
             step(&mut reader);
             let view = reader.text(VIEW);
-            assert!(!views.contains(&view), "step {} changes nothing", views.len());
+            assert!(
+                !views.contains(&view),
+                "step {} changes nothing",
+                views.len()
+            );
             views.push(view);
         }
         let last = &views[steps.len()];
@@ -47,9 +51,19 @@ fn what_the_reader_has_chosen_comes_back() {
         // A link to a section keeps the choices.
         reader.activate("nav [href='#duel']");
         let address = reader.eval("location.hash");
-        reader.open(format!("{page}{}", address.as_str().unwrap()).as_str().into(), 1280);
+        reader.open(
+            format!("{page}{}", address.as_str().unwrap())
+                .as_str()
+                .into(),
+            1280,
+        );
         assert_eq!(reader.text(VIEW), *last);
-        assert_eq!(reader.eval("Math.abs(document.getElementById('duel').getBoundingClientRect().top) < 100"), true);
+        assert_eq!(
+            reader.eval(
+                "Math.abs(document.getElementById('duel').getBoundingClientRect().top) < 100"
+            ),
+            true
+        );
 
         let stale = "#block=gone&tool=gone&a=gone&measure=gone&sort=gone&budget=7&weights=1_x&line=x&pages=x";
         reader.open(format!("{page}{stale}").as_str().into(), 1280);

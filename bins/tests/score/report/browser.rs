@@ -138,8 +138,13 @@ impl Browser {
 
     /// The value of a script, once the page has settled.
     pub(crate) fn eval(&mut self, script: &str) -> Result<Value> {
-        let expression = format!("{SETTLED}.then(() => eval({}))", json!(script));
-        let params = json!({"expression": expression, "awaitPromise": true, "returnByValue": true});
+        self.evaluate(SETTLED)?;
+        self.evaluate(script)
+    }
+
+    fn evaluate(&mut self, script: &str) -> Result<Value> {
+        // In a block, a script's constants do not outlive it.
+        let params = json!({"expression": format!("{{ {script} }}"), "awaitPromise": true, "returnByValue": true});
         let mut answer = self.call("Runtime.evaluate", params)?;
         ensure!(answer["exceptionDetails"].is_null(), "{script}: {answer}");
         Ok(answer["result"]["value"].take())

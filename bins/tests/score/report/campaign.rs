@@ -58,28 +58,47 @@ fn campaign() -> TestDir {
 }
 
 fn two_tools_are_compared_down_to_the_killing_test(reader: &mut PageReader) {
-    assert!(reader.text("#duel-verdict").starts_with("By score, clamper leads in 1 of 1 block, and doubler in 0."));
+    assert!(
+        reader
+            .text("#duel-verdict")
+            .starts_with("By score, clamper leads in 1 of 1 block, and doubler in 0.")
+    );
     // Lines, branches and mutants, each of clamper alone and of doubler alone.
-    assert_eq!(reader.texts("#duel-table td.number")[2..], ["2", "1", "1", "0", "2", "2"]);
-    assert_eq!(reader.text("#only-a p"), "Lines: 2 – 10, 13|Branches: 1 – on lines 10|Mutants: 2");
+    assert_eq!(
+        reader.texts("#duel-table td.number")[2..],
+        ["2", "1", "1", "0", "2", "2"]
+    );
+    assert_eq!(
+        reader.text("#only-a p"),
+        "Lines: 2 – 10, 13|Branches: 1 – on lines 10|Mutants: 2"
+    );
     assert_eq!(reader.text("#only-b :is(del, ins)"), "+|-|x + x|0");
 
     reader.activate("#only-b li button");
     assert_eq!(reader.text("#source :focus .line"), "6");
     assert_eq!(reader.text("#source .missed .line"), "4|6|11");
-    assert_eq!(reader.texts("#evidence summary")[0], "doubler, run 1: p.TwiceTest#t0");
+    assert_eq!(
+        reader.texts("#evidence summary")[0],
+        "doubler, run 1: p.TwiceTest#t0"
+    );
     assert_eq!(
         reader.texts("#evidence pre")[0],
         "@org.junit.Test public void t0() { org.junit.Assert.assertEquals(4, Gauge.twice(2)); }"
     );
     reader.activate("#next-missed");
-    assert_eq!(reader.text("#jumped, #source [aria-current] .line"), "Line 11, 3 of 3|11");
+    assert_eq!(
+        reader.text("#jumped, #source [aria-current] .line"),
+        "Line 11, 3 of 3|11"
+    );
     reader.press("Enter");
     assert_eq!(reader.text("#jumped"), "Line 4, 1 of 3");
     reader.choose("#class-tool", "doubler");
     assert_eq!(reader.text("#source .missed .line"), "4|10|11|13");
     reader.activate("#line-13 button");
-    assert_eq!(reader.text("#evidence summary"), "clamper, run 1: p.ClampTest#t0");
+    assert_eq!(
+        reader.text("#evidence summary"),
+        "clamper, run 1: p.ClampTest#t0"
+    );
     reader.go(-1);
     reader.assert_has_focus();
     assert_eq!(reader.text("#evidence"), "");
@@ -91,7 +110,9 @@ fn the_commands_give_the_pages_numbers(dir: &TestDir, reader: &mut PageReader) {
         dir.run(&format!("tiltyard report out {flags}"));
         reader.open(&dir.path("out/report.html"), 1280);
         let shown = reader.text("#board .score");
-        let campaign = reader.text("#campaign-command").replace("--out out", "--out again");
+        let campaign = reader
+            .text("#campaign-command")
+            .replace("--out out", "--out again");
         let report = reader.text("#report-command");
         for (command, page) in [(campaign, "again/report.html"), (report, "out/report.html")] {
             dir.run(&command);

@@ -51,7 +51,9 @@ impl Firefox {
             let port = fs::read_to_string(profile.path().join("MarionetteActivePort"));
             match port.and_then(|port| TcpStream::connect(format!("127.0.0.1:{}", port.trim()))) {
                 Ok(stream) => break stream,
-                Err(_) if began.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(50)),
+                Err(_) if began.elapsed() < PATIENCE => {
+                    std::thread::sleep(Duration::from_millis(50))
+                }
                 Err(error) => return Err(process.kill().err().unwrap_or(error).into()),
             }
         };
@@ -77,14 +79,20 @@ impl Firefox {
     /// The value of an expression, once the page has settled. The page forbids `eval`.
     pub(super) fn eval(&mut self, expression: &str) -> Result<Value> {
         let script = format!("return {SETTLED}.then(() => {expression})");
-        self.call("WebDriver:ExecuteScript", json!({"script": script, "args": []}))
+        self.call(
+            "WebDriver:ExecuteScript",
+            json!({"script": script, "args": []}),
+        )
     }
 
     /// Presses real keys, as WebDriver encodes them.
     pub(super) fn type_keys(&mut self, keys: &str) -> Result<()> {
-        let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
         let keyboard = json!({"type": "key", "id": "keys", "actions": Vec::from_iter(strokes)});
-        self.call("WebDriver:PerformActions", json!({"actions": [keyboard]})).map(drop)
+        self.call("WebDriver:PerformActions", json!({"actions": [keyboard]}))
+            .map(drop)
     }
 
     /// A message is its length, a colon and JSON.
@@ -99,7 +107,10 @@ impl Firefox {
 
 impl Drop for Firefox {
     fn drop(&mut self) {
-        if self.call("Marionette:Quit", json!({"flags": ["eForceQuit"]})).is_err() {
+        if self
+            .call("Marionette:Quit", json!({"flags": ["eForceQuit"]}))
+            .is_err()
+        {
             let _ = self.process.kill();
         }
         let _ = self.process.wait();

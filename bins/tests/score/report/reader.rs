@@ -50,7 +50,9 @@ impl PageReader {
             Self::Chromium(browser) => browser.open(page, width).unwrap(),
             Self::Firefox(browser) => {
                 for url in ["about:blank".into(), format!("file://{page}")] {
-                    browser.call("WebDriver:Navigate", json!({"url": url})).unwrap();
+                    browser
+                        .call("WebDriver:Navigate", json!({"url": url}))
+                        .unwrap();
                 }
             }
         }
@@ -103,7 +105,8 @@ impl PageReader {
 
     #[track_caller]
     pub(super) fn assert_has_focus(&mut self) {
-        let check = "document.activeElement !== document.body && document.activeElement.checkVisibility()";
+        let check =
+            "document.activeElement !== document.body && document.activeElement.checkVisibility()";
         assert_eq!(self.eval(check), true);
     }
 
@@ -129,7 +132,11 @@ impl PageReader {
         self.focus(selector);
         self.eval("document.activeElement.select()");
         match self {
-            Self::Chromium(browser) => drop(browser.call("Input.insertText", json!({"text": text})).unwrap()),
+            Self::Chromium(browser) => drop(
+                browser
+                    .call("Input.insertText", json!({"text": text}))
+                    .unwrap(),
+            ),
             Self::Firefox(browser) => browser.type_keys(text).unwrap(),
         }
     }
@@ -151,8 +158,11 @@ impl PageReader {
         self.activate(selector);
         let saved = (0..3000).find_map(|_| {
             std::thread::sleep(std::time::Duration::from_millis(20));
-            let file = tiltyard_files::entries(folder.path()).find(|it| it.extension() == Some("csv"))?;
-            std::fs::read_to_string(file).ok().filter(|text| !text.is_empty())
+            let file =
+                tiltyard_files::entries(folder.path()).find(|it| it.extension() == Some("csv"))?;
+            std::fs::read_to_string(file)
+                .ok()
+                .filter(|text| !text.is_empty())
         });
         saved.unwrap()
     }

@@ -5,7 +5,8 @@ use std::fs;
 use tiltyard_scoring::Row;
 
 use super::made_up::MadeUpCampaign;
-use super::support::{PageReader, TEN_TOOLS, TestDir};
+use super::reader::PageReader;
+use super::support::{TEN_TOOLS, TestDir};
 
 const TWO_TOOLS: MadeUpCampaign<'_> = MadeUpCampaign {
     tools: &["a", "b"],
@@ -63,7 +64,7 @@ fn a_folder_is_scored_as_it_was_unless_a_flag_says_otherwise() {
     let page = || dir.read("out/report.html");
     assert!(page().contains("report out --formula juge --weight-lines 2.5<"));
     dir.run("tiltyard report out --formula documented");
-    assert!(page().contains("tiltyard report out<"));
+    assert!(page().contains("tiltyard report out --formula documented<"));
 }
 
 #[test]

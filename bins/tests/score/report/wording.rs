@@ -27,19 +27,37 @@ fn a_tool_that_ran_more_budgets_is_not_crowned_and_the_verdict_comes_first() {
     dir.run("tiltyard report out --weight-faults 0 --latex paper");
     reader.open(&dir.path("out/report.html"), 320);
     assert_eq!(reader.text("#board bdi"), "busy|better");
-    assert_eq!(reader.text("h1, #board .first bdi"), "better wins at 10 and 20 s|better");
+    assert_eq!(
+        reader.text("h1, #board .first bdi"),
+        "better wins at 10 and 20 s|better"
+    );
     assert_eq!(reader.text("#verdict .lede"), sentence);
     assert_eq!(reader.texts("#board .shared"), [&*fair[1], &fair[0]]);
-    assert!(dir.read("paper/report.tex").contains("better wins at 10 and 20 s"));
-    let top = |selector| format!("document.querySelector('{selector}').getBoundingClientRect().top");
-    assert_eq!(reader.eval(&format!("{} < 200 && {} < {}", top("h1"), top("#board"), top("#warnings"))), true);
+    assert!(
+        dir.read("paper/report.tex")
+            .contains("better wins at 10 and 20 s")
+    );
+    let top =
+        |selector| format!("document.querySelector('{selector}').getBoundingClientRect().top");
+    assert_eq!(
+        reader.eval(&format!(
+            "{} < 200 && {} < {}",
+            top("h1"),
+            top("#board"),
+            top("#warnings")
+        )),
+        true
+    );
 
     for folder in ["out/results_busy_10", "out/results_busy_20"] {
         fs::remove_dir_all(dir.path(folder)).unwrap();
     }
     dir.run("tiltyard report out");
     reader.open(&dir.path("out/report.html"), 320);
-    assert_eq!(reader.text("h1, #board .first"), "No budget was run by every tool");
+    assert_eq!(
+        reader.text("h1, #board .first"),
+        "No budget was run by every tool"
+    );
 }
 
 #[test]
@@ -56,17 +74,38 @@ fn one_tool_has_no_rivals_and_a_sample_is_called_one() {
         if file.ends_with("metrics.json") {
             let path = format!("out/{file}");
             let sample = r#""mutant_sample": {"size": 13, "seed": 1}"#;
-            dir.write(&path, &dir.read(&path).replace(r#""mutant_sample": null"#, sample));
+            dir.write(
+                &path,
+                &dir.read(&path).replace(r#""mutant_sample": null"#, sample),
+            );
         }
     }
     dir.run("tiltyard report out --latex paper");
     reader.open(&dir.path("out/report.html"), 390);
     let all = reader.text("main").to_lowercase();
-    for word in ["rival", "other tool", "no tool", "every tool", "head to head", "rank", "significan", "alone", "is first", "a12"] {
+    for word in [
+        "rival",
+        "other tool",
+        "no tool",
+        "every tool",
+        "head to head",
+        "rank",
+        "significan",
+        "alone",
+        "is first",
+        "a12",
+    ] {
         assert!(!all.contains(word), "{word} in {all}");
     }
-    let mut counting = reader.texts(".lede, thead th, #class summary, .weight label, .measure option");
+    let mut counting =
+        reader.texts(".lede, thead th, #class summary, .weight label, .measure option");
     counting.retain(|text| text.to_lowercase().contains("muta") || text.contains("strength"));
-    assert!(counting.len() > 6 && counting.iter().all(|text| text.to_lowercase().contains("sampled")), "{counting:?}");
+    assert!(
+        counting.len() > 6
+            && counting
+                .iter()
+                .all(|text| text.to_lowercase().contains("sampled")),
+        "{counting:?}"
+    );
     assert!(dir.read("paper/summary.tex").contains("sampled"));
 }

@@ -114,9 +114,6 @@ impl FaultEvidence {
     fn by_fault(&self, scores: &Scores) -> Option<Table> {
         let faults = Vec::from_iter(each_fault(scores));
         let mut table = Table::of("Fault", faults.iter().map(|cells| &cells[0].fault));
-        table.column("Fixed on", |index| {
-            self.records.get(&*faults[index][0].fault)?.date.clone()
-        });
         let all = scores.faults.cells.iter();
         let all = BTreeMap::from_iter(all.map(|it| ((&it.fault, &it.tool, it.budget), it)));
         for row in &scores.faults.tools {
@@ -128,6 +125,9 @@ impl FaultEvidence {
                 })
             });
         }
+        table.column("Fixed on", |index| {
+            self.records.get(&*faults[index][0].fault)?.date.clone()
+        });
         table.filled()
     }
 }

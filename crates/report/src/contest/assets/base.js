@@ -98,7 +98,7 @@ const pValue = (p) => (p < 0.001 ? p.toExponential(1) : fixed(p, 3));
 /** @type {(text: string) => string} */
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 /** @type {(block: BlockData) => string} */
-const blockName = ({ benchmark, name, budget }) => `${benchmark} ${name?.split('.').pop() ?? ''} at ${budget} s`;
+const blockName = ({ benchmark, name, budget }) => `${benchmark} ${name?.split('.').pop() ?? ''} at ${budget}\u00a0s`;
 
 /** @type {Map<string, Promise<any>>} */
 const unpacked = new Map();
