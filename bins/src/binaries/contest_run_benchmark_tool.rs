@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
 use clap::{Parser, value_parser};
-use tiltyard_contest::steps::single::SingleRun;
+use tiltyard_contest::steps::single::{SingleRun, usual_folder};
 use tiltyard_driver::Settings;
 use tiltyard_jdk::Jdk;
 
@@ -16,9 +16,7 @@ use crate::tool_flags::ToolFlags;
 /// Makes and measures one run of the runtool in this folder; without arguments, lists the benchmarks
 #[derive(Parser)]
 #[command(name = "contest_run_benchmark_tool", version)]
-#[command(
-    after_help = "Example: contest_run_benchmark_tool evosuite GSON-1 results_evosuite_60/GSON-1_1 1 60"
-)]
+#[command(after_help = "Example: contest_run_benchmark_tool evosuite GSON-1 . 1 60")]
 pub(super) struct Arguments {
     /// The tool's name in the results
     #[arg(requires_all = ["benchmark", "dir", "run", "budget"])]
@@ -27,7 +25,7 @@ pub(super) struct Arguments {
     /// The benchmark's id
     benchmark: Option<String>,
 
-    /// The folder for the run
+    /// The tool's folder, as in JUGE; or a new folder for the run, if the tool's is the current one
     dir: Option<Utf8PathBuf>,
 
     /// The run's number
@@ -87,15 +85,31 @@ pub fn run() -> anyhow::Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     };
+    let is_tools_folder = dir.join("runtool").exists();
+    let tool_dir = if is_tools_folder {
+        dir.clone()
+    } else {
+        ".".into()
+    };
+    let dir = match is_tools_folder {
+        true => usual_folder(
+            &tool,
+            &id,
+            number,
+            budget,
+            given.only_compute_metrics.as_deref(),
+        ),
+        false => dir,
+    };
     let single = SingleRun::new(&tool, &benchmarks, &id, &dir, number, budget)?;
     let options = given.measure.options()?;
     let jdk = Jdk::or_default(options.jdk.as_ref())?;
     if let Some(tests) = &given.only_compute_metrics {
-        single.import_tests(tests, ".".into(), &jdk)?;
+        single.import_tests(tests, &tool_dir, &jdk)?;
     } else {
         let settings = given.tool_flags.settings(Settings::PREPARATION_SECONDS);
         let made = with_progress(|progress| {
-            single.generate(".".into(), &settings, given.oversubscribe, &jdk, progress)
+            single.generate(&tool_dir, &settings, given.oversubscribe, &jdk, progress)
         })?;
         if given.only_generate_tests {
             let state = if made { "generated" } else { "finished before" };

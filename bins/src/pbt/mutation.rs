@@ -78,7 +78,10 @@ impl Mutation {
             }
         }
         if mutations.variants().is_empty() {
-            note(format_args!("no block of mutations is in {}", search.path));
+            note(format_args!(
+                "no block of mutations and no patch is in {}",
+                search.path
+            ));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::console::{note, say, with_progress};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct RunArgs {
-    /// A name in the experiment's tests/, or the path of a test description
+    /// A name in the experiment's tests/, the path of a test description, or a workload with an etna.toml
     test: String,
 
     /// The experiment's folder
@@ -26,6 +26,18 @@ pub(super) struct RunArgs {
     /// Set a variable, in the place of the entries' `params`; may be repeated
     #[arg(long, alias = "params", value_name = "NAME=VALUE", value_parser = name_and_value)]
     param: Vec<(String, String)>,
+
+    /// Run only these strategies
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    strategy: Vec<String>,
+
+    /// Trials for each task, in the place of the entries' `trials`
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    trials: Option<u32>,
+
+    /// Seconds for each trial, in the place of the entries' `timeout`
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=1_000_000_000))]
+    timeout: Option<u32>,
 
     /// After a timeout, skip the other trials of that task
     #[arg(long)]
@@ -77,6 +89,9 @@ impl RunArgs {
         let options = Options {
             store: self.store,
             params: self.param.into_iter().collect(),
+            strategies: self.strategy,
+            trials: self.trials,
+            timeout: self.timeout.map(f64::from),
             short_circuit: self.short_circuit,
             retry_aborted: self.retry_aborted,
             jobs: self.jobs.or(cores).unwrap_or(NonZeroUsize::MIN),

@@ -333,22 +333,45 @@ fn every_missing_tool_is_named_before_anything_runs() {
 }
 
 #[test]
-fn randoop_gets_its_command_line_and_the_flags_of_its_alias() {
+fn randoop_gets_the_users_flags_and_starts_again_without_a_method_that_exits() {
     let dir = TestDir::new();
-    let stand_in = "package randoop.main; public class Main { public static void main(String[] args) { System.out.println(String.join(\" \", args) + \" \" + p.Gauge.twice(2)); } }";
+    let stand_in = r#"package randoop.main; public class Main { public static void main(String[] args) throws Exception {
+        System.out.println(String.join(" ", args) + " " + p.Gauge.twice(2));
+        if (!String.join(" ", args).contains("omit")) System.class.getMethod("exit", int.class).invoke(null, 3);
+        } }"#;
     compile(&dir, "Main", stand_in, "jar");
     dir.jdk("jar cf r.jar -C jar .");
-    dir.run(
-        ".",
-        "tiltyard init tool randoop --builtin randoop --jar r.jar",
+    let init = "tiltyard init tool randoop --builtin randoop --jar r.jar";
+    dir.try_run(".", init).assert_refused(&["before version 4"]);
+    dir.write("jar/randoop/execution/TestEnvironment.class", "");
+    dir.jdk("jar cf r.jar -C jar .");
+    dir.run(".", init);
+    dir.edit(
+        "randoop/runtool",
+        "\"$@\"",
+        "--randomseed=7 --testclass=p.Other",
     );
-    dir.edit("randoop/runtool", "\"$@\"", "--randomseed=7");
     dir.run("randoop", "contest_generate_tests randoop 1 1 30");
+
     let output = dir.read("randoop/results_randoop_30/G_1/log_detailed.txt");
+    let [first, _, second] = *Vec::from_iter(output.lines()) else {
+        panic!("{output}");
+    };
+    let start = "gentests --testclass=p.Gauge --time-limit=30 --junit-output-dir=/";
+    let end = "--usethreads=true --call-timeout=1000 --junit-package-name=p --randomseed=7 --testclass=p.Other 4";
+    assert!(first.starts_with(start) && first.ends_with(end), "{output}");
     assert!(
-        output.starts_with("gentests --testclass=p.Gauge --time-limit=30 --junit-output-dir=/"),
+        second.ends_with(r"=^\Qjava.lang.System.exit(\E 4"),
         "{output}"
     );
-    let rest = "/temp/testcases --no-error-revealing-tests=true --flaky-test-behavior=DISCARD --junit-package-name=p --randomseed=7 4\n";
-    assert!(output.ends_with(rest), "{output}");
+
+    let departure = "left out, for exiting or never ending: java.lang.System.exit";
+    let record = dir.json("randoop/results_randoop_30/G_1/generation.json");
+    assert_eq!(record["departures"], departure);
+    dir.run("randoop", "contest_compute_metrics results_randoop_30");
+    dir.run(".", "contest_transcript_single .");
+    dir.run(".", "contest_score results.tmp .");
+    dir.run(".", "tiltyard report .");
+    let page = dir.read("report.html");
+    assert!(page.contains("departs from its usual settings") && page.contains(departure));
 }

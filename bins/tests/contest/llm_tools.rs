@@ -234,6 +234,9 @@ fn each_class_of_one_process_reports_its_own_usage() {
     );
 }
 
+/// As the status of a reply: the request gets none.
+const NEVER: &str = "never";
+
 /// Gives these replies in turn on loopback. Returns its URL, and the requests that it has had.
 fn mock_server(replies: Vec<(&'static str, String)>) -> (String, Arc<Mutex<Vec<String>>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -253,6 +256,11 @@ fn mock_server(replies: Vec<(&'static str, String)>) -> (String, Arc<Mutex<Vec<S
                 .read_to_string(&mut request)
                 .unwrap();
             received.lock().unwrap().push(request);
+            if status == NEVER {
+                // Waits until the client has gone.
+                drop(stream.read_line(&mut String::new()));
+                continue;
+            }
             write!(
                 stream.get_mut(),
                 "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{reply}",
@@ -333,6 +341,71 @@ fn the_llm_example_outlasts_bad_replies_and_repairs_its_test_but_only_with_the_n
         "{}",
         requests[3]
     );
+}
+
+#[test]
+fn the_llm_example_does_what_each_kind_of_reply_calls_for() {
+    if !has_python() {
+        return skip("python3");
+    }
+    let reply = |choice: Value| {
+        let usage = json!({"prompt_tokens": 1, "completion_tokens": 1});
+        (
+            "200 OK",
+            json!({"choices": [choice], "usage": usage}).to_string(),
+        )
+    };
+    let error = |text: &str| {
+        (
+            "400 Bad Request",
+            json!({"error": {"message": text}}).to_string(),
+        )
+    };
+    let refusal = reply(json!({"message": {"content": null, "refusal": "I will not"}}));
+    let too_long = reply(json!({"message": {"content": null}, "finish_reason": "length"}));
+    let no_test = reply(json!({"message": {"content": "Sorry"}}));
+    let cases = [
+        (
+            vec![error("Unknown name \"seed\""), refusal],
+            "refuses: I will not",
+            json!(2.0),
+        ),
+        (vec![too_long], "its limit of tokens", json!(2.0)),
+        (
+            vec![error("context is too long")],
+            "context is too long",
+            json!(0.0),
+        ),
+        (
+            vec![no_test, (NEVER, String::new())],
+            "the budget ended",
+            Value::Null,
+        ),
+    ];
+    let dir = TestDir::new();
+    dir.copy_fixture("subject/p/Gauge.java", "subject/src/p/Gauge.java");
+    dir.run(".", "tiltyard init tool llm --example llm");
+    for (number, (replies, logged, cost)) in cases.into_iter().enumerate() {
+        let count = replies.len();
+        let (url, requests) = mock_server(replies);
+        let prices = "--env INPUT_PRICE=1000000 --env OUTPUT_PRICE=1000000";
+        let flags = format!("--network --env OPENAI_BASE_URL={url} --env MODEL=m {prices}");
+        dir.run(
+            "llm",
+            &format!("contest_generate_tests t{number} 1 1 15 {flags}"),
+        );
+
+        let run = format!("llm/results_t{number}_15/G_1");
+        let log = dir.read(&format!("{run}/log_detailed.txt"));
+        assert!(log.contains(logged), "{log}");
+        let usage = &dir.json(&format!("{run}/generation.json"))["usage"];
+        assert!(
+            usage["requests"] == count && usage["cost"] == cost,
+            "{usage}"
+        );
+        let has_seed = requests.lock().unwrap()[count - 1].contains("\"seed\"");
+        assert_eq!(has_seed, number > 0);
+    }
 }
 
 #[test]

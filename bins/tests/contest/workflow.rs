@@ -89,6 +89,24 @@ fn cleaning_removes_nothing_but_the_metrics_of_runs() {
 }
 
 #[test]
+fn a_single_run_takes_the_tools_folder_as_juges_scripts_pass_it() {
+    let dir = TestDir::new();
+    dir.add_tool("good");
+    let script = "mkdir -p results_good_30/G_2
+        contest_run_benchmark_tool.sh good G . 2 30 --only-generate-tests --oversubscribe
+        mv results_good_30 moved
+        contest_run_benchmark_tool.sh good G . 2 30 --only-compute-metrics moved/G_2/temp/testcases
+        mv moved results_good_30
+        cd ..
+        contest_run_benchmark_tool.sh good G good 3 30 --oversubscribe
+        contest_transcript_single.sh .";
+    shell(&dir, "good", script);
+    let mut rows = dir.table("results.tmp", "run ending uncompilableNumber");
+    rows.sort();
+    assert_eq!(rows, ["2 ok 0", "3 ok 0"]);
+}
+
+#[test]
 fn single_runs_whose_tests_have_one_name_are_combined() {
     let dir = TestDir::new();
     dir.add_tool("good");

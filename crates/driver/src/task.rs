@@ -113,6 +113,8 @@ pub struct Task {
     pub given: Option<GivenTests>,
     /// A folder from [`crate::write_mutants`], for a tool that sees the mutants.
     pub mutants: Option<Utf8PathBuf>,
+    /// A folder of the subject's native libraries, of which the tool gets a copy.
+    pub natives: Option<Utf8PathBuf>,
 }
 
 impl Task {
@@ -125,6 +127,7 @@ impl Task {
             seed,
             given: None,
             mutants: None,
+            natives: None,
         }
     }
 

@@ -22,7 +22,10 @@ pub enum Error {
     )]
     NoMaven,
     /// Maven failed.
-    #[error("Maven could not {task}; check the network and ~/.m2/settings.xml. It said:\n{output}")]
+    #[error(
+        "Maven could not {task}; {}. It said:\n{output}",
+        crate::maven::failure::mend(output)
+    )]
     Maven {
         /// What it was asked to do.
         task: String,
@@ -30,7 +33,9 @@ pub enum Error {
         output: String,
     },
     /// A Maven coordinate is malformed.
-    #[error("`{0}` is not a Maven coordinate; write GROUP:ARTIFACT:VERSION")]
+    #[error(
+        "`{0}` is not a Maven coordinate; write GROUP:ARTIFACT:VERSION, with :CLASSIFIER after it if the jar has one"
+    )]
     Coordinate(String),
     /// There is nowhere to keep the cache.
     #[error("there is no cache folder; set XDG_CACHE_HOME or HOME to an absolute path")]

@@ -1,5 +1,7 @@
 //! Coverage alone: the lines that one run of a suite covers, whether its tests pass or not.
 
+use std::collections::BTreeSet;
+
 use camino::Utf8PathBuf;
 use serde_json::json;
 
@@ -19,7 +21,7 @@ pub struct CoverageRequest {
     pub subject: ClassUnderTest,
     /// The classes to count, as a list for each source file.
     pub files: Vec<Vec<String>>,
-    /// A folder of native libraries.
+    /// A folder of native libraries. Each JVM gets a copy, since the code may write beside them.
     pub natives: Option<Utf8PathBuf>,
     /// Whether each test gets a JVM of its own.
     pub fork: bool,
@@ -48,7 +50,16 @@ pub struct CoverageResult {
     /// The tests that failed, hung or ended the JVM. What they ran counts too.
     pub failures: Vec<BrokenTest>,
     /// For each of [`CoverageRequest::files`].
-    pub files: Vec<Coverage>,
+    pub files: Vec<LinesRun>,
+}
+
+/// The lines of one file that JaCoCo counts, in order.
+#[derive(Debug, Clone)]
+pub struct LinesRun {
+    /// Those that began to run, even if they then threw or never ended.
+    pub covered: Vec<u32>,
+    /// The others.
+    pub missed: Vec<u32>,
 }
 
 impl Measurer {
@@ -73,8 +84,17 @@ impl Measurer {
         for file in &files {
             let own = first..first + file.len();
             let probes = probe_hits.probes_of(own.clone());
-            let to_count = json!({ "classes": originals[own], "probes": probes });
-            counts.push(context.analyse("count", &to_count)?);
+            let to_count = json!({ "classes": originals[own.clone()], "probes": probes });
+            let counted: Coverage = context.analyse("count", &to_count)?;
+            // See Instrument.java for the numbers under which lines report.
+            let line_probes = [own.start + originals.len(), 0]..[own.end + originals.len(), 0];
+            let begun = probe_hits.coverage.range(line_probes);
+            let begun = BTreeSet::from_iter(begun.map(|&[_, line]| line as u32));
+            let mut missed = counted.missed_lines;
+            let mut covered = counted.covered_lines;
+            covered.extend(missed.extract_if(.., |line| begun.contains(line)));
+            covered.sort();
+            counts.push(LinesRun { covered, missed });
             first += file.len();
         }
         Ok(CoverageResult {
@@ -85,19 +105,17 @@ impl Measurer {
     }
 }
 
-fn cover_junit(
-    request: &CoverageRequest,
-    build: &SuiteBuild<'_>,
+fn cover_junit<'a>(
+    request: &'a CoverageRequest,
+    build: &SuiteBuild<'a>,
 ) -> Result<(Compilation, Vec<BrokenTest>, ProbeHits), Error> {
     let (compilation, tests) = compile(build)?;
     let class_path = &build.class_path;
     let classes = [build.classes.path().to_owned()];
     let own = [&class_path.subject[..], &classes, &class_path.resources].concat();
-    let libraries = [&class_path.libraries, request.natives.as_slice()].concat();
-    let mut setup = TestSetup::on_class_path(build, &own, &libraries)?;
+    let mut setup = TestSetup::on_class_path(build, &own, &class_path.libraries)?;
+    setup.natives = request.natives.as_deref();
     setup.options.push("-Dtiltyard.reportCoverage=true".into());
-    let natives = request.natives.iter();
-    (setup.options).extend(natives.map(|dir| format!("-Djava.library.path={dir}")));
     let tests = if request.dry { &[] } else { &tests[..] };
     let (failures, probe_hits) = reference::cover(&setup, tests, request.fork)?;
     Ok((compilation, failures, probe_hits))

@@ -71,7 +71,7 @@ use tiltyard_files::digest;
 pub use class_info::{Annotations, ClassDeclaration, ClassSummary, MethodDeclaration};
 pub use class_path::indirect_entries;
 
-pub use cover::{CoverageRequest, CoverageResult};
+pub use cover::{CoverageRequest, CoverageResult, LinesRun};
 
 pub use error::Error;
 pub use executor::{TestEnvironment, TestExecutor, TestOutcome};

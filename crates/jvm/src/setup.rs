@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_jdk::Jdk;
 
 use crate::class_path::ClassPath;
@@ -27,6 +27,8 @@ pub(crate) struct TestSetup<'a> {
     random_owners: HashSet<usize>,
     /// More options for the tests' JVMs.
     pub(crate) options: Vec<String>,
+    /// A folder of native libraries, which is copied into the working directory.
+    pub(crate) natives: Option<&'a Utf8Path>,
     /// The frameworks that the tests use, by their names in `WarmUp.java`.
     pub(crate) frameworks: Vec<&'static str>,
 }
@@ -70,6 +72,7 @@ impl<'a> TestSetup<'a> {
             random_tests,
             random_owners,
             options,
+            natives: None,
             frameworks,
         })
     }

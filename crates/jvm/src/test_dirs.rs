@@ -23,6 +23,8 @@ const SLOT: &str = "slot";
 const SHOWN: &str = "shown";
 const TESTS: &str = "tests";
 const WORK: &str = "work";
+/// In the working directory.
+const NATIVES: &str = ".natives";
 const TMP: &str = "tmp";
 /// Stands for `/tmp` where it can. Agents attach through it, and some tests hard-code it.
 const SYSTEM_TMP: &str = "system-tmp";
@@ -80,6 +82,9 @@ impl TestDirs {
     /// directory, so the folder is emptied, not replaced.
     pub(crate) fn fill_work(&self, setup: &TestSetup<'_>) -> Result<(), Error> {
         tiltyard_files::empty(&self.path(WORK))?;
+        if let Some(natives) = setup.natives {
+            tiltyard_files::copy(natives, &self.work().join(NATIVES))?;
+        }
         let mut files = setup.suite.files.iter();
         Ok(files.try_for_each(|files| tiltyard_files::copy(files, &self.work()))?)
     }
@@ -142,6 +147,11 @@ impl TestDirs {
                 format!("-javaagent:{runner}"),
                 format!("-Xbootclasspath/a:{probes}"),
             ])
+            .args(
+                setup
+                    .natives
+                    .map(|_| format!("-Djava.library.path={work}/{NATIVES}")),
+            )
             .args(&setup.options)
             .args([
                 "-cp",

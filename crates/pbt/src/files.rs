@@ -1,7 +1,7 @@
 //! Reading and writing an experiment's files, with errors that name the file and the line.
 
-use std::fs;
-use std::time::Duration;
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::Utf8Path;
 use serde::de::DeserializeOwned;
@@ -37,14 +37,23 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Error
     })
 }
 
-/// A text from the `etna.toml` that late ETNA keeps in an experiment and in each workload.
-pub(crate) fn etna_setting(dir: &Utf8Path, key: &str) -> Result<Option<String>, Error> {
-    let path = dir.join("etna.toml");
-    if !path.exists() {
-        return Ok(None);
+/// Makes a source file hold `bytes`, or removes it for `None`. Returns whether that changed it.
+pub(crate) fn update(path: &Utf8Path, bytes: Option<&[u8]>) -> Result<bool, Error> {
+    if fs::read(path).ok().as_deref() == bytes {
+        return Ok(false);
     }
-    let table: toml::Table = read_toml(&path)?;
-    Ok(table.get(key).and_then(toml::Value::as_str).map(Into::into))
+    let Some(bytes) = bytes else {
+        return Ok(fs::remove_file(path).at(path).map(|()| true)?);
+    };
+    // Python's cache notices a change only by the length, which switching keeps, and by the time
+    // in whole seconds. So the time must move on to a new second.
+    let before = fs::metadata(path).and_then(|about| about.modified());
+    let before = before.unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH);
+    let second = before.unwrap_or_default().as_secs();
+    let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(second + 1));
+    write(path, bytes)?;
+    let stamped = File::open(path).and_then(|file| file.set_modified(time));
+    Ok(stamped.at(path).map(|()| true)?)
 }
 
 /// Keeps other runs from a file, which is made if it is missing.

@@ -24,6 +24,7 @@ mod formats;
 mod git;
 mod init;
 mod json;
+mod manifest;
 mod mutation;
 mod plan;
 mod run;

@@ -130,6 +130,9 @@ pub struct Generation {
     /// Why some of those were left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage_problem: Option<String>,
+    /// In the tool's own words, how its settings in this run departed from its usual ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub departures: Option<String>,
     /// What a dynamic tool started from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<Given>,

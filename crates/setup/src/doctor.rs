@@ -9,12 +9,13 @@ use tiltyard_contest::steps::warnings::memory_bytes;
 use tiltyard_files::{LockedTempDir, ScratchDir};
 use tiltyard_jdk::{Jdk, cache};
 use tiltyard_supervisor::{
-    Command, Containment, CorePool, Ending, Layer, Layers, Limit, Limits, may_run_uncontained,
+    Command, Containment, CorePool, Ending, Layer, Layers, Limit, Limits, Mechanism,
+    may_run_uncontained,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
-const GET_BUBBLEWRAP: &str = "install bubblewrap 0.11 or newer, from your distribution or by \
-    `micromamba install -c conda-forge bubblewrap`, and allow user namespaces";
+/// On Ubuntu from 24.04, it holds 1.
+const APPARMOR_RESTRICTS: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
 /// One thing that Tiltyard can use.
 #[derive(Debug, Serialize)]
@@ -45,8 +46,10 @@ pub fn examine() -> Vec<Finding> {
         `micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8`";
     let for_cgroup = "memory and processes are limited by polling; with systemd, start Tiltyard by \
         `systemd-run --user --scope -p Delegate=yes`";
+    let restriction = fs::read_to_string(APPARMOR_RESTRICTS).unwrap_or_default();
+    let get_bubblewrap = bubblewrap_advice(&restriction);
     let for_bubblewrap =
-        format!("`mount_at` is refused, and tools can see other processes; {GET_BUBBLEWRAP}");
+        format!("`mount_at` is refused, and tools can see other processes; {get_bubblewrap}");
     let for_tmp =
         "tools and tests that write to /tmp or /dev/shm by name fail; allow user namespaces";
     let for_writes = "tools and tests can change any file of yours, so they run with --uncontained only; \
@@ -56,7 +59,7 @@ pub fn examine() -> Vec<Finding> {
     let for_network = "tools and tests can reach the network; allow user namespaces or seccomp";
     let for_signals =
         "tools and tests can end your other programs; use Linux 6.12, or allow seccomp";
-    let for_overlay = format!("each run copies its tool's folder; {GET_BUBBLEWRAP}");
+    let for_overlay = format!("each run copies its tool's folder; {get_bubblewrap}");
     let for_slurm = "only `run --slurm` needs it; call that on a cluster's login node";
     let for_cc = "native snippets are skipped; install gcc or clang as `cc`";
     let for_jdk = "install a JDK 11 or newer, and set JAVA_HOME to it";
@@ -74,7 +77,7 @@ pub fn examine() -> Vec<Finding> {
         finding("network", false, stopped(Limit::Network), for_network),
         finding("signals", false, stopped(Limit::Signals), for_signals),
         finding("own /tmp", false, own_tmp(), for_tmp),
-        finding("cgroup", false, layer(Layer::Cgroup), for_cgroup),
+        finding("cgroup", false, cgroup(), for_cgroup),
         finding(
             "bubblewrap",
             false,
@@ -85,6 +88,39 @@ pub fn examine() -> Vec<Finding> {
         finding("Slurm", false, sbatch(), for_slurm),
         finding("C compiler", false, version("cc"), for_cc),
     ]
+}
+
+/// `restriction` is the content of [`APPARMOR_RESTRICTS`].
+fn bubblewrap_advice(restriction: &str) -> String {
+    let allow = match restriction.trim() {
+        "1" => {
+            "give it an AppArmor profile with `userns,`, without which AppArmor blocks any bwrap here; \
+            or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+        }
+        _ => "allow user namespaces",
+    };
+    format!(
+        "install bubblewrap 0.11 or newer, from your distribution or by `micromamba install -c conda-forge bubblewrap`, and {allow}"
+    )
+}
+
+/// Which limits the kernel keeps. A cgroup that systemd delegates to a user has no cores to give.
+fn cgroup() -> Answer {
+    layer(Layer::Cgroup)?;
+    let mut limits = Limits::default();
+    limits.memory_bytes = Some(1 << 30);
+    limits.processes = Some(100);
+    let enforced = Containment::new(Layers::ALL, limits)
+        .cores(&[0])
+        .enforcement()
+        .enforced;
+    let by_kernel = |limit| enforced.get(&limit) == Some(&Mechanism::Kernel);
+    match [Limit::Memory, Limit::Processes, Limit::Cores].map(by_kernel) {
+        [true, true, true] => Ok("limits memory, processes and cores".into()),
+        [true, true, false] => Ok("limits memory and processes; cores are kept by affinity".into()),
+        [false, ..] => Err("it has no controller for memory".into()),
+        _ => Err("it has no controller for processes".into()),
+    }
 }
 
 fn sbatch() -> Answer {
@@ -209,4 +245,10 @@ fn overlay() -> Answer {
     outcome
         .map(|_| "works".into())
         .map_err(|error| error.to_string())
+}
+
+#[test]
+fn where_apparmor_restricts_namespaces_installing_bubblewrap_is_not_the_whole_advice() {
+    assert!(bubblewrap_advice("1\n").contains("AppArmor profile"));
+    assert!(!bubblewrap_advice("").contains("AppArmor"));
 }

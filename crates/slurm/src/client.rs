@@ -1,5 +1,6 @@
 //! Slurm's commands, and what they answer.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use camino::Utf8Path;
@@ -39,8 +40,10 @@ const OVERRIDES: [&str; 16] = [
 ];
 /// With these, `squeue` prints a line for every task, whatever its partition or state.
 const EVERY_TASK: [&str; 4] = ["--noheader", "--all", "--array", "--states=all"];
+/// In a federation, the state of the origin's copy of a job that a sibling cluster runs.
+const REVOKED: &str = "REVOKED";
 /// A job in any other state may still do something.
-const FINAL: [&str; 10] = [
+const FINAL: [&str; 9] = [
     "BOOT_FAIL",
     "CANCELLED",
     "COMPLETED",
@@ -49,7 +52,6 @@ const FINAL: [&str; 10] = [
     "NODE_FAIL",
     "OUT_OF_MEMORY",
     "PREEMPTED",
-    "REVOKED",
     "TIMEOUT",
 ];
 
@@ -120,8 +122,16 @@ impl From<SlurmError> for Error {
 pub(crate) fn squeue(choice: &str) -> Result<Vec<SlurmTask>, SlurmError> {
     let format = "--format=%i|%T|%r|%N|%j";
     let args = EVERY_TASK.into_iter().chain([format, choice]);
-    let listing = ask("squeue", args, &[])?;
-    Ok(listing.lines().filter_map(SlurmTask::parse).collect())
+    Ok(tasks_in(&ask("squeue", args, &[])?))
+}
+
+/// A revoked copy is left out if the sibling's own is listed too.
+fn tasks_in(listing: &str) -> Vec<SlurmTask> {
+    let mut tasks = Vec::from_iter(listing.lines().filter_map(SlurmTask::parse));
+    let real = tasks.iter().filter(|it| it.state != REVOKED);
+    let real = HashSet::<_>::from_iter(real.map(|it| [it.id, it.task as u64]));
+    tasks.retain(|it| it.state != REVOKED || !real.contains(&[it.id, it.task as u64]));
+    tasks
 }
 
 /// How many records the controller holds, of all users.
@@ -136,7 +146,9 @@ pub(crate) fn sacct(ids: &[u64]) -> Vec<SlurmTask> {
     let format = "--format=JobID,State,Reason,NodeList,JobName";
     let args = ["--noheader", "--parsable2", "--allocations", format, &jobs];
     let listing = ask("sacct", args, &[]).unwrap_or_default();
-    listing.lines().filter_map(SlurmTask::parse).collect()
+    // Accounting keeps a revoked copy for ever, so it says nothing of whether the job still runs.
+    let tasks = listing.lines().filter_map(SlurmTask::parse);
+    tasks.filter(|task| task.state != REVOKED).collect()
 }
 
 pub(crate) fn scontrol(args: &[&str]) -> Result<String, SlurmError> {
@@ -231,7 +243,14 @@ fn ask(
 
 #[cfg(test)]
 mod tests {
-    use super::SlurmTask;
+    use super::{SlurmTask, tasks_in};
+
+    #[test]
+    fn a_job_that_a_sibling_cluster_runs_is_live_until_the_sibling_says_otherwise() {
+        let tasks = tasks_in("1|REVOKED|None||a\n2|REVOKED|None||b\n2|COMPLETED|None|n|b");
+        let states = Vec::from_iter(tasks.iter().map(|task| (task.id, task.is_live())));
+        assert_eq!(states, [(1, true), (2, false)]);
+    }
 
     #[test]
     fn lines_of_the_queue_and_of_accounting_are_read_and_warnings_are_not() {

@@ -121,7 +121,7 @@ fn count_inputs<'a>(
     let classpath = [vec![project.whole()], libraries.classpath(&libraries.dir)].concat();
     let subject = ClassUnderTest::new(REFERENCE, classpath);
     let mut request = CoverageRequest::new(subject, Vec::new());
-    request.natives = libraries.natives(&libraries.dir);
+    request.natives = libraries.natives();
     let failures = project
         .measurer
         .cover(&request, &Suite::new(dir.path()))?

@@ -26,7 +26,7 @@ impl Project {
         let mut request = CoverageRequest::new(subject, files.iter().map(classes).collect());
         request.fork = snippet.fork;
         request.dry = snippet.required == 0.0;
-        request.natives = self.libraries.natives(&self.libraries.dir);
+        request.natives = self.libraries.natives();
         let covered = self.measurer.cover(&request, suite)?;
 
         let by_file = BTreeMap::from_iter(files.into_iter().zip(&covered.files));
@@ -37,8 +37,8 @@ impl Project {
                 Vec::from_iter(all.iter().copied().filter(|line| span.lines.contains(line)))
             };
             let file = by_file[&span.file];
-            excerpt.covered = within(&file.covered_lines);
-            excerpt.missed = within(&file.missed_lines);
+            excerpt.covered = within(&file.covered);
+            excerpt.missed = within(&file.missed);
             let covered = excerpt.covered.iter().map(|&line| (line, true));
             let missed = excerpt.missed.iter().map(|&line| (line, false));
             for (line, ran) in covered.chain(missed) {

@@ -192,9 +192,12 @@ impl SubjectBuilder<'_> {
             Ok(versions) => versions,
             Err(error) => return error.into(),
         };
-        let wanted = coordinate.rsplit(':').next().unwrap_or_default();
+        let wanted = coordinate.split(':').nth(2).unwrap_or_default();
         let fix = match nearest(wanted, versions.iter().rev().map(String::as_str)) {
             "" => "check its group and name, since no other version was found either".into(),
+            version if version == wanted => {
+                "that version exists, so check the classifier, or whether it is only a POM".into()
+            }
             version => format!("the nearest version is {version}"),
         };
         Error::Missing(format!(

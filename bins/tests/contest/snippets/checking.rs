@@ -167,3 +167,94 @@ fn a_file_that_is_no_java_source_is_refused_before_any_jvm_starts() {
         ]
     );
 }
+
+#[test]
+fn a_line_that_throws_or_never_ends_is_covered_and_the_line_after_it_is_not() {
+    let dir = TestDir::new();
+    let body = r#"
+        @SetteRequiredStatementCoverage(100) public static int last(int x) {
+          int y = x + 1;
+          return new StringBuilder(x > 0 ? "a" : "b").length() + Integer.parseInt("x" + y);
+        }
+        @SetteRequiredStatementCoverage(50) public static int divides(int x) {
+          int y = x - 1;
+          y = 1 / y;
+          y++;
+          return y;
+        }
+        @SetteRequiredStatementCoverage(50) public static int exits(int x) {
+          System.exit(x);
+          return x;
+        }"#;
+    container(
+        &dir,
+        "A1_Throws",
+        ", inputFactoryContainer = in.Inputs.class",
+        body,
+    );
+    let inputs = "package in; import hu.bme.mit.sette.common.snippets.*;
+        public final class Inputs {
+          public static SnippetInputContainer last() { return new SnippetInputContainer(1).addByParameters(1); }
+          public static SnippetInputContainer divides() { return last(); }
+          public static SnippetInputContainer exits() { return last(); }
+        }";
+    dir.write("Mine/snippet-input-src/in/Inputs.java", inputs);
+    dir.run(".", "tiltyard snippets check Mine --out out --jobs 1");
+    assert_eq!(
+        table(
+            &dir,
+            "mine___snippetinputchecker___manual",
+            "Snippet Coverage"
+        ),
+        ["A1_divides 50.00", "A1_exits 50.00", "A1_last 100.00"]
+    );
+}
+
+#[test]
+fn a_library_comes_from_the_project_that_ant_would_build_and_natives_lie_in_a_writable_folder() {
+    let dir = TestDir::new();
+    let body = r#"
+        @SetteRequiredStatementCoverage(100) public static int both(int x) throws Exception {
+          java.io.File folder = new java.io.File(System.getProperty("java.library.path").split(":")[0]);
+          java.nio.file.Files.copy(new java.io.File(folder, "libx.so").toPath(), new java.io.File(folder, "" + System.nanoTime()).toPath());
+          return lib.Helper.one();
+        }"#;
+    container(
+        &dir,
+        "A1_Uses",
+        ", inputFactoryContainer = in.Inputs.class",
+        body,
+    );
+    let inputs = "package in; import hu.bme.mit.sette.common.snippets.*;
+        public final class Inputs {
+          public static SnippetInputContainer both() { return new SnippetInputContainer(1).addByParameters(1); }
+        }";
+    dir.write("Mine/snippet-input-src/in/Inputs.java", inputs);
+    dir.write("Mine/snippet-lib/libx.so", "");
+    let script =
+        r#"<project><target name="a"><ant antfile="../Other/build.xml"/></target></project>"#;
+    dir.write("Mine/build.xml", script);
+    let helper = "package lib; public class Helper { public static int one() { return ONE; } }";
+    dir.write("Other/src/lib/Helper.java", helper);
+    let said = dir.try_run(".", "tiltyard snippets check Mine --jobs 1");
+    assert!(
+        said.stderr
+            .contains("../Other/src/lib/Helper.java, line 1: it must compile"),
+        "{said:?}"
+    );
+
+    dir.write("Other/src/lib/Helper.java", helper.replace("ONE", "1"));
+    let said = dir.run(".", "tiltyard snippets check Mine --jobs 1");
+    assert!(said.stdout.contains("1 snippet(s) give C"), "{said:?}");
+
+    let generate = r#"generate = ["sh", "-c", 'cp $LD_LIBRARY_PATH/libx.so $LD_LIBRARY_PATH/copy && echo [1] >$0/inputs.jsonl', "{out}"]"#;
+    dir.write(
+        "tiltyard.toml",
+        format!("[[tool]]\nname = \"a\"\n{generate}\n"),
+    );
+    dir.run(
+        ".",
+        "tiltyard snippets run Mine --tool a --out out --jobs 1 --oversubscribe",
+    );
+    assert_eq!(table(&dir, "mine___a___run-01-30sec", "Status"), ["C"]);
+}

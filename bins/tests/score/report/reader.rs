@@ -156,8 +156,9 @@ impl PageReader {
             browser.call("Page.setDownloadBehavior", behaviour).unwrap();
         }
         self.activate(selector);
-        let saved = (0..3000).find_map(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(20));
+        let saved = (0..400).find_map(|_| {
+            // Chromium drops a page's downloads beyond ten in a second.
+            std::thread::sleep(std::time::Duration::from_millis(150));
             let file =
                 tiltyard_files::entries(folder.path()).find(|it| it.extension() == Some("csv"))?;
             std::fs::read_to_string(file)

@@ -26,6 +26,23 @@ pub struct SingleRun<'a> {
     run: RunDir,
 }
 
+/// The folder of a run for which the caller names the tool's folder, as JUGE's scripts do. It is
+/// where those scripts would move the run, or the run that holds the `tests` to measure.
+pub fn usual_folder(
+    tool: &str,
+    id: &str,
+    number: u32,
+    budget: u32,
+    tests: Option<&Utf8Path>,
+) -> Utf8PathBuf {
+    let usual = ResultsDir::within("".into(), tool, budget).run(id, number);
+    let holder = tests.filter(|tests| tests.ends_with(Utf8Path::new(&usual.name()).join(TESTS)));
+    match holder.and_then(|tests| tests.ancestors().nth(2)) {
+        Some(run) => run.into(),
+        None => usual.dir,
+    }
+}
+
 impl<'a> SingleRun<'a> {
     /// The run whose folder is `dir`. As in JUGE, that may be given as the `metrics` in it.
     pub fn new(

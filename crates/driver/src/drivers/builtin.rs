@@ -153,14 +153,16 @@ impl Builtin {
     }
 
     fn read_jar(&self, jar: &Utf8Path) -> Result<Vec<u8>, Error> {
-        const RANDOOP: &[u8] = b"randoop/main/Main.class";
         let bytes = fs::read(jar).at(jar)?;
         let is_randoop = matches!(self, Self::Randoop(own) if own == jar);
         // A jar's names are stored as they are, and listed at its end.
-        let has_main = || bytes.windows(RANDOOP.len()).rev().any(|it| it == RANDOOP);
+        let has = |name: &[u8]| bytes.windows(name.len()).rev().any(|it| it == name);
         let problem = match (is_randoop, bytes.starts_with(b"PK")) {
-            (true, is_jar) if !is_jar || !has_main() => {
-                "it is not Randoop; name its own jar, such as randoop-all-4.3.3.jar"
+            (true, is_jar) if !is_jar || !has(b"randoop/main/Main.class") => {
+                "it is not Randoop; name its own jar, such as randoop-all-4.3.4.jar"
+            }
+            (true, _) if !has(b"randoop/execution/TestEnvironment.class") => {
+                "it is a Randoop before version 4, which has other flags; name randoop-all-4.3.4.jar"
             }
             (_, false) => "it is not a jar; name EvoSuite's own, such as evosuite-1.2.0.jar",
             _ => return Ok(bytes),

@@ -125,7 +125,7 @@ impl Job<'_> {
         let at = &self.view.at;
         let gpus = &self.resources.gpus;
         let mut command = self.tool().command(words, at, at, &self.view.tmp_at)?;
-        command = self.inputs.announce(command);
+        command = self.inputs.announce(command, &self.tool().settings);
         command = command.env("TILTYARD_SEED", self.seed().to_string());
         if let Some(zone) = &self.subject().time_zone {
             command = command.env("TZ", zone);

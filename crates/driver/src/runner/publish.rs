@@ -49,6 +49,7 @@ pub(crate) fn publish(mut job: Job<'_>, driver: &dyn Driver) -> Result<Vec<Gener
         let usage = output.usage.unwrap_or_else(read_usage);
         record.usage = usage.figures;
         record.usage_problem = usage.problem;
+        record.departures = usage.departures;
         if let Some(used) = job.feedback_use {
             record
                 .usage

@@ -1,5 +1,5 @@
-//! What a run is handed beside its subject: the tests that it starts from, the mutants, and the
-//! description of a bug.
+//! What a run is handed beside its subject: the tests that it starts from, the mutants, native
+//! libraries, and the description of a bug.
 
 use std::fs;
 
@@ -11,12 +11,13 @@ use tiltyard_supervisor::Command;
 
 use super::run_view::RunView;
 use crate::template::join_classpath;
-use crate::{Error, Task};
+use crate::{Error, Settings, Task};
 
 /// These lie in `temp/`, of which only `data` and `testcases` are kept.
 const GIVEN_TESTS: &str = "temp/given";
 const GIVEN_EXTRA: &str = "temp/given-classpath";
 const MUTANTS: &str = "temp/mutants";
+const NATIVES: &str = "temp/natives";
 const DESCRIPTION: &str = "temp/description.txt";
 
 /// The inputs, by the paths that the tool sees.
@@ -25,6 +26,7 @@ pub(crate) struct RunInputs {
     pub(crate) given: Option<Utf8PathBuf>,
     pub(crate) given_classpath: Vec<Utf8PathBuf>,
     pub(crate) mutants: Option<Utf8PathBuf>,
+    natives: Option<Utf8PathBuf>,
     pub(crate) description: Option<Utf8PathBuf>,
 }
 
@@ -49,6 +51,9 @@ impl RunInputs {
         if let Some(dir) = &task.mutants {
             inputs.mutants = Some(copy(dir, MUTANTS)?);
         }
+        if let Some(dir) = &task.natives {
+            inputs.natives = Some(copy(dir, NATIVES)?);
+        }
         if let Some(text) = &task.subject.description {
             files::write(&view.backing.join(DESCRIPTION), text)?;
             inputs.description = Some(view.at.join(DESCRIPTION));
@@ -57,7 +62,12 @@ impl RunInputs {
     }
 
     /// Tells a command where they lie.
-    pub(crate) fn announce(&self, mut command: Command) -> Command {
+    pub(crate) fn announce(&self, mut command: Command, settings: &Settings) -> Command {
+        if let Some(dir) = &self.natives {
+            let own = settings.env.get("LD_LIBRARY_PATH");
+            let own = own.map_or(String::new(), |own| format!("{own}:"));
+            command = command.env("LD_LIBRARY_PATH", own + dir.as_str());
+        }
         if let Some(given) = &self.given {
             let classpath = join_classpath(&self.given_classpath);
             command = command.env("TILTYARD_GIVEN", given);

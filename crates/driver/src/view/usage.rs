@@ -1,4 +1,4 @@
-//! The figures that a tool reports of itself, in `temp/data/usage.json`.
+//! What a tool reports of itself in `temp/data`: its figures, and departures from its usual settings.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -10,6 +10,8 @@ use tiltyard_supervisor::Mask;
 use super::open_folder::OpenFolder;
 
 const FILE: &str = "usage.json";
+const DEPARTURES: &str = "departures.txt";
+const LONGEST_DEPARTURES: usize = 1000;
 const MOST_BYTES: usize = 64 << 10;
 const MOST_FIGURES: usize = 64;
 const LONGEST_NAME: usize = 64;
@@ -21,10 +23,18 @@ pub(crate) struct Usage {
     pub(crate) figures: BTreeMap<String, Number>,
     /// Why some or all were left out.
     pub(crate) problem: Option<String>,
+    pub(crate) departures: Option<String>,
 }
 
 impl Usage {
     pub(crate) fn read(root: &OpenFolder, mask: &Mask) -> Self {
+        Self {
+            departures: read_departures(root, mask),
+            ..Self::read_figures(root, mask)
+        }
+    }
+
+    fn read_figures(root: &OpenFolder, mask: &Mask) -> Self {
         let Some(file) = root.child(DATA).and_then(|data| data.file(FILE)) else {
             return Self::default();
         };
@@ -36,11 +46,13 @@ impl Usage {
         }
     }
 
-    /// Removes the file, so that a process's next class is not charged with it again.
+    /// Removes the files, so that they do not count for a process's next class too.
     pub(crate) fn clear(root: &OpenFolder) {
         if let Some(data) = root.child(DATA) {
             // What cannot be removed is no plain file, and so is not read either.
-            let _ = std::fs::remove_file(data.path().join(FILE));
+            for file in [FILE, DEPARTURES] {
+                let _ = std::fs::remove_file(data.path().join(file));
+            }
         }
     }
 
@@ -82,12 +94,23 @@ impl Usage {
 
     fn refused(why: String) -> Self {
         Self {
-            figures: BTreeMap::new(),
             problem: Some(format!(
                 "{DATA}/{FILE}: {why}; write it as {{\"tokens\": 1200, \"cost\": 0.03}}"
             )),
+            ..Self::default()
         }
     }
+}
+
+/// The file's lines as one.
+fn read_departures(root: &OpenFolder, mask: &Mask) -> Option<String> {
+    let file = root.child(DATA)?.file(DEPARTURES)?;
+    let mut bytes = Vec::new();
+    file.take(MOST_BYTES as u64).read_to_end(&mut bytes).ok()?;
+    let text = mask.text(&tiltyard_files::text::lossy(&bytes));
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let joined = Vec::from_iter(lines).join("; ");
+    (!joined.is_empty()).then(|| format!("{joined:.LONGEST_DEPARTURES$}"))
 }
 
 #[cfg(test)]

@@ -8,7 +8,8 @@ use tiltyard_files::At;
 use tiltyard_files::digest::Digests;
 use tiltyard_supervisor::Ending;
 
-use super::command::{download, is_absent, parse, read_classpath};
+use super::Coordinate;
+use super::command::{download, is_absent, read_classpath};
 use crate::{Error, Jdk, cache};
 
 const POM: &str = include_str!("../fetch-pom.xml");
@@ -23,11 +24,11 @@ pub fn fetch(
     let root = cache::root()?;
     let artifacts = coordinates
         .iter()
-        .map(|text| parse(text))
+        .map(|text| Coordinate::parse(text))
         .collect::<Result<Vec<_>, _>>()?;
     let jars: Vec<_> = artifacts
         .iter()
-        .map(|[group, name, version]| root.join(format!("artifacts/{group}/{name}-{version}.jar")))
+        .map(|artifact| root.join(format!("artifacts/{}.jar", artifact.path())))
         .collect();
     if jars.iter().all(|jar| jar.is_file()) {
         return Ok(jars);
@@ -35,12 +36,7 @@ pub fn fetch(
     fetching();
     let (_lock, work) = cache::lock(&root)?;
     let items: String = (artifacts.iter().enumerate())
-        .map(|(number, [group, name, version])| {
-            format!(
-                "<artifactItem><groupId>{group}</groupId><artifactId>{name}</artifactId>\
-                 <version>{version}</version><destFileName>{number}</destFileName></artifactItem>"
-            )
-        })
+        .map(|(number, artifact)| item(*artifact, &number.to_string()))
         .collect();
     let pom = POM.replace("<!-- items -->", &items);
     fs::write(work.join("pom.xml"), pom).at(&work)?;
@@ -84,16 +80,13 @@ fn fetch_and_resolve(
     fetching: impl FnOnce(),
 ) -> Result<Vec<Utf8PathBuf>, Error> {
     let root = cache::root()?;
-    let [group, name, version] = parse(coordinate)?;
-    let dir = root.join(format!("resolved/{group}/{name}-{version}"));
+    let artifact = Coordinate::parse(coordinate)?;
+    let dir = root.join("resolved").join(artifact.path());
     if !dir.is_dir() {
         fetching();
         let (_lock, work) = cache::lock(&root)?;
         if !dir.is_dir() {
-            let dependency = format!(
-                "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>\
-                 <version>{version}</version></dependency>"
-            );
+            let dependency = format!("<dependency>{}</dependency>", artifact.xml());
             let pom = POM
                 .replace("<!-- dependencies -->", &dependency)
                 .replace("<!-- items -->", &attached_item(coordinate, "sources")?);
@@ -149,12 +142,19 @@ pub fn attachment(
 }
 
 fn attached_item(coordinate: &str, classifier: &str) -> Result<String, Error> {
-    let [group, name, version] = parse(coordinate)?;
-    Ok(format!(
-        "<artifactItem><groupId>{group}</groupId><artifactId>{name}</artifactId>\
-         <version>{version}</version><classifier>{classifier}</classifier>\
-         <destFileName>attached</destFileName></artifactItem>"
-    ))
+    let artifact = Coordinate {
+        classifier,
+        ..Coordinate::parse(coordinate)?
+    };
+    Ok(item(artifact, "attached"))
+}
+
+/// Has `dependency:copy` fetch the jar as `file`.
+fn item(artifact: Coordinate<'_>, file: &str) -> String {
+    format!(
+        "<artifactItem>{}<destFileName>{file}</destFileName></artifactItem>",
+        artifact.xml()
+    )
 }
 
 /// An empty file says that none is published, so that the next call needs no network.
@@ -176,10 +176,11 @@ fn keep_attached(
 }
 
 fn attached_jar(coordinate: &str, classifier: &str) -> Result<Utf8PathBuf, Error> {
-    let [group, name, version] = parse(coordinate)?;
-    Ok(cache::root()?.join(format!(
-        "artifacts/{group}/{classifier}/{name}-{version}.jar"
-    )))
+    let artifact = Coordinate {
+        classifier,
+        ..Coordinate::parse(coordinate)?
+    };
+    Ok(cache::root()?.join(format!("artifacts/{}.jar", artifact.path())))
 }
 
 /// A folder in the cache with the content of a jar.
@@ -213,7 +214,7 @@ pub fn unpacked(jar: &Utf8Path, jdk: &Jdk) -> Result<Utf8PathBuf, Error> {
 
 /// The published versions of a coordinate's artifact, oldest first; none if Maven cannot tell.
 pub fn versions(coordinate: &str, jdk: &Jdk) -> Result<Vec<String>, Error> {
-    let [group, name, _] = parse(coordinate)?;
+    let Coordinate { group, name, .. } = Coordinate::parse(coordinate)?;
     let (_lock, work) = cache::lock(&cache::root()?)?;
     // To find the newest, Maven stores the list of them all beside it.
     let newest = format!(

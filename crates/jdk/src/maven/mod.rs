@@ -2,6 +2,10 @@
 
 mod artifacts;
 mod command;
+mod coordinate;
+pub(crate) mod failure;
 
 pub use artifacts::{attachment, fetch, resolve, resolve_with_sources, unpacked, versions};
-pub use command::{is_absent, is_coordinate, run};
+pub use command::{is_absent, run};
+use coordinate::Coordinate;
+pub use coordinate::is_coordinate;

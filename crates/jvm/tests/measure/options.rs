@@ -203,6 +203,6 @@ fn coverage_alone_is_counted_by_file_and_includes_tests_that_exit() {
     let measurer = case.measurer(Engine::Fast);
     let covered = measurer.cover(&request, &case.suite).unwrap();
     assert_eq!(covered.failures.len(), 1);
-    assert_eq!(covered.files[0].covered_lines, [2]);
-    assert_eq!(covered.files[1].covered_lines, [3]);
+    assert_eq!(covered.files[0].covered, [2]);
+    assert_eq!(covered.files[1].covered, [3]);
 }

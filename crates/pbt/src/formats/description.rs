@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 /// Some tasks on one workload with one set of mutations.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(expecting = "an entry: an object with `workload`, `mutations`, `trials` and `timeout`")]
 #[schemars(rename = "Entry")]
 pub(crate) struct TestEntry {
@@ -30,7 +30,7 @@ pub(crate) struct TestEntry {
     #[schemars(with = "Option<Mode>")]
     pub(crate) mode: Option<Value>,
     /// Further variables.
-    params: Option<Params>,
+    pub(crate) params: Option<Params>,
     /// Each string becomes a variable and a field of the records; normally `strategy` and `property`.
     #[serde(default)]
     pub(crate) tasks: Vec<Map<String, Value>>,
@@ -38,7 +38,7 @@ pub(crate) struct TestEntry {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "`params` must be an object")]
-enum Params {
+pub(crate) enum Params {
     Some(Map<String, Value>),
     None([(); 0]),
 }

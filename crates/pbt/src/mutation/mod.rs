@@ -1,26 +1,34 @@
-//! Bugs that lie in comments beside the correct code, and switching them on and off.
+//! Bugs that lie in comments beside the correct code or in patches, and switching them on and off.
 
 mod body;
 mod language;
 mod line;
+mod patch;
 mod source;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{At, Position};
 
 use self::language::{Config, Language};
+use self::patch::{Contents, PatchFile};
 use self::source::SourceFile;
 use crate::error::{Error, choices};
+use crate::files;
 
-/// The blocks of mutations in a folder's source files.
+/// The blocks of mutations in a folder's source files, and its patches.
 #[derive(Debug, Clone, Default)]
 pub struct Mutations {
     dir: Utf8PathBuf,
     sources: Vec<SourceFile>,
     /// The file, block and body of the first variant of each name.
     by_name: HashMap<String, (usize, usize, usize)>,
+    patches: Arc<BTreeMap<String, PatchFile>>,
+    /// The files that the patches change, as they were found.
+    unpatched: Arc<Contents>,
+    patches_on: BTreeSet<String>,
     /// Why no file was searched, if none was.
     why_unsearched: Option<String>,
 }
@@ -70,7 +78,7 @@ impl Mutations {
                 is_custom || config.searched.iter().any(is_named)
             });
         }
-        let mut found = Self::none(dir);
+        let mut found = Self::with_patches(dir)?;
         for relative in candidates(path, dir, &config)? {
             let mut known = config.known.iter();
             if let Some(language) = known.find(|l| relative.extension() == Some(&l.extension)) {
@@ -80,19 +88,23 @@ impl Mutations {
         Ok(found)
     }
 
-    /// No mutations. Asking for one fails with the reason `why`.
-    pub(crate) fn unreadable(dir: &Utf8Path, why: String) -> Self {
-        Self {
+    /// Only the patches. Asking for another mutation fails with the reason `why`.
+    pub(crate) fn without_blocks(dir: &Utf8Path, why: String) -> Result<Self, Error> {
+        Ok(Self {
             why_unsearched: Some(why),
-            ..Self::none(dir)
-        }
+            ..Self::with_patches(dir)?
+        })
     }
 
-    fn none(dir: &Utf8Path) -> Self {
-        Self {
+    fn with_patches(dir: &Utf8Path) -> Result<Self, Error> {
+        let patches = patch::find(dir)?;
+        let unpatched = patch::read_all(dir, patches.values().flat_map(PatchFile::files))?;
+        Ok(Self {
             dir: dir.into(),
+            patches: patches.into(),
+            unpatched: unpatched.into(),
             ..Self::default()
-        }
+        })
     }
 
     fn add(&mut self, source: SourceFile) {
@@ -107,7 +119,7 @@ impl Mutations {
         }
     }
 
-    /// Every variant, in the order of files and lines.
+    /// Every variant, in the order of files and lines, and then the patches.
     pub fn variants(&self) -> Vec<Variant> {
         let mut variants = Vec::new();
         for source in &self.sources {
@@ -123,11 +135,19 @@ impl Mutations {
                 }));
             }
         }
+        variants.extend(self.patches.iter().map(|(name, patch)| Variant {
+            name: name.clone(),
+            file: patch.path.strip_prefix(".").unwrap_or(&patch.path).into(),
+            line: 1,
+            block: String::new(),
+            tags: Vec::new(),
+            active: patch.is_applied,
+        }));
         variants
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.by_name.contains_key(name)
+        self.by_name.contains_key(name) || self.patches.contains_key(name)
     }
 
     /// Switches these variants on, in memory. Other blocks stay as they are.
@@ -135,16 +155,15 @@ impl Mutations {
         let mut taken = HashMap::new();
         for name in names.iter().map(AsRef::as_ref) {
             let Some(&(source, block, body)) = self.by_name.get(name) else {
-                let known = choices(name, self.by_name.keys().map(String::as_str));
-                let patch = self.dir.join(format!("patches/{name}.patch"));
-                return Err(Error::Request(if let Some(why) = &self.why_unsearched {
-                    why.clone()
-                } else if patch.exists() {
-                    format!(
-                        "the mutation `{name}` is the patch {patch}, and patches are not supported; write it as a block in the source"
-                    )
-                } else {
-                    format!("{} has no mutation `{name}`; {known}", self.dir)
+                if self.patches.contains_key(name) {
+                    self.patches_on.insert(name.into());
+                    continue;
+                }
+                let known = self.by_name.keys().chain(self.patches.keys());
+                let known = choices(name, known.map(String::as_str));
+                return Err(Error::Request(match &self.why_unsearched {
+                    Some(why) => why.clone(),
+                    None => format!("{} has no mutation `{name}`; {known}", self.dir),
                 }));
             };
             let file = &mut self.sources[source];
@@ -162,11 +181,19 @@ impl Mutations {
             }
             file.switch_on(block, body)?;
         }
-        Ok(())
+        // A patch may not apply, alone or after the other mutations.
+        self.contents().map(drop)
     }
 
     /// Makes the correct code active in every block, in memory.
     pub fn reset(&mut self) -> Result<(), Error> {
+        if let Some(patch) = self.patches.values().find(|patch| patch.is_applied) {
+            return Err(Error::Request(format!(
+                "the bug of {} is in your files, and not in their last commit; take it out with `git restore`",
+                patch.path
+            )));
+        }
+        self.patches_on.clear();
         for source in &mut self.sources {
             (0..source.blocks.len()).try_for_each(|block| source.activate(block, 0))?;
         }
@@ -175,20 +202,33 @@ impl Mutations {
 
     /// Writes the files that have changed, and returns their paths.
     pub fn save(&self) -> Result<Vec<Utf8PathBuf>, Error> {
-        self.save_in(&self.dir)
+        match self.patches_on.first() {
+            // Nothing in the files would tell `reset` which way the patch had gone.
+            Some(name) => Err(Error::Request(format!(
+                "`{name}` is the patch {}, which `pbt run` applies in its own copy; to change your files, use `git apply`",
+                self.patches[name].path
+            ))),
+            None => self.save_in(&self.dir),
+        }
     }
 
-    /// What each file with a block would hold if it were saved.
-    pub(crate) fn contents(&self) -> HashMap<std::path::PathBuf, Vec<u8>> {
-        let content =
-            |source: &SourceFile| (self.dir.join(&source.relative).into(), source.bytes());
-        self.sources.iter().map(content).collect()
+    /// What each file that a block or a patch can change would hold if it were saved.
+    pub(crate) fn contents(&self) -> Result<Contents, Error> {
+        let mut contents = Contents::clone(&self.unpatched);
+        for source in &self.sources {
+            contents.insert(source.relative.clone(), Some(source.bytes()));
+        }
+        for name in &self.patches_on {
+            self.patches[name].switch_on(&mut contents)?;
+        }
+        Ok(contents)
     }
 
     pub(crate) fn save_in(&self, dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
         let mut changed = Vec::new();
-        for source in &self.sources {
-            changed.extend(source.write(dir)?.then(|| dir.join(&source.relative)));
+        for (relative, bytes) in self.contents()? {
+            let path = dir.join(relative);
+            changed.extend(files::update(&path, bytes.as_deref())?.then_some(path));
         }
         Ok(changed)
     }

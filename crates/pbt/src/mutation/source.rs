@@ -1,8 +1,6 @@
 //! A source file as its blocks and the text between them.
 
-use std::fs::{self, File};
 use std::io;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tiltyard_files::{At, Bounded};
@@ -279,24 +277,5 @@ impl SourceFile {
 
     pub(super) fn bytes(&self) -> Vec<u8> {
         encoding_rs::mem::encode_latin1_lossy(&self.text()).into_owned()
-    }
-
-    /// Writes the file below `dir` if its content there differs, so as to cause no needless rebuild.
-    /// Returns whether it did.
-    pub(super) fn write(&self, dir: &Utf8Path) -> Result<bool, Error> {
-        let path = dir.join(&self.relative);
-        let bytes = self.bytes();
-        if fs::read(&path).at(&path)? == bytes {
-            return Ok(false);
-        }
-        // Python's cache notices a change only by the length, which switching keeps, and by the time
-        // in whole seconds. So the time must move on to a new second.
-        let before = fs::metadata(&path).and_then(|about| about.modified());
-        let before = before.at(&path)?.duration_since(UNIX_EPOCH);
-        let second = before.unwrap_or_default().as_secs();
-        let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(second + 1));
-        files::write(&path, bytes)?;
-        let stamped = File::open(&path).and_then(|file| file.set_modified(time));
-        Ok(stamped.at(&path).map(|()| true)?)
     }
 }

@@ -37,7 +37,8 @@ pub(super) fn of_params(params: &Variables, variables: &[String]) -> String {
 /// libraries and scripts that any of these name by `../`. Other workloads may change freely.
 pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
     let dir = plan.experiment.join(workload);
-    let correct = plan.sources[workload].contents();
+    // With no patch on, nothing can fail.
+    let correct = plan.sources[workload].contents().unwrap_or_default();
     let shared_steps = dir.parent().and_then(steps_file);
     let roots = shared_steps.into_iter().chain([dir.clone()]);
     let mut unvisited = Vec::from_iter(roots.map(PathBuf::from));
@@ -49,7 +50,8 @@ pub(super) fn of_source(plan: &Plan, workload: &Utf8Path) -> String {
             if store.is_some() && file.canonicalize().ok() == store {
                 continue;
             }
-            let (length, bytes) = match correct.get(&file) {
+            let relative = file.strip_prefix(&dir).ok().and_then(Utf8Path::from_path);
+            let (length, bytes) = match relative.and_then(|it| correct.get(it)?.as_ref()) {
                 Some(bytes) => (bytes.len() as u64, bytes.clone()),
                 None => read(&file),
             };

@@ -8,6 +8,7 @@ mod model;
 pub(crate) mod pending;
 mod read;
 mod task;
+mod test;
 mod workload;
 
 pub(crate) use self::model::{Build, INPUTS, PlannedEntry, Task, WORK};

@@ -21,6 +21,12 @@ pub struct Options {
     pub store: Option<Utf8PathBuf>,
     /// Variables that take the place of the entries' `params`.
     pub params: BTreeMap<String, String>,
+    /// The strategies to run. Empty means all.
+    pub strategies: Vec<String>,
+    /// Takes the place of the entries' `trials`.
+    pub trials: Option<u32>,
+    /// Takes the place of the entries' `timeout`, in seconds.
+    pub timeout: Option<f64>,
     /// Whether a timeout ends its task.
     pub short_circuit: bool,
     /// Whether a trial that is stored as `aborted` is made again.
@@ -42,6 +48,9 @@ impl Default for Options {
         Self {
             store: None,
             params: BTreeMap::new(),
+            strategies: Vec::new(),
+            trials: None,
+            timeout: None,
             short_circuit: false,
             retry_aborted: false,
             jobs: NonZeroUsize::MIN,
@@ -65,7 +74,7 @@ pub struct Plan {
     pub(crate) copy: Utf8PathBuf,
     pub(crate) options: Options,
     pub(crate) entries: Vec<PlannedEntry>,
-    /// Each workload's blocks, with the correct code active, by its path in the experiment.
+    /// Each workload's mutations, with the correct code active, by its path in the experiment.
     pub(crate) sources: BTreeMap<Utf8PathBuf, Mutations>,
 }
 

@@ -9,25 +9,28 @@ use tiltyard_files::At;
 use super::invocation::Variables;
 use super::model::WorkloadId;
 use super::task::{self, EntryWorkloads};
+use super::test::{Test, TestFile};
 use super::workload::{self, Phase, Workload};
 use super::{Build, Options, Plan, PlannedEntry, STORE, WORK, hashes, history};
-use crate::error::choices;
 use crate::formats::description::{Mode, TestEntry, WorkloadName};
-use crate::json::JsonFile;
+use crate::manifest::Manifest;
 use crate::store::record::program;
-use crate::{Error, Mutations, files, git};
+use crate::{Error, Mutations, git};
 
 const MOST_TRIALS: f64 = 1e6;
 const MOST_SECONDS: f64 = 1e9;
 
 impl Plan {
-    /// Reads `test`, which is a name in the experiment's `tests/` or a path, and all that it needs.
+    /// Reads `test` and all that it needs. It is a name in the experiment's `tests/`, a path, or
+    /// a workload whose `etna.toml` lists its bugs.
     pub fn read(experiment: &Utf8Path, test: &str, options: Options) -> Result<Self, Error> {
-        let file = JsonFile::read(&find_test(experiment, test)?)?;
+        let Test { file, entries } = Test::read(experiment, test, &options)?;
         let dir = experiment.canonicalize_utf8().at(experiment)?;
         let folder_name = dir.file_name().unwrap_or_default();
         let plan = Self {
-            name: files::etna_setting(experiment, "name")?.unwrap_or(folder_name.into()),
+            name: Manifest::read(experiment)?
+                .name
+                .unwrap_or(folder_name.into()),
             commit: git::commit(&dir),
             store: (options.store.clone()).unwrap_or(dir.join(STORE)),
             copy: dir.join(WORK).join("copy"),
@@ -36,7 +39,6 @@ impl Plan {
             entries: Vec::new(),
             sources: BTreeMap::new(),
         };
-        let entries: Vec<TestEntry> = file.parse("test")?;
         let mut reader = PlanReader {
             plan,
             file,
@@ -52,30 +54,10 @@ impl Plan {
     }
 }
 
-fn find_test(experiment: &Utf8Path, test: &str) -> Result<Utf8PathBuf, Error> {
-    let tests = experiment.join("tests");
-    let tests = tests.strip_prefix(".").unwrap_or(&tests);
-    let places = [
-        tests.join(format!("{test}.json")),
-        tests.join(test),
-        test.into(),
-    ];
-    places.into_iter().find(|path| path.is_file()).ok_or_else(|| {
-        let Ok(entries) = tests.read_dir_utf8() else {
-            return Error::Request(format!(
-                "there is no folder {tests}; run this in an experiment's folder, or write one with `tiltyard init pbt`"
-            ));
-        };
-        let entries: Vec<_> = entries.flatten().collect();
-        let names = entries.iter().filter_map(|entry| entry.file_name().strip_suffix(".json"));
-        Error::Request(format!("{tests} has no test `{test}`; {}", choices(test, names)))
-    })
-}
-
 struct PlanReader {
     /// With the entries read so far.
     plan: Plan,
-    file: JsonFile,
+    file: TestFile,
     /// By language and name, as they were asked for.
     workloads: HashMap<(Option<String>, String), Rc<Workload>>,
     source_hashes: HashMap<Utf8PathBuf, String>,
@@ -86,8 +68,8 @@ struct PlanReader {
 impl PlanReader {
     /// An error on the line of a value of the entry being read. `key` is a JSON pointer within it.
     fn error_at(&self, key: &str, problem: impl Into<String>) -> Error {
-        let pointer = format!("/{}/{key}", self.plan.entries.len());
-        self.file.error_at(&pointer, problem)
+        self.file
+            .error_at(self.plan.entries.len(), key, problem.into())
     }
 
     /// Adds the line of `key` to an error that has no line yet.
@@ -238,7 +220,7 @@ impl PlanReader {
             let language = Some(&*workload.language).filter(|name| !name.is_empty());
             let mut sources = Mutations::find(&dir, language).or_else(|error| match error {
                 // A language whose comments we do not know can still run as it is.
-                Error::Request(why) => Ok(Mutations::unreadable(&dir, why)),
+                Error::Request(why) => Mutations::without_blocks(&dir, why),
                 error => Err(error),
             })?;
             sources.reset()?;

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::invocation::{Invocation, StepScope, Variables};
+use crate::Error;
 use crate::error::choices;
 use crate::formats::steps::{Step, StepsFile, Tags};
 use crate::json::JsonFile;
-use crate::{Error, files};
+use crate::manifest::{self, Manifest};
 
 const STEPS_FILES: [&str; 2] = ["steps.json", "config.json"];
 
@@ -135,7 +136,7 @@ pub(super) fn steps_file(dir: &Utf8Path) -> Option<Utf8PathBuf> {
 
 fn language_of(dir: &Utf8Path) -> Result<String, Error> {
     let folder = Some(parent_name(dir)).filter(|&name| name != "workloads");
-    let stated = files::etna_setting(dir, "language")?;
+    let stated = Manifest::read(dir)?.language;
     Ok(stated.unwrap_or(folder.unwrap_or_default().into()))
 }
 
@@ -165,7 +166,7 @@ pub(crate) fn locate(
         let in_language = entry.depth() == 2;
         if own.starts_with('.')
             || (has_steps && entry.depth() > 1)
-            || dir.join("etna.toml").exists()
+            || dir.join(manifest::FILE).exists()
         {
             walk.skip_current_dir();
         }
@@ -175,7 +176,10 @@ pub(crate) fn locate(
         let relative = dir.strip_prefix(experiment).unwrap_or(dir);
         let full_name = relative.strip_prefix("workloads").unwrap_or(relative);
         names.push(full_name.to_string());
-        if !own.eq_ignore_ascii_case(name) {
+        // A clone's folder is often not named as the workload is. A broken manifest is reported
+        // only if its folder is the one asked for.
+        let stated_name = Manifest::read(dir).ok().and_then(|manifest| manifest.name);
+        if !own.eq_ignore_ascii_case(name) && stated_name.as_deref() != Some(name) {
             continue;
         }
         let folder = parent_name(dir);

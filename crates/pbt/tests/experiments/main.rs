@@ -7,6 +7,7 @@ mod cross;
 mod fixture;
 mod frameworks;
 mod mutations;
+mod patches;
 mod reading;
 mod running;
 mod versions;

@@ -56,7 +56,7 @@ const LISTED: usize = 10;
 struct LeaderboardRow<'a> {
     place: usize,
     tool: &'a str,
-    advantages: Vec<String>,
+    caveats: Vec<String>,
     score: f64,
     /// Its score at the budgets that every tool ran, if those are not all.
     shared_score: Option<f64>,
@@ -166,7 +166,7 @@ fn board<'a>(report: &Report<'a>, axis: &Axis) -> Vec<LeaderboardRow<'a>> {
                 .is_some_and(|it| it.place == 1),
             place: tool.place,
             tool: &tool.tool,
-            advantages: own.advantages(),
+            caveats: own.caveats(),
             score: tool.score,
             mean_rank: tool.mean_rank,
             interval,

@@ -77,6 +77,8 @@ impl<'a> RunDetails<'a> {
         for (name, count) in &folder.additions {
             self.facts.push(format!("{} {count}", name.to_lowercase()));
         }
+        let departures = run.departures.iter().map(|text| ("", text));
+        self.list("How it departs from its usual settings", departures);
         let problem = run.usage_problem.iter().map(|problem| ("", problem));
         self.list("Why its own figures are left out", problem);
         if run.ending != Ending::Ok {

@@ -21,6 +21,7 @@ pub(super) struct ToolUsage {
     figures: BTreeMap<String, Vec<f64>>,
     sees_mutants: bool,
     has_feedback: bool,
+    has_departures: bool,
     given: BTreeSet<String>,
     additions: Vec<(&'static str, usize)>,
 }
@@ -45,6 +46,7 @@ impl ToolUsage {
             amounts.extend(amount.as_f64());
         }
         self.sees_mutants |= run.sees_mutants;
+        self.has_departures |= run.departures.is_some();
         self.has_feedback |= run.usage.contains_key(tiltyard_results::FEEDBACK_CALLS);
         self.given
             .extend(run.given.as_ref().map(|given| given.from.clone()));
@@ -62,16 +64,23 @@ impl ToolUsage {
         self.additions.extend(&other.additions);
         self.sees_mutants |= other.sees_mutants;
         self.has_feedback |= other.has_feedback;
+        self.has_departures |= other.has_departures;
         self.given.extend(other.given.iter().cloned());
     }
 
-    /// What the tool was shown that others were not, which a reader of its score must know.
-    pub(super) fn advantages(&self) -> Vec<String> {
+    /// What a reader of its score must know, such as what it was shown that others were not.
+    pub(super) fn caveats(&self) -> Vec<String> {
         let given = Vec::from_iter(&self.given);
         let given = (!given.is_empty()).then(|| format!("given the tests of {}", listed(&given)));
         let feedback = self.has_feedback.then(|| "gets feedback".to_owned());
         let sees = self.sees_mutants.then(|| "sees the mutants".to_owned());
-        [feedback, sees, given].into_iter().flatten().collect()
+        let departs = self
+            .has_departures
+            .then(|| "departs from its usual settings".to_owned());
+        [feedback, sees, given, departs]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

@@ -47,7 +47,8 @@ impl<'a> MutantTotals<'a> {
     /// JUGE writes 0 where its mutation analysis failed. Tiltyard does not, so its zeros are true.
     pub(super) fn no_kills(&self, runs: &'a Runs<'_>) -> Option<Warning> {
         let suspects = runs.runs.iter().filter(|run| {
-            !run.row.is_from_tiltyard() && run.row.mutants_killed == Some(0)
+            !run.row.is_from_tiltyard()
+                && run.row.mutants_killed == Some(0)
                 && run.row.lines_coverage_ratio >= Some(50.0)
                 && (self.0.get(&class_of(runs, run))).is_some_and(|range| *range.end() > 0)
         });

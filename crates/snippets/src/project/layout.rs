@@ -1,5 +1,6 @@
 //! Reading a project's folders.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -25,6 +26,9 @@ pub(super) struct ProjectFiles {
     /// Jars, and native libraries.
     pub(super) binaries: Vec<Utf8PathBuf>,
     pub(super) c_files: Vec<Utf8PathBuf>,
+    /// For each source that another project lends, where it is. Its own path is in
+    /// [`LIBRARY_SOURCES`].
+    pub(super) borrowed: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
     /// Whether a source could not be read, so that the compiler would only miss its classes.
     pub(super) has_unreadable: bool,
 }
@@ -45,10 +49,7 @@ impl ProjectFiles {
         ] {
             for file in files(dir, folder)? {
                 match file.extension().filter(|kind| kinds.contains(kind)) {
-                    Some("java") => match source(dir, file, violations)? {
-                        Some(source) => layout.sources.push(source),
-                        None => layout.has_unreadable = true,
-                    },
+                    Some("java") => layout.add_source(&dir.join(&file), file, violations)?,
                     Some("c") => layout.c_files.push(file),
                     Some(_) => layout.binaries.push(file),
                     None => {
@@ -59,8 +60,58 @@ impl ProjectFiles {
                 }
             }
         }
+        for folder in unbuilt_libraries(dir, &layout.binaries)? {
+            let sources = files(dir, folder.as_str())?.into_iter();
+            for real in sources.filter(|file| file.extension() == Some("java")) {
+                let within = real.strip_prefix(&folder).unwrap_or(&real);
+                let file = Utf8Path::new(LIBRARY_SOURCES).join(within);
+                layout.add_source(&dir.join(&real), file.clone(), violations)?;
+                layout.borrowed.insert(file, real);
+            }
+        }
         Ok(layout)
     }
+
+    fn add_source(
+        &mut self,
+        path: &Utf8Path,
+        file: Utf8PathBuf,
+        violations: &mut Vec<Violation>,
+    ) -> Result<(), Error> {
+        match source(path, file, violations)? {
+            Some(source) => self.sources.push(source),
+            None => self.has_unreadable = true,
+        }
+        Ok(())
+    }
+}
+
+/// The source folders of the projects that `build.xml` has Ant build first, if their jars are not
+/// among `binaries` yet.
+fn unbuilt_libraries(dir: &Utf8Path, binaries: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Error> {
+    let path = dir.join("build.xml");
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let text = tiltyard_files::text::read(&path, 8)?;
+    let options = roxmltree::ParsingOptions {
+        allow_dtd: true,
+        ..Default::default()
+    };
+    // A project need not be built with Ant, so a file that Ant would refuse is no obstacle.
+    let Ok(script) = roxmltree::Document::parse_with_options(&text, options) else {
+        return Ok(Vec::new());
+    };
+    let calls = script.descendants().filter(|node| node.has_tag_name("ant"));
+    let projects = calls.filter_map(|call| Utf8Path::new(call.attribute("antfile")?).parent());
+    let is_built = |project: &Utf8Path| {
+        binaries
+            .iter()
+            .any(|jar| jar.file_stem() == project.file_name())
+    };
+    let unbuilt = projects.filter(|project| project.starts_with("..") && !is_built(project));
+    let folders = BTreeSet::from_iter(unbuilt.map(|project| project.join("src")));
+    Ok(folders.into_iter().collect())
 }
 
 /// The sources in one of a project's folders, each with its index among all `sources`.
@@ -104,13 +155,12 @@ fn files(dir: &Utf8Path, folder: &str) -> Result<Vec<Utf8PathBuf>, Error> {
 
 /// `None` if the file is too broken to be compiled.
 fn source(
-    dir: &Utf8Path,
+    path: &Utf8Path,
     file: Utf8PathBuf,
     violations: &mut Vec<Violation>,
 ) -> Result<Option<JavaFile>, Error> {
-    let path = dir.join(&file);
     let mut broken = |line, rule: &str| violations.push(Violation::new(&file, line, rule));
-    if path.metadata().at(&path)?.len() > LARGEST_SOURCE {
+    if path.metadata().at(path)?.len() > LARGEST_SOURCE {
         let most = LARGEST_SOURCE >> 20;
         broken(
             None,
@@ -118,7 +168,7 @@ fn source(
         );
         return Ok(None);
     }
-    let bytes = fs::read(&path).at(&path)?;
+    let bytes = fs::read(path).at(path)?;
     let text = tiltyard_files::text::lossy(&bytes);
     let rule = "the code must be text in UTF-8; save the file as that";
     if text.contains('\0') {

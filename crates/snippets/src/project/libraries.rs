@@ -73,9 +73,9 @@ impl Libraries {
         self.entries.iter().map(|entry| dir.join(entry)).collect()
     }
 
-    /// The folder of the native libraries, if there are any, with the libraries' folder at `dir`.
-    pub(crate) fn natives(&self, dir: &Utf8Path) -> Option<Utf8PathBuf> {
-        self.dir.join(NATIVES).is_dir().then(|| dir.join(NATIVES))
+    /// The folder of the native libraries, if there are any.
+    pub(crate) fn natives(&self) -> Option<Utf8PathBuf> {
+        Some(self.dir.join(NATIVES)).filter(|dir| dir.is_dir())
     }
 
     /// Makes `libNAME.so` of `NAME.c`.

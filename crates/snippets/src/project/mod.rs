@@ -38,6 +38,8 @@ pub(crate) struct Project {
     /// For the built-in catalogue, a temporary folder that is removed once the project is open.
     pub(crate) dir: Utf8PathBuf,
     pub(crate) sources: Vec<JavaFile>,
+    /// The sources of a library that lie in another project.
+    borrowed: Vec<Utf8PathBuf>,
     /// By package, then by id.
     pub(crate) snippets: Vec<Snippet>,
     pub(crate) libraries: Libraries,
@@ -104,6 +106,7 @@ impl Project {
             true => folders.map(|folder| dir.join(folder)).into(),
             false => vec![dir],
         };
+        hidden_paths.extend_from_slice(&self.borrowed);
         hidden_paths.push(self.scratch.path().to_owned());
         Ok(hidden_paths)
     }

@@ -42,8 +42,16 @@ impl Project {
         };
         let layout = ProjectFiles::read(&dir, &mut violations)?;
         let name = dir.file_name().unwrap_or("snippets").to_owned();
+        let refusal = |mut violations: Vec<Violation>| {
+            for violation in &mut violations {
+                if let Some(real) = layout.borrowed.get(&violation.file) {
+                    violation.file.clone_from(real);
+                }
+            }
+            Error::violations(&name, violations)
+        };
         if layout.has_unreadable {
-            return Err(Error::violations(&name, violations));
+            return Err(refusal(violations));
         }
         let newest = layout.sources.iter().filter_map(JavaFile::java).max();
         if let JdkChoice::AtLeast(jdk) = &mut java
@@ -80,7 +88,12 @@ impl Project {
         }
         let lib = scratch.path().join("lib");
         let mut project = Self {
-            name,
+            name: name.clone(),
+            borrowed: layout
+                .borrowed
+                .values()
+                .map(|file| dir.join(file))
+                .collect(),
             libraries: Libraries::gather(&dir, &layout, jdk, lib, &mut violations)?,
             references: References::of(&layout.sources),
             sources: layout.sources,
@@ -96,7 +109,7 @@ impl Project {
         let built = project.build_whole(&mut violations)?;
         project.find_snippets(&built, &mut violations)?;
         if !violations.is_empty() {
-            return Err(Error::violations(&project.name, violations));
+            return Err(refusal(violations));
         }
         project.share(&built)?;
         Ok(project)

@@ -104,6 +104,8 @@ impl RunRecord {
         })));
         let judging = from_object(json!({
             "symptoms": chosen.symptoms,
+            // Runs that were judged by JaCoCo's probes alone lack this, and so are judged again.
+            "a_line_counts": "once it begins",
             "test_limit": plan.options.test_limit.as_secs_f64(),
         }));
         Ok(Self {

@@ -25,7 +25,6 @@ use crate::{Error, Verdict, values};
 
 /// In a run's folder: the tool's tests, with those made of its inputs.
 const WITH_INPUTS: &str = "tests";
-const NATIVE_PATH: &str = "LD_LIBRARY_PATH";
 
 /// A snippet that the tool is to run on, in every repetition.
 pub(super) struct PlannedSnippet<'a> {
@@ -74,17 +73,10 @@ impl<'a> SnippetRunner<'a> {
         out: &'a Utf8Path,
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
-        let mut tool = chosen.tool.clone();
+        let tool = chosen.tool.clone();
         let staging = StagingDir::new(out)?;
         let libraries = staging.dir("lib")?;
         files::copy(&project.libraries.dir, &libraries)?;
-        if let Some(natives) = project.libraries.natives(&libraries) {
-            let env = &mut tool.settings.env;
-            let own = env.get(NATIVE_PATH).map(|own| format!("{own}:"));
-            let path = own.unwrap_or_default() + natives.as_str();
-            env.insert(NATIVE_PATH.into(), path);
-            tool.settings.mounts.push(natives);
-        }
         let fitting = || RunScheduler::jobs_that_fit(&tool.settings);
         let jobs = plan.options.jobs.unwrap_or_else(fitting);
         Ok(Self {
@@ -203,7 +195,8 @@ impl<'a> SnippetRunner<'a> {
         project.write_for_tool(snippet, case.isolated()?, &subject.src, &subject.bin)?;
         stored.write(&case.expected, None)?;
         let seed = seeds::seed(self.plan.seed, &snippet.id, number);
-        let task = Task::new(subject, &stored.run, self.plan.budget, seed);
+        let mut task = Task::new(subject, &stored.run, self.plan.budget, seed);
+        task.natives = project.libraries.natives();
         let made = runner.run(&[task], resources)?;
         files::remove(&dir)?;
         let Some(record) = made.first() else {

@@ -50,11 +50,10 @@ impl Summary {
         let mut rows = Vec::<Row>::new();
         let mut known = HashMap::new();
         let mut spellings = HashMap::new();
-        let tables = files.iter().map(|path| table::read(path));
-        let tables = tables.collect::<Result<Vec<_>, _>>()?;
-        let are_apart = projects_share_an_id(&files, &tables);
-        for (file, (path, table)) in files.iter().zip(tables).enumerate() {
-            for (line, mut row) in table {
+        let projects = BTreeSet::from_iter(files.iter().filter_map(|file| table::project(file)));
+        let are_apart = projects.len() > 1;
+        for (file, path) in files.iter().enumerate() {
+            for (line, mut row) in table::read(path)? {
                 if let Some(project) = table::project(path).filter(|_| are_apart) {
                     row.tool = format!("{} on {project}", row.tool);
                 }
@@ -139,6 +138,15 @@ impl Summary {
         json!({ "tools": Value::from_iter(self.counts().map(|(tool, counts)| (tool, named(counts)))) })
     }
 
+    /// How many snippets the project of these rows has results for, from any tool.
+    fn snippets_in_project(&self, own: &BTreeMap<String, Vec<Row>>) -> usize {
+        let project = |row: &Row| table::project(&self.files[row.table]);
+        let own_project = own.values().flatten().find_map(project);
+        let is_same = |row: &&Row| project(row).zip(own_project).is_none_or(|(a, b)| a == b);
+        let rows = self.tools.values().flat_map(BTreeMap::values).flatten();
+        BTreeSet::from_iter(rows.filter(is_same).map(|row| &row.snippet)).len()
+    }
+
     fn totals(&self) -> impl Iterator<Item = (&str, ToolTotals)> {
         self.tools.iter().map(|(tool, snippets)| {
             let each = || snippets.values();
@@ -146,7 +154,7 @@ impl Summary {
             let varies = |rows: &&Vec<_>| verdicts(rows).min() != verdicts(rows).max();
             let totals = ToolTotals {
                 counts: Verdict::counts(each().filter_map(verdict)),
-                missing: self.snippets.len() - snippets.len(),
+                missing: self.snippets_in_project(snippets) - snippets.len(),
                 varied: each().filter(varies).count(),
                 runs: each().map(Vec::len).max().unwrap_or_default(),
                 mean_coverage: mean(each().map(|rows| mean(rows.iter().map(|row| row.coverage)))),
@@ -185,17 +193,6 @@ impl fmt::Display for Summary {
             &["tool"],
         ))
     }
-}
-
-/// If so, different snippets would count as repetitions of one.
-fn projects_share_an_id(files: &[Utf8PathBuf], tables: &[Vec<(usize, Row)>]) -> bool {
-    let mut owners = HashMap::new();
-    files.iter().zip(tables).any(|(file, rows)| {
-        table::project(file).is_some_and(|project| {
-            rows.iter()
-                .any(|(_, row)| *owners.entry(&row.snippet).or_insert(project) != project)
-        })
-    })
 }
 
 fn verdicts(rows: &[Row]) -> impl Iterator<Item = Verdict> {
@@ -263,7 +260,11 @@ mod tests {
                 .path()
                 .join(format!("{project}___t___run/{}", crate::table::FILE));
             std::fs::create_dir(table.with_file_name("")).unwrap();
-            std::fs::write(&table, format!("Snippet,Tool,Status\n'=a,t,{status}")).unwrap();
+            std::fs::write(
+                &table,
+                format!("Snippet,Tool,Status\n'={project},t,{status}"),
+            )
+            .unwrap();
             named.push(table);
         }
         let summary = Summary::read(&named).unwrap();
@@ -271,7 +272,8 @@ mod tests {
             Vec::from_iter(summary.counts()),
             [("t on one", [0, 0, 0, 0, 1]), ("t on two", [0, 1, 0, 0, 0])]
         );
-        assert_eq!(summary.tools["t on one"]["=a"].len(), 1);
+        assert_eq!(summary.tools["t on one"]["=one"].len(), 1);
+        assert!(summary.totals().all(|(_, totals)| totals.missing == 0));
     }
 
     #[test]

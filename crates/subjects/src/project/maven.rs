@@ -106,10 +106,8 @@ pub(super) fn build(
         Ok(()) if lists_tests_of_sibling(work) => run("test-compile"),
         other => other,
     };
-    if let Err(tiltyard_jdk::Error::Maven { output, .. }) = built {
-        return Err(Error::Missing(format!(
-            "Maven could not build {dir}. It said:\n{output}"
-        )));
+    if let Err(error @ tiltyard_jdk::Error::Maven { .. }) = built {
+        return Err(Error::Missing(error.to_string()));
     }
     built?;
 

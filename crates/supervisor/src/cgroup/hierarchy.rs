@@ -107,10 +107,19 @@ pub(crate) fn hierarchies() -> Result<&'static [Hierarchy], &'static str> {
         }
         found
     });
-    match &FOUND[..] {
+    usable(&FOUND)
+}
+
+fn usable(found: &[Hierarchy]) -> Result<&[Hierarchy], &'static str> {
+    let limiting = [Controller::Memory, Controller::Pids, Controller::Cpuset];
+    let can_limit = |one: &Hierarchy| limiting.iter().any(|&controller| one.offers(controller));
+    match found {
         [] => Err("this user cannot make a cgroup beneath its own; \
              with systemd, put `systemd-run --user --scope -p Delegate=yes` before the command"),
-        found => Ok(found),
+        // As in a desktop's terminal, whose cgroup holds the shell too.
+        _ if !found.iter().any(can_limit) => Err("no limit can be enabled beneath this cgroup; \
+             with systemd, put `systemd-run --user --scope -p Delegate=yes` before the command"),
+        _ => Ok(found),
     }
 }
 
@@ -157,6 +166,14 @@ mod tests {
     fn own(memberships: &str, mounts: &str) -> Vec<String> {
         let found = super::locate(memberships, mounts).into_iter();
         found.map(|hierarchy| hierarchy.own.into()).collect()
+    }
+
+    #[test]
+    fn a_cgroup_without_a_controller_that_limits_is_no_use() {
+        let mut found = super::locate("0::/a", "1 1 0:1 / /cg rw - cgroup2 cgroup2 rw");
+        assert!(super::usable(&found).unwrap_err().starts_with("no limit"));
+        found[0].controllers.push(super::Controller::Memory);
+        assert!(super::usable(&found).is_ok());
     }
 
     #[test]

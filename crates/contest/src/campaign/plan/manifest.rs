@@ -108,16 +108,20 @@ pub fn benchmark_facts(
     let fault = benchmark.fault.as_deref();
     let faulty = fault.map(|fault| prints.of_all(&fault.classpath));
     let shown = fault.filter(|fault| fault.shown().is_some());
-    Ok(from_object(json!({
+    let mut facts = from_object(json!({
         "class": benchmark.class,
         "maven": resolved.maven,
         SHA256: prints.of_all(&benchmark.full_classpath())?,
         "sources_sha256": prints.of(&benchmark.src)?,
         "faulty_sha256": faulty.transpose()?,
+    }));
+    let if_any = from_object(json!({
         "direction": fault.map(|fault| fault.record.direction),
         "description_sha256": shown.map(|fault| digest::of_bytes(&fault.description)),
         "time_zone": benchmark.time_zone,
-    })))
+    }));
+    facts.extend(if_any.into_iter().filter(|(_, value)| !value.is_null()));
+    Ok(facts)
 }
 
 /// What the manifest records of a tool.

@@ -156,7 +156,7 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
     let usage = &report.usage;
     let mut leaderboard = standings::leaderboard(scores, &report.chances());
     for (row, own) in leaderboard.rows.iter_mut().zip(usage) {
-        for advantage in own.advantages() {
+        for advantage in own.caveats() {
             row[0] += &format!(" ({advantage})");
         }
     }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
@@ -31,23 +32,43 @@ public final class ExternalGenerator {
   /** Runs it to its end or to nearly twice the budget, with its output on our standard error. */
   public static void run(String name, ProcessBuilder builder, int budgetSeconds)
       throws IOException, InterruptedException {
+    report(name, runUntil(deadline(budgetSeconds), builder));
+  }
+
+  /**
+   * Just before the harness would stop us, so that the classes that follow still get their turn.
+   */
+  public static long deadline(int budgetSeconds) {
+    return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(budgetSeconds * 1950L);
+  }
+
+  /** Says what went wrong, given the result of {@link #runUntil}. */
+  public static void report(String name, OptionalInt status) {
+    if (!status.isPresent()) {
+      System.err.println(name + ": stopped, having used nearly twice its budget");
+    } else if (status.getAsInt() != 0) {
+      System.err.println(name + ": ended with status " + status.getAsInt());
+    }
+  }
+
+  /** Returns its exit status, or none if it was stopped at the deadline. */
+  public static OptionalInt runUntil(long deadline, ProcessBuilder builder)
+      throws IOException, InterruptedException {
     Process process = builder.redirectErrorStream(true).start();
     process.getOutputStream().close();
     Thread relay = new Thread(() -> relay(process.getInputStream()));
     relay.setDaemon(true);
     relay.start();
-    // Just before the harness would stop us, so that the classes that follow still get their turn.
-    if (!process.waitFor(budgetSeconds * 1950L, TimeUnit.MILLISECONDS)) {
-      System.err.println(name + ": stopped, having used nearly twice its budget");
+    boolean hasEnded = process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    if (!hasEnded) {
       // Gently first: on its way out, EvoSuite's master ends its client.
       process.destroy();
       if (!process.waitFor(2, TimeUnit.SECONDS)) {
         process.destroyForcibly();
       }
-    } else if (process.exitValue() != 0) {
-      System.err.println(name + ": ended with status " + process.exitValue());
     }
     relay.join(200);
+    return hasEnded ? OptionalInt.of(process.exitValue()) : OptionalInt.empty();
   }
 
   private static void relay(InputStream output) {

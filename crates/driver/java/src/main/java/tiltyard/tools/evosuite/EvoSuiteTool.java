@@ -59,23 +59,41 @@ public final class EvoSuiteTool implements Protocol.Generator {
   @Override
   public void generate(List<File> classPath, String className, int budgetSeconds)
       throws IOException, InterruptedException {
-    Phases phases = new Phases(budgetSeconds);
+    boolean isShort = budgetSeconds < ContestSettings.LEAST_BUDGET;
+    List<String> settings =
+        isShort
+            ? new ShortSettings(budgetSeconds).flags()
+            : ContestSettings.flags(budgetSeconds, JdkCheck.isVersionOneZero(jar));
     // EvoSuite puts its reports in its working directory.
     Files.createDirectories(Protocol.DATA.toPath());
+    recordDepartures(isShort);
     ProcessBuilder builder =
-        new ProcessBuilder(command(classPath, className, phases)).directory(Protocol.DATA);
+        new ProcessBuilder(command(classPath, className, settings)).directory(Protocol.DATA);
     // The environment is all that reaches the second JVM, which EvoSuite starts itself.
     Map<String, String> environment = builder.environment();
     environment.put("JAVA_HOME", jdk.getPath());
     environment.merge(
         "PATH", new File(jdk, "bin").getPath(), (rest, bin) -> bin + File.pathSeparator + rest);
-    if (phases.isShort()) {
+    if (isShort) {
       environment.putIfAbsent("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     }
     ExternalGenerator.run("evosuite", builder, budgetSeconds);
   }
 
-  private List<String> command(List<File> classPath, String className, Phases phases) {
+  private void recordDepartures(boolean isShort) throws IOException {
+    List<String> departures = new ArrayList<>();
+    if (isShort) {
+      departures.add(ShortSettings.DEPARTURES);
+    }
+    if (!userFlags.isEmpty()) {
+      departures.add("the flags " + String.join(" ", userFlags));
+    }
+    if (!departures.isEmpty()) {
+      Files.write(Protocol.DATA.toPath().resolve("departures.txt"), departures);
+    }
+  }
+
+  private List<String> command(List<File> classPath, String className, List<String> settings) {
     List<String> command = new ArrayList<>();
     Collections.addAll(
         command,
@@ -89,13 +107,22 @@ public final class EvoSuiteTool implements Protocol.Generator {
         ExternalGenerator.join(classPath),
         "-seed",
         Integer.toString(seed),
-        "-mem",
-        "2048",
         "-Dtest_dir=" + Protocol.TESTS.getAbsolutePath(),
         "-Dshow_progress=false",
         // Its own report of coverage would run the suite again for each criterion.
         "-Dcoverage=false");
-    command.addAll(phases.flags());
+    command.addAll(settings);
+    // Of two such flags, EvoSuite takes the first.
+    for (String flag : Arrays.asList("-seed", "-mem")) {
+      if (userFlags.stream().anyMatch(own -> own.split("=", 2)[0].equals(flag))) {
+        int at = command.indexOf(flag);
+        command.subList(at, at + 2).clear();
+      }
+    }
+    // It refuses two strategies.
+    if (userFlags.stream().anyMatch(own -> own.startsWith("-generate"))) {
+      command.removeAll(Arrays.asList("-generateMOSuite", "-Dalgorithm=DynaMOSA"));
+    }
     return ExternalGenerator.overridden(command, userFlags);
   }
 }

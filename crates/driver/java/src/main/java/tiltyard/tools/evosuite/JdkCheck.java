@@ -16,9 +16,8 @@ final class JdkCheck {
 
   /** Returns the home of the JDK that we run on, if the jar can use it. */
   static File check(File jar) throws IOException {
-    String version = versionOf(jar);
     int java = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
-    int newest = newestJdk(version);
+    int newest = isVersionOneZero(jar) ? 8 : 11;
     if (java > newest) {
       throw new IOException(
           (jar.getName() + " needs JDK " + (newest == 8 ? "8" : "8 to " + newest))
@@ -34,8 +33,8 @@ final class JdkCheck {
     throw new IOException("EvoSuite needs a compiler, and " + home + " has none." + REMEDY);
   }
 
-  static int newestJdk(String evoSuiteVersion) {
-    return evoSuiteVersion.startsWith("1.0.") ? 8 : 11;
+  static boolean isVersionOneZero(File jar) throws IOException {
+    return versionOf(jar).startsWith("1.0.");
   }
 
   private static String versionOf(File jar) throws IOException {

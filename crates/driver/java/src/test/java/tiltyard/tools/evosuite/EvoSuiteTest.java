@@ -2,6 +2,7 @@ package tiltyard.tools.evosuite;
 
 import static org.hamcrest.CoreMatchers.containsString;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThat;
 import static org.junit.Assert.assertTrue;
@@ -9,6 +10,7 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -31,7 +33,8 @@ public class EvoSuiteTest {
     folder = temporary.getRoot().toPath().toRealPath();
   }
 
-  private ToolProcess start(String evoSuiteVersion, String javaVersion) throws IOException {
+  private ToolProcess start(String evoSuiteVersion, String javaVersion, String... flags)
+      throws IOException {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
     manifest.getMainAttributes().putValue("Main-Class", FakeEvoSuite.class.getName());
@@ -42,14 +45,15 @@ public class EvoSuiteTest {
       jar.putNextEntry(new JarEntry(entry));
       Files.copy(ToolProcess.locationOf(FakeEvoSuite.class).toPath().resolve(entry), jar);
     }
-    return new ToolProcess(folder, "7", AsJavaVersion.class.getName(), javaVersion);
+    return new ToolProcess(
+        folder, "7", AsJavaVersion.class.getName(), javaVersion, String.join(" ", flags));
   }
 
   /** Runs the adapter as if on another version of Java. */
   public static final class AsJavaVersion {
     public static void main(String[] args) {
       System.setProperty("java.specification.version", args[0]);
-      EvoSuite.main(new String[] {"--jar", "master.jar"});
+      EvoSuite.main(("--jar master.jar -- " + args[1]).split(" "));
     }
   }
 
@@ -66,6 +70,41 @@ public class EvoSuiteTest {
       assertThat(tool.errors(), containsString("-class a.B -projectCP /bin:/lib.jar -seed 7 "));
       assertThat(tool.errors(), containsString("-Dtest_dir=" + folder.resolve("temp/testcases")));
       assertThat(tool.errors(), containsString(" in " + folder.resolve("temp/data")));
+    }
+  }
+
+  private String commandFor(int budget, String... flags) throws Exception {
+    try (ToolProcess tool = start("1.2.0", "11", flags)) {
+      tool.writeLine("BENCHMARK", "/src", "/bin", 0, 1, budget, "a.B");
+      assertEquals(0, tool.exitStatus());
+      return tool.errors();
+    }
+  }
+
+  @Test
+  public void departsFromTheContestSettingsOnlyForShortBudgetsAndTheUsersFlags() throws Exception {
+    Path departures = folder.resolve("temp/data/departures.txt");
+    String contest = commandFor(30);
+    assertThat(contest, containsString("-generateMOSuite -Dalgorithm=DynaMOSA"));
+    assertFalse(contest, contest.contains("-Dcriterion") || Files.exists(departures));
+
+    String own = commandFor(29, "-mem", "999", "-seed=5");
+    assertThat(own, containsString("-Dcriterion"));
+    assertEquals(own.indexOf("-mem"), own.indexOf("-mem 999 -seed=5"));
+    assertEquals(own.indexOf("-seed"), own.indexOf("-seed=5"));
+    assertEquals("the flags -mem 999 -seed=5", Files.readAllLines(departures).get(1));
+  }
+
+  @Test
+  public void theSearchGetsWhatTheOtherPhasesLeave() {
+    int[][] cases = {
+      {30, 22, 21}, {60, 35, 35}, {180, 105, 105}, {900, 600, 600}, {3600, 3000, 3000}
+    };
+    for (int[] c : cases) {
+      List<String> old = ContestSettings.flags(c[0], true);
+      assertTrue(old.toString(), old.contains("-Dsearch_budget=" + c[1]));
+      List<String> recent = ContestSettings.flags(c[0], false);
+      assertTrue(recent.toString(), recent.contains("-Dsearch_budget=" + c[2]));
     }
   }
 
@@ -93,8 +132,8 @@ public class EvoSuiteTest {
 
   @Test
   public void phasesFitInTwiceTheBudgetAndEachHasTimeForATest() {
-    for (int budget = 10; budget <= 3600; budget++) {
-      Phases p = new Phases(budget);
+    for (int budget = 10; budget < ContestSettings.LEAST_BUDGET; budget++) {
+      ShortSettings p = new ShortSettings(budget);
       int total = p.search + p.minimisation + p.assertions + p.check + p.writing;
       assertTrue("at " + budget + " s: " + total, total >= budget && total <= 2 * budget);
       assertTrue(p.search + 1 >= budget / 4 && p.search <= budget * 0.6);

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** Copies of any classes with JaCoCo's probes, and with no mutants. */
+/**
+ * Copies of any classes with JaCoCo's probes and {@link LineProbes}, and with no mutants. The line
+ * probes of the first class report under the number that follows the last class, and so on.
+ */
 final class Instrument {
   List<String> classes;
   List<String> classpath;
@@ -20,7 +23,10 @@ final class Instrument {
         Prepare.ClassFiles copies = new Prepare.ClassFiles();
         copies.name = name;
         copies.original = base64.encodeToString(original);
-        copies.coverage = base64.encodeToString(Jacoco.instrument(original, reply.classes.size()));
+        int number = reply.classes.size();
+        byte[] probed =
+            LineProbes.add(Jacoco.instrument(original, number), classes.size() + number);
+        copies.coverage = base64.encodeToString(probed);
         copies.reach = "";
         copies.schema = "";
         reply.classes.add(copies);

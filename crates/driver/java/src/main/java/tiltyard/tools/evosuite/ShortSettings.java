@@ -4,15 +4,21 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Splits a budget over EvoSuite's phases, whose limits add up. All times are in seconds. */
-final class Phases {
+/**
+ * Settings for a budget that is too short for {@link ContestSettings}. The limits of EvoSuite's
+ * phases add up. All times are in seconds.
+ */
+final class ShortSettings {
+  /** For the run's record. */
+  static final String DEPARTURES =
+      "a budget below 30 s: only lines, branches and exceptions as goals, shorter tests, a smaller"
+          + " population, assertions on each call, no mocks and no private access";
+
   /** Starting two JVMs and reading the JDK's class hierarchy, on an idle machine. */
   private static final int START = 4;
 
   /** EvoSuite's limit for one test. It starts none that close to the end of a phase. */
   private static final int TEST_TIMEOUT = 3;
-
-  private static final int SHORT_BUDGET = 120;
 
   /** Below this, minimising tends to run out of time, and then its work is thrown away. */
   private static final int LEAST_FOR_MINIMISING = 20;
@@ -24,7 +30,7 @@ final class Phases {
   final int writing;
   private final int budget;
 
-  Phases(int budget) {
+  ShortSettings(int budget) {
     this.budget = budget;
     int usable = Math.max(0, budget - START);
     // The search goes on for a second longer than it is told to.
@@ -40,15 +46,12 @@ final class Phases {
     return (int) ((long) seconds * percent / 100);
   }
 
-  /** Whether the budget is too short for EvoSuite's defaults, which are made for minutes. */
-  boolean isShort() {
-    return budget < SHORT_BUDGET;
-  }
-
   List<String> flags() {
     List<String> flags = new ArrayList<>();
     Collections.addAll(
         flags,
+        "-mem",
+        "2048",
         // Not a share: without all of its initialisation EvoSuite can do nothing.
         "-Dinitialization_timeout=" + Math.max(START, budget),
         "-Dsearch_budget=" + search,
@@ -62,15 +65,12 @@ final class Phases {
         // The default chooses assertions by mutation, and leaves none if it runs out of time.
         "-Dassertion_strategy=UNIT",
         // It can change what the subject returns, and UNIT would assert those results.
-        "-Dstring_replacement=false");
-    if (isShort()) {
-      // The default criteria run mutants, and a first population of 50 suites outlasts the search.
-      Collections.addAll(
-          flags,
-          "-Dcriterion=LINE:BRANCH:EXCEPTION",
-          "-Dchromosome_length=10",
-          "-Dpopulation=" + Math.min(50, Math.max(5, search)));
-    }
+        "-Dstring_replacement=false",
+        // The default criteria run mutants, and a first population of 50 suites outlasts the
+        // search.
+        "-Dcriterion=LINE:BRANCH:EXCEPTION",
+        "-Dchromosome_length=10",
+        "-Dpopulation=" + Math.max(5, search));
     return flags;
   }
 }
