@@ -26,6 +26,23 @@ pub(crate) fn ignored(dir: &Utf8Path) -> Vec<String> {
     list.split_terminator('\0').map(Into::into).collect()
 }
 
+/// Gives `copy` the history of the repository `original`, for builds that ask git for a version.
+/// Nothing that is done in the copy reaches the original.
+pub(crate) fn share_history(original: &Utf8Path, copy: &Utf8Path) {
+    let clone = [
+        "clone",
+        "--quiet",
+        "--bare",
+        "--shared",
+        original.as_str(),
+        ".git",
+    ];
+    // A build that needs the history will say so itself.
+    let _ = output_of(copy, clone)
+        .and_then(|_| output_of(copy, ["--git-dir=.git", "config", "core.bare", "false"]))
+        .and_then(|_| output_of(copy, ["--git-dir=.git", "reset", "--quiet"]));
+}
+
 /// Only git's standard output, since git can warn on standard error and still succeed.
 fn output_of<'a>(dir: &Utf8Path, args: impl IntoIterator<Item = &'a str>) -> Option<Vec<u8>> {
     let git = Command::new("git").args(args).dir(dir);

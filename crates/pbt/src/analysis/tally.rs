@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::significance::{Sample, Significance, TaskComparison, mean};
-use super::trials::{StrategyId, Tasks, Trial};
+use super::trials::{StrategyId, Tasks, Trial, discount_false_finds};
 use crate::formats::result::Status;
 
 /// How to analyse. The default is as in ETNA's study of 2023.
@@ -94,6 +94,8 @@ impl Analysis {
         let untimed = trials().filter(|trial| trial.solved && trial.seconds.is_none());
         let what = "trial(s) found the bug but have no time, so their tasks are in the last bucket";
         self.warn(name, untimed.count(), what);
+        let what = "trial(s) count as not finding the bug: their strategy also fails the correct program, with no input; their `counterexample` may say why";
+        self.warn(name, discount_false_finds(&mut tasks), what);
 
         // Where bugs are injected, the correct program is a control, and is a task only if it fails.
         // Where none are, the bugs are the program's own, and one that nobody found counts too.

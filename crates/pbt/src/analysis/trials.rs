@@ -39,6 +39,8 @@ pub(super) struct Trial {
     /// Passing inputs, plus 1.
     pub(super) inputs: Option<f64>,
     pub(super) planned: Option<u64>,
+    /// Whether it reported a bug, and no input at all.
+    failed_at_once: bool,
 }
 
 /// One workload's trials.
@@ -111,7 +113,32 @@ fn trial(record: &Record<'_>, limit: Option<f64>) -> Trial {
         seconds,
         inputs: inputs.or(tried.map(|tried| tried as f64)),
         planned: record.planned(),
+        failed_at_once: status == Status::FoundBug && count("tests") == Some(0),
     }
+}
+
+/// Some workloads report a framework that cannot start as a failed property. If a strategy fails the
+/// correct program with no input, none of its failures with no input counts as a find.
+/// Returns their number.
+pub(super) fn discount_false_finds(tasks: &mut Tasks<'_>) -> usize {
+    if tasks.keys().all(|(mutations, _)| mutations.is_empty()) {
+        return 0;
+    }
+    let controls = tasks.iter().filter(|(task, _)| task.0.is_empty());
+    let controls = controls.flat_map(|(_, by_strategy)| by_strategy);
+    let failing = controls.filter(|(_, trials)| trials.iter().any(|trial| trial.failed_at_once));
+    let broken = BTreeSet::from_iter(failing.map(|(strategy, _)| strategy.clone()));
+    let mut count = 0;
+    for (strategy, trials) in tasks.values_mut().flatten() {
+        for trial in trials {
+            if trial.failed_at_once && broken.contains(strategy) {
+                trial.status = Status::Aborted;
+                trial.solved = false;
+                count += 1;
+            }
+        }
+    }
+    count
 }
 
 /// Each strategy's name. Where several share a name, what differs is added in brackets.

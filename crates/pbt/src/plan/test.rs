@@ -113,6 +113,23 @@ impl Test {
                 ..TestEntry::default()
             });
         }
+        // One trial of each task on the correct program shows a strategy that fails anything.
+        let mut control = TestEntry {
+            trials: 1.0,
+            timeout: TIMEOUT_SECONDS,
+            ..TestEntry::default()
+        };
+        for entry in &entries {
+            control.workload.clone_from(&entry.workload);
+            let new = entry
+                .tasks
+                .iter()
+                .filter(|task| !control.tasks.contains(task));
+            let new = Vec::from_iter(new.cloned());
+            control.tasks.extend(new);
+        }
+        entries.push(control);
+        lines.push(1);
         let file = TestFile::Manifest { path, lines };
         Ok(Some(Self { file, entries }))
     }

@@ -8,7 +8,7 @@ use tiltyard_results::{Event, Progress};
 
 use super::{copy, process};
 use crate::plan::{Build, WORK};
-use crate::{Error, Plan, files};
+use crate::{Error, Plan, files, git};
 
 /// Builds in the copy of the workloads, which it keeps locked.
 pub(super) struct Builder<'a> {
@@ -29,6 +29,13 @@ impl<'a> Builder<'a> {
         let left = fs::read_to_string(&switched).unwrap_or_default();
         let can_reset = |workload| plan.sources.contains_key(Utf8Path::new(workload));
         copy::prepare(plan, left.lines().all(can_reset))?;
+        for workload in plan.sources.keys() {
+            let original = plan.experiment.join(workload);
+            let copy = plan.copy.join(workload);
+            if original.join(".git").exists() && !copy.join(".git").exists() {
+                git::share_history(&original, &copy);
+            }
+        }
         let workloads: Vec<_> = plan.sources.keys().map(|path| path.as_str()).collect();
         files::write(&switched, workloads.join("\n"))?;
         Ok(Self {

@@ -43,13 +43,14 @@ const INHERITED: [&str; 30] = [
     "VIRTUAL_ENV",
 ];
 /// Where languages keep their compilers and libraries, in the home folder.
-const TOOLCHAINS: [&str; 13] = [
+const TOOLCHAINS: [&str; 14] = [
     ".cabal/packages",
     ".cabal/store",
     ".ghcup",
     ".gradle/caches",
     ".local/lib",
     ".local/share/racket",
+    ".local/share/uv/python",
     ".local/state/cabal",
     ".m2/repository",
     ".opam",
@@ -122,8 +123,11 @@ impl TrialSandbox {
         let containment = shared.fold(self.containment.clone(), |all, dir| all.private(tmp, dir));
         let command =
             (self.env.iter()).fold(command, |command, (name, value)| command.env(name, value));
+        let seen = if self.has_mounts { "/tmp".into() } else { tmp };
         command
-            .temporary_folder(if self.has_mounts { "/tmp".into() } else { tmp })
+            // `uv run` does not start without a cache that it can write.
+            .env("UV_CACHE_DIR", seen.join("uv"))
+            .temporary_folder(seen)
             .contained(containment)
     }
 }

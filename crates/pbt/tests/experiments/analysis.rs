@@ -243,3 +243,19 @@ fn inputs_are_those_that_passed_and_one_more() {
         [4.0, 7.0, 10.0]
     );
 }
+
+#[test]
+fn a_strategy_that_fails_the_correct_program_with_no_input_finds_nothing_in_that_way() {
+    let at_once = json!({"status": "failed", "tests": 0, "time": 0.01});
+    let control = json!({"status": "failed", "tests": 0, "mutations": []});
+    let lines = [
+        first_trial("broken", at_once.clone()),
+        record("broken", "Q", 0, control),
+        first_trial("lucky", at_once),
+    ];
+    let analysis = analyse(&lines, |_| {});
+    assert_eq!(
+        tallies(&analysis),
+        json!({"broken": tally(0, 0, [0, 0, 0, 0, 1]), "lucky": tally(1, 0, [1, 0, 0, 0, 0])})
+    );
+}

@@ -8,7 +8,7 @@ use tiltyard_pbt::{Mutations, Options, Plan};
 use crate::fixture::{Fixture, entry, fields, shell};
 
 const DIR: &str = "workloads/sum-clone";
-const BREAK: &str = "# A note\nFrom: x\n\ndiff --git a/a.txt b/a.txt\nindex 1..2 100644\n--- a/a.txt\n+++ b/a.txt\n@@ -7,2 +7,2 @@\n a\n-b\n+B\n-- \n2.39\n";
+const BREAK: &str = "# A note\nFrom: x\n\ndiff --git a/a.txt b/a.txt\nindex 1..2 100644\n--- a/a.txt\n+++ b/a.txt\n@@ -7,2 +7,2 @@ fn f() {\n a\n-b\n+B\n-- \n2.39\n";
 const FIX: &str = "--- a/a.txt\n+++ b/a.txt\n@@ -2,2 +2,2 @@\n b\n-C\n+c\n";
 const SWAP_FILES: &str = "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+n\n--- a/z.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-z\n";
 const MANIFEST: &str = r#"name = "sum"
@@ -74,11 +74,18 @@ fn a_manifest_is_a_test_and_each_patch_is_on_only_for_its_own_trials() {
             &fixture.records(),
             "workload strategy property timeout seen"
         ),
-        ["sum t P 9.0 abcn", "sum t Q 9.0 aBcz", "sum t R 9.0 abCz"]
+        [
+            "sum t P 9.0 abcn",
+            "sum t Q 9.0 aBcz",
+            "sum t R 9.0 abCz",
+            "sum t P 9.0 abcz",
+            "sum t Q 9.0 abcz",
+            "sum t R 9.0 abcz"
+        ]
     );
     assert_eq!(fixture.snapshot(), before);
     let summary = all.run(&|_| {}).unwrap();
-    assert_eq!(summary.made, 3 * 2 * 10);
+    assert_eq!(summary.made, 3 * 2 * (10 + 1));
 }
 
 #[test]
@@ -113,8 +120,7 @@ fn a_patch_that_cannot_be_used_is_named_with_its_cause() {
     assert!(error.to_string().contains("etna.toml, line 15"), "{error}");
 }
 
-#[test]
-fn a_patch_that_the_user_left_applied_is_not_taken_for_a_fix() {
+fn committed_workload() -> Fixture {
     let fixture = workload();
     let dir = fixture.path(DIR);
     for arguments in [
@@ -128,6 +134,26 @@ fn a_patch_that_the_user_left_applied_is_not_taken_for_a_fix() {
             .status();
         assert!(git.unwrap().success());
     }
+    fixture
+}
+
+#[test]
+fn a_build_can_ask_git_for_the_version_and_cannot_change_the_users_repository() {
+    let fixture = committed_workload();
+    let build = shell("git describe --always && git tag made");
+    let steps =
+        json!({"build_steps": [build], "test_steps": [shell("echo '{\"status\": \"failed\"}'")]});
+    fixture.write(&format!("{DIR}/steps.json"), steps.to_string());
+    let before = fixture.snapshot();
+    let changes = json!({"language": null, "workload": "sum", "mutations": ["break"]});
+    assert_eq!(fixture.run(&[entry(&["s"], changes)]).found, 1);
+    assert_eq!(fixture.snapshot(), before);
+}
+
+#[test]
+fn a_patch_that_the_user_left_applied_is_not_taken_for_a_fix() {
+    let fixture = committed_workload();
+    let dir = fixture.path(DIR);
     fixture.write(&format!("{DIR}/a.txt"), "a\nB\nc\n");
     let error = error_for(&fixture, &["swap"]);
     assert!(error.contains("break.patch is in your files"), "{error}");
