@@ -267,6 +267,37 @@ fn a_jar_keeps_its_manifest_and_a_tool_of_which_nothing_compiles_is_named() {
 }
 
 #[test]
+fn a_multi_release_jar_runs_its_classes_for_the_jdk_and_a_coordinate_may_have_a_classifier() {
+    let dir = TestDir::new();
+    for (release, folder) in [(8, "subject/classes"), (9, "nine")] {
+        let source = format!(
+            "package p; public class Release {{ public static int of() {{ return {release}; }} }}"
+        );
+        dir.write("Release.java", source);
+        dir.jdk(&format!(
+            "javac --release {release} -d {folder} Release.java"
+        ));
+    }
+    dir.jdk("jar --create --file gauge.jar -C subject/classes . --release 9 -C nine .");
+    let test = "public class T {
+        @org.junit.Test public void newer() { org.junit.Assert.assertEquals(9, p.Release.of()); }
+        @org.junit.Test public void classified() { org.jacoco.agent.rt.RT.class.getName(); } }";
+    dir.write("tests/T.java", test);
+    let file = "budgets = 10
+        tool = [{ name = 't', suites = 'tests', dependencies = 'org.jacoco:org.jacoco.agent:0.8.13:runtime' }]
+        subject = [{ id = 'G', bin = 'gauge.jar', classes = 'p.Gauge' }]";
+    dir.write("tiltyard.toml", file);
+    dir.run(".", RUN);
+    assert_eq!(
+        dir.table(
+            "out/transcript.csv",
+            "testcaseNumber uncompilableNumber brokenTests"
+        ),
+        ["2 0 0"]
+    );
+}
+
+#[test]
 fn a_library_comes_with_its_sources_and_dependencies() {
     let dir = campaign_of(&[]);
     let library = "[[subject]]\nid = \"T\"\nmaven = \"org.apache.commons:commons-text:1.10.0\"\nclasses = \"org.apache.commons.text.CaseUtils\"\n";

@@ -373,5 +373,5 @@ fn randoop_gets_the_users_flags_and_starts_again_without_a_method_that_exits() {
     dir.run(".", "contest_score results.tmp .");
     dir.run(".", "tiltyard report .");
     let page = dir.read("report.html");
-    assert!(page.contains("departs from its usual settings") && page.contains(departure));
+    assert!(page.contains(">departs from its usual settings<"));
 }

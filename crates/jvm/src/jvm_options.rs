@@ -1,7 +1,5 @@
 //! The options of the JVMs that this crate starts.
 
-use crate::ClassUnderTest;
-
 /// For every JVM, including the services.
 pub(crate) const JVM_OPTIONS: [&str; 7] = [
     // Our JVMs live for seconds and have one core each.
@@ -28,10 +26,10 @@ pub(crate) const PINNED: [&str; 6] = [
     "-Djava.awt.headless=true",
 ];
 
-/// [`PINNED`] as it applies to the tests of one class.
-pub(crate) fn pinned_for(class: &ClassUnderTest) -> Vec<String> {
-    let in_effect = |option: &str| match class.time_zone_option() {
-        Some(own) if option.starts_with("-Duser.timezone=") => own,
+/// [`PINNED`] with the option for another time zone, if there is one.
+pub(crate) fn pinned_with(time_zone: Option<&str>) -> Vec<String> {
+    let in_effect = |option: &str| match time_zone {
+        Some(own) if option.starts_with("-Duser.timezone=") => own.into(),
         _ => option.into(),
     };
     PINNED.map(in_effect).into()

@@ -20,7 +20,8 @@ pub(crate) fn measure(
     out: &mut Measurement,
 ) -> Result<(), Error> {
     out.jdk = Some(build.class_path.jdk.clone());
-    out.jvm_options = crate::jvm_options::pinned_for(&build.target.subject);
+    let time_zone = build.target.subject.time_zone_option();
+    out.jvm_options = crate::jvm_options::pinned_with(time_zone.as_deref());
     let tests = match build.restore_checkpoint(out) {
         Some(tests) => tests,
         None => {

@@ -34,11 +34,7 @@ static PROJECT: EmbeddedJava<'_> = EmbeddedJava {
             "services/pom.xml",
             include_bytes!("../java/services/pom.xml"),
         ),
-        // What `build.rs` made of `native/fork.rs`.
-        (
-            FORK_FILE,
-            include_bytes!(concat!(env!("OUT_DIR"), "/libfork.so")),
-        ),
+        (FORK_FILE, tiltyard_fork::LIBRARY),
     ],
 };
 

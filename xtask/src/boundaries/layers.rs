@@ -22,7 +22,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ),
     ("analysis", &["results", "transcript", "scoring", "report"]),
     ("jdk", &["files", "supervisor"]),
-    ("jvm", &["files", "results", "source", "supervisor", "jdk"]),
+    ("fork", &[]),
+    (
+        "jvm",
+        &["files", "results", "source", "supervisor", "jdk", "fork"],
+    ),
     (
         "subjects",
         &["files", "results", "source", "supervisor", "jdk", "jvm"],

@@ -247,7 +247,7 @@ fn a_library_comes_from_the_project_that_ant_would_build_and_natives_lie_in_a_wr
     let said = dir.run(".", "tiltyard snippets check Mine --jobs 1");
     assert!(said.stdout.contains("1 snippet(s) give C"), "{said:?}");
 
-    let generate = r#"generate = ["sh", "-c", 'cp $LD_LIBRARY_PATH/libx.so $LD_LIBRARY_PATH/copy && echo [1] >$0/inputs.jsonl', "{out}"]"#;
+    let generate = r#"generate = ["sh", "-c", 'cp "$LD_LIBRARY_PATH/libx.so" "$LD_LIBRARY_PATH/copy" && echo [1] >"$0/inputs.jsonl"', "{out}"]"#;
     dir.write(
         "tiltyard.toml",
         format!("[[tool]]\nname = \"a\"\n{generate}\n"),
@@ -256,5 +256,10 @@ fn a_library_comes_from_the_project_that_ant_would_build_and_natives_lie_in_a_wr
         ".",
         "tiltyard snippets run Mine --tool a --out out --jobs 1 --oversubscribe",
     );
-    assert_eq!(table(&dir, "mine___a___run-01-30sec", "Status"), ["C"]);
+    let log = dir.read("out/mine___a___run-01-30sec/A1_both/log_detailed.txt");
+    assert_eq!(
+        table(&dir, "mine___a___run-01-30sec", "Status"),
+        ["C"],
+        "{log}"
+    );
 }

@@ -156,8 +156,8 @@ fn outputs(report: &Report<'_>) -> Vec<Output> {
     let usage = &report.usage;
     let mut leaderboard = standings::leaderboard(scores, &report.chances());
     for (row, own) in leaderboard.rows.iter_mut().zip(usage) {
-        for advantage in own.caveats() {
-            row[0] += &format!(" ({advantage})");
+        for caveat in own.caveats() {
+            row[0] += &format!(" ({caveat})");
         }
     }
     let sampled = |table: Table| table.of_sample(report.is_sampled);
