@@ -365,7 +365,7 @@ fn randoop_gets_the_users_flags_and_starts_again_without_a_method_that_exits() {
         "{output}"
     );
 
-    let departure = "left out, for exiting or never ending: java.lang.System.exit";
+    let departure = "left out, for exiting or never ending: java.lang.System.exit; the flags --randomseed=7 --testclass=p.Other";
     let record = dir.json("randoop/results_randoop_30/G_1/generation.json");
     assert_eq!(record["departures"], departure);
     dir.run("randoop", "contest_compute_metrics results_randoop_30");

@@ -41,7 +41,13 @@ const MENDS: [(&[&str], &str); 9] = [
         "have the JDK trust the certificate of your repository or proxy",
     ),
     (
-        &["Unauthorized", "Forbidden", "status code: 40", "status: 40"],
+        &[
+            "401 Unauthorized",
+            "403 Forbidden",
+            "status code: 401",
+            "status code: 403",
+            "status code: 407",
+        ],
         "the repository refused; check the login and the mirror in ~/.m2/settings.xml",
     ),
     (

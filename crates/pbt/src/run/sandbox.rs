@@ -121,12 +121,11 @@ impl TrialSandbox {
             .into_iter()
             .filter(|dir| Utf8Path::new(dir).is_dir());
         let containment = shared.fold(self.containment.clone(), |all, dir| all.private(tmp, dir));
-        let command =
-            (self.env.iter()).fold(command, |command, (name, value)| command.env(name, value));
         let seen = if self.has_mounts { "/tmp".into() } else { tmp };
-        command
-            // `uv run` does not start without a cache that it can write.
-            .env("UV_CACHE_DIR", seen.join("uv"))
+        // `uv run` does not start without a cache that it can write.
+        let command = command.env("UV_CACHE_DIR", seen.join("uv"));
+        (self.env.iter())
+            .fold(command, |command, (name, value)| command.env(name, value))
             .temporary_folder(seen)
             .contained(containment)
     }

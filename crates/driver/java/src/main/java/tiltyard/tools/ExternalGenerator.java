@@ -3,6 +3,7 @@ package tiltyard.tools;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -27,6 +28,18 @@ public final class ExternalGenerator {
     }
     flags.addAll(users);
     return flags;
+  }
+
+  /** Tells the harness how a run departs from the tool's usual settings, if it does. */
+  public static void recordDepartures(List<String> ours, List<String> userFlags)
+      throws IOException {
+    List<String> departures = new ArrayList<>(ours);
+    if (!userFlags.isEmpty()) {
+      departures.add("the flags " + String.join(" ", userFlags));
+    }
+    if (!departures.isEmpty()) {
+      Files.write(Protocol.DATA.toPath().resolve("departures.txt"), departures);
+    }
   }
 
   /** Runs it to its end or to nearly twice the budget, with its output on our standard error. */

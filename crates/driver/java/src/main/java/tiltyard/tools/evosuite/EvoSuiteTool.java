@@ -66,7 +66,9 @@ public final class EvoSuiteTool implements Protocol.Generator {
             : ContestSettings.flags(budgetSeconds, JdkCheck.isVersionOneZero(jar));
     // EvoSuite puts its reports in its working directory.
     Files.createDirectories(Protocol.DATA.toPath());
-    recordDepartures(isShort);
+    ExternalGenerator.recordDepartures(
+        isShort ? Collections.singletonList(ShortSettings.DEPARTURES) : Collections.emptyList(),
+        userFlags);
     ProcessBuilder builder =
         new ProcessBuilder(command(classPath, className, settings)).directory(Protocol.DATA);
     // The environment is all that reaches the second JVM, which EvoSuite starts itself.
@@ -78,19 +80,6 @@ public final class EvoSuiteTool implements Protocol.Generator {
       environment.putIfAbsent("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     }
     ExternalGenerator.run("evosuite", builder, budgetSeconds);
-  }
-
-  private void recordDepartures(boolean isShort) throws IOException {
-    List<String> departures = new ArrayList<>();
-    if (isShort) {
-      departures.add(ShortSettings.DEPARTURES);
-    }
-    if (!userFlags.isEmpty()) {
-      departures.add("the flags " + String.join(" ", userFlags));
-    }
-    if (!departures.isEmpty()) {
-      Files.write(Protocol.DATA.toPath().resolve("departures.txt"), departures);
-    }
   }
 
   private List<String> command(List<File> classPath, String className, List<String> settings) {

@@ -29,6 +29,8 @@ public final class RandoopTool implements Protocol.Generator {
   /** With Randoop's default of 5 s, a few endless calls would spend a short budget. */
   private static final int CALL_LIMIT_MILLIS = 1000;
 
+  private static final String TIME_LIMIT = "--time-limit=[1-9][0-9]{0,8}";
+
   private final File jar;
   private final List<String> userFlags;
   private final int seed;
@@ -65,8 +67,15 @@ public final class RandoopTool implements Protocol.Generator {
     Files.createDirectories(Protocol.DATA.toPath());
     Path fatal = Protocol.DATA.toPath().resolve("fatal-method.txt").toAbsolutePath();
     Set<String> omitted = new LinkedHashSet<>();
+    recordDepartures(omitted);
+    int limit = budgetSeconds;
+    for (String flag : userFlags) {
+      if (flag.matches(TIME_LIMIT)) {
+        limit = Integer.parseInt(flag.split("=")[1]);
+      }
+    }
     while (true) {
-      long left = budgetSeconds - TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
+      long left = limit - TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
       List<String> command = new ArrayList<>();
       Collections.addAll(command, Launch.java(), "-ea", "-cp", classPathWith(classPath));
       Collections.addAll(command, WatchedMain.class.getName(), fatal.toString(), "gentests");
@@ -81,11 +90,17 @@ public final class RandoopTool implements Protocol.Generator {
         ExternalGenerator.report("randoop", status);
         return;
       }
-      String departure = "left out, for exiting or never ending: " + String.join(", ", omitted);
-      System.err.println("randoop: starting again; " + departure);
-      Files.write(
-          Protocol.DATA.toPath().resolve("departures.txt"), Collections.singleton(departure));
+      System.err.println("randoop: starting again without " + String.join(", ", omitted));
+      recordDepartures(omitted);
     }
+  }
+
+  private void recordDepartures(Set<String> omitted) throws IOException {
+    List<String> departures = new ArrayList<>();
+    if (!omitted.isEmpty()) {
+      departures.add("left out, for exiting or never ending: " + String.join(", ", omitted));
+    }
+    ExternalGenerator.recordDepartures(departures, userFlags);
   }
 
   private String classPathWith(List<File> subject) {
@@ -115,6 +130,8 @@ public final class RandoopTool implements Protocol.Generator {
       flags.add("--junit-package-name=" + className.substring(0, dot));
     }
     flags = ExternalGenerator.overridden(flags, userFlags);
+    // The user's limit is for all the starts together.
+    flags.replaceAll(flag -> flag.matches(TIME_LIMIT) ? "--time-limit=" + seconds : flag);
     // These may be repeated, so the user's come on top.
     flags.add(0, "--testclass=" + className);
     boolean hasHyphen = mentions("randoop/main/GenInputsAbstract", "omit_methods");
