@@ -48,7 +48,7 @@ fn each_line(edit: impl Fn(&str) -> String) -> String {
 
 #[test]
 fn every_column_reaches_its_own_field() {
-    let line = format!("{FIRST},unmeasured,crashed,node7,Xeon,1,23,24,25");
+    let line = format!("{FIRST},unmeasured,crashed,node7,Xeon,1,23,24,25,Cli-5,26");
     let rows = read(format!("{}\n{line}", COLUMNS.join(","))).unwrap();
     assert_eq!(rows[0].fields().join(","), line);
     assert_eq!(rows[0].mutants_kill_ratio, Some(19.5));
@@ -78,7 +78,7 @@ fn files_as_people_save_them_give_the_same_rows() {
         clean.replace("timeBudget", "Time Budget"),
         format!("\"Results by tool, benchmark, run\n\n{clean}"),
         format!("{header}\n{header}\n{FIRST}\n\u{feff}{header}\n{SECOND}"),
-        format!("{header}\n{FIRST}\n{ours}\n{SECOND},?,?,?,?,1,?,?,?"),
+        format!("{header}\n{FIRST}\n{ours}\n{SECOND},?,?,?,?,1,?,?,?,?,?"),
         each_line(reversed),
         each_line(|line| format!("note,{line},,")),
         each_line(|line| format!("\"{}\"", line.replace(',', "\", \""))),
