@@ -181,8 +181,11 @@ impl Mutations {
             }
             file.switch_on(block, body)?;
         }
-        // A patch may not apply, alone or after the other mutations.
-        self.contents().map(drop)
+        if !self.patches_on.is_empty() {
+            // A patch may not apply, alone or after the other mutations.
+            self.contents()?;
+        }
+        Ok(())
     }
 
     /// Makes the correct code active in every block, in memory.

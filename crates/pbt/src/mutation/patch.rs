@@ -150,8 +150,8 @@ impl Diff {
             if in_reverse {
                 std::mem::swap(&mut change.exists_before, &mut change.exists_after);
             }
-            let reversed = change.hunks.reverse();
-            let hunks = if in_reverse { &reversed } else { &change.hunks };
+            let reversed = in_reverse.then(|| change.hunks.reverse());
+            let hunks = reversed.as_ref().unwrap_or(&change.hunks);
             let file = &change.file;
             let content = contents.entry(file.clone()).or_default();
             if content.is_some() != change.exists_before {

@@ -91,8 +91,17 @@ impl Test {
             listed => listed,
         };
         let text = text::read(&path, files::MOST_MIB)?;
+        let entry = |mutations, trials, tasks| TestEntry {
+            workload: Some(manifest.name.as_deref().unwrap_or(name).into()),
+            mutations,
+            trials,
+            timeout: TIMEOUT_SECONDS,
+            tasks,
+            ..TestEntry::default()
+        };
         let mut lines = Vec::new();
         let mut entries = Vec::new();
+        let mut all_tasks = Vec::new();
         for bug in &manifest.bugs {
             let mut tasks = Vec::new();
             for task in &bug.get_ref().tasks {
@@ -104,31 +113,12 @@ impl Test {
                 }));
             }
             lines.push(files::line_at(&text, bug.span().start));
-            entries.push(TestEntry {
-                workload: Some(manifest.name.as_deref().unwrap_or(name).into()),
-                mutations: bug.get_ref().mutations.clone(),
-                trials: TRIALS,
-                timeout: TIMEOUT_SECONDS,
-                tasks,
-                ..TestEntry::default()
-            });
+            let new = tasks.iter().filter(|task| !all_tasks.contains(*task));
+            all_tasks.extend(Vec::from_iter(new.cloned()));
+            entries.push(entry(bug.get_ref().mutations.clone(), TRIALS, tasks));
         }
         // One trial of each task on the correct program shows a strategy that fails anything.
-        let mut control = TestEntry {
-            trials: 1.0,
-            timeout: TIMEOUT_SECONDS,
-            ..TestEntry::default()
-        };
-        for entry in &entries {
-            control.workload.clone_from(&entry.workload);
-            let new = entry
-                .tasks
-                .iter()
-                .filter(|task| !control.tasks.contains(task));
-            let new = Vec::from_iter(new.cloned());
-            control.tasks.extend(new);
-        }
-        entries.push(control);
+        entries.push(entry(Vec::new(), 1.0, all_tasks));
         lines.push(1);
         let file = TestFile::Manifest { path, lines };
         Ok(Some(Self { file, entries }))
